@@ -1,0 +1,98 @@
+"""Constant data: `dense` and `dense_resource` attributes, to and from NumPy."""
+
+from math import prod
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from xdsl.dialects.builtin import (
+    BytesAttr,
+    DenseArrayBase,
+    DenseIntOrFPElementsAttr,
+    DenseResourceAttr,
+    FloatAttr,
+    IntegerAttr,
+)
+from xdsl.ir import Attribute, Operation, OpResult, SSAValue
+
+from mlirnb.dialects.types import bit_width, dtype_of, is_unsigned, shape_of
+
+Array = NDArray[Any]
+
+LARGEST_EXPANDED_SPLAT = 4096
+"""xDSL's passes expect every element to be stored. A larger splat stores one, to stay small."""
+
+CONSTANT_PROPERTIES = {"arith.constant": "value", "tosa.const": "values", "tosa.const_shape": "values"}
+
+
+class Blob(str):
+    """The name of a `dense_resource`, carrying its bytes wherever the attribute is copied."""
+
+    data: bytes | None = None
+    alignment: int = 1
+
+
+def stored_bytes(attribute: DenseIntOrFPElementsAttr | DenseResourceAttr) -> bytes | None:
+    if isinstance(attribute, DenseIntOrFPElementsAttr):
+        return attribute.data.data
+    handle = attribute.resource_handle.data
+    return handle.data if isinstance(handle, Blob) else None
+
+
+def to_array(attribute: Attribute | None) -> Array | None:
+    """The numbers in an attribute, read-only, or `None` if it holds none that NumPy can."""
+    if isinstance(attribute, (IntegerAttr, FloatAttr)):
+        if (dtype := dtype_of(attribute.type)) is None:
+            return None
+        number = attribute.value.data
+        return (
+            np.array(number % 2**64, np.uint64).astype(dtype)
+            if isinstance(number, int)
+            else np.array(number, dtype)
+        )
+    if not isinstance(attribute, (DenseIntOrFPElementsAttr, DenseResourceAttr)):
+        return None
+    data, dtype, shape = stored_bytes(attribute), dtype_of(attribute.type), shape_of(attribute.type)
+    if data is None or dtype is None:
+        return None
+    flat = np.frombuffer(data, np.uint8) != 0 if dtype == np.bool_ else np.frombuffer(data, dtype)
+    if dtype.kind == "i" and (spare := 8 * dtype.itemsize - bit_width(attribute.type)):
+        flat = flat << spare >> spare
+    flat.flags.writeable = False
+    return flat.reshape(shape) if flat.size == prod(shape) else np.broadcast_to(flat[0], shape)
+
+
+def dense_from_bytes(type_: Any, data: bytes) -> DenseIntOrFPElementsAttr:
+    """`data` holds every element, or one for a splat."""
+    count, size = prod(shape_of(type_)), type_.element_type.compile_time_size
+    if count <= LARGEST_EXPANDED_SPLAT and len(data) == size:
+        data *= count
+    return DenseIntOrFPElementsAttr(type_, BytesAttr(data))
+
+
+def dense(type_: Attribute, values: ArrayLike) -> DenseIntOrFPElementsAttr:
+    """A `dense` attribute with all of `values`, or a splat of one value."""
+    array = np.asarray(values).astype(dtype_of(type_))
+    if array.dtype == np.bool_ and not is_unsigned(type_):
+        array = -array.astype(np.int8)  # xDSL stores true as -1
+    return dense_from_bytes(type_, array.tobytes())
+
+
+def constant_of(value: SSAValue) -> Array | None:
+    """The numbers in `value`, if a constant op defines it."""
+    if isinstance(value, OpResult) and (name := CONSTANT_PROPERTIES.get(value.op.name)):
+        return to_array(value.op.properties[name])
+    return None
+
+
+def constant_int(value: SSAValue) -> int | None:
+    """The value of a constant integer, or of a constant tensor of one integer."""
+    array = constant_of(value)
+    return int(array.item()) if array is not None and array.size == 1 and array.dtype.kind in "iub" else None
+
+
+def integers(op: Operation, name: str) -> tuple[int, ...]:
+    """A property that is a list of integers, spelt as `array<…>` or as `dense<…>`."""
+    attribute = op.properties[name]
+    assert isinstance(attribute, (DenseArrayBase, DenseIntOrFPElementsAttr))
+    return tuple(int(number) for number in attribute.get_values())

@@ -1,0 +1,167 @@
+"""The custom assembly of structured linalg ops."""
+
+from collections.abc import Sequence
+from typing import Any, cast
+
+from xdsl.dialects.builtin import ArrayAttr, DenseArrayBase, DictionaryAttr, StringAttr, i64
+from xdsl.dialects.linalg.attrs import IteratorType, IteratorTypeAttr
+from xdsl.dialects.linalg.ops import BroadcastOp, GenericOp, ReduceOp, TransposeOp
+from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.parser import Parser
+from xdsl.printer import Printer
+
+from mlirnb.dialects.elements import integers
+from mlirnb.dialects.linalg.bodies import Body
+from mlirnb.dialects.linalg.named import NAMED, OP_TYPES, named_op
+from mlirnb.dialects.linalg.structured import Structured
+from mlirnb.dialects.syntax import (
+    SYNTAX,
+    Syntax,
+    read_result_types,
+    read_typed_operands,
+    split_properties,
+    write_result_types,
+    write_typed_operands,
+)
+from mlirnb.dialects.types import element_of, is_tensor
+
+LISTS = {TransposeOp: "permutation", BroadcastOp: "dimensions", ReduceOp: "dimensions"}
+CONTINUED = "\n    "
+
+
+def _read_group(parser: Parser, keyword: str) -> Sequence[SSAValue]:
+    if not parser.parse_optional_keyword(keyword):
+        return []
+    with parser.in_parens():
+        return read_typed_operands(parser)
+
+
+def _write_groups(printer: Printer, op: Operation, separator: str = " ") -> None:
+    view = Structured.of(op)
+    for keyword, values in (("ins", view.inputs), ("outs", view.outputs)):
+        if values:
+            printer.print_string(f"{separator}{keyword}(")
+            write_typed_operands(printer, values)
+            printer.print_string(")")
+
+
+def _read_generic(_: Any, parser: Parser) -> Operation:
+    position = parser.pos
+    traits = parser.parse_attribute()
+    if not isinstance(traits, DictionaryAttr) or not isinstance(traits.data.get("iterator_types"), ArrayAttr):
+        parser.raise_error("expected {indexing_maps = […], iterator_types = […]}", position)
+    properties, attributes = split_properties(GenericOp, dict(traits.data))
+    properties["iterator_types"] = ArrayAttr(
+        IteratorTypeAttr(IteratorType(kind.data)) if isinstance(kind, StringAttr) else kind
+        for kind in cast(ArrayAttr, traits.data["iterator_types"])
+    )
+    operands = [_read_group(parser, "ins"), _read_group(parser, "outs")]
+    if parser.parse_optional_keyword("attrs"):
+        parser.parse_punctuation("=")
+        attributes |= parser.parse_optional_attr_dict()
+    body = parser.parse_region()
+    return GenericOp.build(
+        operands=operands,
+        result_types=[read_result_types(parser)],
+        properties=properties,
+        attributes=attributes,
+        regions=[body],
+    )
+
+
+def _write_generic(op: GenericOp, printer: Printer) -> None:
+    """Over several lines, unlike MLIR: with its maps inline, one line would fit no screen."""
+    traits = {
+        "indexing_maps": op.indexing_maps,
+        "iterator_types": ArrayAttr(StringAttr(kind.data.value) for kind in op.iterator_types),
+        **{name: op.properties[name] for name in ("doc", "library_call") if name in op.properties},
+    }
+    for position, (name, value) in enumerate(traits.items()):
+        printer.print_string(f"{',' if position else ' {'}{CONTINUED}{name} = ")
+        printer.print_attribute(value)
+    printer.print_string("}")
+    _write_groups(printer, op, CONTINUED)
+    if op.attributes:
+        printer.print_string(" attrs =")
+        printer.print_op_attributes(op.attributes)
+    printer.print_string(" ")
+    printer.print_region(op.body)
+    write_result_types(printer, op.result_types)
+
+
+def _read_named(op_type: Any, parser: Parser) -> Operation:
+    position = parser.pos
+    entries: dict[str, Attribute] = {}
+    if parser.parse_optional_keyword("indexing_maps"):
+        parser.parse_punctuation("=")
+        entries["indexing_maps"] = parser.parse_attribute()
+    entries |= parser.parse_optional_attr_dict()
+    inputs, outputs = _read_group(parser, "ins"), _read_group(parser, "outs")
+    if (len(inputs), len(outputs)) != (wanted := NAMED[op_type.name].inputs, 1):
+        parser.raise_error(f"{op_type.name} takes {wanted} values in ins(…) and one in outs(…)", position)
+    properties, attributes = split_properties(op_type, entries)
+    op = named_op(op_type.name, inputs, outputs, properties, read_result_types(parser))
+    op.attributes = attributes
+    return op
+
+
+def _write_named(op: Operation, printer: Printer) -> None:
+    row = NAMED[op.name]
+    if "indexing_maps" in op.properties and row.maps(op) != row.default_maps(op):
+        printer.print_string(" indexing_maps = ")
+        printer.print_attribute(op.properties["indexing_maps"])
+    implied = ("indexing_maps", "operandSegmentSizes", "linalg.memoized_indexing_maps")
+    printer.print_op_attributes(
+        dict(sorted((op.properties | op.attributes).items())), reserved_attr_names=implied
+    )
+    _write_groups(printer, op)
+    write_result_types(printer, op.result_types)
+
+
+def _read_listed(op_type: Any, parser: Parser) -> Operation:
+    combiner = None
+    if op_type is ReduceOp and parser.parse_optional_punctuation("{"):
+        combiner = (parser.ctx.get_op(parser.parse_identifier()), parser.parse_optional_attr_dict())
+        parser.parse_punctuation("}")
+    position = parser.pos
+    operands = [*_read_group(parser, "ins"), *_read_group(parser, "outs")]
+    if len(operands) != 2:
+        parser.raise_error(f"{op_type.name} is supported with one input and one output", position)
+    parser.parse_keyword(LISTS[op_type])
+    parser.parse_punctuation("=")
+    listed = parser.parse_comma_separated_list(parser.Delimiter.SQUARE, parser.parse_integer)
+    attributes = parser.parse_optional_attr_dict()
+    body = Body([element_of(operand) for operand in operands], unsigned=False)
+    element, accumulated = body.block.args
+    if combiner:
+        region = body.yielding(body.emit(combiner[0], accumulated, element, **combiner[1]))
+    elif op_type is ReduceOp:
+        region = parser.parse_region(
+            parser.parse_comma_separated_list(parser.Delimiter.PAREN, parser.parse_argument)
+        )
+    else:
+        region = body.yielding(element)
+    return op_type.create(
+        operands=operands,
+        result_types=[operands[1].type] if is_tensor(operands[1]) else [],
+        properties={LISTS[op_type]: DenseArrayBase.from_list(i64, listed)},
+        attributes=attributes,
+        regions=[region],
+    )
+
+
+def _write_listed(op: Any, printer: Printer) -> None:
+    _write_groups(printer, op)
+    name = LISTS[type(op)]
+    printer.print_string(f" {name} = {list(integers(op, name))}")
+    printer.print_op_attributes(op.attributes)
+    if isinstance(op, ReduceOp):
+        printer.print_string(f"{CONTINUED}(")
+        printer.print_list(op.region.block.args, printer.print_block_argument)
+        printer.print_string(") ")
+        printer.print_region(op.region, print_entry_block_args=False)
+
+
+SYNTAX[GenericOp] = Syntax(_read_generic, _write_generic)
+SYNTAX.update(dict.fromkeys(LISTS, Syntax(_read_listed, _write_listed)))
+SYNTAX.update({OP_TYPES[name]: Syntax(_read_named, _write_named) for name in NAMED})

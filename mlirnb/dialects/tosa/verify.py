@@ -1,0 +1,287 @@
+"""What makes a TOSA op valid. Profiles are not enforced, since exporters go outside them."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from xdsl.dialects.builtin import StringAttr, i1, i8, i16, i32
+from xdsl.ir import Attribute, Operation, SSAValue
+
+from mlirnb.dialects.elements import constant_int, constant_of, to_array
+from mlirnb.dialects.rules import PRECONDITIONS, require, verifies
+from mlirnb.dialects.tosa import ops
+from mlirnb.dialects.tosa.attributes import CHOICES, ShapeType
+from mlirnb.dialects.tosa.inference import inferred_shape
+from mlirnb.dialects.tosa.shapes import PER_SIZE, constant_shape
+from mlirnb.dialects.types import (
+    bit_width,
+    compatible,
+    element_of,
+    is_float,
+    is_integer,
+    is_tensor,
+    is_unranked,
+    is_unsigned,
+    rank_of,
+    shape_of,
+    show_shape,
+)
+
+OLDER_TOSA = "This is the syntax of a TOSA older than 1.0: export the model again with a current converter."
+RETIRED_ATTRIBUTES = (
+    "new_shape start size multiples value quantization_info input_zp output_zp shift multiplier \
+    scale offset border double_round min_fp max_fp min_int max_int out_shape"
+)
+RETIRED_OPS = {"tosa.fully_connected", "tosa.div", "tosa.int_div", "tosa.reduce_prod", "tosa.reluN"}
+GAINED_OPERANDS = (ops.ConvolutionOp, ops.MatmulOp, ops.AvgPool2DOp, ops.PadOp)
+
+KINDS: dict[str, tuple[str, Callable[[Attribute], bool]]] = {
+    "float": ("floats", is_float),
+    "integer": ("integers", is_integer),
+    "bool": ("i1", lambda element: element == i1),
+    "number": ("floats or integers wider than i1", lambda element: element != i1),
+}
+ELEMENT_KINDS = {
+    f"tosa.{name}": kind
+    for kind, names in {
+        "float": "ceil floor exp log reciprocal rsqrt sin cos erf sigmoid tanh pow fft2d rfft2d",
+        "integer": "bitwise_not bitwise_and bitwise_or bitwise_xor clz intdiv logical_left_shift "
+        "logical_right_shift arithmetic_right_shift table rescale apply_scale",
+        "bool": "logical_not logical_and logical_or logical_xor reduce_all reduce_any",
+        "number": "matmul conv2d conv3d depthwise_conv2d transpose_conv2d avg_pool2d max_pool2d resize",
+    }.items()
+    for name in names.split()
+}
+
+# The operands that share one element type, by position, where -1 is the result. The default is all.
+SAME_ELEMENTS: dict[str, Sequence[Sequence[int]]] = {
+    **{f"tosa.{name}": [(0, 1)] for name in ("equal", "greater", "greater_equal")},
+    **{f"tosa.{name}": [] for name in ("cast", "argmax", "resize", "apply_scale")},
+    **{
+        f"tosa.{name}": [(0, 3), (1, 4)]
+        for name in ("conv2d", "conv3d", "depthwise_conv2d", "transpose_conv2d")
+    },
+    "tosa.mul": [(0, 1)],
+    "tosa.select": [(1, 2, -1)],
+    "tosa.matmul": [(0, 2), (1, 3)],
+    "tosa.table": [],
+    "tosa.gather": [(0, -1)],
+    "tosa.scatter": [(0, 2, -1)],
+    "tosa.rescale": [],
+}
+
+
+def _refuse_older_tosa(op: Any) -> None:
+    retired = set(RETIRED_ATTRIBUTES.split()) & op.attributes.keys()
+    gained = isinstance(op, GAINED_OPERANDS) or op.name in ("tosa.mul", "tosa.negate")
+    spelt_as_string = any(isinstance(op.properties.get(name), StringAttr) for name in CHOICES)
+    missing = len(op.OPERAND_KINDS) - len(op.operands)
+    if missing > 0 and (gained or retired) and "many" not in op.OPERAND_KINDS.values():
+        require(False, f"it lacks the operands {', '.join(list(op.OPERAND_KINDS)[-missing:])}. {OLDER_TOSA}")
+    outdated = retired and any(name not in op.properties for name in op.get_irdl_definition().properties)
+    require(not outdated, f"it has the attribute {min(retired, default='')}. {OLDER_TOSA}")
+    require(not spelt_as_string, f"it spells an enumeration as a string. {OLDER_TOSA}")
+    require(not (isinstance(op, ops.TransposeOp) and missing < 0), f"perms is an operand. {OLDER_TOSA}")
+
+
+PRECONDITIONS.update(dict.fromkeys(ops.OPS, _refuse_older_tosa))
+
+
+def _verify_operand(name: str, kind: str, operand: SSAValue) -> None:
+    if kind == "shape":
+        require(isinstance(operand.type, ShapeType), f"{name} must be a !tosa.shape, not {operand.type}")
+    elif kind != "any":
+        require(is_tensor(operand), f"{name} must be a tensor, not {operand.type}")
+    if kind == "scalar" and not is_unranked(operand):
+        require(shape_of(operand) == (1,), f"{name} must be a tensor of shape 1, not {operand.type}")
+    if kind.isdigit() and not is_unranked(operand):
+        require(rank_of(operand) == int(kind), f"{name} must have rank {kind}, not {rank_of(operand)}")
+
+
+def _verify_elements(op: ops.TosaOp) -> None:
+    values = [*op.operands, *op.results]
+    tensors = [position for position, value in enumerate(values) if is_tensor(value)]
+    for group in SAME_ELEMENTS.get(op.name, [tensors]):
+        elements = dict.fromkeys(str(element_of(values[position])) for position in group)
+        require(len(elements) <= 1, f"its element types must be the same, not {' and '.join(elements)}")
+    if kind := ELEMENT_KINDS.get(op.name):
+        (wanted, test), element = KINDS[kind], element_of(values[0])
+        require(test(element), f"it works on {wanted}, not on {element}")
+
+
+@verifies(*ops.OPS)
+def _verify(op: ops.TosaOp) -> None:
+    kinds = list(op.OPERAND_KINDS.items())
+    for position, operand in enumerate(op.operands):
+        name, kind = kinds[min(position, len(kinds) - 1)]
+        _verify_operand(name, "shape" if op.name == "tosa.concat_shape" else kind, operand)
+    if isinstance(op, ops.ShapeOp):
+        return _verify_shape_op(op)
+    if op.regions:
+        return _verify_control_flow(op)
+    if isinstance(op, (ops.OpaqueOp, ops.YieldOp)):
+        return None
+    require(
+        isinstance(op, ops.ApplyScaleOp) or all(map(is_tensor, op.results)), "its results must be tensors"
+    )
+    if all(is_float(x) or is_integer(x) for x in (*op.operands, *op.results) if is_tensor(x)):
+        _verify_elements(op)
+        PARTICULAR.get(op.name, lambda _: None)(op)
+    if not any(map(is_unranked, op.operands)) and (shape := inferred_shape(op)) is not None:
+        for result in op.results:
+            fits = is_unranked(result) or compatible(shape, shape_of(result))
+            require(
+                fits,
+                f"its result must have the shape {show_shape(shape)}, not {show_shape(shape_of(result))}",
+            )
+    return None
+
+
+def _verify_shape_op(op: ops.ShapeOp) -> None:
+    type_ = op.result.type
+    require(isinstance(type_, ShapeType), f"its result must be a !tosa.shape, not {type_}")
+    assert isinstance(type_, ShapeType)
+    if op.name == "tosa.const_shape":
+        values: Any = op.properties["values"]
+        require(rank_of(values.type) == 1 and is_integer(values.type), "values must be a list of indices")
+    if op.name == "tosa.dim" and not is_unranked(op.operands[0]):
+        require(0 <= op.axis_number < rank_of(op.operands[0]), f"axis {op.axis_number} is out of range")
+    require(
+        op.name not in PER_SIZE or set(op.operand_types) == {type_}, "its shapes must have the same length"
+    )
+    if (sizes := constant_shape(op.result)) is not None:
+        require(len(sizes) == type_.rank.data, f"it gives {len(sizes)} sizes, but its type is {type_}")
+
+
+def _verify_control_flow(op: Operation) -> None:
+    def match(what: str, found: Sequence[Attribute], wanted: Sequence[Attribute]) -> None:
+        shown = [f"({', '.join(map(str, types))})" for types in (wanted, found)]
+        require(list(found) == list(wanted), f"{what} must be {shown[0]}, not {shown[1]}")
+
+    is_loop = isinstance(op, ops.WhileLoopOp)
+    passed = op.operand_types if is_loop else op.operand_types[1:]
+    yielded = []
+    for region in op.regions:
+        match("the arguments of each region", region.block.arg_types, passed)
+        last = region.block.last_op
+        require(isinstance(last, ops.YieldOp), "each region must end in tosa.yield")
+        yielded.append(last.operand_types if last else ())
+    for types in yielded[is_loop:]:
+        match("what each region yields", types, op.result_types)
+    if is_loop:
+        match("its results", op.result_types, passed)
+    condition = yielded[0] if is_loop else op.operand_types[:1]
+    single = len(condition) == 1 and element_of(condition[0]) == i1 and set(shape_of(condition[0])) <= {1}
+    require(single, "the condition must be a tensor of one i1")
+
+
+def _is(what: str, value: SSAValue, *allowed: Attribute) -> None:
+    require(
+        element_of(value) in allowed,
+        f"{what} must hold {' or '.join(map(str, allowed))}, not {element_of(value)}",
+    )
+
+
+def _zero_points(op: ops.TosaOp) -> None:
+    for name, operand in zip(op.OPERAND_KINDS, op.operands):
+        if name.endswith("_zp") and bit_width(operand) != 8 and (value := constant_of(operand)) is not None:
+            require(not value.any(), f"{name} must be 0 unless the elements are 8-bit integers")
+
+
+def _accumulation(op: ops.TosaOp) -> None:
+    _zero_points(op)
+    types = [*op.operands, *op.results, op.properties.get("acc_type", op.result)]
+    require(len(set(map(is_float, types))) == 1, "it must not mix floats and integers")
+    if isinstance(op, ops.ConvolutionOp) and is_float(op.result):
+        _is("the bias", op.operands[2], element_of(op.result))
+
+
+def _mul(op: ops.TosaOp) -> None:
+    left, _, shift = op.operands
+    _is("shift", shift, i8)
+    widens = is_integer(left) and is_integer(op.result) and bit_width(op.result) >= bit_width(left)
+    require(
+        widens or element_of(left) == element_of(op.result), f"it cannot make {op.result.type} of {left.type}"
+    )
+    amount = constant_int(shift) or 0
+    require(0 <= amount <= 63, f"shift must be from 0 to 63, not {amount}")
+    require(amount == 0 or element_of(left) == i32, "shift must be 0 unless the elements are i32")
+
+
+def _clamp(op: ops.TosaOp) -> None:
+    bounds: list[Any] = [op.properties["min_val"], op.properties["max_val"]]
+    alike = all(
+        is_float(b.type) == is_float(op.result) and bit_width(b.type) == bit_width(op.result) for b in bounds
+    )
+    require(alike, f"min_val and max_val must have the type of the elements, {element_of(op.result)}")
+    low, high = (to_array(bound) for bound in bounds)
+    if low is not None and high is not None:
+        if is_unsigned(op.result):
+            low, high = (int(bound) % 2 ** bit_width(op.result) for bound in (low, high))
+        require(low <= high, f"min_val {low} must not exceed max_val {high}, and neither may be NaN")
+
+
+def _table(op: ops.TosaOp) -> None:
+    values, table = op.operands
+    _is("the input", values, i8, i16)
+    _is("the table", table, element_of(values))
+    length, result = (256, i8) if element_of(values) == i8 else (513, i32)
+    _is("the result", op.result, result)
+    require(
+        is_unranked(table) or compatible(shape_of(table), [length]), f"the table must have {length} entries"
+    )
+
+
+def _rescale(op: ops.TosaOp) -> None:
+    values, multiplier, shift, input_zp, output_zp = op.operands
+    require(is_integer(op.result), "its result must hold integers")
+    _is(
+        f"with scale32 = {op.flag('scale32')}, multiplier".lower(),
+        multiplier,
+        i32 if op.flag("scale32") else i16,
+    )
+    _is("shift", shift, i8)
+    require(op.flag("scale32") or op.choice("rounding_mode") != "DOUBLE_ROUND", "DOUBLE_ROUND needs scale32")
+    for side, tensor, zero_point in (("input", values, input_zp), ("output", op.result, output_zp)):
+        require(
+            bit_width(tensor) == bit_width(zero_point),
+            f"{side}_zp must have the type of the {side}'s elements",
+        )
+        allowed = (0, 32768, -32768) if bit_width(tensor) == 16 and op.flag(f"{side}_unsigned") else (0,)
+        fits = bit_width(tensor) == 8 or (constant_int(zero_point) or 0) in allowed
+        require(fits, f"{side}_zp must be 0, unless the {side} has 8 bits, or 32768 for 16 unsigned bits")
+
+
+def _const(op: ops.TosaOp) -> None:
+    values: Any = op.properties["values"]
+    require(values.type == op.result.type, f"its values have the type {values.type}, not {op.result.type}")
+
+
+def _resize(op: ops.TosaOp) -> None:
+    source = op.operands[0]
+    if is_float(source) or op.choice("mode") == "NEAREST_NEIGHBOR":
+        _is("the result", op.result, element_of(source))
+    else:
+        widens = is_integer(op.result) and bit_width(op.result) > bit_width(source)
+        require(widens, "bilinear interpolation of integers needs a wider integer result")
+
+
+PARTICULAR: dict[str, Callable[[Any], None]] = {
+    **{
+        f"tosa.{name}": lambda op: _is("the result", op.result, i1)
+        for name in ("equal", "greater", "greater_equal")
+    },
+    **{name: _accumulation for name, op_type in ops.OPS.items() if issubclass(op_type, GAINED_OPERANDS[:3])},
+    **dict.fromkeys(
+        ("tosa.gather", "tosa.scatter"),
+        lambda op: require(is_integer(op.operands[1]), "indices must be integers"),
+    ),
+    "tosa.select": lambda op: _is("the condition", op.operands[0], i1),
+    "tosa.argmax": lambda op: require(is_integer(op.result), "its result must hold integers"),
+    "tosa.negate": _zero_points,
+    "tosa.mul": _mul,
+    "tosa.clamp": _clamp,
+    "tosa.table": _table,
+    "tosa.rescale": _rescale,
+    "tosa.const": _const,
+    "tosa.resize": _resize,
+}

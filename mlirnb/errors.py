@@ -1,0 +1,34 @@
+"""The errors that mlirnb raises."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class Error(Exception):
+    """Base of every error that mlirnb raises."""
+
+
+class ParseError(Error):
+    """The text is not MLIR, or the IR is invalid."""
+
+    def _render_traceback_(self) -> list[str]:
+        # IPython shows this in place of a traceback: the fault is in the IR, not in the Python.
+        return [f"\x1b[31mParseError\x1b[0m: {self}"]
+
+
+class PassError(Error):
+    """A pipeline is misspelt, or one of its passes failed."""
+
+
+class RunError(Error):
+    """A program cannot run, or did something undefined."""
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown `word`: the nearest known one, if any is near."""
+    nearest = get_close_matches(word, list(known), n=1)
+    return f"; did you mean {nearest[0]}?" if nearest else ""
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

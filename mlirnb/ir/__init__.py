@@ -1,0 +1,1 @@
+"""Reading, printing, naming and verifying IR."""

@@ -1,0 +1,76 @@
+"""The printed names of values, which stay with them from one state to the next.
+
+xDSL renumbers values each time that it prints, which would bury a rewrite's diff in renamings.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TypeVar
+
+from xdsl.dialects.builtin import UnregisteredOp
+from xdsl.ir import Attribute, Block, Operation, SSAValue
+
+Op = TypeVar("Op", bound=Operation)
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Label:
+    """A value as it is printed. The value that replaces another takes over its label."""
+
+    name: str
+    type: Attribute
+
+
+def label_of(value: SSAValue) -> Label | None:
+    return value.__dict__.get("label")
+
+
+def set_label(value: SSAValue, label: Label) -> None:
+    value.__dict__["label"] = label
+
+
+def name_of(value: SSAValue) -> str:
+    """`%name`, for messages and listings."""
+    label = label_of(value)
+    return f"%{label.name if label else value.name_hint or '?'}"
+
+
+def block_name(block: Block) -> str:
+    return block.__dict__.get("label") or block.name_hint or "bb0"
+
+
+def set_block_name(block: Block, name: str) -> None:
+    block.__dict__["label"] = name
+
+
+def op_name(op: Operation) -> str:
+    return op.op_name.data if isinstance(op, UnregisteredOp) else op.name
+
+
+def defined_values(op: Operation) -> Iterator[SSAValue]:
+    """Its results, and the arguments of its own blocks."""
+    yield from op.results
+    for region in op.regions:
+        for block in region.blocks:
+            yield from block.args
+
+
+def clone(op: Op) -> Op:
+    """A deep copy whose values have the same names."""
+    copies: dict[SSAValue, SSAValue] = {}
+    blocks: dict[Block, Block] = {}
+    copy = op.clone(copies, blocks)
+    for block, copied_block in blocks.items():
+        set_block_name(copied_block, block_name(block))
+    for value, copied in copies.items():
+        if label := label_of(value):
+            set_label(copied, label)
+    return copy
+
+
+def copy_names(original: Operation, copy: Operation) -> None:
+    """Gives the values in `copy` the names that they have in `original`, which is about to be erased."""
+    for old, new in zip(original.walk(), copy.walk()):
+        for value, copied in zip(defined_values(old), defined_values(new)):
+            if label := label_of(value):
+                set_label(copied, label)

@@ -1,0 +1,186 @@
+"""Prints IR as text that MLIR reads, one op at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from io import StringIO
+from typing import Any
+
+from xdsl.dialects.builtin import (
+    ArrayAttr,
+    DenseIntOrFPElementsAttr,
+    DenseResourceAttr,
+    IntegerAttr,
+    ModuleOp,
+    i64,
+)
+from xdsl.ir import Attribute, Block, Operation, Region, SSAValue, TypeAttribute
+from xdsl.printer import Printer
+from xdsl.traits import IsTerminator
+
+from mlirnb.dialects.elements import Blob
+from mlirnb.dialects.syntax import SYNTAX
+from mlirnb.ir.literals import print_dense
+from mlirnb.ir.names import block_name, name_of, op_name
+
+INDENT = "  "
+
+SHORT_NAMES = {
+    "builtin.module": ("module", "builtin.module"),
+    "func.return": ("return", "func.func"),
+    "func.call": ("call", "func.func"),
+}
+"""MLIR leaves out the dialect of these, when they stand directly inside the second op named."""
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Where the ops of one block go in the text of the op that holds it."""
+
+    depth: int
+    shows_terminator: bool
+
+    def shows(self, op: Operation) -> bool:
+        return self.shows_terminator or not op.has_trait(IsTerminator, value_if_unregistered=False)
+
+
+@dataclass
+class Outline:
+    """An op's own lines: those before each of its printed blocks, then those after the last."""
+
+    parts: list[list[str]] = field(default_factory=list)
+    gaps: dict[Block, Gap] = field(default_factory=dict)
+
+
+class OutlinePrinter(Printer):
+    """Prints an op without the ops inside it, so that one change costs one op's printing."""
+
+    def __init__(self, *, elide: bool) -> None:
+        self._text = StringIO()
+        super().__init__(self._text)
+        self.blobs: dict[str, Blob] = {}
+        self._elide = elide
+        self._outline = Outline()
+        self._type_texts: dict[int, tuple[Attribute, str]] = {}
+
+    def outline(self, op: Operation, depth: int) -> Outline:
+        self._outline, self._indent = Outline(), depth
+        self._blocks.clear()
+        self._text.write(INDENT * depth)
+        syntax = SYNTAX.get(type(op))
+        if syntax and syntax.write:
+            self._print_results(op)
+            self.print_string(op.name)
+            syntax.write(op, self)
+        elif op.name in SHORT_NAMES and SHORT_NAMES[op.name][1] == op_name(op.parent_op() or op):
+            self._print_results(op)
+            self.print_string(SHORT_NAMES[op.name][0])
+            op.print(self)
+        else:
+            self.print_op(op)
+        self._end_part()
+        return self._outline
+
+    def _end_part(self) -> None:
+        self._outline.parts.append(
+            [line.rstrip() for line in self._text.getvalue().split("\n") if line.strip()]
+        )
+        self._text.seek(0)
+        self._text.truncate()
+
+    def print_string(self, text: str, *, indent: int | None = None) -> None:
+        self._text.write(text.replace("\n", "\n" + INDENT * self._indent) if "\n" in text else text)
+
+    def print_block(
+        self, block: Block, print_block_args: bool = True, print_block_terminator: bool = True
+    ) -> None:
+        if print_block_args:
+            self.print_string("\n")
+            self.print_block_name(block)
+            if block.args:
+                with self.in_parens():
+                    self.print_list(block.args, self.print_block_argument)
+            self.print_string(":")
+        self._end_part()
+        self._outline.gaps[block] = Gap(self._indent + 1, print_block_terminator)
+
+    def print_region(self, region: Region, *args: bool, **options: bool) -> None:  # pyright: ignore
+        self._blocks.update((block, block_name(block)) for block in region.blocks)
+        super().print_region(region, *args, **options)
+
+    def print_block_name(self, block: Block) -> str:
+        self.print_string(f"^{block_name(block)}")
+        return block_name(block)
+
+    def print_ssa_value(self, value: SSAValue) -> str:
+        self._text.write(name := name_of(value))
+        return name[1:]
+
+    def print_attribute(self, attribute: Attribute) -> None:
+        if known := self._type_texts.get(id(attribute)):
+            self._text.write(known[1])
+        elif isinstance(attribute, TypeAttribute):
+            # Most of a listing is the same few type objects, over and over.
+            start = self._text.tell()
+            super().print_attribute(attribute)
+            self._text.seek(start)
+            self._type_texts[id(attribute)] = (attribute, self._text.read())
+        elif isinstance(attribute, (DenseIntOrFPElementsAttr, DenseResourceAttr)):
+            self.print_elements(attribute)
+            self.print_string(" : ")
+            self.print_attribute(attribute.type)
+        elif isinstance(attribute, ArrayAttr):
+            with self.in_square_brackets():
+                self.print_list(attribute, self._print_array_entry)
+        else:
+            super().print_attribute(attribute)
+
+    def _print_array_entry(self, entry: Attribute) -> None:
+        if isinstance(entry, IntegerAttr) and entry.type == i64:
+            self.print_int(entry.value.data)
+        else:
+            self.print_attribute(entry)
+
+    def print_elements(self, attribute: Any) -> None:
+        """A constant's data, without its type."""
+        if isinstance(attribute, DenseIntOrFPElementsAttr):
+            return print_dense(attribute, self, elide=self._elide)
+        handle = attribute.resource_handle.data
+        if isinstance(handle, Blob) and handle.data is not None:
+            self.blobs[handle] = handle
+        with self.delimited("dense_resource<", ">"):
+            return self.print_identifier_or_string_literal(handle)
+
+
+def _lines(printer: OutlinePrinter, op: Operation, depth: int) -> Iterator[str]:
+    outline = printer.outline(op, depth)
+    for part, (block, gap) in zip(outline.parts, outline.gaps.items()):
+        yield from part
+        for inner in filter(gap.shows, block.ops):
+            yield from _lines(printer, inner, gap.depth)
+    yield from outline.parts[-1]
+
+
+def excerpt(op: Operation) -> str:
+    """The text of any one op, with large constants elided."""
+    return "\n".join(_lines(OutlinePrinter(elide=True), op, 0))
+
+
+def print_module(module: ModuleOp) -> str:
+    printer = OutlinePrinter(elide=False)
+    lines = list(_lines(printer, module, 0))
+    if printer.blobs:
+        entries = [
+            f'      "{name}": "0x{(blob.alignment.to_bytes(4, "little") + (blob.data or b"")).hex().upper()}"'
+            for name, blob in printer.blobs.items()
+        ]
+        lines += [
+            "",
+            "{-#",
+            "  dialect_resources: {",
+            "    builtin: {",
+            ",\n".join(entries),
+            "    }",
+            "  }",
+            "#-}",
+        ]
+    return "\n".join([*lines, ""])

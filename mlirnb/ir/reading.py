@@ -1,0 +1,35 @@
+"""From text, or from someone else's ops, to a named and verified module."""
+
+from xdsl.dialects.builtin import ModuleOp
+
+from mlirnb.errors import ParseError
+from mlirnb.ir.locations import show_position, source_position
+from mlirnb.ir.names import clone
+from mlirnb.ir.parser import parse_module
+from mlirnb.ir.source import Source
+from mlirnb.ir.tracker import Tracker
+from mlirnb.ir.verifier import InvalidOp
+
+
+def _name_and_verify(module: ModuleOp) -> ModuleOp:
+    tracker = Tracker(module)
+    tracker.verify(tracker.initial)
+    return module
+
+
+def read(source: Source) -> ModuleOp:
+    try:
+        return _name_and_verify(parse_module(source))
+    except InvalidOp as error:
+        position = source_position(error.op.location)
+        offset = source.offset(position.line.data, position.column.data) if position else 0
+        raise ParseError(source.point_at(offset, str(error))) from None
+
+
+def adopt(module: ModuleOp) -> ModuleOp:
+    """A copy of `module` that nobody else can change."""
+    try:
+        return _name_and_verify(clone(module))
+    except InvalidOp as error:
+        position = show_position(error.op.location)
+        raise ParseError(f"{position}: {error}" if position else str(error)) from None

@@ -1,0 +1,98 @@
+"""Ops as plain data, each with the span of states in which it exists. Any state can be rebuilt from them."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from xdsl.dialects.builtin import LocationAttr, ModuleOp
+from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
+
+from mlirnb.ir.locations import show_position
+from mlirnb.ir.names import Label, set_block_name, set_label
+
+NEVER = sys.maxsize
+
+
+@dataclass(eq=False, slots=True)
+class BlockRecord:
+    name: str
+    arguments: tuple[Label, ...]
+    owners: list[OpRecord] = field(default_factory=list, repr=False)
+    """Each version of the op that holds this block."""
+
+    def owner(self, state: int) -> OpRecord:
+        return next((owner for owner in self.owners if owner.died > state), self.owners[-1])
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class OpRecord:
+    """One version of an op. It exists in the states from `born` up to, but not including, `died`."""
+
+    name: str
+    op_type: type[Operation]
+    operands: tuple[Label, ...]
+    results: tuple[Label, ...]
+    properties: dict[str, Attribute]
+    attributes: dict[str, Attribute]
+    location: LocationAttr
+    regions: tuple[tuple[BlockRecord, ...], ...]
+    successors: tuple[BlockRecord, ...]
+    block: BlockRecord | None
+    born: int
+    origin: OpRecord | None
+    """The op whose rewrite made this one, or its own earlier version. `None` in the first state."""
+    is_revision: bool = False
+    """Whether `origin` is this same op, before it was moved or modified."""
+    died: int = NEVER
+
+    def exists_in(self, state: int) -> bool:
+        return self.born <= state < self.died
+
+    def parent(self, state: int) -> OpRecord | None:
+        return self.block and self.block.owner(state)
+
+    @property
+    def position(self) -> str | None:
+        """`file:line:column` of the op in the source that this one descends from."""
+        return show_position(self.location)
+
+    def __repr__(self) -> str:
+        results = ", ".join(f"%{result.name}" for result in self.results)
+        return f"{results} = {self.name}" if results else self.name
+
+
+def rebuild(records: Iterable[OpRecord]) -> ModuleOp:
+    """The module made of `records`, which come in the order of their text."""
+    values: dict[Label, SSAValue] = {}
+    blocks: dict[BlockRecord, Block] = {}
+    made: list[tuple[OpRecord, Operation]] = []
+
+    def rebuild_block(record: BlockRecord) -> Block:
+        blocks[record] = block = Block(arg_types=[label.type for label in record.arguments])
+        set_block_name(block, record.name)
+        values.update(zip(record.arguments, block.args))
+        return block
+
+    for record in records:
+        op = record.op_type.create(
+            result_types=[label.type for label in record.results],
+            properties=record.properties,
+            attributes=record.attributes,
+            location=record.location,
+            successors=[blocks[block] for block in record.successors],
+            regions=[Region([rebuild_block(block) for block in region]) for region in record.regions],
+        )
+        values.update(zip(record.results, op.results))
+        if record.block:
+            blocks[record.block].add_op(op)
+        made.append((record, op))
+    # Last, since a branch may lead back to a use that is printed before its definition.
+    for record, op in made:
+        op.operands = [values[label] for label in record.operands]
+    for label, value in values.items():
+        set_label(value, label)
+    module = made[0][1]
+    assert isinstance(module, ModuleOp)
+    return module

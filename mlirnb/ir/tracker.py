@@ -1,0 +1,323 @@
+"""Follows a module as it is edited: names what is new, verifies what was touched, and says what changed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import count
+
+from xdsl.dialects.builtin import FloatAttr, IntegerAttr, ModuleOp, StringAttr, UnknownLoc
+from xdsl.ir import Attribute, Block, Operation, SSAValue
+from xdsl.traits import IsTerminator
+
+from mlirnb.ir.namer import Namer, name_blocks
+from mlirnb.ir.names import Label, block_name, label_of, op_name, set_label
+from mlirnb.ir.records import BlockRecord, OpRecord
+from mlirnb.ir.verifier import InvalidOp, is_isolated, verify_op, verify_operands
+
+SPACING = 2**256
+"""Between the order keys of neighbours: room to insert many ops before a block is renumbered."""
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    """What is known of a live op, as of the last settled state."""
+
+    op: Operation
+    record: OpRecord
+    parent: Node | None
+    block: Block | None
+    order: int
+    structure: tuple[object, ...]
+    namer: Namer
+    """Names the values inside this op."""
+    children: dict[Node, None] = field(default_factory=dict)
+
+
+@dataclass
+class Edits:
+    """Hints of where a module was edited. Dictionaries serve as ordered sets."""
+
+    moved: dict[Operation, None] = field(default_factory=dict)
+    """Inserted, erased or moved."""
+    modified: dict[Operation, None] = field(default_factory=dict)
+    replaced: dict[SSAValue, SSAValue] = field(default_factory=dict)
+
+    def __bool__(self) -> bool:
+        return bool(self.moved or self.modified)
+
+
+@dataclass
+class Change:
+    """The difference between two states. An op that moved is both removed and placed."""
+
+    removed: list[Node] = field(default_factory=list)
+    placed: list[Node] = field(default_factory=list)
+    """In the order of their text."""
+    revised: list[Node] = field(default_factory=list)
+    rewired: list[Node] = field(default_factory=list)
+    """Ops that read as before, though a value that they use may now come from another op."""
+
+    def __bool__(self) -> bool:
+        return bool(self.removed or self.placed or self.revised)
+
+
+def _structure(op: Operation) -> tuple[object, ...]:
+    return *op.results, *((region, block, *block.args) for region in op.regions for block in region.blocks)
+
+
+def _labels(values: Iterable[SSAValue]) -> tuple[Label, ...]:
+    # A value without a label is outside the module. The verifier reports its use.
+    return tuple([label_of(value) or Label("?", value.type) for value in values])
+
+
+def _symbol(record: OpRecord) -> str | None:
+    name = record.properties.get("sym_name")
+    return name.data if isinstance(name, StringAttr) else None
+
+
+def _scalar_constant(record: OpRecord) -> Attribute | None:
+    value = record.properties.get("value") if record.name == "arith.constant" else None
+    return value if isinstance(value, (IntegerAttr, FloatAttr)) else None
+
+
+class Tracker:
+    def __init__(self, module: ModuleOp) -> None:
+        self.module, self.state = module, 0
+        self.nodes: dict[Operation, Node] = {}
+        self.symbols: dict[tuple[Block, str], Operation] = {}
+        self.constants: dict[tuple[Block, Attribute], dict[Node, None]] = {}
+        """The scalar constants of each block, by value."""
+        self._blocks: dict[Block, BlockRecord] = {}
+        self._earlier: dict[Operation, Node] = {}
+        self._root: OpRecord | None = None
+        self.initial = Change()
+        self._place(module, None, 0, self.initial, region_is_new=True)
+        self._wire(self.initial.placed)
+
+    def settle(self, edits: Edits, root: OpRecord | None) -> Change:
+        """Catches up with `edits`, made while rewriting `root`. They count as a new state if they change anything."""
+        change, self._root = Change(), root
+        self.state += 1
+        reshaped = [
+            op for op in edits.modified if op in self.nodes and self.nodes[op].structure != _structure(op)
+        ]
+        for op in (*edits.moved, *reshaped):
+            if node := self.nodes.get(op):
+                self._remove(node, change)
+        self._earlier = {node.op: node for node in change.removed}
+        for old, new in edits.replaced.items():
+            if (label := label_of(old)) and not label_of(new) and not self._holds(old):
+                set_label(new, label)
+        for op in (*edits.moved, *self._earlier):
+            if op not in self.nodes and self._is_attached(op):
+                self._place_run(op, change)
+        self._wire(change.placed)
+        moved = (node.op for node in change.placed if node.record.is_revision)
+        users = (use.operation for op in moved for result in op.results for use in result.uses)
+        for op in dict.fromkeys((*edits.modified, *users)):
+            if (node := self.nodes.get(op)) and node.record.born < self.state:
+                (change.revised if self._revise(node) else change.rewired).append(node)
+        self.state -= not change
+        return change
+
+    def verify(self, change: Change) -> None:
+        """Raises `InvalidOp`, given that the state before `change` was valid."""
+        touched = [node.op for node in (*change.placed, *change.revised)]
+        ends = (
+            node for node in (*change.removed, *change.placed, *change.revised) if node.op.next_op is None
+        )
+        for node in ends:
+            # The op that holds a block has rules about how the block ends.
+            if node.parent and node.parent.op in self.nodes and node.op.has_trait(IsTerminator):
+                touched.append(node.parent.op)
+            elif node.op.prev_op is not None and node.op in self.nodes:
+                touched.append(node.op.prev_op)
+        for node in change.rewired:
+            verify_operands(node.op, self.precedes)
+        for op in sorted(dict.fromkeys(touched), key=lambda op: bool(op.regions)):
+            node = self.nodes[op]
+            if (name := _symbol(node.record)) and node.block and self.symbols[node.block, name] is not op:
+                raise InvalidOp(op, f"the symbol @{name} is already defined")
+            verify_op(op, self.precedes, self.symbols)
+
+    def audit(self, scope: Operation) -> Edits:
+        """Finds the edits at and inside `scope` that nobody reported."""
+        edits = Edits()
+        if node := self.nodes.get(scope):
+            edits.moved = {old.op: None for old in self._subtree(node) if not self._is_in_place(old)}
+        for op in scope.walk() if self._is_attached(scope) else ():
+            if (node := self.nodes.get(op)) is None:
+                edits.moved[op] = None
+            elif node.structure != _structure(op) or self._differs(node):
+                edits.modified[op] = None
+        return edits
+
+    def precedes(self, first: Operation, second: Operation) -> bool:
+        """For two ops of one block."""
+        return self.nodes[first].order < self.nodes[second].order
+
+    def fresh_symbol(self, table: Block, wanted: str) -> str:
+        names = (f"{wanted}_{number}" if number else wanted for number in count())
+        return next(name for name in names if (table, name) not in self.symbols)
+
+    def _subtree(self, node: Node) -> Iterator[Node]:
+        yield node
+        for child in node.children:
+            yield from self._subtree(child)
+
+    def _is_in_place(self, node: Node) -> bool:
+        if node.op.parent is not node.block or not self._is_attached(node.op):
+            return False
+        before = node.op.prev_op
+        while before is not None and (before not in self.nodes or self.nodes[before].block is not node.block):
+            before = before.prev_op
+        if before is not None and self.nodes[before].order > node.order:
+            # Which of the two moved is unknown, so the op that holds them counts as reshaped.
+            assert node.parent
+            node.parent.structure = ("reordered",)
+        return True
+
+    def _is_attached(self, op: Operation | None) -> bool:
+        while op is not None and op is not self.module:
+            op = op.parent_op()
+        return op is not None
+
+    def _holds(self, value: SSAValue) -> bool:
+        owner = value.owner
+        if isinstance(owner, Block):
+            return value in owner.args and self._is_attached(owner.parent_op())
+        return value in owner.results and self._is_attached(owner)
+
+    def _remove(self, top: Node, change: Change) -> None:
+        if top.parent:
+            del top.parent.children[top]
+        for node in self._subtree(top):
+            del self.nodes[node.op]
+            node.record.died = self.state
+            change.removed.append(node)
+            if node.parent and node.block:
+                node.parent.namer.release(node.record.results)
+                self._unregister(node)
+            for region in node.record.regions:
+                for block in region:
+                    node.namer.release(block.arguments)
+
+    def _place_run(self, op: Operation, change: Change) -> None:
+        """Places the run of unknown ops that includes `op`, or the outermost unknown op around it."""
+        while (holder := op.parent_op()) is not None and holder not in self.nodes:
+            op = holder
+        if holder is None:
+            return self._place(op, None, 0, change, region_is_new=True)
+        while op.prev_op is not None and op.prev_op not in self.nodes:
+            op = op.prev_op
+        run = [op]
+        while (following := run[-1].next_op) is not None and following not in self.nodes:
+            run.append(following)
+        for member, order in zip(run, self._orders(run)):
+            self._place(member, self.nodes[holder], order, change, region_is_new=False)
+        return None
+
+    def _orders(self, run: list[Operation]) -> range:
+        before, after = (op and self.nodes[op].order for op in (run[0].prev_op, run[-1].next_op))
+        room = SPACING * (len(run) + 1)
+        low = before if isinstance(before, int) else (after if isinstance(after, int) else 0) - room
+        high = after if isinstance(after, int) else low + room
+        if step := (high - low) // (len(run) + 1):
+            return range(low + step, high, step)
+        assert run[0].parent
+        for position, op in enumerate(run[0].parent.ops):
+            if op in self.nodes:
+                self.nodes[op].order = position * SPACING
+        return self._orders(run)
+
+    def _place(
+        self, op: Operation, parent: Node | None, order: int, change: Change, *, region_is_new: bool
+    ) -> None:
+        earlier = self._earlier.get(op)
+        if self._root and isinstance(op.location, UnknownLoc):
+            op.location = self._root.location
+        namer = parent.namer if parent and not is_isolated(op) else Namer(op)
+        region = op.parent_region()
+        results = (
+            [parent.namer.claim(r, region, region_is_new) for r in op.results] if parent and region else []
+        )
+        regions = []
+        for region in op.regions:
+            name_blocks(region)
+            for block in region.blocks:
+                arguments = tuple(namer.claim(argument, region, True) for argument in block.args)
+                self._blocks[block] = BlockRecord(block_name(block), arguments)
+            regions.append(tuple(self._blocks[block] for block in region.blocks))
+        record = OpRecord(
+            op_name(op),
+            type(op),
+            (),
+            tuple(results),
+            op.properties.copy(),
+            op.attributes.copy(),
+            op.location,
+            tuple(regions),
+            tuple(self._blocks[block] for block in op.successors if block in self._blocks),
+            op.parent and self._blocks[op.parent],
+            self.state,
+            earlier.record if earlier else self._root,
+            is_revision=earlier is not None,
+        )
+        self.nodes[op] = node = Node(op, record, parent, op.parent, order, _structure(op), namer)
+        self._register(node)
+        change.placed.append(node)
+        if parent:
+            parent.children[node] = None
+        for region in op.regions:
+            for block in region.blocks:
+                for position, inner in enumerate(block.ops):
+                    if known := self.nodes.get(inner):
+                        self._remove(known, change)
+                        self._earlier[inner] = known
+                    self._place(inner, node, position * SPACING, change, region_is_new=True)
+
+    def _register(self, node: Node) -> None:
+        for region in node.record.regions:
+            for block in region:
+                block.owners.append(node.record)
+        if node.block and (name := _symbol(node.record)):
+            self.symbols.setdefault((node.block, name), node.op)
+        if node.block and (value := _scalar_constant(node.record)) is not None:
+            self.constants.setdefault((node.block, value), {})[node] = None
+
+    def _unregister(self, node: Node) -> None:
+        if node.block and (name := _symbol(node.record)) and self.symbols.get((node.block, name)) is node.op:
+            del self.symbols[node.block, name]
+        if node.block and (value := _scalar_constant(node.record)) is not None:
+            del self.constants[node.block, value][node]
+
+    def _wire(self, placed: list[Node]) -> None:
+        """Operands are recorded last, when every value has its name."""
+        for node in placed:
+            node.record.operands = _labels(node.op.operands)
+
+    def _differs(self, node: Node) -> bool:
+        op, record = node.op, node.record
+        successors = tuple(self._blocks.get(block) for block in op.successors)
+        now = (_labels(op.operands), op.properties, op.attributes, successors)
+        return now != (record.operands, record.properties, record.attributes, record.successors)
+
+    def _revise(self, node: Node) -> bool:
+        if not self._differs(node):
+            return False
+        op, old = node.op, node.record
+        self._unregister(node)
+        node.record = replace(
+            old,
+            operands=_labels(op.operands),
+            properties=op.properties.copy(),
+            attributes=op.attributes.copy(),
+            successors=tuple(self._blocks[block] for block in op.successors if block in self._blocks),
+            born=self.state,
+            origin=old,
+            is_revision=True,
+        )
+        old.died = self.state
+        self._register(node)
+        return True
