@@ -1,0 +1,103 @@
+"""The difference that one step made to the text."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+import numpy as np
+
+from mlirnb.rewrite.history import Line, Weave
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    sign: str
+    """`-`, `+` or a space."""
+    line: Line
+    old: int
+    new: int
+    """How many lines of the old text, and of the new, come before this row."""
+
+
+Hunk = list[Row]
+
+
+def hunks(weave: Weave, step: int, context: int = 3, margin: int = 3) -> list[Hunk]:
+    """The changed lines with `context` lines around them, or `margin` before the first and after the last."""
+    in_old, in_new = weave.line_spans.existing(step), weave.line_spans.existing(step + 1)
+    positions = np.flatnonzero(in_old | in_new)
+    in_old, in_new = in_old[positions], in_new[positions]
+    olds, news = np.cumsum(in_old) - in_old, np.cumsum(in_new) - in_new
+    found: list[Hunk] = []
+    for start, stop in _windows(
+        np.flatnonzero(in_old != in_new).tolist(), max(context, margin), len(positions)
+    ):
+        lines = [weave.lines[position] for position in positions[start:stop]]
+        signed = _signed(lines, in_old[start:stop].tolist(), in_new[start:stop].tolist())
+        found.append(list(_numbered(signed, int(olds[start]), int(news[start]))))
+    return _trimmed([hunk for hunk in found if any(row.sign != " " for row in hunk)], context, margin)
+
+
+def _windows(marked: Iterable[int], reach: int, length: int) -> list[tuple[int, int]]:
+    """The ranges that lie within `reach` of a marked position."""
+    found: list[tuple[int, int]] = []
+    for position in marked:
+        start = max(position - reach, 0)
+        if found and found[-1][1] >= start:
+            start = found.pop()[0]
+        found.append((start, min(position + reach + 1, length)))
+    return found
+
+
+def _signed(lines: list[Line], in_old: list[bool], in_new: list[bool]) -> Iterator[tuple[str, Line]]:
+    removed: list[Line] = []
+    added: list[Line] = []
+    for line, old, new in zip(lines, in_old, in_new):
+        if old and new:
+            yield from _aligned(removed, added)
+            removed, added = [], []
+            yield " ", line
+        else:
+            (removed if old else added).append(line)
+    yield from _aligned(removed, added)
+
+
+def _aligned(removed: list[Line], added: list[Line]) -> Iterator[tuple[str, Line]]:
+    """A replaced op often shares lines with its replacement, and those are no change."""
+    if not removed and not added:
+        return
+    matcher = SequenceMatcher(None, [line.text for line in removed], [line.text for line in added])
+    for kind, old_start, old_stop, new_start, new_stop in matcher.get_opcodes():
+        if kind != "equal":
+            yield from (("-", line) for line in removed[old_start:old_stop])
+        yield from ((" " if kind == "equal" else "+", line) for line in added[new_start:new_stop])
+
+
+def _numbered(signed: Iterable[tuple[str, Line]], old: int, new: int) -> Iterator[Row]:
+    for sign, line in signed:
+        yield Row(sign, line, old, new)
+        old, new = old + (sign != "+"), new + (sign != "-")
+
+
+def _trimmed(wide: list[Hunk], context: int, margin: int) -> list[Hunk]:
+    found: list[Hunk] = []
+    for rows in wide:
+        windows = _windows((i for i, row in enumerate(rows) if row.sign != " "), context, len(rows))
+        if rows is wide[0]:
+            windows[0] = (max(windows[0][0] + context - margin, 0), windows[0][1])
+        if rows is wide[-1]:
+            windows[-1] = (
+                windows[-1][0],
+                windows[-1][1] - context + margin if windows[-1][1] < len(rows) else len(rows),
+            )
+        found += (rows[start:stop] for start, stop in windows)
+    return found
+
+
+def unified(found: list[Hunk]) -> str:
+    text = ["--- before", "+++ after"]
+    for rows in found:
+        old, new = (sum(row.sign != absent for row in rows) for absent in "+-")
+        text.append(f"@@ -{rows[0].old + bool(old)},{old} +{rows[0].new + bool(new)},{new} @@")
+        text += (row.sign + row.line.text for row in rows)
+    return "\n".join([*text, ""])

@@ -1,0 +1,100 @@
+"""The orders in which patterns are tried on ops."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+
+from xdsl.ir import Operation
+
+from mlirnb.errors import PassError, counted
+from mlirnb.ir.locations import describe
+from mlirnb.ir.tracker import Change
+from mlirnb.rewrite.pattern import Pattern
+from mlirnb.rewrite.session import Session
+
+LONGEST_CHAIN = 1000
+"""Of rewrites that each act on what the one before made. Past it, the patterns are taken to be in a cycle."""
+
+MOST_OPS_LISTED = 10
+
+Legality = Callable[[Operation], bool | None]
+"""Whether an op may stay after a conversion, or `None` if the target does not say."""
+
+
+def _trying(session: Session, patterns: Sequence[Pattern]) -> Callable[[Operation], Change | None]:
+    """A function that applies to an op the first pattern that accepts it."""
+    by_benefit = sorted(patterns, key=lambda pattern: -pattern.benefit)
+
+    @cache
+    def candidates(op_type: type[Operation]) -> list[Pattern]:
+        return [pattern for pattern in by_benefit if issubclass(op_type, pattern.op_types)]
+
+    def first_change(op: Operation) -> Change | None:
+        if op in session.tracker.nodes and op is not session.module:
+            for pattern in candidates(type(op)):
+                if change := session.attempt(pattern, op):
+                    return change
+        return None
+
+    return first_change
+
+
+def sweep(session: Session, patterns: Sequence[Pattern], *, inside_out: bool = False) -> None:
+    """Offers each op that is there now to the patterns once. What they make is left alone."""
+    rewrite = _trying(session, patterns)
+    for op in list(session.module.walk(region_first=inside_out)):
+        rewrite(op)
+
+
+def greedily(
+    session: Session, patterns: Sequence[Pattern], wanted: Callable[[Operation], bool] = lambda _: True
+) -> None:
+    """Applies patterns from the top down until none applies. After a rewrite, what it touched is tried next."""
+    rewrite = _trying(session, patterns)
+    chains: dict[Operation, int] = {}
+    limit, steps = max(LONGEST_CHAIN, len(session.tracker.nodes)), -1
+    while steps < (steps := len(session.applications)):
+        pending = dict.fromkeys(reversed(list(session.module.walk())))
+        while pending:
+            op, _ = pending.popitem()
+            producers = [operand.owner for operand in op.operands]
+            if not (op in session.tracker.nodes and wanted(op) and (change := rewrite(op))):
+                continue
+            length = chains[op] = chains.get(op, 0) + 1
+            if length > limit:
+                raise _cycle(session, op)
+            chains.update((node.op, length) for node in change.placed)
+            pending.update((node.op, None) for node in change.revised if node.op not in pending)
+            for touched in reversed([*_operations(producers), *(node.op for node in change.placed), op]):
+                pending.pop(touched, None)
+                pending[touched] = None
+
+
+def _operations(owners: Iterable[object]) -> Iterator[Operation]:
+    return (owner for owner in owners if isinstance(owner, Operation))
+
+
+def _cycle(session: Session, op: Operation) -> PassError:
+    recent = Counter(application.pattern.name for application in session.applications[-LONGEST_CHAIN // 10 :])
+    return PassError(
+        f"{session.pass_name} does not converge: {' and '.join(recent)} kept rewriting {describe(op)}, "
+        f"more than {LONGEST_CHAIN} times in a row"
+    )
+
+
+def convert(session: Session, patterns: Sequence[Pattern], legality: Legality, *, full: bool) -> None:
+    """Rewrites what is not legal. A full conversion fails if any is left, a partial one if any is illegal."""
+    greedily(session, patterns, lambda op: not legality(op))
+    left = [op for op in session.module.walk() if legality(op) is False or (full and legality(op) is None)]
+    if not left:
+        return
+    lines = [f"{session.pass_name} could not convert {counted(len(left), 'op')}:"]
+    for op in left[:MOST_OPS_LISTED]:
+        reasons = [f"{refusal.pattern} declined: {refusal.reason}" for refusal in session.refusals_of(op)]
+        lines += [
+            f"  {describe(op)}",
+            *(f"    {reason}" for reason in reasons or ["no pattern handles this op"]),
+        ]
+    if len(left) > MOST_OPS_LISTED:
+        lines.append(f"  and {len(left) - MOST_OPS_LISTED} more")
+    raise PassError("\n".join(lines))

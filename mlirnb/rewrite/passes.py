@@ -1,0 +1,73 @@
+"""A pass is a list of patterns and a driver. Its options are the fields of its dataclass."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar, TypeVar
+
+from xdsl.ir import Operation
+
+from mlirnb.rewrite import drivers
+from mlirnb.rewrite.pattern import Pattern
+from mlirnb.rewrite.session import Session
+
+
+@dataclass(frozen=True)
+class Pass:
+    name: ClassVar[str]
+
+    def patterns(self) -> Sequence[Pattern]:
+        return ()
+
+    def run(self, session: Session) -> None:
+        raise NotImplementedError
+
+
+class GreedyPass(Pass):
+    """Applies its patterns until none applies."""
+
+    def run(self, session: Session) -> None:
+        drivers.greedily(session, self.patterns())
+
+
+class SweepPass(Pass):
+    """Offers each op to its patterns once."""
+
+    inside_out: ClassVar[bool] = False
+
+    def run(self, session: Session) -> None:
+        drivers.sweep(session, self.patterns(), inside_out=self.inside_out)
+
+
+class ConversionPass(Pass):
+    """Rewrites the ops that its target does not call legal."""
+
+    full: ClassVar[bool] = False
+
+    def legality(self, op: Operation) -> bool | None:
+        """`True` if `op` may stay, `False` if it must go, `None` to leave that to the kind of conversion."""
+        raise NotImplementedError
+
+    def run(self, session: Session) -> None:
+        drivers.convert(session, self.patterns(), self.legality, full=self.full)
+
+
+@dataclass(frozen=True)
+class NamedPipeline:
+    summary: str
+    text: str
+
+
+PASSES: dict[str, type[Pass]] = {}
+PIPELINES: dict[str, NamedPipeline] = {}
+
+P = TypeVar("P", bound=Pass)
+
+
+def register(pass_type: type[P]) -> type[P]:
+    """Makes a pass available by its name in pipeline strings."""
+    PASSES[pass_type.name] = pass_type
+    return pass_type
+
+
+def register_pipeline(name: str, summary: str, *passes: str) -> None:
+    PIPELINES[name] = NamedPipeline(summary, ",".join(passes))

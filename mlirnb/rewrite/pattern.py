@@ -1,0 +1,85 @@
+"""A pattern: one rewrite of one op, which says why when it declines."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, get_args, overload
+
+from xdsl.ir import Operation
+from xdsl.pattern_rewriter import RewritePattern
+
+
+class NoMatch(Exception):
+    """Raised by a pattern to leave an op as it is. Say why, in words about this op."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason)
+        self.reason = str(reason)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Pattern:
+    name: str
+    doc: str
+    op_types: tuple[type[Operation], ...]
+    rewrite: Callable[..., object]
+    benefit: int = 1
+    """Among the patterns for one op, higher benefits are tried first."""
+    definition: Any = field(default=None)
+    """The function or class that someone wrote."""
+
+    @property
+    def is_ours(self) -> bool:
+        """Our own patterns are known to edit through the rewriter alone."""
+        return self.definition.__module__.startswith("mlirnb.")
+
+    def using(self, **options: object) -> Pattern:
+        """The same pattern, with values for its keyword parameters."""
+        return replace(self, rewrite=partial(self.rewrite, **options))
+
+    def with_benefit(self, benefit: int) -> Pattern:
+        return replace(self, benefit=benefit)
+
+    def __repr__(self) -> str:
+        return f"<pattern {self.name}>"
+
+    @staticmethod
+    def from_xdsl(theirs: RewritePattern, *op_types: type[Operation]) -> Pattern:
+        kind = type(theirs)
+        doc = inspect.cleandoc(kind.__dict__.get("__doc__") or "")
+        is_signature = doc.startswith(f"{kind.__name__}(")  # what a dataclass has in place of a docstring
+        return Pattern(
+            kind.__name__,
+            "" if is_signature else doc,
+            op_types or (Operation,),
+            theirs.match_and_rewrite,
+            1,
+            kind,
+        )
+
+
+@overload
+def pattern(function: Callable[..., None], /) -> Pattern: ...
+@overload
+def pattern(*, benefit: int = 1) -> Callable[[Callable[..., None]], Pattern]: ...
+def pattern(function: Callable[..., None] | None = None, /, *, benefit: int = 1) -> Any:
+    """Makes a pattern of `def name(op: SomeOp, rewriter)`, tried on the ops that the annotation allows."""
+    if function is None:
+        return partial(pattern, benefit=benefit)
+    parameters = [p for p in inspect.signature(function).parameters.values() if p.kind != p.KEYWORD_ONLY]
+    if len(parameters) < 2:
+        raise TypeError(f"the pattern {function.__name__} must take two parameters, the op and the rewriter")
+    annotation = parameters[0].annotation
+    if isinstance(annotation, str):
+        annotation = eval(annotation, function.__globals__)
+    op_types = (
+        (Operation,) if annotation is inspect.Parameter.empty else get_args(annotation) or (annotation,)
+    )
+    if not all(isinstance(op_type, type) and issubclass(op_type, Operation) for op_type in op_types):
+        raise TypeError(
+            f"annotate the first parameter of {function.__name__} with an op class, not {annotation}"
+        )
+    return Pattern(function.__name__, inspect.getdoc(function) or "", op_types, function, benefit, function)

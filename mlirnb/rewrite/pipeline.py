@@ -1,0 +1,124 @@
+"""From what a user writes as a pipeline to a list of passes, and running them."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import MISSING, fields
+from typing import Any, TypeAlias, get_type_hints
+
+from xdsl.passes import ModulePass
+from xdsl.pattern_rewriter import RewritePattern
+from xdsl.transforms import get_all_passes
+from xdsl.utils.arg_spec import parse_spec
+
+from mlirnb.errors import PassError, suggestion
+from mlirnb.rewrite.foreign import PatternPass, XdslPass
+from mlirnb.rewrite.passes import PASSES, PIPELINES, Pass
+from mlirnb.rewrite.pattern import Pattern
+from mlirnb.rewrite.session import Session
+
+Pipeline: TypeAlias = "str | Pattern | RewritePattern | ModulePass | Pass | Sequence[Pipeline]"
+
+ANCHORS = ("builtin.module", "func.func", "any")
+ITEM = re.compile(r"""\s*(?P<name>[\w.-]+)\s*(?:(?P<opens>\()|\{(?P<options>(?:[^{}"]|"[^"]*")*)\})?""")
+OPTION = re.compile(r"""([^\s=]+)(?:\s*=\s*("[^"]*"|(?:[^\s,]*,\s*)*[^\s,]*))?""")
+
+BOOLEANS = {"true": True, "1": True, "": True, "false": False, "0": False}
+OPTION_READERS: dict[Any, tuple[str, Callable[[str], Any]]] = {
+    int: ("an integer", int),
+    bool: ("true or false", BOOLEANS.__getitem__),
+    str: ("text", str),
+    tuple[int, ...]: ("a list of integers", lambda text: tuple(map(int, text.split(","))) if text else ()),
+}
+
+
+def resolve(pipeline: Pipeline) -> list[Pass]:
+    match pipeline:
+        case str():
+            return [pass_ for name, options in _items(pipeline) for pass_ in _named(name, options)]
+        case Pass():
+            return [pipeline]
+        case Pattern():
+            return [PatternPass(pipeline)]
+        case RewritePattern():
+            return [PatternPass(Pattern.from_xdsl(pipeline))]
+        case ModulePass():
+            return [XdslPass(pipeline)]
+        case list() | tuple():
+            return [pass_ for item in pipeline for pass_ in resolve(item)]
+    hint = "; call it to make an instance" if isinstance(pipeline, type) else "; is @mlirnb.pattern missing?"
+    raise PassError(
+        f"a pipeline is a string, a pattern, a pass or a list of these, not {pipeline!r}{hint * callable(pipeline)}"
+    )
+
+
+def run_passes(session: Session, passes: Sequence[Pass]) -> None:
+    for pass_ in passes:
+        session.begin_pass(pass_.name)
+        try:
+            pass_.run(session)
+        finally:
+            session.end_pass()
+
+
+def _items(text: str) -> Iterator[tuple[str, str]]:
+    """Each pass's name and options. Anchors are dropped: every pass here runs on the whole module."""
+
+    def error(expected: str) -> PassError:
+        return PassError(
+            f"expected {expected} in this pipeline:\n  {' '.join(text.splitlines())}\n  {' ' * position}^"
+        )
+
+    position = depth = 0
+    while rest := text[position:].lstrip():
+        position = len(text) - len(rest)
+        if rest[0] == "," or (rest[0] == ")" and depth):
+            position, depth = position + 1, depth - (rest[0] == ")")
+            continue
+        if not (item := ITEM.match(text, position)):
+            raise error("the name of a pass")
+        if item["opens"] and item["name"] not in ANCHORS:
+            raise error("builtin.module(…) or func.func(…); options go in braces")
+        position, depth = item.end(), depth + bool(item["opens"])
+        if not item["opens"]:
+            if text[position:].lstrip()[:1] not in ",)":
+                raise error("'}' after the options" if text[position] == "{" else "',' between passes")
+            yield item["name"], item["options"] or ""
+    if depth:
+        raise error("')'")
+
+
+def _named(name: str, options: str) -> list[Pass]:
+    if name in PIPELINES:
+        if options.strip():
+            raise PassError(f"{name} takes no options. It stands for {PIPELINES[name].text}")
+        return resolve(PIPELINES[name].text)
+    if name in PASSES:
+        return [_configured(PASSES[name], options)]
+    theirs = get_all_passes()
+    if name not in theirs:
+        hint = suggestion(name, [*PIPELINES, *PASSES]) or suggestion(name, theirs)
+        raise PassError(f"there is no pass named {name}{hint}")
+    try:
+        return [XdslPass(theirs[name]().from_spec(parse_spec(f"{name}{{{options}}}" if options else name)))]
+    except Exception as error:
+        raise PassError(f"the options of {name} are wrong: {error}") from None
+
+
+def _configured(pass_type: type[Pass], options: str) -> Pass:
+    known = {field.name.replace("_", "-"): field for field in fields(pass_type)}
+    types, values = get_type_hints(pass_type), {}
+    for key, text in OPTION.findall(options):
+        if (field := known.get(key.replace("_", "-"))) is None:
+            hint = suggestion(key, known) or f"; it has {', '.join(known) or 'none'}"
+            raise PassError(f"{pass_type.name} has no option {key}{hint}")
+        description, read = OPTION_READERS[types[field.name]]
+        try:
+            values[field.name] = read(text.strip('"'))
+        except (ValueError, KeyError):
+            raise PassError(
+                f"the option {key} of {pass_type.name} must be {description}, not {text!r}"
+            ) from None
+    for key, field in known.items():
+        if field.name not in values and field.default is MISSING and field.default_factory is MISSING:
+            raise PassError(f"{pass_type.name} needs the option {key}, as in {pass_type.name}{{{key}=…}}")
+    return pass_type(**values)

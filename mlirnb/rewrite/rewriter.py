@@ -1,0 +1,109 @@
+"""xDSL's `PatternRewriter`, made to report every edit, including those that it keeps from its listeners."""
+
+from collections.abc import Sequence
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Attribute, Block, BlockArgument, Operation, Region, SSAValue
+from xdsl.pattern_rewriter import PatternRewriter
+from xdsl.rewriter import BlockInsertPoint, InsertPoint
+
+from mlirnb.ir.tracker import Edits, Tracker
+from mlirnb.ir.verifier import is_isolated
+
+
+class Rewriter(PatternRewriter):
+    def __init__(self, root: Operation, tracker: Tracker) -> None:
+        super().__init__(root)
+        self.edits, self.root, self._tracker = Edits(), root, tracker
+
+    def reset(self, root: Operation) -> None:
+        self.edits, self.root, self.has_done_action = Edits(), root, False
+        self.current_operation, self.insertion_point, self.name_hint = root, InsertPoint.before(root), None  # pyright: ignore
+
+    def precedes(self, first: Operation, second: Operation) -> bool:
+        """In constant time, for two ops of one block that were there before this rewrite."""
+        return self._tracker.precedes(first, second)
+
+    def find_constant(self, value: Attribute) -> SSAValue | None:
+        """A scalar constant with this value that is defined before the op being rewritten."""
+        op = self.root
+        while op is not None and op.parent is not None and not is_isolated(op):
+            for node in self._tracker.constants.get((op.parent, value), ()):
+                if node.op.parent is op.parent and op in self._tracker.nodes and self.precedes(node.op, op):
+                    return node.op.results[0]
+            op = op.parent_op()
+        return None
+
+    def symbol_table(self) -> Block:
+        """The body of the module around the op being rewritten."""
+        op = self.root.parent_op()
+        while op is not None and not isinstance(op, ModuleOp):
+            op = op.parent_op()
+        return (op or self._tracker.module).body.block
+
+    def find_symbol(self, name: str) -> Operation | None:
+        return self._tracker.symbols.get((self.symbol_table(), name))
+
+    def fresh_symbol(self, wanted: str) -> str:
+        """`wanted`, with a number after it if it is taken."""
+        return self._tracker.fresh_symbol(self.symbol_table(), wanted)
+
+    def replace_with(self, op: Operation, *values: SSAValue) -> None:
+        """Replaces `op` with values that exist already."""
+        self.replace(op, (), values)
+
+    def handle_operation_insertion(self, op: Operation) -> None:
+        self.edits.moved[op] = None
+
+    def handle_operation_removal(self, op: Operation) -> None:
+        self.edits.moved[op] = None
+        self._touch_users(op.results)
+
+    def handle_operation_modification(self, op: Operation) -> None:
+        self.edits.modified[op] = None
+
+    def handle_block_creation(self, block: Block) -> None:
+        self._touch(block.parent_op())
+
+    def replace_all_uses_with(
+        self, from_value: SSAValue, to_value: SSAValue | None, safe_erase: bool = True
+    ) -> None:
+        if to_value is not None:
+            self.edits.replaced[from_value] = to_value
+        super().replace_all_uses_with(from_value, to_value, safe_erase)
+
+    def replace_value_with_new_type(self, val: SSAValue, new_type: Attribute) -> SSAValue:
+        self._touch_users([val])
+        self.edits.replaced[val] = new = super().replace_value_with_new_type(val, new_type)
+        return new
+
+    def insert_block_argument(self, block: Block, index: int, arg_type: Attribute) -> BlockArgument:
+        self._touch(block.parent_op())
+        return super().insert_block_argument(block, index, arg_type)
+
+    def erase_block_argument(self, arg: BlockArgument, safe_erase: bool = True) -> None:
+        self._touch(arg.block.parent_op())
+        super().erase_block_argument(arg, safe_erase)
+
+    def inline_block(
+        self, block: Block, insertion_point: InsertPoint, arg_values: Sequence[SSAValue] = ()
+    ) -> None:
+        self._touch(block.parent_op())
+        self.edits.moved.update(dict.fromkeys(block.ops))
+        super().inline_block(block, insertion_point, arg_values)
+
+    def move_region_contents_to_new_regions(self, region: Region) -> Region:
+        self._touch(region.parent)
+        return super().move_region_contents_to_new_regions(region)
+
+    def inline_region(self, region: Region, insertion_point: BlockInsertPoint) -> None:
+        self._touch(region.parent)
+        self._touch(insertion_point.region.parent)
+        super().inline_region(region, insertion_point)
+
+    def _touch(self, op: Operation | None) -> None:
+        if op is not None:
+            self.edits.modified[op] = None
+
+    def _touch_users(self, values: Sequence[SSAValue]) -> None:
+        self.edits.modified.update((use.operation, None) for value in values for use in value.uses)
