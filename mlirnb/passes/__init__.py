@@ -1,0 +1,48 @@
+"""The passes, and the pipelines made of them. Importing a pass's module registers it."""
+
+from collections.abc import Sequence
+
+from xdsl.ir import Operation
+
+from mlirnb.passes import (  # noqa: F401
+    bufferize,
+    canonicalize,
+    cleanup,
+    linalg_to_loops,
+    optimize,
+    tosa_to_arith,
+    tosa_to_linalg,
+    tosa_to_linalg_named,
+    tosa_to_scf,
+    tosa_to_tensor,
+)
+from mlirnb.rewrite import ConversionPass, register, register_pipeline
+
+
+@register
+class RequireNoTosa(ConversionPass):
+    """Changes nothing, and fails if any TOSA op is left."""
+
+    name = "require-no-tosa"
+
+    def legality(self, op: Operation) -> bool:
+        return not op.name.startswith("tosa.")
+
+
+register_pipeline(
+    "lower-tosa",
+    "From TOSA to linalg, tensor, arith and scf.",
+    "tosa-to-scf",
+    "tosa-to-linalg-named",
+    "tosa-to-linalg",
+    "tosa-to-arith",
+    "tosa-to-tensor",
+    "dce",
+    "require-no-tosa",
+)
+register_pipeline(
+    "lower-to-loops",
+    "From linalg on tensors to plain loops on buffers, in the order written.",
+    "bufferize",
+    "convert-linalg-to-loops",
+)

@@ -1,0 +1,43 @@
+"""`bufferize`: from tensors, which are values, to buffers, which are places in memory.
+
+Each step converts one op, and bridges to its unconverted neighbours with `bufferization.to_buffer` and
+`to_tensor`, so that every state runs. The bridges go as the neighbours are converted.
+"""
+
+from collections.abc import Sequence
+
+from xdsl.dialects import bufferization, scf
+from xdsl.ir import Operation
+from xdsl.traits import IsTerminator
+
+from mlirnb.dialects.types import is_memref, is_tensor
+from mlirnb.passes.bufferize import bridges, compute, control_flow, decompose, tensors
+from mlirnb.passes.canonicalize import stop_carrying_unchanged
+from mlirnb.rewrite import ConversionPass, Pattern, register
+
+CONVERTED = ("linalg.", "tensor.", "arith.", "math.", "scf.", "builtin.unrealized_conversion_cast")
+
+
+@register
+class Bufferize(ConversionPass):
+    """Gives each tensor a buffer. An op writes in place where nothing else needs the old contents."""
+
+    name = "bufferize"
+
+    def patterns(self) -> Sequence[Pattern]:
+        return [
+            *decompose.PATTERNS,
+            *tensors.PATTERNS,
+            compute.linalg_to_buffers,
+            compute.constant_to_global,
+            *control_flow.PATTERNS,
+            bridges.fold_round_trip,
+            stop_carrying_unchanged,
+        ]
+
+    def legality(self, op: Operation) -> bool | None:
+        if isinstance(op, bufferization.ToBufferOp):
+            return None
+        if op.name.startswith(CONVERTED) and any(map(is_tensor, (*op.operands, *op.results))):
+            return op.has_trait(IsTerminator)
+        return None if isinstance(op, scf.ForOp) and any(map(is_memref, op.results)) else True

@@ -1,0 +1,99 @@
+"""Crossing between tensors and buffers while only some ops are converted."""
+
+from collections.abc import Sequence
+
+from xdsl.dialects import bufferization, memref
+from xdsl.dialects.builtin import MemRefType, TensorType, UnitAttr, UnrankedMemRefType
+from xdsl.ir import Attribute, Block, Operation, SSAValue
+from xdsl.rewriter import InsertPoint
+
+from mlirnb.dialects.types import element_of, has_identity_layout, is_unranked, shape_of
+from mlirnb.ir.names import name_of
+from mlirnb.passes.bufferize.ownership import bridge_of, may_overwrite
+from mlirnb.passes.building import Builder
+from mlirnb.rewrite import NoMatch, Rewriter, pattern
+
+
+def buffer_type(tensor: SSAValue | Attribute) -> Attribute:
+    if is_unranked(tensor):
+        return UnrankedMemRefType.from_type(element_of(tensor))
+    return MemRefType(element_of(tensor), shape_of(tensor))
+
+
+def to_buffer(tensor: SSAValue, *, read_only: bool) -> bufferization.ToBufferOp:
+    properties = {"read_only": UnitAttr()} if read_only else {}
+    op = bufferization.ToBufferOp.create(
+        operands=[tensor], result_types=[buffer_type(tensor)], properties=properties
+    )
+    op.memref.name_hint = "buffer"
+    return op
+
+
+class Bufferizer(Builder):
+    """Builds the buffer form of one op."""
+
+    def __init__(self, op: Operation, rewriter: Rewriter) -> None:
+        super().__init__(rewriter)
+        self.op = op
+        # Decided before any edit, while the uses are those of the last state.
+        self._disposable = {tensor for tensor in op.operands if may_overwrite(tensor, op, rewriter)}
+
+    def read(self, tensor: SSAValue) -> SSAValue:
+        """A buffer that holds `tensor`, not to be written."""
+        if bridge := bridge_of(tensor):
+            return bridge.memref
+        # Right after the definition, so that it is outside any loop and serves every reader.
+        owner = tensor.owner
+        point = InsertPoint.at_start(owner) if isinstance(owner, Block) else InsertPoint.after(owner)
+        op = point.insert_before
+        while isinstance(op, bufferization.ToBufferOp) and op is not self.op:
+            if op.tensor is tensor and op.read_only and op.memref.type == buffer_type(tensor):
+                return op.memref
+            op = op.next_op
+        return self.rewriter.insert(to_buffer(tensor, read_only=True), point).memref
+
+    def contiguous(self, tensor: SSAValue) -> SSAValue:
+        buffer = self.read(tensor)
+        return buffer if has_identity_layout(buffer) or is_unranked(buffer) else self.copy(buffer)
+
+    def write(self, tensor: SSAValue, *, keep_contents: bool = True) -> SSAValue:
+        """A buffer to write the op's result into: the tensor's own if nothing else needs that, or else a new one."""
+        buffer = self.read(tensor)
+        if tensor in self._disposable:
+            return buffer
+        return self.copy(buffer) if keep_contents else self.allocate(self.sizes(buffer), element_of(buffer))
+
+    def copy(self, buffer: SSAValue) -> SSAValue:
+        fresh = self.allocate(self.sizes(buffer), element_of(buffer))
+        self.insert(memref.CopyOp(buffer, fresh))
+        return fresh
+
+    def as_tensor(self, buffer: SSAValue, *, writable: bool) -> SSAValue:
+        return self.insert(bufferization.ToTensorOp(buffer, restrict=True, writable=writable)).tensor
+
+    def is_writable(self, tensor: SSAValue) -> bool:
+        return bool((bridge := bridge_of(tensor)) and bridge.writable)
+
+    def finish(self, *buffers: SSAValue, writable: bool = True) -> None:
+        """Replaces the op's tensors with `buffers`."""
+        self.replace([self.as_tensor(buffer, writable=writable) for buffer in buffers])
+
+    def replace(self, values: Sequence[SSAValue]) -> None:
+        """Replaces the op, and erases the bridges that only it used."""
+        bridges = dict.fromkeys(filter(None, map(bridge_of, self.op.operands)))
+        self.rewriter.replace_with(self.op, *values)
+        for bridge in bridges:
+            if bridge.tensor.first_use is None:
+                self.rewriter.erase(bridge)
+
+
+@pattern
+def fold_round_trip(op: bufferization.ToBufferOp, rewriter: Rewriter) -> None:
+    """This tensor came from a buffer, so use that: as it is if it is only read or no longer needed, or else a copy."""
+    if not bridge_of(op.tensor) or not isinstance(op.tensor.type, TensorType):
+        raise NoMatch(f"{name_of(op.tensor)} does not come from a ranked buffer")
+    b = Bufferizer(op, rewriter)
+    buffer = b.read(op.tensor) if op.read_only else b.write(op.tensor)
+    if buffer.type != op.memref.type and not has_identity_layout(buffer):
+        buffer = b.copy(buffer)
+    b.replace([b.cast(buffer, op.memref.type)])

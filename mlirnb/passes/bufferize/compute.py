@@ -1,0 +1,43 @@
+"""Constants and linalg ops."""
+
+from xdsl.dialects import arith, memref
+from xdsl.dialects.builtin import StringAttr, UnitAttr
+from xdsl.rewriter import InsertPoint
+
+from mlirnb.dialects import linalg
+from mlirnb.dialects.types import is_tensor
+from mlirnb.ir.names import name_of
+from mlirnb.passes.bufferize.bridges import Bufferizer, buffer_type
+from mlirnb.rewrite import Rewriter, pattern
+
+
+@pattern
+def constant_to_global(op: arith.ConstantOp, rewriter: Rewriter) -> None:
+    """A constant tensor lives in the module, as a read-only global that needs no allocation or copy."""
+    b, type_ = Bufferizer(op, rewriter), buffer_type(op.result)
+    name = rewriter.fresh_symbol(f"constant_{name_of(op.result)[1:]}")
+    function = rewriter.symbol_table().find_ancestor_op_in_block(op)
+    assert function is not None
+    rewriter.insert(
+        memref.GlobalOp.get(StringAttr(name), type_, op.value, constant=UnitAttr()),
+        InsertPoint.before(function),
+    )
+    b.finish(b.insert(memref.GetGlobalOp(name, type_), "constant").memref, writable=False)
+
+
+@pattern
+def linalg_to_buffers(op: linalg.StructuredOp, rewriter: Rewriter) -> None:
+    """The same op on buffers has no result: it writes into its output.
+
+    That is the output tensor's own buffer if nothing reads its old contents later, and otherwise a new one.
+    """
+    b, view = Bufferizer(op, rewriter), linalg.Structured.of(op)
+    inputs = [b.read(value) if is_tensor(value) else value for value in view.inputs]
+    outputs = [b.write(value, keep_contents=not view.overwrites(i)) for i, value in enumerate(view.outputs)]
+    body = rewriter.move_region_contents_to_new_regions(op.regions[0])
+    b.insert(
+        op.create(
+            operands=[*inputs, *outputs], properties=op.properties, attributes=op.attributes, regions=[body]
+        )
+    )
+    b.finish(*outputs)

@@ -1,0 +1,61 @@
+"""When an op may overwrite the buffer behind a tensor: only if nothing can read its old contents afterwards."""
+
+from collections.abc import Iterator
+
+from xdsl.dialects import bufferization, memref, scf
+from xdsl.ir import Block, Operation, OpResult, SSAValue
+from xdsl.traits import IsTerminator
+
+from mlirnb.dialects.types import is_memref
+from mlirnb.rewrite import Rewriter
+
+VIEWS = (memref.SubviewOp, memref.CollapseShapeOp, memref.ExpandShapeOp, memref.CastOp)
+
+
+def bridge_of(tensor: SSAValue) -> bufferization.ToTensorOp | None:
+    """The `to_tensor` that made `tensor`, if it promises that its buffer keeps holding it."""
+    op = tensor.owner
+    return op if isinstance(op, bufferization.ToTensorOp) and op.restrict else None
+
+
+def underlying(buffer: SSAValue) -> SSAValue:
+    """The buffer that `buffer` is a view of, or itself."""
+    while isinstance(buffer, OpResult) and isinstance(buffer.op, VIEWS):
+        buffer = buffer.op.operands[0]
+    return buffer
+
+
+def users_through_views(buffer: SSAValue) -> Iterator[Operation]:
+    pending = [buffer]
+    while pending:
+        for use in pending.pop().uses:
+            if isinstance(use.operation, VIEWS):
+                pending.append(use.operation.results[0])
+            else:
+                yield use.operation
+
+
+def may_overwrite(tensor: SSAValue, user: Operation, rewriter: Rewriter) -> bool:
+    bridge, block = bridge_of(tensor), user.parent
+    if not (bridge and bridge.writable and tensor.has_one_use() and block and bridge.parent is block):
+        return False
+    root = underlying(bridge.memref)
+    # A buffer from outside a loop is needed again by the next iteration, and the caller's by the caller.
+    maker, home = (
+        (root.owner.parent_op(), root.owner)
+        if isinstance(root.owner, Block)
+        else (root.owner, root.owner.parent)
+    )
+    if home is not block or not isinstance(maker, (memref.AllocOp, scf.ForOp, bufferization.ToBufferOp)):
+        return False
+    for other in users_through_views(root):
+        passes_it_on = isinstance(other, bufferization.ToTensorOp) or any(map(is_memref, other.results))
+        holder = block.find_ancestor_op_in_block(other)
+        if other is not bridge and (
+            passes_it_on
+            or other.has_trait(IsTerminator)
+            or not holder
+            or not rewriter.precedes(holder, bridge)
+        ):
+            return False
+    return True

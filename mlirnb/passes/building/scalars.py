@@ -1,0 +1,148 @@
+"""Emits scalar ops through a rewriter: constants, sizes, checks and loops."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from math import isfinite
+from typing import Any, TypeVar
+
+from xdsl.dialects import arith, cf, memref, scf, tensor
+from xdsl.dialects.builtin import (
+    FloatAttr,
+    IntegerAttr,
+    i1,
+)
+from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
+
+from mlirnb.dialects.types import (
+    DYNAMIC,
+    bit_width,
+    index,
+    is_float,
+    is_tensor,
+    rank_of,
+    shape_of,
+)
+from mlirnb.passes.building.term import Term
+from mlirnb.rewrite import Rewriter
+
+Op = TypeVar("Op", bound=Operation)
+Value = SSAValue | Term
+
+Size = Any
+"""An `int` or an index `Term`. The same arithmetic works on both."""
+
+
+def ssa(value: Value) -> SSAValue:
+    return value.value if isinstance(value, Term) else value
+
+
+def static_shape(sizes: Sequence[Size]) -> list[int]:
+    return [size if isinstance(size, int) else DYNAMIC for size in sizes]
+
+
+def dynamic_sizes(sizes: Sequence[Size]) -> list[SSAValue]:
+    return [ssa(size) for size in sizes if not isinstance(size, int)]
+
+
+class ScalarBuilder:
+    def __init__(self, rewriter: Rewriter) -> None:
+        self.rewriter = rewriter
+        self._block: Block | None = None
+        self._constants: dict[Attribute, SSAValue] = {}
+
+    def insert(self, op: Op, name: str | None = None) -> Op:
+        """`name` is a hint for the results."""
+        for result in op.results if name else ():
+            result.name_hint = name
+        if self._block is None:
+            return self.rewriter.insert(op)
+        self._block.add_op(op)
+        return op
+
+    def emit(
+        self, op_type: type[Operation], *operands: Value, result: Attribute, **properties: Attribute
+    ) -> Term:
+        op = op_type.create(operands=[ssa(x) for x in operands], result_types=[result], properties=properties)
+        return Term(self, self.insert(op).results[0])
+
+    @contextmanager
+    def inside(self, block: Block) -> Iterator[None]:
+        """Emits into a new block, whose op is to be inserted afterwards."""
+        outer, self._block = self._block, block
+        yield
+        self._block = outer
+
+    def constant(self, number: float, type_: Any = index) -> Term:
+        """Made at most once, outside any block under construction."""
+        if is_float(type_):
+            attribute = FloatAttr(float(number), type_)
+            name = "nan" if number != number else "cst" if isfinite(number) else "inf"
+        else:
+            attribute = IntegerAttr(int(number), type_, truncate_bits=True)
+            name = f"c{int(number)}{'' if type_ == index else f'_{type_}'}"
+            name = ("true" if number else "false") if bit_width(type_) == 1 else name
+        if attribute not in self._constants:
+            if (value := self.rewriter.find_constant(attribute)) is None:
+                value = self.rewriter.insert(arith.ConstantOp(attribute)).result
+                value.name_hint = name
+            self._constants[attribute] = value
+        return Term(self, self._constants[attribute])
+
+    def term(self, value: Size) -> Term:
+        """A Python integer becomes an index constant."""
+        return self.constant(value) if isinstance(value, int) else Term(self, ssa(value))
+
+    def indices(self, values: Sequence[Size]) -> list[SSAValue]:
+        return [self.term(value).value for value in values]
+
+    def size(self, shaped: SSAValue, dimension: int) -> Size:
+        if (size := shape_of(shaped)[dimension]) != DYNAMIC:
+            return size
+        op_type = tensor.DimOp if is_tensor(shaped) else memref.DimOp
+        return Term(self, self.insert(op_type(shaped, self.constant(dimension).value), "dim").result)
+
+    def sizes(self, shaped: SSAValue) -> list[Size]:
+        return [self.size(shaped, dimension) for dimension in range(rank_of(shaped))]
+
+    def require(self, condition: Term | bool, message: str) -> None:
+        """A check at run time, unless `condition` is known to hold."""
+        if condition is not True:
+            held = self.constant(0, i1) if condition is False else condition
+            self.insert(cf.AssertOp(held.value, message))
+
+    def require_equal(self, first: Size, second: Size, message: str) -> Size:
+        """Checks that two sizes agree, and gives the static one if there is one."""
+        if isinstance(first, int) and isinstance(second, int):
+            self.require(first == second, message)
+        else:
+            self.require(self.term(first).equals(second), message)
+        return second if isinstance(second, int) else first
+
+    def loop(
+        self,
+        start: Size,
+        stop: Size,
+        step: Size,
+        body: Callable[..., Sequence[Value] | None],
+        carried: Sequence[Value] = (),
+        name: str = "i",
+    ) -> Sequence[SSAValue]:
+        """An `scf.for`. `body` takes the counter and the carried values, and returns the next ones."""
+        bounds, initial = self.indices([start, stop, step]), [ssa(value) for value in carried]
+        block = Block(arg_types=[index, *(value.type for value in initial)])
+        for argument in block.args:
+            argument.name_hint = "acc" if argument.index else name
+        with self.inside(block):
+            following = body(Term(self, block.args[0]), *block.args[1:])
+            self.insert(scf.YieldOp(*map(ssa, following or ())))
+        return self.insert(scf.ForOp(bounds[0], bounds[1], bounds[2], initial, block)).results
+
+    def choose(
+        self, condition: Term, if_true: Callable[[], SSAValue], if_false: Callable[[], SSAValue]
+    ) -> SSAValue:
+        """An `scf.if` with one result."""
+        blocks = [Block(), Block()]
+        for block, compute in zip(blocks, (if_true, if_false)):
+            with self.inside(block):
+                types = self.insert(scf.YieldOp(compute())).operand_types
+        return self.insert(scf.IfOp(condition.value, types, Region(blocks[0]), Region(blocks[1]))).results[0]  # pyright: ignore

@@ -1,0 +1,118 @@
+"""A value with Python's operators, which emit the arith op that suits its type."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from xdsl.dialects import arith
+from xdsl.dialects.builtin import IntegerAttr, i1, i64
+from xdsl.ir import Attribute, Operation, SSAValue
+
+from mlirnb.dialects.linalg.bodies import conversion
+from mlirnb.dialects.types import is_float
+
+if TYPE_CHECKING:
+    from mlirnb.passes.building.scalars import ScalarBuilder
+
+
+def _binary(signed: Any, floating: Any = None, unsigned: Any = None, *, swapped: bool = False) -> Any:
+    def method(self: Term, other: Term | float) -> Term:
+        op_type = floating if is_float(self.type) else (self.unsigned and unsigned) or signed
+        operands = (self, self.like(other))
+        return self.apply(op_type, *(operands[::-1] if swapped else operands))
+
+    return method
+
+
+def _comparison(relation: str) -> Any:
+    def method(self: Term, other: Term | float) -> Term:
+        kind = "o" if is_float(self.type) else "" if relation in ("eq", "ne") else "su"[self.unsigned]
+        return self.compare(kind + relation, other)
+
+    return method
+
+
+class Term:
+    """Integers are signless in MLIR, so a term also remembers whether to read its bits as unsigned."""
+
+    def __init__(self, builder: ScalarBuilder, value: SSAValue, unsigned: bool = False) -> None:
+        self.builder, self.value, self.unsigned = builder, value, unsigned
+
+    @property
+    def type(self) -> Attribute:
+        return self.value.type
+
+    def like(self, other: Term | float) -> Term:
+        """`other`, as a constant of this term's type if it is a Python number."""
+        if isinstance(other, Term):
+            return other
+        return Term(self.builder, self.builder.constant(other, self.type).value, self.unsigned)
+
+    def apply(self, op_type: type[Operation], *operands: Term) -> Term:
+        """An op whose result has this term's type. With no `operands`, the term is the only one."""
+        result = self.builder.emit(op_type, *(operands or (self,)), result=self.type)
+        return Term(self.builder, result.value, self.unsigned)
+
+    def compare(self, predicate: str, other: Term | float) -> Term:
+        op_type, known = (
+            (arith.CmpfOp, arith.CMPF_COMPARISON_OPERATIONS)
+            if is_float(self.type)
+            else (arith.CmpiOp, arith.CMPI_COMPARISON_OPERATIONS)
+        )
+        number = IntegerAttr(list(known).index(predicate), i64)
+        return self.builder.emit(op_type, self, self.like(other), result=i1, predicate=number)
+
+    def select(self, if_true: Term | float, if_false: Term | float) -> Term:
+        model = if_true if isinstance(if_true, Term) else if_false
+        assert isinstance(model, Term)
+        return model.apply(arith.SelectOp, self, model.like(if_true), model.like(if_false))
+
+    def to(self, type_: Attribute, *, unsigned: bool = False) -> Term:
+        """Converted by value. `unsigned` is how to read the result."""
+        if type_ == self.type:
+            return Term(self.builder, self.value, unsigned)
+        as_unsigned = unsigned if is_float(self.type) else self.unsigned or self.type == i1
+        result = self.builder.emit(conversion(self.type, type_, unsigned=as_unsigned), self, result=type_)
+        return Term(self.builder, result.value, unsigned)
+
+    def clip(self, low: Term | float, high: Term | float) -> Term:
+        return self.maximum(low).minimum(high)
+
+    def is_nan(self) -> Term:
+        return self.compare("uno", self)
+
+    def __neg__(self) -> Term:
+        return self.apply(arith.NegfOp) if is_float(self.type) else 0 - self
+
+    def __invert__(self) -> Term:
+        return self ^ -1
+
+    def __bool__(self) -> bool:
+        raise TypeError("a term has no value while the IR is being built; use select")
+
+    __add__ = __radd__ = _binary(arith.AddiOp, arith.AddfOp)
+    __mul__ = __rmul__ = _binary(arith.MuliOp, arith.MulfOp)
+    __sub__ = _binary(arith.SubiOp, arith.SubfOp)
+    __rsub__ = _binary(arith.SubiOp, arith.SubfOp, swapped=True)
+    __truediv__ = _binary(arith.DivSIOp, arith.DivfOp, arith.DivUIOp)
+    __rtruediv__ = _binary(arith.DivSIOp, arith.DivfOp, arith.DivUIOp, swapped=True)
+    # For sizes and counts, which are never negative, truncating is flooring.
+    __floordiv__ = _binary(arith.DivSIOp)
+    __rfloordiv__ = _binary(arith.DivSIOp, swapped=True)
+    __mod__ = _binary(arith.RemSIOp)
+    __rmod__ = _binary(arith.RemSIOp, swapped=True)
+    __and__ = _binary(arith.AndIOp)
+    __or__ = _binary(arith.OrIOp)
+    __xor__ = _binary(arith.XOrIOp)
+    __lshift__ = _binary(arith.ShLIOp)
+    __rlshift__ = _binary(arith.ShLIOp, swapped=True)
+    __rshift__ = _binary(arith.ShRSIOp, None, arith.ShRUIOp)
+    maximum = _binary(arith.MaxSIOp, arith.MaximumfOp, arith.MaxUIOp)
+    minimum = _binary(arith.MinSIOp, arith.MinimumfOp, arith.MinUIOp)
+    maximum_number = _binary(arith.MaxSIOp, arith.MaxnumfOp, arith.MaxUIOp)
+    minimum_number = _binary(arith.MinSIOp, arith.MinnumfOp, arith.MinUIOp)
+    equals = _comparison("eq")
+    __lt__ = _comparison("lt")
+    __le__ = _comparison("le")
+    __gt__ = _comparison("gt")
+    __ge__ = _comparison("ge")

@@ -1,0 +1,61 @@
+"""`dce` and `cse`: removing what is unused, and what is computed twice."""
+
+from collections.abc import Hashable, Sequence
+
+from xdsl.ir import Operation
+from xdsl.traits import IsTerminator
+
+from mlirnb.dialects.effects import first_effect, is_pure
+from mlirnb.ir.names import name_of, op_name
+from mlirnb.ir.verifier import is_isolated
+from mlirnb.rewrite import GreedyPass, NoMatch, Pattern, Rewriter, SweepPass, pattern, register
+
+
+@pattern
+def erase_unused(op: Operation, rewriter: Rewriter) -> None:
+    """Nothing uses this op's results, and it has no other effect."""
+    for result in op.results:
+        if use := result.first_use:
+            raise NoMatch(f"{name_of(result)} is used by {op_name(use.operation)}")
+    if op.has_trait(IsTerminator):
+        raise NoMatch("it ends its block")
+    if effect := first_effect(op):
+        raise NoMatch(f"{op_name(effect)} may have an effect")
+    rewriter.erase(op)
+
+
+@pattern
+def reuse_earlier_result(op: Operation, rewriter: Rewriter, *, seen: dict[Hashable, Operation]) -> None:
+    """An earlier op computes the same thing from the same operands."""
+    if not op.results or op.regions or not is_pure(op):
+        raise NoMatch("only an op with results, and with no regions or effects, is merged")
+    if op.name == "tensor.empty":
+        raise NoMatch("each empty tensor is to become a buffer of its own")
+    key = (op.name, *op.operands, *op.result_types, *sorted((op.properties | op.attributes).items()))
+    holder = op
+    while holder is not None and not is_isolated(holder):
+        if earlier := seen.get((holder.parent, key)):
+            return rewriter.replace_with(op, *earlier.results)
+        holder = holder.parent_op()
+    seen[op.parent, key] = op
+    raise NoMatch("no earlier op computes the same")
+
+
+@register
+class DeadCodeElimination(GreedyPass):
+    """Erases ops whose results are unused, and then those that only they used."""
+
+    name = "dce"
+
+    def patterns(self) -> Sequence[Pattern]:
+        return [erase_unused]
+
+
+@register
+class CommonSubexpressionElimination(SweepPass):
+    """Replaces an op with an earlier one that computes the same."""
+
+    name = "cse"
+
+    def patterns(self) -> Sequence[Pattern]:
+        return [reuse_earlier_result.using(seen={})]

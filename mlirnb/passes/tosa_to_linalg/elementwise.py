@@ -1,0 +1,26 @@
+"""Unary, binary, comparison and select ops."""
+
+from mlirnb.dialects.tosa import ops as tosa
+from mlirnb.dialects.types import is_unsigned, shape_of
+from mlirnb.passes.building import Term
+from mlirnb.passes.tosa_lowering import Lowering, signless
+from mlirnb.passes.tosa_to_linalg.broadcasting import broadcast, broadcast_map
+from mlirnb.passes.tosa_to_linalg.formulas import FORMULAS
+from mlirnb.rewrite import Rewriter, pattern
+
+
+@pattern
+def elementwise_to_generic(op: tosa.ElementwiseOp, rewriter: Rewriter) -> None:
+    """An elementwise op is a `linalg.generic` whose body computes one element.
+
+    An operand's dimension of size 1 is broadcast by its indexing map, which always reads it at 0.
+    """
+    b = Lowering(op, rewriter)
+    inputs, sizes = broadcast(b, [b.signless(tensor) for tensor in op.tensors])
+    maps = [broadcast_map(shape_of(tensor), sizes) for tensor in inputs]
+
+    def formula(*elements: Term) -> Term:
+        signed = (Term(b, x.value, is_unsigned(tensor)) for x, tensor in zip(elements, op.tensors))
+        return FORMULAS[op.name.removeprefix("tosa.")](b, *signed)
+
+    b.finish(b.map(inputs, sizes, signless(op.result), formula, maps))
