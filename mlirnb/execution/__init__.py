@@ -1,0 +1,1 @@
+"""Calling a module's function from Python, interpreted or compiled."""

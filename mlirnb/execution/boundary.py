@@ -1,0 +1,180 @@
+"""From Python's arguments to a function's, and from its results back."""
+
+from collections.abc import Callable, Sequence
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from xdsl.dialects import func
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import SSAValue
+
+from mlirnb.dialects.elements import Array
+from mlirnb.dialects.types import (
+    bit_width,
+    compatible,
+    dtype_of,
+    element_of,
+    integer_range,
+    is_float,
+    is_memref,
+    is_scalar,
+    is_unranked,
+    is_unsigned,
+    shape_of,
+)
+from mlirnb.errors import RunError, counted, suggestion
+from mlirnb.ir.names import name_of
+from mlirnb.reference.allocation import copied, read_only
+from mlirnb.reference.interpreter import has_layout
+from mlirnb.reference.memory import laid_out
+from mlirnb.reference.numbers import rounded, wrapped
+from mlirnb.reference.semantics import Undefined
+
+
+def find_entry(module: ModuleOp, entry: str | None) -> func.FuncOp:
+    """The function named `entry`, or else `main`, or else the only public one."""
+    functions = {
+        op.sym_name.data: op for op in module.walk() if isinstance(op, func.FuncOp) and not op.is_declaration
+    }
+    public = [
+        name for name, op in functions.items() if not op.sym_visibility or op.sym_visibility.data == "public"
+    ]
+    if entry is None:
+        if "main" not in functions and len(public) != 1:
+            choices = (
+                f"choose one with entry=: {', '.join(functions)}"
+                if functions
+                else "it defines no function at all"
+            )
+            raise RunError(
+                f"the module has no @main and {counted(len(public), 'public function')}; {choices}"
+            )
+        entry = "main" if "main" in functions else public[0]
+    if entry not in functions:
+        hint = suggestion(entry, functions) or f"; it has {', '.join(functions) or 'none'}"
+        raise RunError(f"the module defines no function @{entry}{hint}")
+    return functions[entry]
+
+
+class Parameter:
+    def __init__(self, function: func.FuncOp, value: SSAValue, position: int) -> None:
+        self.value, self.dtype, self.shape = value, dtype_of(value), shape_of(value)
+        self.is_memref, self.is_scalar = is_memref(value), is_scalar(value)
+        self.title = f"argument {position} of @{function.sym_name.data}, {name_of(value)}: {value.type},"
+
+    def accept(self, given: Any) -> Array:
+        if self.dtype is None:
+            raise RunError(
+                f"{self.title} cannot be passed from Python: NumPy has no {element_of(self.value)}"
+            )
+        if self.is_scalar and not isinstance(given, (np.ndarray, np.generic)):
+            return self._from_number(given)
+        if not isinstance(given, (np.ndarray, np.generic)) or (
+            self.is_memref and isinstance(given, np.generic)
+        ):
+            raise RunError(
+                f"{self.title} must be a NumPy array of {self.dtype}, not a {type(given).__name__}"
+            )
+        array = np.asarray(given)
+        if array.dtype != self.dtype:
+            raise RunError(
+                f"{self.title} must hold {self.dtype}, not {array.dtype}; use .astype(np.{self.dtype})"
+            )
+        if (
+            array.shape != self.shape
+            and not is_unranked(self.value)
+            and not compatible(array.shape, self.shape)
+        ):
+            raise RunError(f"{self.title} cannot take an array of shape {array.shape}")
+        return array if self.is_memref else read_only(array)
+
+    def _from_number(self, number: Any) -> Array:
+        if not isinstance(number, Real if is_float(self.value) else Integral):
+            raise RunError(
+                f"{self.title} must be {'a number' if is_float(self.value) else 'an integer'}, not {number!r}"
+            )
+        if is_float(self.value):
+            return rounded(float(number), self.value)
+        # A signless integer can be written either way.
+        width = bit_width(self.value)
+        if not integer_range(width, unsigned=is_unsigned(self.value))[0] <= int(number) < 2**width:
+            raise RunError(f"{self.title} cannot hold {number}")
+        return wrapped(np.uint64(int(number) % 2**64), self.value)
+
+
+class Boundary:
+    """Wraps whatever runs a function's body, so that it takes and gives what users expect."""
+
+    def __init__(self, function: func.FuncOp) -> None:
+        self.name = function.sym_name.data
+        self.parameters = [
+            Parameter(function, value, position) for position, value in enumerate(function.args)
+        ]
+        self._memrefs = [
+            position for position, parameter in enumerate(self.parameters) if parameter.is_memref
+        ]
+        self._result_types = [
+            (is_scalar(t), is_memref(t), dtype_of(t)) for t in function.function_type.outputs
+        ]
+
+    def call(self, body: Callable[[list[Any]], Sequence[Any]], given: Sequence[Any]) -> Any:
+        if len(given) != len(self.parameters):
+            types = ", ".join(str(parameter.value.type) for parameter in self.parameters)
+            raise RunError(
+                f"@{self.name} takes {counted(len(self.parameters), 'argument')} ({types}), not {len(given)}"
+            )
+        try:
+            with np.errstate(all="ignore"):
+                arguments = [parameter.accept(value) for parameter, value in zip(self.parameters, given)]
+                stand_ins = self._separate(arguments) if self._memrefs else []
+                try:
+                    results = self._owned(
+                        body(arguments), [arguments[position] for position in self._memrefs]
+                    )
+                finally:
+                    for original, stand_in in stand_ins:
+                        np.copyto(original, stand_in)
+        except (Undefined, MemoryError) as complaint:
+            raise RunError(f"@{self.name}: {complaint}") from None
+        return results[0] if len(results) == 1 else tuple(results) or None
+
+    def _separate(self, arguments: list[Array]) -> list[tuple[Array, Array]]:
+        """Copies each tensor that a memref could change, and each memref whose layout is not the declared one."""
+        given = list(arguments)
+        stand_ins: dict[int, Array] = {}
+        for position, (array, parameter) in enumerate(zip(given, self.parameters)):
+            others = [m for m in self._memrefs if m != position and np.may_share_memory(array, given[m])]
+            if not parameter.is_memref:
+                arguments[position] = read_only(copied(array)) if others else array
+            elif not (array.flags.aligned and has_layout(array, parameter.value)):
+                arguments[position] = stand_ins[position] = self._stand_in(position, others, given, stand_ins)
+        return [(given[position], copy) for position, copy in stand_ins.items() if copy.flags.writeable]
+
+    def _stand_in(
+        self, position: int, others: list[int], given: list[Array], made: dict[int, Array]
+    ) -> Array:
+        array, parameter = given[position], self.parameters[position]
+        for other in others:
+            same_type = self.parameters[other].value.type == parameter.value.type
+            is_same_view = same_type and given[other].__array_interface__ == array.__array_interface__
+            if is_same_view and other in made:
+                return made[other]
+            if not is_same_view and np.shares_memory(array, given[other]):
+                raise RunError(
+                    f"{parameter.title} overlaps argument {other}, so it must have the declared layout"
+                )
+        copy = laid_out(list(array.shape), parameter.value)
+        copy[...] = array
+        return copy if array.flags.writeable else read_only(copy)
+
+    def _owned(self, results: Sequence[Any], buffers: list[Array]) -> list[Any]:
+        """A tensor is handed over in memory of its own. Arguments and constants are read-only, so they get copied."""
+        handed: list[Any] = []
+        for result, (is_number, is_buffer, dtype) in zip(results, self._result_types):
+            array = np.asarray(result, dtype)
+            shared = not array.flags.writeable or any(
+                np.may_share_memory(array, other) for other in handed + buffers
+            )
+            handed.append(array[()] if is_number else copied(array) if shared and not is_buffer else array)
+        return handed

@@ -1,0 +1,1 @@
+"""Native code: each loop nest becomes Python source, which Numba compiles."""

@@ -1,0 +1,256 @@
+"""The Python function that stands for a compiled program: it allocates buffers and calls the kernels in turn."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextvars import ContextVar
+from math import prod
+from typing import Any
+
+import ml_dtypes
+import numpy as np
+from xdsl.dialects import bufferization, func, memref
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Operation, OpResult, SSAValue
+from xdsl.traits import SymbolTable
+
+from mlirnb.dialects.elements import constant_int, constant_of
+from mlirnb.dialects.subviews import mixed_lists
+from mlirnb.dialects.types import dtype_of, has_identity_layout, index, is_static, shape_of
+from mlirnb.ir.locations import describe
+from mlirnb.ir.names import name_of, op_name
+from mlirnb.native.intrinsics import WORDS
+from mlirnb.native.nest import LOOPS, Nest, Variant
+from mlirnb.native.nests import Nests, fetch
+from mlirnb.native.partition import partition
+from mlirnb.native.source import Code
+from mlirnb.reference.allocation import UNCHECKED_BYTES, aligned, contiguous, read_only
+from mlirnb.reference.interpreter import Frame, Interpreter
+from mlirnb.text import one_line
+
+HELPERS = {
+    "np": np,
+    "ml_dtypes": ml_dtypes,
+    "aligned": aligned,
+    "contiguous": contiguous,
+    "read_only": read_only,
+}
+
+_running: ContextVar[Interpreter] = ContextVar("running")
+
+
+def _dtype_text(value: SSAValue) -> str:
+    dtype: Any = dtype_of(value)
+    return f"{'np' if dtype.kind in 'biuf' and hasattr(np, dtype.name) else 'ml_dtypes'}.{dtype.name}"
+
+
+def _tuple(texts: Iterable[str]) -> str:
+    listed = list(texts)
+    return f"({', '.join(listed)}{',' * (len(listed) == 1)})"
+
+
+def _is_plain(*values: SSAValue) -> bool:
+    return all(
+        is_static(value) and has_identity_layout(value) and dtype_of(value) is not None for value in values
+    )
+
+
+def _static_slices(op: memref.SubviewOp) -> str | None:
+    """NumPy's notation for a subview that the verifier has found to be in bounds."""
+    offsets, sizes, steps = mixed_lists(op)
+    if len(op.operands) > 1 or not is_static(op.source) or min(steps, default=0) < 1:
+        return None
+    if op.result.type != op.infer_result_type(op.source.type, offsets, sizes, steps):  # pyright: ignore
+        return None
+    return ", ".join(
+        f"{at}:{at + n * step}{f':{step}' * (step > 1)}" for at, n, step in zip(offsets, sizes, steps)
+    )
+
+
+def _captured(op: Operation) -> list[SSAValue]:
+    """The values from outside that `op` uses."""
+    used = (operand for inner in op.walk() for operand in inner.operands)
+    return [value for value in dict.fromkeys(used) if not op.regions or not op.is_ancestor(value.owner)]
+
+
+class Driver:
+    def __init__(self, module: ModuleOp, function: func.FuncOp) -> None:
+        self.nests, self._code = Nests(), Code([*WORDS, *HELPERS])
+        self._namespace: dict[str, Any] = dict(HELPERS)
+        self._names: dict[SSAValue, str] = {}
+        self._notes: list[str] = []
+        self._uses: list[tuple[int, SSAValue]] = []
+        self.kernels: dict[str, tuple[str, Variant]] = {}
+        """By structure, with the name of the first nest that has it."""
+        self._kernel_sources: list[str] = []
+        self._reached: set[Operation] = set()
+        self._write(function)
+        for _, variant in self.kernels.values():
+            variant.entry  # noqa: B018 (compiled now, so that no call pays for it)
+        exec(compile("\n".join(self._code.lines), "<driver>", "exec"), self._namespace)
+        self._function = self._namespace[self._function_name]
+
+    def __call__(self, arguments: Sequence[Any]) -> Sequence[Any]:
+        token = _running.set(Interpreter(self.nests.shortcut))
+        try:
+            return self._function(*arguments)
+        finally:
+            _running.reset(token)
+
+    @property
+    def source(self) -> str:
+        types = {
+            line: None
+            for _, variant in self.kernels.values()
+            for line in variant.writer.type_definitions.values()
+        }
+        header = "\n".join(["from mlirnb.native.intrinsics import *", *([""] if types else []), *types])
+        driver = "\n".join([*(f"# {one_line(note)}" for note in self._notes), *self._code.lines])
+        return "\n\n\n".join([header, *self._kernel_sources, driver]) + "\n"
+
+    def _name_kernels_in(self, op: Operation) -> None:
+        """Finds every nest that the interpreter may reach from `op`."""
+        if op.regions and isinstance(nest := self.nests.find(op), Nest):
+            self._name_kernel(nest)
+            return
+        callee = SymbolTable.lookup_symbol(op, op.callee) if isinstance(op, func.CallOp) else None
+        if callee and callee not in self._reached:
+            self._reached.add(callee)
+            self._name_kernels_in(callee)
+        for inner in (inner for region in op.regions for block in region.blocks for inner in block.ops):
+            self._name_kernels_in(inner)
+
+    def _name_kernel(self, nest: Nest) -> str:
+        """A name for this nest. Its source is shown once, for the first nest of its structure."""
+        name = self._code.name(f"loops_{len(self._kernel_sources) + 1}")
+        first, _ = self.kernels.setdefault(nest.fast.structure, (name, nest.fast))
+        text = nest.fast.source(name) if first == name else f"{name} = {first}"
+        self._kernel_sources.append(
+            f"# {one_line(describe(next((op for op in nest.ops if op.regions), nest.ops[0])))}\n{text}"
+        )
+        return name
+
+    def _write(self, function: func.FuncOp) -> None:
+        code = self._code
+        self._function_name = code.name(function.sym_name.data)
+        parameters = ", ".join(map(self._define, function.args))
+        with code.block(f"def {self._function_name}({parameters})"):
+            if len(function.body.blocks) > 1:
+                self._name_kernels_in(function)
+                name = self._bind(
+                    "interpret_branches", lambda *arguments: _running.get().call(function, arguments)
+                )
+                return code.add(f"return {name}({parameters})")
+            *ops, terminator = function.body.block.ops
+            for piece in partition(ops):
+                self._write_nest(piece) if isinstance(piece, Nest) else self._write_op(piece)
+            returned = _tuple(map(self._use, terminator.operands))
+            self._free_after_last_use(set(terminator.operands))
+            return code.add(f"return {returned}")
+
+    def _free_after_last_use(self, kept: set[SSAValue]) -> None:
+        last_lines = {value: line for line, value in self._uses}
+        dead: dict[int, list[str]] = {}
+        for value, line in last_lines.items():
+            is_local = self._names[value] not in self._namespace and isinstance(value, OpResult)
+            if is_local and value not in kept and shape_of(value):
+                dead.setdefault(line, []).append(self._names[value])
+        lines = self._code.lines
+        lines[:] = [
+            f"{text}\n    del {', '.join(dead[n])}" if n in dead else text for n, text in enumerate(lines)
+        ]
+
+    def _define(self, value: SSAValue) -> str:
+        self._names[value] = self._code.name(name_of(value))
+        return self._names[value]
+
+    def _bind(self, hint: str, thing: Any) -> str:
+        self._namespace[name := self._code.name(hint)] = thing
+        return name
+
+    def _use(self, value: SSAValue) -> str:
+        if value not in self._names:
+            assert isinstance(value, OpResult)
+            if value.type == index and (number := constant_of(value)) is not None:
+                return str(number)
+            if self._is_constant(value.op):
+                self._names[value] = self._bind(name_of(value), fetch(Frame(Interpreter()), value))
+                self._notes.append(f"{self._names[value]} holds the constant {name_of(value)} : {value.type}")
+            else:
+                self._interpret(value.op)
+        self._uses.append((len(self._code.lines), value))
+        return self._names[value]
+
+    def _is_constant(self, op: Operation) -> bool:
+        if isinstance(op, memref.GetGlobalOp):
+            return "constant" in SymbolTable.lookup_symbol(op, op.name_).properties  # pyright: ignore
+        return op.name == "arith.constant"
+
+    def _statement(
+        self, outputs: Sequence[SSAValue], callee: str, inputs: Sequence[SSAValue], comment: str = ""
+    ) -> None:
+        for value in inputs:
+            self._use(value)  # Anything that this writes comes before the call.
+        call = f"{callee}({', '.join(map(self._use, inputs))})"
+        self._code.add(f"{_tuple(map(self._define, outputs))} = {call}" if outputs else call, comment)
+
+    def _write_nest(self, nest: Nest) -> None:
+        self._namespace[name := self._name_kernel(nest)] = nest
+        self._statement(nest.outputs, name, nest.inputs)
+
+    def _write_op(self, op: Operation) -> None:
+        if op.name in ("arith.constant", "memref.get_global"):
+            return  # fetched when first used
+        if expression := self._expression(op):
+            self._code.add(f"{self._define(op.results[0])} = {expression}")
+        else:
+            self._interpret(op, f"not native: {self.nests.find(op)}" if op.name in LOOPS else "")
+
+    def _expression(self, op: Operation) -> str | None:
+        """Plain NumPy for an op that cannot fail."""
+        result = op.results[0] if op.results else None
+        if (
+            isinstance(op, memref.AllocOp)
+            and _is_plain(op.memref)
+            and 8 * prod(shape_of(op.memref)) < UNCHECKED_BYTES
+        ):
+            arguments = f"{shape_of(op.memref)}, {_dtype_text(op.memref)}"
+            return (
+                f"aligned({arguments}, {op.alignment.value.data})"
+                if op.alignment
+                else f"np.empty({arguments})"
+            )
+        if isinstance(op, (memref.CollapseShapeOp, memref.ExpandShapeOp)) and _is_plain(op.src, op.result):
+            return f"{self._use(op.src)}.reshape({shape_of(op.result)})"
+        if isinstance(op, memref.SubviewOp) and (slices := _static_slices(op)):
+            return f"{self._use(op.source)}[{slices}]"
+        if isinstance(op, memref.DimOp) and constant_int(op.index) in range(len(shape_of(op.source))):
+            return f"{self._use(op.source)}.shape[{self._use(op.index)}]"
+        if (
+            isinstance(op, bufferization.ToTensorOp)
+            and op.restrict
+            and result
+            and shape_of(op.memref) == shape_of(result)
+        ):
+            return self._use(op.memref)
+        if (
+            isinstance(op, bufferization.ToBufferOp)
+            and op.read_only
+            and _is_plain(op.memref)
+            and is_static(op.tensor)
+        ):
+            return f"read_only(contiguous({self._use(op.tensor)}))"
+        return None
+
+    def _interpret(self, op: Operation, comment: str = "") -> None:
+        self._name_kernels_in(op)
+        inputs = _captured(op)
+        self._statement(op.results, self._bind(op_name(op), _interpreting(op, inputs)), inputs, comment)
+
+
+def _interpreting(op: Operation, inputs: Sequence[SSAValue]) -> Callable[..., list[Any]]:
+    def run(*values: Any) -> list[Any]:
+        frame = Frame(_running.get())
+        frame.update(zip(inputs, values))
+        frame.execute(op)
+        return [frame[result] for result in op.results]
+
+    return run

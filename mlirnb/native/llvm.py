@@ -1,0 +1,63 @@
+"""Small helpers for writing LLVM IR that works on scalars and vectors alike."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from llvmlite import ir
+from numba.core import cgutils
+
+i1, i32, i64 = ir.IntType(1), ir.IntType(32), ir.IntType(64)
+f32, f64 = ir.FloatType(), ir.DoubleType()
+
+
+def lanes_of(value: Any) -> int:
+    return value.type.count if isinstance(value.type, ir.VectorType) else 0
+
+
+def scalar_of(value: Any) -> Any:
+    return value.type.element if lanes_of(value) else value.type
+
+
+def shaped_like(value: Any, scalar: Any) -> Any:
+    """The type with the lanes of `value` and the elements of `scalar`."""
+    return ir.VectorType(scalar, lanes_of(value)) if lanes_of(value) else scalar
+
+
+def like(value: Any, number: float) -> Any:
+    """A constant of the type of `value`."""
+    return ir.Constant(value.type, [number] * lanes_of(value) if lanes_of(value) else number)
+
+
+def suffix(type_: Any) -> str:
+    """How LLVM spells a type in the name of an intrinsic."""
+    if isinstance(type_, ir.VectorType):
+        return f"v{type_.count}{suffix(type_.element)}"
+    return {"float": "f32", "double": "f64"}.get(str(type_), str(type_))
+
+
+def call(builder: Any, name: str, result: Any, arguments: Sequence[Any], *, pure: bool = False) -> Any:
+    type_ = ir.FunctionType(result, [argument.type for argument in arguments])
+    function = cgutils.get_or_insert_function(builder.module, type_, name)
+    for attribute in ("readnone", "nounwind") if pure else ():
+        function.attributes.add(attribute)
+    return builder.call(function, arguments)
+
+
+def intrinsic(name: str, *flags: Any) -> Callable[..., Any]:
+    """`llvm.name`, whose result has the type of its first operand."""
+    return lambda builder, *xs: call(builder, f"llvm.{name}.{suffix(xs[0].type)}", xs[0].type, [*xs, *flags])
+
+
+def per_lane(builder: Any, compute: Callable[..., Any], operands: Sequence[Any]) -> Any:
+    """`compute` takes scalars, and gives one of the first operand's type."""
+    if not lanes_of(result := operands[0]):
+        return compute(*operands)
+    for lane in map(i32, range(lanes_of(result))):
+        element = compute(*(builder.extract_element(operand, lane) for operand in operands))
+        result = builder.insert_element(result, element, lane)
+    return result
+
+
+def splat(builder: Any, scalar: Any, lanes: int) -> Any:
+    single = builder.insert_element(ir.Constant(ir.VectorType(scalar.type, lanes), None), scalar, i32(0))
+    return builder.shuffle_vector(single, single, ir.Constant(ir.VectorType(i32, lanes), None))

@@ -1,0 +1,127 @@
+"""One loop nest as a kernel: written, compiled, and called."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from threading import Lock
+from typing import Any
+
+import numpy as np
+from xdsl.ir import Operation, SSAValue
+
+from mlirnb.dialects.types import shape_of
+from mlirnb.native import emit_control, emit_memory, emit_scalars  # noqa: F401 (they register themselves)
+from mlirnb.native.intrinsics import FAULT, WORDS
+from mlirnb.native.writer import Parameter, Writer
+from mlirnb.reference.interpreter import failure
+from mlirnb.reference.memory import READ_ONLY
+from mlirnb.reference.semantics import storage
+
+LOOPS = {"scf.for", "scf.while"}
+
+IDENTIFIER = re.compile(r"\b[A-Za-z_]\w*")
+
+_compiled: dict[str, Any] = {}
+"""By structure, so that nests that differ only in their names are compiled once in a process."""
+
+_compiling = Lock()
+
+
+class Variant:
+    """The kernel of a nest, with or without the checks that can be made once before it runs."""
+
+    def __init__(self, ops: Sequence[Operation], outputs: Sequence[SSAValue], *, trusting: bool) -> None:
+        self.writer = w = Writer(ops, trusting)
+        w.code.depth = 1
+        for op in ops:
+            w.write(op)
+        for result in outputs:
+            w.code.add(f"store({w.through_memory(result, 'result')}, 0, {w.text(result)})")
+
+    def source(self, name: str) -> str:
+        w = self.writer
+        parameters = [f"{parameter.name}: {parameter.annotation}" for parameter in w.parameters]
+        header = f"def {name}({', '.join(parameters)}):"
+        if len(header) > 100:
+            header = "\n".join([f"def {name}(", *(f"    {parameter}," for parameter in parameters), "):"])
+        return "\n".join(
+            ["@kernel", header, *(f"    {line}" for line in w.prologue), *(w.code.lines or ["    pass"])]
+        )
+
+    @cached_property
+    def structure(self) -> str:
+        numbers = {name: f"_{number}" for number, name in enumerate(self.writer.code.names)}
+        return IDENTIFIER.sub(lambda word: numbers.get(word[0], word[0]), self.source("__kernel"))
+
+    @cached_property
+    def dispatcher(self) -> Any:
+        with _compiling:
+            if self.structure not in _compiled:
+                namespace = dict(WORDS, __name__="mlirnb")
+                source = "\n".join([*self.writer.type_definitions.values(), self.source("__kernel")])
+                exec(compile(source, "<kernel>", "exec", dont_inherit=True), namespace)
+                _compiled[self.structure] = namespace["__kernel"]
+        return _compiled[self.structure]
+
+    @cached_property
+    def entry(self) -> Any:
+        """Skips Numba's dispatch on argument types, which knows nothing of our pointers."""
+        return next(iter(self.dispatcher.overloads.values())).entry_point
+
+
+def _argument(parameter: Parameter, value: Any) -> Any:
+    match parameter.kind:
+        case "integer":
+            return int(np.asarray(value).astype(np.int64))
+        case "size":
+            return value.shape[parameter.dimension]
+        case "stride":
+            return value.strides[parameter.dimension] // value.itemsize
+        case "boxed":
+            return np.array(value, storage(parameter.value), order="C")
+        case "result":
+            return np.empty(shape_of(parameter.value), storage(parameter.value))
+    return value
+
+
+class Nest:
+    """Consecutive ops, usually one loop. Call it with the values of `inputs` to get those of `outputs`.
+
+    Making one raises `NotNative` if the ops can have no kernel.
+    """
+
+    def __init__(self, ops: Sequence[Operation], outputs: Sequence[SSAValue]) -> None:
+        self.ops, self.outputs, self.fast = ops, outputs, Variant(ops, outputs, trusting=True)
+        parameters = self.fast.writer.parameters
+        self.inputs: list[SSAValue] = list(dict.fromkeys(p.value for p in parameters if p.kind != "result"))
+        self._written = [(self.inputs.index(p.value), p.written_by) for p in parameters if p.written_by]
+        self._takes_only_buffers = all(parameter.kind == "buffer" for parameter in parameters)
+
+    @cached_property
+    def checked(self) -> Variant:
+        """For when an assumption fails. The access may be guarded, or never reached, so that is not yet an error."""
+        return Variant(self.ops, self.outputs, trusting=False)
+
+    def __call__(self, *values: Any) -> Sequence[Any]:
+        for position, store in self._written:
+            if not values[position].flags.writeable and values[position].size:
+                raise failure(store, READ_ONLY)
+        variant, arguments = self.fast, values
+        if not self._takes_only_buffers:
+            arguments = self._arguments(variant, values)
+            if not all(
+                any(form.at(arguments) >= 0 for form in forms) for forms in variant.writer.assumptions
+            ):
+                variant = self.checked
+                arguments = self._arguments(variant, values)
+        try:
+            variant.entry(*arguments)
+        except FAULT as fault:
+            number, *details = fault.args
+            check = variant.writer.checks[number]
+            raise failure(check.op, check.complaint(*details)) from None
+        return arguments[len(arguments) - len(self.outputs) :]
+
+    def _arguments(self, variant: Variant, values: Sequence[Any]) -> list[Any]:
+        known = dict(zip(self.inputs, values))
+        return [_argument(parameter, known.get(parameter.value)) for parameter in variant.writer.parameters]

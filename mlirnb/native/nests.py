@@ -1,0 +1,38 @@
+"""The loop nests of one module, each made into a kernel when it is first needed."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from xdsl.ir import Operation, OpResult, SSAValue
+
+from mlirnb.native.nest import LOOPS, Nest
+from mlirnb.native.writer import NotNative
+from mlirnb.reference.interpreter import Frame
+
+
+def fetch(frame: Frame, value: SSAValue) -> Any:
+    """A constant or a global inside a nest has not been run yet, when the nest asks for it."""
+    if value not in frame:
+        assert isinstance(value, OpResult)
+        frame.execute(value.op)
+    return frame[value]
+
+
+class Nests:
+    def __init__(self) -> None:
+        self._known: dict[Operation, Nest | str] = {}
+
+    def find(self, op: Operation) -> Nest | str:
+        """The nest that starts at `op`, or why there is none."""
+        if op not in self._known:
+            try:
+                self._known[op] = Nest([op], op.results) if op.name in LOOPS else "it is not a loop"
+            except NotNative as reason:
+                self._known[op] = str(reason)
+        return self._known[op]
+
+    def shortcut(self, op: Operation) -> Callable[[Frame], Sequence[Any]] | None:
+        nest = self.find(op)
+        if isinstance(nest, str):
+            return None
+        return lambda frame: nest(*(fetch(frame, value) for value in nest.inputs))

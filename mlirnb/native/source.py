@@ -1,0 +1,39 @@
+"""Writing Python source in which names from the IR can only ever be names."""
+
+import keyword
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import count
+
+from mlirnb.text import one_line
+
+
+class Code:
+    def __init__(self, reserved: Iterable[str]) -> None:
+        self.lines: list[str] = []
+        self.names: dict[str, None] = {}
+        """Those given out, in order."""
+        self.depth = 0
+        self._reserved = {*reserved, *keyword.kwlist, "range", "__debug__"}
+
+    def name(self, hint: str) -> str:
+        """A new identifier that resembles `hint`."""
+        stem = re.sub(r"\W", "_", hint.removeprefix("%"), flags=re.ASCII) or "v"
+        stem = f"v{stem}" if stem[0].isdigit() or stem.startswith("__") else stem
+        options = (f"{stem}_{len(self.names) + number}" if number else stem for number in count())
+        name = next(option for option in options if option not in self.names and option not in self._reserved)
+        self.names[name] = None
+        return name
+
+    def add(self, line: str, comment: str = "") -> None:
+        self.lines.append(f"{'    ' * self.depth}{line}{f'  # {one_line(comment)}' if comment else ''}")
+
+    @contextmanager
+    def block(self, header: str) -> Iterator[None]:
+        self.add(f"{header}:")
+        self.depth, length = self.depth + 1, len(self.lines)
+        yield
+        if len(self.lines) == length:
+            self.add("pass")
+        self.depth -= 1

@@ -1,0 +1,82 @@
+"""MLIR's types as Numba types. Numba's own would widen narrow integers, and have no vectors or halves."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core.datamodel import models
+from numba.extending import NativeValue, register_model, unbox
+
+BUILT_IN: dict[str, Any] = {
+    "i1": types.boolean,
+    "i64": types.int64,
+    "f32": types.float32,
+    "f64": types.float64,
+}
+HALVES = ("f16", "bf16")
+"""Carried as 16 bits and computed in f32, since LLVM would call helpers that may not exist."""
+
+
+class Value(types.Type):
+    """A scalar if `lanes` is 0, and otherwise an LLVM vector."""
+
+    def __init__(self, element: str, lanes: int) -> None:
+        super().__init__(f"{element}x{lanes}" if lanes else element)
+        self.element, self.lanes = element, lanes
+
+
+class Pointer(types.Type):
+    """The address of a buffer's first element."""
+
+    def __init__(self, element: str) -> None:
+        super().__init__(f"pointer({element})")
+        self.element = element
+
+
+def value_type(element: str, lanes: int = 0) -> Any:
+    return BUILT_IN[element] if element in BUILT_IN and not lanes else Value(element, lanes)
+
+
+def parts(type_: Any) -> tuple[str, int]:
+    """The element and the number of lanes."""
+    if isinstance(type_, Value):
+        return type_.element, type_.lanes
+    return next(element for element, built_in in BUILT_IN.items() if built_in == type_), 0
+
+
+def width_of(element: str) -> int:
+    return int(element.lstrip("bfi"))
+
+
+def in_registers(element: str, lanes: int = 0) -> Any:
+    scalar = {"f32": ir.FloatType(), "f64": ir.DoubleType()}.get(element) or ir.IntType(width_of(element))
+    return ir.VectorType(scalar, lanes) if lanes else scalar
+
+
+def in_memory(element: str, lanes: int = 0) -> Any:
+    """As NumPy stores it: an integer takes 1, 2, 4 or 8 whole bytes."""
+    if element[0] == "i":
+        element = f"i{next(width for width in (8, 16, 32, 64) if width_of(element) <= width)}"
+    return in_registers(element, lanes)
+
+
+@register_model(Value)
+class _ValueModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, type_: Value) -> None:
+        super().__init__(manager, type_, in_registers(type_.element, type_.lanes))
+
+
+@register_model(Pointer)
+class _PointerModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, type_: Pointer) -> None:
+        super().__init__(manager, type_, in_memory(type_.element).as_pointer())
+
+
+@unbox(Pointer)
+def _unbox_pointer(type_: Pointer, array: Any, context: Any) -> NativeValue:
+    """In NumPy's C interface, the data pointer is an array's first field after the object header."""
+    builder = context.builder
+    field = builder.gep(array, [ir.IntType(64)(object.__basicsize__)], source_etype=ir.IntType(8))
+    return NativeValue(
+        builder.load(builder.bitcast(field, in_memory(type_.element).as_pointer().as_pointer()))
+    )

@@ -1,0 +1,76 @@
+"""Allocation that refuses what cannot fit. Linux would grant it, and kill the process once it is used."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from math import prod
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mlirnb.dialects.elements import Array
+from mlirnb.reference.semantics import Undefined, expect
+
+UNCHECKED_BYTES = 2**26
+"""Asking the system what is free costs more than a small allocation does."""
+
+CONTAINER_FILES = [
+    ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory.stat", "anon"),
+    ("/sys/fs/cgroup/memory/memory.limit_in_bytes", "/sys/fs/cgroup/memory/memory.stat", "rss"),
+]
+"""The limit, and where to read how much of it is in use, for cgroups version 2 and version 1."""
+
+
+def _entry(path: str, key: str) -> int:
+    return int(dict(line.split()[:2] for line in Path(path).read_text().splitlines())[key])
+
+
+def available_bytes() -> int:
+    limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
+    with suppress(OSError, KeyError):
+        limits.append(_entry("/proc/meminfo", "MemAvailable:") * 1024)
+    for limit, statistics, used in CONTAINER_FILES:
+        with suppress(OSError, KeyError, ValueError):
+            limits.append(int(Path(limit).read_text()) - _entry(statistics, used))
+    return min(limits)
+
+
+def require_room(shape: Sequence[int], itemsize: int) -> None:
+    expect(min(shape, default=0) >= 0, f"the sizes {[int(size) for size in shape]} must not be negative")
+    wanted = prod(map(int, shape)) * itemsize
+    if wanted > UNCHECKED_BYTES and wanted > (free := available_bytes()):
+        raise Undefined(
+            f"it needs {wanted / 2**30:,.1f} GiB of memory, and {free / 2**30:,.1f} GiB are available"
+        )
+
+
+def zeros(shape: Sequence[int], dtype: np.dtype[Any]) -> Array:
+    require_room(shape, dtype.itemsize)
+    array = np.empty(shape, dtype)
+    # Writing claims the pages now, so that the next allocation sees that they are gone.
+    array.fill(0)
+    return array
+
+
+def copied(array: Array) -> Array:
+    """A contiguous, writable copy. The original may be a splat that takes no room."""
+    require_room(array.shape, array.itemsize)
+    return np.array(array, order="C")
+
+
+def contiguous(array: Array) -> Array:
+    return array if array.flags.c_contiguous and array.flags.aligned else copied(array)
+
+
+def read_only(array: Array) -> Array:
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
+def aligned(shape: Sequence[int], dtype: Any, alignment: int) -> Array:
+    """Uninitialized memory whose address is a multiple of `alignment`."""
+    size = prod(shape) * np.dtype(dtype).itemsize
+    raw = np.empty(size + alignment, np.uint8)
+    return np.ndarray(shape, dtype, raw, -raw.ctypes.data % alignment)

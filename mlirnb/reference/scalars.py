@@ -1,0 +1,273 @@
+"""arith and math. Each op works alike on scalars, vectors and tensors, and rounds or wraps to its type.
+
+Where MLIR gives poison, the result here is some fixed value, the same as in native code.
+"""
+
+import operator
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from xdsl.dialects.arith import CMPF_COMPARISON_OPERATIONS, CMPI_COMPARISON_OPERATIONS
+from xdsl.ir import Operation
+
+from mlirnb.dialects.elements import CONSTANT_PROPERTIES, Array, to_array
+from mlirnb.dialects.types import bit_width, is_float
+from mlirnb.reference.numbers import (
+    bit_length,
+    erf,
+    population,
+    rounded,
+    saturated,
+    signed,
+    unsigned,
+    wrapped,
+)
+from mlirnb.reference.semantics import Undefined, expect, means, storage
+
+Function = Callable[..., Any]
+
+
+@means(*CONSTANT_PROPERTIES, per_element=True)
+def constant(op: Operation) -> Array:
+    attribute = op.properties[CONSTANT_PROPERTIES[op.name]]
+    if (array := to_array(attribute)) is None:
+        storage(op.results[0])
+        raise Undefined(f"the data of {attribute} is not in the file")
+    return array
+
+
+def truncating_quotient(a: Array, b: Array) -> Array:
+    return (a - np.fmod(a, b)) // b
+
+
+def _integer_power(base: Array, exponent: Array) -> Array:
+    expect((base != 0) | (exponent >= 0), "zero is raised to a negative power")
+    return np.where(
+        (exponent >= 0) | (np.abs(base) == 1), base ** np.where(exponent >= 0, exponent, exponent & 1), 0
+    )
+
+
+def _same_sizes(operands: tuple[Any, ...], op: Operation) -> None:
+    if op.results[0].type.name == "tensor":
+        shapes = {np.shape(x) for x, value in zip(operands, op.operands) if value.type.name == "tensor"}
+        expect(len(shapes) == 1, f"its operands have the different shapes {' and '.join(map(str, shapes))}")
+
+
+def _define(names: dict[str, Function], meaning: Callable[..., Any]) -> None:
+    """`meaning(function, op, *operands)` wraps each function of the table."""
+    for name, function in names.items():
+
+        def apply(op: Operation, *operands: Any, function: Function = function) -> Any:
+            _same_sizes(operands, op)
+            return meaning(function, op, *operands)
+
+        means(name, per_element=True)(apply)
+
+
+def _arith(**functions: Function) -> dict[str, Function]:
+    return {f"arith.{name}": function for name, function in functions.items()}
+
+
+def _math(**functions: Function) -> dict[str, Function]:
+    return {f"math.{name}": function for name, function in functions.items()}
+
+
+def _reading(read: Function) -> Function:
+    return lambda function, op, *xs: wrapped(function(*(read(x, op.operands[0]) for x in xs)), op.results[0])
+
+
+def _division(read: Function) -> Function:
+    def meaning(function: Function, op: Operation, x: Any, y: Any) -> Array:
+        a, b = read(x, op.operands[0]), read(y, op.operands[0])
+        expect(b != 0, "division by zero")
+        if read is signed and op.name != "arith.remsi":
+            expect((b != -1) | (a != -(2 ** (bit_width(op.operands[0]) - 1))), "the quotient overflows")
+        return wrapped(function(a, b), op.results[0])
+
+    return meaning
+
+
+def _shift(read: Function) -> Function:
+    def meaning(function: Function, op: Operation, x: Any, amount: Any) -> Array:
+        value = read(x, op.results[0])
+        bounded = np.minimum(unsigned(amount, op.results[0]), bit_width(op.results[0]) - 1)
+        return wrapped(function(value, bounded.astype(value.dtype)), op.results[0])
+
+    return meaning
+
+
+_define(
+    _arith(
+        addi=np.add,
+        subi=np.subtract,
+        muli=np.multiply,
+        andi=np.bitwise_and,
+        ori=np.bitwise_or,
+        xori=np.bitwise_xor,
+    )
+    | _arith(maxsi=np.maximum, minsi=np.minimum, extsi=np.asarray, trunci=np.asarray, index_cast=np.asarray)
+    | _math(absi=np.abs, ipowi=_integer_power),
+    _reading(signed),
+)
+_define(
+    _arith(maxui=np.maximum, minui=np.minimum, extui=np.asarray, index_castui=np.asarray)
+    | _math(ctpop=population),
+    _reading(unsigned),
+)
+_define(
+    _arith(
+        divsi=truncating_quotient,
+        remsi=np.fmod,
+        floordivsi=np.floor_divide,
+        ceildivsi=lambda a, b: a // b + (a % b != 0),
+    ),
+    _division(signed),
+)
+_define(
+    _arith(divui=np.floor_divide, remui=np.mod, ceildivui=lambda a, b: a // b + (a % b != 0)),
+    _division(unsigned),
+)
+_define(_arith(shli=np.left_shift, shrui=np.right_shift), _shift(unsigned))
+_define(_arith(shrsi=np.right_shift), _shift(signed))
+_define(
+    _math(
+        ctlz=lambda x, width: width - bit_length(x),
+        cttz=lambda x, width: np.minimum(population(~x & (x - np.uint64(1))), width),
+    ),
+    lambda function, op, x: wrapped(
+        function(unsigned(x, op.results[0]), bit_width(op.results[0])), op.results[0]
+    ),
+)
+
+
+@means("arith.mulsi_extended", "arith.mului_extended", "arith.addui_extended", per_element=True)
+def extended(op: Operation, x: Any, y: Any) -> list[Array]:
+    read, width = signed if "mulsi" in op.name else unsigned, bit_width(op.operands[0])
+    a, b = (read(value, op.operands[0]).astype(object) for value in (x, y))
+    exact = a + b if "add" in op.name else a * b
+    halves = (np.asarray(half % 2**64, object).astype(np.uint64) for half in (exact, exact >> width))
+    return [wrapped(half, result) for half, result in zip(halves, op.results)]
+
+
+def _ordering_zeros(choose: Function, negative_wins: bool) -> Function:
+    """IEEE's minimum and maximum count -0 as less than +0."""
+    return lambda a, b: np.where(a == b, np.where(np.signbit(a) == negative_wins, a, b), choose(a, b))
+
+
+def _round_half_away(x: Array) -> Array:
+    whole = np.trunc(x)
+    return np.where(np.abs(x - whole) >= 0.5, whole + np.sign(x), whole)
+
+
+def _in_own_precision(function: Function, op: Operation, *xs: Any) -> Array:
+    """For operations that NumPy rounds correctly."""
+    return rounded(function(*xs), op.results[0])
+
+
+def _in_double_precision(function: Function, op: Operation, *xs: Any) -> Array:
+    return rounded(function(*(np.asarray(x).astype(np.float64) for x in xs)), op.results[0])
+
+
+_define(
+    _arith(addf=np.add, subf=np.subtract, mulf=np.multiply, divf=np.divide, remf=np.fmod, negf=np.negative)
+    | _arith(extf=np.asarray, truncf=np.asarray, maxnumf=np.fmax, minnumf=np.fmin)
+    | _arith(maximumf=_ordering_zeros(np.maximum, False), minimumf=_ordering_zeros(np.minimum, True))
+    | _math(
+        absf=np.abs, ceil=np.ceil, floor=np.floor, trunc=np.trunc, roundeven=np.rint, copysign=np.copysign
+    ),
+    _in_own_precision,
+)
+_define(
+    _math(
+        **{
+            name: getattr(np, name)
+            for name in [
+                "sin",
+                "cos",
+                "tan",
+                "sinh",
+                "cosh",
+                "tanh",
+                "asin",
+                "acos",
+                "atan",
+                "asinh",
+                "acosh",
+                "atanh",
+            ]
+        }
+    )
+    | _math(
+        **{
+            name: getattr(np, name)
+            for name in ["atan2", "exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "sqrt", "cbrt"]
+        }
+    )
+    | _math(rsqrt=lambda x: 1 / np.sqrt(x), round=_round_half_away, powf=np.power, fpowi=np.power)
+    | _math(erf=erf, erfc=lambda x: erf(x, complement=True)),
+    _in_double_precision,
+)
+
+
+def _exact_multiply_add(a: float, b: float, c: float) -> float:
+    try:
+        return float(Fraction(a) * Fraction(b) + Fraction(c)) or a * b + c
+    except (OverflowError, ValueError):
+        return c if np.isfinite([a, b]).all() and np.isinf(c) else a * b + c
+
+
+@means("math.fma", "vector.fma", per_element=True)
+def multiply_add(op: Operation, *operands: Any) -> Array:
+    a, b, c = (np.asarray(x).astype(np.float64) for x in operands)
+    if bit_width(op.results[0]) == 64:
+        return np.vectorize(_exact_multiply_add, [np.float64])(a, b, c)
+    # The product of two narrower floats is exact. Rounding the sum to odd keeps what the last rounding needs.
+    product = a * b
+    total = product + c
+    error = (product - (total - (total - product))) + (c - (total - product))
+    is_even = np.asarray(total).view(np.int64) & 1 == 0
+    towards = np.where(is_even & np.isfinite(total) & (error != 0), np.copysign(np.inf, error), total)
+    return rounded(np.nextafter(total, towards), op.results[0])
+
+
+_define(
+    _arith(sitofp=signed, uitofp=unsigned),
+    lambda read, op, x: rounded(read(x, op.operands[0]), op.results[0]),
+)
+
+
+@means("arith.fptosi", "arith.fptoui", per_element=True)
+def float_to_integer(op: Operation, x: Any) -> Array:
+    return saturated(np.trunc(np.asarray(x).astype(np.float64)), op.results[0], as_unsigned="ui" in op.name)
+
+
+@means("arith.bitcast", per_element=True)
+def bitcast(op: Operation, x: Any) -> Array:
+    return np.asarray(x, storage(op.operands[0])).view(storage(op.results[0]))
+
+
+RELATIONS = {name: getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")}
+
+
+def _compare(_: Any, op: Any, x: Any, y: Any) -> Array:
+    type_, number = op.operands[0], op.predicate.value.data
+    if not is_float(type_):
+        predicate = CMPI_COMPARISON_OPERATIONS[number]
+        read = unsigned if predicate[0] == "u" else signed
+        return RELATIONS[predicate[-2:]](read(x, type_), read(y, type_))
+    predicate, unordered = CMPF_COMPARISON_OPERATIONS[number], np.isnan(x) | np.isnan(y)
+    holds = RELATIONS[predicate[1:]](x, y) if predicate[1:] in RELATIONS else predicate in ("ord", "true")
+    return np.where(unordered, predicate[0] in "ut", holds)
+
+
+_define(_arith(cmpi=_compare, cmpf=_compare), _compare)
+
+
+@means("arith.select", per_element=True)
+def select(op: Operation, condition: Any, if_true: Any, if_false: Any) -> Any:
+    if np.ndim(condition) == 0:
+        return if_true if condition else if_false
+    _same_sizes((condition, if_true, if_false), op)
+    return np.where(condition, if_true, if_false)

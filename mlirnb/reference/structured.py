@@ -1,0 +1,151 @@
+"""Structured linalg ops. The body runs on whole arrays along the loops whose iterations are independent."""
+
+from collections.abc import Sequence
+from itertools import product
+from math import prod
+from typing import Any
+
+import numpy as np
+from xdsl.ir import Operation
+from xdsl.ir.affine import AffineDimExpr, AffineMap
+
+from mlirnb.dialects import linalg
+from mlirnb.dialects.elements import Array
+from mlirnb.dialects.types import is_memref, is_tensor, is_vector
+from mlirnb.reference.allocation import copied, require_room
+from mlirnb.reference.control import evaluate_expression, evaluate_map
+from mlirnb.reference.interpreter import Frame
+from mlirnb.reference.memory import writable
+from mlirnb.reference.semantics import PER_ELEMENT, expect, means_in_context
+from mlirnb.reference.tensors import as_bits, checked_indices
+
+RUNNING = {"arith.addf": np.add, "arith.mulf": np.multiply, "arith.addi": np.add}
+"""Ops whose `accumulate` gives what a loop over the op would, rounding included."""
+
+SMALLEST_BATCH, LARGEST_BATCH = 1024, 2**20
+"""With fewer independent iterations than the first, a sum's terms are computed together too, up to the second."""
+
+
+def _loop_sizes(view: linalg.Structured, arrays: Sequence[Any]) -> list[int]:
+    sizes = []
+    for loop in range(len(view.iterators)):
+        found = sorted({arrays[operand].shape[d] for operand, d in view.size_sources(loop)})
+        expect(
+            len(found) == 1,
+            f"its operands differ in the size of loop d{loop}: {' and '.join(map(str, found))}",
+        )
+        sizes.append(found[0])
+    return sizes
+
+
+def _is_linear(map_: AffineMap) -> bool:
+    return not any(word in str(map_) for word in ("mod", "div"))
+
+
+def _spread(array: Array, map_: AffineMap, sizes: Sequence[int]) -> Array:
+    """The element that each iteration sees, as an array with one dimension per loop. A view, if `map_` is linear."""
+    if not _is_linear(map_):
+        grid = np.indices(sizes, sparse=True)
+        indices = checked_indices(array, [evaluate_expression(e, grid) for e in map_.results])
+        return np.broadcast_to(array[indices], sizes)
+    origin = np.array(map_.eval([0] * len(sizes), []), int)
+    steps = np.array([map_.eval(unit.tolist(), []) for unit in np.eye(len(sizes), dtype=int)], int)
+    steps = steps.reshape(len(sizes), array.ndim) - origin
+    reach = steps * (np.array(sizes, int) - 1)[:, None]
+    for extreme in (np.minimum, np.maximum):
+        checked_indices(array, list(origin + extreme(reach, 0).sum(0)))
+    corner = as_bits(array[(*(slice(start, None) for start in origin), ...)])
+    return np.lib.stride_tricks.as_strided(corner, sizes, steps @ np.array(array.strides, int)).view(
+        array.dtype
+    )
+
+
+def _works_on_arrays(view: linalg.Structured, frame: Frame, arrays: list[Array]) -> bool:
+    """Whether the body can take many iterations at once: it is elementwise, and reads nothing that others write."""
+    body, inputs = list(view.body.ops)[:-1], len(view.inputs)
+    read = [(frame[x], None) for op in body for x in op.operands if is_memref(x) and x in frame]
+    read += [(array, map_) for array, map_, x in zip(arrays, view.maps, view.operands) if is_memref(x)]
+    overlaps = any(
+        np.may_share_memory(other, output) and (other is not output or other_map != map_)
+        for output, map_ in zip(arrays[inputs:], view.maps[inputs:])
+        for other, other_map in read
+    )
+    elementwise = all(op.name in PER_ELEMENT and not any(map(is_vector, op.results)) for op in body)
+    return elementwise and not overlaps and all(map(_is_linear, view.maps[inputs:]))
+
+
+def _running_op(view: linalg.Structured) -> Operation | None:
+    """The op in a body of the form `yield out + term`, where the term does not depend on `out`."""
+    if len(view.outputs) != 1 or str((out := view.body.args[-1]).type) not in ("f32", "f64", "i32", "i64"):
+        return None
+    op = out.get_user_of_unique_use()
+    return (
+        op
+        if op and op.name in RUNNING and op.results[0].get_user_of_unique_use() is view.body.last_op
+        else None
+    )
+
+
+@means_in_context("linalg.generic", "linalg.reduce", "linalg.broadcast", "linalg.transpose", *linalg.NAMED)
+def structured(frame: Frame, op: Operation, *operands: Any) -> list[Array]:
+    view, arrays = linalg.Structured.of(op), [np.asarray(operand) for operand in operands]
+    for position in range(len(view.inputs), len(arrays)):
+        arrays[position] = (copied if is_tensor(op.operands[position]) else writable)(arrays[position])
+    sizes = _loop_sizes(view, arrays)
+    if 0 not in sizes:
+        (_in_batches if _works_on_arrays(view, frame, arrays) else _one_by_one)(frame, view, arrays, sizes)
+    return arrays[len(view.inputs) :] if op.results else []
+
+
+def _one_by_one(frame: Frame, view: linalg.Structured, arrays: list[Array], sizes: list[int]) -> None:
+    for point in np.ndindex(*sizes):
+        frame.counters = counters = list(np.array(point, np.int64))
+        places = [
+            checked_indices(array, evaluate_map(map_, counters)) for array, map_ in zip(arrays, view.maps)
+        ]
+        yielded = frame.run(view.op.regions[0], [array[place] for array, place in zip(arrays, places)])
+        for position, value in enumerate(yielded, len(view.inputs)):
+            arrays[position][places[position]] = value
+
+
+def _in_batches(frame: Frame, view: linalg.Structured, arrays: list[Array], sizes: list[int]) -> None:
+    """Steps only through the loops along which iterations write the same element."""
+    inputs, loops = len(view.inputs), range(len(sizes))
+    stepped = [d for d in loops if any(AffineDimExpr(d) not in map_.results for map_ in view.maps[inputs:])]
+    batch = prod(sizes[d] for d in loops if d not in stepped)
+    require_room([batch], 8)
+    running = None
+    if stepped and batch < SMALLEST_BATCH and stepped[-1] not in view.maps[-1].used_dims():
+        running = _running_op(view)
+    spread = [_spread(array, map_, sizes) for array, map_ in zip(arrays, view.maps)]
+    grid, at = np.indices(sizes, sparse=True), [slice(None)] * len(sizes)
+    strides = [LARGEST_BATCH // batch if running and d == stepped[-1] else 1 for d in stepped]
+    for point in product(*(range(0, sizes[d], stride) for d, stride in zip(stepped, strides))):
+        for d, start, stride in zip(stepped, point, strides):
+            at[d] = slice(start, start + stride)
+        frame.counters = [grid[d][(slice(None),) * d + (at[d],)] for d in loops]
+        elements = [array[(*at, ...)] for array in spread]
+        yielded = frame.run(view.op.regions[0], elements)
+        if running:
+            term = next(frame[x] for x in running.operands if x is not view.body.args[-1])
+            _accumulate(RUNNING[running.name], elements[-1], term, stepped[-1])
+            continue
+        # With several outputs, the new value of one may be a view of another.
+        for output, value in zip(
+            elements[inputs:], [np.copy(x) for x in yielded] if yielded[1:] else yielded
+        ):
+            output[...] = value
+
+
+def _accumulate(combine: np.ufunc, output: Array, terms: Any, axis: int) -> None:
+    total = output[(slice(None),) * axis + (slice(1),)]
+    sequence = np.concatenate([total, np.broadcast_to(terms, output.shape)], axis)
+    total[...] = combine.accumulate(sequence, axis, dtype=sequence.dtype).take([-1], axis)
+
+
+@means_in_context("linalg.index")
+def index(frame: Frame, op: linalg.IndexOp) -> Any:
+    return frame.counters[op.dim.value.data]
+
+
+PER_ELEMENT.add("linalg.index")

@@ -1,0 +1,164 @@
+"""The tensor dialect, and the ops that memref shares with it."""
+
+from collections.abc import Sequence
+from math import prod
+from typing import Any
+
+import numpy as np
+from xdsl.dialects import tensor
+from xdsl.ir import Operation, SSAValue
+
+from mlirnb.dialects.elements import Array
+from mlirnb.dialects.standard_rules import reassociation
+from mlirnb.dialects.subviews import kept_dimensions, lies_within, mixed, mixed_lists
+from mlirnb.dialects.types import DYNAMIC, is_memref, shape_of
+from mlirnb.reference.allocation import copied, require_room, zeros
+from mlirnb.reference.interpreter import Frame
+from mlirnb.reference.semantics import Undefined, expect, means, means_in_context, storage
+
+
+def filled_in(result: SSAValue, dynamic: Sequence[Any]) -> list[int]:
+    """The shape of `result`, given its dynamic sizes."""
+    supply = iter(dynamic)
+    return [int(next(supply)) if size == DYNAMIC else size for size in shape_of(result)]
+
+
+def out_of_bounds(index: int, size: int, dimension: int) -> str:
+    return f"index {index} is out of bounds for dimension {dimension}, whose size is {size}"
+
+
+def checked_indices(array: Array, indices: Sequence[Any]) -> tuple[Any, ...]:
+    for dimension, (index, size) in enumerate(zip(indices, array.shape)):
+        if np.any(outside := (index < 0) | (index >= size)):
+            raise Undefined(out_of_bounds(np.asarray(index)[outside][0], size, dimension))
+    return tuple(indices)
+
+
+@means("tensor.empty", "memref.alloca")
+def empty(op: Operation, *sizes: Any) -> Array:
+    return zeros(filled_in(op.results[0], sizes), storage(op.results[0]))
+
+
+@means("tensor.dim", "memref.dim")
+def dimension_size(op: Operation, array: Array, dimension: Any) -> np.int64:
+    expect(0 <= dimension < array.ndim, f"dimension {dimension} is out of range for rank {array.ndim}")
+    return np.int64(array.shape[dimension])
+
+
+@means("tensor.extract", "memref.load", per_element=True)
+def extract(op: Operation, array: Array, *indices: Any) -> Any:
+    return array[checked_indices(array, indices)]
+
+
+@means("tensor.insert")
+def insert(op: Operation, element: Any, array: Array, *indices: Any) -> Array:
+    changed = copied(array)
+    changed[checked_indices(array, indices)] = element
+    return changed
+
+
+@means("tensor.cast", "memref.cast")
+def cast(op: Operation, array: Array) -> Array:
+    return array
+
+
+def _reshaped(op: Operation, array: Array, shape: Sequence[int]) -> Array:
+    fits = prod(shape) == array.size and min(shape, default=0) >= 0
+    expect(fits, f"the {array.size} elements of shape {array.shape} do not fill the shape {tuple(shape)}")
+    if not is_memref(op.results[0]) and not array.flags.c_contiguous:
+        require_room(shape, array.itemsize)
+    return array.reshape(shape, copy=False if is_memref(op.results[0]) else None)
+
+
+@means("tensor.collapse_shape", "memref.collapse_shape")
+def collapse_shape(op: Operation, array: Array) -> Array:
+    return _reshaped(op, array, [prod(array.shape[d] for d in group) for group in reassociation(op)])
+
+
+@means("tensor.expand_shape", "memref.expand_shape")
+def expand_shape(op: Operation, array: Array, *sizes: Any) -> Array:
+    shape = [int(size) for size in mixed(op, "static_output_shape", sizes)]
+    for size, group in zip(array.shape, reassociation(op)):
+        parts = [shape[d] for d in group]
+        expect(prod(parts) == size, f"a dimension of size {size} does not split into the sizes {parts}")
+    return _reshaped(op, array, shape)
+
+
+@means("tensor.reshape")
+def reshape(op: Operation, array: Array, shape: Array) -> Array:
+    return _reshaped(op, array, shape.tolist())
+
+
+def sliced(op: Any, array: Array, part: SSAValue, dynamic: Sequence[Any]) -> Array:
+    """A view of the part of `array` that a slice or a subview names."""
+    offsets, sizes, strides = mixed_lists(op, map(int, dynamic))
+    for dimension, (offset, size, stride, whole) in enumerate(zip(offsets, sizes, strides, array.shape)):
+        complaint = f"{size} elements from {offset} in steps of {stride} are out of bounds"
+        expect(
+            lies_within(offset, size, stride, whole),
+            f"{complaint} for dimension {dimension}, whose size is {whole}",
+        )
+    kept = kept_dimensions(op.static_sizes.get_values(), shape_of(part)) or []
+    corner = array[(*(slice(offset, None) for offset in offsets), ...)]
+    steps = [array.strides[d] * strides[d] for d in kept]
+    return np.lib.stride_tricks.as_strided(as_bits(corner), [sizes[d] for d in kept], steps).view(array.dtype)
+
+
+def as_bits(array: Array) -> Array:
+    """`as_strided` goes through the array interface, which has no name for bf16."""
+    return array.view(f"u{array.itemsize}")
+
+
+@means("tensor.extract_slice", "memref.subview")
+def extract_slice(op: Operation, array: Array, *dynamic: Any) -> Array:
+    return sliced(op, array, op.results[0], dynamic)
+
+
+@means("tensor.insert_slice")
+def insert_slice(op: Operation, part: Array, whole: Array, *dynamic: Any) -> Array:
+    changed = copied(whole)
+    place = sliced(op, changed, op.operands[0], dynamic)
+    expect(
+        place.shape == part.shape,
+        f"a slice of shape {place.shape} cannot take a tensor of shape {part.shape}",
+    )
+    place[...] = part
+    return changed
+
+
+@means("tensor.concat")
+def concat(op: tensor.ConcatOp, *parts: Array) -> Array:
+    return concatenated(parts, op.dim.value.data)
+
+
+def concatenated(parts: Sequence[Array], axis: int) -> Array:
+    others = {part.shape[:axis] + part.shape[axis + 1 :] for part in parts}
+    expect(len(others) == 1, f"the shapes {[part.shape for part in parts]} differ outside dimension {axis}")
+    require_room([sum(part.size for part in parts)], parts[0].itemsize)
+    return np.concatenate(parts, axis)
+
+
+@means("tensor.from_elements")
+def from_elements(op: Operation, *elements: Any) -> Array:
+    return np.array(elements, storage(op.results[0])).reshape(shape_of(op.results[0]))
+
+
+@means("tensor.splat")
+def splat(op: Operation, element: Any, *sizes: Any) -> Array:
+    return np.broadcast_to(element, filled_in(op.results[0], sizes))
+
+
+@means_in_context("tensor.pad")
+def pad(frame: Frame, op: tensor.PadOp, array: Array, *dynamic: Any) -> Array:
+    supply = map(int, dynamic)
+    low, high = mixed(op, "static_low", supply), mixed(op, "static_high", supply)
+    expect(min([*low, *high], default=0) >= 0, "the padding must not be negative")
+    padded = zeros([size + a + b for size, a, b in zip(array.shape, low, high)], array.dtype)
+    if any(argument.first_use for argument in op.region.block.args):
+        for position in np.ndindex(padded.shape):
+            if not all(start <= i < start + size for i, start, size in zip(position, low, array.shape)):
+                (padded[position],) = frame.run(op.region, np.array(position))
+    else:
+        (padded[...],) = frame.run(op.region)
+    padded[tuple(slice(start, start + size) for start, size in zip(low, array.shape))] = array
+    return padded
