@@ -1,0 +1,32 @@
+"""Step through MLIR passes one rewrite at a time, and run every state on the way."""
+
+from typing import Any
+
+from mlirnb.benchmarking import Report, benchmark
+from mlirnb.errors import Error, ParseError, PassError, RunError
+from mlirnb.module import Module, load, parse
+from mlirnb.rewrite import NoMatch, pattern
+from mlirnb.trace import Step, Trace
+
+__all__ = [
+    "Error",
+    "Module",
+    "NoMatch",
+    "ParseError",
+    "PassError",
+    "Report",
+    "RunError",
+    "Step",
+    "Trace",
+    "benchmark",
+    "load",
+    "parse",
+    "pattern",
+]
+
+
+def load_ipython_extension(shell: Any) -> None:
+    """`%load_ext mlirnb` adds the `%%mlir` cell magic."""
+    from mlirnb.magic import register_magic
+
+    register_magic(shell)

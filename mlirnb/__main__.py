@@ -1,0 +1,5 @@
+import sys
+
+from mlirnb.cli import main
+
+sys.exit(main())

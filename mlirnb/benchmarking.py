@@ -1,0 +1,135 @@
+"""Timing several ways to compute the same thing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from time import perf_counter
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from mlirnb.comparison import Outcome, fresh_copies
+from mlirnb.display import timings
+from mlirnb.display.progress import Progress
+from mlirnb.errors import Error
+from mlirnb.module import Module
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+FEWEST_ROUNDS = 5
+TURN_SECONDS = 0.005
+"""A fast contender repeats for this long, so that most of its calls find the caches as it left them."""
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    samples: dict[str, list[float]]
+    """The time of every timed call, in seconds, by label."""
+    compile_seconds: dict[str, float]
+    """For the contenders that were given as modules."""
+
+    @cached_property
+    def seconds(self) -> dict[str, float]:
+        """The median time of a call."""
+        return {label: float(np.median(times)) for label, times in self.samples.items()}
+
+    @cached_property
+    def spread(self) -> dict[str, tuple[float, float]]:
+        """The first and the third quartile."""
+        return {
+            label: tuple(np.quantile(times, [0.25, 0.75]).tolist()) for label, times in self.samples.items()
+        }
+
+    def plot(self, axes: Axes | None = None) -> Axes:
+        return timings.plot(self, axes)
+
+    def __repr__(self) -> str:
+        return timings.table_text(self)
+
+    def _repr_html_(self) -> str:
+        return timings.table_html(self)
+
+
+class _Contender:
+    def __init__(self, function: Callable[..., Any], arguments: Sequence[Any]) -> None:
+        """Makes a first call, untimed, which also lets a just-in-time compiler do its work."""
+        self._function, self._originals = function, arguments
+        outcome = Outcome.of(function, arguments)
+        # NumPy's `out=` functions return the buffer that they wrote, where a kernel returns nothing.
+        given_back = [any(result is argument for argument in outcome.arguments) for result in outcome.results]
+        self.outcome, self.only_writes = outcome, all(given_back)
+        self._arguments = fresh_copies(arguments)
+        self._written = [
+            position
+            for position, (before, after) in enumerate(zip(arguments, outcome.arguments))
+            if isinstance(before, np.ndarray) and before.tobytes() != after.tobytes()
+        ]
+        self.times: list[float] = []
+
+    def take_turn(self) -> None:
+        deadline = perf_counter() + TURN_SECONDS
+        while True:
+            for position in self._written:
+                np.copyto(self._arguments[position], self._originals[position])
+            start = perf_counter()
+            self._function(*self._arguments)
+            self.times.append((stop := perf_counter()) - start)
+            if stop >= deadline:
+                return
+
+
+def _require_agreement(contenders: dict[str, _Contender], tolerance: float | None) -> None:
+    outcomes = {label: contender.outcome for label, contender in contenders.items()}
+    if all(contender.only_writes for contender in contenders.values()):
+        outcomes = {label: replace(outcome, results=[]) for label, outcome in outcomes.items()}
+    (first, expected), *others = outcomes.items()
+    complaints = [
+        f"{label!r} disagrees with {first!r}: {differences[0]}"
+        for label, outcome in others
+        if (differences := expected.differences(outcome, tolerance))
+    ]
+    if complaints:
+        raise Error("\n".join(complaints))
+
+
+def benchmark(
+    contenders: Mapping[str, Module | Callable[..., Any]],
+    *args: Any,
+    seconds: float = 1.0,
+    tolerance: float | None = None,
+) -> Report:
+    """Times each contender on `args`, for about `seconds` in all, once their results are seen to agree.
+
+    Modules are compiled first. The contenders take turns, so that a busy moment slows them all alike.
+    """
+    if not isinstance(contenders, Mapping) or not contenders:
+        raise Error(
+            "benchmark needs a dictionary from labels to modules or functions, with at least one entry"
+        )
+    ready: dict[str, _Contender] = {}
+    compile_seconds: dict[str, float] = {}
+    with Progress() as progress:
+        for label, contender in ((str(label), contender) for label, contender in contenders.items()):
+            progress.update(f"preparing {label}", len(ready) / len(contenders) / 2)
+            if not isinstance(contender, Module) and not callable(contender):
+                raise Error(f"{label!r} is a {type(contender).__name__}, not a Module or a function")
+            try:
+                start = perf_counter()
+                if isinstance(contender, Module):
+                    contender = contender.compile()
+                    compile_seconds[label] = perf_counter() - start
+                ready[label] = _Contender(contender, args)
+            except Exception as error:
+                error.add_note(f"This was the contender {label!r}.")
+                raise
+        _require_agreement(ready, tolerance)
+        start, rounds, order = perf_counter(), 0, list(ready.values())
+        while (done := min(rounds / FEWEST_ROUNDS, (perf_counter() - start) / max(seconds, 1e-9))) < 1:
+            progress.update("timing", (1 + done) / 2)
+            for contender in order:
+                contender.take_turn()
+            rounds, order = rounds + 1, [*order[1:], order[0]]
+    return Report({label: contender.times for label, contender in ready.items()}, compile_seconds)

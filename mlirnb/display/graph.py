@@ -1,0 +1,129 @@
+"""Which ops a graph shows: those of a whole module, or those around one step's change."""
+
+from collections import Counter
+from functools import cached_property
+from itertools import islice
+
+import graphviz
+
+from mlirnb.display import styled
+from mlirnb.display.diagram import Diagram
+from mlirnb.display.drawing import Drawing, is_function
+from mlirnb.errors import Error
+from mlirnb.ir.records import OpRecord
+from mlirnb.rewrite.history import Weave
+
+COMFORTABLE_OPS, MOST_OPS = 400, 2000
+"""Past the first, a module's regions are drawn closed. Past the second, laying it out takes minutes."""
+
+MOST_CHANGED, MOST_NEIGHBOURS, MOST_USERS = 26, 12, 3
+
+
+class Graph:
+    """A def-use graph: an edge runs from the op that defines a value to each op that uses it."""
+
+    def __init__(self, diagram: Diagram, size: int) -> None:
+        self._diagram, self._size = diagram, size
+
+    @cached_property
+    def dot(self) -> graphviz.Digraph:
+        return self._diagram.dot()
+
+    @cached_property
+    def svg(self) -> str:
+        if self._size > MOST_OPS:
+            raise Error(f"a graph of {self._size:,} ops is too large to lay out; the limit is {MOST_OPS:,}")
+        return self._diagram.svg()
+
+    def __repr__(self) -> str:
+        return f"<Graph of {self._size:,} ops>"
+
+    def _repr_html_(self) -> str:
+        return styled(f'<div class="m-card m-scroll m-graph">{self.svg}</div>')
+
+
+def _depth(op: OpRecord, state: int) -> int:
+    """How many regions lie between the op and its function."""
+    parent = op.parent(state)
+    return 0 if parent is None or is_function(parent) or parent.block is None else 1 + _depth(parent, state)
+
+
+def _closed(depths: dict[OpRecord, int], limit: int, state: int) -> dict[OpRecord, OpRecord]:
+    """For each op deeper than `limit`, the op around it that stands for it."""
+    stand_ins = {}
+    for op, depth in depths.items():
+        holder = op
+        for _ in range(depth - limit):
+            holder = holder.parent(max(holder.born, state)) or holder
+        if holder is not op:
+            stand_ins[op] = holder
+    return stand_ins
+
+
+def _deepest_that_fits(depths: dict[OpRecord, int], room: int) -> int:
+    counts, level = Counter(depths.values()), min(depths.values(), default=0)
+    total = counts[level]
+    while counts[level + 1] and (total := total + counts[level + 1]) <= room:
+        level += 1
+    return level
+
+
+def _is_worth_drawing(op: OpRecord, weave: Weave) -> bool:
+    is_bare_terminator = op.name.endswith(("yield", "return")) and not op.operands
+    return op.block is not None and op in weave.printed and not is_bare_terminator
+
+
+def module_graph(weave: Weave, depth: int | None) -> Graph:
+    depths = {op: _depth(op, 0) for op in weave.ops if _is_worth_drawing(op, weave)}
+    stand_ins = _closed(
+        depths, _deepest_that_fits(depths, COMFORTABLE_OPS) if depth is None else max(depth, 0), 0
+    )
+    ops = {op: "kept" for op in depths if op not in stand_ins}
+    return Graph(Drawing(weave, [0], ops, stand_ins).diagram(), len(ops))
+
+
+def _is_scalar_constant(op: OpRecord) -> bool:
+    return op.name == "arith.constant" and "<" not in str(op.results[0].type)
+
+
+def _content(op: OpRecord) -> object:
+    return [value.name for value in op.operands], op.properties, op.attributes
+
+
+def step_graph(weave: Weave, step: int, matched: OpRecord) -> str:
+    """The ops that a step removed, added or modified, with their producers and users, as SVG."""
+    born, states = weave.born_in(step + 1), [step, step + 1]
+    stand_ins = {op.origin: op for op in born if op.is_revision and op.origin}
+    changed = {op: "removed" for op in weave.died_in(step + 1) if op not in stand_ins}
+    changed |= {op: "added" for op in born if not op.is_revision}
+    changed |= {
+        new: "kept" if _content(old) == _content(new) else "modified" for old, new in stand_ins.items()
+    }
+    # Scalar constants would outnumber the ops that matter, unless they are what the step is about.
+    about_constants = _is_scalar_constant(matched) or "arith." in matched.name
+
+    def matters(op: OpRecord) -> bool:
+        return _is_worth_drawing(op, weave) and (about_constants or not _is_scalar_constant(op))
+
+    depths = {op: _depth(op, max(op.born, step)) for op in changed if matters(op)}
+    # A body that only moved along with its op stays closed.
+    deepest = max((depth for op, depth in depths.items() if changed[op] != "kept"), default=0)
+    stand_ins |= _closed(
+        depths,
+        min(_deepest_that_fits(depths, MOST_CHANGED), max(deepest, min(depths.values(), default=0))),
+        step,
+    )
+    ops = {op: changed[op] for op in islice((op for op in depths if op not in stand_ins), MOST_CHANGED)}
+    neighbours: dict[OpRecord, None] = {}
+    for op in depths:
+        state = max(op.born, step)
+        producers = (weave.definer(value, state) for value in op.operands)
+        users = (user for value in op.results for user in islice(weave.users_in(value, state), MOST_USERS))
+        found = (stand_ins.get(other, other) for other in (*producers, *users) if other)
+        neighbours |= {
+            other: None
+            for other in found
+            if other not in changed and matters(other) and not is_function(other)
+        }
+    ops |= dict.fromkeys(islice(neighbours, MOST_NEIGHBOURS), "kept")
+    return Drawing(weave, states, ops, stand_ins).diagram().svg()

@@ -1,0 +1,144 @@
+"""`Module`: the front that users hold. Its methods reach the later layers, and load them only when called."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from xdsl.dialects import func
+from xdsl.dialects.builtin import ModuleOp
+
+import mlirnb.passes  # noqa: F401 (they register themselves)
+from mlirnb.dialects.elements import Array, constant_of
+from mlirnb.errors import Error, ParseError, PassError, counted
+from mlirnb.execution.program import Program
+from mlirnb.ir.names import clone, name_of
+from mlirnb.ir.printer import print_module
+from mlirnb.ir.reading import adopt, read
+from mlirnb.ir.source import Source
+from mlirnb.rewrite.history import Weave
+from mlirnb.rewrite.pipeline import Pipeline, resolve, run_passes
+from mlirnb.rewrite.session import Session
+
+if TYPE_CHECKING:
+    from mlirnb.display.graph import Graph
+    from mlirnb.execution.kernel import Kernel
+    from mlirnb.trace import Trace
+
+BYTECODE_MAGIC = b"ML\xefR"
+
+
+class Module:
+    """Verified MLIR that never changes. Applying a pass gives a new one."""
+
+    def __init__(self, op: ModuleOp) -> None:
+        if not isinstance(op, ModuleOp):
+            hint = "; use mlirnb.parse(text) or mlirnb.load(path)" * isinstance(op, (str, os.PathLike))
+            raise TypeError(f"Module takes an xDSL ModuleOp, not a {type(op).__name__}{hint}")
+        adopted = adopt(op)
+        self._make: Callable[[], ModuleOp] = lambda: adopted
+
+    @classmethod
+    def _lazy(cls, make: Callable[[], ModuleOp]) -> Module:
+        """`make` gives ops that are named and verified, and that nobody else holds."""
+        module = cls.__new__(cls)
+        module._make = make
+        return module
+
+    @cached_property
+    def _op(self) -> ModuleOp:
+        return self._make()
+
+    @property
+    def op(self) -> ModuleOp:
+        """A copy, as an xDSL op. Change it as you like, and make a new `Module` of it."""
+        return clone(self._op)
+
+    def __str__(self) -> str:
+        return print_module(self._op)
+
+    def __repr__(self) -> str:
+        ops = list(self._op.walk())[1:]
+        names = ", ".join(f"@{op.sym_name.data}" for op in ops if isinstance(op, func.FuncOp))
+        return f"<Module{f' {names}:' if names else ''} {counted(len(ops), 'op')}>"
+
+    def constant(self, name: str) -> Array:
+        """The numbers in the first constant whose printed name is `name`, such as `"%7"`. Read-only."""
+        for result in (result for op in self._op.walk() for result in op.results):
+            if name_of(result) == f"%{name.removeprefix('%')}" and (array := constant_of(result)) is not None:
+                return array
+        raise Error(f"the module has no constant named {name}")
+
+    def apply(self, pipeline: Pipeline) -> Module:
+        """The module after `pipeline`. Raises `PassError` if a pass fails."""
+        passes, session = resolve(pipeline), Session(self._op, record=False)
+        run_passes(session, passes)
+        result = session.module
+        return Module._lazy(lambda: result)
+
+    def trace(self, pipeline: Pipeline) -> Trace:
+        """Every rewrite that `pipeline` makes. If a pass fails, the trace keeps the steps before that."""
+        from mlirnb.trace import Trace
+
+        passes, session, error = resolve(pipeline), Session(self._op, record=True), None
+        try:
+            run_passes(session, passes)
+        except PassError as failure:
+            error = failure
+        return Trace(self, session, error)
+
+    @cached_property
+    def _program(self) -> Program:
+        return Program(self._op)
+
+    def run(self, *args: Any, entry: str | None = None) -> Any:
+        """Executes the IR as it stands, in any mix of dialects."""
+        return self._program.run(args, entry)
+
+    def compile(self, entry: str | None = None, threads: int | None = None) -> Kernel:
+        """Native code for the schedule as written. For fast code, `apply("optimize")` first."""
+        from mlirnb.execution.kernel import Kernel
+
+        if threads is not None and (not isinstance(threads, int) or threads < 1):
+            raise ValueError(f"threads must be a positive integer or None, not {threads!r}")
+        return Kernel(self.apply("lower-tosa,lower-to-loops")._op, entry)
+
+    def graph(self, depth: int | None = None) -> Graph:
+        """The def-use graph. Regions more than `depth` levels inside a function are drawn closed."""
+        from mlirnb.display.graph import module_graph
+
+        return module_graph(Weave.of(self._op), depth)
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        from mlirnb.display.listing import module_bundle
+
+        return module_bundle(Weave.of(self._op))
+
+
+def parse(text: str, name: str = "<text>") -> Module:
+    """The module in `text`. `name` is what error messages call it."""
+    if not isinstance(text, str):
+        hint = "; use mlirnb.load(path) for a file" * isinstance(text, os.PathLike)
+        raise TypeError(f"parse takes MLIR text, not a {type(text).__name__}{hint}")
+    return from_source(Source(text, name))
+
+
+def from_source(source: Source) -> Module:
+    op = read(source)
+    return Module._lazy(lambda: op)
+
+
+def load(path: str | os.PathLike[str]) -> Module:
+    """The module in a UTF-8 text file."""
+    try:
+        text = Path(path).read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        if error.object.startswith(BYTECODE_MAGIC):
+            raise ParseError(f"{path} is MLIR bytecode; turn it into text with mlir-opt") from None
+        raise ParseError(
+            f"{path} is not UTF-8 text ({error.reason} at byte {error.start}); save it as UTF-8"
+        ) from None
+    return parse(text, Path(path).name)
