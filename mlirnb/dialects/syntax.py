@@ -65,11 +65,9 @@ def read_result_types(parser: Parser) -> list[Attribute]:
     if not parser.parse_optional_punctuation("->"):
         return []
     types = parser.parse_optional_comma_separated_list(parser.Delimiter.PAREN, parser.parse_type)
-    return (
-        parser.parse_comma_separated_list(parser.Delimiter.NONE, parser.parse_type)
-        if types is None
-        else types
-    )
+    if types is None:
+        types = parser.parse_comma_separated_list(parser.Delimiter.NONE, parser.parse_type)
+    return list(types)
 
 
 def write_result_types(printer: Printer, types: Iterable[Attribute]) -> None:

@@ -6,7 +6,7 @@ from importlib.resources import files
 
 @cache
 def stylesheet() -> str:
-    return files(__package__).joinpath("style.css").read_text(encoding="utf-8")
+    return files(__name__).joinpath("style.css").read_text(encoding="utf-8")
 
 
 def styled(html: str) -> str:

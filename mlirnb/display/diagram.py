@@ -13,6 +13,8 @@ from typing import Any
 
 import graphviz
 
+from mlirnb.display.layout import lay_out
+
 COLOURS = {
     "kept": ("#8c959f", "#f6f8fa"),
     "added": ("#1a7f37", "#dafbe1"),
@@ -78,18 +80,17 @@ class Diagram:
         return graph
 
     def svg(self) -> str:
-        import pygraphviz  # holds Graphviz itself, so no `dot` program is needed
-
-        graph: Any = pygraphviz.AGraph(string=self.dot(with_text=False).source)
-        graph.layout("dot")
-        _, _, width, height = _numbers(graph.graph_attr["bb"])
-        arrows = (
-            _arrow_svg(arrow, graph.get_edge(arrow.tail, arrow.head).attr["pos"]) for arrow in self.arrows
-        )
-        clusters, nodes = ([], [])
-        for is_cluster, drawn in _boxes_svg(graph, graph, self.boxes):
+        layout = lay_out(self.dot(with_text=False).source)
+        _, _, width, height = _numbers(layout["bb"])
+        objects = layout.get("objects", [])
+        splines = {
+            (objects[edge["tail"]]["name"], objects[edge["head"]]["name"]): edge.get("pos")
+            for edge in layout.get("edges", [])
+        }
+        arrows = [_arrow_svg(arrow, splines[arrow.tail, arrow.head]) for arrow in self.arrows]
+        clusters, nodes = [], []
+        for is_cluster, drawn in _boxes_svg({entry["name"]: entry for entry in objects}, self.boxes):
             (clusters if is_cluster else nodes).append(drawn)
-        graph.close()
         return (
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width + 4:.0f}" height="{height + 4:.0f}" '
             f'viewBox="-2 {-height - 2:.0f} {width + 4:.0f} {height + 4:.0f}" font-family="monospace">'
@@ -124,16 +125,15 @@ def _numbers(text: str) -> list[float]:
     return [float(number) for number in text.split(",")]
 
 
-def _boxes_svg(graph: Any, scope: Any, boxes: Sequence[Box]) -> Iterator[tuple[bool, str]]:
+def _boxes_svg(placed: dict[str, Any], boxes: Sequence[Box]) -> Iterator[tuple[bool, str]]:
     """Graphviz's y runs upwards, so each is negated."""
     for box in boxes:
         line, fill = COLOURS[box.status]
         if box.inside:
-            cluster = scope.get_subgraph(f"cluster_{box.name}")
-            left, bottom, right, top = _numbers(cluster.graph_attr["bb"])
+            left, bottom, right, top = _numbers(placed[f"cluster_{box.name}"]["bb"])
             x, anchor, fill = left + 7, "start", "none"
         else:
-            (x, y), (width, height) = _numbers(graph.get_node(box.name).attr["pos"]), box.text_size
+            (x, y), (width, height) = _numbers(placed[box.name]["pos"]), box.text_size
             left, right, anchor = x - width / 2 - PADDING, x + width / 2 + PADDING, "middle"
             bottom, top = y - (height + PADDING) / 2, y + (height + PADDING) / 2
         texts, baseline = [], PADDING / 2 - top - 3
@@ -150,8 +150,7 @@ def _boxes_svg(graph: Any, scope: Any, boxes: Sequence[Box]) -> Iterator[tuple[b
             f'<rect x="{left:.0f}" y="{-top:.0f}" width="{right - left:.0f}" height="{top - bottom:.0f}" rx="6" '
             f'stroke="{line}" fill="{fill}"/>{"".join(texts)}</g>',
         )
-        if box.inside:
-            yield from _boxes_svg(graph, scope.get_subgraph(f"cluster_{box.name}"), box.inside)
+        yield from _boxes_svg(placed, box.inside)
 
 
 def _arrow_svg(arrow: Arrow, spline: str | None) -> str:

@@ -9,12 +9,14 @@ LONGEST_LINE = 2000
 
 TOKENS = re.compile(
     r"""
-      (?P<op>(?:^|(?<==\ ))"\w+\.[\w.]+"(?=\() | (?<![\w.$#!@%^<"])[a-z_]\w*(?:\.\w+)+ | ^(?:module|return)\b | \bcall(?=\ @))
+      (?P<op>(?:^|(?<==\ ))"\w+\.[\w.]+"(?=\() | (?<![\w.$#!@%^<"])[a-z_]\w*(?:\.\w+)+
+         | ^(?:module|return)\b | \bcall(?=\ @))
     | (?P<str>"(?:\\.|[^"\\])*")
     | (?P<val>[%^][\w$.-]+)
     | (?P<sym>@(?:[\w$.]+|"(?:\\.|[^"\\])*"))
     | (?P<dim>…[^…]*… | \baffine_map(?=<))
-    | (?P<type>\b(?:tensor|memref|vector)<(?:[^<>"]|<[^<>"]*>)*> | ![\w.]+(?:<\d+>)? | \b(?:index|bf16|f\d+|[su]?i\d+)\b)
+    | (?P<type>\b(?:tensor|memref|vector)<(?:[^<>"]|<[^<>"]*>)*>
+         | ![\w.]+(?:<\d+>)? | \b(?:index|bf16|f\d+|[su]?i\d+)\b)
     | (?P<num>(?<![\w.])-?(?:0x[0-9A-Fa-f]+|\d+(?:\.\d*)?(?:e[-+]?\d+)?)\b | \b(?:true|false)\b)
     """,
     re.VERBOSE,

@@ -97,7 +97,8 @@ def static_trace(recording: Recording, index: int) -> str:
         f'<span class="m-chip">{escape(span.name)} <b>{len(span.steps):,}</b></span>'
         for span in recording.passes()
     )
-    bar = f'<div class="m-bar"><span class="m-title">{counted(len(recording.steps), "step")}</span> {" ".join(chips)}</div>'
+    title = counted(len(recording.steps), "step")
+    bar = f'<div class="m-bar"><span class="m-title">{title}</span> {" ".join(chips)}</div>'
     body = error_html(recording) + nothing_happened_html(recording)
     if recording.steps:
         note = f"This is step {index}. Run the cell to step through them all."

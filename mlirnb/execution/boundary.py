@@ -90,7 +90,8 @@ class Parameter:
         return array if self.is_memref else read_only(array)
 
     def _from_number(self, number: Any) -> Array:
-        if not isinstance(number, Real if is_float(self.value) else Integral):
+        kind: Any = Real if is_float(self.value) else Integral
+        if not isinstance(number, kind):
             raise RunError(
                 f"{self.title} must be {'a number' if is_float(self.value) else 'an integer'}, not {number!r}"
             )

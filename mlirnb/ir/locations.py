@@ -1,6 +1,6 @@
 """Where in its source an op came from."""
 
-from xdsl.dialects.builtin import FileLineColLoc, FusedLoc
+from xdsl.dialects.builtin import ArrayAttr, FileLineColLoc, FusedLoc
 from xdsl.ir import Attribute, Operation
 
 from mlirnb.ir.names import op_name
@@ -8,7 +8,7 @@ from mlirnb.ir.names import op_name
 
 def source_position(location: Attribute) -> FileLineColLoc | None:
     """The place in the MLIR text. The parser fuses it in front of any `loc(…)` that the text gives."""
-    if isinstance(location, FusedLoc) and location.locations:
+    if isinstance(location, FusedLoc) and isinstance(location.locations, ArrayAttr) and location.locations:
         location = location.locations.data[0]
     return location if isinstance(location, FileLineColLoc) else None
 

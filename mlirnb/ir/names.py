@@ -26,7 +26,7 @@ def label_of(value: SSAValue) -> Label | None:
 
 
 def set_label(value: SSAValue, label: Label) -> None:
-    value.__dict__["label"] = label
+    vars(value)["label"] = label
 
 
 def name_of(value: SSAValue) -> str:
@@ -40,7 +40,7 @@ def block_name(block: Block) -> str:
 
 
 def set_block_name(block: Block, name: str) -> None:
-    block.__dict__["label"] = name
+    vars(block)["label"] = name
 
 
 def op_name(op: Operation) -> str:

@@ -14,28 +14,10 @@ from mlirnb.native.llvm import call, f32, f64, i1, intrinsic, like, per_lane, sc
 Emit = Callable[..., Any]
 """Takes an LLVM builder and the operands."""
 
-LIBM_FUNCTIONS = {
-    **{
-        name: name
-        for name in [
-            "acos",
-            "acosh",
-            "asin",
-            "asinh",
-            "atan",
-            "atan2",
-            "atanh",
-            "cbrt",
-            "cos",
-            "cosh",
-            "erf",
-            "erfc",
-            "exp",
-            "exp2",
-            "expm1",
-        ]
-    },
-    **{name: name for name in ["log", "log10", "log1p", "log2", "round", "sin", "sinh", "tan", "tanh"]},
+_SAME_IN_C = (
+    "acos acosh asin asinh atan atan2 atanh cbrt cos cosh erf erfc exp exp2 expm1 log log10 log1p log2"
+)
+LIBM_FUNCTIONS = {name: name for name in f"{_SAME_IN_C} round sin sinh tan tanh".split()} | {
     "powf": "pow",
     "remf": "fmod",
 }

@@ -24,9 +24,8 @@ FAULT = FloatingPointError
 def kernel(function: Callable[..., None]) -> Any:
     """Compiles a function now, for the types that its parameters are annotated with."""
     parameters = tuple(function.__annotations__.values())
-    return numba.njit(types.none(*parameters), _nrt=False, error_model="numpy", no_cfunc_wrapper=True)(
-        function
-    )
+    options: Any = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+    return numba.njit(types.none(*parameters), **options)(function)
 
 
 WORDS: dict[str, Any] = {
@@ -67,8 +66,8 @@ def word(name: str, result_type: Callable[..., Any]) -> Callable[[Callable[[Call
         placeholder.__name__ = placeholder.__qualname__ = name
         WORDS[name] = globals()[name] = placeholder
 
-        @infer_global(placeholder)
-        class Typing(AbstractTemplate):  # pyright: ignore
+        @infer_global(placeholder)  # pyright: ignore
+        class Typing(AbstractTemplate):
             def generic(self, arguments: Any, _: Any) -> Any:
                 plain = [types.unliteral(argument) for argument in arguments]
                 return signature(result_type(*plain), *plain)

@@ -1,7 +1,5 @@
 """The passes, and the pipelines made of them. Importing a pass's module registers it."""
 
-from collections.abc import Sequence
-
 from xdsl.ir import Operation
 
 from mlirnb.passes import (  # noqa: F401

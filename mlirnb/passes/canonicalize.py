@@ -27,7 +27,7 @@ FROM_XDSL = [
 def fold_static_size(op: tensor.DimOp | memref.DimOp, rewriter: Rewriter) -> None:
     """The type already says what this size is."""
     shape, dimension = shape_of(op.source), constant_int(op.index)
-    if dimension not in range(len(shape)) or shape[dimension] == DYNAMIC:
+    if dimension is None or dimension not in range(len(shape)) or shape[dimension] == DYNAMIC:
         raise NoMatch(
             f"the type of {name_of(op.source)} does not give the size of dimension {name_of(op.index)}"
         )

@@ -179,30 +179,12 @@ _define(
     ),
     _in_own_precision,
 )
+_TRIGONOMETRIC = "sin cos tan sinh cosh tanh asin acos atan asinh acosh atanh atan2"
 _define(
     _math(
         **{
             name: getattr(np, name)
-            for name in [
-                "sin",
-                "cos",
-                "tan",
-                "sinh",
-                "cosh",
-                "tanh",
-                "asin",
-                "acos",
-                "atan",
-                "asinh",
-                "acosh",
-                "atanh",
-            ]
-        }
-    )
-    | _math(
-        **{
-            name: getattr(np, name)
-            for name in ["atan2", "exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "sqrt", "cbrt"]
+            for name in f"{_TRIGONOMETRIC} exp exp2 expm1 log log2 log10 log1p sqrt cbrt".split()
         }
     )
     | _math(rsqrt=lambda x: 1 / np.sqrt(x), round=_round_half_away, powf=np.power, fpowi=np.power)

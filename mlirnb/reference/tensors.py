@@ -157,7 +157,7 @@ def pad(frame: Frame, op: tensor.PadOp, array: Array, *dynamic: Any) -> Array:
     if any(argument.first_use for argument in op.region.block.args):
         for position in np.ndindex(padded.shape):
             if not all(start <= i < start + size for i, start, size in zip(position, low, array.shape)):
-                (padded[position],) = frame.run(op.region, np.array(position))
+                (padded[position],) = frame.run(op.region, list(np.array(position)))
     else:
         (padded[...],) = frame.run(op.region)
     padded[tuple(slice(start, start + size) for start, size in zip(low, array.shape))] = array

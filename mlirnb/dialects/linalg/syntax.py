@@ -73,7 +73,7 @@ def _write_generic(op: GenericOp, printer: Printer) -> None:
     """Over several lines, unlike MLIR: with its maps inline, one line would fit no screen."""
     traits = {
         "indexing_maps": op.indexing_maps,
-        "iterator_types": ArrayAttr(StringAttr(kind.data.value) for kind in op.iterator_types),
+        "iterator_types": ArrayAttr(StringAttr(str(kind.data.value)) for kind in op.iterator_types),
         **{name: op.properties[name] for name in ("doc", "library_call") if name in op.properties},
     }
     for position, (name, value) in enumerate(traits.items()):

@@ -53,7 +53,8 @@ def _broadcast(op: ops.ElementwiseOp) -> Sequence[int]:
         require(
             False,
             f"its operands must have equal ranks in TOSA 1.0. Reshape operand {op.tensors.index(short)} first:\n"
-            f"  %shape = tosa.const_shape {{values = dense<{raised}> : tensor<{rank}xindex>}} : () -> !tosa.shape<{rank}>\n"
+            f"  %shape = tosa.const_shape {{values = dense<{raised}> : tensor<{rank}xindex>}} : () "
+            f"-> !tosa.shape<{rank}>\n"
             f"  %raised = tosa.reshape %operand, %shape : ({short.type}, !tosa.shape<{rank}>) -> {type_}",
         )
     shown = " and ".join(map(show_shape, shapes))

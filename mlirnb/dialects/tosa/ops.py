@@ -98,7 +98,7 @@ def define(
     return decorate
 
 
-def _define_all(family: type[TosaOp], names: str, *signature: str, **more: Any) -> None:
+def _define_all(family: type[TosaOp], names: str, *signature: Any, **more: Any) -> None:
     for name in names.split():
         class_name = "".join(word.title() for word in name.split("_")) + "Op"
         define(name, *signature, **more)(type(class_name, (family,), {}))

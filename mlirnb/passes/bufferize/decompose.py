@@ -1,6 +1,6 @@
 """Tensor ops that are first rewritten as simpler ones, which have buffer forms."""
 
-from functools import reduce
+from functools import partial, reduce
 from operator import add
 
 import numpy as np
@@ -47,11 +47,8 @@ def concat_to_inserts(op: tensor.ConcatOp, rewriter: Rewriter) -> None:
     shapes = [b.sizes(part) for part in op.inputs]
     sizes = [
         reduce(
-            add
-            if d == axis
-            else lambda x, y: b.require_equal(x, y, f"the parts' sizes differ in dimension {d}"),
-            own,
-        )  # noqa: B023
+            add if d == axis else partial(b.require_equal, message=f"the parts differ in dimension {d}"), own
+        )
         for d, own in enumerate(zip(*shapes))
     ]
     whole, corner = b.empty(sizes, element_of(op.result)), [0] * len(sizes)

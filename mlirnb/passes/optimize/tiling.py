@@ -42,10 +42,8 @@ def tile(b: Builder, view: linalg.Structured, tiles: Mapping[int, int], names: M
 
 
 def _part(b: Builder, operand: SSAValue, map_: AffineMap, chosen: Mapping[int, tuple[Size, int]]) -> SSAValue:
-    loops = [
-        subscript.position if isinstance(subscript, AffineDimExpr) else None for subscript in map_.results
-    ]
+    loops = [subscript.position if isinstance(subscript, AffineDimExpr) else -1 for subscript in map_.results]
     if not is_memref(operand) or not any(loop in chosen for loop in loops):
         return operand
-    ranges = [chosen[loop] if loop in chosen else (0, size) for loop, size in zip(loops, shape_of(operand))]
+    ranges = [chosen.get(loop, (0, size)) for loop, size in zip(loops, shape_of(operand))]
     return b.slice(operand, [start for start, _ in ranges], [size for _, size in ranges])

@@ -6,7 +6,7 @@ from xdsl.ir import SSAValue
 from xdsl.ir.affine import AffineExpr, AffineMap
 
 from mlirnb.dialects.types import DYNAMIC, element_of, rank_of, shape_of
-from mlirnb.passes.building import Builder, Size
+from mlirnb.passes.building import Builder, Size, Term
 
 
 def broadcast_map(shape: Sequence[int], sizes: Sequence[Size]) -> AffineMap:
@@ -24,11 +24,10 @@ def broadcast(b: Builder, operands: Sequence[SSAValue]) -> tuple[list[SSAValue],
     sizes: list[Size] = []
     for d in range(rank_of(operands[0])):
         dynamic = {operand: b.size(operand, d) for operand in current if shape_of(operand)[d] == DYNAMIC}
-        size, *others = [
-            *({shape_of(operand)[d] for operand in current} - {1, DYNAMIC}),
-            *dynamic.values(),
-        ] or [1]
-        for other in others if not isinstance(size, int) else ():
+        static = {shape_of(operand)[d] for operand in current} - {1, DYNAMIC}
+        candidates: list[Size] = [*static, *dynamic.values()] or [1]
+        size, *others = candidates
+        for other in () if static else others:
             size = size.equals(1).select(other, size)
         sizes.append(size)
         if others:
@@ -38,7 +37,7 @@ def broadcast(b: Builder, operands: Sequence[SSAValue]) -> tuple[list[SSAValue],
     return [current[operand] for operand in operands], sizes
 
 
-def stretch(b: Builder, operand: SSAValue, dimension: int, own: Size, size: Size) -> SSAValue:
+def stretch(b: Builder, operand: SSAValue, dimension: int, own: Term, size: Size) -> SSAValue:
     """`operand`, copied out to `size` if its `own` dynamic size turns out to be 1."""
     is_one = own.equals(1)
     b.require(is_one | own.equals(size), f"the sizes of dimension {dimension} do not broadcast")

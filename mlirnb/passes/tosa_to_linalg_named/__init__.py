@@ -2,11 +2,7 @@
 
 from collections.abc import Sequence
 
-from xdsl.dialects.builtin import DenseArrayBase, i64
-
-from mlirnb.dialects import linalg
 from mlirnb.dialects.tosa import ops as tosa
-from mlirnb.dialects.types import element_of
 from mlirnb.passes.tosa_lowering import Lowering, TosaConversion
 from mlirnb.passes.tosa_to_linalg_named import contractions, pooling
 from mlirnb.rewrite import Pattern, Rewriter, pattern, register

@@ -1,0 +1,57 @@
+import os
+from pathlib import Path
+
+import lab as jupyterlab
+import numpy as np
+import oracle
+import pytest
+
+import mlirnb
+
+MODELS = Path(__file__).parent.parent / "notebooks/models"
+
+
+def needs(present, what):
+    if not present:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
+
+
+@pytest.fixture(scope="session")
+def upstream():
+    needs(oracle.OPT.exists(), "MLIR 22 (Debian's mlir-22-tools and libmlir-22-dev)")
+    return oracle
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    needs(jupyterlab.CHROMIUM, "Chromium")
+    with jupyterlab.browser() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="module")
+def lab(tmp_path_factory, chromium):
+    with jupyterlab.running_lab(tmp_path_factory.mktemp("lab"), chromium) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def mlp():
+    return mlirnb.load(MODELS / "mlp.mlir")
+
+
+@pytest.fixture(scope="session")
+def mlp_data():
+    """An input, and PyTorch's output."""
+    stored = np.load(MODELS / "mlp.npz")
+    return stored["in0"], stored["out0"]
+
+
+@pytest.fixture(scope="session")
+def mlp_trace(mlp):
+    return mlp.trace("lower-tosa,lower-to-loops")
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
