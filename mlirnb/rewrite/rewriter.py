@@ -1,6 +1,7 @@
 """xDSL's `PatternRewriter`, made to report every edit, including those that it keeps from its listeners."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Attribute, Block, BlockArgument, Operation, Region, SSAValue
@@ -47,6 +48,12 @@ class Rewriter(PatternRewriter):
     def fresh_symbol(self, wanted: str) -> str:
         """`wanted`, with a number after it if it is taken."""
         return self._tracker.fresh_symbol(self.symbol_table(), wanted)
+
+    def replace(self, op: Operation, *replacement: Any, **options: Any) -> None:  # pyright: ignore
+        # xDSL would give the name to every new op. The tracker gives it to the one that takes the value's place.
+        for result in op.results:
+            result.name_hint = None
+        super().replace(op, *replacement, **options)
 
     def replace_with(self, op: Operation, *values: SSAValue) -> None:
         """Replaces `op` with values that exist already."""

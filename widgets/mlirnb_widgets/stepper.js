@@ -1,7 +1,7 @@
 // The stepper's front end. Python renders each step; this moves between them.
 
 const PLAY_INTERVAL_MS = 900;
-const SMALLEST_GRAPH_SCALE = 0.7;
+const SMALLEST_GRAPH_SCALE = 0.64;
 
 const ICONS = {
   first: "M4 3v10M12 3.5 6.5 8l5.5 4.5z",
