@@ -1,54 +1,44 @@
-"""Which ops may be removed or merged. xDSL's traits leave out linalg, bufferization and most of vector."""
+"""Which ops may be removed or merged."""
 
 from xdsl.ir import Operation
 from xdsl.traits import IsTerminator, MemoryEffect, NoMemoryEffect, RecursiveMemoryEffect
 
+from mlirnb.dialects.declaring import DECLARATIONS
 from mlirnb.dialects.types import is_memref
 
-PURE = {
-    "linalg.index",
-    "affine.min",
-    "affine.max",
-    "vector.create_mask",
-    "vector.reduction",
-    "vector.bitcast",
-}
-READ_OR_ALLOCATE = {
-    "memref.load",
-    "memref.alloc",
-    "memref.alloca",
-    "affine.load",
-    "vector.load",
-    "vector.maskedload",
-    "vector.transfer_read",
-    "bufferization.to_tensor",
-    "bufferization.to_buffer",
-    "bufferization.alloc_tensor",
-}
-ONLY_THEIR_REGIONS = {"affine.for", "scf.execute_region"}
-MAY_NOT_END = {"scf.while", "tosa.while_loop"}
+ON_THEIR_OPERANDS = (
+    "linalg.",
+    "vector.transfer_",
+    "vector.gather",
+    "vector.scatter",
+    "bufferization.materialize",
+)
+"""On tensors these have no effect."""
 
 
-def _is_pure_itself(op: Operation) -> bool:
-    if op.name.startswith(("arith.", "math.")) or op.name in PURE | ONLY_THEIR_REGIONS:
-        return True
-    if op.name.startswith("linalg."):
-        return not any(map(is_memref, op.operands))
-    if op.name in MAY_NOT_END:
-        return False
+def effect_of(op: Operation) -> str:
+    """`none`, `reads`, `allocates` or `writes`, apart from what its regions do. Anything unknown counts as writing."""
+    declaration = DECLARATIONS.get(op.name)
+    if op.name.startswith(ON_THEIR_OPERANDS):
+        if not any(map(is_memref, op.operands)):
+            return "none"
+        return declaration.effect if declaration else "writes"
+    if declaration:
+        return declaration.effect
+    if op.name == "tosa.while_loop":
+        return "writes"  # It may never end.
     if not op.get_traits_of_type(MemoryEffect):
-        return op.has_trait(IsTerminator, value_if_unregistered=False)
-    return op.has_trait(NoMemoryEffect) or op.has_trait(RecursiveMemoryEffect)
+        return "none" if op.has_trait(IsTerminator, value_if_unregistered=False) else "writes"
+    return "none" if op.has_trait(NoMemoryEffect) or op.has_trait(RecursiveMemoryEffect) else "writes"
 
 
 def is_pure(op: Operation) -> bool:
     """Whether its results depend on its operands alone, and it does nothing else."""
-    return all(map(_is_pure_itself, op.walk()))
+    return all(effect_of(inner) == "none" for inner in op.walk())
 
 
 def first_effect(op: Operation) -> Operation | None:
     """The first op, in or at `op`, that would be missed if `op` were removed."""
-    return next(
-        (inner for inner in op.walk() if inner.name not in READ_OR_ALLOCATE and not _is_pure_itself(inner)),
-        None,
-    )
+    if op.name == "tensor.parallel_insert_slice":
+        return op
+    return next((inner for inner in op.walk() if effect_of(inner) == "writes"), None)

@@ -1,11 +1,13 @@
 """Constant data: `dense` and `dense_resource` attributes, to and from NumPy."""
 
+from collections.abc import Iterable
 from math import prod
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from xdsl.dialects.builtin import (
+    ArrayAttr,
     BytesAttr,
     DenseArrayBase,
     DenseIntOrFPElementsAttr,
@@ -15,14 +17,21 @@ from xdsl.dialects.builtin import (
 )
 from xdsl.ir import Attribute, Operation, OpResult, SSAValue
 
-from mlirnb.dialects.types import bit_width, dtype_of, is_unsigned, shape_of
+from mlirnb.dialects.types import DYNAMIC, bit_width, dtype_of, is_unsigned, shape_of
 
 Array = NDArray[Any]
+T = TypeVar("T")
 
 LARGEST_EXPANDED_SPLAT = 4096
 """xDSL's passes expect every element to be stored. A larger splat stores one, to stay small."""
 
-CONSTANT_PROPERTIES = {"arith.constant": "value", "tosa.const": "values", "tosa.const_shape": "values"}
+CONSTANT_PROPERTIES = {
+    "arith.constant": "value",
+    "index.constant": "value",
+    "index.bool.constant": "value",
+    "tosa.const": "values",
+    "tosa.const_shape": "values",
+}
 
 
 class Blob(str):
@@ -42,9 +51,9 @@ def stored_bytes(attribute: DenseIntOrFPElementsAttr | DenseResourceAttr) -> byt
 def to_array(attribute: Attribute | None) -> Array | None:
     """The numbers in an attribute, read-only, or `None` if it holds none that NumPy can."""
     if isinstance(attribute, (IntegerAttr, FloatAttr)):
-        if (dtype := dtype_of(attribute.type)) is None:
-            return None
         number = attribute.value.data
+        if (dtype := dtype_of(attribute.type)) is None:
+            return np.array(number, object) if isinstance(number, int) else None
         return (
             np.array(number % 2**64, np.uint64).astype(dtype)
             if isinstance(number, int)
@@ -92,7 +101,15 @@ def constant_int(value: SSAValue) -> int | None:
 
 
 def integers(op: Operation, name: str) -> tuple[int, ...]:
-    """A property that is a list of integers, spelt as `array<…>` or as `dense<…>`."""
+    """A property that is a list of integers, spelt as `[…]`, `array<…>` or `dense<…>`."""
     attribute = op.properties[name]
+    if isinstance(attribute, ArrayAttr):
+        return tuple(entry.value.data for entry in cast(Any, attribute))
     assert isinstance(attribute, (DenseArrayBase, DenseIntOrFPElementsAttr))
     return tuple(int(number) for number in attribute.get_values())
+
+
+def mixed(op: Operation, name: str, dynamic: Iterable[T]) -> list[int | T]:
+    """The list in the property `name`, with each dynamic entry taken from `dynamic`."""
+    supply = iter(dynamic)
+    return [next(supply) if entry == DYNAMIC else entry for entry in integers(op, name)]

@@ -1,38 +1,40 @@
 """The offsets, sizes and strides that slices and subviews share."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import SSAValue
 
-from mlirnb.dialects.elements import integers
+from mlirnb.dialects.elements import integers, mixed
+from mlirnb.dialects.layouts import layout_of, sliced_layout, subview_type
 from mlirnb.dialects.rules import require, verifies
 from mlirnb.dialects.types import DYNAMIC, element_of, shape_of, show_shape
 
-T = TypeVar("T")
-
-
-def mixed(op: Operation, name: str, dynamic: Iterable[T]) -> list[int | T]:
-    """The list in the property `name`, with each dynamic entry taken from `dynamic`."""
-    supply = iter(dynamic)
-    return [next(supply) if entry == DYNAMIC else entry for entry in integers(op, name)]
+LISTS = ("offsets", "sizes", "strides")
+SLICE = " ".join(f"{name}*:index #static_{name}:i64s" for name in LISTS)
+SLICE_TEXT = " ".join(f"[%{name}/static_{name}]" for name in LISTS)
+SLICES = ("memref.subview", "tensor.extract_slice", "tensor.insert_slice", "tensor.parallel_insert_slice")
 
 
 def mixed_lists(op: Any, dynamic: Iterable[Any] | None = None) -> list[list[Any]]:
     """Offsets, sizes and strides. Dynamic entries are the op's operands, unless `dynamic` stands in for those."""
     supply = iter([*op.offsets, *op.sizes, *op.strides] if dynamic is None else dynamic)
-    return [mixed(op, f"static_{name}", supply) for name in ("offsets", "sizes", "strides")]
+    return [mixed(op, f"static_{name}", supply) for name in LISTS]
+
+
+def _kept(entries: Sequence[tuple[Any, ...]], wanted: Sequence[tuple[Any, ...]]) -> list[int] | None:
+    kept: list[int] = []
+    for dimension, entry in enumerate(entries):
+        if len(kept) < len(wanted) and wanted[len(kept)] == entry:
+            kept.append(dimension)
+        elif entry[0] != 1:
+            return None
+    return kept if len(kept) == len(wanted) else None
 
 
 def kept_dimensions(sizes: Sequence[int], shape: Sequence[int]) -> list[int] | None:
     """Which dimensions of a slice remain in `shape`, which may leave out some of size 1."""
-    kept: list[int] = []
-    for dimension, size in enumerate(sizes):
-        if len(kept) < len(shape) and shape[len(kept)] == size:
-            kept.append(dimension)
-        elif size != 1:
-            return None
-    return kept if len(kept) == len(shape) else None
+    return _kept(list(zip(sizes)), list(zip(shape)))
 
 
 def lies_within(offset: int, size: int, stride: int, whole: int) -> bool:
@@ -41,19 +43,19 @@ def lies_within(offset: int, size: int, stride: int, whole: int) -> bool:
     return 0 <= offset < whole and 0 <= offset + (size - 1) * stride < whole
 
 
-@verifies("memref.subview", "tensor.extract_slice", "tensor.insert_slice")
-def _verify_slice(op: Any) -> None:
-    whole, part = (op.dest, op.source) if op.name == "tensor.insert_slice" else (op.source, op.result)
-    for name in ("offsets", "sizes", "strides"):
-        entries = integers(op, f"static_{name}")
-        require(
-            len(entries) == len(shape_of(whole)),
-            f"it needs {len(shape_of(whole))} {name}, not {len(entries)}",
-        )
-        require(
-            entries.count(DYNAMIC) == len(getattr(op, name)), f"each dynamic entry of {name} needs an operand"
-        )
-    sizes = integers(op, "static_sizes")
+@verifies(*SLICES, "memref.reinterpret_cast")
+def _one_operand_for_each_dynamic_entry(op: Any) -> None:
+    for name in LISTS:
+        fits = integers(op, f"static_{name}").count(DYNAMIC) == len(getattr(op, name))
+        require(fits, f"each dynamic entry of its {name} needs an operand")
+
+
+@verifies(*SLICES)
+def _fits_the_whole(op: Any) -> None:
+    whole, part = (op.dest, op.source) if "insert" in op.name else (op.source, op.result)
+    rank, sizes = len(shape_of(whole)), integers(op, "static_sizes")
+    for name, entries in zip(LISTS, mixed_lists(op)):
+        require(len(entries) == rank, f"it needs {rank} {name}, not {len(entries)}")
     fits = element_of(part) == element_of(whole) and kept_dimensions(sizes, shape_of(part)) is not None
     require(fits, f"a slice of {show_shape(sizes)} elements of {whole.type} is no {part.type}")
     for dimension, entries in enumerate(zip(*mixed_lists(op), shape_of(whole))):
@@ -61,3 +63,17 @@ def _verify_slice(op: Any) -> None:
         require(
             not is_static or lies_within(*entries), f"the slice is out of bounds in dimension {dimension}"
         )
+
+
+@verifies("memref.subview")
+def _has_the_sliced_layout(op: Any) -> None:
+    whole, declared, (offsets, _, steps) = layout_of(op.source), layout_of(op.result), mixed_lists(op)
+    require(whole and declared, "its memrefs must have strided layouts")
+    if whole and declared and 0 not in (*shape_of(op.source), *shape_of(op.result)):
+        (offset, strides), sizes = sliced_layout(whole, offsets, steps), integers(op, "static_sizes")
+        kept = _kept(list(zip(sizes, strides)), list(zip(shape_of(op.result), declared.strides)))
+        if kept is None or offset != declared.offset:
+            wanted = subview_type(
+                op.source, offsets, sizes, steps, kept_dimensions(sizes, shape_of(op.result))
+            )
+            require(False, f"its result must be {wanted}, not {op.result.type}")

@@ -1,13 +1,11 @@
-"""Custom assembly formats that we supply, where xDSL has none or reads less than MLIR does."""
+"""Hand-written syntax, for the ops that are not declared by a row: TOSA's, and linalg's structured ops."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.irdl import IRDLOperation
-from xdsl.irdl.declarative_assembly_format import FormatProgram
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
@@ -21,14 +19,6 @@ class Syntax:
 
 
 SYNTAX: dict[type[Operation], Syntax] = {}
-
-
-def declare_format(op_type: type[IRDLOperation], assembly_format: str) -> None:
-    """Gives an op a syntax in MLIR's declarative notation."""
-    program = cache(lambda: FormatProgram.from_str(assembly_format, op_type.get_irdl_definition()))
-    SYNTAX[op_type] = Syntax(
-        lambda cls, parser: program().parse(parser, cls), lambda op, printer: program().print(printer, op)
-    )
 
 
 def split_properties(

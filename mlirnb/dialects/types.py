@@ -72,6 +72,11 @@ def shape_of(typed: Typed) -> Shape:
     return type_.get_shape() if isinstance(type_, ShapedType) else ()
 
 
+def array_shape(typed: Typed) -> Shape:
+    """Of the array that holds it. Vectors in a memref add their dimensions to its own."""
+    return shape_of(typed) + (() if is_vector(typed) else shape_of(element_of(typed)))
+
+
 def rank_of(typed: Typed) -> int:
     return len(shape_of(typed))
 
@@ -113,13 +118,15 @@ def with_element(typed: Typed, element: Attribute) -> Attribute:
     """The same kind and shape of type, with other elements."""
     type_ = type_of(typed)
     if isinstance(type_, TensorType):
-        return TensorType(element, type_.shape)
-    return VectorType(element, type_.shape) if isinstance(type_, VectorType) else element
+        return TensorType(element, type_.shape, type_.encoding)
+    if isinstance(type_, UnrankedTensorType):
+        return UnrankedTensorType(element)
+    return VectorType(element, type_.shape, type_.scalable_dims) if isinstance(type_, VectorType) else element
 
 
 def dtype_of(typed: Typed) -> np.dtype[Any] | None:
     """How NumPy stores the elements, if it can. An odd width such as i48 takes the next larger one."""
-    element = element_of(typed)
+    element = element_of(element_of(typed))
     if is_integer(element) and (width := bit_width(element)) <= 64:
         size = next(size for size in (1, 2, 4, 8) if width <= 8 * size)
         return np.dtype(bool if width == 1 else f"{'u' if is_unsigned(element) else 'i'}{size}")
@@ -130,7 +137,11 @@ def dtype_of(typed: Typed) -> np.dtype[Any] | None:
 def strides_of(typed: Typed) -> Sequence[int | None] | None:
     """A memref's strides in elements, `None` for each that is dynamic, or `None` for no strided layout."""
     type_ = type_of(typed)
-    if not isinstance(type_, MemRefType) or isinstance(type_.layout, builtin.AffineMapAttr):
+    if (
+        not isinstance(type_, MemRefType)
+        or isinstance(type_.layout, builtin.AffineMapAttr)
+        or is_vector(type_.element_type)
+    ):
         return None
     return type_.get_strides()
 

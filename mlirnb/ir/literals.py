@@ -5,7 +5,7 @@ from math import prod
 from typing import Any
 
 import numpy as np
-from xdsl.dialects.builtin import DenseIntOrFPElementsAttr, IntegerType
+from xdsl.dialects.builtin import BytesAttr, DenseIntOrFPElementsAttr, IntegerType
 from xdsl.printer import Printer
 
 from mlirnb.dialects.elements import dense_from_bytes
@@ -15,6 +15,7 @@ LONGEST_LIST = 100
 """More elements than this print in hexadecimal, as in MLIR."""
 
 LONGEST_DISPLAYED = 16
+LARGEST_SPARSE = 2**26
 
 
 def _sizes(element: Any) -> tuple[int, int]:
@@ -40,6 +41,26 @@ def from_hex(type_: Any, text: str) -> DenseIntOrFPElementsAttr:
     return dense_from_bytes(type_, data)
 
 
+class _Sparse(bytes):
+    """Every element of a `sparse<…>` constant, along with its text."""
+
+    text: str
+
+
+def from_sparse(type_: Any, places: list[int], values: bytes, text: str) -> DenseIntOrFPElementsAttr:
+    """`places` holds the indices of each value in turn. Raises `ValueError` if they do not fit."""
+    shape, size = shape_of(type_), type_.element_type.compile_time_size
+    if prod(shape) > LARGEST_SPARSE:
+        raise ValueError(f"a sparse constant may have at most {LARGEST_SPARSE:,} elements")
+    elements = np.zeros(prod(shape), f"V{size}")
+    indices = np.reshape(
+        np.array(places * len(shape) if len(places) == 1 else places, int), (-1, len(shape) or 1)
+    )
+    elements[np.ravel_multi_index(tuple(indices.T), shape or (1,))] = np.frombuffer(values, elements.dtype)
+    (data := _Sparse(elements.tobytes())).text = text
+    return DenseIntOrFPElementsAttr(type_, BytesAttr(data))
+
+
 def _to_hex(attribute: Any) -> str:
     data, (stored, written) = attribute.data.data, _sizes(attribute.type.element_type)
     if attribute.type.element_type == IntegerType(1):
@@ -51,6 +72,8 @@ def _to_hex(attribute: Any) -> str:
 
 def print_dense(attribute: Any, printer: Printer, *, elide: bool) -> None:
     data, size, count = attribute.data.data, attribute.type.element_type.compile_time_size, len(attribute)
+    if isinstance(data, _Sparse):
+        return printer.print_string(f"sparse<{data.text}>")
     if count > 1 and data[:size] == data[size : 2 * size] and data == data[:size] * count:
         count = 1
     printer.print_string("dense<")
@@ -63,4 +86,4 @@ def print_dense(attribute: Any, printer: Printer, *, elide: bool) -> None:
         printer.print_string(_to_hex(attribute))
     elif count:
         attribute._print_dense_list(attribute.get_values(), attribute.get_shape(), printer)
-    printer.print_string(">")
+    return printer.print_string(">")

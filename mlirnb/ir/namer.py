@@ -6,7 +6,8 @@ from itertools import count
 
 from xdsl.ir import BlockArgument, Operation, Region, SSAValue
 
-from mlirnb.ir.names import Label, block_name, label_of, set_block_name, set_label
+from mlirnb.dialects.labels import Label, label_of, set_label
+from mlirnb.ir.names import block_name, set_block_name
 
 
 class Namer:

@@ -1,38 +1,17 @@
-"""The printed names of values, which stay with them from one state to the next.
+"""Copying ops so that their values and blocks keep their printed names from one state to the next.
 
 xDSL renumbers values each time that it prints, which would bury a rewrite's diff in renamings.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import TypeVar
 
 from xdsl.dialects.builtin import UnregisteredOp
-from xdsl.ir import Attribute, Block, Operation, SSAValue
+from xdsl.ir import Block, Operation, SSAValue
+
+from mlirnb.dialects.labels import label_of, set_label
 
 Op = TypeVar("Op", bound=Operation)
-
-
-@dataclass(frozen=True, eq=False, slots=True)
-class Label:
-    """A value as it is printed. The value that replaces another takes over its label."""
-
-    name: str
-    type: Attribute
-
-
-def label_of(value: SSAValue) -> Label | None:
-    return value.__dict__.get("label")
-
-
-def set_label(value: SSAValue, label: Label) -> None:
-    vars(value)["label"] = label
-
-
-def name_of(value: SSAValue) -> str:
-    """`%name`, for messages and listings."""
-    label = label_of(value)
-    return f"%{label.name if label else value.name_hint or '?'}"
 
 
 def block_name(block: Block) -> str:

@@ -6,6 +6,8 @@ from io import StringIO
 from typing import Any
 
 from xdsl.dialects.builtin import (
+    AffineMapAttr,
+    AffineSetAttr,
     ArrayAttr,
     DenseIntOrFPElementsAttr,
     DenseResourceAttr,
@@ -17,10 +19,14 @@ from xdsl.ir import Attribute, Block, Operation, Region, SSAValue, TypeAttribute
 from xdsl.printer import Printer
 from xdsl.traits import IsTerminator
 
+from mlirnb.dialects.affine.text import show_map, show_set
+from mlirnb.dialects.declaring import DECLARATIONS
+from mlirnb.dialects.declaring.notation import notation_of
 from mlirnb.dialects.elements import Blob
+from mlirnb.dialects.labels import name_of
 from mlirnb.dialects.syntax import SYNTAX
 from mlirnb.ir.literals import print_dense
-from mlirnb.ir.names import block_name, name_of, op_name
+from mlirnb.ir.names import block_name, op_name
 
 INDENT = "  "
 
@@ -66,15 +72,15 @@ class OutlinePrinter(Printer):
         self._outline, self._indent = Outline(), depth
         self._blocks.clear()
         self._text.write(INDENT * depth)
-        syntax = SYNTAX.get(type(op))
-        if syntax and syntax.write:
+        syntax, (short_name, inside) = SYNTAX.get(type(op)), SHORT_NAMES.get(op.name, (op.name, None))
+        if op.name in DECLARATIONS:
+            self._print_results(op)
+            self.print_string(short_name if inside == op_name(op.parent_op() or op) else op.name)
+            notation_of(op.name).write(self, op)
+        elif syntax and syntax.write:
             self._print_results(op)
             self.print_string(op.name)
             syntax.write(op, self)
-        elif op.name in SHORT_NAMES and SHORT_NAMES[op.name][1] == op_name(op.parent_op() or op):
-            self._print_results(op)
-            self.print_string(SHORT_NAMES[op.name][0])
-            op.print(self)
         else:
             self.print_op(op)
         self._end_part()
@@ -128,6 +134,10 @@ class OutlinePrinter(Printer):
             self.print_elements(attribute)
             self.print_string(" : ")
             self.print_attribute(attribute.type)
+        elif isinstance(attribute, AffineMapAttr):
+            self._text.write(f"affine_map<{show_map(attribute.data)}>")
+        elif isinstance(attribute, AffineSetAttr):
+            self._text.write(f"affine_set<{show_set(attribute.data)}>")
         elif isinstance(attribute, ArrayAttr):
             with self.in_square_brackets():
                 self.print_list(attribute, self._print_array_entry)
@@ -158,6 +168,11 @@ def _lines(printer: OutlinePrinter, op: Operation, depth: int) -> Iterator[str]:
         for inner in filter(gap.shows, block.ops):
             yield from _lines(printer, inner, gap.depth)
     yield from outline.parts[-1]
+
+
+def attribute_text(attribute: Attribute) -> str:
+    (printer := OutlinePrinter(elide=False)).print_attribute(attribute)
+    return printer._text.getvalue()
 
 
 def excerpt(op: Operation) -> str:

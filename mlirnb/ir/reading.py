@@ -21,7 +21,10 @@ def read(source: Source) -> ModuleOp:
     try:
         return _name_and_verify(parse_module(source))
     except InvalidOp as error:
-        position = source_position(error.op.location)
+        # An op that went without saying has no place of its own.
+        op = error.op
+        while not (position := source_position(op.location)) and (holder := op.parent_op()):
+            op = holder
         offset = source.offset(position.line.data, position.column.data) if position else 0
         raise ParseError(source.point_at(offset, str(error))) from None
 

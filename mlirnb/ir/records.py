@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 from xdsl.dialects.builtin import LocationAttr, ModuleOp
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
+from mlirnb.dialects.labels import Label, set_label
 from mlirnb.ir.locations import show_position
-from mlirnb.ir.names import Label, set_block_name, set_label
+from mlirnb.ir.names import set_block_name
 
 NEVER = sys.maxsize
 

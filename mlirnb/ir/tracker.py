@@ -10,10 +10,11 @@ from xdsl.dialects.builtin import FloatAttr, IntegerAttr, ModuleOp, StringAttr, 
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 from xdsl.traits import IsTerminator
 
+from mlirnb.dialects.labels import Label, label_of, set_label
 from mlirnb.ir.namer import Namer, name_blocks
-from mlirnb.ir.names import Label, block_name, label_of, op_name, set_label
+from mlirnb.ir.names import block_name, op_name
 from mlirnb.ir.records import BlockRecord, OpRecord
-from mlirnb.ir.verifier import InvalidOp, is_isolated, verify_op, verify_operands
+from mlirnb.ir.verifier import InvalidOp, Verifier, is_isolated, referenced_symbol
 
 SPACING = 2**256
 """Between the order keys of neighbours: room to insert many ops before a block is renumbered."""
@@ -88,6 +89,7 @@ class Tracker:
         self.symbols: dict[tuple[Block, str], Operation] = {}
         self.constants: dict[tuple[Block, Attribute], dict[Node, None]] = {}
         """The scalar constants of each block, by value."""
+        self._symbol_users: dict[str | None, dict[Node, None]] = {}
         self._blocks: dict[Block, BlockRecord] = {}
         self._earlier: dict[Operation, Node] = {}
         self._root: OpRecord | None = None
@@ -133,13 +135,16 @@ class Tracker:
                 touched.append(node.parent.op)
             elif node.op.prev_op is not None and node.op in self.nodes:
                 touched.append(node.op.prev_op)
+        for node in (*change.removed, *change.revised):
+            touched += (user.op for user in self._symbol_users.get(_symbol(node.record), ()))
+        verifier = Verifier(self.precedes, self.symbols)
         for node in change.rewired:
-            verify_operands(node.op, self.precedes)
+            verifier.verify_operands(node.op)
         for op in sorted(dict.fromkeys(touched), key=lambda op: bool(op.regions)):
             node = self.nodes[op]
             if (name := _symbol(node.record)) and node.block and self.symbols[node.block, name] is not op:
                 raise InvalidOp(op, f"the symbol @{name} is already defined")
-            verify_op(op, self.precedes, self.symbols)
+            verifier.verify(op)
 
     def audit(self, scope: Operation) -> Edits:
         """Finds the edits at and inside `scope` that nobody reported."""
@@ -283,12 +288,16 @@ class Tracker:
                 block.owners.append(node.record)
         if node.block and (name := _symbol(node.record)):
             self.symbols.setdefault((node.block, name), node.op)
+        if name := referenced_symbol(node.record.name, node.record.properties):
+            self._symbol_users.setdefault(name, {})[node] = None
         if node.block and (value := _scalar_constant(node.record)) is not None:
             self.constants.setdefault((node.block, value), {})[node] = None
 
     def _unregister(self, node: Node) -> None:
         if node.block and (name := _symbol(node.record)) and self.symbols.get((node.block, name)) is node.op:
             del self.symbols[node.block, name]
+        if name := referenced_symbol(node.record.name, node.record.properties):
+            del self._symbol_users[name][node]
         if node.block and (value := _scalar_constant(node.record)) is not None:
             del self.constants[node.block, value][node]
 

@@ -1,77 +1,28 @@
 """Checks one op at a time, so that a rewrite is verified at the cost of what it touched."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
-from xdsl.dialects import func, memref
-from xdsl.dialects.builtin import UnregisteredOp
+from xdsl.dialects import func
+from xdsl.dialects.builtin import ModuleOp, UnregisteredOp
 from xdsl.ir import Block, ErasedSSAValue, Operation, SSAValue
 from xdsl.irdl import IRDLOperation
-from xdsl.irdl.dominance import strictly_dominates
 from xdsl.traits import IsolatedFromAbove, IsTerminator, NoTerminator
 from xdsl.utils.exceptions import VerifyException
 
-from mlirnb.dialects.rules import PRECONDITIONS, RULES, require
-from mlirnb.ir.names import name_of, op_name
-
-Precedes = Callable[[Operation, Operation], bool]
-"""Whether one op comes before another of the same block."""
+from mlirnb.dialects.declaring import DECLARATIONS
+from mlirnb.dialects.labels import name_of
+from mlirnb.dialects.rules import PRECONDITIONS, REFERENCES, RULES, WIDENED, require
+from mlirnb.errors import suggestion
+from mlirnb.ir.blocks import Dominance
+from mlirnb.ir.names import op_name
 
 
 class InvalidOp(Exception):
     def __init__(self, op: Operation, rule: str) -> None:
         super().__init__(f"{op_name(op)} is invalid: {rule}")
         self.op = op
-
-
-def verify_op(op: Operation, precedes: Precedes, symbols: dict[tuple[Block, str], Operation]) -> None:
-    """Raises `InvalidOp`. The ops inside `op` are not checked."""
-    verify_operands(op, precedes)
-    try:
-        _verify_terminators(op)
-        _verify_definition(op)
-        if isinstance(op, memref.GetGlobalOp):
-            _verify_global(op, symbols)
-    except Exception as error:
-        # xDSL's verifiers also fail with plain exceptions and assertions.
-        rule = str(error) if isinstance(error, VerifyException) else str(error).split("\n")[0]
-        raise InvalidOp(op, rule or "its operands, results or attributes are of the wrong kind") from None
-
-
-def verify_operands(op: Operation, precedes: Precedes) -> None:
-    """Raises `InvalidOp` unless each operand's definition dominates `op`."""
-    for operand in op.operands:
-        _verify_visible(operand, op, precedes)
-
-
-def _verify_definition(op: Operation) -> None:
-    if precondition := PRECONDITIONS.get(op.name):
-        precondition(op)
-    if (rule := RULES.get(op.name)) and isinstance(op, IRDLOperation):
-        op.get_irdl_definition().verify(op)
-        rule(op)
-    else:
-        op.verify_()
-
-
-def _verify_visible(value: SSAValue, user: Operation, precedes: Precedes) -> None:
-    if isinstance(value, ErasedSSAValue):
-        raise InvalidOp(user, f"it uses {name_of(value.old_value)}, which was erased")
-    owner = value.owner
-    block = owner if isinstance(owner, Block) else owner.parent
-    if block is None or block.parent is None:
-        raise InvalidOp(user, "it uses the result of an op that is not in the module")
-    holder: Any = user
-    while holder.parent is not block and holder.parent.parent is not block.parent:
-        holder = holder.parent_op()
-        if holder is None or holder.parent is None or is_isolated(holder):
-            raise InvalidOp(user, f"it uses {name_of(value)}, which is not visible here")
-    if holder.parent is not block:
-        in_order = strictly_dominates(block, holder.parent)
-    else:
-        in_order = isinstance(owner, Block) or precedes(owner, holder)
-    if not in_order and not isinstance(block.parent_op(), UnregisteredOp):
-        raise InvalidOp(user, f"it uses {name_of(value)} before its definition")
 
 
 _ISOLATED: dict[type[Operation], bool] = {}
@@ -84,23 +35,96 @@ def is_isolated(op: Operation) -> bool:
     return _ISOLATED[type(op)]
 
 
+def referenced_symbol(op_name: str, properties: Mapping[str, Any]) -> str | None:
+    """The name of the function or the global that an op uses."""
+    symbol = properties.get(REFERENCES[op_name].property) if op_name in REFERENCES else None
+    return getattr(symbol, "root_reference", None) and symbol.root_reference.data  # pyright: ignore
+
+
+@dataclass
+class Verifier:
+    """For one state of a module."""
+
+    precedes: Callable[[Operation, Operation], bool]
+    """Whether one op comes before another of the same block."""
+    symbols: Mapping[tuple[Block, str], Operation]
+    _dominance: Dominance = field(default_factory=Dominance)
+
+    def verify(self, op: Operation) -> None:
+        """Raises `InvalidOp`. The ops inside `op` are not checked."""
+        self.verify_operands(op)
+        try:
+            _verify_terminators(op)
+            _verify_definition(op)
+            if op.name in REFERENCES:
+                self._verify_reference(op)
+        except Exception as error:
+            # xDSL's verifiers also fail with plain exceptions and assertions.
+            rule = str(error) if isinstance(error, VerifyException) else str(error).split("\n")[0]
+            raise InvalidOp(op, rule or "its operands, results or attributes are of the wrong kind") from None
+
+    def verify_operands(self, op: Operation) -> None:
+        """Raises `InvalidOp` unless each operand's definition dominates `op`."""
+        for operand in op.operands:
+            self._verify_visible(operand, op)
+
+    def _verify_visible(self, value: SSAValue, user: Operation) -> None:
+        if isinstance(value, ErasedSSAValue):
+            raise InvalidOp(user, f"it uses {name_of(value.old_value)}, which was erased")
+        owner = value.owner
+        block = owner if isinstance(owner, Block) else owner.parent
+        if block is None or block.parent is None:
+            raise InvalidOp(user, "it uses the result of an op that is not in the module")
+        holder: Any = user
+        while holder.parent is not block and holder.parent.parent is not block.parent:
+            holder = holder.parent_op()
+            if holder is None or holder.parent is None or is_isolated(holder):
+                raise InvalidOp(user, f"it uses {name_of(value)}, which is not visible here")
+        if holder.parent is not block:
+            in_order = self._dominance.dominates(block, holder.parent)
+        else:
+            in_order = isinstance(owner, Block) or self.precedes(owner, holder)
+        if not in_order and not isinstance(block.parent_op(), UnregisteredOp | ModuleOp):
+            raise InvalidOp(user, f"it uses {name_of(value)} before its definition")
+
+    def _verify_reference(self, op: Operation) -> None:
+        reference, name, block = (
+            REFERENCES[op.name],
+            referenced_symbol(op.name, op.properties) or "",
+            op.parent,
+        )
+        # The nearest module holds the symbols, or else an op of another dialect that may be like one.
+        while block and (block, name) not in self.symbols and not isinstance(block.parent_op(), ModuleOp):
+            block = block.parent_block()
+        found = block and self.symbols.get((block, name))
+        if not found or found.name != reference.target:
+            others = (other for (_, other), symbol in self.symbols.items() if symbol.name == reference.target)
+            hint = "" if found else suggestion(name, others).replace("mean ", "mean @")
+            raise VerifyException(f"there is no {reference.target} @{name}{hint}")
+        reference.rule(op, found)
+
+
+def _verify_definition(op: Operation) -> None:
+    if precondition := PRECONDITIONS.get(op.name):
+        precondition(op)
+    rules = RULES.get(op.name, ())
+    if declaration := DECLARATIONS.get(op.name):
+        declaration.verify(op)
+    elif not rules:
+        op.verify_()
+    elif isinstance(op, IRDLOperation) and op.name not in WIDENED:
+        op.get_irdl_definition().verify(op)
+    for rule in rules:
+        rule(op)
+
+
 def _verify_terminators(op: Operation) -> None:
     if op.next_op is not None and (op.successors or op.has_trait(IsTerminator, value_if_unregistered=False)):
         raise VerifyException("it must be the last op of its block")
-    require(
-        all(block.parent is op.parent_region() for block in op.successors), "it branches out of its region"
-    )
+    for block in op.successors:
+        require(block.parent is op.parent_region(), "it branches out of its region")
+        require(block.prev_block is not None, "it branches to the first block of its region")
     if op.regions and not op.has_trait(NoTerminator):
         for block in (block for region in op.regions for block in region.blocks):
             ending = "return" if isinstance(op, func.FuncOp) else "a terminator"
             require(block.last_op and block.last_op.has_trait(IsTerminator), f"its body must end in {ending}")
-
-
-def _verify_global(op: memref.GetGlobalOp, symbols: dict[tuple[Block, str], Operation]) -> None:
-    name, block = op.name_.string_value(), op.parent
-    while block is not None and (block, name) not in symbols:
-        block = block.parent_block()
-    found = block and symbols[block, name]
-    require(isinstance(found, memref.GlobalOp), f"there is no memref.global @{name}")
-    assert isinstance(found, memref.GlobalOp)
-    require(found.type == op.memref.type, f"@{name} has the type {found.type}, not {op.memref.type}")

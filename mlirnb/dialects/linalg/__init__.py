@@ -11,27 +11,37 @@ from xdsl.dialects.linalg.ops import (
     YieldOp,
 )
 
-from mlirnb.dialects.linalg import syntax
-from mlirnb.dialects.linalg.named import ADDED_OPS, NAMED, TypeFunctionAttr, named_op
-from mlirnb.dialects.linalg.structured import PARALLEL, REDUCTION, Structured, StructuredOp, generic_op
+from mlirnb.dialects.linalg import named, syntax, unstructured  # noqa: F401 (they register themselves)
+from mlirnb.dialects.linalg.named import NAMED, named_op
+from mlirnb.dialects.linalg.structured import (
+    PARALLEL,
+    REDUCTION,
+    STRUCTURED,
+    MapOp,
+    Structured,
+    StructuredOp,
+    generic_op,
+)
+
+ADDED_OPS = [*named.ADDED_OPS, MapOp]
 
 __all__ = [
     "ADDED_OPS",
     "NAMED",
     "PARALLEL",
     "REDUCTION",
+    "STRUCTURED",
     "BroadcastOp",
     "FillOp",
     "GenericOp",
     "IndexOp",
+    "MapOp",
     "MatmulOp",
     "ReduceOp",
     "Structured",
     "StructuredOp",
     "TransposeOp",
-    "TypeFunctionAttr",
     "YieldOp",
     "generic_op",
     "named_op",
-    "syntax",
 ]

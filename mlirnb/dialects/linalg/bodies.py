@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from xdsl.dialects import arith, math
-from xdsl.dialects.builtin import FloatAttr, IndexType
-from xdsl.dialects.linalg.ops import YieldOp
+from xdsl.dialects.builtin import FloatAttr, IndexType, IntegerAttr, f64, i32
+from xdsl.dialects.linalg.ops import IndexOp, YieldOp
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
+from xdsl.utils.exceptions import VerifyException
 
 from mlirnb.dialects.types import bit_width, is_float
 
@@ -50,14 +51,17 @@ class Body:
     def cast(self, value: SSAValue) -> SSAValue:
         if value.type == self.type:
             return value
+        if is_float(value) and is_float(self.type) and bit_width(value) == bit_width(self.type):
+            raise VerifyException(f"nothing converts {value.type} to {self.type}")
         return self.emit(conversion(value.type, self.type, unsigned=self.unsigned), value)
 
     def apply(self, name: str, left: SSAValue, right: SSAValue) -> SSAValue:
         kind = 0 if is_float(self.type) else 3 if bit_width(self.type) == 1 else 1 + self.unsigned
         return self.emit(ARITHMETIC[name][kind], self.cast(left), self.cast(right))
 
-    def one(self) -> SSAValue:
-        return self.emit(arith.ConstantOp, value=FloatAttr(1.0, self.type))  # pyright: ignore
+    def constant(self, number: Any) -> SSAValue:
+        attribute: Any = FloatAttr if is_float(self.type) else IntegerAttr
+        return self.emit(arith.ConstantOp, value=attribute(number, self.type))
 
     def yielding(self, value: SSAValue) -> Region:
         self.block.add_op(YieldOp(value))
@@ -78,6 +82,22 @@ def quantized_multiply_add(
     return multiply_add(body, body.apply("sub", a, a_zero), body.apply("sub", b, b_zero), out)
 
 
+def random_uniform(body: Body, low: SSAValue, high: SSAValue, seed: SSAValue, _out: SSAValue) -> SSAValue:
+    """A linear congruential generator, stepped once with each index, and scaled from i32 to the range."""
+    result, body.type, state = body.type, i32, seed
+    for loop in range(2):
+        body.block.add_op(position := IndexOp(loop))
+        scaled = body.apply("mul", body.apply("add", position.result, state), body.constant(1103515245))
+        state = body.apply("add", scaled, body.constant(12345))
+    body.type = f64
+    unit = body.apply("mul", body.apply("sub", high, low), body.constant(2.3283064e-10))
+    value = body.apply(
+        "add", body.apply("mul", body.apply("add", body.constant(2**31 - 1), state), unit), low
+    )
+    body.type = result
+    return body.cast(value)
+
+
 def pooling(name: str) -> Formula:
     return lambda body, value, _window, out: body.apply(name, out, value)
 
@@ -93,7 +113,7 @@ def _single(op_type: type[Operation]) -> Formula:
 ELEMENTWISE: dict[str, tuple[int, Formula]] = {
     "copy": (1, lambda body, value, _out: body.cast(value)),
     "square": (1, lambda body, value, _out: body.apply("mul", value, value)),
-    "reciprocal": (1, lambda body, value, _out: body.apply("div", body.one(), value)),
+    "reciprocal": (1, lambda body, value, _out: body.apply("div", body.constant(1), value)),
     "abs": (1, _single(math.AbsFOp)),
     "ceil": (1, _single(math.CeilOp)),
     "erf": (1, _single(math.ErfOp)),

@@ -8,12 +8,18 @@ from xdsl.dialects.builtin import AffineMapAttr, ArrayAttr, DenseIntOrFPElements
 from xdsl.dialects.linalg import Linalg
 from xdsl.dialects.linalg.abstract_ops import NamedOperation
 from xdsl.dialects.linalg.attrs import IteratorTypeAttr
-from xdsl.ir import Attribute, Data, Operation, Region, SSAValue
+from xdsl.ir import Attribute, Operation, Region, SSAValue
 from xdsl.ir.affine import AffineExpr, AffineMap
-from xdsl.irdl import OptPropertyDef, base, irdl_attr_definition, irdl_op_definition, irdl_to_attr_constraint
-from xdsl.parser import AttrParser
-from xdsl.printer import Printer
+from xdsl.irdl import (
+    OptPropertyDef,
+    PropertyDef,
+    base,
+    irdl_op_definition,
+    irdl_to_attr_constraint,
+)
 
+from mlirnb.dialects.choices import choice
+from mlirnb.dialects.declaring.classes import class_name
 from mlirnb.dialects.elements import integers
 from mlirnb.dialects.linalg.bodies import (
     ELEMENTWISE,
@@ -22,24 +28,17 @@ from mlirnb.dialects.linalg.bodies import (
     multiply_add,
     pooling,
     quantized_multiply_add,
+    random_uniform,
 )
 from mlirnb.dialects.rules import require
 from mlirnb.dialects.types import element_of, is_scalar, is_tensor, rank_of
 
-
-@irdl_attr_definition
-class TypeFunctionAttr(Data[str]):
-    """`cast_signed` or `cast_unsigned`: how a named op widens its inputs."""
-
-    name = "linalg.type_fn"
-
-    @classmethod
-    def parse_parameter(cls, parser: AttrParser) -> str:
-        with parser.in_angle_brackets():
-            return parser.parse_optional_keyword("cast_unsigned") or parser.parse_keyword("cast_signed")
-
-    def print_parameter(self, printer: Printer) -> None:
-        printer.print_string(f"<{self.data}>")
+TypeFunctionAttr = choice("linalg.type_fn", "cast_signed cast_unsigned")
+KINDS = {name: name for name in ELEMENTWISE if name not in ("copy", "max", "min")} | {
+    f"{name}_{sign}": name for name in ("max", "min") for sign in ("signed", "unsigned")
+}
+"""What `linalg.elementwise` can compute, with the named op that has the formula."""
+ElementwiseKind = choice("linalg.elementwise_kind", " ".join(KINDS))
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ class Named:
     formula: Formula
     loops: str = ""
     subscripts: str = ""
-    """Of each operand, between commas. Empty for an elementwise op of any rank."""
+    """Of each operand, between commas. Empty for an op of any rank."""
 
     def default_maps(self, op: Operation) -> list[AffineMap]:
         if not self.subscripts:
@@ -81,12 +80,10 @@ class Named:
 
     def reductions(self, op: Operation) -> list[bool]:
         """For each loop, whether it reduces."""
-        kept = self.subscripts.split(",")[-1]
-        return (
-            [letter not in kept for letter in self.loops]
-            if self.loops
-            else [False] * rank_of(op.operands[-1])
-        )
+        if not self.loops:
+            output = self.maps(op)[-1]
+            return [d not in output.used_dims() for d in range(output.num_dims)]
+        return [letter not in self.subscripts.split(",")[-1] for letter in self.loops]
 
 
 CONTRACTIONS = {
@@ -98,6 +95,9 @@ CONTRACTIONS = {
     "batch_vecmat": ("bnk", "b k, b k n, b n"),
     "batch_matmul": ("bmnk", "b m k, b k n, b m n"),
     "batch_reduce_matmul": ("bmnk", "b m k, b k n, m n"),
+    "mmt4d": ("mnkMNK", "m k M K, n k N K, m n M N"),
+    "batch_mmt4d": ("bmnkMNK", "b m k M K, b n k N K, b m n M N"),
+    "contract": ("", ""),
     "conv_1d": ("xw", "x+w, w, x"),
     "conv_2d": ("yxhw", "y+h x+w, h w, y x"),
     "conv_3d": ("zyxdhw", "z+d y+h x+w, d h w, z y x"),
@@ -113,6 +113,10 @@ CONTRACTIONS = {
     "conv_3d_ncdhw_fcdhw": ("nfzyxcdhw", "n c z+d y+h x+w, f c d h w, n f z y x"),
     "depthwise_conv_1d_nwc_wc": ("nxcw", "n x+w c, w c, n x c"),
     "depthwise_conv_1d_ncw_cw": ("nxcw", "n c x+w, c w, n c x"),
+    "depthwise_conv_1d_nwc_wcm": ("nxcmw", "n x+w c, w c m, n x c m"),
+    "depthwise_conv_3d_ndhwc_dhwc": ("nzyxdhwc", "n z+d y+h x+w c, d h w c, n z y x c"),
+    "depthwise_conv_3d_ncdhw_cdhw": ("nzyxdhwc", "n c z+d y+h x+w, c d h w, n c z y x"),
+    "depthwise_conv_3d_ndhwc_dhwcm": ("nzyxmdhwc", "n z+d y+h x+w c, d h w c m, n z y x c m"),
     "depthwise_conv_2d_nhwc_hwc": ("nyxchw", "n y+h x+w c, h w c, n y x c"),
     "depthwise_conv_2d_nchw_chw": ("nyxchw", "n c y+h x+w, c h w, n c y x"),
     "depthwise_conv_2d_nhwc_hwcm": ("nyxcmhw", "n y+h x+w c, h w c m, n y x c m"),
@@ -124,6 +128,8 @@ QUANTIZED = {
     "conv_2d_nhwc_hwcf_q": "conv_2d_nhwc_hwcf",
     "conv_2d_nhwc_fhwc_q": "conv_2d_nhwc_fhwc",
     "conv_2d_nchw_fchw_q": "conv_2d_nchw_fchw",
+    "conv_2d_ngchw_gfchw_q": "conv_2d_ngchw_gfchw",
+    "conv_2d_nhwgc_gfhwc_q": "conv_2d_nhwgc_gfhwc",
     "conv_3d_ndhwc_dhwcf_q": "conv_3d_ndhwc_dhwcf",
     "depthwise_conv_2d_nhwc_hwc_q": "depthwise_conv_2d_nhwc_hwc",
     "depthwise_conv_2d_nhwc_hwcm_q": "depthwise_conv_2d_nhwc_hwcm",
@@ -146,6 +152,8 @@ def _quantized(loops: str, subscripts: str) -> Named:
 
 _ROWS = {
     "fill": Named(*ELEMENTWISE["copy"]),
+    "fill_rng_2d": Named(3, random_uniform, "mn", ",,, m n"),
+    "elementwise": Named(*ELEMENTWISE["add"]),  # row_of gives that of its kind
     **{name: Named(*row) for name, row in ELEMENTWISE.items()},
     **{name: Named(2, multiply_add, *row) for name, row in CONTRACTIONS.items()},
     **{name: _quantized(*CONTRACTIONS[plain]) for name, plain in QUANTIZED.items()},
@@ -157,13 +165,26 @@ _ROWS = {
 }
 NAMED = {f"linalg.{name}": row for name, row in _ROWS.items()}
 
-TAKE_INDEXING_MAPS = ("linalg.matmul", "linalg.batch_matmul", "linalg.batch_reduce_matmul")
+TAKE_INDEXING_MAPS = ("linalg.matmul", "linalg.batch_matmul", "linalg.batch_reduce_matmul", "linalg.contract")
+
+
+def row_of(name: str, properties: Mapping[str, Any]) -> Named:
+    if name != "linalg.elementwise":
+        return NAMED[name]
+    require(isinstance(properties.get("kind"), ElementwiseKind), "expected kind=#linalg.elementwise_kind<…>")
+    return NAMED[f"linalg.{KINDS[properties['kind'].data]}"]
 
 
 def hidden_body(name: str, operands: Sequence[SSAValue], properties: Mapping[str, Attribute]) -> Region:
-    unsigned = name.endswith("_unsigned") or properties.get("cast") == TypeFunctionAttr("cast_unsigned")
+    words = (name, *(getattr(properties.get(key), "data", "") for key in ("cast", "kind")))
+    unsigned = any(str(word).endswith("_unsigned") for word in words)
     body = Body([element_of(operand) for operand in operands], unsigned)
-    return body.yielding(NAMED[name].formula(body, *body.block.args))
+    return body.yielding(row_of(name, properties).formula(body, *body.block.args))
+
+
+def has_its_own_body(op: Operation) -> bool:
+    """In generic form, a named op can be given a body other than the one that its name stands for."""
+    return not op.regions[0].is_structurally_equivalent(hidden_body(op.name, op.operands, op.properties))
 
 
 class _TableOp(NamedOperation):
@@ -182,8 +203,7 @@ class _TableOp(NamedOperation):
 
 
 def _define(name: str) -> Any:
-    class_name = "".join(word.title() for word in name.removeprefix("linalg.").split("_")) + "Op"
-    return irdl_op_definition(type(class_name, (_TableOp,), {"name": name}))
+    return irdl_op_definition(type(class_name(name), (_TableOp,), {"name": name}))
 
 
 _XDSL_OPS: dict[str, Any] = {op.name: op for op in Linalg.operations}
@@ -197,9 +217,13 @@ def _declare_properties(name: str) -> None:
         properties["strides"] = properties["dilations"] = OptPropertyDef(base(DenseIntOrFPElementsAttr))
     if name in (*TAKE_INDEXING_MAPS, "linalg.copy"):
         properties["cast"] = OptPropertyDef(base(TypeFunctionAttr))
-    if name in TAKE_INDEXING_MAPS:
+    if name == "linalg.elementwise":
+        properties["kind"] = PropertyDef(base(ElementwiseKind))
+    if name in (*TAKE_INDEXING_MAPS, "linalg.elementwise"):
         maps = irdl_to_attr_constraint(ArrayAttr[AffineMapAttr])
-        properties.setdefault("indexing_maps", OptPropertyDef(maps))
+        properties.setdefault(
+            "indexing_maps", (PropertyDef if name == "linalg.contract" else OptPropertyDef)(maps)
+        )
 
 
 for _name in NAMED:

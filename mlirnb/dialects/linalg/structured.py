@@ -8,13 +8,22 @@ from dataclasses import dataclass
 from xdsl.dialects.builtin import AffineMapAttr
 from xdsl.dialects.linalg.abstract_ops import LinalgStructuredOperation
 from xdsl.dialects.linalg.attrs import IteratorType, IteratorTypeAttr
-from xdsl.dialects.linalg.ops import BroadcastOp, GenericOp, ReduceOp, TransposeOp, YieldOp
+from xdsl.dialects.linalg.ops import BroadcastOp, GenericOp, IndexOp, ReduceOp, TransposeOp, YieldOp
 from xdsl.ir import Block, Operation, Region, SSAValue
 from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineMap
+from xdsl.irdl import (
+    IRDLOperation,
+    irdl_op_definition,
+    operand_def,
+    region_def,
+    var_operand_def,
+    var_result_def,
+)
 
+from mlirnb.dialects.affine.text import show, show_map
 from mlirnb.dialects.elements import integers
-from mlirnb.dialects.linalg.named import NAMED
-from mlirnb.dialects.rules import require, verifies
+from mlirnb.dialects.linalg.named import NAMED, row_of
+from mlirnb.dialects.rules import WIDENED, require, verifies
 from mlirnb.dialects.types import (
     DYNAMIC,
     element_of,
@@ -27,7 +36,23 @@ from mlirnb.dialects.types import (
 
 PARALLEL, REDUCTION = IteratorType.PARALLEL, IteratorType.REDUCTION
 
-StructuredOp = LinalgStructuredOperation | ReduceOp | BroadcastOp
+
+@irdl_op_definition
+class MapOp(IRDLOperation):
+    name = "linalg.map"
+    inputs = var_operand_def()
+    init = operand_def()
+    result = var_result_def()
+    mapper = region_def("single_block")
+
+
+# xDSL's linalg.reduce takes one input and one output. MLIR's takes any number of each.
+WIDENED.add("linalg.reduce")
+
+StructuredOp = LinalgStructuredOperation | ReduceOp | BroadcastOp | MapOp
+
+
+STRUCTURED = [*NAMED, *(f"linalg.{name}" for name in ("generic", "map", "reduce", "broadcast", "transpose"))]
 
 
 def projection(loops: int, kept: Sequence[int]) -> AffineMap:
@@ -65,7 +90,13 @@ class Structured:
         if isinstance(op, GenericOp):
             maps, iterators = [m.data for m in op.indexing_maps], [i.data for i in op.iterator_types]
             return Structured(op, op.inputs, op.outputs, maps, iterators)
-        if isinstance(op, TransposeOp):
+        outputs = len(op.operands) // 2 if isinstance(op, ReduceOp) else 1
+        if isinstance(op, MapOp):
+            maps, reduces = (
+                [AffineMap.identity(rank_of(op.init))] * len(op.operands),
+                [False] * rank_of(op.init),
+            )
+        elif isinstance(op, TransposeOp):
             order = integers(op, "permutation")
             rank = len(order)
             maps = [projection(rank, [order.index(d) for d in range(rank)]), AffineMap.identity(rank)]
@@ -76,10 +107,11 @@ class Structured:
             reduces = [isinstance(op, ReduceOp) and d in listed for d in range(rank)]
             if isinstance(op, BroadcastOp):
                 maps.reverse()
+            maps = [map_ for map_ in maps for _ in range(outputs)]
         else:
             maps, reduces = NAMED[op.name].maps(op), NAMED[op.name].reductions(op)
         iterators = [REDUCTION if flag else PARALLEL for flag in reduces]
-        return Structured(op, op.operands[:-1], op.operands[-1:], maps, iterators)
+        return Structured(op, op.operands[:-outputs], op.operands[-outputs:], maps, iterators)
 
     @property
     def operands(self) -> Sequence[SSAValue]:
@@ -117,19 +149,47 @@ class Structured:
         return covered and self.body.args[position].first_use is None
 
 
+@verifies("linalg.yield", "linalg.index")
+def _inside_structured(op: Operation) -> None:
+    parent = op.parent_op()
+    require(isinstance(parent, StructuredOp), "it must be directly inside a linalg op")
+    if isinstance(op, IndexOp) and parent:
+        loops = len(Structured.of(parent).iterators)
+        require(0 <= op.dim.value.data < loops, f"the op around it has only {loops} loops")
+
+
+@verifies("linalg.reduce", "linalg.broadcast")
+def _listed_in_order(op: Operation) -> None:
+    require(
+        op.operands and len(op.operands) % 2 == 0 and len(op.regions) == 1,
+        "it needs an output for each input, and a body",
+    )
+    require(set(op.properties) == {"dimensions"}, "it needs its dimensions, and no other property")
+    listed, rank = list(integers(op, "dimensions")), max(map(rank_of, op.operands))
+    require(
+        len(set(listed) & set(range(rank))) == len(listed),
+        f"{listed} are not distinct dimensions below {rank}",
+    )
+
+
 @verifies("linalg.transpose")
 def _verify_transpose(op: TransposeOp) -> None:
     order = list(integers(op, "permutation"))
     require(sorted(order) == list(range(len(order))), f"{order} is not a permutation")
-    _verify_structured(op)
 
 
-@verifies("linalg.generic", "linalg.reduce", "linalg.broadcast", *NAMED)
+@verifies(*STRUCTURED)
 def _verify_structured(op: Operation) -> None:
-    if row := NAMED.get(op.name):
+    if op.name in NAMED:
+        row = row_of(op.name, op.properties)
         require(len(op.operands) == row.inputs + 1, f"takes {row.inputs} inputs and one output")
     require(not any(map(is_unranked, op.operands)), "its operands must be ranked")
     view = Structured.of(op)
+    require(
+        op.name != "linalg.fill" or not (is_tensor(op.operands[0]) or is_memref(op.operands[0])),
+        "it fills with a scalar",
+    )
+    require(all(is_tensor(x) or is_memref(x) for x in view.outputs), "its outputs must be tensors or memrefs")
     mixed = any(map(is_tensor, op.operands)) and any(map(is_memref, op.operands))
     require(not mixed, "its operands mix tensors and memrefs")
     tensors = [output.type for output in view.outputs if is_tensor(output)]
@@ -144,7 +204,7 @@ def _verify_structured(op: Operation) -> None:
         rank = rank_of(operand)
         require(
             len(map_.results) == rank,
-            f"operand {position} has rank {rank}, which its map {map_} does not fit",
+            f"operand {position} has rank {rank}, which {show_map(map_)} does not fit",
         )
     for loop in range(len(view.iterators)):
         require(view.size_sources(loop), f"no operand gives the size of loop d{loop}")
@@ -172,4 +232,6 @@ def _verify_sizes(view: Structured) -> None:
                 require(size == count, f"{where}, but loop {subscript} has size {count}")
             elif 0 not in sizes:
                 ends = [subscript.eval(point, []) for point in ([0] * len(sizes), [n - 1 for n in sizes])]
-                require(all(0 <= end < size for end in ends), f"{where}, but {subscript} runs over {ends}")
+                require(
+                    all(0 <= end < size for end in ends), f"{where}, but {show(subscript)} runs over {ends}"
+                )

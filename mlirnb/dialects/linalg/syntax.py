@@ -3,17 +3,19 @@
 from collections.abc import Sequence
 from typing import Any, cast
 
-from xdsl.dialects.builtin import ArrayAttr, DenseArrayBase, DictionaryAttr, StringAttr, i64
+from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, StringAttr
 from xdsl.dialects.linalg.attrs import IteratorType, IteratorTypeAttr
 from xdsl.dialects.linalg.ops import BroadcastOp, GenericOp, ReduceOp, TransposeOp
 from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
+from mlirnb.dialects.declaring import DECLARATIONS
+from mlirnb.dialects.declaring.properties import PROPERTY_TYPES
 from mlirnb.dialects.elements import integers
 from mlirnb.dialects.linalg.bodies import Body
-from mlirnb.dialects.linalg.named import NAMED, OP_TYPES, named_op
-from mlirnb.dialects.linalg.structured import Structured
+from mlirnb.dialects.linalg.named import NAMED, OP_TYPES, named_op, row_of
+from mlirnb.dialects.linalg.structured import MapOp, Structured
 from mlirnb.dialects.syntax import (
     SYNTAX,
     Syntax,
@@ -24,6 +26,7 @@ from mlirnb.dialects.syntax import (
     write_typed_operands,
 )
 from mlirnb.dialects.types import element_of, is_tensor
+from mlirnb.errors import suggestion
 
 LISTS = {TransposeOp: "permutation", BroadcastOp: "dimensions", ReduceOp: "dimensions"}
 CONTINUED = "\n    "
@@ -92,14 +95,15 @@ def _write_generic(op: GenericOp, printer: Printer) -> None:
 def _read_named(op_type: Any, parser: Parser) -> Operation:
     position = parser.pos
     entries: dict[str, Attribute] = {}
-    if parser.parse_optional_keyword("indexing_maps"):
-        parser.parse_punctuation("=")
-        entries["indexing_maps"] = parser.parse_attribute()
+    for name in ("kind", "indexing_maps"):
+        if parser.parse_optional_keyword(name):
+            parser.parse_punctuation("=")
+            entries[name] = parser.parse_attribute()
     entries |= parser.parse_optional_attr_dict()
     inputs, outputs = _read_group(parser, "ins"), _read_group(parser, "outs")
-    if (len(inputs), len(outputs)) != (wanted := NAMED[op_type.name].inputs, 1):
+    if (len(inputs), len(outputs)) != (wanted := row_of(op_type.name, entries).inputs, 1):
         parser.raise_error(f"{op_type.name} takes {wanted} values in ins(…) and one in outs(…)", position)
-    properties, attributes = split_properties(op_type, entries)
+    properties, attributes = split_properties(op_type, entries | parser.parse_optional_attr_dict())
     op = named_op(op_type.name, inputs, outputs, properties, read_result_types(parser))
     op.attributes = attributes
     return op
@@ -107,10 +111,14 @@ def _read_named(op_type: Any, parser: Parser) -> Operation:
 
 def _write_named(op: Operation, printer: Printer) -> None:
     row = NAMED[op.name]
-    if "indexing_maps" in op.properties and row.maps(op) != row.default_maps(op):
+    if "kind" in op.properties:
+        printer.print_string(f" kind={op.properties['kind']}")
+    if op.name == "linalg.contract" or (
+        "indexing_maps" in op.properties and row.maps(op) != row.default_maps(op)
+    ):
         printer.print_string(" indexing_maps = ")
         printer.print_attribute(op.properties["indexing_maps"])
-    implied = ("indexing_maps", "operandSegmentSizes", "linalg.memoized_indexing_maps")
+    implied = ("kind", "indexing_maps", "operandSegmentSizes", "linalg.memoized_indexing_maps")
     printer.print_op_attributes(
         dict(sorted((op.properties | op.attributes).items())), reserved_attr_names=implied
     )
@@ -119,49 +127,61 @@ def _write_named(op: Operation, printer: Printer) -> None:
 
 
 def _read_listed(op_type: Any, parser: Parser) -> Operation:
-    combiner = None
-    if op_type is ReduceOp and parser.parse_optional_punctuation("{"):
-        combiner = (parser.ctx.get_op(parser.parse_identifier()), parser.parse_optional_attr_dict())
+    """`linalg.map` and `linalg.reduce` have a body, or name its one op in braces."""
+    has_body, combiner = op_type in (MapOp, ReduceOp), None
+    if has_body and parser.parse_optional_punctuation("{"):
+        combiner = (_read_op_name(parser), parser.parse_optional_attr_dict())
         parser.parse_punctuation("}")
-    position = parser.pos
-    operands = [*_read_group(parser, "ins"), *_read_group(parser, "outs")]
-    if len(operands) != 2:
-        parser.raise_error(f"{op_type.name} is supported with one input and one output", position)
-    parser.parse_keyword(LISTS[op_type])
-    parser.parse_punctuation("=")
-    listed = parser.parse_comma_separated_list(parser.Delimiter.SQUARE, parser.parse_integer)
+    position, inputs, outputs = parser.pos, _read_group(parser, "ins"), _read_group(parser, "outs")
+    is_paired = len(inputs) == len(outputs) and (len(outputs) == 1 or (op_type is ReduceOp and not combiner))
+    if not outputs or not (len(outputs) == 1 if op_type is MapOp else is_paired):
+        parser.raise_error(
+            f"{op_type.name} cannot take {len(inputs)} inputs and {len(outputs)} outputs", position
+        )
+    properties = {}
+    if op_type in LISTS:
+        parser.parse_keyword(LISTS[op_type])
+        parser.parse_punctuation("=")
+        properties[LISTS[op_type]] = PROPERTY_TYPES["i64s"].read(parser)
     attributes = parser.parse_optional_attr_dict()
-    body = Body([element_of(operand) for operand in operands], unsigned=False)
-    element, accumulated = body.block.args
+    body = Body([element_of(operand) for operand in (*inputs, *outputs)], unsigned=False)
     if combiner:
-        region = body.yielding(body.emit(combiner[0], accumulated, element, **combiner[1]))
-    elif op_type is ReduceOp:
+        operands = body.block.args[:-1] if op_type is MapOp else body.block.args[::-1]
+        region = body.yielding(body.emit(combiner[0], *operands, **combiner[1]))
+    elif has_body:
         region = parser.parse_region(
             parser.parse_comma_separated_list(parser.Delimiter.PAREN, parser.parse_argument)
         )
     else:
-        region = body.yielding(element)
+        region = body.yielding(body.block.args[0])
     return op_type.create(
-        operands=operands,
-        result_types=[operands[1].type] if is_tensor(operands[1]) else [],
-        properties={LISTS[op_type]: DenseArrayBase.from_list(i64, listed)},
+        operands=[*inputs, *outputs],
+        result_types=[output.type for output in outputs if is_tensor(output)],
+        properties=properties,
         attributes=attributes,
         regions=[region],
     )
 
 
-def _write_listed(op: Any, printer: Printer) -> None:
+def _read_op_name(parser: Parser) -> type[Operation]:
+    position, name = parser.pos, parser.parse_identifier()
+    if name not in DECLARATIONS:
+        parser.raise_error(f"unknown operation {name}{suggestion(name, DECLARATIONS)}", position)
+    return DECLARATIONS[name].op_type
+
+
+def _write_listed(op: Operation, printer: Printer) -> None:
     _write_groups(printer, op)
-    name = LISTS[type(op)]
-    printer.print_string(f" {name} = {list(integers(op, name))}")
+    if name := LISTS.get(type(op)):  # pyright: ignore
+        printer.print_string(f" {name} = {list(integers(op, name))}")
     printer.print_op_attributes(op.attributes)
-    if isinstance(op, ReduceOp):
+    if isinstance(op, (MapOp, ReduceOp)):
         printer.print_string(f"{CONTINUED}(")
-        printer.print_list(op.region.block.args, printer.print_block_argument)
+        printer.print_list(op.regions[0].block.args, printer.print_block_argument)
         printer.print_string(") ")
-        printer.print_region(op.region, print_entry_block_args=False)
+        printer.print_region(op.regions[0], print_entry_block_args=False)
 
 
 SYNTAX[GenericOp] = Syntax(_read_generic, _write_generic)
-SYNTAX.update(dict.fromkeys(LISTS, Syntax(_read_listed, _write_listed)))
+SYNTAX.update(dict.fromkeys((*LISTS, MapOp), Syntax(_read_listed, _write_listed)))
 SYNTAX.update({OP_TYPES[name]: Syntax(_read_named, _write_named) for name in NAMED})

@@ -18,6 +18,7 @@ from xdsl.ir import Attribute, Block, Operation
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
+from mlirnb.dialects.choices import Choice
 from mlirnb.dialects.elements import dense
 from mlirnb.dialects.syntax import (
     SYNTAX,
@@ -29,7 +30,7 @@ from mlirnb.dialects.syntax import (
     write_typed_operands,
 )
 from mlirnb.dialects.tosa import ops
-from mlirnb.dialects.tosa.attributes import CHOICES, Choice
+from mlirnb.dialects.tosa.attributes import CHOICES
 from mlirnb.dialects.tosa.verify import OLDER_TOSA
 from mlirnb.dialects.types import element_of, index, shape_of
 from mlirnb.errors import suggestion

@@ -1,0 +1,26 @@
+"""The ways in which reductions combine two values. vector, affine and memref each have their own names for them."""
+
+from math import inf, nan
+
+from mlirnb.dialects.types import Typed, bit_width, integer_range, is_float
+
+
+def combining_op(kind: str, typed: Typed) -> str:
+    """The arith op, without its dialect, for a kind such as `add`, `xor` or `maxs`."""
+    if kind in ("add", "mul") and is_float(typed):
+        return f"{kind}f"
+    return kind if kind.endswith(("f", "i")) else f"{kind}i"
+
+
+def identity_of(name: str, typed: Typed) -> float:
+    """The value that the arith op `name` combines with anything to no effect."""
+    least, greatest = integer_range(bit_width(typed))
+    extremes = {
+        "maxsi": least,
+        "minsi": greatest,
+        "maximumf": -inf,
+        "minimumf": inf,
+        "maxnumf": nan,
+        "minnumf": nan,
+    }
+    return {"mulf": 1, "muli": 1, "andi": -1, "minui": -1, **extremes}.get(name, 0)

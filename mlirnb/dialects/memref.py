@@ -1,0 +1,209 @@
+"""The memref dialect."""
+
+from typing import Any
+
+from xdsl.dialects import memref
+from xdsl.dialects.builtin import AffineMapAttr, IntegerAttr, MemRefType, TensorType, UnitAttr
+from xdsl.ir import Operation
+
+from mlirnb.dialects.affine.text import read_map, show_map
+from mlirnb.dialects.control import RESULTS, YIELDS, branch
+from mlirnb.dialects.declaring import Body, Draft, Parts, Piece, declare
+from mlirnb.dialects.declaring.properties import PROPERTY_TYPES, REDUCTIONS, instance
+from mlirnb.dialects.elements import integers
+from mlirnb.dialects.layouts import known, layout_of
+from mlirnb.dialects.rules import refers, require, verifies
+from mlirnb.dialects.shapes import same_elements
+from mlirnb.dialects.subviews import SLICE, SLICE_TEXT
+from mlirnb.dialects.types import (
+    compatible,
+    element_of,
+    has_identity_layout,
+    is_float,
+    is_static,
+    is_unranked,
+    rank_of,
+    shape_of,
+)
+
+PROPERTY_TYPES["bare_map"] = instance(
+    "an affine_map",
+    AffineMapAttr,
+    read=lambda parser: AffineMapAttr(read_map(parser)),
+    write=lambda printer, attribute: printer.print_string(show_map(attribute.data)),
+)
+ELEMENT = "base:memref indices*:index"
+HINTS = "#nontemporal?:bool #alignment?:i64"
+PREFETCH = "#isWrite:access #localityHint:i32 #isDataCache:cache"
+PREFETCH_TEXT = "#isWrite, locality<#localityHint>, #isDataCache {} : !memref"
+CONVERTS = "{} : !source to !result"
+
+
+class InitialValue(Piece):
+    """`uninitialized`, or a constant without its type."""
+
+    spells = ("initial_value",)
+
+    def read(self, parser: Any, draft: Draft) -> None:
+        type_ = draft.look_up("#type")
+        if not isinstance(type_, MemRefType) or not is_static(type_):
+            parser.raise_error(f"a global must be a memref with a static shape, not {type_}")
+        draft.properties["initial_value"] = (
+            UnitAttr()
+            if parser.parse_optional_keyword("uninitialized")
+            else parser.parse_elements(TensorType(element_of(type_), shape_of(type_)))
+        )
+
+    def write(self, printer: Any, parts: Parts) -> None:
+        value = parts.look_up("#initial_value")
+        printer.print_string("uninitialized") if isinstance(value, UnitAttr) else printer.print_elements(
+            value
+        )
+
+    def is_present(self, parts: Parts) -> bool:
+        return "initial_value" in parts.op.properties
+
+
+# fmt: off
+declare("memref.alloc alloca", "sizes*:index symbols*:index #alignment?:i64 -> result:memref",
+        "(%sizes)|[%symbols]| {} : !result", effect="allocates")
+declare("memref.realloc", "source:memref sizes?:index #alignment?:i64 -> result:memref",
+        f"%source|(%sizes)| {CONVERTS}", effect="writes")
+declare("memref.dealloc", "base:any_memref", "%base {} : !base", effect="writes")
+declare("memref.alloca_scope", "-> res*", f"{RESULTS} {{body}} {{}}",
+        bodies=[branch("body", "memref.alloca_scope.return")])
+declare("memref.alloca_scope.return", "arguments*", YIELDS, inside="memref.alloca_scope")
+declare("memref.global",
+        "#sym_name:name #sym_visibility?:string #type:type #initial_value?:any #constant?:flag #alignment?:i64",
+        "|#sym_visibility| |constant#constant| #sym_name : #type |= $value| {}",
+        pieces={"value": InitialValue()}, effect="writes")
+declare("memref.get_global", "#name:symbol -> result:memref", "#name : !result {}")
+
+declare("memref.load", f"{ELEMENT} {HINTS} -> result=element(base)", "%base[%indices] {} : !base", effect="reads")
+declare("memref.store", f"value=element(base) {ELEMENT} {HINTS}", "%value, %base[%indices] {} : !base",
+        effect="writes")
+declare("memref.copy", "source:any_memref target:any_memref", "%source, %target {} : !source to !target",
+        effect="writes")
+declare("memref.prefetch", f"{ELEMENT} {PREFETCH}", f"%base[%indices], {PREFETCH_TEXT.replace('memref', 'base')}",
+        effect="writes")
+declare("memref.atomic_rmw", f"value=element(base) {ELEMENT} #kind:reduction -> result=value",
+        "#kind %value, %base[%indices] {} : !!", effect="writes")
+declare("memref.generic_atomic_rmw", f"{ELEMENT} -> result=element(base)", "%base[%indices] : !base {body} {}",
+        bodies=[Body("body", "current=result", "memref.atomic_yield", "=result")], effect="writes")
+declare("memref.atomic_yield", "value", "%value {} : !value", inside="memref.generic_atomic_rmw")
+declare("memref.dma_wait", f"{ELEMENT} count:index", "%base[%indices], %count {} : !base", effect="writes")
+
+declare("memref.dim", "source:any_memref index:index -> result:index", "{} %source, %index : !source")
+declare("memref.rank", "source:any_memref -> result:index", "%source {} : !source")
+declare("memref.extract_aligned_pointer_as_index", "source:any_memref -> result:index",
+        "%source : !source -> !result {}")
+declare("memref.extract_strided_metadata", "source:memref -> base:memref numbers*:index",
+        "%source : !source -> !base, !numbers {}")
+declare("memref.assume_alignment", "source:memref #alignment:i32 -> result=source", "%source, #alignment {} : !source")
+declare("memref.distinct_objects", "sources*:any_memref -> views*=sources", "%sources {} : !sources")
+
+declare("memref.cast memory_space_cast", "source:any_memref -> result:any_memref", f"%source {CONVERTS}")
+declare("memref.subview", f"source:memref {SLICE} -> result:memref", f"%source{SLICE_TEXT} {CONVERTS}")
+declare("memref.reinterpret_cast", f"source:any_memref {SLICE} -> result:memref",
+        "%source to offset: [%offsets/static_offsets], sizes: [%sizes/static_sizes], "
+        f"strides: [%strides/static_strides] {CONVERTS}")
+declare("memref.view", "source:memref shift:index sizes*:index -> result:memref", f"%source[%shift][%sizes] {CONVERTS}")
+declare("memref.transpose", "source:memref #permutation:bare_map -> result:memref", f"%source #permutation {CONVERTS}")
+declare("memref.reshape", "source:any_memref shape:memref -> result:any_memref", "%source(%shape) {} : !!",
+        effect="reads")
+for _dialect in ("memref", "tensor"):
+    declare(f"{_dialect}.collapse_shape", f"source:{_dialect} #reassociation:groups -> result:{_dialect}",
+            "%source #reassociation {} : !source into !result")
+    declare(f"{_dialect}.expand_shape",
+            f"source:{_dialect} sizes*:index #reassociation:groups #static_output_shape:i64s -> result:{_dialect}",
+            "%source #reassociation output_shape [%sizes/static_output_shape] {} : !source into !result")
+# fmt: on
+
+
+@verifies("memref.global")
+def _global(op: memref.GlobalOp) -> None:
+    require(isinstance(op.type, MemRefType) and is_static(op.type), "it must be a memref with a static shape")
+    value: Any = op.properties.get("initial_value", UnitAttr())
+    if not isinstance(value, UnitAttr):
+        require(PROPERTY_TYPES["constant"].accepts(value), "its initial value must be a dense constant")
+        fits = (shape_of(value.type), element_of(value.type)) == (shape_of(op.type), element_of(op.type))
+        require(fits, f"its initial value is a {value.type}, which does not fit {op.type}")
+
+
+@refers("memref.get_global", by="name", to="memref.global")
+def _has_the_globals_type(op: memref.GetGlobalOp, found: memref.GlobalOp) -> None:
+    require(found.type == op.memref.type, f"{op.name_} has the type {found.type}, not {op.memref.type}")
+
+
+@verifies("memref.alloc", "memref.alloca", "memref.realloc", "memref.global", "memref.assume_alignment")
+def _alignment(op: Operation) -> None:
+    if isinstance(alignment := op.properties.get("alignment"), IntegerAttr):
+        require(
+            alignment.value.data > 0 and alignment.value.data.bit_count() == 1,
+            "its alignment must be a power of two",
+        )
+
+
+@verifies("memref.cast")
+def _cast(op: memref.CastOp) -> None:
+    require(not (is_unranked(op.source) and is_unranked(op.dest)), "one of its types must be ranked")
+    if (first := layout_of(op.source)) and (second := layout_of(op.dest)):
+        sizes = [None, *shape_of(op.source)]
+        numbers = zip(sizes, (first.offset, *first.strides), (second.offset, *second.strides))
+        fits = all(a == b or None in (a, b) or size == 1 for size, a, b in numbers)
+        require(fits, f"the layouts {first} and {second} differ")
+
+
+@verifies("memref.reinterpret_cast")
+def _reinterpret_cast(op: memref.ReinterpretCastOp) -> None:
+    same_elements(op.source, op.result)
+    offsets, sizes, strides = (integers(op, f"static_{name}") for name in ("offsets", "sizes", "strides"))
+    layout = layout_of(op.result)
+    require(
+        len(offsets) == 1 and len(strides) == len(sizes), "it needs one offset, and a stride for each size"
+    )
+    require(layout and compatible(sizes, shape_of(op.result)), f"its sizes do not fit {op.result.type}")
+    assert layout is not None
+    numbers = zip((layout.offset, *layout.strides), map(known, (*offsets, *strides)))
+    require(all(a == b or None in (a, b) for a, b in numbers), f"its offset and strides do not fit {layout}")
+
+
+@verifies("memref.extract_strided_metadata")
+def _metadata(op: Operation) -> None:
+    same_elements(op.operands[0], op.results[0])
+    fits = len(op.results) == 2 + 2 * rank_of(op.operands[0]) and not rank_of(op.results[0])
+    require(fits, "it gives a memref of rank 0, an offset, and a size and a stride for each dimension")
+
+
+@verifies("memref.view")
+def _view(op: Operation) -> None:
+    source = op.operands[0]
+    require(rank_of(source) == 1 and str(element_of(source)) == "i8", "its source must be a row of i8")
+    require(
+        layout_of(source) == (0, [1]) and has_identity_layout(op.results[0]),
+        "its memrefs must have no layout",
+    )
+
+
+@verifies("memref.realloc")
+def _realloc(op: Operation) -> None:
+    same_elements(op.operands[0], op.results[0])
+    require(rank_of(op.operands[0]) == rank_of(op.results[0]) == 1, "its memrefs must have one dimension")
+
+
+@verifies("memref.transpose")
+def _transpose(op: Any) -> None:
+    map_, shape = op.permutation.data, shape_of(op.source)
+    same_elements(op.source, op.result)
+    is_permutation = map_.is_projected_permutation() and len(map_.results) == map_.num_dims == len(shape)
+    require(is_permutation, f"its map must permute the {len(shape)} dimensions")
+    require(shape_of(op.result) == map_.eval(shape, []), f"{op.result.type} is not the permuted shape")
+
+
+@verifies("memref.atomic_rmw")
+def _atomic_kind(op: Any) -> None:
+    kind = REDUCTIONS[op.kind.value.data]
+    require(
+        kind == "assign" or kind.endswith("f") == is_float(op.result),
+        f"{kind} cannot combine {op.result.type}",
+    )

@@ -1,0 +1,93 @@
+"""Rules that tensors and memrefs share: indices, dynamic sizes, casts and reshapes."""
+
+from math import prod
+from typing import Any
+
+from xdsl.ir import Operation
+
+from mlirnb.dialects.declaring import parts_of
+from mlirnb.dialects.elements import integers
+from mlirnb.dialects.rules import require, verifies
+from mlirnb.dialects.types import DYNAMIC, compatible, element_of, is_static, is_unranked, rank_of, shape_of
+from mlirnb.errors import counted
+
+
+def reassociation(op: Operation) -> list[list[int]]:
+    """Of a collapse or an expansion: for each dimension of the lower rank, its dimensions in the higher."""
+    groups: Any = op.properties["reassociation"]
+    return [[entry.value.data for entry in group] for group in groups]
+
+
+def same_elements(first: Any, second: Any) -> None:
+    require(
+        element_of(first) == element_of(second), f"{first.type} and {second.type} must have the same elements"
+    )
+
+
+def same_shape(first: Any, second: Any) -> None:
+    fits = is_unranked(first) or is_unranked(second) or compatible(shape_of(first), shape_of(second))
+    require(fits, f"{first.type} and {second.type} must have the same shape")
+
+
+@verifies("memref.cast", "memref.copy", "memref.memory_space_cast", "tensor.cast")
+@verifies(
+    *(f"bufferization.{name}" for name in ("to_tensor", "to_buffer", "clone", "materialize_in_destination"))
+)
+def _same_elements_and_shape(op: Operation) -> None:
+    first, second, *_ = *op.operands, *op.results
+    same_elements(first, second)
+    same_shape(first, second)
+
+
+@verifies(*(f"{dialect}.{kind}_shape" for dialect in ("tensor", "memref") for kind in ("collapse", "expand")))
+def _regrouping(op: Operation) -> None:
+    source, result, groups = op.operands[0], op.results[0], reassociation(op)
+    low, high = map(shape_of, (source, result) if "expand" in op.name else (result, source))
+    same_elements(source, result)
+    covered = [d for group in groups for d in group] == list(range(len(high))) if low else set(high) <= {1}
+    require(
+        covered and len(groups) == len(low), f"{groups} must group {len(high)} dimensions into {len(low)}"
+    )
+    for size, group in zip(low, groups):
+        parts = [high[d] for d in group]
+        require(
+            size == (DYNAMIC if DYNAMIC in parts else prod(parts)),
+            f"the sizes of dimensions {group} do not fit",
+        )
+    if "expand" in op.name:
+        given = integers(op, "static_output_shape")
+        fits = compatible(given, high) and given.count(DYNAMIC) == len(op.operands) - 1
+        require(fits, f"its output_shape does not fit {result.type}")
+
+
+@verifies("tensor.reshape", "memref.reshape")
+def _reshape(op: Operation) -> None:
+    (source, shape), (result,) = op.operands, op.results
+    same_elements(source, result)
+    fits = rank_of(shape) == 1 and (is_unranked(result) or shape_of(shape) == (rank_of(result),))
+    require(fits, f"its shape must list one size for each dimension of {result.type}")
+    if is_static(source) and is_static(result):
+        require(prod(shape_of(source)) == prod(shape_of(result)), "it must keep the number of elements")
+
+
+@verifies("tensor.empty", "tensor.splat", "tensor.generate", "memref.alloc", "memref.alloca", "memref.view")
+@verifies("memref.realloc", "bufferization.alloc_tensor")
+def _one_operand_per_dynamic_size(op: Operation) -> None:
+    parts = parts_of(op)
+    wanted, given = 0 if parts.get("copy") else shape_of(op.results[0]).count(DYNAMIC), len(parts["sizes"])
+    require(given == wanted, f"its type has {counted(wanted, 'dynamic size')}, but it gives {given}")
+
+
+@verifies("tensor.extract", "tensor.insert")
+@verifies(
+    *(f"memref.{name}" for name in "load store atomic_rmw generic_atomic_rmw prefetch dma_wait".split())
+)
+def one_index_per_dimension(op: Operation) -> None:
+    parts = parts_of(op)
+    rank, given = rank_of(parts["base"][0]), len(parts["indices"])
+    require(given == rank, f"it needs {rank} {'index' if rank == 1 else 'indices'}, not {given}")
+
+
+@verifies("tensor.dim", "memref.dim")
+def _has_dimensions(op: Operation) -> None:
+    require(is_unranked(op.operands[0]) or rank_of(op.operands[0]), "its operand has no dimensions")

@@ -1,0 +1,3 @@
+"""The vector dialect."""
+
+from mlirnb.dialects.vector import ops, rules  # noqa: F401 (they register themselves)

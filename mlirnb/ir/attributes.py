@@ -1,0 +1,263 @@
+"""Reads types, attributes and locations where xDSL's parser would refuse them or lose something."""
+
+import re
+from math import prod
+from typing import Any
+
+from xdsl.dialects import builtin
+from xdsl.dialects.builtin import AnyFloat, FusedLoc, IntAttr, StringAttr, UnknownLoc
+from xdsl.ir import Attribute
+from xdsl.ir.affine import AffineMap, AffineSet
+from xdsl.parser import Parser
+from xdsl.utils.lexer import Span
+from xdsl.utils.mlir_lexer import MLIRTokenKind, StringLiteral
+
+from mlirnb.dialects import OUR_DIALECTS, new_context
+from mlirnb.dialects.affine.text import read_map, read_set
+from mlirnb.dialects.elements import Blob, dense_from_bytes
+from mlirnb.dialects.types import is_static, is_vector, shape_of
+from mlirnb.dialects.verbatim import Verbatim, VerbatimType
+from mlirnb.ir.literals import from_hex, from_sparse
+from mlirnb.ir.printer import attribute_text
+from mlirnb.ir.source import Source
+
+MOST_EXPANDED = 2**24
+"""How many characters the aliases inside one alias may stand for. A few lines could otherwise fill all memory."""
+ALIAS_OR_STRING = re.compile(r'[#!][\w$-]+(?![\w.<$-])|"(?:[^"\\]|\\.)*"')
+DEFINED_LATER = UnknownLoc()
+
+
+class AttributeReader(Parser):
+    def __init__(self, source: Source) -> None:
+        super().__init__(new_context(), source.text, source.name)
+        self.last_start = 0
+        """Of the op or the constant being read: where to point if a builder refuses it."""
+        self._blobs: dict[str, Blob] = {}
+        self._resources: list[tuple[builtin.DenseResourceAttr, int]] = []
+        self._types: dict[Attribute, Attribute] = {}
+        self._late_alias: Span | None = None
+        self._alias_lengths: dict[str, int] = {}
+        self._expanded = 0
+
+    def parse_affine_map(self) -> AffineMap:
+        return read_map(self)
+
+    def parse_affine_set(self) -> AffineSet:
+        return read_set(self)
+
+    def parse_optional_str_literal(self) -> str | None:
+        if (token := self._current_token).kind != MLIRTokenKind.BYTES_LIT:
+            return super().parse_optional_str_literal()
+        try:
+            text = StringLiteral.from_span(token.span).string_contents
+        except UnicodeDecodeError:
+            return None
+        self._consume_token()
+        return text
+
+    def parse_optional_builtin_int_or_float_attr(self) -> Any:
+        start, number = self.pos, super().parse_optional_builtin_int_or_float_attr()
+        if isinstance(number, builtin.FloatAttr):
+            self._require_point(self.lexer.input.content[start : self.pos].partition(":")[0].strip(), start)
+        return number
+
+    def _require_point(self, literal: str, position: int) -> None:
+        if literal.lstrip("-").isdigit():
+            self.raise_error(f"a float needs a decimal point: write {literal}.0", position)
+
+    def parse_optional_type(self) -> Any:
+        position, type_ = self.pos, super().parse_optional_type()
+        if type_ is None or (known := self._types.get(type_)) is not None:
+            return type_ and known
+        if any(size >= 2**63 or (size <= 0 and is_vector(type_)) for size in shape_of(type_)):
+            self.raise_error(f"{type_} has a size that it cannot have", position)
+        return self._types.setdefault(type_, type_)
+
+    def _parse_memref_attrs(self) -> Any:
+        position, type_ = self.pos, super()._parse_memref_attrs()
+        if not isinstance(type_, builtin.MemRefType):
+            return type_
+        layout, space, rank = type_.layout, type_.memory_space, len(type_.shape)
+        if isinstance(layout, builtin.AffineMapAttr | builtin.StridedLayoutAttr):
+            own = layout.data.num_dims if isinstance(layout, builtin.AffineMapAttr) else len(layout.strides)
+            if own != rank:
+                self.raise_error(f"the memref has {rank} dimensions, but its layout has {own}", position)
+        # MLIR takes these for no layout, and for no memory space.
+        layout = builtin.NoneAttr() if layout == builtin.AffineMapAttr(AffineMap.identity(rank)) else layout
+        space = (
+            builtin.NoneAttr() if isinstance(space, builtin.IntegerAttr) and not space.value.data else space
+        )
+        return builtin.MemRefType(type_.element_type, type_.shape, layout, space)
+
+    def _parse_alias_def(self) -> None:
+        name, start, self._expanded = self._current_token.text, self.pos, 0
+        super()._parse_alias_def()
+        if self._expanded > MOST_EXPANDED and not isinstance(
+            self.attribute_aliases[name], builtin.LocationAttr
+        ):
+            self.raise_error(f"the aliases in {name} stand for more than {MOST_EXPANDED:,} characters", start)
+        self._alias_lengths[name] = self.pos - start + self._expanded
+
+    def _parse_extended_type_or_attribute(self, name: str, is_type: Any) -> Any:  # pyright: ignore
+        if "." not in name and self._current_token.text != "<":
+            self._expanded += self._alias_lengths.get("#!"[is_type] + name, 0)
+        elif name.partition(".")[0] not in OUR_DIALECTS:
+            return self._parse_foreign(name, is_type)
+        return super()._parse_extended_type_or_attribute(name, is_type)
+
+    def _parse_foreign(self, name: str, is_type: bool) -> Attribute:
+        """As xDSL's class for it, if there is one and that prints the same. Otherwise as text."""
+        start, body = self.pos, self._parse_dialect_symbol_body() if self._current_token.text == "<" else None
+        if body is not None:
+            body = self._with_aliases_expanded(body, start)
+        text = f"{'#!'[is_type]}{name}{'' if body is None else f'<{body}>'}"
+        if not is_type and self.parse_optional_punctuation(":"):
+            text += f" : {attribute_text(self.parse_type())}"
+        try:
+            theirs = Parser(self.ctx, text).parse_attribute()
+            if str(theirs) == text and not isinstance(theirs, builtin.UnregisteredAttr):
+                return theirs
+        except Exception:
+            pass  # xDSL knows the dialect, but not this spelling.
+        return (VerbatimType if is_type else Verbatim)(text)
+
+    def _with_aliases_expanded(self, body: str, position: int) -> str:
+        def expand(match: re.Match[str]) -> str:
+            if match[0] not in self.attribute_aliases:
+                return match[0]
+            self._expanded += self._alias_lengths[match[0]]
+            if self._alias_lengths[match[0]] > MOST_EXPANDED:
+                self.raise_error(f"{match[0]} stands for more than {MOST_EXPANDED:,} characters", position)
+            return attribute_text(self.attribute_aliases[match[0]])
+
+        return ALIAS_OR_STRING.sub(expand, body)
+
+    def _parse_location(self) -> Any:
+        token = self._current_token
+        if token.kind == MLIRTokenKind.HASH_IDENT and token.text not in self.attribute_aliases:
+            self._late_alias = self._consume_token().span
+            return DEFINED_LATER
+        if self.parse_optional_keyword("fused"):
+            if self.parse_optional_punctuation("<"):
+                self.parse_attribute()
+                self.parse_punctuation(">")
+            parts = self.parse_comma_separated_list(self.Delimiter.SQUARE, self._parse_location)
+            return FusedLoc(tuple(parts), builtin.NoneAttr())
+        if (name := self.parse_optional_str_literal()) is None:
+            return super()._parse_location()
+        if not self.parse_optional_punctuation(":"):
+            inner = self.parse_optional_comma_separated_list(self.Delimiter.PAREN, self._parse_location)
+            return builtin.NameLoc(StringAttr(name), inner[0] if inner else builtin.NoneAttr())
+        line, column = (
+            self.parse_integer(),
+            self.parse_integer() if self.parse_optional_punctuation(":") else 0,
+        )
+        if self.parse_optional_keyword("to"):
+            self.parse_optional_integer()
+            self.parse_punctuation(":")
+            self.parse_integer()
+        return builtin.FileLineColLoc(StringAttr(name), IntAttr(line), IntAttr(column))
+
+    def _parse_optional_builtin_parametrized_attr(self) -> Attribute | None:
+        if self._current_token.text == "sparse":
+            return self.parse_elements(None)
+        if self.parse_optional_keyword("distinct"):
+            with self.in_square_brackets():
+                number = self.parse_integer()
+            start = self.pos
+            return Verbatim(
+                f"distinct[{number}]<{self._with_aliases_expanded(self._parse_dialect_symbol_body(), start)}>"
+            )
+        return super()._parse_optional_builtin_parametrized_attr()
+
+    def parse_elements(self, type_: Any) -> Attribute:
+        """`dense<…>`, `sparse<…>` or `dense_resource<…>`. Its type follows, unless it is known already."""
+        if self.parse_optional_keyword("dense_resource"):
+            return self._parse_builtin_dense_resource_attr(type_)
+        if self.parse_optional_keyword("sparse"):
+            return self._parse_sparse(type_)
+        self.parse_keyword("dense")
+        return self.parse_dense_int_or_fp_elements_attr(type_)
+
+    def _parse_type_unless_known(self, type_: Any) -> Any:
+        if type_ is None:
+            self.parse_punctuation(":")
+        return type_ or self._parse_dense_literal_type()
+
+    def _parse_sparse(self, type_: Any) -> Attribute:
+        self.last_start, places, values = self.pos, [], []
+        with self.in_angle_brackets():
+            start = self.pos
+            if self._current_token.kind != MLIRTokenKind.GREATER:
+                places, _ = self._parse_tensor_literal()
+                self.parse_punctuation(",")
+                values, _ = self._parse_tensor_literal()
+            text = " ".join(self.lexer.input.content[start : self.pos].split())
+        type_ = self._parse_type_unless_known(type_)
+        return from_sparse(type_, [place.value for place in places], self._packed(values, type_), text)
+
+    def parse_dense_int_or_fp_elements_attr(self, type: Any) -> Any:
+        position = self.last_start = self.pos
+        with self.in_angle_brackets():
+            text = self.parse_optional_str_literal()
+            is_empty = self._current_token.kind == MLIRTokenKind.GREATER
+            elements, shape = ([], [0]) if is_empty else self._parse_tensor_literal()
+        type = self._parse_type_unless_known(type)
+        if text is not None:
+            return from_hex(type, text)
+        if shape and tuple(shape) != shape_of(type) and (elements or prod(shape_of(type))):
+            self.raise_error(f"the constant has the shape {shape}, but its type is {type}", position)
+        return dense_from_bytes(type, self._packed(elements, type))
+
+    def _packed(self, literals: list[Any], type_: Any) -> bytes:
+        return type_.element_type.pack([self._number(literal, type_.element_type) for literal in literals])
+
+    def _number(self, literal: Any, element: Any) -> Any:
+        if isinstance(element, AnyFloat) and "0x" in literal.span.text:
+            return next(element.iter_unpack(literal.value.to_bytes(element.compile_time_size, "little")))
+        if isinstance(element, AnyFloat):
+            self._require_point(literal.span.text, literal.span.start)
+        number = literal.to_type(self, element)
+        if isinstance(element, builtin.IntegerType) and (number := element.normalized_value(number)) is None:
+            self.raise_error(f"{literal.span.text} does not fit in {element}", literal.span)
+        return number
+
+    def _parse_builtin_dense_resource_attr(self, type_: Any = None) -> builtin.DenseResourceAttr:
+        position = self.pos
+        with self.in_angle_brackets():
+            blob = self._blob()
+        if type_ is None:
+            self.parse_punctuation(":")
+            type_ = self.parse_type()
+        if not isinstance(type_, builtin.ShapedType) or not is_static(type_):
+            self.raise_error(f"a resource needs a type with a static shape, not {type_}", position)
+        self._resources.append((attribute := builtin.DenseResourceAttr(StringAttr(blob), type_), position))
+        return attribute
+
+    def _blob(self) -> Blob:
+        name = self.parse_identifier_or_str_literal()
+        return self._blobs.setdefault(name, Blob(name))
+
+    def _parse_resource(self, dialect_name: str, interface: Any) -> None:
+        blob = self._blob()
+        self.parse_punctuation(":")
+        self.last_start = self.pos
+        data = bytes.fromhex(self.parse_str_literal().removeprefix("0x"))
+        blob.alignment, blob.data = int.from_bytes(data[:4], "little"), data[4:]
+
+    def _parse_external_resources(self) -> None:
+        """These are notes for other tools, such as a crash reproducer's pipeline."""
+        self.parse_punctuation("{")
+        depth = 1
+        while depth and self._current_token.kind != MLIRTokenKind.EOF:
+            depth += {"{": 1, "}": -1}.get(self._consume_token().text, 0)
+
+    def _check_resources(self) -> None:
+        for attribute, position in self._resources:
+            type_: Any = attribute.type
+            blob = self._blobs[attribute.resource_handle.data]
+            wanted = prod(shape_of(type_)) * type_.element_type.compile_time_size
+            if blob.data is not None and len(blob.data) != wanted:
+                self.raise_error(
+                    f"{type_} takes {wanted} bytes, but the resource has {len(blob.data)}", position
+                )
