@@ -10,25 +10,28 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import SSAValue
 
 from mlirnb.dialects.elements import Array
+from mlirnb.dialects.labels import label_of, name_of
+from mlirnb.dialects.layouts import layout_of
 from mlirnb.dialects.types import (
+    array_shape,
     bit_width,
     compatible,
     dtype_of,
     element_of,
     integer_range,
     is_float,
+    is_integer,
     is_memref,
     is_scalar,
     is_unranked,
     is_unsigned,
-    shape_of,
 )
 from mlirnb.errors import RunError, counted, suggestion
-from mlirnb.ir.names import name_of
 from mlirnb.reference.allocation import copied, read_only
 from mlirnb.reference.interpreter import has_layout
 from mlirnb.reference.memory import laid_out
 from mlirnb.reference.numbers import rounded, wrapped
+from mlirnb.reference.ownership import fenced, sees_allocations
 from mlirnb.reference.semantics import Undefined
 
 
@@ -58,13 +61,13 @@ def find_entry(module: ModuleOp, entry: str | None) -> func.FuncOp:
 
 
 class Parameter:
-    def __init__(self, function: func.FuncOp, value: SSAValue, position: int) -> None:
-        self.value, self.dtype, self.shape = value, dtype_of(value), shape_of(value)
+    def __init__(self, role: str, value: SSAValue) -> None:
+        self.value, self.dtype, self.shape = value, dtype_of(value), array_shape(value)
         self.is_memref, self.is_scalar = is_memref(value), is_scalar(value)
-        self.title = f"argument {position} of @{function.sym_name.data}, {name_of(value)}: {value.type},"
+        self.title = f"{role}, {f'{name_of(value)}: ' * bool(label_of(value))}{value.type},"
 
     def accept(self, given: Any) -> Array:
-        if self.dtype is None:
+        if self.dtype is None and not (self.is_scalar and is_integer(self.value)):
             raise RunError(
                 f"{self.title} cannot be passed from Python: NumPy has no {element_of(self.value)}"
             )
@@ -89,6 +92,15 @@ class Parameter:
             raise RunError(f"{self.title} cannot take an array of shape {array.shape}")
         return array if self.is_memref else read_only(array)
 
+    def accept_result(self, given: Any) -> Array:
+        """From a function that the user supplied. Its arithmetic may have widened a number."""
+        array = self.accept(given.item() if self.is_scalar and isinstance(given, np.generic) else given)
+        if not self.is_memref:
+            return read_only(copied(array))
+        if not (array.flags.aligned and has_layout(array, self.value)):
+            raise RunError(f"{self.title} must have the declared layout")
+        return fenced(array)
+
     def _from_number(self, number: Any) -> Array:
         kind: Any = Real if is_float(self.value) else Integral
         if not isinstance(number, kind):
@@ -101,7 +113,7 @@ class Parameter:
         width = bit_width(self.value)
         if not integer_range(width, unsigned=is_unsigned(self.value))[0] <= int(number) < 2**width:
             raise RunError(f"{self.title} cannot hold {number}")
-        return wrapped(np.uint64(int(number) % 2**64), self.value)
+        return wrapped(np.array(int(number), object), self.value)
 
 
 class Boundary:
@@ -110,11 +122,15 @@ class Boundary:
     def __init__(self, function: func.FuncOp) -> None:
         self.name = function.sym_name.data
         self.parameters = [
-            Parameter(function, value, position) for position, value in enumerate(function.args)
+            Parameter(f"argument {position} of @{self.name}", value)
+            for position, value in enumerate(function.args)
         ]
         self._memrefs = [
             position for position, parameter in enumerate(self.parameters) if parameter.is_memref
         ]
+        self._fenced = (
+            self._memrefs if self._memrefs and sees_allocations(function.get_toplevel_object()) else []
+        )
         self._result_types = [
             (is_scalar(t), is_memref(t), dtype_of(t)) for t in function.function_type.outputs
         ]
@@ -129,6 +145,9 @@ class Boundary:
             with np.errstate(all="ignore"):
                 arguments = [parameter.accept(value) for parameter, value in zip(self.parameters, given)]
                 stand_ins = self._separate(arguments) if self._memrefs else []
+                for position in self._fenced:
+                    layout = layout_of(self.parameters[position].value)
+                    arguments[position] = fenced(arguments[position], (layout and layout.offset) or 0)
                 try:
                     results = self._owned(
                         body(arguments), [arguments[position] for position in self._memrefs]

@@ -5,6 +5,7 @@ from typing import Any
 from xdsl.dialects.builtin import ModuleOp
 
 from mlirnb.execution.boundary import Boundary, find_entry
+from mlirnb.execution.library import Functions, Library
 from mlirnb.native.driver import Driver
 from mlirnb.text import Text
 
@@ -12,10 +13,10 @@ from mlirnb.text import Text
 class Kernel:
     """A compiled function. Call it as you would call `Module.run`."""
 
-    def __init__(self, module: ModuleOp, entry: str | None) -> None:
+    def __init__(self, module: ModuleOp, entry: str | None, functions: Functions | None) -> None:
         function = find_entry(module, entry)
         self._signature = f"@{function.sym_name.data}: {function.function_type}"
-        self._boundary, self._driver = Boundary(function), Driver(module, function)
+        self._boundary, self._driver = Boundary(function), Driver(function, Library(functions))
 
     def __call__(self, *arguments: Any) -> Any:
         return self._boundary.call(self._driver, arguments)

@@ -2,28 +2,41 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from contextvars import ContextVar
+from functools import partial
 from math import prod
 from typing import Any
 
 import ml_dtypes
 import numpy as np
 from xdsl.dialects import bufferization, func, memref
-from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation, OpResult, SSAValue
 from xdsl.traits import SymbolTable
 
-from mlirnb.dialects.elements import constant_int, constant_of
+from mlirnb.dialects.control import is_loop
+from mlirnb.dialects.elements import CONSTANT_PROPERTIES, constant_int, constant_of
+from mlirnb.dialects.labels import name_of
 from mlirnb.dialects.subviews import mixed_lists
-from mlirnb.dialects.types import dtype_of, has_identity_layout, index, is_static, shape_of
+from mlirnb.dialects.types import (
+    dtype_of,
+    element_of,
+    has_identity_layout,
+    index,
+    is_memref,
+    is_static,
+    is_unranked,
+    is_vector,
+    shape_of,
+)
 from mlirnb.ir.locations import describe
-from mlirnb.ir.names import name_of, op_name
+from mlirnb.ir.names import op_name
 from mlirnb.native.intrinsics import WORDS
-from mlirnb.native.nest import LOOPS, Nest, Variant
+from mlirnb.native.nest import Nest, Variant
 from mlirnb.native.nests import Nests, fetch
 from mlirnb.native.partition import partition
 from mlirnb.native.source import Code
 from mlirnb.reference.allocation import UNCHECKED_BYTES, aligned, contiguous, read_only
 from mlirnb.reference.interpreter import Frame, Interpreter
+from mlirnb.reference.ownership import sees_allocations
 from mlirnb.text import one_line
 
 HELPERS = {
@@ -49,7 +62,11 @@ def _tuple(texts: Iterable[str]) -> str:
 
 def _is_plain(*values: SSAValue) -> bool:
     return all(
-        is_static(value) and has_identity_layout(value) and dtype_of(value) is not None for value in values
+        is_static(value)
+        and has_identity_layout(value)
+        and dtype_of(value) is not None
+        and not is_vector(element_of(value))
+        for value in values
     )
 
 
@@ -58,7 +75,7 @@ def _static_slices(op: memref.SubviewOp) -> str | None:
     offsets, sizes, steps = mixed_lists(op)
     if len(op.operands) > 1 or not is_static(op.source) or min(steps, default=0) < 1:
         return None
-    if op.result.type != op.infer_result_type(op.source.type, offsets, sizes, steps):  # pyright: ignore
+    if len(shape_of(op.result)) != len(sizes) or is_vector(element_of(op.source)):
         return None
     return ", ".join(
         f"{at}:{at + n * step}{f':{step}' * (step > 1)}" for at, n, step in zip(offsets, sizes, steps)
@@ -72,8 +89,9 @@ def _captured(op: Operation) -> list[SSAValue]:
 
 
 class Driver:
-    def __init__(self, module: ModuleOp, function: func.FuncOp) -> None:
-        self.nests, self._code = Nests(), Code([*WORDS, *HELPERS])
+    def __init__(self, function: func.FuncOp, library: Any) -> None:
+        self.nests, self._code = Nests(frozenset(library.supplied)), Code([*WORDS, *HELPERS])
+        self._library, self._is_watchful = library, sees_allocations(function.get_toplevel_object())
         self._namespace: dict[str, Any] = dict(HELPERS)
         self._names: dict[SSAValue, str] = {}
         self._notes: list[str] = []
@@ -89,7 +107,7 @@ class Driver:
         self._function = self._namespace[self._function_name]
 
     def __call__(self, arguments: Sequence[Any]) -> Sequence[Any]:
-        token = _running.set(Interpreter(self.nests.shortcut))
+        token = _running.set(Interpreter(self.nests.shortcut, self._library))
         try:
             return self._function(*arguments)
         finally:
@@ -140,8 +158,12 @@ class Driver:
                 )
                 return code.add(f"return {name}({parameters})")
             *ops, terminator = function.body.block.ops
-            for piece in partition(ops):
+            for piece in partition(ops, self.nests.supplied):
                 self._write_nest(piece) if isinstance(piece, Nest) else self._write_op(piece)
+            if self._is_watchful and any(map(is_memref, terminator.operands)):
+                self._statement(
+                    [], self._bind("require_live", partial(_require_live, terminator)), terminator.operands
+                )
             returned = _tuple(map(self._use, terminator.operands))
             self._free_after_last_use(set(terminator.operands))
             return code.add(f"return {returned}")
@@ -182,7 +204,7 @@ class Driver:
     def _is_constant(self, op: Operation) -> bool:
         if isinstance(op, memref.GetGlobalOp):
             return "constant" in SymbolTable.lookup_symbol(op, op.name_).properties  # pyright: ignore
-        return op.name == "arith.constant"
+        return op.name in CONSTANT_PROPERTIES
 
     def _statement(
         self, outputs: Sequence[SSAValue], callee: str, inputs: Sequence[SSAValue], comment: str = ""
@@ -193,16 +215,19 @@ class Driver:
         self._code.add(f"{_tuple(map(self._define, outputs))} = {call}" if outputs else call, comment)
 
     def _write_nest(self, nest: Nest) -> None:
-        self._namespace[name := self._name_kernel(nest)] = nest
+        name = self._name_kernel(nest)
+        self._namespace[name] = (
+            (lambda *values: nest.call_in(_running.get(), *values)) if self._is_watchful else nest
+        )
         self._statement(nest.outputs, name, nest.inputs)
 
     def _write_op(self, op: Operation) -> None:
-        if op.name in ("arith.constant", "memref.get_global"):
+        if op.name in (*CONSTANT_PROPERTIES, "memref.get_global"):
             return  # fetched when first used
-        if expression := self._expression(op):
+        if not self._is_watchful and (expression := self._expression(op)):
             self._code.add(f"{self._define(op.results[0])} = {expression}")
         else:
-            self._interpret(op, f"not native: {self.nests.find(op)}" if op.name in LOOPS else "")
+            self._interpret(op, f"not native: {self.nests.find(op)}" if is_loop(op) else "")
 
     def _expression(self, op: Operation) -> str | None:
         """Plain NumPy for an op that cannot fail."""
@@ -227,6 +252,7 @@ class Driver:
         if (
             isinstance(op, bufferization.ToTensorOp)
             and op.restrict
+            and not is_unranked(op.memref)
             and result
             and shape_of(op.memref) == shape_of(result)
         ):
@@ -244,6 +270,10 @@ class Driver:
         self._name_kernels_in(op)
         inputs = _captured(op)
         self._statement(op.results, self._bind(op_name(op), _interpreting(op, inputs)), inputs, comment)
+
+
+def _require_live(op: Operation, *values: Any) -> None:
+    _running.get().require_live([op], op.operands, values)
 
 
 def _interpreting(op: Operation, inputs: Sequence[SSAValue]) -> Callable[..., list[Any]]:

@@ -1,18 +1,30 @@
 """Loops and conditions in kernels. Those that could run long poll for an interrupt."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 
-from xdsl.dialects import scf
-from xdsl.ir import Block, Operation, SSAValue
+from xdsl.dialects import affine, scf
+from xdsl.ir import Operation, Region, SSAValue
 
-from mlirnb.dialects.types import bit_width
-from mlirnb.ir.names import name_of
+from mlirnb.dialects.affine.ops import applied_maps
+from mlirnb.dialects.affine.syntax import grouped, parallel_bounds
+from mlirnb.dialects.combining import combining_op, identity_of
+from mlirnb.dialects.control import FORALL_RANGES
+from mlirnb.dialects.declaring import parts_of
+from mlirnb.dialects.declaring.properties import REDUCTIONS
+from mlirnb.dialects.elements import integers, mixed
+from mlirnb.dialects.labels import name_of
+from mlirnb.dialects.types import bit_width, is_float
 from mlirnb.native.bounds import Linear
-from mlirnb.native.intrinsics import POLL_INTERVAL
-from mlirnb.native.writer import Index, Writer, emits
+from mlirnb.native.emit_affine import apply_map, evaluate, extreme
+from mlirnb.native.indices import Index
+from mlirnb.native.words import POLL_INTERVAL
+from mlirnb.native.writer import MAX_DEPTH, NotNative, Writer, emits
 
 SAFE_BOUNDS = (-(2**62), 2**62)
 """Within this, `range` can subtract one bound from the other."""
+TOO_FAR = "a bound of the loop lies beyond 2**62"
 
 
 def counted_loop(
@@ -49,46 +61,128 @@ def carry(w: Writer, arguments: Sequence[SSAValue], initial: Sequence[SSAValue])
     return names
 
 
-def for_loop(
-    w: Writer, op: Operation, start: Index, stop: Index, step: Index, initial: Sequence[SSAValue]
-) -> None:
-    block: Block = op.regions[0].block
-    induction, *arguments = block.args
+Range = tuple[str, Index, Index, Index]
+"""A name for the counter, its start, its stop and its step."""
+
+
+def loop_nest(w: Writer, op: Operation, ranges: Sequence[Range], body: Callable[..., None]) -> None:
+    """`body` takes each loop's counter."""
+    if not ranges:
+        return body()
+    if w.code.depth > MAX_DEPTH:
+        raise NotNative("Python cannot nest loops this deep")
+    (hint, start, stop, step), *inner = ranges
     if step.form.range[0] <= 0:
+        less_one = Index(f"subi({step.text}, 1)", Linear.between((), ()))
         w.check_index(
             op,
-            _less_one(step),
+            less_one,
             Index.of(SAFE_BOUNDS[1]),
             lambda less, _: f"the step must be positive, but is {less + 1}",
         )
     for bound in (start, stop):
         if not bound.form.fits(SAFE_BOUNDS):
-            inside = f"andi({bound.text} >= {SAFE_BOUNDS[0]}, {bound.text} <= {SAFE_BOUNDS[1]})"
-            w.check(op, inside, "a bound of the loop lies beyond 2**62")
-    carried = carry(w, arguments, initial)
+            w.check(op, f"andi({bound.text} >= {SAFE_BOUNDS[0]}, {bound.text} <= {SAFE_BOUNDS[1]})", TOO_FAR)
+    return counted_loop(w, hint, start, stop, step, lambda i: loop_nest(w, op, inner, partial(body, i)))
 
-    def body(counter: Index) -> None:
-        w.texts[induction], w.forms[induction] = counter.text, counter.form
-        if bit_width(induction) != 64:
-            w.define(induction, f"trunci({counter.text}, {w.type_name(induction)})")
-        w.assign(carried, w.write_block(block))
 
-    counted_loop(w, name_of(induction), start, stop, step, body)
+def _loops_of(
+    w: Writer, op: Operation, bounds: Sequence[Sequence[Index]], passing: Callable[..., None]
+) -> None:
+    """Runs the op's body in loops, and hands what it yields to `passing`. `bounds` has starts, stops and steps."""
+    block = op.regions[0].block
+
+    def body(*counters: Index) -> None:
+        for argument, counter in zip(block.args, counters):
+            w.texts[argument], w.forms[argument] = counter.text, counter.form
+            if bit_width(argument) != 64:
+                w.define(
+                    argument,
+                    f"trunci({counter.text}, {w.type_name(argument)})",
+                    None if is_unsigned else counter.form,
+                )
+        passing(w.write_block(block))
+
+    is_unsigned = "unsignedCmp" in op.properties
+    loop_nest(w, op, list(zip(map(name_of, block.args), *bounds)), body)
+
+
+def _for_loop(w: Writer, op: Operation, bounds: Sequence[Index], initial: Sequence[SSAValue]) -> None:
+    carried = carry(w, op.regions[0].block.args[1:], initial)
+    _loops_of(w, op, [[bound] for bound in bounds], partial(w.assign, carried))
     w.texts.update(zip(op.results, carried))
 
 
-def _less_one(step: Index) -> Index:
-    return Index(f"subi({step.text}, 1)", Linear.between((), ()))
+def _as_unsigned(w: Writer, op: Operation, value: SSAValue) -> Index:
+    if bit_width(value) < 64:
+        return Index(f"extui({w.text(value)}, i64)", Linear.between((), (), (0, 2 ** bit_width(value) - 1)))
+    w.check(op, f"{w.text(value)} >= 0", TOO_FAR)
+    return w.index(value)
 
 
 @emits("scf.for")
 def scf_for(w: Writer, op: scf.ForOp) -> None:
-    for_loop(w, op, w.index(op.lb), w.index(op.ub), w.index(op.step), op.iter_args)
+    read = partial(_as_unsigned, w, op) if "unsignedCmp" in op.properties else w.index
+    _for_loop(w, op, list(map(read, op.operands[:3])), op.iter_args)
 
 
-def branches(w: Writer, op: Operation, condition: str) -> None:
+@emits("affine.for")
+def affine_for(w: Writer, op: affine.ForOp) -> None:
+    start, stop = (
+        extreme(name, apply_map(w, op, *applied)) for name, applied in zip(("max", "min"), applied_maps(op))
+    )
+    _for_loop(w, op, [start, stop, Index.of(op.step.value.data)], op.inits)
+
+
+@emits("scf.parallel")
+def scf_parallel(w: Writer, op: scf.ParallelOp) -> None:
+    totals = carry(w, op.results, op.initVals)
+
+    def reduce_into_totals(terms: Sequence[SSAValue]) -> None:
+        for total, term, region in zip(totals, terms, op.body.block.last_op.regions):  # pyright: ignore
+            for argument, text in zip(region.block.args, (total, w.text(term))):
+                w.define(argument, text)
+            w.assign([total], w.write_block(region.block))
+
+    bounds = [list(map(w.index, values)) for values in (op.lowerBound, op.upperBound, op.step)]
+    _loops_of(w, op, bounds, reduce_into_totals)
+
+
+@emits("affine.parallel")
+def affine_parallel(w: Writer, op: affine.ParallelOp) -> None:
+    def bounds(side: str, name: str) -> list[Index]:
+        map_, values, sizes = parallel_bounds(op, side, tuple(op.operands))
+        return [extreme(name, group) for group in grouped(apply_map(w, op, map_, values), sizes)]
+
+    def reduce_into_results(terms: Sequence[SSAValue]) -> None:
+        for kind, total, term in zip(kinds, map(w.text, op.results), terms):
+            combined = f"{combining_op(kind, term)}({total}, {w.text(term)})"
+            w.code.add(f"{total} = {w.text(term) if kind == 'assign' else combined}")
+
+    kinds = [REDUCTIONS[number] for number in integers(op, "reductions")]
+    for kind, result in zip(kinds, op.results):
+        identity = identity_of(combining_op(kind, result), result)
+        w.define(
+            result, f"constant({float(identity) if is_float(result) else identity}, {w.type_name(result)})"
+        )
+    steps = list(map(Index.of, integers(op, "steps")))
+    _loops_of(w, op, [bounds("lower", "max"), bounds("upper", "min"), steps], reduce_into_results)
+
+
+@emits("scf.forall")
+def scf_forall(w: Writer, op: Operation) -> None:
+    if op.results:
+        raise NotNative("scf.forall has a native form only on buffers")
+    parts = parts_of(op)
+    bounds = [list(map(w.index, mixed(op, name, parts[slot]))) for slot, name in FORALL_RANGES.items()]
+    _loops_of(w, op, bounds, lambda _: None)
+
+
+def _branches(w: Writer, op: Operation, conditions: Sequence[str], regions: Sequence[Region]) -> None:
+    """The last region is for when no condition holds."""
     results = [w.variable(result) for result in op.results]
-    for header, region in zip((f"if {condition}", "else"), op.regions):
+    headers = [f"{'el' * bool(position)}if {condition}" for position, condition in enumerate(conditions)]
+    for header, region in zip([*headers, "else" if headers else "if True"], regions):
         if region.blocks:
             with w.code.block(header):
                 w.assign(results, w.write_block(region.block))
@@ -96,21 +190,43 @@ def branches(w: Writer, op: Operation, condition: str) -> None:
 
 @emits("scf.if")
 def scf_if(w: Writer, op: scf.IfOp) -> None:
-    branches(w, op, w.text(op.cond))
+    _branches(w, op, [w.text(op.cond)], op.regions)
+
+
+@emits("affine.if")
+def affine_if(w: Writer, op: affine.IfOp) -> None:
+    set_, values = op.condition.data, list(map(w.index, op.operands))
+    tests = (
+        f" {c.kind.value} ".join(evaluate(w, op, side, values, set_.num_dims).text for side in (c.lhs, c.rhs))
+        for c in set_.constraints
+    )
+    _branches(w, op, [" and ".join(tests) or "True"], op.regions)
+
+
+@emits("scf.index_switch")
+def index_switch(w: Writer, op: Operation) -> None:
+    tests = [f"{w.text(op.operands[0])} == {value}" for value in integers(op, "cases")]
+    _branches(w, op, tests, [*op.regions[1:], op.regions[0]])
+
+
+@contextmanager
+def endless_loop(w: Writer) -> Iterator[None]:
+    w.loops += 1
+    outer_work, w.work = w.work, 1
+    with w.code.block("while True"):
+        yield
+        w.code.add(f"poll({min(w.work, 2 * POLL_INTERVAL)})")
+    w.work = outer_work
 
 
 @emits("scf.while")
 def scf_while(w: Writer, op: scf.WhileOp) -> None:
     before, after = op.before_region.block, op.after_region.block
     carried, results = carry(w, before.args, op.arguments), [w.variable(result) for result in op.results]
-    w.loops += 1
-    outer_work, w.work = w.work, 1
-    with w.code.block("while True"):
+    with endless_loop(w):
         condition, *passed = w.write_block(before)
         w.assign(results, passed)
         with w.code.block(f"if not {w.text(condition)}"):
             w.code.add("break")
         w.texts.update(zip(after.args, results))
         w.assign(carried, w.write_block(after))
-        w.code.add(f"poll({min(w.work, 2 * POLL_INTERVAL)})")
-    w.work = outer_work

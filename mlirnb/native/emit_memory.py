@@ -1,69 +1,175 @@
 """Buffers in kernels. A memref is a pointer, with sizes and strides that are mostly known as it is written."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import partial, reduce
+from itertools import pairwise
+from math import prod
+from typing import Any
 
 from xdsl.dialects import memref
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Operation
 
+from mlirnb.dialects.combining import combining_op
+from mlirnb.dialects.declaring import parts_of
+from mlirnb.dialects.declaring.properties import REDUCTIONS
+from mlirnb.dialects.labels import name_of
+from mlirnb.dialects.layouts import known
+from mlirnb.dialects.shapes import reassociation
 from mlirnb.dialects.subviews import kept_dimensions, mixed_lists
-from mlirnb.dialects.types import is_vector, rank_of, shape_of
-from mlirnb.ir.names import name_of
-from mlirnb.native.emit_scalars import add, multiply
-from mlirnb.native.writer import Buffer, Index, NotNative, Writer, emits
+from mlirnb.dialects.types import (
+    has_identity_layout,
+    is_static,
+    is_unranked,
+    shape_of,
+    strides_of,
+)
+from mlirnb.native.emit_affine import subscripts
+from mlirnb.native.emit_control import loop_nest
+from mlirnb.native.indices import Index, add, multiply
+from mlirnb.native.writer import Buffer, NotNative, Writer, emits
 from mlirnb.reference.tensors import out_of_bounds
 
+LARGEST_ON_STACK, LARGEST_SCRATCH = 2**9, 2**22
+"""In elements. LLVM can keep a buffer on the stack in registers."""
 
-def _offset(buffer: Buffer, indices: Sequence[Index]) -> str:
+
+def offset_text(buffer: Buffer, indices: Sequence[Index]) -> str:
     """In plain operators: the indices are in bounds, so nothing overflows."""
     terms, constant = [], 0
     for index, stride in zip(indices, buffer.strides):
         if index.known is not None and stride.known is not None:
             constant += index.known * stride.known
         elif 0 not in (index.known, stride.known):
-            factors = [f"({x.text})" if " + " in x.text else x.text for x in (index, stride) if x.known != 1]
-            terms.append(" * ".join(factors))
-    return " + ".join([*terms, str(constant)] if constant or not terms else terms)
-
-
-def _check_bounds(w: Writer, op: Operation, buffer: Buffer, dimension: int, *ends: Index) -> None:
-    for end in ends:
-        w.check_index(op, end, buffer.sizes[dimension], partial(out_of_bounds, dimension=dimension))
-
-
-def place(w: Writer, op: Operation, memory: SSAValue, indices: Sequence[Index], value: SSAValue) -> str:
-    """`pointer, offset` for an access that loads or stores `value`, checked to be in bounds."""
-    buffer = w.buffer(memory)
-    for dimension, index in enumerate(indices):
-        _check_bounds(w, op, buffer, dimension, index)
-    if is_vector(value):
-        if rank_of(value) != 1 or not indices or buffer.strides[-1].known != 1:
-            raise NotNative("a vector in memory must be one contiguous row")
-        _check_bounds(w, op, buffer, len(indices) - 1, add(indices[-1], Index.of(shape_of(value)[0] - 1)))
-    return f"{buffer.pointer}, {_offset(buffer, indices)}"
-
-
-def load(w: Writer, op: Operation, memory: SSAValue, indices: Sequence[Index]) -> None:
-    result = op.results[0]
-    w.define(
-        result,
-        f"load({place(w, op, memory, indices, result)}{f', {w.type_name(result)}' * is_vector(result)})",
+            terms.append(" * ".join(x.factor for x in (index, stride) if x.known != 1))
+    return " + ".join(
+        [*terms, str(constant % 2**63 if abs(constant) >= 2**63 else constant)]
+        if constant or not terms
+        else terms
     )
 
 
-def store(w: Writer, op: Operation, value: SSAValue, memory: SSAValue, indices: Sequence[Index]) -> None:
-    w.code.add(f"store({place(w, op, memory, indices, value)}, {w.text(value)})")
-    w.buffer(memory).parameter.written_by = op
+def check_bounds(w: Writer, op: Operation, dimension: int, size: Index, *ends: Index) -> None:
+    for end in ends:
+        w.check_index(op, end, size, partial(out_of_bounds, dimension=dimension))
 
 
-@emits("memref.load", "vector.load")
-def plain_load(w: Writer, op: Operation) -> None:
-    load(w, op, op.operands[0], [w.index(index) for index in op.operands[1:]])
+def _place(w: Writer, op: Operation) -> tuple[Buffer, str]:
+    """`pointer, offset` of the element that an op accesses, checked to be in bounds."""
+    parts = parts_of(op)
+    buffer, indices = w.buffer((parts.get("base") or parts["memref"])[0]), subscripts(w, op, parts["indices"])
+    for dimension, (size, index) in enumerate(zip(buffer.sizes, indices)):
+        check_bounds(w, op, dimension, size, index)
+    return buffer, f"{buffer.pointer}, {offset_text(buffer, indices)}"
 
 
-@emits("memref.store", "vector.store")
-def plain_store(w: Writer, op: Operation) -> None:
-    store(w, op, op.operands[0], op.operands[1], [w.index(index) for index in op.operands[2:]])
+@emits("memref.load", "affine.load")
+def load(w: Writer, op: Operation) -> None:
+    w.define(op.results[0], f"load({_place(w, op)[1]})")
+
+
+@emits("memref.store", "affine.store", "memref.atomic_rmw")
+def store(w: Writer, op: Any) -> None:
+    (buffer, place), value = _place(w, op), w.text(op.operands[0])
+    if op.results:
+        w.define(op.result, f"load({place})")
+        if (kind := REDUCTIONS[op.kind.value.data]) != "assign":
+            value = f"{combining_op(kind, op.result)}({w.text(op.result)}, {value})"
+    w.code.add(f"store({place}, {value})")
+    buffer.note_write(op)
+
+
+@emits("memref.prefetch", "affine.prefetch")
+def hint(w: Writer, op: Operation) -> None:
+    """It changes no value."""
+
+
+def _contiguous_strides(sizes: Sequence[Index]) -> list[Index]:
+    return [reduce(multiply, sizes[d + 1 :], Index.of(1)) for d in range(len(sizes))]
+
+
+@emits("memref.alloc", "memref.alloca")
+def allocate(w: Writer, op: Operation) -> None:
+    """No buffer leaves the iteration that made it, so the next can have the same memory."""
+    (result,), count = op.results, prod(shape_of(op.results[0]))
+    if op.operands or not has_identity_layout(result) or count > LARGEST_SCRATCH:
+        raise NotNative("a buffer inside a loop must be small, with a static shape and no layout")
+    on_stack = count <= LARGEST_ON_STACK
+    name = (
+        w.temporary(name_of(result), f'stack("{count}", {w.type_name(result)})')
+        if on_stack
+        else w.scratch(result)
+    )
+    sizes = list(map(Index.of, shape_of(result)))
+    w.buffers[result] = Buffer(name, sizes, _contiguous_strides(sizes), op)
+    w.freed.discard(op)
+
+
+@emits("memref.dealloc")
+def deallocate(w: Writer, op: Operation) -> None:
+    origin = w.buffer(op.operands[0]).origin
+    if not isinstance(origin, Operation) or origin.parent is not op.parent:
+        raise NotNative("a buffer is freed outside the block that made it")
+    w.freed.add(origin)
+
+
+def _require_equal(w: Writer, op: Operation, first: Index, second: Index, complaint: str) -> None:
+    if not w.proves(first.form - second.form, second.form - first.form):
+        w.check(op, f"{first.text} == {second.text}", complaint)
+
+
+@emits("memref.copy")
+def copy(w: Writer, op: Operation) -> None:
+    source, target = map(w.buffer, op.operands)
+    if source.origin is target.origin:
+        raise NotNative("the two sides of a copy may overlap")
+    for d, sizes in enumerate(zip(source.sizes, target.sizes)):
+        _require_equal(w, op, *sizes, f"the sizes of dimension {d} differ")
+
+    def element(*at: Index) -> None:
+        w.subscripts.update(term for counter in at for term in counter.form.terms)
+        value = f"load({source.pointer}, {offset_text(source, at)})"
+        w.code.add(f"store({target.pointer}, {offset_text(target, at)}, {value})")
+
+    loop_nest(w, op, [("c", Index.of(0), size, Index.of(1)) for size in source.sizes], element)
+    target.note_write(op)
+
+
+@emits("memref.cast", "memref.assume_alignment", "memref.memory_space_cast")
+def cast(w: Writer, op: Operation) -> None:
+    (result,), buffer = op.results, w.buffer(op.operands[0])
+    if is_unranked(result):
+        raise NotNative(f"{result.type} has no native form")
+    promised = [*map(known, shape_of(result)), *(strides_of(result) or ())]
+    for actual, number, size in zip(
+        (*buffer.sizes, *buffer.strides), promised, [0] * len(buffer.sizes) + [*shape_of(result)]
+    ):
+        if number is not None and size != 1:
+            _require_equal(
+                w, op, actual, Index.of(number), f"its operand's sizes or strides do not fit {result.type}"
+            )
+    w.buffers[result] = buffer
+
+
+@emits("memref.collapse_shape", "memref.expand_shape")
+def regroup(w: Writer, op: Operation) -> None:
+    (source, *dynamic), buffer, groups = op.operands, w.buffer(op.operands[0]), reassociation(op)
+    if dynamic or not is_static(source):
+        raise NotNative(f"{op.name} inside a loop needs static sizes")
+    sizes = list(map(Index.of, shape_of(op.results[0])))
+    if "expand" in op.name:
+        inner = (_contiguous_strides([sizes[d] for d in group]) for group in groups)
+        strides = [multiply(stride, step) for stride, steps in zip(buffer.strides, inner) for step in steps]
+    else:
+        runs = [[d for d in group if shape_of(source)[d] != 1] or group[-1:] for group in groups]
+        for outer, inner in (pair for run in runs for pair in pairwise(run)):
+            step = multiply(buffer.strides[inner], buffer.sizes[inner])
+            _require_equal(
+                w, op, buffer.strides[outer], step, "the dimensions that it merges are not contiguous"
+            )
+        strides = [buffer.strides[run[-1]] for run in runs]
+    w.buffers[op.results[0]] = Buffer(
+        buffer.pointer, sizes, strides or [Index.of(1)] * len(sizes), buffer.origin
+    )
 
 
 @emits("memref.dim")
@@ -85,7 +191,14 @@ def subview(w: Writer, op: memref.SubviewOp) -> None:
             and abs(step.known) < 2**20
             and size.form.fits((1, 2**40))
         ):
-            _check_bounds(w, op, whole, dimension, first, add(first, multiply(add(size, Index.of(-1)), step)))
+            check_bounds(
+                w,
+                op,
+                dimension,
+                whole.sizes[dimension],
+                first,
+                add(first, multiply(add(size, Index.of(-1)), step)),
+            )
         elif step.known == 1:
             # It may be empty, and then it may start at the very end.
             room = add(whole.sizes[dimension], Index.of(1))
@@ -95,9 +208,9 @@ def subview(w: Writer, op: memref.SubviewOp) -> None:
             raise NotNative("a subview with a dynamic size must have a stride of 1")
     kept = kept_dimensions(op.static_sizes.get_values(), shape_of(op.result)) or []
     name = w.code.name(name_of(op.result))
-    w.code.add(f"{name} = offset({whole.pointer}, {_offset(whole, offsets)})")
+    w.code.add(f"{name} = offset({whole.pointer}, {offset_text(whole, offsets)})")
     strides = [multiply(whole.strides[d], steps[d]) for d in kept]
-    w.buffers[op.result] = Buffer(name, [sizes[d] for d in kept], strides, whole.parameter)
+    w.buffers[op.result] = Buffer(name, [sizes[d] for d in kept], strides, whole.origin)
 
 
 def _starts_outside(dimension: int, offset: int, room: int) -> str:

@@ -10,16 +10,16 @@ import numpy as np
 from xdsl.ir import Operation, SSAValue
 
 from mlirnb.dialects.types import shape_of
-from mlirnb.native import emit_control, emit_memory, emit_scalars  # noqa: F401 (they register themselves)
-from mlirnb.native.intrinsics import FAULT, WORDS
+from mlirnb.native import emit_calls, emit_scalars, emit_vector_memory  # noqa: F401 (they register themselves)
+from mlirnb.native.intrinsics import WORDS
+from mlirnb.native.words import FAULT
 from mlirnb.native.writer import Parameter, Writer
-from mlirnb.reference.interpreter import failure
+from mlirnb.reference.allocation import aligned
+from mlirnb.reference.interpreter import Interpreter, failure
 from mlirnb.reference.memory import READ_ONLY
 from mlirnb.reference.semantics import storage
 
-LOOPS = {"scf.for", "scf.while"}
-
-IDENTIFIER = re.compile(r"\b[A-Za-z_]\w*")
+IDENTIFIER = re.compile(r'"[^"]*"|\b[A-Za-z_]\w*')
 
 _compiled: dict[str, Any] = {}
 """By structure, so that nests that differ only in their names are compiled once in a process."""
@@ -30,8 +30,15 @@ _compiling = Lock()
 class Variant:
     """The kernel of a nest, with or without the checks that can be made once before it runs."""
 
-    def __init__(self, ops: Sequence[Operation], outputs: Sequence[SSAValue], *, trusting: bool) -> None:
-        self.writer = w = Writer(ops, trusting)
+    def __init__(
+        self,
+        ops: Sequence[Operation],
+        outputs: Sequence[SSAValue],
+        supplied: frozenset[str],
+        *,
+        trusting: bool,
+    ) -> None:
+        self.writer = w = Writer(ops, outputs, supplied, trusting)
         w.code.depth = 1
         for op in ops:
             w.write(op)
@@ -79,8 +86,8 @@ def _argument(parameter: Parameter, value: Any) -> Any:
             return value.strides[parameter.dimension] // value.itemsize
         case "boxed":
             return np.array(value, storage(parameter.value), order="C")
-        case "result":
-            return np.empty(shape_of(parameter.value), storage(parameter.value))
+        case "result" | "scratch":
+            return aligned(shape_of(parameter.value), storage(parameter.value), 64)
     return value
 
 
@@ -90,17 +97,21 @@ class Nest:
     Making one raises `NotNative` if the ops can have no kernel.
     """
 
-    def __init__(self, ops: Sequence[Operation], outputs: Sequence[SSAValue]) -> None:
-        self.ops, self.outputs, self.fast = ops, outputs, Variant(ops, outputs, trusting=True)
+    def __init__(
+        self, ops: Sequence[Operation], outputs: Sequence[SSAValue], supplied: frozenset[str]
+    ) -> None:
+        self.ops, self.outputs, self.fast = ops, outputs, Variant(ops, outputs, supplied, trusting=True)
         parameters = self.fast.writer.parameters
-        self.inputs: list[SSAValue] = list(dict.fromkeys(p.value for p in parameters if p.kind != "result"))
+        self.inputs: list[SSAValue] = list(
+            dict.fromkeys(p.value for p in parameters if p.kind not in ("result", "scratch"))
+        )
         self._written = [(self.inputs.index(p.value), p.written_by) for p in parameters if p.written_by]
         self._takes_only_buffers = all(parameter.kind == "buffer" for parameter in parameters)
 
     @cached_property
     def checked(self) -> Variant:
         """For when an assumption fails. The access may be guarded, or never reached, so that is not yet an error."""
-        return Variant(self.ops, self.outputs, trusting=False)
+        return Variant(self.ops, self.outputs, self.fast.writer.supplied, trusting=False)
 
     def __call__(self, *values: Any) -> Sequence[Any]:
         for position, store in self._written:
@@ -121,6 +132,11 @@ class Nest:
             check = variant.writer.checks[number]
             raise failure(check.op, check.complaint(*details)) from None
         return arguments[len(arguments) - len(self.outputs) :]
+
+    def call_in(self, interpreter: Interpreter, *values: Any) -> Sequence[Any]:
+        """For a program that frees memory."""
+        interpreter.require_live(self.ops, self.inputs, values)
+        return self(*values)
 
     def _arguments(self, variant: Variant, values: Sequence[Any]) -> list[Any]:
         known = dict(zip(self.inputs, values))

@@ -3,9 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from xdsl.ir import Operation, OpResult, SSAValue
+from xdsl.dialects import func
+from xdsl.ir import Block, Operation, OpResult, SSAValue
 
-from mlirnb.native.nest import LOOPS, Nest
+from mlirnb.dialects.control import is_loop
+from mlirnb.native.nest import Nest
 from mlirnb.native.writer import NotNative
 from mlirnb.reference.interpreter import Frame
 
@@ -18,15 +20,23 @@ def fetch(frame: Frame, value: SSAValue) -> Any:
     return frame[value]
 
 
+def _outputs(op: Operation) -> Sequence[SSAValue]:
+    """A function has no results of its own, so it gets stand-ins."""
+    return Block(arg_types=op.function_type.outputs).args if isinstance(op, func.FuncOp) else op.results
+
+
 class Nests:
-    def __init__(self) -> None:
+    def __init__(self, supplied: frozenset[str]) -> None:
+        self.supplied = supplied
         self._known: dict[Operation, Nest | str] = {}
 
     def find(self, op: Operation) -> Nest | str:
         """The nest that starts at `op`, or why there is none."""
         if op not in self._known:
             try:
-                self._known[op] = Nest([op], op.results) if op.name in LOOPS else "it is not a loop"
+                self._known[op] = (
+                    Nest([op], _outputs(op), self.supplied) if is_loop(op) else "it is not a loop"
+                )
             except NotNative as reason:
                 self._known[op] = str(reason)
         return self._known[op]
@@ -35,4 +45,4 @@ class Nests:
         nest = self.find(op)
         if isinstance(nest, str):
             return None
-        return lambda frame: nest(*(fetch(frame, value) for value in nest.inputs))
+        return lambda frame: nest.call_in(frame.interpreter, *(fetch(frame, value) for value in nest.inputs))

@@ -5,12 +5,18 @@ from collections.abc import Iterator, Sequence
 from xdsl.dialects.builtin import i1
 from xdsl.ir import Operation
 
+from mlirnb.dialects.elements import CONSTANT_PROPERTIES
 from mlirnb.dialects.types import index, is_memref, is_tensor
+from mlirnb.native.emit_calls import libm_function
 from mlirnb.native.nest import Nest
 from mlirnb.native.writer import EMITTERS, NotNative
 
+LEFT_TO_THE_DRIVER = ("memref.copy", "memref.dealloc", "func.call")
 
-def _could_be_native(op: Operation) -> bool:
+
+def _could_be_native(op: Operation, supplied: frozenset[str]) -> bool:
+    if op.name in LEFT_TO_THE_DRIVER:
+        return bool(libm_function(op, supplied))
     whole_arrays = any(map(is_memref, op.results)) or any(map(is_tensor, (*op.operands, *op.results)))
     return op.name in EMITTERS and not whole_arrays
 
@@ -18,10 +24,10 @@ def _could_be_native(op: Operation) -> bool:
 def _is_bookkeeping(op: Operation) -> bool:
     """Constants and arithmetic on sizes, which are not worth a kernel of their own."""
     on_sizes = not op.regions and all(value.type in (index, i1) for value in (*op.operands, *op.results))
-    return on_sizes or op.name in ("arith.constant", "memref.dim")
+    return on_sizes or op.name in ("arith.constant", "memref.dim", "memref.prefetch")
 
 
-def partition(ops: Sequence[Operation]) -> Iterator[Operation | Nest]:
+def partition(ops: Sequence[Operation], supplied: frozenset[str]) -> Iterator[Operation | Nest]:
     """A kernel takes one op and those right after it that use its values, so that these stay in registers."""
     positions = {inner: position for position, op in enumerate(ops) for inner in op.walk()}
 
@@ -34,21 +40,21 @@ def partition(ops: Sequence[Operation]) -> Iterator[Operation | Nest]:
         while (
             stop <= reach
             and stop < len(ops)
-            and _could_be_native(ops[stop])
+            and _could_be_native(ops[stop], supplied)
             and not _is_bookkeeping(ops[start])
         ):
-            reach = max([reach, *(users(ops[stop]) if ops[stop].name != "arith.constant" else ())])
+            reach = max([reach, *(users(ops[stop]) if ops[stop].name not in CONSTANT_PROPERTIES else ())])
             stop += 1
         group = ops[start : max(stop, start + 1)]
         outputs = [
             result
             for op in group
             for result in op.results
-            if op.name != "arith.constant"
+            if op.name not in CONSTANT_PROPERTIES
             and any(positions.get(use.operation, stop) >= stop for use in result.uses)
         ]
         try:
-            yield Nest(group, outputs) if stop > start else group[0]
+            yield Nest(group, outputs, supplied) if stop > start else group[0]
         except NotNative:
             yield from group
         start += len(group)

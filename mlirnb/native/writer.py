@@ -11,6 +11,7 @@ from xdsl.dialects.builtin import BFloat16Type, Float16Type, Float32Type, Float6
 from xdsl.ir import Block, Operation, OpResult, SSAValue
 
 from mlirnb.dialects.elements import constant_of
+from mlirnb.dialects.labels import name_of
 from mlirnb.dialects.types import (
     DYNAMIC,
     Typed,
@@ -26,8 +27,8 @@ from mlirnb.dialects.types import (
     strides_of,
     type_of,
 )
-from mlirnb.ir.names import name_of
 from mlirnb.native.bounds import INDEX_RANGE, Linear, Unknown, conditions_for_nonnegative
+from mlirnb.native.indices import Index
 from mlirnb.native.intrinsics import WORDS
 from mlirnb.native.source import Code
 
@@ -38,6 +39,7 @@ MAX_DEPTH = 18
 """Python refuses more than 20 nested blocks."""
 
 MOST_LANES = 4096
+MOST_LINES = 5000
 
 NATIVE_FLOATS = (Float16Type, BFloat16Type, Float32Type, Float64Type)
 
@@ -59,28 +61,16 @@ def emits(*names: str) -> Callable[[Emitter], Emitter]:
 
 
 @dataclass(frozen=True)
-class Index:
-    """A 64-bit integer: its source text, and what is known of it."""
-
-    text: str
-    form: Linear
-
-    @staticmethod
-    def of(number: int) -> Index:
-        return Index(str(number), Linear(number))
-
-    @property
-    def known(self) -> int | None:
-        return None if self.form.terms else self.form.constant
-
-
-@dataclass(frozen=True)
 class Buffer:
     pointer: str
     sizes: Sequence[Index]
     strides: Sequence[Index]
-    parameter: Parameter
-    """The argument that it is a view of."""
+    origin: Parameter | Operation
+    """The argument that it is a view of, or the op that allocated it inside the kernel."""
+
+    def note_write(self, op: Operation) -> None:
+        if isinstance(self.origin, Parameter):
+            self.origin.written_by = op
 
 
 @dataclass
@@ -91,7 +81,7 @@ class Parameter:
     annotation: str
     value: SSAValue
     kind: str
-    """`buffer`, `size`, `stride`, `integer`, or `boxed` or `result` for a value that passes through memory."""
+    """`buffer`, `size`, `stride`, `integer`, `scratch`, or `boxed` or `result` for a value passed in memory."""
     dimension: int = 0
     written_by: Operation | None = None
 
@@ -106,6 +96,9 @@ class Check:
 @dataclass
 class Writer:
     ops: Sequence[Operation]
+    outputs: Sequence[SSAValue]
+    supplied: frozenset[str]
+    """The names of the functions that the user supplies."""
     trusting: bool
     """Whether it may leave checks to `assumptions`, which are tested once before the kernel runs."""
     code: Code = field(default_factory=lambda: Code(WORDS))
@@ -118,6 +111,11 @@ class Writer:
     texts: dict[SSAValue, str] = field(default_factory=dict)
     forms: dict[SSAValue, Linear] = field(default_factory=dict)
     buffers: dict[SSAValue, Buffer] = field(default_factory=dict)
+    prefixes: dict[SSAValue, Index] = field(default_factory=dict)
+    """For a mask of the first lanes, how many."""
+    freed: set[Operation] = field(default_factory=set)
+    callers: list[Operation] = field(default_factory=list)
+    """The functions that are being written in place of a call."""
     subscripts: set[Unknown] = field(default_factory=set)
     """The unknowns that index a buffer, which limits how many values they can take."""
     loops: int = 0
@@ -136,11 +134,7 @@ class Writer:
             raise NotNative(f"{type_} has no native form")
         name = scalar = f"i{width}" if is_integer(element) else str(element)
         lanes = prod(shape_of(typed)) if isinstance(type_, VectorType) else 0
-        if (
-            width > 64
-            or lanes > MOST_LANES
-            or (isinstance(type_, VectorType) and type_.get_num_scalable_dims())
-        ):
+        if not 0 < width <= 64 or lanes > MOST_LANES:
             raise NotNative(f"{type_} has no native form")
         if (name := f"{name}x{lanes}" if lanes else name) not in WORDS:
             if name in self.code.names:
@@ -236,16 +230,23 @@ class Writer:
             self.buffers[value] = Buffer(
                 parameter.name, entries("size", shape_of(value)), entries("stride", strides), parameter
             )
+        if isinstance(origin := self.buffers[value].origin, Operation) and origin in self.freed:
+            raise NotNative(f"{name_of(value)} may be used after it is freed")
         return self.buffers[value]
 
+    def scratch(self, value: SSAValue) -> str:
+        """A parameter that points to memory for the kernel's own use."""
+        return self._add_parameter(name_of(value), f"pointer({self.type_name(value)})", value, "scratch").name
+
     def is_inside(self, value: SSAValue) -> bool:
-        return any(op.is_ancestor(value.owner) for op in self.ops)
+        return any(op.is_ancestor(value.owner) and value not in getattr(op, "args", ()) for op in self.ops)
 
     def variable(self, value: SSAValue) -> str:
         """A new name for `value`, not yet assigned."""
         if is_memref(value):
             raise NotNative("a buffer is chosen or carried inside a loop")
         self.type_name(value)
+        self.forms.pop(value, None)  # from an earlier call of its function
         self.texts[value] = self.code.name(name_of(value))
         return self.texts[value]
 
@@ -253,6 +254,10 @@ class Writer:
         self.code.add(f"{self.variable(value)} = {expression}")
         if form is not None:
             self.forms[value] = form
+
+    def temporary(self, hint: str, expression: str) -> str:
+        self.code.add(f"{(name := self.code.name(hint))} = {expression}")
+        return name
 
     def assign(self, names: Sequence[str], values: Sequence[SSAValue]) -> None:
         """All at once, as a branch passes its arguments."""
@@ -266,6 +271,10 @@ class Writer:
     def check(self, op: Operation, condition: str, complaint: str) -> None:
         self.code.add(f"check({condition}, {len(self.checks)})")
         self.checks.append(Check(op, lambda: complaint))
+
+    def proves(self, *forms: Linear) -> bool:
+        """Whether none of `forms` can be negative, whatever the arguments are."""
+        return all(conditions_for_nonnegative(form) is None for form in forms)
 
     def establishes(self, *forms: Linear) -> bool:
         """Whether none of `forms` can be negative, perhaps by assuming so of the arguments."""
@@ -291,6 +300,8 @@ class Writer:
             raise NotNative(f"{op.name} has no native form")
         if self.code.depth > MAX_DEPTH:
             raise NotNative("Python cannot nest loops this deep")
+        if len(self.code.lines) > MOST_LINES:
+            raise NotNative("the kernel would be too long to compile")
         self.work += 1
         EMITTERS[op.name](self, op)
 

@@ -1,6 +1,19 @@
 """What each op means, in NumPy. Nothing here shares code with the lowerings, so it can judge them."""
 
-from mlirnb.reference import control, memory, scalars, structured, tensors, tosa, vectors  # noqa: F401
+from mlirnb.reference import (  # noqa: F401
+    affine,
+    control,
+    memory,
+    packing,
+    printing,
+    scalars,
+    structured,
+    tensors,
+    tosa,
+    vector_memory,
+    vectors,
+    views,
+)
 from mlirnb.reference.interpreter import Interpreter
 
 __all__ = ["Interpreter"]

@@ -74,3 +74,8 @@ def aligned(shape: Sequence[int], dtype: Any, alignment: int) -> Array:
     size = prod(shape) * np.dtype(dtype).itemsize
     raw = np.empty(size + alignment, np.uint8)
     return np.ndarray(shape, dtype, raw, -raw.ctypes.data % alignment)
+
+
+def as_bits(array: Array) -> Array:
+    """`as_strided` goes through the array interface, which has no name for bf16."""
+    return array.view(f"u{array.itemsize}")

@@ -7,13 +7,24 @@ from xdsl.dialects import bufferization, memref
 from xdsl.dialects.builtin import UnitAttr
 from xdsl.ir import Operation
 
+from mlirnb.dialects.declaring.properties import REDUCTIONS
 from mlirnb.dialects.elements import Array, to_array
-from mlirnb.dialects.types import bit_width, is_scalar, shape_of, strides_of
-from mlirnb.reference.allocation import contiguous, copied, read_only, zeros
+from mlirnb.dialects.layouts import layout_of
+from mlirnb.dialects.types import array_shape, bit_width, is_scalar, strides_of
+from mlirnb.reference.allocation import as_bits, contiguous, copied, read_only, zeros
 from mlirnb.reference.interpreter import Frame, has_layout
 from mlirnb.reference.numbers import wrapped
-from mlirnb.reference.semantics import Undefined, expect, means, means_in_context, storage
-from mlirnb.reference.tensors import as_bits, checked_indices, filled_in
+from mlirnb.reference.ownership import fenced, owner_of
+from mlirnb.reference.scalars import combine
+from mlirnb.reference.semantics import (
+    Unsupported,
+    expect,
+    grouped,
+    means,
+    means_in_context,
+    storage,
+)
+from mlirnb.reference.tensors import checked_indices, empty, filled_in
 
 READ_ONLY = (
     "it writes to a buffer that is read-only: a constant, a tensor's own storage, or a read-only array"
@@ -40,19 +51,80 @@ def laid_out(shape: list[int], typed: Any) -> Array:
         if steps[d] is None:
             steps[d], span = span, span * shape[d]
     flat = as_bits(zeros([span], buffer.dtype))
-    return np.lib.stride_tricks.as_strided(flat, shape, [(step or 0) * flat.itemsize for step in steps]).view(
-        buffer.dtype
-    )
+    spread = np.lib.stride_tricks.as_strided(flat, shape, [(step or 0) * flat.itemsize for step in steps])
+    return spread.view(buffer.dtype)
 
 
-@means("memref.alloc")
+@means("memref.alloc", "memref.alloca")
 def allocate(op: memref.AllocOp, *sizes: Any) -> Array:
-    return laid_out(filled_in(op.memref, sizes), op.memref)
+    buffer, layout = laid_out(filled_in(op.memref, sizes), op.memref), layout_of(op.memref)
+    return fenced(buffer, layout.offset) if layout and layout.offset else buffer
 
 
-@means("memref.dealloc")
-def deallocate(op: Operation, buffer: Array) -> None:
-    """NumPy frees the memory when its last view goes."""
+@means_in_context("memref.dealloc")
+def deallocate(frame: Frame, op: Operation, buffer: Array) -> None:
+    """NumPy frees the memory when its last view goes. Until then, any use of it is refused."""
+    expect(buffer.flags.writeable, "it frees a constant, or a tensor's own storage")
+    frame.interpreter.free(buffer, op)
+
+
+@means_in_context("memref.realloc")
+def reallocate(frame: Frame, op: Operation, buffer: Array, *size: Any) -> Array:
+    resized = zeros(filled_in(op.results[0], size), buffer.dtype)
+    resized[: len(buffer)] = buffer[: len(resized)]
+    deallocate(frame, op, buffer)
+    return resized
+
+
+@means_in_context("bufferization.dealloc")
+def deallocate_unless_retained(frame: Frame, op: Operation, *operands: Any) -> list[Any]:
+    buffers, conditions, retained = grouped(op, operands)
+    owned = {id(owner_of(buffer)): buffer for buffer, condition in zip(buffers, conditions) if condition}
+    kept = [id(owner_of(buffer)) for buffer in retained]
+    for owner in owned.keys() - kept:
+        deallocate(frame, op, owned[owner])
+    return [np.bool_(owner in owned) for owner in kept]
+
+
+@means(
+    "memref.prefetch", "affine.prefetch", "bufferization.dealloc_tensor", "memref.dma_wait", "affine.dma_wait"
+)
+def hint(op: Operation, *_: Any) -> None:
+    """These change no value."""
+
+
+@means("memref.atomic_rmw")
+def atomic_update(op: Any, value: Any, buffer: Array, *indices: Any) -> Any:
+    old = buffer[checked_indices(buffer, indices)]
+    store(op, combine(REDUCTIONS[op.kind.value.data], op.result, old, value), buffer, *indices)
+    return old
+
+
+@means_in_context("memref.generic_atomic_rmw")
+def generic_atomic_update(frame: Frame, op: Operation, buffer: Array, *indices: Any) -> Any:
+    (new,) = frame.run(op.regions[0], [buffer[checked_indices(buffer, indices)]])
+    store(op, new, buffer, *indices)
+    return new
+
+
+@means("bufferization.alloc_tensor")
+def allocate_tensor(op: Operation, *operands: Any) -> Array:
+    sizes, original, _ = grouped(op, operands)
+    return original[0] if original else empty(op, *sizes)
+
+
+@means("bufferization.clone")
+def clone(op: Operation, buffer: Array) -> Array:
+    (fresh := laid_out(list(buffer.shape), op.results[0]))[...] = buffer
+    return fresh
+
+
+@means("bufferization.materialize_in_destination")
+def materialize(op: Operation, tensor: Array, destination: Array) -> Array:
+    expect(tensor.shape == destination.shape, f"the shapes {tensor.shape} and {destination.shape} differ")
+    if not op.results:
+        np.copyto(writable(destination), tensor)
+    return tensor
 
 
 @means("memref.store")
@@ -69,9 +141,9 @@ def copy(op: Operation, source: Array, target: Array) -> None:
 def initial_contents(definition: memref.GlobalOp) -> Array:
     value = definition.properties.get("initial_value")
     if isinstance(value, UnitAttr):
-        return zeros(shape_of(definition.type), storage(definition.type))
+        return zeros(array_shape(definition.type), storage(definition.type))
     if (array := to_array(value)) is None:
-        raise Undefined(f"the data of @{definition.sym_name.data} is not in the file")
+        raise Unsupported(f"the data of @{definition.sym_name.data} is not in the file")
     return read_only(contiguous(array)) if definition.constant else copied(array)
 
 
@@ -94,7 +166,7 @@ def to_buffer(op: bufferization.ToBufferOp, tensor: Array) -> Array:
     if not has_layout(buffer, op.memref):
         buffer = laid_out(list(tensor.shape), op.memref)
         buffer[...] = tensor
-    return read_only(buffer) if op.read_only else buffer
+    return read_only(fenced(buffer)) if op.read_only else buffer
 
 
 @means("builtin.unrealized_conversion_cast")
@@ -106,4 +178,4 @@ def reinterpret(op: Operation, *values: Any) -> Any:
         if alike and {storage(source).kind, storage(target).kind} <= set("iu"):
             is_whole = bit_width(target) == 8 * storage(target).itemsize and not is_scalar(target)
             return values[0].view(storage(target)) if is_whole else wrapped(values[0], target)
-    raise Undefined(f"nothing says how to turn {', '.join(map(str, op.operand_types))} into its result")
+    raise Unsupported(f"nothing says how to turn {', '.join(map(str, op.operand_types))} into its result")

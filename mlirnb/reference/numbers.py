@@ -11,12 +11,15 @@ from mlirnb.reference.semantics import storage
 
 def signed(x: Any, typed: Typed) -> Array:
     """The bits of `x` read as a two's complement number, in which a true i1 is -1."""
-    spare = 64 - bit_width(typed)
+    if (spare := 64 - bit_width(typed)) < 0:
+        return np.asarray(x, object)
     wide = np.asarray(x).astype(np.int64)
     return wide << spare >> spare if spare == 63 or is_unsigned(typed) else wide
 
 
 def unsigned(x: Any, typed: Typed) -> Array:
+    if bit_width(typed) > 64:
+        return np.asarray(np.asarray(x, object) % 2 ** bit_width(typed), object)
     return np.asarray(x).astype(np.uint64) & np.uint64(2 ** bit_width(typed) - 1)
 
 
@@ -24,6 +27,10 @@ def wrapped(x: Any, typed: Typed) -> Array:
     """The low bits of any integers, stored as the type's elements are."""
     dtype, width = storage(typed), bit_width(typed)
     x = np.asarray(x)
+    if width > 64:
+        return np.asarray((x.astype(object) + 2 ** (width - 1)) % 2**width - 2 ** (width - 1), object)
+    if x.dtype == object:
+        x = np.asarray(x % 2**64, object).astype(np.uint64)
     if width == 8 * dtype.itemsize:
         return x.astype(dtype, copy=False)
     bits = x.astype(np.uint64 if dtype.kind in "ub" else np.int64)
@@ -45,6 +52,8 @@ def rounded(x: Any, typed: Typed) -> Array:
 def saturated(x: Array, typed: Typed, *, as_unsigned: bool) -> Array:
     """Whole floats as integers: the nearest that the type holds, and 0 for NaN."""
     low, high = integer_range(bit_width(typed), unsigned=as_unsigned)
+    if bit_width(typed) > 64:
+        return wrapped(np.frompyfunc(lambda f: int(min(max(f, low), high)) if f == f else 0, 1, 1)(x), typed)
     dtype = np.uint64 if as_unsigned else np.int64
     exact = np.asarray(x, np.float64)
     inside = np.where((exact > low) & (exact < high + 1), exact, 0).astype(dtype)
@@ -54,11 +63,13 @@ def saturated(x: Array, typed: Typed, *, as_unsigned: bool) -> Array:
 
 
 def population(x: Array) -> Array:
-    return np.bitwise_count(x).astype(np.int64)
+    return np.asarray(np.bitwise_count(x)).astype(np.int64)
 
 
 def bit_length(x: Array) -> Array:
     """Of unsigned integers."""
+    if x.dtype == object:
+        return np.vectorize(int.bit_length)(x)
     for shift in (1, 2, 4, 8, 16, 32):
         x = x | x >> np.uint64(shift)
     return population(x)

@@ -6,14 +6,19 @@ Where MLIR gives poison, the result here is some fixed value, the same as in nat
 import operator
 from collections.abc import Callable
 from fractions import Fraction
+from functools import cache, partial
 from typing import Any
 
+import ml_dtypes
 import numpy as np
-from xdsl.dialects.arith import CMPF_COMPARISON_OPERATIONS, CMPI_COMPARISON_OPERATIONS
-from xdsl.ir import Operation
+from xdsl.ir import Attribute, Block, Operation
 
+from mlirnb.dialects import op_type
+from mlirnb.dialects.arithmetic import INDEX_TWINS, ROUNDING_MODES, predicate_of
+from mlirnb.dialects.combining import combining_op
 from mlirnb.dialects.elements import CONSTANT_PROPERTIES, Array, to_array
-from mlirnb.dialects.types import bit_width, is_float
+from mlirnb.dialects.types import Typed, bit_width, element_of, is_float, is_memref, is_static, shape_of
+from mlirnb.reference.allocation import require_room
 from mlirnb.reference.numbers import (
     bit_length,
     erf,
@@ -24,9 +29,11 @@ from mlirnb.reference.numbers import (
     unsigned,
     wrapped,
 )
-from mlirnb.reference.semantics import Undefined, expect, means, storage
+from mlirnb.reference.semantics import SEMANTICS, Unsupported, expect, means, storage
 
 Function = Callable[..., Any]
+WORKING_BYTES = 24
+"""For each element: the result and two 64-bit copies."""
 
 
 @means(*CONSTANT_PROPERTIES, per_element=True)
@@ -34,12 +41,16 @@ def constant(op: Operation) -> Array:
     attribute = op.properties[CONSTANT_PROPERTIES[op.name]]
     if (array := to_array(attribute)) is None:
         storage(op.results[0])
-        raise Undefined(f"the data of {attribute} is not in the file")
+        raise Unsupported(f"the data of {attribute} is not in the file")
     return array
 
 
 def truncating_quotient(a: Array, b: Array) -> Array:
-    return (a - np.fmod(a, b)) // b
+    return a // b + ((a % b != 0) & ((a < 0) != (b < 0)))
+
+
+def _truncating_remainder(a: Array, b: Array) -> Array:
+    return a - truncating_quotient(a, b) * b
 
 
 def _integer_power(base: Array, exponent: Array) -> Array:
@@ -53,6 +64,7 @@ def _same_sizes(operands: tuple[Any, ...], op: Operation) -> None:
     if op.results[0].type.name == "tensor":
         shapes = {np.shape(x) for x, value in zip(operands, op.operands) if value.type.name == "tensor"}
         expect(len(shapes) == 1, f"its operands have the different shapes {' and '.join(map(str, shapes))}")
+        require_room(shapes.pop(), WORKING_BYTES)
 
 
 def _define(names: dict[str, Function], meaning: Callable[..., Any]) -> None:
@@ -82,7 +94,7 @@ def _division(read: Function) -> Function:
     def meaning(function: Function, op: Operation, x: Any, y: Any) -> Array:
         a, b = read(x, op.operands[0]), read(y, op.operands[0])
         expect(b != 0, "division by zero")
-        if read is signed and op.name != "arith.remsi":
+        if read is signed and ".rem" not in op.name:
             expect((b != -1) | (a != -(2 ** (bit_width(op.operands[0]) - 1))), "the quotient overflows")
         return wrapped(function(a, b), op.results[0])
 
@@ -93,7 +105,7 @@ def _shift(read: Function) -> Function:
     def meaning(function: Function, op: Operation, x: Any, amount: Any) -> Array:
         value = read(x, op.results[0])
         bounded = np.minimum(unsigned(amount, op.results[0]), bit_width(op.results[0]) - 1)
-        return wrapped(function(value, bounded.astype(value.dtype)), op.results[0])
+        return wrapped(function(value, np.asarray(bounded).astype(value.dtype)), op.results[0])
 
     return meaning
 
@@ -119,7 +131,7 @@ _define(
 _define(
     _arith(
         divsi=truncating_quotient,
-        remsi=np.fmod,
+        remsi=_truncating_remainder,
         floordivsi=np.floor_divide,
         ceildivsi=lambda a, b: a // b + (a % b != 0),
     ),
@@ -134,7 +146,7 @@ _define(_arith(shrsi=np.right_shift), _shift(signed))
 _define(
     _math(
         ctlz=lambda x, width: width - bit_length(x),
-        cttz=lambda x, width: np.minimum(population(~x & (x - np.uint64(1))), width),
+        cttz=lambda x, width: np.minimum(population(~x & (x - 1)), width),
     ),
     lambda function, op, x: wrapped(
         function(unsigned(x, op.results[0]), bit_width(op.results[0])), op.results[0]
@@ -147,7 +159,7 @@ def extended(op: Operation, x: Any, y: Any) -> list[Array]:
     read, width = signed if "mulsi" in op.name else unsigned, bit_width(op.operands[0])
     a, b = (read(value, op.operands[0]).astype(object) for value in (x, y))
     exact = a + b if "add" in op.name else a * b
-    halves = (np.asarray(half % 2**64, object).astype(np.uint64) for half in (exact, exact >> width))
+    halves = (np.asarray(half, object) for half in (exact, exact >> width))
     return [wrapped(half, result) for half, result in zip(halves, op.results)]
 
 
@@ -172,7 +184,7 @@ def _in_double_precision(function: Function, op: Operation, *xs: Any) -> Array:
 
 _define(
     _arith(addf=np.add, subf=np.subtract, mulf=np.multiply, divf=np.divide, remf=np.fmod, negf=np.negative)
-    | _arith(extf=np.asarray, truncf=np.asarray, maxnumf=np.fmax, minnumf=np.fmin)
+    | _arith(extf=np.asarray, maxnumf=np.fmax, minnumf=np.fmin)
     | _arith(maximumf=_ordering_zeros(np.maximum, False), minimumf=_ordering_zeros(np.minimum, True))
     | _math(
         absf=np.abs, ceil=np.ceil, floor=np.floor, trunc=np.trunc, roundeven=np.rint, copysign=np.copysign
@@ -225,7 +237,47 @@ def float_to_integer(op: Operation, x: Any) -> Array:
     return saturated(np.trunc(np.asarray(x).astype(np.float64)), op.results[0], as_unsigned="ui" in op.name)
 
 
-@means("arith.bitcast", per_element=True)
+@means("arith.truncf", per_element=True)
+def narrow(op: Any, x: Any) -> Array:
+    nearest, exact = rounded(x, op.result), np.asarray(x).astype(np.float64)
+    mode = ROUNDING_MODES[op.properties["roundingmode"].value.data if "roundingmode" in op.properties else 0]
+    if mode == "to_nearest_even":
+        return nearest
+    other = np.nextafter(nearest, np.where(nearest < exact, np.inf, -np.inf).astype(nearest.dtype))
+    near, far = nearest.astype(np.float64), np.asarray(other).astype(np.float64)
+    moves = {
+        "downward": near > exact,
+        "upward": near < exact,
+        "toward_zero": abs(near) > abs(exact),
+        "to_nearest_away": (abs(near) < abs(exact)) & (far - exact == exact - near),
+    }
+    return np.where(moves[mode], other, nearest)
+
+
+_define(
+    _math(
+        isnan=np.isnan,
+        isinf=np.isinf,
+        isfinite=np.isfinite,
+        isnormal=lambda x: np.isfinite(x) & (abs(x) >= ml_dtypes.finfo(x.dtype).smallest_normal),
+        clampf=lambda x, low, high: np.maximum(np.minimum(x, high), low),
+    ),
+    lambda function, op, *xs: function(*map(np.asarray, xs)),
+)
+
+
+@means("math.sincos", per_element=True)
+def sine_and_cosine(op: Operation, x: Any) -> list[Array]:
+    return [_in_double_precision(function, op, x) for function in (np.sin, np.cos)]
+
+
+@means("ub.poison", per_element=True)
+def poison(op: Operation) -> Array:
+    expect(not is_memref(op.results[0]) and is_static(op.results[0]), "a poisoned buffer has no memory")
+    return np.broadcast_to(np.zeros((), storage(op.results[0])), shape_of(op.results[0]))
+
+
+@means("arith.bitcast", "tensor.bitcast", per_element=True)
 def bitcast(op: Operation, x: Any) -> Array:
     return np.asarray(x, storage(op.operands[0])).view(storage(op.results[0]))
 
@@ -234,17 +286,16 @@ RELATIONS = {name: getattr(operator, name) for name in ("eq", "ne", "lt", "le", 
 
 
 def _compare(_: Any, op: Any, x: Any, y: Any) -> Array:
-    type_, number = op.operands[0], op.predicate.value.data
+    type_, predicate = op.operands[0], predicate_of(op)
     if not is_float(type_):
-        predicate = CMPI_COMPARISON_OPERATIONS[number]
         read = unsigned if predicate[0] == "u" else signed
         return RELATIONS[predicate[-2:]](read(x, type_), read(y, type_))
-    predicate, unordered = CMPF_COMPARISON_OPERATIONS[number], np.isnan(x) | np.isnan(y)
+    unordered = np.isnan(x) | np.isnan(y)
     holds = RELATIONS[predicate[1:]](x, y) if predicate[1:] in RELATIONS else predicate in ("ord", "true")
     return np.where(unordered, predicate[0] in "ut", holds)
 
 
-_define(_arith(cmpi=_compare, cmpf=_compare), _compare)
+_define(dict.fromkeys(("arith.cmpi", "arith.cmpf", "index.cmp"), _compare), _compare)
 
 
 @means("arith.select", per_element=True)
@@ -253,3 +304,28 @@ def select(op: Operation, condition: Any, if_true: Any, if_false: Any) -> Any:
         return if_true if condition else if_false
     _same_sizes((condition, if_true, if_false), op)
     return np.where(condition, if_true, if_false)
+
+
+for _name, _twin in INDEX_TWINS.items():
+    means(_name, per_element=True)(SEMANTICS[_twin])
+means("index.sizeof", per_element=True)(lambda op: np.int64(64))
+
+
+@cache
+def scalar_op(name: str, element: Attribute, arity: int, result: Attribute | None = None) -> Function:
+    """What the op `name` would compute from arrays of `element`."""
+    op = op_type(name).create(
+        operands=Block(arg_types=[element] * arity).args, result_types=[result or element]
+    )
+    return partial(SEMANTICS[name], op)
+
+
+def combine(kind: str, typed: Typed, total: Any, term: Any) -> Any:
+    """One step of a reduction."""
+    if kind == "assign":
+        return term
+    return scalar_op(f"arith.{combining_op(kind, typed)}", element_of(typed), 2)(total, term)
+
+
+def number_of(number: float, typed: Typed) -> Array:
+    return rounded(float(number), typed) if is_float(typed) else wrapped(number, typed)

@@ -1,11 +1,14 @@
 """The tables of op meanings, and how an op reports undefined behaviour."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import islice
 from typing import Any, TypeVar
 
 import numpy as np
+from xdsl.ir import Operation
 
-from mlirnb.dialects.types import Typed, dtype_of, element_of
+from mlirnb.dialects.elements import integers
+from mlirnb.dialects.types import Typed, dtype_of, element_of, is_integer
 
 Meaning = TypeVar("Meaning", bound=Callable[..., Any])
 
@@ -19,8 +22,16 @@ PER_ELEMENT: set[str] = set()
 """Ops that, given arrays in place of their scalar operands, work on each element."""
 
 
+MASKABLE: set[str] = set()
+"""Ops that take the mask of a `vector.mask` around them, as the keyword `mask`."""
+
+
 class Undefined(Exception):
     """The op cannot go on. The interpreter adds which op that was."""
+
+
+class Unsupported(Undefined):
+    """The op cannot run here, which is no fault of the program."""
 
 
 def expect(condition: Any, complaint: str) -> None:
@@ -38,8 +49,9 @@ def _registering(
     return register
 
 
-def means(*names: str, per_element: bool = False) -> Callable[[Meaning], Meaning]:
+def means(*names: str, per_element: bool = False, maskable: bool = False) -> Callable[[Meaning], Meaning]:
     PER_ELEMENT.update(names if per_element else ())
+    MASKABLE.update(names if maskable else ())
     return _registering(SEMANTICS, names)
 
 
@@ -48,6 +60,13 @@ def means_in_context(*names: str) -> Callable[[Meaning], Meaning]:
 
 
 def storage(typed: Typed) -> np.dtype[Any]:
-    if (dtype := dtype_of(typed)) is None:
-        raise Undefined(f"NumPy cannot hold elements of type {element_of(typed)}")
-    return dtype
+    """Integers of more than 64 bits are kept as Python's."""
+    if (dtype := dtype_of(typed)) is None and not is_integer(typed):
+        raise Unsupported(f"NumPy cannot hold elements of type {element_of(typed)}")
+    return np.dtype(object) if dtype is None else dtype
+
+
+def grouped(op: Operation, operands: Sequence[Any]) -> list[Sequence[Any]]:
+    """The values of an op's operands, in a group for each of its slots."""
+    supply = iter(operands)
+    return [list(islice(supply, size)) for size in integers(op, "operandSegmentSizes")]

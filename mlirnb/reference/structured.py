@@ -10,14 +10,15 @@ from xdsl.ir import Operation
 from xdsl.ir.affine import AffineDimExpr, AffineMap
 
 from mlirnb.dialects import linalg
+from mlirnb.dialects.affine.expressions import Binary, Kind
 from mlirnb.dialects.elements import Array
-from mlirnb.dialects.types import is_memref, is_tensor, is_vector
-from mlirnb.reference.allocation import copied, require_room
-from mlirnb.reference.control import evaluate_expression, evaluate_map
+from mlirnb.dialects.types import is_memref, is_tensor
+from mlirnb.reference.affine import evaluate_expression, evaluate_map
+from mlirnb.reference.allocation import as_bits, copied, require_room
 from mlirnb.reference.interpreter import Frame
 from mlirnb.reference.memory import writable
 from mlirnb.reference.semantics import PER_ELEMENT, expect, means_in_context
-from mlirnb.reference.tensors import as_bits, checked_indices
+from mlirnb.reference.tensors import checked_indices
 
 RUNNING = {"arith.addf": np.add, "arith.mulf": np.multiply, "arith.addi": np.add}
 """Ops whose `accumulate` gives what a loop over the op would, rounding included."""
@@ -26,7 +27,7 @@ SMALLEST_BATCH, LARGEST_BATCH = 1024, 2**20
 """With fewer independent iterations than the first, a sum's terms are computed together too, up to the second."""
 
 
-def _loop_sizes(view: linalg.Structured, arrays: Sequence[Any]) -> list[int]:
+def loop_sizes(view: linalg.Structured, arrays: Sequence[Any]) -> list[int]:
     sizes = []
     for loop in range(len(view.iterators)):
         found = sorted({arrays[operand].shape[d] for operand, d in view.size_sources(loop)})
@@ -39,7 +40,12 @@ def _loop_sizes(view: linalg.Structured, arrays: Sequence[Any]) -> list[int]:
 
 
 def _is_linear(map_: AffineMap) -> bool:
-    return not any(word in str(map_) for word in ("mod", "div"))
+    return all(
+        part.kind in (Kind.Add, Kind.Mul)
+        for e in map_.results
+        for part in e.dfs()
+        if isinstance(part, Binary)
+    )
 
 
 def _spread(array: Array, map_: AffineMap, sizes: Sequence[int]) -> Array:
@@ -70,7 +76,7 @@ def _works_on_arrays(view: linalg.Structured, frame: Frame, arrays: list[Array])
         for output, map_ in zip(arrays[inputs:], view.maps[inputs:])
         for other, other_map in read
     )
-    elementwise = all(op.name in PER_ELEMENT and not any(map(is_vector, op.results)) for op in body)
+    elementwise = all(frame.interpreter.works_per_element(op) for op in body)
     return elementwise and not overlaps and all(map(_is_linear, view.maps[inputs:]))
 
 
@@ -86,12 +92,12 @@ def _running_op(view: linalg.Structured) -> Operation | None:
     )
 
 
-@means_in_context("linalg.generic", "linalg.reduce", "linalg.broadcast", "linalg.transpose", *linalg.NAMED)
+@means_in_context(*linalg.STRUCTURED)
 def structured(frame: Frame, op: Operation, *operands: Any) -> list[Array]:
     view, arrays = linalg.Structured.of(op), [np.asarray(operand) for operand in operands]
     for position in range(len(view.inputs), len(arrays)):
         arrays[position] = (copied if is_tensor(op.operands[position]) else writable)(arrays[position])
-    sizes = _loop_sizes(view, arrays)
+    sizes = loop_sizes(view, arrays)
     if 0 not in sizes:
         (_in_batches if _works_on_arrays(view, frame, arrays) else _one_by_one)(frame, view, arrays, sizes)
     return arrays[len(view.inputs) :] if op.results else []

@@ -1,6 +1,6 @@
 """The tensor dialect, and the ops that memref shares with it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from math import prod
 from typing import Any
 
@@ -8,11 +8,11 @@ import numpy as np
 from xdsl.dialects import tensor
 from xdsl.ir import Operation, SSAValue
 
-from mlirnb.dialects.elements import Array
-from mlirnb.dialects.standard_rules import reassociation
-from mlirnb.dialects.subviews import kept_dimensions, lies_within, mixed, mixed_lists
-from mlirnb.dialects.types import DYNAMIC, is_memref, shape_of
-from mlirnb.reference.allocation import copied, require_room, zeros
+from mlirnb.dialects.elements import Array, integers, mixed
+from mlirnb.dialects.shapes import reassociation
+from mlirnb.dialects.subviews import kept_dimensions, lies_within, mixed_lists
+from mlirnb.dialects.types import DYNAMIC, array_shape, element_of, is_memref, is_vector, shape_of
+from mlirnb.reference.allocation import as_bits, copied, require_room, zeros
 from mlirnb.reference.interpreter import Frame
 from mlirnb.reference.semantics import Undefined, expect, means, means_in_context, storage
 
@@ -20,7 +20,7 @@ from mlirnb.reference.semantics import Undefined, expect, means, means_in_contex
 def filled_in(result: SSAValue, dynamic: Sequence[Any]) -> list[int]:
     """The shape of `result`, given its dynamic sizes."""
     supply = iter(dynamic)
-    return [int(next(supply)) if size == DYNAMIC else size for size in shape_of(result)]
+    return [int(next(supply)) if size == DYNAMIC else size for size in array_shape(result)]
 
 
 def out_of_bounds(index: int, size: int, dimension: int) -> str:
@@ -29,12 +29,12 @@ def out_of_bounds(index: int, size: int, dimension: int) -> str:
 
 def checked_indices(array: Array, indices: Sequence[Any]) -> tuple[Any, ...]:
     for dimension, (index, size) in enumerate(zip(indices, array.shape)):
-        if np.any(outside := (index < 0) | (index >= size)):
+        if (outside := (index < 0) | (index >= size)) is not np.False_ and np.any(outside):
             raise Undefined(out_of_bounds(np.asarray(index)[outside][0], size, dimension))
     return tuple(indices)
 
 
-@means("tensor.empty", "memref.alloca")
+@means("tensor.empty")
 def empty(op: Operation, *sizes: Any) -> Array:
     return zeros(filled_in(op.results[0], sizes), storage(op.results[0]))
 
@@ -47,7 +47,8 @@ def dimension_size(op: Operation, array: Array, dimension: Any) -> np.int64:
 
 @means("tensor.extract", "memref.load", per_element=True)
 def extract(op: Operation, array: Array, *indices: Any) -> Any:
-    return array[checked_indices(array, indices)]
+    element = array[checked_indices(array, indices)]
+    return element.copy() if is_vector(op.results[0]) else element
 
 
 @means("tensor.insert")
@@ -84,7 +85,7 @@ def expand_shape(op: Operation, array: Array, *sizes: Any) -> Array:
     return _reshaped(op, array, shape)
 
 
-@means("tensor.reshape")
+@means("tensor.reshape", "memref.reshape")
 def reshape(op: Operation, array: Array, shape: Array) -> Array:
     return _reshaped(op, array, shape.tolist())
 
@@ -100,13 +101,9 @@ def sliced(op: Any, array: Array, part: SSAValue, dynamic: Sequence[Any]) -> Arr
         )
     kept = kept_dimensions(op.static_sizes.get_values(), shape_of(part)) or []
     corner = array[(*(slice(offset, None) for offset in offsets), ...)]
-    steps = [array.strides[d] * strides[d] for d in kept]
-    return np.lib.stride_tricks.as_strided(as_bits(corner), [sizes[d] for d in kept], steps).view(array.dtype)
-
-
-def as_bits(array: Array) -> Array:
-    """`as_strided` goes through the array interface, which has no name for bf16."""
-    return array.view(f"u{array.itemsize}")
+    shape = [*(sizes[d] for d in kept), *array.shape[len(sizes) :]]
+    steps = [*(array.strides[d] * strides[d] for d in kept), *array.strides[len(sizes) :]]
+    return np.lib.stride_tricks.as_strided(as_bits(corner), shape, steps).view(array.dtype)
 
 
 @means("tensor.extract_slice", "memref.subview")
@@ -114,16 +111,64 @@ def extract_slice(op: Operation, array: Array, *dynamic: Any) -> Array:
     return sliced(op, array, op.results[0], dynamic)
 
 
-@means("tensor.insert_slice")
-def insert_slice(op: Operation, part: Array, whole: Array, *dynamic: Any) -> Array:
-    changed = copied(whole)
-    place = sliced(op, changed, op.operands[0], dynamic)
+def write_slice(op: Operation, part: Array, whole: Array, dynamic: Sequence[Any]) -> None:
+    place = sliced(op, whole, op.operands[0], dynamic)
     expect(
         place.shape == part.shape,
         f"a slice of shape {place.shape} cannot take a tensor of shape {part.shape}",
     )
     place[...] = part
+
+
+@means("tensor.insert_slice")
+def insert_slice(op: Operation, part: Array, whole: Array, *dynamic: Any) -> Array:
+    write_slice(op, part, changed := copied(whole), dynamic)
     return changed
+
+
+def _coordinates(op: Operation, whole: Array, indices: Array) -> Iterator[tuple[Any, tuple[Any, ...]]]:
+    """Of a gather or a scatter: each position among the indices, and the part of `whole` that it names."""
+    dimensions = integers(op, f"{op.name.removeprefix('tensor.')}_dims")
+    for position in np.ndindex(indices.shape[:-1]):
+        chosen = dict(zip(dimensions, indices[position]))
+        checked_indices(whole, [chosen.get(d, 0) for d in range(whole.ndim)])
+        yield position, tuple(chosen.get(d, slice(None)) for d in range(whole.ndim))
+
+
+@means("tensor.gather")
+def gather(op: Any, whole: Array, indices: Array) -> Array:
+    dimensions, keeps = integers(op, "gather_dims"), len(shape_of(op.result)) == indices.ndim - 1 + whole.ndim
+    shape = [
+        1 if d in dimensions else size for d, size in enumerate(whole.shape) if keeps or d not in dimensions
+    ]
+    parts = zeros([*indices.shape[:-1], *shape], whole.dtype)
+    for position, place in _coordinates(op, whole, indices):
+        parts[position] = np.reshape(whole[place], shape)
+    return parts
+
+
+@means("tensor.scatter")
+def scatter(op: Operation, parts: Array, whole: Array, indices: Array) -> Array:
+    changed = copied(whole)
+    for position, place in _coordinates(op, whole, indices):
+        changed[place] = np.reshape(parts[position], np.shape(changed[place]))
+    return changed
+
+
+@means("tensor.rank", "memref.rank")
+def rank(op: Operation, array: Array) -> np.int64:
+    return np.int64(array.ndim - len(shape_of(element_of(op.operands[0]))))
+
+
+@means_in_context("tensor.generate")
+def generate(frame: Frame, op: Operation, *sizes: Any) -> Array:
+    result, body = empty(op, *sizes), op.regions[0]
+    if result.size and all(map(frame.interpreter.works_per_element, list(body.ops)[:-1])):
+        (result[...],) = frame.run(body, np.indices(result.shape, sparse=True))
+    else:
+        for position in np.ndindex(result.shape):
+            (result[position],) = frame.run(body, list(np.array(position)))
+    return result
 
 
 @means("tensor.concat")
@@ -138,7 +183,7 @@ def concatenated(parts: Sequence[Array], axis: int) -> Array:
     return np.concatenate(parts, axis)
 
 
-@means("tensor.from_elements")
+@means("tensor.from_elements", "vector.from_elements")
 def from_elements(op: Operation, *elements: Any) -> Array:
     return np.array(elements, storage(op.results[0])).reshape(shape_of(op.results[0]))
 

@@ -1,36 +1,164 @@
-"""The vector dialect."""
+"""The vector dialect's ops on values. Scalable vectors run with a scale of 1."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from xdsl.ir import Operation
+from xdsl.ir import Operation, SSAValue
 
-from mlirnb.dialects.elements import Array
-from mlirnb.dialects.types import shape_of
-from mlirnb.reference.memory import writable
-from mlirnb.reference.semantics import means
+from mlirnb.dialects.elements import Array, integers, mixed
+from mlirnb.dialects.linalg.bodies import conversion
+from mlirnb.dialects.types import bit_width, element_of, is_float, shape_of
+from mlirnb.dialects.vector.rules import POISON, combining_kind
+from mlirnb.reference.interpreter import Frame
+from mlirnb.reference.numbers import unsigned, wrapped
+from mlirnb.reference.scalars import combine, scalar_op
+from mlirnb.reference.semantics import MASKABLE, SEMANTICS, means, means_in_context, storage
 from mlirnb.reference.tensors import checked_indices
 
 
-def _window(buffer: Array, indices: tuple[Any, ...], shape: tuple[int, ...]) -> Array:
-    """The elements that a vector of `shape` covers when it starts at `indices`."""
-    spans = (1,) * (buffer.ndim - len(shape)) + shape
-    checked_indices(buffer, indices)
-    checked_indices(buffer, [index + span - 1 for index, span in zip(indices, spans)])
-    return buffer[(*(slice(int(index), int(index) + span) for index, span in zip(indices, spans)), ...)]
+def _position(op: Operation, vector: Array, dynamic: Sequence[Any]) -> tuple[Any, ...]:
+    """Poison may be any value, so a position that gives it reads as 0."""
+    return checked_indices(
+        vector, [0 if at == POISON else at for at in mixed(op, "static_position", dynamic)]
+    )
 
 
-@means("vector.load")
-def load(op: Operation, buffer: Array, *indices: Any) -> Array:
+def _extract(op: Operation, vector: Array, *dynamic: Any) -> Array:
+    return np.reshape(vector[_position(op, vector, dynamic)], shape_of(op.results[0]))
+
+
+def _with_part(vector: Array, place: tuple[Any, ...], part: Any) -> Array:
+    changed = np.array(vector)
+    changed[place] = np.reshape(part, np.shape(changed[place]))
+    return changed
+
+
+def _window(op: Operation, sizes: Sequence[int]) -> tuple[slice, ...]:
+    return tuple(slice(offset, offset + size) for offset, size in zip(integers(op, "offsets"), sizes))
+
+
+def _shuffle(op: Operation, first: Array, second: Array) -> Array:
+    return np.concatenate(np.atleast_1d(first, second))[np.maximum(integers(op, "mask"), 0)]
+
+
+REARRANGEMENTS: dict[str, Callable[..., Any]] = {
+    "vector.broadcast": lambda op, value: np.broadcast_to(value, shape_of(op.results[0])),
+    "vector.shape_cast": lambda op, vector: vector.reshape(shape_of(op.results[0])),
+    "vector.transpose": lambda op, vector: vector.transpose(integers(op, "permutation")),
+    "vector.extract_strided_slice": lambda op, vector: vector[_window(op, integers(op, "sizes"))],
+    "vector.insert_strided_slice": lambda op, part, vector: _with_part(
+        vector, _window(op, (1,) * (vector.ndim - part.ndim) + part.shape), part
+    ),
+    "vector.scalable.extract": lambda op, vector: vector[op.pos.value.data :][: shape_of(op.result)[0]],
+    "vector.scalable.insert": lambda op, part, vector: _with_part(
+        vector, (slice(op.pos.value.data, op.pos.value.data + part.size),), part
+    ),
+    "vector.shuffle": _shuffle,
+    "vector.interleave": lambda op, *pair: np.stack(pair, -1).reshape(shape_of(op.results[0])),
+    "vector.deinterleave": lambda op, vector: [vector[..., ::2], vector[..., 1::2]],
+}
+"""Ops that only move elements about, in a way that does not depend on any value."""
+
+SEMANTICS |= REARRANGEMENTS | {
+    "vector.extract": _extract,
+    "vector.insert": lambda op, part, vector, *dynamic: _with_part(
+        vector, _position(op, vector, dynamic), part
+    ),
+    "vector.to_elements": lambda op, vector: list(vector.flat),
+    "vector.step": lambda op: np.arange(shape_of(op.results[0])[0], dtype=np.int64),
+    "vector.vscale": lambda op: np.int64(1),
+}
+
+
+@means("vector.bitcast")
+def bitcast(op: Any, vector: Array) -> Array:
+    """The first element takes the lowest bits."""
+    before, after = bit_width(op.source), bit_width(op.result)
+    numbers = unsigned(vector.view(f"u{vector.itemsize}"), op.source)
+    bits = numbers[..., None] >> np.arange(before, dtype=np.uint64) & np.uint64(1)
+    joined = (bits.reshape(*shape_of(op.result), after) << np.arange(after, dtype=np.uint64)).sum(-1)
+    if is_float(op.result):
+        return np.asarray(joined).astype(f"u{after // 8}").view(storage(op.result))
+    return wrapped(joined, op.result)
+
+
+@means("vector.create_mask", "vector.constant_mask")
+def mask_of_sizes(op: Operation, *dynamic: Any) -> Array:
     shape = shape_of(op.results[0])
-    return _window(buffer, indices, shape).reshape(shape).copy()
+    mask = np.zeros(shape or 1, bool)
+    mask[tuple(slice(max(int(size), 0)) for size in dynamic or integers(op, "mask_dim_sizes"))] = True
+    return mask.reshape(shape)
 
 
-@means("vector.store")
-def store(op: Operation, vector: Array, buffer: Array, *indices: Any) -> None:
-    _window(writable(buffer), indices, vector.shape)[...] = vector
+def _fold(op: Operation, total: Any, terms: Array, axes: Sequence[int], mask: Any) -> Any:
+    """Combines `terms` along `axes` into `total`, in order. `total` may be `None`."""
+    terms, mask = (np.moveaxis(x, axes, range(len(axes))) for x in np.broadcast_arrays(terms, mask))
+    for point in np.ndindex(terms.shape[: len(axes)]):
+        if total is None:
+            total = terms[point] if mask[point] else None
+        else:
+            total = np.where(
+                mask[point], combine(combining_kind(op), op.results[0], total, terms[point]), total
+            )
+    return np.zeros((), terms.dtype) if total is None else total
 
 
-@means("vector.broadcast")
-def broadcast(op: Operation, value: Any) -> Array:
-    return np.broadcast_to(value, shape_of(op.results[0]))
+@means("vector.reduction", "vector.multi_reduction", maskable=True)
+def reduction(op: Operation, vector: Array, total: Any = None, *, mask: Any = True) -> Any:
+    axes = integers(op, "reduction_dims") if "multi" in op.name else range(vector.ndim)
+    return _fold(op, total, vector, axes, mask)
+
+
+@means("vector.scan")
+def scan(op: Any, vector: Array, initial: Array) -> list[Any]:
+    axis, kind = op.reduction_dim.value.data, combining_kind(op)
+    rows = list(np.moveaxis(vector, axis, 0))
+    totals, rest = ([rows[0]], rows[1:]) if op.inclusive.value.data else ([initial], rows[:-1])
+    for row in rest:
+        totals.append(combine(kind, op.result, totals[-1], row))
+    return [np.stack(totals, axis), totals[-1]]
+
+
+@means("vector.outerproduct", maskable=True)
+def outer_product(op: Any, left: Array, right: Any, total: Any = None, *, mask: Any = True) -> Any:
+    left, right = np.broadcast_arrays(left[:, None] if np.ndim(right) else left, right)
+    if total is not None and combining_kind(op) == "add" and is_float(op.result):
+        return np.where(mask, scalar_op("math.fma", element_of(op.result), 3)(left, right, total), total)
+    product = combine("mul", op.result, left, right)
+    return product if total is None else _fold(op, total, product, (), mask)
+
+
+def _widened(vector: Array, value: SSAValue, like: SSAValue) -> Array:
+    source, target = element_of(value), element_of(like)
+    return (
+        vector if source == target else scalar_op(conversion(source, target).name, source, 1, target)(vector)
+    )
+
+
+@means("vector.contract", maskable=True)
+def contract(op: Any, left: Array, right: Array, total: Any, *, mask: Any = True) -> Any:
+    *inputs, kept = ([subscript.position for subscript in entry.data.results] for entry in op.indexing_maps)
+    loops = range(len(op.iterator_types))
+    factors = [
+        np.expand_dims(
+            _widened(x, value, op.result).transpose(np.argsort(own)), [d for d in loops if d not in own]
+        )
+        for x, value, own in zip((left, right), op.operands, inputs)
+    ]
+    order = [*(d for d in loops if d not in kept), *kept]
+    products, mask = (
+        x.transpose(order) for x in np.broadcast_arrays(combine("mul", op.result, *factors), mask)
+    )
+    return _fold(op, total, products, range(len(loops) - len(kept)), mask)
+
+
+@means_in_context("vector.mask")
+def masked(frame: Frame, op: Operation, mask: Array, otherwise: Any = None) -> list[Any]:
+    inner = op.regions[0].block.first_op
+    if inner is not None and inner.name in MASKABLE:
+        frame.execute(inner, mask=mask)
+        results = [frame[result] for result in inner.results]
+    else:
+        results = list(frame.run(op.regions[0]))
+    return results if otherwise is None else [np.where(mask, results[0], otherwise)]

@@ -1,0 +1,151 @@
+"""What a function that is only declared runs as: the user's own, or libm's, BLAS's or the MLIR runner's."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from xdsl.dialects import func
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Attribute, Block, Operation, Region
+
+from mlirnb.dialects import linalg
+from mlirnb.dialects.elements import Array
+from mlirnb.dialects.libm import declared_function
+from mlirnb.dialects.linalg.library import library_name
+from mlirnb.dialects.types import element_of, is_scalar, is_tensor
+from mlirnb.errors import ParseError, RunError
+from mlirnb.execution.boundary import Parameter
+from mlirnb.ir.reading import adopt
+from mlirnb.reference import libm
+from mlirnb.reference.allocation import copied, read_only, require_room
+from mlirnb.reference.interpreter import External
+from mlirnb.reference.memory import writable
+from mlirnb.reference.printing import RUNNER
+from mlirnb.reference.semantics import Undefined, expect, storage
+from mlirnb.reference.structured import loop_sizes
+
+Functions = Mapping[str, Callable[..., Any]]
+
+
+class Library:
+    """Calling it with a declaration gives what runs in its place."""
+
+    def __init__(self, supplied: Functions | None = None) -> None:
+        self.supplied, self._found = dict(supplied or {}), dict[Operation, External]()
+        for name, function in self.supplied.items():
+            if not callable(function):
+                raise RunError(f"the library's entry {name!r} is a {type(function).__name__}, not a function")
+
+    def __call__(self, declaration: func.FuncOp) -> External:
+        if declaration not in self._found:
+            self._found[declaration] = self._find(declaration)
+        return self._found[declaration]
+
+    def _find(self, declaration: func.FuncOp) -> External:
+        name = declaration.sym_name.data
+        if name in self.supplied:
+            return _supplied(self.supplied[name], declaration)
+        if function := declared_function(declaration):
+            compute = libm.on_arrays(function)
+            return lambda *numbers: [compute(*numbers)]
+        if name in RUNNER:
+            return _runner(declaration)
+        return _named_op(declaration) or _nowhere(name)
+
+
+def _nowhere(name: str) -> External:
+    def refuse(*_: Any) -> Sequence[Any]:
+        raise Undefined(
+            f"@{name} is declared, but defined nowhere; supply it with library={{{name!r}: function}}"
+        )
+
+    return refuse
+
+
+def _supplied(function: Callable[..., Any], declaration: func.FuncOp) -> External:
+    name, (inputs, outputs) = declaration.sym_name.data, declaration.function_type.parameters
+    results = [
+        Parameter(f"result {position} of @{name}", value)
+        for position, value in enumerate(Block(arg_types=outputs.data).args)  # pyright: ignore
+    ]
+
+    def call(*arguments: Any) -> Sequence[Any]:
+        given = [
+            np.asarray(x)[()] if is_scalar(type_) else read_only(x) if is_tensor(type_) else x.view()
+            for x, type_ in zip(arguments, inputs.data)  # pyright: ignore
+        ]
+        try:
+            returned = function(*given)
+        except Exception as error:
+            raise Undefined(
+                f"the function supplied for @{name} raised {type(error).__name__}: {error}"
+            ) from error
+        values = [returned] if len(results) == 1 else returned if results else ()
+        fits = isinstance(values, tuple | list) and len(values) == len(results)
+        expect(fits, f"the function supplied for @{name} must return {len(results)} values")
+        return [result.accept_result(value) for result, value in zip(results, values)]
+
+    return call
+
+
+def _runner(declaration: func.FuncOp) -> External:
+    name, type_ = declaration.sym_name.data, declaration.function_type
+    signature, function = RUNNER[name]
+    declared = tuple(
+        " ".join(f"{element_of(t)}{'*' * (not is_scalar(t))}" for t in types)
+        for types in (type_.inputs, type_.outputs)
+    )
+
+    def call(*arguments: Any) -> Sequence[Any]:
+        expect(declared == signature, f"MLIR's runner has a function @{name}, but not of the type {type_}")
+        # A tensor has no layout to print, so it gets that of a new buffer.
+        laid_out = (copied(x) if is_tensor(t) else x for x, t in zip(arguments, type_.inputs))
+        returned = function(*laid_out)
+        return [np.array(returned, storage(result)) for result in type_.outputs]
+
+    return call
+
+
+def _as_function(name: str, types: Sequence[Attribute]) -> ModuleOp | None:
+    """A module whose one function holds the named op."""
+    block = Block(arg_types=types)
+    try:
+        block.add_ops([linalg.named_op(name, block.args[:-1], block.args[-1:]), func.ReturnOp()])
+        return adopt(ModuleOp([func.FuncOp("main", (types, ()), Region(block))]))
+    except (ParseError, TypeError, ValueError):
+        return None
+
+
+def _named_op(declaration: func.FuncOp) -> External | None:
+    types, symbol = declaration.function_type.inputs.data, declaration.sym_name.data
+    name = next((name for name in linalg.NAMED if library_name(name, types) == symbol), None)
+    if name is None or declaration.function_type.outputs or (module := _as_function(name, types)) is None:
+        return None
+    return _NamedOp(module)
+
+
+class _NamedOp:
+    """By BLAS where that applies. Otherwise by loops, which are compiled once they have run for long."""
+
+    def __init__(self, module: ModuleOp) -> None:
+        from mlirnb.execution.blas import ROUTINES  # loads SciPy
+        from mlirnb.execution.program import Program
+        from mlirnb.rewrite.pipeline import apply
+
+        self._view = linalg.Structured.of(module.body.block.first_op.regions[0].block.first_op)  # pyright: ignore
+        is_float = {str(element_of(x)) for x in self._view.operands} in ({"f32"}, {"f64"})
+        self._routine = ROUTINES.get(self._view.op.name) if is_float else None
+        self._loops = Program(apply(module, "convert-linalg-to-loops"))
+
+    def __call__(self, *operands: Array) -> Sequence[Any]:
+        *inputs, out = arrays = [np.asarray(operand) for operand in operands]
+        if 0 in loop_sizes(self._view, arrays):
+            return ()
+        # BLAS may take the elements in any order, which matters if one of them is written along the way.
+        is_apart = not any(np.may_share_memory(out, x) for x in inputs) and 0 not in out.strides
+        if self._routine and is_apart:
+            require_room([sum(x.size for x in arrays if not x.flags.forc)], out.itemsize)
+            self._routine(*inputs, writable(out))  # pyright: ignore
+        else:
+            self._loops.run(operands, "main")
+        return ()

@@ -1,0 +1,96 @@
+"""Affine expressions in kernels."""
+
+from collections.abc import Sequence
+from functools import partial, reduce
+from typing import Any
+
+from xdsl.ir import Operation, SSAValue
+from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineMap, AffineSymExpr
+
+from mlirnb.dialects.affine.expressions import Binary, Constant, Kind
+from mlirnb.dialects.affine.text import show
+from mlirnb.dialects.declaring import parts_of
+from mlirnb.dialects.elements import mixed
+from mlirnb.native.bounds import Linear
+from mlirnb.native.indices import Index, add, multiply, operation
+from mlirnb.native.writer import Writer, emits
+
+LONGEST_TEXT = 60
+"""A longer expression gets a variable, since `mod` repeats its operands."""
+
+
+def _divided(w: Writer, op: Operation, kind: Kind, a: Index, b: Index, complaint: str) -> Index:
+    if b.form.range[0] <= 0:
+        w.check(op, f"{b.text} > 0", complaint)
+    if kind != Kind.Mod:
+        return operation("floordivsi" if kind == Kind.FloorDiv else "ceildivsi", a, b)
+    text = f"subi({a.text}, muli(floordivsi({a.text}, {b.text}), {b.text}))"
+    return Index(
+        f"remui({a.text}, {b.text})" if a.form.range[0] >= 0 else text,
+        Linear.between([Linear(0)], [b.form - 1]),
+    )
+
+
+def evaluate(
+    w: Writer, op: Operation, expression: AffineExpr, values: Sequence[Index], dimensions: int
+) -> Index:
+    if isinstance(expression, Constant):
+        return Index.of(expression.value)
+    if isinstance(expression, (AffineDimExpr, AffineSymExpr)):
+        return values[expression.position + dimensions * isinstance(expression, AffineSymExpr)]
+    assert isinstance(expression, Binary)
+    a, b = (evaluate(w, op, side, values, dimensions) for side in (expression.lhs, expression.rhs))
+    if expression.kind in (Kind.Add, Kind.Mul):
+        result = (add if expression.kind == Kind.Add else multiply)(a, b)
+    else:
+        result = _divided(w, op, expression.kind, a, b, f"the divisor in {show(expression)} must be positive")
+    return (
+        result if len(result.text) <= LONGEST_TEXT else Index(w.temporary("part", result.text), result.form)
+    )
+
+
+def apply_map(w: Writer, op: Operation, map_: AffineMap, operands: Sequence[SSAValue]) -> list[Index]:
+    values = [w.index(operand) for operand in operands]
+    return [evaluate(w, op, expression, values, map_.num_dims) for expression in map_.results]
+
+
+def subscripts(w: Writer, op: Any, operands: Sequence[SSAValue]) -> list[Index]:
+    """Of a load or a store, affine or plain."""
+    return apply_map(w, op, op.map.data, operands) if "map" in op.properties else list(map(w.index, operands))
+
+
+def extreme(name: str, candidates: Sequence[Index]) -> Index:
+    """`name` is `min` or `max`."""
+    return reduce(partial(operation, f"{name}si"), candidates)
+
+
+@emits("affine.apply", "affine.min", "affine.max")
+def affine_apply(w: Writer, op: Any) -> None:
+    index = extreme(op.name.removeprefix("affine."), apply_map(w, op, op.map.data, op.operands))
+    w.define(op.results[0], index.text, index.form)
+
+
+def _inner_sizes(w: Writer, op: Operation) -> list[Index]:
+    parts = parts_of(op)
+    sizes = list(map(w.index, mixed(op, "static_basis", parts["dynamic_basis"])))
+    return sizes[len(sizes) - len(parts["multi_index"]) + 1 :]
+
+
+@emits("affine.delinearize_index")
+def delinearize(w: Writer, op: Operation) -> None:
+    linear, complaint = w.index(op.operands[0]), "its sizes must be positive"
+    for result, size in zip(op.results[::-1], _inner_sizes(w, op)[::-1]):
+        remainder, quotient = (
+            _divided(w, op, kind, linear, size, complaint) for kind in (Kind.Mod, Kind.FloorDiv)
+        )
+        w.define(result, remainder.text, remainder.form)
+        linear = Index(w.temporary("rest", quotient.text), quotient.form)
+    w.define(op.results[0], linear.text, linear.form)
+
+
+@emits("affine.linearize_index")
+def linearize(w: Writer, op: Any) -> None:
+    linear, *indices = map(w.index, op.multi_index)
+    for index, size in zip(indices, _inner_sizes(w, op)):
+        linear = add(multiply(linear, size), index)
+    w.define(op.results[0], linear.text, linear.form)

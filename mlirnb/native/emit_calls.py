@@ -1,0 +1,98 @@
+"""Calls and branches in kernels. A function with a body is written in place of its call."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from llvmlite import binding
+from xdsl.dialects import cf, func
+from xdsl.ir import Block, Operation, Region, SSAValue
+from xdsl.traits import SymbolTable
+
+from mlirnb.dialects.libm import Function, declared_function
+from mlirnb.dialects.types import is_memref
+from mlirnb.ir.blocks import reachable_blocks
+from mlirnb.native.emit_control import endless_loop
+from mlirnb.native.writer import NotNative, Writer, emits
+from mlirnb.reference import libm
+
+
+def libm_function(op: Operation, supplied: frozenset[str]) -> Function | None:
+    """The C function that `op` calls, unless the user supplied one of that name."""
+    if not isinstance(op, func.CallOp) or op.callee.string_value() in supplied:
+        return None
+    return declared_function(SymbolTable.lookup_symbol(op, op.callee))
+
+
+def _call_libm(w: Writer, op: func.CallOp, function: Function) -> None:
+    arguments = ", ".join(map(w.text, op.operands))
+    if (found := libm.c_function(function)) is None:
+        return w.define(op.results[0], f"{libm.stand_in(function).removeprefix('math.')}({arguments})")
+    # A symbol that LLVM cannot resolve would end the process.
+    binding.add_symbol(function.name, libm.address_of(found))
+    return w.define(op.results[0], f'libm("{function.name}", {arguments})')
+
+
+@emits("func.call")
+def call(w: Writer, op: func.CallOp) -> None:
+    if function := libm_function(op, w.supplied):
+        return _call_libm(w, op, function)
+    callee: Any = SymbolTable.lookup_symbol(op, op.callee)
+    if callee.is_declaration or callee in w.callers or callee.is_ancestor(w.ops[0]):
+        raise NotNative(f"{op.callee} is {'called from Python' if callee.is_declaration else 'recursive'}")
+    for argument, value in zip(callee.args, op.operands):
+        if is_memref(value):
+            w.buffers[argument] = w.buffer(value)
+        else:
+            w.define(argument, w.text(value), w.forms.get(value))
+    w.callers.append(callee)
+    write_region(w, callee.body, op.results)
+    w.callers.pop()
+    return None
+
+
+@emits("func.func")
+def whole_function(w: Writer, op: func.FuncOp) -> None:
+    write_region(w, op.body, w.outputs)
+
+
+@emits("scf.execute_region", "memref.alloca_scope")
+def execute_region(w: Writer, op: Operation) -> None:
+    write_region(w, op.regions[0], op.results)
+
+
+def write_region(w: Writer, region: Region, results: Sequence[SSAValue]) -> None:
+    if len(region.blocks) == 1:
+        for result, value in zip(results, w.write_block(region.block)):
+            w.define(result, w.text(value), w.forms.get(value))
+        return
+    # Python has no goto, so a variable says which block is next. LLVM turns that back into branches.
+    numbers = {block: number for number, block in enumerate(reachable_blocks(region))}
+    arguments = {block: list(map(w.variable, block.args)) for block in list(numbers)[1:]}
+    names, current = list(map(w.variable, results)), w.temporary("block", "0")
+
+    def jump(block: Block, values: Sequence[SSAValue]) -> None:
+        w.assign(arguments[block], values)
+        w.code.add(f"{current} = {numbers[block]}")
+
+    with endless_loop(w):
+        for block, number in numbers.items():
+            with w.code.block(f"if {current} == {number}"):
+                values, last = w.write_block(block), block.last_op
+                if last is None or not last.successors:
+                    w.assign(names, values)
+                    w.code.add("break")
+                    continue
+                for header, target, passed in _targets(w, last):
+                    with w.code.block(header):
+                        jump(target, passed)
+
+
+def _targets(w: Writer, op: Operation) -> list[tuple[str, Block, Sequence[SSAValue]]]:
+    if isinstance(op, cf.BranchOp):
+        return [("if True", op.successor, op.arguments)]
+    if isinstance(op, cf.ConditionalBranchOp):
+        return [
+            (f"if {w.text(op.cond)}", op.then_block, op.then_arguments),
+            ("else", op.else_block, op.else_arguments),
+        ]
+    raise NotNative(f"{op.name} has no native form")

@@ -1,0 +1,135 @@
+"""The affine dialect."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from xdsl.dialects import affine
+from xdsl.ir import Operation
+from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineMap, AffineSymExpr
+
+from mlirnb.dialects.affine.expressions import Binary, Constant, Kind
+from mlirnb.dialects.affine.syntax import grouped as in_groups
+from mlirnb.dialects.affine.syntax import parallel_bounds
+from mlirnb.dialects.affine.text import show
+from mlirnb.dialects.combining import combining_op, identity_of
+from mlirnb.dialects.declaring.properties import REDUCTIONS
+from mlirnb.dialects.elements import integers, mixed
+from mlirnb.reference import memory, tensors, vector_memory
+from mlirnb.reference.control import counting, points
+from mlirnb.reference.interpreter import Frame
+from mlirnb.reference.scalars import RELATIONS, combine, number_of
+from mlirnb.reference.semantics import expect, grouped, means, means_in_context
+
+OPERATIONS = {
+    Kind.Add: np.add,
+    Kind.Mul: np.multiply,
+    Kind.Mod: np.mod,
+    Kind.FloorDiv: np.floor_divide,
+    Kind.CeilDiv: lambda a, b: a // b + (a % b != 0),
+}
+
+
+def evaluate_expression(
+    expression: AffineExpr, dimensions: Sequence[Any], symbols: Sequence[Any] = ()
+) -> Any:
+    """Also for arrays of indices."""
+    if isinstance(expression, Constant):
+        return np.int64(expression.value)
+    if isinstance(expression, (AffineDimExpr, AffineSymExpr)):
+        return (dimensions if isinstance(expression, AffineDimExpr) else symbols)[expression.position]
+    assert isinstance(expression, Binary)
+    left, right = (
+        evaluate_expression(side, dimensions, symbols) for side in (expression.lhs, expression.rhs)
+    )
+    if expression.kind not in (Kind.Add, Kind.Mul) and not np.all(right > 0):
+        expect(False, f"the divisor in {show(expression)} must be positive")
+    return OPERATIONS[expression.kind](left, right)
+
+
+def evaluate_map(map_: AffineMap, operands: Sequence[Any]) -> list[Any]:
+    return [
+        evaluate_expression(e, operands[: map_.num_dims], operands[map_.num_dims :]) for e in map_.results
+    ]
+
+
+@means("affine.apply", "affine.min", "affine.max", per_element=True)
+def apply(op: Any, *operands: Any) -> Any:
+    first, *others = evaluate_map(op.map.data, operands)
+    for other in others:
+        first = (np.minimum if op.name == "affine.min" else np.maximum)(first, other)
+    return first
+
+
+@means("affine.load", "affine.vector_load")
+def load(op: Any, buffer: Any, *operands: Any) -> Any:
+    plain = vector_memory.load if "vector" in op.name else tensors.extract
+    return plain(op, buffer, *evaluate_map(op.map.data, operands))
+
+
+@means("affine.store", "affine.vector_store")
+def store(op: Any, value: Any, buffer: Any, *operands: Any) -> None:
+    plain = vector_memory.store if "vector" in op.name else memory.store
+    plain(op, value, buffer, *evaluate_map(op.map.data, operands))
+
+
+@means_in_context("affine.for")
+def for_(frame: Frame, op: affine.ForOp, *operands: Any) -> list[Any]:
+    lower, upper, values = grouped(op, operands)
+    start, stop = (
+        max(evaluate_map(op.lowerBoundMap.data, lower)),
+        min(evaluate_map(op.upperBoundMap.data, upper)),
+    )
+    for counter in counting(start, stop, op.step.value.data):
+        values = frame.run(op.body, [np.int64(counter), *values])
+    return list(values)
+
+
+@means_in_context("affine.if")
+def if_(frame: Frame, op: affine.IfOp, *operands: Any) -> list[Any]:
+    set_ = op.condition.data
+    inputs = operands[: set_.num_dims], operands[set_.num_dims :]
+    holds = all(
+        RELATIONS[c.kind.name](evaluate_expression(c.lhs, *inputs), evaluate_expression(c.rhs, *inputs))
+        for c in set_.constraints
+    )
+    return list(frame.run(op.regions[not holds]))
+
+
+@means_in_context("affine.parallel")
+def parallel(frame: Frame, op: affine.ParallelOp, *operands: Any) -> list[Any]:
+    def bounds(side: str, extreme: Any) -> list[Any]:
+        map_, values, sizes = parallel_bounds(op, side, operands)
+        return list(map(extreme, in_groups(evaluate_map(map_, values), sizes)))
+
+    kinds = [REDUCTIONS[number] for number in integers(op, "reductions")]
+    totals = [number_of(identity_of(combining_op(kind, x), x), x) for kind, x in zip(kinds, op.results)]
+    for point in points(
+        list(map(counting, bounds("lower", max), bounds("upper", min), integers(op, "steps")))
+    ):
+        totals = list(map(combine, kinds, op.results, totals, frame.run(op.body, point)))
+    return totals
+
+
+def _inner_sizes(op: Operation, dynamic: Sequence[Any], count: int) -> list[Any]:
+    """The sizes of all the indices but the first, whose size does not matter."""
+    sizes = mixed(op, "static_basis", dynamic)
+    expect(all(np.all(size > 0) for size in sizes), "its sizes must be positive")
+    return sizes[len(sizes) - count + 1 :]
+
+
+@means("affine.delinearize_index", per_element=True)
+def delinearize(op: Operation, linear: Any, *dynamic: Any) -> list[Any]:
+    indices = []
+    for size in reversed(_inner_sizes(op, dynamic, len(op.results))):
+        linear, remainder = np.divmod(linear, size)
+        indices.append(remainder)
+    return [linear, *indices[::-1]]
+
+
+@means("affine.linearize_index", per_element=True)
+def linearize(op: Operation, *operands: Any) -> Any:
+    (linear, *indices), dynamic = grouped(op, operands)
+    for index, size in zip(indices, _inner_sizes(op, dynamic, len(indices) + 1)):
+        linear = linear * size + index
+    return linear

@@ -1,0 +1,44 @@
+"""The machine's own C math library."""
+
+import ctypes
+from collections.abc import Callable
+from ctypes.util import find_library
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from mlirnb.dialects.libm import C_NAMES, Function
+from mlirnb.dialects.types import bit_width
+from mlirnb.reference.scalars import scalar_op
+from mlirnb.reference.semantics import storage
+
+
+@cache
+def _library() -> ctypes.CDLL:
+    return ctypes.CDLL(find_library("m"))
+
+
+@cache
+def c_function(function: Function) -> Any:
+    """`None` where this libm lacks it, as most lack `rsqrtf`."""
+    c_type = ctypes.c_float if bit_width(function.element) == 32 else ctypes.c_double
+    try:
+        return ctypes.CFUNCTYPE(c_type, *[c_type] * function.arity)((function.name, _library()))
+    except AttributeError:
+        return None
+
+
+def stand_in(function: Function) -> str:
+    """The op that runs in place of a function that libm lacks."""
+    return next(op for op, name in C_NAMES.items() if function.name in (name, f"{name}f"))
+
+
+def on_arrays(function: Function) -> Callable[..., Any]:
+    if c_function(function) is None:
+        return scalar_op(stand_in(function), function.element, function.arity)
+    return np.vectorize(c_function(function), [storage(function.element)])
+
+
+def address_of(function: Any) -> int:
+    return ctypes.cast(function, ctypes.c_void_p).value or 0

@@ -1,0 +1,66 @@
+"""Which allocation a view belongs to, which is what `dealloc` frees and what `reinterpret_cast` may reach."""
+
+from typing import Any
+
+import numpy as np
+
+from mlirnb.dialects.elements import Array
+from mlirnb.reference.allocation import as_bits
+from mlirnb.reference.semantics import expect
+
+ON_WHOLE_ALLOCATIONS = {
+    *(f"memref.{name}" for name in "dealloc realloc reinterpret_cast extract_strided_metadata".split()),
+    "bufferization.dealloc",
+}
+
+
+def sees_allocations(module: Any) -> bool:
+    return any(op.name in ON_WHOLE_ALLOCATIONS for op in module.walk())
+
+
+class _Fence:
+    """In a chain of NumPy's `base`s, this marks where an allocation starts. What lies beyond is someone else's."""
+
+    def __init__(self, array: Array, origin: int) -> None:
+        self.array, self.origin, self.__array_interface__ = array, origin, as_bits(array).__array_interface__
+
+
+def fenced(array: Array, origin: int = 0) -> Array:
+    """The same elements, as an allocation of their own in which they have the offset `origin`."""
+    return np.asarray(_Fence(array, origin)).view(array.dtype)
+
+
+def owner_of(array: Array) -> Any:
+    """The object that stands for the allocation."""
+    link: Any = array
+    while not isinstance(link, _Fence) and (link := getattr(link, "base", None)) is not None:
+        array = link if isinstance(link, np.ndarray) else array
+    return link or array
+
+
+def _extent(array: Array) -> tuple[Array, int]:
+    owner = owner_of(array)
+    return (owner.array, owner.origin) if isinstance(owner, _Fence) else (owner, 0)
+
+
+def offset_of(array: Array) -> int:
+    whole, origin = _extent(array)
+    return origin + (array.ctypes.data - whole.ctypes.data) // array.itemsize
+
+
+def restrided(array: Array, offset: int, sizes: list[int], strides: list[int]) -> Array:
+    """Any view of the allocation that `array` is in."""
+    expect(min(sizes, default=0) >= 0, f"the sizes {sizes} must not be negative")
+    if 0 in sizes:
+        return np.empty(sizes, array.dtype)
+    shift, (low, high) = offset - offset_of(array), np.lib.array_utils.byte_bounds(_extent(array)[0])
+    first, last = (
+        sum(end((size - 1) * stride, 0) for size, stride in zip(sizes, strides)) for end in (min, max)
+    )
+    start, size = array.ctypes.data + shift * array.itemsize, array.itemsize
+    fits = low <= start + first * size and start + (last + 1) * size <= high
+    expect(fits, f"the view is out of bounds: it reaches from element {offset + first} to {offset + last}")
+    corner = np.lib.stride_tricks.as_strided(as_bits(array), [2], [shift * size])[1:]
+    return np.lib.stride_tricks.as_strided(corner, sizes, [stride * size for stride in strides]).view(
+        array.dtype
+    )
