@@ -24,9 +24,9 @@ class RunError(Error):
     """A program cannot run, or did something undefined."""
 
 
-def suggestion(word: str, known: Iterable[str]) -> str:
+def suggestion(word: str, known: Iterable[str], likeness: float = 0.6) -> str:
     """The end of a message about an unknown `word`: the nearest known one, if any is near."""
-    nearest = get_close_matches(word, list(known), n=1)
+    nearest = get_close_matches(word, list(known), 1, likeness)
     return f"; did you mean {nearest[0]}?" if nearest else ""
 
 

@@ -13,14 +13,16 @@ from xdsl.dialects.builtin import ModuleOp
 
 import mlirnb.passes  # noqa: F401 (they register themselves)
 from mlirnb.dialects.elements import Array, constant_of
+from mlirnb.dialects.labels import name_of
 from mlirnb.errors import Error, ParseError, PassError, counted
+from mlirnb.execution.library import Functions
 from mlirnb.execution.program import Program
-from mlirnb.ir.names import clone, name_of
+from mlirnb.ir.names import clone
 from mlirnb.ir.printer import print_module
 from mlirnb.ir.reading import adopt, read
 from mlirnb.ir.source import Source
 from mlirnb.rewrite.history import Weave
-from mlirnb.rewrite.pipeline import Pipeline, resolve, run_passes
+from mlirnb.rewrite.pipeline import Pipeline, apply, resolve, run_passes
 from mlirnb.rewrite.session import Session
 
 if TYPE_CHECKING:
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
     from mlirnb.execution.kernel import Kernel
     from mlirnb.trace import Trace
 
+LARGEST_FILE = 2**31
 BYTECODE_MAGIC = b"ML\xefR"
 
 
@@ -74,9 +77,7 @@ class Module:
 
     def apply(self, pipeline: Pipeline) -> Module:
         """The module after `pipeline`. Raises `PassError` if a pass fails."""
-        passes, session = resolve(pipeline), Session(self._op, record=False)
-        run_passes(session, passes)
-        result = session.module
+        result = apply(self._op, pipeline)
         return Module._lazy(lambda: result)
 
     def trace(self, pipeline: Pipeline) -> Trace:
@@ -94,17 +95,19 @@ class Module:
     def _program(self) -> Program:
         return Program(self._op)
 
-    def run(self, *args: Any, entry: str | None = None) -> Any:
-        """Executes the IR as it stands, in any mix of dialects."""
-        return self._program.run(args, entry)
+    def run(self, *args: Any, entry: str | None = None, library: Functions | None = None) -> Any:
+        """Executes the IR as it stands, in any mix of dialects. `library` supplies declared functions by name."""
+        return self._program.run(args, entry, library)
 
-    def compile(self, entry: str | None = None, threads: int | None = None) -> Kernel:
+    def compile(
+        self, entry: str | None = None, threads: int | None = None, library: Functions | None = None
+    ) -> Kernel:
         """Native code for the schedule as written. For fast code, `apply("optimize")` first."""
         from mlirnb.execution.kernel import Kernel
 
         if threads is not None and (not isinstance(threads, int) or threads < 1):
             raise ValueError(f"threads must be a positive integer or None, not {threads!r}")
-        return Kernel(self.apply("lower-tosa,lower-to-loops")._op, entry)
+        return Kernel(self.apply("lower-tosa,lower-to-loops")._op, entry, library)
 
     def graph(self, depth: int | None = None) -> Graph:
         """The def-use graph. Regions more than `depth` levels inside a function are drawn closed."""
@@ -133,6 +136,8 @@ def from_source(source: Source) -> Module:
 
 def load(path: str | os.PathLike[str]) -> Module:
     """The module in a UTF-8 text file."""
+    if (size := Path(path).stat().st_size) > LARGEST_FILE:
+        raise ParseError(f"{path} has {size / 2**30:.1f} GiB, and the limit is {LARGEST_FILE // 2**30} GiB")
     try:
         text = Path(path).read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:

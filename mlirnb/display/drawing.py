@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from mlirnb.dialects.labels import Label
 from mlirnb.display.diagram import Arrow, Box, Diagram
-from mlirnb.ir.names import Label
 from mlirnb.ir.records import OpRecord
 from mlirnb.rewrite.history import Weave
 from mlirnb.text import one_line, shortened

@@ -3,10 +3,14 @@
 from xdsl.ir import Operation
 
 from mlirnb.passes import (  # noqa: F401
+    affine,
     bufferize,
     canonicalize,
     cleanup,
+    interchange,
     linalg_to_loops,
+    linalg_to_std,
+    math_to_libm,
     optimize,
     tosa_to_arith,
     tosa_to_linalg,

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
-from xdsl.dialects import arith, memref, scf, tensor
+from xdsl.dialects import affine, arith, memref, scf, tensor
 from xdsl.transforms.canonicalization_patterns import arith as arith_patterns
 from xdsl.transforms.canonicalization_patterns import scf as scf_patterns
 
+from mlirnb.dialects.declaring import DECLARATIONS, parts_of
 from mlirnb.dialects.elements import constant_int
+from mlirnb.dialects.labels import name_of
 from mlirnb.dialects.types import DYNAMIC, shape_of
-from mlirnb.ir.names import name_of
 from mlirnb.passes.building import Builder
 from mlirnb.passes.cleanup import erase_unused
 from mlirnb.rewrite import GreedyPass, NoMatch, Pattern, Rewriter, pattern, register
@@ -35,26 +36,30 @@ def fold_static_size(op: tensor.DimOp | memref.DimOp, rewriter: Rewriter) -> Non
 
 
 @pattern
-def stop_carrying_unchanged(op: scf.ForOp, rewriter: Rewriter) -> None:
+def stop_carrying_unchanged(op: scf.ForOp | affine.ForOp, rewriter: Rewriter) -> None:
     """A value that every iteration passes on as it came is just the value that the loop started with."""
-    block, terminator = op.body.block, op.body.block.last_op
-    assert terminator is not None
+    block, (*bounds, results) = (
+        op.body.block,
+        (list(group) for name, group in parts_of(op).items() if name != "res"),
+    )
+    *_, terminator = block.ops
     arguments, yielded = list(block.args[1:]), list(terminator.operands)
     changing = [position for position, value in enumerate(yielded) if value is not arguments[position]]
     if len(changing) == len(arguments):
         raise NoMatch("the body changes every value that the loop carries")
-    results = list(op.iter_args)
-    rewriter.replace(terminator, scf.YieldOp(*(yielded[position] for position in changing)))
+    rewriter.replace(terminator, terminator.create(operands=[yielded[position] for position in changing]))
     for position, argument in enumerate(arguments):
         if position not in changing:
             rewriter.replace_all_uses_with(argument, results[position])
             rewriter.erase_block_argument(argument)
-    body = rewriter.move_region_contents_to_new_regions(op.body)
-    loop = rewriter.insert(
-        scf.ForOp(op.lb, op.ub, op.step, [results[position] for position in changing], body)
+    initial, body = (
+        [results[position] for position in changing],
+        rewriter.move_region_contents_to_new_regions(op.body),
     )
-    loop.attributes = op.attributes
-    for position, result in zip(changing, loop.results):
+    loop = DECLARATIONS[op.name].create(
+        [*bounds, initial], [x.type for x in initial], op.properties, attributes=op.attributes, regions=[body]
+    )
+    for position, result in zip(changing, rewriter.insert(loop).results):
         results[position] = result
     rewriter.replace_with(op, *results)
 

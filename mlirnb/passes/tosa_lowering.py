@@ -8,6 +8,7 @@ from xdsl.dialects.builtin import IntegerType, UnrealizedConversionCastOp, f32, 
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from mlirnb.dialects.elements import constant_of
+from mlirnb.dialects.labels import name_of
 from mlirnb.dialects.tosa.ops import TosaOp
 from mlirnb.dialects.tosa.shapes import constant_shape
 from mlirnb.dialects.types import (
@@ -24,7 +25,6 @@ from mlirnb.dialects.types import (
     is_unsigned,
     with_element,
 )
-from mlirnb.ir.names import name_of
 from mlirnb.passes.building import Builder, Term
 from mlirnb.rewrite import ConversionPass, NoMatch, Rewriter
 

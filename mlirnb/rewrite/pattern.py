@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, get_args, overload
 
 from xdsl.ir import Operation
 from xdsl.pattern_rewriter import RewritePattern
+
+from mlirnb.dialects import op_type
 
 
 class NoMatch(Exception):
@@ -64,21 +66,26 @@ class Pattern:
 @overload
 def pattern(function: Callable[..., None], /) -> Pattern: ...
 @overload
-def pattern(*, benefit: int = 1) -> Callable[[Callable[..., None]], Pattern]: ...
-def pattern(function: Callable[..., None] | None = None, /, *, benefit: int = 1) -> Any:
-    """Makes a pattern of `def name(op: SomeOp, rewriter)`, tried on the ops that the annotation allows."""
+def pattern(*, benefit: int = 1, on: Sequence[str] = ()) -> Callable[[Callable[..., None]], Pattern]: ...
+def pattern(
+    function: Callable[..., None] | None = None, /, *, benefit: int = 1, on: Sequence[str] = ()
+) -> Any:
+    """Makes a pattern of `def name(op: SomeOp, rewriter)`, tried on the ops that the annotation, or `on`, names."""
     if function is None:
-        return partial(pattern, benefit=benefit)
+        return partial(pattern, benefit=benefit, on=on)
     parameters = [p for p in inspect.signature(function).parameters.values() if p.kind != p.KEYWORD_ONLY]
     if len(parameters) < 2:
         raise TypeError(f"the pattern {function.__name__} must take two parameters, the op and the rewriter")
+    if on:
+        named = tuple(map(op_type, on.split() if isinstance(on, str) else on))
+        return Pattern(function.__name__, inspect.getdoc(function) or "", named, function, benefit, function)
     annotation = parameters[0].annotation
     if isinstance(annotation, str):
         annotation = eval(annotation, function.__globals__)
     op_types = (
         (Operation,) if annotation is inspect.Parameter.empty else get_args(annotation) or (annotation,)
     )
-    if not all(isinstance(op_type, type) and issubclass(op_type, Operation) for op_type in op_types):
+    if not all(isinstance(kind, type) and issubclass(kind, Operation) for kind in op_types):
         raise TypeError(
             f"annotate the first parameter of {function.__name__} with an op class, not {annotation}"
         )

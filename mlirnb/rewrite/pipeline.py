@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import MISSING, fields
 from typing import Any, TypeAlias, get_type_hints
 
+from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 from xdsl.pattern_rewriter import RewritePattern
 from xdsl.transforms import get_all_passes
@@ -58,6 +59,13 @@ def run_passes(session: Session, passes: Sequence[Pass]) -> None:
             pass_.run(session)
         finally:
             session.end_pass()
+
+
+def apply(module: ModuleOp, pipeline: Pipeline) -> ModuleOp:
+    """A changed copy."""
+    passes, session = resolve(pipeline), Session(module, record=False)
+    run_passes(session, passes)
+    return session.module
 
 
 def _items(text: str) -> Iterator[tuple[str, str]]:

@@ -6,16 +6,24 @@ Each step converts one op, and bridges to its unconverted neighbours with `buffe
 
 from collections.abc import Sequence
 
-from xdsl.dialects import bufferization, scf
+from xdsl.dialects import affine, scf
 from xdsl.ir import Operation
 from xdsl.traits import IsTerminator
 
 from mlirnb.dialects.types import is_memref, is_tensor
-from mlirnb.passes.bufferize import bridges, compute, control_flow, decompose, tensors
+from mlirnb.passes.bufferize import bridges, compute, control_flow, decompose, tensors, unstructured
 from mlirnb.passes.canonicalize import stop_carrying_unchanged
 from mlirnb.rewrite import ConversionPass, Pattern, register
 
-CONVERTED = ("linalg.", "tensor.", "arith.", "math.", "scf.", "builtin.unrealized_conversion_cast")
+CONVERTED = ("linalg.", "tensor.", "arith.", "math.", "scf.", "affine.", "builtin.unrealized_conversion_cast")
+LEFT_IF_NEED_BE = (
+    "bufferization.to_buffer",
+    "bufferization.alloc_tensor",
+    "bufferization.materialize",
+    "vector.",
+    "linalg.winograd",
+)
+"""These still run on tensors, if no pattern takes them."""
 
 
 @register
@@ -27,6 +35,7 @@ class Bufferize(ConversionPass):
     def patterns(self) -> Sequence[Pattern]:
         return [
             *decompose.PATTERNS,
+            *unstructured.PATTERNS,
             *tensors.PATTERNS,
             compute.linalg_to_buffers,
             compute.constant_to_global,
@@ -36,8 +45,9 @@ class Bufferize(ConversionPass):
         ]
 
     def legality(self, op: Operation) -> bool | None:
-        if isinstance(op, bufferization.ToBufferOp):
-            return None
-        if op.name.startswith(CONVERTED) and any(map(is_tensor, (*op.operands, *op.results))):
-            return op.has_trait(IsTerminator)
-        return None if isinstance(op, scf.ForOp) and any(map(is_memref, op.results)) else True
+        if op.name.startswith((*CONVERTED, *LEFT_IF_NEED_BE)) and any(
+            map(is_tensor, (*op.operands, *op.results))
+        ):
+            is_passive = op.has_trait(IsTerminator) or op.name == "tensor.parallel_insert_slice"
+            return is_passive or (None if op.name.startswith(LEFT_IF_NEED_BE) else False)
+        return None if isinstance(op, scf.ForOp | affine.ForOp) and any(map(is_memref, op.results)) else True

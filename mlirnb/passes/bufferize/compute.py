@@ -5,9 +5,10 @@ from xdsl.dialects.builtin import StringAttr, UnitAttr
 from xdsl.rewriter import InsertPoint
 
 from mlirnb.dialects import linalg
+from mlirnb.dialects.labels import name_of
 from mlirnb.dialects.types import is_tensor
-from mlirnb.ir.names import name_of
 from mlirnb.passes.bufferize.bridges import Bufferizer, buffer_type
+from mlirnb.passes.declarations import outermost
 from mlirnb.rewrite import Rewriter, pattern
 
 
@@ -16,11 +17,9 @@ def constant_to_global(op: arith.ConstantOp, rewriter: Rewriter) -> None:
     """A constant tensor lives in the module, as a read-only global that needs no allocation or copy."""
     b, type_ = Bufferizer(op, rewriter), buffer_type(op.result)
     name = rewriter.fresh_symbol(f"constant_{name_of(op.result)[1:]}")
-    function = rewriter.symbol_table().find_ancestor_op_in_block(op)
-    assert function is not None
     rewriter.insert(
         memref.GlobalOp.get(StringAttr(name), type_, op.value, constant=UnitAttr()),
-        InsertPoint.before(function),
+        InsertPoint.before(outermost(op, rewriter)),
     )
     b.finish(b.insert(memref.GetGlobalOp(name, type_), "constant").memref, writable=False)
 

@@ -1,11 +1,18 @@
 """Loops and conditions that pass tensors in and out of their regions."""
 
-from xdsl.dialects import scf
+from collections.abc import Sequence
+
+from xdsl.dialects import tensor
 from xdsl.ir import Block, Operation, SSAValue
 from xdsl.rewriter import InsertPoint
 
+from mlirnb.dialects.control import FORALL_RANGES
+from mlirnb.dialects.declaring import parts_of
+from mlirnb.dialects.elements import mixed
 from mlirnb.dialects.types import is_tensor
+from mlirnb.ir.names import copy_names
 from mlirnb.passes.bufferize.bridges import Bufferizer, buffer_type, to_buffer
+from mlirnb.passes.building import Builder
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
 
 
@@ -30,21 +37,24 @@ def _convert_block(b: Bufferizer, block: Block, *, owned: bool) -> None:
     b.rewriter.notify_op_modified(block.last_op)
 
 
-@pattern
-def pass_buffers_through_regions(op: scf.IfOp | scf.ForOp | scf.WhileOp, rewriter: Rewriter) -> None:
+@pattern(
+    on=["scf.if", "scf.for", "scf.while", "scf.execute_region", "scf.index_switch", "affine.for", "affine.if"]
+)
+def pass_buffers_through_regions(op: Operation, rewriter: Rewriter) -> None:
     """Buffers go in and out of the regions instead of tensors.
 
-    An `scf.for` owns the buffers that it carries, so that its body can update them in place.
+    A `for` loop owns the buffers that it carries, so that its body can update them in place.
     """
     if not any(map(is_tensor, (*op.operands, *op.results))):
         raise NoMatch("it passes no tensor in or out")
-    b, owned = Bufferizer(op, rewriter), isinstance(op, scf.ForOp)
-    for region in op.regions:
-        _convert_block(b, region.block, owned=owned)
+    b, owned = Bufferizer(op, rewriter), op.name.endswith(".for")
+    for block in [block for region in op.regions for block in region.blocks]:
+        _convert_block(b, block, owned=owned)
     rewriter.insertion_point = InsertPoint.before(op)
     converted = op.create(
         operands=_pass_buffers(b, op, owned=owned),
         result_types=[buffer_type(result) if is_tensor(result) else result.type for result in op.results],
+        properties=op.properties,
         attributes=op.attributes,
         regions=[rewriter.move_region_contents_to_new_regions(region) for region in op.regions],
     )
@@ -52,4 +62,30 @@ def pass_buffers_through_regions(op: scf.IfOp | scf.ForOp | scf.WhileOp, rewrite
     b.replace([b.as_tensor(new, writable=owned) if is_tensor(old) else new for old, new in pairs])
 
 
-PATTERNS = [pass_buffers_through_regions]
+@pattern(on=["scf.forall"])
+def forall_to_loops(op: Operation, rewriter: Rewriter) -> None:
+    """Run the iterations in turn. Each inserts its slices into what the one before has left."""
+    b, parts, block = Builder(rewriter), parts_of(op), op.regions[0].block
+    ranges = list(zip(*(mixed(op, name, parts[slot]) for slot, name in FORALL_RANGES.items())))
+
+    def nest(counters: list[SSAValue], shared: Sequence[SSAValue]) -> Sequence[SSAValue]:
+        if len(counters) < len(ranges):
+            return b.loop(
+                *ranges[len(counters)], lambda i, *carried: nest([*counters, i.value], carried), shared
+            )
+        copies: dict[SSAValue, SSAValue] = dict(zip(block.args, [*counters, *shared]))
+        *computing, ending = block.ops
+        for inner in computing:
+            copy_names(inner, b.insert(inner.clone(copies)))
+        for insertion in ending.regions[0].ops:
+            operands = [copies.get(operand, operand) for operand in insertion.operands]
+            inserted = b.emit(
+                tensor.InsertSliceOp, *operands, result=operands[1].type, **insertion.properties
+            )
+            copies[insertion.operands[1]] = inserted.value
+        return [copies[argument] for argument in block.args[len(ranges) :]]
+
+    rewriter.replace_with(op, *nest([], parts["outputs"]))
+
+
+PATTERNS = [pass_buffers_through_regions, forall_to_loops]

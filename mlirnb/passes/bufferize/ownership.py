@@ -2,14 +2,21 @@
 
 from collections.abc import Iterator
 
-from xdsl.dialects import bufferization, memref, scf
+from xdsl.dialects import affine, bufferization, memref, scf
 from xdsl.ir import Block, Operation, OpResult, SSAValue
 from xdsl.traits import IsTerminator
 
+from mlirnb.dialects import op_type
 from mlirnb.dialects.types import is_memref
 from mlirnb.rewrite import Rewriter
 
-VIEWS = (memref.SubviewOp, memref.CollapseShapeOp, memref.ExpandShapeOp, memref.CastOp)
+VIEWS = (
+    memref.SubviewOp,
+    memref.CollapseShapeOp,
+    memref.ExpandShapeOp,
+    memref.CastOp,
+    op_type("memref.reshape"),
+)
 
 
 def bridge_of(tensor: SSAValue) -> bufferization.ToTensorOp | None:
@@ -46,7 +53,8 @@ def may_overwrite(tensor: SSAValue, user: Operation, rewriter: Rewriter) -> bool
         if isinstance(root.owner, Block)
         else (root.owner, root.owner.parent)
     )
-    if home is not block or not isinstance(maker, (memref.AllocOp, scf.ForOp, bufferization.ToBufferOp)):
+    is_own = isinstance(maker, memref.AllocOp | scf.ForOp | affine.ForOp | bufferization.ToBufferOp)
+    if home is not block or not is_own or "read_only" in maker.properties:
         return False
     for other in users_through_views(root):
         passes_it_on = isinstance(other, bufferization.ToTensorOp) or any(map(is_memref, other.results))

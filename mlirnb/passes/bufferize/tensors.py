@@ -3,14 +3,19 @@
 from typing import Any
 
 from xdsl.dialects import memref, tensor
-from xdsl.dialects.builtin import MemRefType, StridedLayoutAttr, UnrealizedConversionCastOp
-from xdsl.ir import SSAValue
+from xdsl.dialects.builtin import UnrealizedConversionCastOp
+from xdsl.ir import Operation, SSAValue
 
+from mlirnb.dialects import op_type
+from mlirnb.dialects.declaring import parts_of
+from mlirnb.dialects.elements import integers
+from mlirnb.dialects.layouts import subview_type
 from mlirnb.dialects.subviews import kept_dimensions, mixed_lists
-from mlirnb.dialects.types import element_of, is_tensor, shape_of
+from mlirnb.dialects.types import is_tensor, shape_of
 from mlirnb.passes.bufferize.bridges import Bufferizer, buffer_type
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
 
+READERS = {"tensor.extract": memref.LoadOp, "tensor.dim": memref.DimOp, "tensor.rank": memref.RankOp}
 VIEW_TWINS: dict[Any, Any] = {
     tensor.CollapseShapeOp: memref.CollapseShapeOp,
     tensor.ExpandShapeOp: memref.ExpandShapeOp,
@@ -50,10 +55,52 @@ def reshape_to_view(
 
 
 @pattern
-def read_from_buffer(op: tensor.ExtractOp | tensor.DimOp, rewriter: Rewriter) -> None:
+def reshape_by_buffer(op: tensor.ReshapeOp, rewriter: Rewriter) -> None:
+    """A view of the same memory, whose sizes are read from another buffer."""
+    b, type_ = Bufferizer(op, rewriter), buffer_type(op.result)
+    view = b.emit(op_type("memref.reshape"), b.contiguous(op.source), b.contiguous(op.shape), result=type_)
+    b.finish(view.value, writable=False)
+
+
+@pattern(on=["bufferization.alloc_tensor"])
+def alloc_tensor_to_alloc(op: Any, rewriter: Rewriter) -> None:
+    """A tensor that asks for a buffer of its own gets one."""
+    b = Bufferizer(op, rewriter)
+    b.finish(
+        b.copy(b.read(op.copy))
+        if op.copy
+        else b.insert(memref.AllocOp(op.dynamic_sizes, [], buffer_type(op.tensor))).memref
+    )
+
+
+@pattern(on=["bufferization.materialize_in_destination"])
+def materialize_to_copy(op: Any, rewriter: Rewriter) -> None:
+    """Copy the tensor into the buffer that is to hold it."""
+    b = Bufferizer(op, rewriter)
+    destination = b.write(op.dest, keep_contents=False) if op.results else op.dest
+    b.insert(memref.CopyOp(b.read(op.source), destination))
+    b.finish(*[destination] * len(op.results))
+
+
+@pattern(on=["vector.transfer_read", "vector.transfer_write", "vector.gather", "vector.scatter"])
+def vector_access_to_buffer(op: Operation, rewriter: Rewriter) -> None:
+    """The same access works on a buffer. A write then has no result."""
+    if (parent := op.parent_op()) and parent.name == "vector.mask":
+        raise NoMatch("the vector.mask around it has no room for more ops")
+    b, (base,), writes = Bufferizer(op, rewriter), parts_of(op)["base"], is_tensor(op.results[0])
+    buffer = b.write(base) if writes else b.read(base)
+    operands = [buffer if operand is base else operand for operand in op.operands]
+    access = b.insert(
+        op.create(operands=operands, result_types=op.result_types * (not writes), properties=op.properties)
+    )
+    b.finish(buffer) if writes else b.replace(access.results)
+
+
+@pattern(on=list(READERS))
+def read_from_buffer(op: Any, rewriter: Rewriter) -> None:
     """An element, or a size, is read from the buffer instead."""
     b, (source, *indices) = Bufferizer(op, rewriter), op.operands
-    twin = memref.DimOp if isinstance(op, tensor.DimOp) else memref.LoadOp
+    twin = READERS[op.name]
     b.replace([b.emit(twin, b.read(source), *indices, result=op.result.type).value])
 
 
@@ -68,11 +115,8 @@ def insert_to_store(op: tensor.InsertOp, rewriter: Rewriter) -> None:
 
 def _subview(b: Bufferizer, op: Any, buffer: SSAValue, part: SSAValue) -> SSAValue:
     offsets, sizes, strides = mixed_lists(op)
-    assert isinstance(buffer.type, MemRefType)
-    whole = memref.SubviewOp.infer_result_type(buffer.type, offsets, sizes, strides)
-    kept, all_strides = kept_dimensions(whole.get_shape(), shape_of(part)) or [], whole.get_strides() or []
-    layout = StridedLayoutAttr([all_strides[d] for d in kept], whole.get_offset())
-    type_ = MemRefType(element_of(part), shape_of(part), layout)
+    kept = kept_dimensions(integers(op, "static_sizes"), shape_of(part))
+    type_ = subview_type(buffer, offsets, sizes, strides, kept)
     return b.insert(memref.SubviewOp.get(buffer, offsets, sizes, strides, type_), "view").result
 
 
@@ -95,6 +139,10 @@ def insert_slice_to_copy(op: tensor.InsertSliceOp, rewriter: Rewriter) -> None:
 PATTERNS = [
     empty_to_alloc,
     reshape_to_view,
+    reshape_by_buffer,
+    alloc_tensor_to_alloc,
+    materialize_to_copy,
+    vector_access_to_buffer,
     read_from_buffer,
     insert_to_store,
     extract_slice_to_view,

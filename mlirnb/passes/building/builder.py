@@ -18,6 +18,7 @@ from xdsl.ir import Attribute, Block, Region, SSAValue
 from xdsl.ir.affine import AffineMap
 
 from mlirnb.dialects import linalg
+from mlirnb.dialects.layouts import subview_type
 from mlirnb.dialects.types import (
     DYNAMIC,
     element_of,
@@ -168,7 +169,7 @@ class Builder(ScalarBuilder):
         """`tensor.extract_slice`, or `memref.subview`."""
         at, lengths, steps = _mixed(offsets), _mixed(sizes), [1] * len(sizes)
         if isinstance(source.type, MemRefType):
-            type_ = memref.SubviewOp.infer_result_type(source.type, at, lengths, steps)
+            type_ = subview_type(source, at, lengths, steps)
             return self.insert(memref.SubviewOp.get(source, at, lengths, steps, type_), "view").result
         result = TensorType(element_of(source), static_shape(sizes))
         return self.insert(tensor.ExtractSliceOp(source, at, lengths, steps, result)).result

@@ -9,8 +9,8 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineDimExpr
 
 from mlirnb.dialects import linalg
+from mlirnb.dialects.labels import name_of
 from mlirnb.dialects.types import DYNAMIC, bit_width, is_memref, is_tensor, shape_of, strides_of
-from mlirnb.ir.names import name_of
 from mlirnb.passes.bufferize.ownership import underlying
 from mlirnb.rewrite import NoMatch
 

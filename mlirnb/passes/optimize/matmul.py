@@ -14,10 +14,10 @@ from xdsl.ir.affine import AffineDimExpr, AffineMap
 from xdsl.rewriter import InsertPoint
 
 from mlirnb.dialects import linalg
+from mlirnb.dialects.labels import name_of
 from mlirnb.dialects.linalg.structured import projection
 from mlirnb.dialects.types import element_of, is_float
 from mlirnb.errors import PassError
-from mlirnb.ir.names import name_of
 from mlirnb.passes.building import Builder, Size, Term
 from mlirnb.passes.optimize.contraction import Contraction
 from mlirnb.passes.optimize.host import host_registers

@@ -1,0 +1,58 @@
+"""Passes that can be aimed at one op."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from xdsl.ir import Operation
+
+from mlirnb.dialects.labels import name_of
+from mlirnb.errors import PassError, counted
+from mlirnb.rewrite import drivers
+from mlirnb.rewrite.passes import SweepPass
+from mlirnb.rewrite.pattern import NoMatch, Pattern
+from mlirnb.rewrite.session import Session
+
+CHOICE = (
+    "Which op, if not all: its number among those that the pass is for, from 0; "
+    "or a value that it defines or writes, such as `%5`."
+)
+
+
+def _own_names(op: Operation) -> set[str]:
+    counters = op.regions[0].blocks[0].args if op.name.endswith((".for", ".parallel")) else ()
+    return set(map(name_of, (*op.results, *getattr(op, "outputs", ()), *counters)))
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChoosingPass(SweepPass):
+    op: str = field(default="", metadata={"doc": CHOICE})
+
+    def is_for(self, op: Operation) -> bool:
+        """Whether `op` counts when ops are numbered."""
+        return any(isinstance(op, pattern.op_types) for pattern in self.patterns())
+
+    def run(self, session: Session) -> None:
+        patterns = self.patterns()
+        if self.op:
+            chosen = self._choose([op for op in session.module.walk() if self.is_for(op)])
+            patterns = [self._only_for(chosen, pattern) for pattern in patterns]
+        drivers.sweep(session, patterns, inside_out=self.inside_out)
+
+    def _choose(self, candidates: list[Operation]) -> list[Operation]:
+        if self.op.isdecimal():
+            chosen = candidates[int(self.op) : int(self.op) + 1]
+        else:
+            chosen = [op for op in candidates if f"%{self.op.removeprefix('%')}" in _own_names(op)]
+        if not chosen:
+            raise PassError(
+                f"op={self.op} is none of the {counted(len(candidates), 'op')} that {self.name} is for"
+            )
+        return chosen
+
+    def _only_for(self, chosen: list[Operation], pattern: Pattern) -> Pattern:
+        def rewrite(op: Operation, rewriter: Any) -> None:
+            if op not in chosen:
+                raise NoMatch(f"op={self.op} chooses another op")
+            pattern.rewrite(op, rewriter)
+
+        return replace(pattern, rewrite=rewrite)
