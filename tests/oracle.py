@@ -18,9 +18,10 @@ LIBRARIES = [ROOT / f"lib/libmlir_{name}_utils.so" for name in ("c_runner", "run
 FROM_TOSA = """func.func(tosa-optional-decompositions, tosa-to-scf, tosa-to-linalg-named, tosa-to-linalg,
     tosa-to-arith{include-apply-rescale}, tosa-to-tensor)"""
 TO_LLVM = """convert-elementwise-to-linalg, func.func(lower-vector-mask),
-    one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops copy-before-write},
+    one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops
+    function-boundary-type-conversion=identity-layout-map},
     convert-bufferization-to-memref, convert-linalg-to-loops, func.func(lower-vector-multi-reduction),
-    convert-vector-to-scf, expand-strided-metadata, lower-affine, scf-forall-to-for, convert-scf-to-cf, arith-expand,
+    convert-vector-to-scf, memref-expand, expand-strided-metadata, lower-affine, scf-forall-to-for, convert-scf-to-cf, arith-expand,
     convert-vector-to-llvm, convert-math-to-funcs, convert-math-to-llvm, convert-math-to-libm, convert-vector-to-llvm,
     convert-to-llvm, reconcile-unrealized-casts"""
 
@@ -30,7 +31,7 @@ class Refused(Exception):
 
 
 def _tool(*command, given=b""):
-    done = subprocess.run(command, input=given, capture_output=True, timeout=120)
+    done = subprocess.run(command, input=given, capture_output=True, timeout=30)
     if done.returncode:
         raise Refused(done.stderr.decode()[:2000])
     return done.stdout

@@ -3,6 +3,7 @@
 from typing import Any
 
 from xdsl.dialects import arith, ub
+from xdsl.dialects.builtin import IntegerType
 from xdsl.ir import Operation
 
 from mlirnb.dialects.choices import SpacedChoice, choice
@@ -28,7 +29,7 @@ PROPERTY_TYPES |= {
     "integer_predicate": numbered(arith.CMPI_COMPARISON_OPERATIONS),
     "float_predicate": numbered(arith.CMPF_COMPARISON_OPERATIONS),
     "index_predicate": stripped(IndexPredicate),
-    "rounding": numbered(ROUNDING_MODES, arith.IntegerType(32)),
+    "rounding": numbered(ROUNDING_MODES, IntegerType(32)),
     "poison": instance("#ub.poison", ub.PoisonAttr, default=ub.PoisonAttr()),
 }
 
@@ -43,7 +44,7 @@ class SelectTypes(Piece):
 
     def read(self, parser: Any, draft: Draft) -> None:
         *condition, result = parser.parse_comma_separated_list(parser.Delimiter.NONE, parser.parse_type)
-        draft.types |= {"cond": condition or [arith.IntegerType(1)], "result": [result]}
+        draft.types |= {"cond": condition or [IntegerType(1)], "result": [result]}
 
     def write(self, printer: Any, parts: Parts) -> None:
         values = [*(() if is_scalar(parts["cond"][0]) else parts["cond"]), *parts["result"]]
@@ -176,5 +177,5 @@ def _select(op: arith.SelectOp) -> None:
 @verifies("arith.constant")
 def _signless_constant(op: arith.ConstantOp) -> None:
     type_ = op.result.type
-    is_signed = isinstance(type_, arith.IntegerType) and str(type_)[0] != "i"
+    is_signed = isinstance(type_, IntegerType) and str(type_)[0] != "i"
     require(not is_signed, f"an integer constant must be signless, not {type_}")

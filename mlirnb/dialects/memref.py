@@ -87,7 +87,7 @@ declare("memref.copy", "source:any_memref target:any_memref", "%source, %target 
 declare("memref.prefetch", f"{ELEMENT} {PREFETCH}", f"%base[%indices], {PREFETCH_TEXT.replace('memref', 'base')}",
         effect="writes")
 declare("memref.atomic_rmw", f"value=element(base) {ELEMENT} #kind:reduction -> result=value",
-        "#kind %value, %base[%indices] {} : !!", effect="writes")
+        "#kind %value, %base[%indices] {} : (!value, !base) -> !result", effect="writes")
 declare("memref.generic_atomic_rmw", f"{ELEMENT} -> result=element(base)", "%base[%indices] : !base {body} {}",
         bodies=[Body("body", "current=result", "memref.atomic_yield", "=result")], effect="writes")
 declare("memref.atomic_yield", "value", "%value {} : !value", inside="memref.generic_atomic_rmw")

@@ -1,7 +1,6 @@
 """Types and attributes of other dialects, kept as the text that they were written in."""
 
-from xdsl.dialects.builtin import BuiltinAttribute
-from xdsl.ir import Data, TypeAttribute
+from xdsl.ir import BuiltinAttribute, Data, TypeAttribute
 from xdsl.irdl import irdl_attr_definition
 from xdsl.parser import AttrParser
 from xdsl.printer import Printer

@@ -135,12 +135,15 @@ class _NamedOp:
         self._view = linalg.Structured.of(module.body.block.first_op.regions[0].block.first_op)  # pyright: ignore
         is_float = {str(element_of(x)) for x in self._view.operands} in ({"f32"}, {"f64"})
         self._routine = ROUTINES.get(self._view.op.name) if is_float else None
+        self._checked_shapes: object = None
         self._loops = Program(apply(module, "convert-linalg-to-loops"))
 
     def __call__(self, *operands: Array) -> Sequence[Any]:
         *inputs, out = arrays = [np.asarray(operand) for operand in operands]
-        if 0 in loop_sizes(self._view, arrays):
-            return ()
+        if (shapes := [x.shape for x in arrays]) != self._checked_shapes:
+            if 0 in loop_sizes(self._view, arrays):
+                return ()
+            self._checked_shapes = shapes
         # BLAS may take the elements in any order, which matters if one of them is written along the way.
         is_apart = not any(np.may_share_memory(out, x) for x in inputs) and 0 not in out.strides
         if self._routine and is_apart:

@@ -67,8 +67,8 @@ class AttributeReader(Parser):
 
     def parse_optional_type(self) -> Any:
         position, type_ = self.pos, super().parse_optional_type()
-        if type_ is None or (known := self._types.get(type_)) is not None:
-            return type_ and known
+        if type_ is None or type_ in self._types:
+            return type_ and self._types[type_]
         if any(size >= 2**63 or (size <= 0 and is_vector(type_)) for size in shape_of(type_)):
             self.raise_error(f"{type_} has a size that it cannot have", position)
         return self._types.setdefault(type_, type_)
@@ -194,7 +194,7 @@ class AttributeReader(Parser):
                 values, _ = self._parse_tensor_literal()
             text = " ".join(self.lexer.input.content[start : self.pos].split())
         type_ = self._parse_type_unless_known(type_)
-        return from_sparse(type_, [place.value for place in places], self._packed(values, type_), text)
+        return from_sparse(type_, [place.value for place in places], self._packed(values, type_), text)  # pyright: ignore
 
     def parse_dense_int_or_fp_elements_attr(self, type: Any) -> Any:
         position = self.last_start = self.pos

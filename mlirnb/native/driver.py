@@ -17,6 +17,7 @@ from mlirnb.dialects.elements import CONSTANT_PROPERTIES, constant_int, constant
 from mlirnb.dialects.labels import name_of
 from mlirnb.dialects.subviews import mixed_lists
 from mlirnb.dialects.types import (
+    DYNAMIC,
     dtype_of,
     element_of,
     has_identity_layout,
@@ -26,6 +27,7 @@ from mlirnb.dialects.types import (
     is_unranked,
     is_vector,
     shape_of,
+    strides_of,
 )
 from mlirnb.ir.locations import describe
 from mlirnb.ir.names import op_name
@@ -82,6 +84,13 @@ def _static_slices(op: memref.SubviewOp) -> str | None:
     )
 
 
+def _only_forgets(op: memref.CastOp) -> bool:
+    """Whether the result's type promises nothing that the source's does not."""
+    given, promised = ([*shape_of(x), *(strides_of(x) or ["any"])] for x in (op.source, op.dest))
+    is_strided = "any" not in given and (strides_of(op.dest) is not None) and not has_identity_layout(op.dest)
+    return is_strided and all(new in (old, None, DYNAMIC) for old, new in zip(given, promised))
+
+
 def _captured(op: Operation) -> list[SSAValue]:
     """The values from outside that `op` uses."""
     used = (operand for inner in op.walk() for operand in inner.operands)
@@ -100,6 +109,7 @@ class Driver:
         """By structure, with the name of the first nest that has it."""
         self._kernel_sources: list[str] = []
         self._reached: set[Operation] = set()
+        self._symbols: dict[Operation, Operation | None] = {}
         self._write(function)
         for _, variant in self.kernels.values():
             variant.entry  # noqa: B018 (compiled now, so that no call pays for it)
@@ -107,7 +117,7 @@ class Driver:
         self._function = self._namespace[self._function_name]
 
     def __call__(self, arguments: Sequence[Any]) -> Sequence[Any]:
-        token = _running.set(Interpreter(self.nests.shortcut, self._library))
+        token = _running.set(Interpreter(self.nests.shortcut, self._library, symbols=self._symbols))
         try:
             return self._function(*arguments)
         finally:
@@ -245,6 +255,8 @@ class Driver:
             )
         if isinstance(op, (memref.CollapseShapeOp, memref.ExpandShapeOp)) and _is_plain(op.src, op.result):
             return f"{self._use(op.src)}.reshape({shape_of(op.result)})"
+        if isinstance(op, memref.CastOp) and _only_forgets(op):
+            return self._use(op.source)
         if isinstance(op, memref.SubviewOp) and (slices := _static_slices(op)):
             return f"{self._use(op.source)}[{slices}]"
         if isinstance(op, memref.DimOp) and constant_int(op.index) in range(len(shape_of(op.source))):

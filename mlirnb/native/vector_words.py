@@ -32,7 +32,10 @@ def _permute(call: Call) -> Any:
         for x in (first, second)
     ]
     return _shuffle(
-        call.builder, *padded, [lane + (widest - own) * (lane >= own) for lane in _lanes(call.types[-1])]
+        call.builder,
+        padded[0],
+        padded[1],
+        [lane + (widest - own) * (lane >= own) for lane in _lanes(call.types[-1])],
     )
 
 

@@ -12,12 +12,11 @@ from mlirnb.dialects.labels import name_of
 from mlirnb.dialects.types import DYNAMIC, shape_of
 from mlirnb.passes.building import Builder
 from mlirnb.passes.cleanup import erase_unused
+from mlirnb.passes.folding import fold_constants
 from mlirnb.rewrite import GreedyPass, NoMatch, Pattern, Rewriter, pattern, register
 
 FROM_XDSL = [
     (arith_patterns.SignlessIntegerBinaryOperationZeroOrUnitRight, arith.SignlessIntegerBinaryOperation),
-    (arith_patterns.SignlessIntegerBinaryOperationConstantProp, arith.SignlessIntegerBinaryOperation),
-    (arith_patterns.FoldConstConstOp, arith.FloatingPointLikeBinaryOperation),
     (arith_patterns.SelectConstPattern, arith.SelectOp),
     (arith_patterns.SelectSamePattern, arith.SelectOp),
     (scf_patterns.IfPropagateConstantCondition, scf.IfOp),
@@ -72,4 +71,10 @@ class Canonicalize(GreedyPass):
 
     def patterns(self) -> Sequence[Pattern]:
         borrowed = (Pattern.from_xdsl(theirs(), op_type) for theirs, op_type in FROM_XDSL)
-        return [erase_unused.with_benefit(2), fold_static_size, stop_carrying_unchanged, *borrowed]
+        return [
+            erase_unused.with_benefit(2),
+            fold_constants,
+            fold_static_size,
+            stop_carrying_unchanged,
+            *borrowed,
+        ]

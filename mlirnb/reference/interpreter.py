@@ -22,6 +22,8 @@ from mlirnb.dialects.types import (
     CONTAINERS,
     array_shape,
     compatible,
+    element_of,
+    has_identity_layout,
     is_memref,
     is_scalar,
     is_unranked,
@@ -59,11 +61,10 @@ def failure(op: Operation, complaint: object) -> RunError:
 
 def has_layout(array: Array, value: SSAValue) -> bool:
     """Whether `array` has the strides that the type of `value` promises."""
-    strides = strides_of(value)
-    if strides is None or array.size == 0:
-        return True
-    if None in strides and value.type.layout.name == "none":  # pyright: ignore
+    if has_identity_layout(value) and not is_vector(element_of(value)):
         return array.flags.c_contiguous
+    if (strides := strides_of(value)) is None or array.size == 0:
+        return True
     actual = zip(array.shape, array.strides, strides)
     return all(
         size == 1 or wanted is None or stride == wanted * array.itemsize for size, stride, wanted in actual
@@ -104,7 +105,8 @@ class Interpreter:
     depth: int = 0
     freed: dict[int, tuple[Any, Operation]] = field(default_factory=dict)
     """By the identity of each allocation that still has views: a weak reference to it, and what freed it."""
-    _symbols: dict[Operation, Operation | None] = field(default_factory=dict)
+    symbols: dict[Operation, Operation | None] = field(default_factory=dict)
+    """What each op refers to. Runs of one module can share this."""
 
     def call(self, function: func.FuncOp, arguments: Sequence[Any]) -> Sequence[Any]:
         if function.is_declaration:
@@ -143,9 +145,9 @@ class Interpreter:
         return op.name in PER_ELEMENT and all(map(is_scalar, op.results))
 
     def look_up(self, user: Operation, symbol: Any) -> Any:
-        if user not in self._symbols:
-            self._symbols[user] = SymbolTable.lookup_symbol(user, symbol)
-        return self._symbols[user]
+        if user not in self.symbols:
+            self.symbols[user] = SymbolTable.lookup_symbol(user, symbol)
+        return self.symbols[user]
 
 
 @dataclass

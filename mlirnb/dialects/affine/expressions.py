@@ -13,7 +13,8 @@ from xdsl.ir.affine import (
     AffineSymExpr,
 )
 
-Kind, Binary, Constant = AffineBinaryOpKind, AffineBinaryOpExpr, AffineConstantExpr
+Kind = AffineBinaryOpKind
+Binary, Constant = AffineBinaryOpExpr, AffineConstantExpr
 ON_NUMBERS: dict[Kind, Callable[[int, int], int]] = {
     Kind.Add: operator.add,
     Kind.Mul: operator.mul,

@@ -70,9 +70,8 @@ def forall_to_loops(op: Operation, rewriter: Rewriter) -> None:
 
     def nest(counters: list[SSAValue], shared: Sequence[SSAValue]) -> Sequence[SSAValue]:
         if len(counters) < len(ranges):
-            return b.loop(
-                *ranges[len(counters)], lambda i, *carried: nest([*counters, i.value], carried), shared
-            )
+            start, stop, step = ranges[len(counters)]
+            return b.loop(start, stop, step, lambda i, *carried: nest([*counters, i.value], carried), shared)
         copies: dict[SSAValue, SSAValue] = dict(zip(block.args, [*counters, *shared]))
         *computing, ending = block.ops
         for inner in computing:

@@ -91,7 +91,7 @@ def vector_access_to_buffer(op: Operation, rewriter: Rewriter) -> None:
     buffer = b.write(base) if writes else b.read(base)
     operands = [buffer if operand is base else operand for operand in op.operands]
     access = b.insert(
-        op.create(operands=operands, result_types=op.result_types * (not writes), properties=op.properties)
+        op.create(operands=operands, result_types=() if writes else op.result_types, properties=op.properties)
     )
     b.finish(buffer) if writes else b.replace(access.results)
 

@@ -1,0 +1,97 @@
+"""Computing arith and math ops on constants. It is written apart from `reference/`, which judges it."""
+
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from xdsl.dialects import arith
+from xdsl.ir import Operation
+
+from mlirnb.dialects.arithmetic import predicate_of
+from mlirnb.dialects.elements import Array, constant_of, dense
+from mlirnb.dialects.labels import name_of
+from mlirnb.dialects.types import bit_width, dtype_of, element_of, is_float, is_scalar, is_vector
+from mlirnb.passes.building import Builder
+from mlirnb.rewrite import NoMatch, Rewriter, pattern
+
+Fold = Callable[..., Any]
+
+
+def _unsigned(fold: Fold) -> Fold:
+    return lambda *operands: fold(*(x.view(f"u{x.itemsize}") for x in operands))
+
+
+def _division(fold: Fold) -> Fold:
+    def checked(a: Array, b: Array) -> Array:
+        if not b.all() or ((b == -1) & (a == np.iinfo(a.dtype).min)).any():
+            raise NoMatch("the division is undefined, which is for the running program to report")
+        return fold(a, b)
+
+    return checked
+
+
+def _shift(fold: Fold) -> Fold:
+    def checked(a: Array, b: Array) -> Array:
+        if ((b < 0) | (b >= 8 * a.itemsize)).any():
+            raise NoMatch("it shifts by more than the width")
+        return fold(a, b)
+
+    return checked
+
+
+FOLDS: dict[str, Fold] = {
+    **dict.fromkeys(("arith.addi", "arith.addf"), operator.add),
+    **dict.fromkeys(("arith.subi", "arith.subf"), operator.sub),
+    **dict.fromkeys(("arith.muli", "arith.mulf"), operator.mul),
+    **{f"arith.{name}": np.asarray for name in ("extsi", "trunci", "index_cast", "extf", "sitofp")},
+    **{"arith.andi": operator.and_, "arith.ori": operator.or_, "arith.xori": operator.xor},
+    **{"arith.maxsi": np.maximum, "arith.maxui": _unsigned(np.maximum), "arith.select": np.where},
+    **{"arith.minsi": np.minimum, "arith.minui": _unsigned(np.minimum), "arith.extui": _unsigned(np.asarray)},
+    **{"arith.divf": operator.truediv, "arith.negf": operator.neg, "math.absf": np.abs},
+    **{"math.sqrt": np.sqrt, "math.rsqrt": lambda x: x.dtype.type(1) / np.sqrt(x)},
+    "arith.divsi": _division(lambda a, b: (a - np.fmod(a, b)) // b),
+    "arith.remsi": _division(np.fmod),
+    "arith.floordivsi": _division(operator.floordiv),
+    "arith.ceildivsi": _division(lambda a, b: a // b + (a % b != 0)),
+    "arith.divui": _unsigned(_division(operator.floordiv)),
+    "arith.remui": _unsigned(_division(operator.mod)),
+    "arith.shli": _shift(operator.lshift),
+    "arith.shrsi": _shift(operator.rshift),
+    "arith.shrui": _unsigned(_shift(operator.rshift)),
+}
+FOLDED_OPS = [*FOLDS, "arith.cmpi"]
+ON_BOOLEANS = ("arith.andi", "arith.ori", "arith.xori", "arith.select", "arith.extui")
+
+
+def folded(op: Operation, operands: Sequence[Array]) -> Array:
+    """What `op` gives for each element of `operands`. Raises `NoMatch` if that is not known here."""
+    if op.name not in FOLDED_OPS:
+        raise NoMatch(f"{op.name} is not folded")
+    for value in (*op.operands, *op.results):
+        dtype, is_boolean = dtype_of(value), bit_width(value) == 1
+        fills_its_bytes = dtype is not None and bit_width(value) == 8 * dtype.itemsize
+        is_comparison = op.name == "arith.cmpi" and value is op.results[0]
+        if not (fills_its_bytes or (is_boolean and (op.name in ON_BOOLEANS or is_comparison))):
+            raise NoMatch(f"NumPy does not compute in {element_of(value)}")
+    if (fold := FOLDS.get(op.name)) is None:
+        fold = getattr(operator, (predicate := predicate_of(op))[-2:])
+        fold = _unsigned(fold) if predicate[0] == "u" else fold
+    with np.errstate(all="ignore"):
+        return np.asarray(fold(*map(np.asarray, operands))).astype(dtype_of(op.results[0]))
+
+
+@pattern(on=FOLDED_OPS)
+def fold_constants(op: Operation, rewriter: Rewriter) -> None:
+    """Every operand is a constant, so the result is one too."""
+    for operand in op.operands:
+        if constant_of(operand) is None:
+            raise NoMatch(f"{name_of(operand)} is not a constant")
+    if not (is_scalar(result := op.results[0]) or is_vector(result)):
+        raise NoMatch("whole tensors are folded as linalg ops, by fold-constants")
+    numbers, b = folded(op, list(map(constant_of, op.operands))), Builder(rewriter)  # pyright: ignore
+    if is_vector(result):
+        return rewriter.replace(op, arith.ConstantOp(dense(result.type, numbers)))
+    return rewriter.replace_with(
+        op, b.constant((float if is_float(result) else int)(numbers), result.type).value
+    )
