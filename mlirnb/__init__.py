@@ -3,8 +3,11 @@
 from typing import Any
 
 from mlirnb.benchmarking import Report, benchmark
+from mlirnb.debug.verdict import Verdict
 from mlirnb.errors import Error, ParseError, PassError, RunError
 from mlirnb.module import Module, load, parse
+from mlirnb.outside.dumps import load_dumps
+from mlirnb.outside.external import external
 from mlirnb.rewrite import NoMatch, pattern
 from mlirnb.trace import Step, Trace
 
@@ -18,8 +21,11 @@ __all__ = [
     "RunError",
     "Step",
     "Trace",
+    "Verdict",
     "benchmark",
+    "external",
     "load",
+    "load_dumps",
     "parse",
     "pattern",
 ]

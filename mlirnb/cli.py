@@ -28,6 +28,14 @@ def _opt(options: argparse.Namespace) -> None:
         sys.stdout.write(text)
 
 
+def _trace(options: argparse.Namespace) -> None:
+    trace = _module(options).trace(options.pipeline)
+    verdict = trace.check() if options.check else None
+    trace.save(options.output or Path(options.file).with_suffix(".html").name)
+    if trace.error or (verdict is not None and not verdict.ok):
+        raise trace.error or Error(repr(verdict))
+
+
 def _inputs(path: Path) -> list[Any]:
     with path.open("rb") as file:
         if not zipfile.is_zipfile(file):
@@ -91,6 +99,12 @@ def _parser() -> argparse.ArgumentParser:
         "folder", nargs="?", type=Path, default=Path("mlirnb-notebooks"), help="where to keep your copy"
     )
     on_a_file("opt", _opt, "apply passes and print the result", "write here instead of printing")
+    trace = on_a_file(
+        "trace", _trace, "save every step as one HTML page", "the page, if not FILE's name with .html"
+    )
+    trace.add_argument(
+        "--check", action="store_true", help="mark the first step that changes the program's results"
+    )
     run = on_a_file(
         "run", _run, "apply passes and run the result", "save the results in this .npz, as out0, out1…"
     )

@@ -29,7 +29,7 @@ class Difference:
 
 
 def tolerance_for(*dtypes: np.dtype[Any]) -> float:
-    return max(0 if dtype.kind in "biu" else TOLERANCES.get(dtype.name, 0.25) for dtype in dtypes)
+    return max(0 if dtype.kind in "biuO" else TOLERANCES.get(dtype.name, 0.25) for dtype in dtypes)
 
 
 def compare(what: str, expected: Array, actual: Array, tolerance: float | None = None) -> Difference | None:
@@ -109,5 +109,6 @@ class Outcome:
             for kind, paired in pairs.items()
             for position, (want, got) in enumerate(paired)
             if isinstance(want, np.ndarray)
+            and isinstance(got, np.ndarray)
             and (difference := compare(f"{kind} {position}", want, got, tolerance))
         ]

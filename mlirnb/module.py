@@ -23,12 +23,15 @@ from mlirnb.ir.reading import adopt, read
 from mlirnb.ir.source import Source
 from mlirnb.rewrite.history import Weave
 from mlirnb.rewrite.pipeline import Pipeline, apply, resolve, run_passes
-from mlirnb.rewrite.session import Session
+from mlirnb.rewrite.recording import DIFFERENCE, Recording
+from mlirnb.rewrite.session import Application, Session
 
 if TYPE_CHECKING:
+    from mlirnb_widgets.explorer import Explorer
+
     from mlirnb.display.graph import Graph
     from mlirnb.execution.kernel import Kernel
-    from mlirnb.trace import Trace
+    from mlirnb.trace import Step, Trace
 
 LARGEST_FILE = 2**31
 BYTECODE_MAGIC = b"ML\xefR"
@@ -89,7 +92,32 @@ class Module:
             run_passes(session, passes)
         except PassError as failure:
             error = failure
-        return Trace(self, session, error)
+        return Trace.of(self, Recording.of(session, error))
+
+    def rewrites(self, pipeline: Pipeline, at: str | None = None) -> list[Step]:
+        """Each single rewrite that the pipeline's patterns could make now. `at` chooses a value or an op."""
+        from mlirnb.debug.alternatives import rewrites
+
+        return rewrites(self, pipeline, at)
+
+    def explore(self, pipeline: Pipeline) -> Explorer:
+        """A widget that lists those rewrites, previews them, applies them and undoes them."""
+        from mlirnb_widgets.explorer import Explorer
+
+        return Explorer(self, pipeline)
+
+    def reduce(self, predicate: Callable[[Module], object]) -> Module:
+        """A minimal valid module for which `predicate` still holds. An interrupt gives the smallest so far."""
+        from mlirnb.debug.reducing import reduce
+
+        return reduce(self, predicate)
+
+    def diff(self, other: Module) -> str:
+        """The ops that differ, in unified format, however the two modules name their values."""
+        from mlirnb.display.steps import Diff
+        from mlirnb.outside.texts import difference
+
+        return Diff.of(difference(self, other, Application(0, "", DIFFERENCE, None, 0)).weave)
 
     @cached_property
     def _program(self) -> Program:

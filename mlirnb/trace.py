@@ -2,55 +2,81 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import os
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
-from mlirnb.errors import PassError, counted
+from mlirnb.errors import counted
+from mlirnb.execution.library import Functions
 from mlirnb.ir.records import OpRecord
 from mlirnb.module import Module
 from mlirnb.rewrite import diff
 from mlirnb.rewrite.recording import Recording
-from mlirnb.rewrite.session import Refusal, Session
+from mlirnb.rewrite.session import Refusal
 from mlirnb.text import Text
 
 if TYPE_CHECKING:
-    from mlirnb_widgets import Stepper
+    from mlirnb_widgets.stepper import Stepper
+
+    from mlirnb.debug.alternatives import Divergence
+    from mlirnb.debug.statistics import PatternCounts
+    from mlirnb.debug.stories import Genealogy, Story
+    from mlirnb.debug.verdict import Verdict
+    from mlirnb.display.tables import Table
 
 
 class Step:
     """One pattern applied to one op."""
 
-    def __init__(self, trace: Trace, index: int) -> None:
-        self._trace, self._weave, application = trace, trace._recording.weave, trace._recording.steps[index]
-        self.index = index
-        self.pass_name = application.pass_name
-        self.pattern = application.pattern.name
-        self.op: OpRecord = application.op
-        """The op that the pattern matched."""
+    def __init__(self, trace: Trace, position: int, index: int | None = None) -> None:
+        """`index` is for a step that is part of a larger one, in another trace."""
+        self._trace, self._position, self._application = trace, position, trace._recording.steps[position]
+        self.index = position if index is None else index
+        self.pass_name = self._application.pass_name
+        self.pattern = self._application.pattern.name
+
+    @property
+    def _around(self) -> tuple[Recording, int]:
+        return self._trace._recording.around(self._position)
+
+    @property
+    def op(self) -> OpRecord | None:
+        """The op that the pattern matched. `None` for a dump that mlirnb cannot read."""
+        recording, own = self._around
+        return recording.steps[own].op
+
+    @property
+    def source(self) -> str:
+        """The pattern's Python."""
+        return Text(self._application.pattern.source)
 
     @property
     def before(self) -> Module:
-        return self._trace._state(self.index)
+        return self._trace._state(self._position)
 
     @property
     def after(self) -> Module:
-        return self._trace._state(self.index + 1)
+        return self._trace._state(self._position + 1)
 
     @property
     def diff(self) -> str:
         """In unified format, with large constants elided."""
-        return Text(diff.unified(diff.hunks(self._weave, self.index)))
+        recording, own = self._around
+        return Text(diff.unified(diff.hunks(recording.weave, own)))
 
     @property
     def added(self) -> list[OpRecord]:
         """The ops that this step made. The `origin` of each is the op that it came from."""
-        return [op for op in self._weave.born_in(self.index + 1) if not op.is_revision]
+        recording, own = self._around
+        return [op for op in recording.weave.born_in(own + 1) if not op.is_revision]
 
     @property
     def removed(self) -> list[OpRecord]:
-        survivors = {op.origin for op in self._weave.born_in(self.index + 1) if op.is_revision}
-        return [op for op in self._weave.died_in(self.index + 1) if op not in survivors]
+        recording, own = self._around
+        survivors = {op.origin for op in recording.weave.born_in(own + 1) if op.is_revision}
+        return [op for op in recording.weave.died_in(own + 1) if op not in survivors]
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Step) and (self._trace, self.index) == (other._trace, other.index)
@@ -59,29 +85,32 @@ class Step:
         return hash((self._trace, self.index))
 
     def __repr__(self) -> str:
-        return f"<Step {self.index} of {self.pass_name}: {self.pattern} on {self.op}>"
+        where = f" on {self._application.op}" * bool(self._application.op)
+        return f"<Step {self.index} of {self.pass_name}: {self.pattern}{where}>"
 
     def _repr_html_(self) -> str:
         from mlirnb.display.steps import static_step
 
-        return static_step(self._trace._recording, self.index)
+        return static_step(*self._around)
 
 
 class Trace(Sequence[Step]):
     """The steps of a pipeline. It displays as the stepper."""
 
-    def __init__(self, start: Module, session: Session, error: PassError | None) -> None:
-        self._recording = recording = Recording.of(session, error)
-        self.error = error
+    def __init__(self, recording: Recording, state: Callable[[int], Module]) -> None:
+        self._recording, self._state = recording, state
+        self._verdict: Verdict | None = None
+        self.error = recording.error
         """Why the pipeline stopped early, or `None`."""
-        self.refusals: list[Refusal] = session.refusals
+        self.refusals: list[Refusal] = recording.refusals
         """Each pattern that declined an op, with its reason."""
 
-        @lru_cache(maxsize=4)
+    @staticmethod
+    def of(start: Module, recording: Recording) -> Trace:
         def state(number: int) -> Module:
             return Module._lazy(lambda: recording.weave.module(number)) if number else start
 
-        self._state = state
+        return Trace(recording, lru_cache(maxsize=4)(state))
 
     @cached_property
     def result(self) -> Module:
@@ -104,13 +133,89 @@ class Trace(Sequence[Step]):
             raise IndexError(f"there is no step {index}: the trace has {counted(len(self), 'step')}")
         return Step(self, range(len(self))[index])
 
+    def check(
+        self,
+        *args: Any,
+        every_step: bool = False,
+        tolerance: float | None = None,
+        expected: Any = None,
+        entry: str | None = None,
+        library: Functions | None = None,
+        seed: int = 0,
+    ) -> Verdict:
+        """Finds the first step that changes what the program does on `args`, or on seeded arguments if none are given.
+
+        It runs the state after each pass, and bisects the first pass that differs. `expected` is the result or
+        results to hold every state to, or a dictionary of arrays by value name to hold the first state to.
+        """
+        from mlirnb.debug.checking import check
+        from mlirnb.debug.observing import Experiment
+
+        self._verdict = check(self, Experiment(args, entry, library), every_step, tolerance, expected, seed)
+        if "stepper" in vars(self):
+            self.stepper.mark()
+        return self._verdict
+
+    def find(self, wanted: str | Callable[[Step], object]) -> list[Step]:
+        """The steps whose pass, pattern and op hold every word of `wanted`, or for which it is true."""
+        return list(self._matching(wanted, 0))
+
+    def _matching(self, wanted: str | Callable[[Step], object], start: int) -> Iterator[Step]:
+        def has_words(step: Step) -> bool:
+            return all(word in step._application.label.lower() for word in str(wanted).lower().split())
+
+        return filter(
+            wanted if callable(wanted) else has_words, (Step(self, i) for i in range(start, len(self)))
+        )
+
+    @cached_property
+    def _genealogy(self) -> Genealogy:
+        from mlirnb.debug.stories import Genealogy
+
+        return Genealogy(self._recording)
+
+    def explain(self, op: str | OpRecord, step: int | None = None) -> Story:
+        """Where an op came from, what was tried on it, and what it became.
+
+        `op` is a value such as `"%7"`, an op's name, or an op of a step. A name means the op that has it
+        just before `step`, or else the last op that had it.
+        """
+        from mlirnb.debug.stories import Story
+
+        return Story(self._genealogy, self._genealogy.find(op, step) if isinstance(op, str) else op)
+
+    def statistics(self) -> Table[PatternCounts]:
+        """For each pattern: how often it applied and declined, and the time that it took."""
+        from mlirnb.debug.statistics import pattern_table
+
+        return pattern_table(self._recording)
+
+    def compare(self, other: Trace) -> Divergence | None:
+        """The first step at which the two traces do different things, if there is one."""
+        from mlirnb.debug.alternatives import divergence
+
+        return divergence(self, other)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes one HTML file that steps with no kernel and no network."""
+        from mlirnb_widgets.page import save
+
+        save(self, Path(path))
+
     def __repr__(self) -> str:
         return f"<Trace of {counted(len(self), 'step')}{', failed' if self.error else ''}>"
+
+    @property
+    def _start_index(self) -> int:
+        """The step most worth seeing: the one that was blamed, or the last before a failure."""
+        if self._verdict is not None and self._verdict.step:
+            return self._verdict.step.index
+        return max(len(self) - 1, 0) if self.error else 0
 
     @cached_property
     def stepper(self) -> Stepper:
         """The widget that this trace displays as. Read or set its `index` to follow or move it."""
-        from mlirnb_widgets import Stepper
+        from mlirnb_widgets.stepper import Stepper
 
         return Stepper(self)
 

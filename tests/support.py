@@ -7,6 +7,7 @@ import pytest
 
 import mlirnb
 from mlirnb.comparison import Outcome
+from mlirnb.dialects import op_type
 
 ELEMENTS = {"bool": "i1", "bfloat16": "bf16"}
 EXECUTORS = {
@@ -56,3 +57,13 @@ def assert_agree(first, second, *arguments, tolerance=1e-5):
     """Two functions return the same, and write the same into their arguments."""
     one, other = Outcome.of(first, arguments), Outcome.of(second, arguments)
     assert_same([*one.results, *one.arguments], [*other.results, *other.arguments], tolerance)
+
+
+def swapping(old, new):
+    """A planted miscompile: a pattern that puts one op in another's place."""
+
+    @mlirnb.pattern(on=[old])
+    def swap(op, rewriter):
+        rewriter.replace(op, op_type(new).create(operands=op.operands, result_types=op.result_types))
+
+    return swap

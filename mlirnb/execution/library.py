@@ -21,7 +21,7 @@ from mlirnb.reference.allocation import copied, read_only, require_room
 from mlirnb.reference.interpreter import External
 from mlirnb.reference.memory import writable
 from mlirnb.reference.printing import RUNNER
-from mlirnb.reference.semantics import Undefined, expect, storage
+from mlirnb.reference.semantics import Undefined, Unsupported, expect, storage
 from mlirnb.reference.structured import loop_sizes
 
 Functions = Mapping[str, Callable[..., Any]]
@@ -55,7 +55,7 @@ class Library:
 
 def _nowhere(name: str) -> External:
     def refuse(*_: Any) -> Sequence[Any]:
-        raise Undefined(
+        raise Unsupported(
             f"@{name} is declared, but defined nowhere; supply it with library={{{name!r}: function}}"
         )
 

@@ -58,12 +58,20 @@ class Program:
         self._spent: Counter[Operation] = Counter()
         self._nests: dict[frozenset[str], Nests] = {}
 
-    def run(self, arguments: Sequence[Any], entry: str | None, functions: Functions | None = None) -> Any:
+    def run(
+        self,
+        arguments: Sequence[Any],
+        entry: str | None,
+        functions: Functions | None = None,
+        frames: list[Frame] | None = None,
+    ) -> Any:
         if entry not in self._boundaries:
             self._boundaries[entry] = (function := find_entry(self._module, entry)), Boundary(function)
         function, boundary = self._boundaries[entry]
         library = Library(functions) if functions else self._library
-        interpreter = Interpreter(partial(self._shortcut, frozenset(library.supplied)), library)
+        interpreter = Interpreter(
+            partial(self._shortcut, frozenset(library.supplied)), library, frames=frames
+        )
         return boundary.call(lambda values: interpreter.call(function, values), arguments)
 
     def _shortcut(self, supplied: frozenset[str], op: Operation) -> Callable[[Frame], Sequence[Any]] | None:

@@ -1,6 +1,9 @@
 """Where in its source an op came from."""
 
-from xdsl.dialects.builtin import ArrayAttr, FileLineColLoc, FusedLoc
+from collections.abc import Iterator
+from typing import Any
+
+from xdsl.dialects.builtin import ArrayAttr, CallSiteLoc, FileLineColLoc, FusedLoc, NameLoc
 from xdsl.ir import Attribute, Operation
 
 from mlirnb.ir.names import op_name
@@ -17,6 +20,26 @@ def show_position(location: Attribute) -> str | None:
     """`file:line:column`"""
     position = source_position(location)
     return position and f"{position.filename.data}:{position.line.data}:{position.column.data}"
+
+
+def _places(location: Any) -> Iterator[FileLineColLoc | str]:
+    if isinstance(location, FileLineColLoc):
+        yield location
+    elif isinstance(location, NameLoc):
+        yield from (location.desc.data, *_places(location.location))
+    elif isinstance(location, CallSiteLoc):
+        yield from (*_places(location.callee), *_places(location.caller))
+    elif isinstance(location, FusedLoc):
+        yield from (place for part in location.locations for place in _places(part))
+
+
+def given_places(location: Attribute) -> list[FileLineColLoc | str]:
+    """The places and names in the op's own `loc(…)`, the innermost first."""
+    return list(dict.fromkeys(_places(location)))[source_position(location) is not None :]
+
+
+def show_place(place: FileLineColLoc | str) -> str:
+    return place if isinstance(place, str) else f"{place.filename.data}:{place.line.data}"
 
 
 def describe(op: Operation) -> str:

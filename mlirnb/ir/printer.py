@@ -1,6 +1,6 @@
 """Prints IR as text that MLIR reads, one op at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from io import StringIO
 from typing import Any
@@ -60,9 +60,9 @@ class Outline:
 class OutlinePrinter(Printer):
     """Prints an op without the ops inside it, so that one change costs one op's printing."""
 
-    def __init__(self, *, elide: bool) -> None:
+    def __init__(self, *, elide: bool, generic: bool = False) -> None:
         self._text = StringIO()
-        super().__init__(self._text)
+        super().__init__(self._text, print_generic_format=generic)
         self.blobs: dict[str, Blob] = {}
         self._elide = elide
         self._outline = Outline()
@@ -73,7 +73,9 @@ class OutlinePrinter(Printer):
         self._blocks.clear()
         self._text.write(INDENT * depth)
         syntax, (short_name, inside) = SYNTAX.get(type(op)), SHORT_NAMES.get(op.name, (op.name, None))
-        if op.name in DECLARATIONS:
+        if self.print_generic_format:
+            self.print_op(op)
+        elif op.name in DECLARATIONS:
             self._print_results(op)
             self.print_string(short_name if inside == op_name(op.parent_op() or op) else op.name)
             notation_of(op.name).write(self, op)
@@ -161,13 +163,13 @@ class OutlinePrinter(Printer):
             return self.print_identifier_or_string_literal(handle)
 
 
-def _lines(printer: OutlinePrinter, op: Operation, depth: int) -> Iterator[str]:
+def _lines(printer: OutlinePrinter, op: Operation, depth: int) -> Iterator[tuple[str, Operation]]:
     outline = printer.outline(op, depth)
     for part, (block, gap) in zip(outline.parts, outline.gaps.items()):
-        yield from part
+        yield from ((line, op) for line in part)
         for inner in filter(gap.shows, block.ops):
             yield from _lines(printer, inner, gap.depth)
-    yield from outline.parts[-1]
+    yield from ((line, op) for line in outline.parts[-1])
 
 
 def attribute_text(attribute: Attribute) -> str:
@@ -177,12 +179,21 @@ def attribute_text(attribute: Attribute) -> str:
 
 def excerpt(op: Operation) -> str:
     """The text of any one op, with large constants elided."""
-    return "\n".join(_lines(OutlinePrinter(elide=True), op, 0))
+    return "\n".join(line for line, _ in _lines(OutlinePrinter(elide=True), op, 0))
 
 
 def print_module(module: ModuleOp) -> str:
     printer = OutlinePrinter(elide=False)
-    lines = list(_lines(printer, module, 0))
+    return _with_resources([line for line, _ in _lines(printer, module, 0)], printer)
+
+
+def generic_text(module: ModuleOp) -> tuple[str, Sequence[Operation]]:
+    """In the form that changes least between versions of MLIR, and the op that each line belongs to."""
+    lines, ops = zip(*_lines(printer := OutlinePrinter(elide=False, generic=True), module, 0))
+    return _with_resources(list(lines), printer), ops
+
+
+def _with_resources(lines: list[str], printer: OutlinePrinter) -> str:
     if printer.blobs:
         entries = [
             f'      "{name}": "0x{(blob.alignment.to_bytes(4, "little") + (blob.data or b"")).hex().upper()}"'

@@ -105,6 +105,8 @@ class Interpreter:
     depth: int = 0
     freed: dict[int, tuple[Any, Operation]] = field(default_factory=dict)
     """By the identity of each allocation that still has views: a weak reference to it, and what freed it."""
+    frames: list[Frame] | None = None
+    """If it is a list, it gets the frame of the outermost call."""
     symbols: dict[Operation, Operation | None] = field(default_factory=dict)
     """What each op refers to. Runs of one module can share this."""
 
@@ -114,6 +116,8 @@ class Interpreter:
         if self.depth >= MAX_CALL_DEPTH:
             raise Undefined(f"calls are nested more than {MAX_CALL_DEPTH:,} deep: is the recursion endless?")
         frame, self.depth = Frame(self), self.depth + 1
+        if self.frames is not None and self.depth == 1:
+            self.frames.append(frame)
         try:
             if faster := self.shortcut(function):
                 frame.update(zip(function.args, arguments))

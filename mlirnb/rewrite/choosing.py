@@ -1,5 +1,6 @@
 """Passes that can be aimed at one op."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -7,10 +8,8 @@ from xdsl.ir import Operation
 
 from mlirnb.dialects.labels import name_of
 from mlirnb.errors import PassError, counted
-from mlirnb.rewrite import drivers
 from mlirnb.rewrite.passes import SweepPass
 from mlirnb.rewrite.pattern import NoMatch, Pattern
-from mlirnb.rewrite.session import Session
 
 CHOICE = (
     "Which op, if not all: its number among those that the pass is for, from 0; "
@@ -31,12 +30,11 @@ class ChoosingPass(SweepPass):
         """Whether `op` counts when ops are numbered."""
         return any(isinstance(op, pattern.op_types) for pattern in self.patterns())
 
-    def run(self, session: Session) -> None:
-        patterns = self.patterns()
-        if self.op:
-            chosen = self._choose([op for op in session.module.walk() if self.is_for(op)])
-            patterns = [self._only_for(chosen, pattern) for pattern in patterns]
-        drivers.sweep(session, patterns, inside_out=self.inside_out)
+    def patterns_for(self, module: Operation) -> Sequence[Pattern]:
+        if not self.op:
+            return self.patterns()
+        chosen = self._choose([op for op in module.walk() if self.is_for(op)])
+        return [self._only_for(chosen, pattern) for pattern in self.patterns()]
 
     def _choose(self, candidates: list[Operation]) -> list[Operation]:
         if self.op.isdecimal():

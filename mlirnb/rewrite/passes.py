@@ -18,6 +18,13 @@ class Pass:
     def patterns(self) -> Sequence[Pattern]:
         return ()
 
+    def patterns_for(self, module: Operation) -> Sequence[Pattern]:
+        return self.patterns()
+
+    def offers(self, op: Operation) -> bool:
+        """Whether its patterns are tried on `op`."""
+        return True
+
     def run(self, session: Session) -> None:
         raise NotImplementedError
 
@@ -35,7 +42,7 @@ class SweepPass(Pass):
     inside_out: ClassVar[bool] = False
 
     def run(self, session: Session) -> None:
-        drivers.sweep(session, self.patterns(), inside_out=self.inside_out)
+        drivers.sweep(session, self.patterns_for(session.module), inside_out=self.inside_out)
 
 
 class ConversionPass(Pass):
@@ -46,6 +53,9 @@ class ConversionPass(Pass):
     def legality(self, op: Operation) -> bool | None:
         """`True` if `op` may stay, `False` if it must go, `None` to leave that to the kind of conversion."""
         raise NotImplementedError
+
+    def offers(self, op: Operation) -> bool:
+        return not self.legality(op)
 
     def run(self, session: Session) -> None:
         drivers.convert(session, self.patterns(), self.legality, full=self.full)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import inspect
+import textwrap
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, get_args, overload
@@ -26,8 +28,9 @@ class NoMatch(Exception):
 class Pattern:
     name: str
     doc: str
-    op_types: tuple[type[Operation], ...]
-    rewrite: Callable[..., object]
+    op_types: tuple[type[Operation], ...] = ()
+    """Empty for one that only names a step made elsewhere, such as by an external tool."""
+    rewrite: Callable[..., object] = lambda op, rewriter: None
     benefit: int = 1
     """Among the patterns for one op, higher benefits are tried first."""
     definition: Any = field(default=None)
@@ -37,6 +40,22 @@ class Pattern:
     def is_ours(self) -> bool:
         """Our own patterns are known to edit through the rewriter alone."""
         return self.definition.__module__.startswith("mlirnb.")
+
+    @property
+    def remembers(self) -> bool:
+        """Whether it keeps a table from one op to the next."""
+        return any(isinstance(option, dict) for option in getattr(self.rewrite, "keywords", {}).values())
+
+    @property
+    def source(self) -> str:
+        """Empty if Python does not have it."""
+        # A class that was defined in a notebook's cell has no source, but its methods do.
+        method = getattr(self.definition, "match_and_rewrite", None)
+        wrapped = inspect.isfunction(method) and inspect.getclosurevars(method).nonlocals.get("func")
+        for definition in (self.definition, wrapped or method):
+            with suppress(OSError, TypeError):
+                return textwrap.dedent(inspect.getsource(definition))  # pyright: ignore
+        return ""
 
     def using(self, **options: object) -> Pattern:
         """The same pattern, with values for its keyword parameters."""

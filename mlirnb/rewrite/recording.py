@@ -2,12 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from itertools import groupby
 
+from xdsl.dialects.builtin import ModuleOp
+
 from mlirnb.errors import PassError
+from mlirnb.ir.names import clone
 from mlirnb.rewrite.history import Weave
+from mlirnb.rewrite.pattern import Pattern
 from mlirnb.rewrite.session import Application, Refusal, Session
+
+DIFFERENCE = Pattern("difference", "")
 
 
 @dataclass(frozen=True)
@@ -22,11 +29,28 @@ class Recording:
     steps: list[Application]
     refusals: list[Refusal]
     error: PassError | None
+    seconds_declining: Mapping[tuple[str, str], float] = field(default_factory=dict)
+    """By pass and pattern."""
 
     @staticmethod
     def of(session: Session, error: PassError | None) -> Recording:
         assert session.history is not None
-        return Recording(session.history.finish(), session.applications, session.refusals, error)
+        weave = session.history.finish()
+        return Recording(weave, session.applications, session.refusals, error, session.seconds_declining)
+
+    @staticmethod
+    def between(
+        before: ModuleOp, after: ModuleOp, pattern: Pattern = DIFFERENCE, pass_name: str = ""
+    ) -> Recording:
+        """One step from any module to any other, or none if they are alike."""
+        session = Session(before, record=True)
+        session.begin_pass(pass_name)
+        session.become(clone(after), pattern, 0)
+        return Recording.of(session, None)
+
+    def around(self, index: int) -> tuple[Recording, int]:
+        """A recording whose weave holds this step, and the step's index there. A log of dumps makes one on demand."""
+        return self, index
 
     def passes(self) -> list[PassSpan]:
         """Those that made any steps."""

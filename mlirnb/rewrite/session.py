@@ -1,5 +1,6 @@
 """One run of a pipeline over one module. `apply` and `trace` both use it; only `trace` keeps a history."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from time import perf_counter
@@ -15,6 +16,7 @@ from mlirnb.ir.records import OpRecord
 from mlirnb.ir.tracker import Change, Edits, Tracker
 from mlirnb.ir.verifier import InvalidOp
 from mlirnb.rewrite.history import History
+from mlirnb.rewrite.matching import morph
 from mlirnb.rewrite.pattern import NoMatch, Pattern
 from mlirnb.rewrite.rewriter import Rewriter
 
@@ -26,8 +28,12 @@ class Application:
     pass_number: int
     pass_name: str
     pattern: Pattern
-    op: OpRecord
+    op: OpRecord | None
     seconds: float
+
+    @property
+    def label(self) -> str:
+        return f"{self.pass_name} {self.pattern.name} {self.op or ''}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +55,7 @@ class Session:
         self.history = History(self.tracker) if record else None
         self.applications: list[Application] = []
         self.refusals: list[Refusal] = []
+        self.seconds_declining: defaultdict[tuple[str, str], float] = defaultdict(float)
         self.pass_name, self._pass_number = "", -1
         self._refused: dict[Operation, dict[str, Refusal]] = {}
         self._rewriter: Rewriter | None = None
@@ -92,6 +99,7 @@ class Session:
             )
         if edits and (change := self.commit(edits, pattern, record, seconds)):
             return change
+        self.seconds_declining[self.pass_name, pattern.name] += seconds
         if reason is not None or pattern.op_types != (Operation,):
             refusal = Refusal(
                 self.pass_name, pattern.name, reason or "it changed nothing", record, self.tracker.state
@@ -119,6 +127,18 @@ class Session:
             if self.history:
                 self.history.extend(change)
         return change
+
+    def become(self, module: ModuleOp, pattern: Pattern, seconds: float) -> None:
+        """Makes a step of the difference to `module`, which is taken apart."""
+        edits, nodes = morph(self.module, module), self.tracker.nodes
+        touched = [nodes[op].record for op in (*edits.moved, *edits.modified) if op in nodes]
+        root = max(
+            touched, key=lambda op: (bool(op.regions), len(op.operands)), default=nodes[self.module].record
+        )
+        sources = {op.location: op for op in reversed(touched)}
+        for node in self.commit(edits, pattern, root, seconds).placed:
+            if not node.record.is_revision:
+                node.record.origin = sources.get(node.record.location, root)
 
     def failure(self, pattern: Pattern, op: OpRecord, what: str) -> PassError:
         position = show_position(op.location)

@@ -1,5 +1,7 @@
 """mlirnb's live widgets. Each is a class, a script and a stylesheet."""
 
-from mlirnb_widgets.stepper import Stepper
+from importlib.resources import files
 
-__all__ = ["Stepper"]
+
+def asset(name: str) -> str:
+    return files(__name__).joinpath(name).read_text(encoding="utf-8")

@@ -31,6 +31,7 @@ const LAYOUT = `
       <div class="m-buttons">${Object.entries(BUTTONS).map(button).join("")}</div>
       <div class="m-timeline">
         <div class="m-passes"></div>
+        <div class="m-marks"></div>
         <input type="range" min="0" step="1" aria-label="Step">
       </div>
       <div class="m-counter" aria-live="polite"></div>
@@ -41,6 +42,14 @@ const LAYOUT = `
       <div class="m-diff m-scroll"></div>
       <div class="m-graph m-scroll"></div>
     </div>
+    <div class="m-tools">
+      <input type="search" placeholder="Filter by pattern, op or pass" aria-label="Filter steps">
+      <span class="m-found"></span>
+      <button type="button" class="m-button" data-panel="source" title="This pattern's Python">Source</button>
+      <button type="button" class="m-button" data-panel="statistics" title="Counts and times of each pattern">Patterns</button>
+      <button type="button" class="m-button" data-panel="check" title="Which step changed the result?">Check</button>
+    </div>
+    <div class="m-panel m-scroll"></div>
   </div>`;
 
 function drawPasses(container, passes, go) {
@@ -81,20 +90,145 @@ function fitGraph(pane) {
   pane.scrollTo((pane.scrollWidth - pane.clientWidth) / 2, (pane.scrollHeight - pane.clientHeight) / 2);
 }
 
+// Gives a function that asks Python a question, and resolves to the answer.
+function asking(model) {
+  const pending = new Map();
+  model.on("msg:custom", ({ id, answer }) => {
+    pending.get(id)?.(answer);
+    pending.delete(id);
+  });
+  return (question, ...details) =>
+    new Promise((resolve) => {
+      const id = Math.random();
+      pending.set(id, resolve);
+      model.send({ id, question, details });
+    });
+}
+
+// The panel below the step: an op's story, the pattern's source, the table of patterns, or a verdict.
+function attachPanel(root, model, ask, go) {
+  const panel = root.querySelector(".m-panel");
+  let shown = null;
+  let selected = null;
+  let latest = 0;
+
+  async function show(name, answer) {
+    const ticket = ++latest;
+    shown = name;
+    if (name !== "story") select(null);
+    for (const tab of root.querySelectorAll("[data-panel]")) tab.ariaPressed = tab.dataset.panel === name;
+    if (name === "check") panel.innerHTML = '<div class="m-notice m-faint">Running the states…</div>';
+    const html = await answer;
+    if (ticket === latest) panel.innerHTML = html;
+  }
+
+  // The same op is marked in the text and in the graph.
+  function select(op, reveal) {
+    selected = op;
+    for (const element of root.querySelectorAll(".m-panes [data-op]")) {
+      element.classList.toggle("m-selected", element.dataset.op === op);
+    }
+    const row = reveal && root.querySelector(".m-row.m-selected");
+    if (row) row.closest(".m-diff").scrollTop = row.offsetTop - 120;
+  }
+
+  const contents = {
+    source: () => ask("source", model.get("_frame").index),
+    statistics: () => ask("statistics"),
+    check: () => model.get("_verdict").html ?? ask("check"),
+  };
+  const toggle = (name) => (shown === name ? show(null, "") : show(name, contents[name]()));
+
+  root.addEventListener("click", ({ target }) => {
+    const { op, step, panel: name } = target.closest("[data-op], [data-step], [data-panel]")?.dataset ?? {};
+    if (name || target.matches(".m-pattern")) toggle(name ?? "source");
+    else if (step) go(Number(step));
+    else if (target.matches(".m-live .m-gap")) ask("more");
+    else if (op && document.getSelection().isCollapsed) {
+      select(op, !target.closest(".m-diff"));
+      show("story", ask("story", model.get("_frame").scope, Number(op)));
+    }
+  });
+  root.querySelector('[data-panel="check"]').hidden = model.isSaved && !model.get("_verdict").html;
+
+  return {
+    showVerdict: () => model.get("_verdict").html && show("check", model.get("_verdict").html),
+    follow(isSameScope) {
+      if (shown === "source") show("source", contents.source());
+      if (shown === "story" && !isSameScope) show(null, "");
+      select(selected);
+    },
+  };
+}
+
+// Keeps `search.matches`: the steps that the filter lets through, or null if there is no filter.
+function attachSearch(root, model, ask, changed) {
+  const input = root.querySelector("[type=search]");
+  const search = { matches: null };
+  let labels = null;
+
+  function use(matches) {
+    search.matches = matches;
+    root.querySelector(".m-found").textContent = matches
+      ? `${matches.length} matching step${matches.length === 1 ? "" : "s"}`
+      : "Click an op for its story.";
+    changed();
+  }
+
+  input.addEventListener("input", async () => {
+    labels ??= ask("labels").then((all) => all.map((label) => label.toLowerCase()));
+    const all = await labels;
+    const words = input.value.toLowerCase().split(/\s+/).filter(Boolean);
+    use(words.length ? [...all.keys()].filter((i) => words.every((word) => all[i].includes(word))) : null);
+  });
+  search.followPython = () => {
+    const { text, matches } = model.get("_filter");
+    input.value = text ?? "";
+    use(text ? matches : null);
+  };
+  return search;
+}
+
+function drawMarks(container, count, matches, blamed) {
+  // Many matches share a pixel, and one mark is enough for those.
+  const place = (index) => ((100 * (index + 0.5)) / count).toFixed(1);
+  const marks = [...new Set(matches?.map(place))].map((left) => `<i style="left:${left}%"></i>`);
+  if (blamed != null) marks.push(`<i class="m-blamed" style="left:${place(blamed)}%"></i>`);
+  container.innerHTML = marks.join("");
+}
+
 function render({ model, el }) {
   el.classList.add("mlirnb");
   el.innerHTML = LAYOUT;
   const find = (selector) => el.querySelector(selector);
   const control = (name) => find(`[data-action="${name}"]`);
-  const [root, slider, diff, graph] = [".m-stepper", "input", ".m-diff", ".m-graph"].map(find);
+  const [root, slider, diff, graph] = [".m-stepper", "[type=range]", ".m-diff", ".m-graph"].map(find);
   const { count, passes, notice } = model.get("_outline");
   find(".m-notices").innerHTML = notice;
   root.classList.toggle("m-empty", count === 0);
-  if (count === 0) return undefined;
+  root.classList.toggle("m-live", !model.isSaved && count > 0);
 
   let wanted = model.get("index");
   let waiting = false;
   let player = null;
+  let scope = 0;
+  const ask = asking(model);
+  const panel = attachPanel(root, model, ask, go);
+  const search = attachSearch(root, model, ask, showMarks);
+  const next = () => (search.matches ? search.matches.find((index) => index > wanted) : wanted + 1) ?? wanted;
+  const previous = () => (search.matches ? search.matches.findLast((index) => index < wanted) : wanted - 1) ?? wanted;
+  const atEnd = () => Math.min(next(), count - 1) <= wanted;
+
+  function showMarks() {
+    drawMarks(find(".m-marks"), count, search.matches, model.get("_verdict").step);
+    root.classList.toggle("m-is-blamed", model.get("_verdict").step === model.get("_frame").index);
+    showPosition();
+  }
+
+  function showVerdict() {
+    panel.showVerdict();
+    showMarks();
+  }
 
   // One request at a time. While the slider moves, only its latest position is asked for next.
   function request() {
@@ -113,12 +247,12 @@ function render({ model, el }) {
       segment.style.setProperty("--done", `${100 * Math.min(Math.max(done, 0), 1)}%`);
       segment.classList.toggle("m-current", done > 0 && done < 1);
     });
-    for (const name of ["first", "back"]) control(name).ariaDisabled = wanted === 0;
-    for (const name of ["forward", "last"]) control(name).ariaDisabled = wanted === count - 1;
+    for (const name of ["first", "back"]) control(name).ariaDisabled = Math.max(previous(), 0) === wanted;
+    for (const name of ["forward", "last"]) control(name).ariaDisabled = atEnd();
   }
 
   function move(index) {
-    wanted = Math.min(Math.max(index, 0), count - 1);
+    wanted = Math.max(Math.min(index, count - 1), 0);
     showPosition();
     request();
     root.classList.toggle("m-stale", wanted !== model.get("_frame").index);
@@ -140,6 +274,9 @@ function render({ model, el }) {
     diff.innerHTML = frame.diff;
     graph.innerHTML = frame.graph;
     root.dataset.index = frame.index;
+    root.classList.toggle("m-is-blamed", model.get("_verdict").step === frame.index);
+    panel.follow(scope === frame.scope);
+    scope = frame.scope;
     layOut();
     // A frame that this view did not ask for comes from Python, or from another view.
     if (!waiting) wanted = frame.index;
@@ -152,21 +289,21 @@ function render({ model, el }) {
     player = playing ? setInterval(advance, PLAY_INTERVAL_MS) : null;
     control("play").innerHTML = icon(playing ? "pause" : "play");
     control("play").ariaPressed = playing;
-    if (playing) move(wanted === count - 1 ? 0 : wanted + 1);
+    if (playing) move(atEnd() ? (search.matches?.[0] ?? 0) : next());
   }
 
   function advance() {
-    if (!waiting) move(wanted + 1);
-    if (wanted === count - 1) setPlaying(false);
+    if (!waiting) move(next());
+    if (atEnd()) setPlaying(false);
   }
 
   const starts = passes.map((pass) => pass.start);
   const actions = {
-    first: () => go(0),
-    back: () => go(wanted - 1),
+    first: () => go(search.matches?.[0] ?? 0),
+    back: () => go(previous()),
     play: () => setPlaying(player === null),
-    forward: () => go(wanted + 1),
-    last: () => go(count - 1),
+    forward: () => go(next()),
+    last: () => go(search.matches?.at(-1) ?? count - 1),
     previousPass: () => go(starts.findLast((start) => start < wanted) ?? 0),
     nextPass: () => go(starts.find((start) => start > wanted) ?? count - 1),
   };
@@ -177,7 +314,8 @@ function render({ model, el }) {
   slider.max = count - 1;
   slider.addEventListener("input", () => go(slider.valueAsNumber));
   root.addEventListener("keydown", (event) => {
-    const action = (event.shiftKey ? shiftedKeys : keys)[event.key];
+    const searching = { Enter: event.shiftKey ? "back" : "forward" };
+    const action = (event.target.type === "search" ? searching : event.shiftKey ? shiftedKeys : keys)[event.key];
     if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     event.stopPropagation();
@@ -188,12 +326,15 @@ function render({ model, el }) {
   root.style.setProperty("--count", count);
   const resizing = new ResizeObserver(layOut);
   resizing.observe(root);
-  model.on("change:_frame", showFrame);
-  showFrame();
+  const followers = { _frame: showFrame, _verdict: showVerdict, _filter: search.followPython };
+  for (const [name, follow] of Object.entries(followers)) {
+    model.on(`change:${name}`, follow);
+    follow();
+  }
   return () => {
     clearInterval(player);
     resizing.disconnect();
-    model.off("change:_frame", showFrame);
+    for (const [name, follow] of Object.entries(followers)) model.off(`change:${name}`, follow);
   };
 }
 

@@ -1,0 +1,89 @@
+"""What if: the rewrites that could be made now, and where two traces part."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import zip_longest
+
+from xdsl.ir import Operation
+
+from mlirnb.dialects.labels import name_of
+from mlirnb.display.progress import Progress
+from mlirnb.module import Module
+from mlirnb.rewrite import Pass, Pattern
+from mlirnb.rewrite.pipeline import Pipeline, resolve
+from mlirnb.rewrite.recording import Recording
+from mlirnb.rewrite.session import Session
+from mlirnb.text import Text
+from mlirnb.trace import Step, Trace
+
+
+def _attempts(session: Session, pass_: Pass, at: str | None) -> list[tuple[Pattern, Operation]]:
+    session.begin_pass(pass_.name)
+    patterns = sorted(pass_.patterns_for(session.module), key=lambda pattern: -pattern.benefit)
+    ops = [op for op in list(session.module.walk())[1:] if pass_.offers(op)]
+    chosen = [op for op in ops if at is None or at in (op.name, *map(name_of, op.results))]
+    return [(pattern, op) for op in chosen for pattern in patterns if isinstance(op, pattern.op_types)]
+
+
+def _rewrites_of(module: Module, pass_: Pass, at: str | None, progress: Progress) -> Iterator[Step]:
+    """A rewrite spoils its copy of the module, so the search goes on in a fresh one."""
+    applied: list[int] = []
+    while True:
+        session = Session(module._op, record=True)
+        attempts = _attempts(session, pass_, at)
+        for position, (pattern, op) in enumerate(attempts):
+            is_new = not applied or position > applied[-1]
+            # What a pattern such as cse's has declined, it remembers.
+            if (is_new or (pattern.remembers and position not in applied)) and session.attempt(pattern, op):
+                applied.append(position)
+                progress.update(f"trying {pass_.name}", position / len(attempts))
+                yield Trace.of(module, Recording.of(session, None))[0]
+                break
+        else:
+            return
+
+
+def rewrites(module: Module, pipeline: Pipeline, at: str | None) -> list[Step]:
+    found: dict[tuple[str, str], Step] = {}
+    with Progress() as progress:
+        for pass_ in resolve(pipeline):
+            # Someone else's pass offers no patterns to choose from, only what it does first.
+            steps = _rewrites_of(module, pass_, at, progress) if pass_.patterns() else module.trace(pass_)[:1]
+            for step in steps:
+                found.setdefault((step.pattern, step.diff), step)
+    return list(found.values())
+
+
+@dataclass(frozen=True, repr=False)
+class Divergence:
+    """The first step at which two traces differ. A trace that has ended has `None`."""
+
+    index: int
+    ours: Step | None
+    theirs: Step | None
+
+    def __repr__(self) -> str:
+        sides = (
+            f"{step!r}\n{step.diff}" if step else "(the trace has ended)\n"
+            for step in (self.ours, self.theirs)
+        )
+        return Text("\n".join([f"The traces part at step {self.index}.", *sides]))
+
+    def _repr_html_(self) -> str:
+        from mlirnb.display.inspection import static_divergence
+
+        return static_divergence(self)
+
+
+def divergence(ours: Trace, theirs: Trace) -> Divergence | None:
+    def effect(step: Step | None) -> object:
+        """A diff elides large constants, so those are compared as well."""
+        return step and (step.diff, [op.properties for op in step.added])
+
+    same_start = str(ours._state(0)) == str(theirs._state(0))
+    for index, (one, other) in enumerate(zip_longest(ours, theirs)):
+        if not same_start or effect(one) != effect(other):
+            return Divergence(index, one, other)
+    return None if same_start else Divergence(0, None, None)

@@ -1,0 +1,182 @@
+"""`Module.reduce`: delta debugging on ops, with every candidate kept valid."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any
+
+from xdsl.dialects import arith, func
+from xdsl.dialects.builtin import FloatAttr, IntegerAttr, ModuleOp
+from xdsl.ir import Operation, OpResult, SSAValue
+from xdsl.rewriter import InsertPoint, Rewriter
+from xdsl.traits import IsTerminator
+
+from mlirnb.dialects.types import dtype_of, is_float, is_integer, is_scalar
+from mlirnb.display.progress import Progress, quietly
+from mlirnb.errors import Error, counted
+from mlirnb.ir.verifier import referenced_symbol
+from mlirnb.module import Module
+
+
+class Impossible(Exception):
+    """This edit cannot leave valid IR."""
+
+
+def _open_function(op: Operation) -> func.FuncOp | None:
+    """The function around `op`, if nothing calls it, so that its signature is free to change."""
+    holder: Any = op
+    while holder is not None and not isinstance(holder, func.FuncOp):
+        holder = holder.parent_op()
+    return holder if holder is not None and holder.__dict__.get("is_open") else None
+
+
+def _stand_in(value: SSAValue, op: Operation) -> SSAValue:
+    """A new argument of the function, or else a constant."""
+    type_: Any = value.type
+    if (function := _open_function(op)) and dtype_of(type_) is not None:
+        return function.body.blocks[0].insert_arg(type_, len(function.args))
+    if not is_scalar(type_) or not (is_float(type_) or is_integer(type_)):
+        raise Impossible
+    one = arith.ConstantOp(
+        FloatAttr(1, type_) if is_float(type_) else IntegerAttr(1, type_, truncate_bits=True)
+    )
+    Rewriter.insert_op(one, InsertPoint.before(op))
+    return one.result
+
+
+def _remove(op: Operation) -> None:
+    """If the function returned its results, it returns its operands instead."""
+    function = _open_function(op)
+    ending = function.body.blocks[0].last_op if function and len(function.body.blocks) == 1 else None
+    if isinstance(ending, func.ReturnOp) and set(ending.operands) & set(op.results):
+        inputs = (x for x in op.operands if isinstance(x, OpResult) and dtype_of(x) is not None)
+        ending.operands = list(dict.fromkeys([*(x for x in ending.operands if x not in op.results), *inputs]))
+    Rewriter.replace_op(
+        op, [], [_stand_in(result, op) if result.first_use else None for result in op.results]
+    )
+
+
+def _bypass(op: Operation) -> None:
+    like_operands = [next((x for x in op.operands if x.type == result.type), None) for result in op.results]
+    if None in like_operands or not op.results:
+        raise Impossible
+    Rewriter.replace_op(op, [], like_operands)
+
+
+def _unwrap(op: Operation) -> None:
+    """Runs the body of a loop or a condition once, in its place."""
+    if not op.regions or len(op.regions[0].blocks) != 1 or op.parent_op() is op.get_toplevel_object():
+        raise Impossible
+    block = op.regions[0].block
+    if block.last_op is None or list(block.last_op.operand_types) != list(op.result_types):
+        raise Impossible
+    for argument in block.args:
+        argument.replace_all_uses_with(
+            next((x for x in op.operands if x.type == argument.type), None) or _stand_in(argument, op)
+        )
+    yielded = list(block.last_op.operands)
+    Rewriter.erase_op(block.last_op)
+    Rewriter.inline_block(block, InsertPoint.before(op))
+    Rewriter.replace_op(op, [], yielded)
+
+
+def _drop_result(op: Operation) -> None:
+    function = _open_function(op)
+    if not function or not isinstance(ending := function.body.blocks[0].last_op, func.ReturnOp):
+        raise Impossible
+    if len(kept := [x for x in ending.operands if x not in op.results]) == len(ending.operands):
+        raise Impossible
+    ending.operands = kept
+
+
+def _candidates(module: ModuleOp) -> list[Operation]:
+    return [
+        op
+        for op in module.walk()
+        if op is not module and not op.has_trait(IsTerminator, value_if_unregistered=False)
+    ]
+
+
+def _edited(
+    module: Module, edit: Callable[[Operation], None], positions: Sequence[int], prune: bool
+) -> Module:
+    copy = module.op
+    called = {referenced_symbol(op.name, op.properties) for op in copy.walk()}
+    functions = [
+        op
+        for op in copy.ops
+        if isinstance(op, func.FuncOp) and op.sym_name.data not in called and op.body.blocks
+    ]
+    for function in functions:
+        vars(function)["is_open"] = True
+    ops = _candidates(copy)
+    for op in (ops[position] for position in reversed(positions)):
+        edit(op)
+    for function in (function for function in functions if function.parent):
+        block = function.body.blocks[0]
+        for argument in reversed([x for x in block.args if prune and not x.first_use]):
+            block.erase_arg(argument)
+        endings = [op for op in function.walk() if isinstance(op, func.ReturnOp)]
+        signature = function.function_type.from_lists(
+            block.arg_types, list(endings[0].operand_types) if endings else []
+        )
+        if signature != function.function_type:
+            function.function_type, function.arg_attrs, function.res_attrs = signature, None, None
+    return Module(copy)
+
+
+class _Reducer:
+    def __init__(self, module: Module, predicate: Callable[[Module], object], progress: Progress) -> None:
+        self.module, self._predicate, self._progress, self._tries = module, predicate, progress, 0
+        self._first_size = self._size(module)[0]
+
+    @staticmethod
+    def _size(module: Module) -> tuple[int, int, int]:
+        """Smaller with each accepted edit, so the search ends."""
+        ops = list(module._op.walk())
+        links = sum(
+            len(op.operands) + len(getattr(op, "args", ()) if op.regions and op.regions[0].blocks else ())
+            for op in ops
+        )
+        return sum(not isinstance(op, arith.ConstantOp) for op in ops), len(ops), links
+
+    def attempt(
+        self, edit: Callable[[Operation], None], positions: Sequence[int], prune: bool = False
+    ) -> bool:
+        # Invalid IR, and a candidate that the predicate's own passes or runs refuse, are just not interesting.
+        with suppress(Impossible, Error), quietly():
+            candidate = _edited(self.module, edit, positions, prune)
+            self._tries += 1
+            if self._size(candidate) < self._size(self.module) and self._predicate(candidate):
+                self.module = candidate
+                return True
+        return False
+
+    def round(self) -> None:
+        chunk = max(len(_candidates(self.module._op)) // 2, 1)
+        while chunk:
+            for edit in [_remove] if chunk > 1 else [_remove, _bypass, _unwrap, _drop_result]:
+                stop = len(_candidates(self.module._op))
+                while stop > 0:
+                    size = self._size(self.module)
+                    text = f"{counted(size[1], 'op')} left after {counted(self._tries, 'candidate')}"
+                    self._progress.update(text, 1 - size[0] / self._first_size)
+                    self.attempt(edit, range(max(stop - chunk, 0), stop))
+                    stop = min(stop - chunk, len(_candidates(self.module._op)))
+            chunk //= 2
+        self.attempt(_remove, [], prune=True)
+
+
+def reduce(module: Module, predicate: Callable[[Module], object]) -> Module:
+    if not predicate(module):
+        raise Error(
+            "the predicate does not hold for the module itself, so there is nothing to keep while reducing"
+        )
+    with Progress() as progress:
+        reducer, earlier = _Reducer(module, predicate, progress), None
+        try:
+            while reducer.module is not earlier:
+                earlier = reducer.module
+                reducer.round()
+        except KeyboardInterrupt:
+            print("Interrupted. This is the smallest module so far.")
+    return reducer.module

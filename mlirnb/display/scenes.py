@@ -1,0 +1,82 @@
+"""All that the stepper's front end asks for, as plain data. The widget and a saved page both answer from here."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+from mlirnb.debug.stories import Genealogy, Story
+from mlirnb.display import inspection, steps
+from mlirnb.display.verdicts import verdict_html
+from mlirnb.errors import Error
+
+if TYPE_CHECKING:
+    from mlirnb.trace import Trace
+
+MARGIN = 25
+"""Lines sent before and after a change, to scroll through."""
+
+
+class Scenes:
+    def __init__(self, trace: Trace) -> None:
+        self._trace, self._recording = trace, trace._recording
+        self._genealogy = lru_cache(maxsize=1)(lambda scope: Genealogy(self._recording.around(scope)[0]))
+
+    def outline(self) -> dict[str, Any]:
+        recording = self._recording
+        return {
+            "count": len(recording.steps),
+            "passes": [
+                {"name": span.name, "start": span.steps.start, "count": len(span.steps)}
+                for span in recording.passes()
+            ],
+            "notice": steps.error_html(recording) + steps.nothing_happened_html(recording),
+        }
+
+    def frame(self, index: int, margin: int = MARGIN, *, with_graph: bool = True) -> dict[str, Any]:
+        """`scope` is the index at which the frame's numbering of ops begins to hold."""
+        if not self._recording.steps:
+            return {
+                "index": 0,
+                "scope": 0,
+                "heading": "",
+                "diff": steps.state_html(self._recording.weave),
+                "graph": "",
+            }
+        recording, own = self._recording.around(index)
+        return {
+            "index": index,
+            "scope": index - own,
+            "heading": steps.heading_html(recording, own),
+            "diff": steps.diff_html(recording.weave, own, margin, context=2 + margin - MARGIN),
+            "graph": steps.graph_html(recording, own) if with_graph else "",
+        }
+
+    def labels(self) -> list[str]:
+        """What a search looks in, for each step."""
+        return [step.label for step in self._recording.steps]
+
+    def story(self, scope: int, op: int) -> str:
+        genealogy = self._genealogy(scope)
+        return inspection.story_html(Story(genealogy, genealogy.recording.weave.ops[op]), scope)
+
+    def source(self, index: int) -> str:
+        return inspection.source_html(self._recording.steps[index].pattern)
+
+    def statistics(self) -> str:
+        return self._trace.statistics().html()
+
+    def check(self) -> str:
+        try:
+            return verdict_html(self._trace.check())
+        except Error as error:
+            return f'<div class="m-notice">{steps.prose(str(error))}</div>'
+
+    def verdict(self) -> dict[str, Any]:
+        """Of the last check."""
+        verdict = self._trace._verdict
+        return (
+            {}
+            if verdict is None
+            else {"step": verdict.step and verdict.step.index, "html": verdict_html(verdict)}
+        )

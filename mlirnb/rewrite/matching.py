@@ -1,0 +1,105 @@
+"""Turns a module into another by few edits, so that the difference between any two can be a step.
+
+Ops are matched by what they are, never by the names of their values, which other tools renumber.
+"""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from difflib import SequenceMatcher
+from functools import cache
+from typing import TypeVar
+
+from xdsl.ir import Block, Operation, OpResult, SSAValue
+
+from mlirnb.dialects.labels import label_of
+from mlirnb.ir.names import defined_values, op_name
+from mlirnb.ir.tracker import Edits
+
+T = TypeVar("T")
+
+
+def aligned(
+    old: Sequence[T], new: Sequence[T], keys: Sequence[Callable[[T], Hashable]]
+) -> Iterator[tuple[T, T]]:
+    """Pairs with equal keys, in order. What the first key leaves over is matched by the next."""
+    if not (old and new and keys):
+        return
+    key, *looser = keys
+    matcher = SequenceMatcher(None, list(map(key, old)), list(map(key, new)))
+    for kind, old_start, old_stop, new_start, new_stop in matcher.get_opcodes():
+        parts = old[old_start:old_stop], new[new_start:new_stop]
+        yield from zip(*parts) if kind == "equal" else aligned(*parts, looser)
+
+
+def _outline(op: Operation) -> Hashable:
+    """What two ops must share for one to be edited into the other."""
+    blocks = tuple(tuple(tuple(block.arg_types) for block in region.blocks) for region in op.regions)
+    return op_name(op), tuple(op.result_types), blocks, op.properties.get("sym_name"), len(op.successors)
+
+
+class _Morphing:
+    def __init__(self) -> None:
+        self.values: dict[SSAValue, SSAValue] = {}
+        self.blocks: dict[Block, Block] = {}
+        self.pairs: list[tuple[Operation, Operation]] = []
+        self.added: list[Operation] = []
+        self.removed: list[Operation] = []
+        self.content = cache(self._content)
+
+    def _content(self, op: Operation) -> int:
+        inside = (
+            self.content(inner) for region in op.regions for block in region.blocks for inner in block.ops
+        )
+        return hash((_outline(op), frozenset((op.properties | op.attributes).items()), *inside))
+
+    def _context(self, op: Operation) -> Hashable:
+        """Tells apart the many ops that are alike, by what they use."""
+        return self.content(op), *(
+            self.content(x.op) if isinstance(x, OpResult) else x.type for x in op.operands
+        )
+
+    def match(self, old: Operation, new: Operation) -> None:
+        self.pairs.append((old, new))
+        self.values.update(zip(defined_values(new), defined_values(old)))
+        for old_region, new_region in zip(old.regions, new.regions):
+            for old_block, new_block in zip(old_region.blocks, new_region.blocks):
+                self.blocks[new_block] = old_block
+                self._match_ops(old_block, new_block)
+
+    def _match_ops(self, block: Block, new_block: Block) -> None:
+        olds, news = list(block.ops), list(new_block.ops)
+        partners = {new: old for old, new in aligned(olds, news, [self._context, self.content, _outline])}
+        kept = set(partners.values())
+        self.removed += (block.detach_op(old) for old in olds if old not in kept)
+        following = block.first_op
+        for new in news:
+            if new in partners:
+                following = partners[new].next_op
+                self.match(partners[new], new)
+            else:
+                self.added.append(new_block.detach_op(new))
+                block.insert_op_before(new, following) if following else block.add_op(new)
+
+
+def morph(module: Operation, wanted: Operation) -> Edits:
+    """Edits `module` until it is like `wanted`, which is taken apart for the ops that are new."""
+    morphing, edits = _Morphing(), Edits()
+    morphing.match(module, wanted)
+    new_ops = [op for top in morphing.added for op in top.walk()]
+    for value in (value for op in new_ops for value in defined_values(op)):
+        if (label := label_of(value)) and label.name.isdigit():
+            del vars(value)["label"]  # The other tool's numbers mean nothing here.
+    for op, model in (*morphing.pairs, *zip(new_ops, new_ops)):
+        operands = [morphing.values.get(operand, operand) for operand in model.operands]
+        successors = [morphing.blocks.get(block, block) for block in model.successors]
+        wanted_state = (operands, successors, model.properties, model.attributes)
+        if (list(op.operands), list(op.successors), op.properties, op.attributes) != wanted_state:
+            if op is not model:
+                edits.modified[op] = None
+                for old, new in zip(op.operands, operands):
+                    if old.type == new.type and not label_of(new):
+                        edits.replaced.setdefault(old, new)
+            op.operands, op.successors, op.properties, op.attributes = wanted_state
+    for op in (*morphing.removed, wanted):
+        op.drop_all_references()
+    edits.moved = dict.fromkeys((*morphing.removed, *morphing.added))
+    return edits

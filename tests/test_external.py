@@ -1,0 +1,156 @@
+"""Pipelines that run in mlir-opt, logs of their dumps, and diffs between any two modules."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from support import assert_agree, function
+from test_programs import PROGRAMS
+
+import mlirnb
+from mlirnb.ir.printer import generic_text
+
+T = "tensor<4xf32>"
+TWO_FUNCTIONS = f"""func.func @main(%a: {T}) -> {T} {{
+  %0 = call @f(%a) : ({T}) -> {T}
+  %1 = tosa.abs %0 : ({T}) -> {T}
+  %2 = tosa.log %1 : ({T}) -> {T}
+  return %2 : {T}
+}}
+func.func private @f(%a: {T}) -> {T} {{
+  %0 = tosa.exp %a : ({T}) -> {T}
+  return %0 : {T}
+}}"""
+PIPELINE = """func.func(tosa-to-linalg,linalg-fuse-elementwise-ops),one-shot-bufferize{bufferize-function-boundaries},\
+convert-linalg-to-loops,convert-scf-to-cf,convert-to-llvm"""
+X = np.linspace(-1, 2, 4, dtype="f")
+
+
+def changed_lines(diff):
+    return [line for line in diff.splitlines()[2:] if line[0] in "+-"]
+
+
+@pytest.fixture
+def external(upstream):
+    return lambda pipeline, **options: mlirnb.external(pipeline, upstream.OPT, **options)
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_generic_form_loses_nothing(upstream, name):
+    assert upstream.generic(generic_text(mlirnb.parse(PROGRAMS[name]).op)[0]) == upstream.generic(
+        PROGRAMS[name]
+    )
+
+
+def test_a_diff_survives_renumbering(upstream, mlp):
+    lowered = mlp.apply("lower-tosa")
+    renumbered = mlirnb.parse(upstream.opt(lowered))
+    assert lowered.diff(renumbered) == ""
+    edited = mlirnb.parse(str(renumbered).replace("math.erf", "math.tanh"))
+    assert [line.split()[3] for line in changed_lines(lowered.diff(edited))] == ["math.erf", "math.tanh"]
+
+
+def test_any_module_can_become_any_other(upstream):
+    texts = list(PROGRAMS.values())
+    for before, after in zip(map(mlirnb.parse, texts), map(mlirnb.parse, texts[1:])):
+        recording = mlirnb.rewrite.recording.Recording.between(before.op, after.op)
+        assert upstream.generic(mlirnb.Module(recording.weave.module(1))) == upstream.generic(after)
+
+
+def test_passes_and_rewrites_are_steps(upstream, external):
+    trace = (module := mlirnb.parse(TWO_FUNCTIONS)).trace(["cse", external(PIPELINE)])
+    assert upstream.generic(trace.result) == upstream.generic(upstream.opt(module, PIPELINE))
+    assert trace.find("FuseElementwiseOps")[0].pass_name == "linalg-fuse-elementwise-ops"
+    assert len(trace.find("convert-to-llvm")) == 1
+    assert trace.explain("math.log").locations == ["<text>:4:3"]
+    verdict = trace.check(X, every_step=True)
+    assert (verdict.ok, verdict.skipped) == (True, trace[-1:])
+
+
+def test_check_bisects_a_pass_that_was_not_refined(external):
+    module = function(
+        "(%x: f32) -> (f32, f32)",
+        "%a = math.log %x : f32\n%b = math.tanh %x : f32\n%c = math.exp %b : f32\nreturn %a, %c : f32, f32",
+    )
+    trace = module.trace(["cse", external("test-math-polynomial-approximation", refine=False)])
+    if trace.error:
+        trace = module.trace(["cse", external("math-expand-ops", refine=False)])
+    verdict = trace.check(1e-6, tolerance=1e-9)
+    assert (len(trace), verdict.step.index, verdict.step.pattern != trace[0].pattern) == (1, 0, True)
+
+
+def test_a_pass_for_functions_needs_no_anchor(external):
+    assert "tosa." not in str(mlirnb.parse(TWO_FUNCTIONS).apply(external("tosa-to-linalg")))
+
+
+@pytest.mark.parametrize(
+    "script, words",
+    [
+        ("import sys; sys.exit('oh; $(no)')", r"failed on cse:\noh; \$\(no\)"),
+        ("import os; os.kill(os.getpid(), 9)", "crashed"),
+        ("print('nonsense')", "cannot read what cse made"),
+    ],
+)
+def test_a_failing_tool_keeps_the_steps_before(script, words):
+    trace = mlirnb.parse(TWO_FUNCTIONS).trace(
+        ["lower-tosa", mlirnb.external("cse", [sys.executable, "-c", script])]
+    )
+    assert len(trace) == 3
+    with pytest.raises(mlirnb.PassError, match=words):
+        trace.result  # noqa: B018
+
+
+@pytest.mark.parametrize("pipeline", ["func.func(cse", "cse)", "a{b=1"])
+def test_brackets_must_match(pipeline):
+    with pytest.raises(mlirnb.PassError, match="brackets"):
+        mlirnb.external(pipeline)
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "after-all",
+        "before-all",
+        "after-all before-all",
+        "after-all module-scope",
+        "before-all module-scope",
+        "after-all tree-dir=tree",
+    ],
+)
+@pytest.mark.parametrize("newline", ["\n", "\r\n"], ids=["lf", "crlf"])
+def test_a_log_of_dumps(upstream, tmp_path, flags, newline):
+    command = [upstream.OPT, f"--pass-pipeline=builtin.module({PIPELINE},cse)", "--mlir-disable-threading"]
+    command += [f"--mlir-print-ir-{flag}" for flag in flags.split()]
+    done = subprocess.run(
+        command, input=TWO_FUNCTIONS, capture_output=True, text=True, check=True, cwd=tmp_path
+    )
+    (tmp_path / "log").write_text(done.stderr + done.stdout, newline=newline)
+    trace = mlirnb.load_dumps(tmp_path / ("tree" if "tree" in flags else "log"))
+    assert list(dict.fromkeys(step.pass_name for step in trace))[:3] == [
+        "tosa-to-linalg",
+        "linalg-fuse-elementwise-ops",
+        "one-shot-bufferize",
+    ]
+    (loops,), (llvm,) = trace.find("to-loops"), trace.find("to-llvm")
+    assert_agree(mlirnb.parse(TWO_FUNCTIONS).run, loops.after.run, X)
+    assert "+    scf.for" in loops.diff
+    assert "llvm.func" in llvm.diff and "llvm.func" in str(llvm.after)
+    verdict = trace.check(X)
+    assert verdict.ok and llvm in verdict.skipped
+    trace.save(tmp_path / "page.html")
+
+
+def test_a_dump_that_cannot_be_read_still_has_a_diff(tmp_path):
+    def dump(name, *ops):
+        body = "".join(f"  %{number} = mine.{op} %{number - 1}\n" for number, op in enumerate(ops, 1))
+        return f"// -----// IR Dump After Mine ({name}) //----- //\nmodule {{\n{body}}}\n\n"
+
+    (log := tmp_path / "log").write_text(
+        dump("a", *"bcdefgh") + dump("same", *"bcdefgh") + dump("b", *"abcdefgh")
+    )
+    _, step = mlirnb.load_dumps(log)
+    assert changed_lines(step.diff) == ["+  %1 = mine.a %0"]
+    log.write_text("nothing")
+    with pytest.raises(mlirnb.ParseError, match="holds no IR dump"):
+        mlirnb.load_dumps(log)

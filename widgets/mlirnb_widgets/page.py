@@ -1,0 +1,73 @@
+"""`Trace.save`: the stepper as one HTML file, with every answer worked out beforehand."""
+
+from __future__ import annotations
+
+import base64
+import gzip
+import json
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from mlirnb.display import stylesheet
+from mlirnb.display.progress import Progress
+from mlirnb.display.scenes import Scenes
+from mlirnb_widgets import asset
+
+if TYPE_CHECKING:
+    from mlirnb import Trace
+
+MOST_GRAPHS = 2000
+"""A longer trace is saved without graphs, which take the most time and room."""
+FRAMES_PER_PART = 100
+"""The browser unpacks one part at a time."""
+PAGE = """<!doctype html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<title>mlirnb trace</title><style>{css}</style></head>
+<body><div id="stepper"></div><script type="application/json" id="trace">{data}</script>
+<script type="module">{script}</script></body></html>
+"""
+
+
+def _packed(data: Any) -> str:
+    return base64.b64encode(gzip.compress(json.dumps(data).encode(), mtime=0)).decode()
+
+
+def _part(scenes: Scenes, indices: range, with_graph: bool) -> dict[str, Any]:
+    frames, stories = [], {}
+    for index in indices:
+        frames.append(frame := scenes.frame(index, with_graph=with_graph))
+        pending = [frame["diff"] + frame["graph"]]
+        while pending:  # Stories link to further ops.
+            for op in re.findall(r'data-op="(\d+)"', pending.pop()):
+                if (key := f"{frame['scope']}:{op}") not in stories:
+                    pending.append(stories.setdefault(key, scenes.story(frame["scope"], int(op))))
+    return {"frames": frames, "stories": stories}
+
+
+def save(trace: Trace, path: Path) -> None:
+    scenes, indices, parts = Scenes(trace), range(max(len(trace), 1)), []
+    with Progress() as progress:
+        for start in indices[::FRAMES_PER_PART]:
+            progress.update("saving", start / len(indices))
+            parts.append(
+                _packed(_part(scenes, indices[start : start + FRAMES_PER_PART], len(trace) <= MOST_GRAPHS))
+            )
+    firsts = {step.pattern: step.index for step in reversed(trace)}
+    data = {
+        "outline": scenes.outline(),
+        "labels": scenes.labels(),
+        "patterns": [step.pattern for step in trace],
+        "sources": {pattern: scenes.source(index) for pattern, index in firsts.items()},
+        "statistics": scenes.statistics(),
+        "verdict": scenes.verdict(),
+        "start": trace._start_index,
+        "framesPerPart": FRAMES_PER_PART,
+        "parts": parts,
+    }
+    page = PAGE.format(
+        css=stylesheet() + asset("stepper.css") + asset("page.css"),
+        data=json.dumps(data).replace("<", "\\u003c"),
+        script=asset("stepper.js") + asset("page.js"),
+    )
+    path.write_text(page, encoding="utf-8")
