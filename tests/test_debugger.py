@@ -38,7 +38,7 @@ CELLS = [
 
 def test_a_story_runs_from_the_source_to_the_end(mlp_trace):
     story = mlp_trace.explain("math.erf")
-    assert [op.name for op in story.ancestors][::2] == ["tosa.erf", "math.erf"][: len(story.ancestors)]
+    assert [op.name for op in story.ancestors] == ["tosa.erf", *["linalg.generic"] * 2, "math.erf"]
     assert story.op in mlp_trace.explain(story.ancestors[0]).descendants
     assert "mlp.mlir:" in repr(story)
     assert TWICE.trace("cse").explain("%a").locations == ["<text>:2:1", "square", "layers.py:7", "net.py:20"]
@@ -116,7 +116,7 @@ def use_the_debugger(stepper):
     look_for(stepper, "elementwise tosa.erf")
     expect(stepper.locator(".m-matched")).to_contain_text("tosa.erf")
     stepper.locator(".m-row.m-added", has_text="linalg.generic").click()
-    expect(stepper.locator(".m-graph .m-selected")).to_contain_text("linalg.generic")
+    expect(stepper.locator(".m-graph .m-node.m-selected")).to_contain_text("linalg.generic")
     expect(story := stepper.locator(".m-story")).to_contain_text(
         re.compile(r"mlp\.mlir:\d+.*tosa\.erf.*made", re.DOTALL)
     )
@@ -145,12 +145,12 @@ def test_running_to_a_predicate(lab, page):
 
 def test_exploring(lab, page):
     explorer = lab.run(page, 2).locator(".m-explorer")
-    explorer.locator(".m-choices button", has_text="tosa.erf").click()
+    explorer.locator(".m-choices button", has_text="tosa.erf").first.click()
     expect(explorer.locator(".m-row.m-added", has_text="math.erf")).to_be_visible()
     for action, applied in (("Apply", "1"), ("Apply", "2"), ("Undo", "1")):
         explorer.get_by_role("button", name=action, exact=True).click()
         expect(explorer).to_have_attribute("data-applied", applied)
-    expect(explorer.locator(".m-choices button", has_text="tosa.erf")).to_have_count(0)
+    expect(explorer.locator(".m-choices button", has_text="tosa.erf")).to_have_count(1)
     expect(lab.run(page, 3)).to_contain_text("1 applied")
     expect(lab.run(page, 4)).to_contain_text(re.compile("part at step.*cheaper_erf.*bufferize", re.DOTALL))
 

@@ -48,7 +48,7 @@ def test_a_diff_survives_renumbering(upstream, mlp):
     renumbered = mlirnb.parse(upstream.opt(lowered))
     assert lowered.diff(renumbered) == ""
     edited = mlirnb.parse(str(renumbered).replace("math.erf", "math.tanh"))
-    assert [line.split()[3] for line in changed_lines(lowered.diff(edited))] == ["math.erf", "math.tanh"]
+    assert [line.split()[3] for line in changed_lines(lowered.diff(edited))] == ["math.erf", "math.tanh"] * 2
 
 
 def test_any_module_can_become_any_other(upstream):
@@ -60,7 +60,7 @@ def test_any_module_can_become_any_other(upstream):
 
 def test_passes_and_rewrites_are_steps(upstream, external):
     trace = (module := mlirnb.parse(TWO_FUNCTIONS)).trace(["cse", external(PIPELINE)])
-    assert upstream.generic(trace.result) == upstream.generic(upstream.opt(module, PIPELINE))
+    assert upstream.opt(trace.result) == upstream.opt(module, PIPELINE)
     assert trace.find("FuseElementwiseOps")[0].pass_name == "linalg-fuse-elementwise-ops"
     assert len(trace.find("convert-to-llvm")) == 1
     assert trace.explain("math.log").locations == ["<text>:4:3"]
@@ -70,14 +70,26 @@ def test_passes_and_rewrites_are_steps(upstream, external):
 
 def test_check_bisects_a_pass_that_was_not_refined(external):
     module = function(
-        "(%x: f32) -> (f32, f32)",
-        "%a = math.log %x : f32\n%b = math.tanh %x : f32\n%c = math.exp %b : f32\nreturn %a, %c : f32, f32",
+        "(%x: f32) -> (f32, f32, f32)",
+        """%zero = arith.constant 0.0 : f32
+        %n = arith.negf %x : f32
+        %a = arith.negf %n : f32
+        %b = arith.mulf %n, %n fastmath<fast> : f32
+        %c = arith.addf %b, %x fastmath<fast> : f32
+        %d = arith.mulf %x, %x fastmath<fast> : f32
+        %e = arith.subf %d, %b : f32
+        return %a, %c, %e : f32, f32, f32""",
     )
-    trace = module.trace(["cse", external("test-math-polynomial-approximation", refine=False)])
-    if trace.error:
-        trace = module.trace(["cse", external("math-expand-ops", refine=False)])
-    verdict = trace.check(1e-6, tolerance=1e-9)
-    assert (len(trace), verdict.step.index, verdict.step.pattern != trace[0].pattern) == (1, 0, True)
+    trace = module.trace(external("math-uplift-to-fma", refine=False))
+    x = next(x for x in np.linspace(1, 2, 99, dtype="f") if module.run(x) != trace.result.run(x))
+    step = trace.check(x, tolerance=0).step
+    assert (len(trace), trace[0].pattern, step.index, step.pattern) == (
+        1,
+        "math-uplift-to-fma",
+        0,
+        "UpliftFma",
+    )
+    assert "math.fma" in step.diff and "negf %n" not in "".join(changed_lines(step.diff))
 
 
 def test_a_pass_for_functions_needs_no_anchor(external):

@@ -45,7 +45,8 @@ class Verdict:
                 if self.ok
                 else "The program is not as expected before any rewrite."
             )
-        return f"Step {self.step.index} is the first wrong one: {self.step.pattern} in {self.step.pass_name}."
+        names = dict.fromkeys((self.step.pattern, self.step.pass_name))
+        return f"Step {self.step.index} is the first wrong one: {' in '.join(names)}."
 
     @property
     def notes(self) -> list[str]:

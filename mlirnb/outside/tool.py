@@ -57,7 +57,8 @@ class Invocation:
         """The name of the pattern at each attempt, whether it applied or not."""
         with TemporaryDirectory() as folder:
             try:
-                self.output(f"--log-actions-to={(log := Path(folder, 'actions'))}")
+                (log := Path(folder, "actions")).touch()
+                self.output(f"--log-actions-to={log}")
             except PassError:
                 return []  # This tool keeps no such log.
             with log.open(encoding="utf-8", errors="replace") as lines:

@@ -48,7 +48,7 @@ class Explorer(anywidget.AnyWidget):
     def _preview(self, chosen: int, notice: str = "") -> None:
         if self.choices:
             recording, index = self.choices[chosen]._around
-            heading, diff = steps.heading_html(recording, index), steps.diff_html(recording.weave, index, 8)
+            heading, diff = steps.heading_html(recording, index), steps.diff_html(recording.weave, index, 1)
         else:
             heading, diff = (
                 "No rewrite applies here.",
