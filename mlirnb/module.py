@@ -17,6 +17,7 @@ from mlirnb.dialects.labels import name_of
 from mlirnb.errors import Error, ParseError, PassError, counted
 from mlirnb.execution.library import Functions
 from mlirnb.execution.program import Program
+from mlirnb.host import usable_cores
 from mlirnb.ir.names import clone
 from mlirnb.ir.printer import print_module
 from mlirnb.ir.reading import adopt, read
@@ -130,12 +131,15 @@ class Module:
     def compile(
         self, entry: str | None = None, threads: int | None = None, library: Functions | None = None
     ) -> Kernel:
-        """Native code for the schedule as written. For fast code, `apply("optimize")` first."""
+        """Native code for the schedule as written. For fast code, `apply("optimize")` first.
+
+        Parallel loops run on `threads`, by default as many as this process has cores.
+        """
         from mlirnb.execution.kernel import Kernel
 
         if threads is not None and (not isinstance(threads, int) or threads < 1):
             raise ValueError(f"threads must be a positive integer or None, not {threads!r}")
-        return Kernel(self.apply("lower-tosa,lower-to-loops")._op, entry, library)
+        return Kernel(self.apply("lower-tosa,lower-to-loops")._op, entry, library, threads or usable_cores())
 
     def graph(self, depth: int | None = None) -> Graph:
         """The def-use graph. Regions more than `depth` levels inside a function are drawn closed."""

@@ -55,3 +55,8 @@ def mlp_trace(mlp):
 @pytest.fixture
 def rng():
     return np.random.default_rng(0)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    os.environ["MLIRNB_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))

@@ -9,6 +9,7 @@ from xdsl.dialects import func
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import SSAValue
 
+from mlirnb.dialects.aliasing import NO_ALIAS, fallback_of, is_promised_apart
 from mlirnb.dialects.elements import Array
 from mlirnb.dialects.labels import label_of, name_of
 from mlirnb.dialects.layouts import layout_of
@@ -131,9 +132,21 @@ class Boundary:
         self._fenced = (
             self._memrefs if self._memrefs and sees_allocations(function.get_toplevel_object()) else []
         )
+        self._apart = [position for position in self._memrefs if is_promised_apart(function.args[position])]
+        self.fallback = fallback_of(function) if self._apart else None
+        """The function to run instead when arguments overlap that this one takes to be apart."""
         self._result_types = [
             (is_scalar(t), is_memref(t), dtype_of(t)) for t in function.function_type.outputs
         ]
+
+    def breaks_promise(self, given: Sequence[Any]) -> str | None:
+        """How the arguments do not keep to `llvm.noalias`, if they do not."""
+        arrays = {m: given[m] for m in self._memrefs if m < len(given) and isinstance(given[m], np.ndarray)}
+        for position in (position for position in self._apart if position in arrays):
+            for other, array in arrays.items():
+                if other != position and np.may_share_memory(array, given[position]):
+                    return f"{self.parameters[position].title} is marked {NO_ALIAS}, but overlaps argument {other}"
+        return None
 
     def call(self, body: Callable[[list[Any]], Sequence[Any]], given: Sequence[Any]) -> Any:
         if len(given) != len(self.parameters):
@@ -141,6 +154,8 @@ class Boundary:
             raise RunError(
                 f"@{self.name} takes {counted(len(self.parameters), 'argument')} ({types}), not {len(given)}"
             )
+        if self._apart and (complaint := self.breaks_promise(given)):
+            raise RunError(complaint)
         try:
             with np.errstate(all="ignore"):
                 arguments = [parameter.accept(value) for parameter, value in zip(self.parameters, given)]

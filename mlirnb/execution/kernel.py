@@ -1,5 +1,7 @@
 """`Module.compile`: a program as native code."""
 
+from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
@@ -7,19 +9,28 @@ from xdsl.dialects.builtin import ModuleOp
 from mlirnb.execution.boundary import Boundary, find_entry
 from mlirnb.execution.library import Functions, Library
 from mlirnb.native.driver import Driver
+from mlirnb.native.machine import target_machine
 from mlirnb.text import Text
 
 
 class Kernel:
     """A compiled function. Call it as you would call `Module.run`."""
 
-    def __init__(self, module: ModuleOp, entry: str | None, functions: Functions | None) -> None:
-        function = find_entry(module, entry)
-        self._signature = f"@{function.sym_name.data}: {function.function_type}"
-        self._boundary, self._driver = Boundary(function), Driver(function, Library(functions))
+    def __init__(
+        self, module: ModuleOp, entry: str | None, functions: Functions | None, threads: int
+    ) -> None:
+        self._function = function = find_entry(module, entry)
+        self._boundary, self._driver = Boundary(function), Driver(function, Library(functions), threads)
+        self._compile = lambda name: Kernel(module, name, functions, threads)
 
     def __call__(self, *arguments: Any) -> Any:
+        if self._boundary.fallback and self._boundary.breaks_promise(arguments):
+            return self._for_overlaps(*arguments)
         return self._boundary.call(self._driver, arguments)
+
+    @cached_property
+    def _for_overlaps(self) -> Callable[..., Any]:
+        return self._compile(self._boundary.fallback)
 
     @property
     def source(self) -> str:
@@ -29,18 +40,18 @@ class Kernel:
     @property
     def llvm(self) -> str:
         """The optimized LLVM IR of each loop nest."""
-        return self._inspect("inspect_llvm", ";")
+        return self._inspect(str, ";")
 
     @property
     def asm(self) -> str:
         """The assembly of each loop nest."""
-        return self._inspect("inspect_asm", "#")
+        return self._inspect(target_machine().emit_assembly, "#")
 
-    def _inspect(self, method: str, comment: str) -> str:
-        dispatchers = ((name, variant.dispatcher) for name, variant in self._driver.kernels.values())
+    def _inspect(self, show: Callable[[Any], str], comment: str) -> str:
+        kernels = self._driver.kernels.values()
         return Text(
-            "\n".join(f"{comment} {name}\n{getattr(d, method)(d.signatures[0])}" for name, d in dispatchers)
+            "\n".join(f"{comment} {name}\n{show(variant.llvm_module())}" for name, variant in kernels)
         )
 
     def __repr__(self) -> str:
-        return f"<Kernel {self._signature}>"
+        return f"<Kernel @{self._function.sym_name.data}: {self._function.function_type}>"

@@ -89,7 +89,7 @@ class Tracker:
         self.symbols: dict[tuple[Block, str], Operation] = {}
         self.constants: dict[tuple[Block, Attribute], dict[Node, None]] = {}
         """The scalar constants of each block, by value."""
-        self._symbol_users: dict[str | None, dict[Node, None]] = {}
+        self.symbol_users: dict[str | None, dict[Node, None]] = {}
         self._blocks: dict[Block, BlockRecord] = {}
         self._earlier: dict[Operation, Node] = {}
         self._root: OpRecord | None = None
@@ -136,7 +136,7 @@ class Tracker:
             elif node.op.prev_op is not None and node.op in self.nodes:
                 touched.append(node.op.prev_op)
         for node in (*change.removed, *change.revised):
-            touched += (user.op for user in self._symbol_users.get(_symbol(node.record), ()))
+            touched += (user.op for user in self.symbol_users.get(_symbol(node.record), ()))
         verifier = Verifier(self.precedes, self.symbols)
         for node in change.rewired:
             verifier.verify_operands(node.op)
@@ -289,7 +289,7 @@ class Tracker:
         if node.block and (name := _symbol(node.record)):
             self.symbols.setdefault((node.block, name), node.op)
         if name := referenced_symbol(node.record.name, node.record.properties):
-            self._symbol_users.setdefault(name, {})[node] = None
+            self.symbol_users.setdefault(name, {})[node] = None
         if node.block and (value := _scalar_constant(node.record)) is not None:
             self.constants.setdefault((node.block, value), {})[node] = None
 
@@ -297,7 +297,7 @@ class Tracker:
         if node.block and (name := _symbol(node.record)) and self.symbols.get((node.block, name)) is node.op:
             del self.symbols[node.block, name]
         if name := referenced_symbol(node.record.name, node.record.properties):
-            del self._symbol_users[name][node]
+            del self.symbol_users[name][node]
         if node.block and (value := _scalar_constant(node.record)) is not None:
             del self.constants[node.block, value][node]
 

@@ -9,7 +9,7 @@ from typing import Any
 import ml_dtypes
 import numpy as np
 from xdsl.dialects import bufferization, func, memref
-from xdsl.ir import Operation, OpResult, SSAValue
+from xdsl.ir import Block, Operation, OpResult, SSAValue
 from xdsl.traits import SymbolTable
 
 from mlirnb.dialects.control import is_loop
@@ -31,11 +31,14 @@ from mlirnb.dialects.types import (
 )
 from mlirnb.ir.locations import describe
 from mlirnb.ir.names import op_name
+from mlirnb.native.arena import ALIGNMENT, Arena, Tenant
 from mlirnb.native.intrinsics import WORDS
 from mlirnb.native.nest import Nest, Variant
 from mlirnb.native.nests import Nests, fetch
 from mlirnb.native.partition import partition
 from mlirnb.native.source import Code
+from mlirnb.native.writer import Target
+from mlirnb.passes.bufferize.ownership import users_through_views
 from mlirnb.reference.allocation import UNCHECKED_BYTES, aligned, contiguous, read_only
 from mlirnb.reference.interpreter import Frame, Interpreter
 from mlirnb.reference.ownership import sees_allocations
@@ -49,6 +52,7 @@ HELPERS = {
     "read_only": read_only,
 }
 
+ACCESSES = ("load", "store", ".copy", ".dim", ".transfer_read", ".transfer_write")
 _running: ContextVar[Interpreter] = ContextVar("running")
 
 
@@ -97,9 +101,25 @@ def _captured(op: Operation) -> list[SSAValue]:
     return [value for value in dict.fromkeys(used) if not op.regions or not op.is_ancestor(value.owner)]
 
 
+def _tenants(block: Block) -> list[Tenant]:
+    """The buffers of static size that only loops and copies use, directly or through views."""
+    positions, found = {inner: position for position, op in enumerate(block.ops) for inner in op.walk()}, []
+    for op in block.ops:
+        if isinstance(op, memref.AllocOp) and _is_plain(op.memref):
+            users = list(users_through_views(op.memref))
+            alignment = op.alignment.value.data if op.alignment else 1
+            if alignment <= ALIGNMENT and all(user.name.endswith(ACCESSES) for user in users):
+                last = max((positions[user] for user in users), default=positions[op])
+                found.append(Tenant(op.memref, positions[op], last))
+    return found
+
+
 class Driver:
-    def __init__(self, function: func.FuncOp, library: Any) -> None:
-        self.nests, self._code = Nests(frozenset(library.supplied)), Code([*WORDS, *HELPERS])
+    def __init__(self, function: func.FuncOp, library: Any, threads: int) -> None:
+        self.nests, self._code = (
+            Nests(Target(frozenset(library.supplied), threads)),
+            Code([*WORDS, *HELPERS, "arena"]),
+        )
         self._library, self._is_watchful = library, sees_allocations(function.get_toplevel_object())
         self._namespace: dict[str, Any] = dict(HELPERS)
         self._names: dict[SSAValue, str] = {}
@@ -117,11 +137,13 @@ class Driver:
         self._function = self._namespace[self._function_name]
 
     def __call__(self, arguments: Sequence[Any]) -> Sequence[Any]:
+        arena = self.arena.take()
         token = _running.set(Interpreter(self.nests.shortcut, self._library, symbols=self._symbols))
         try:
-            return self._function(*arguments)
+            return self._function(*arguments, arena)
         finally:
             _running.reset(token)
+            self.arena.give_back(arena)
 
     @property
     def source(self) -> str:
@@ -160,7 +182,9 @@ class Driver:
         code = self._code
         self._function_name = code.name(function.sym_name.data)
         parameters = ", ".join(map(self._define, function.args))
-        with code.block(f"def {self._function_name}({parameters})"):
+        tenants = [] if self._is_watchful or len(function.body.blocks) > 1 else _tenants(function.body.block)
+        self.arena, self._places = Arena(tenants), {tenant.buffer: i for i, tenant in enumerate(tenants)}
+        with code.block(f"def {self._function_name}({parameters}{', ' * bool(parameters)}arena)"):
             if len(function.body.blocks) > 1:
                 self._name_kernels_in(function)
                 name = self._bind(
@@ -168,7 +192,7 @@ class Driver:
                 )
                 return code.add(f"return {name}({parameters})")
             *ops, terminator = function.body.block.ops
-            for piece in partition(ops, self.nests.supplied):
+            for piece in partition(ops, self.nests.target):
                 self._write_nest(piece) if isinstance(piece, Nest) else self._write_op(piece)
             if self._is_watchful and any(map(is_memref, terminator.operands)):
                 self._statement(
@@ -183,7 +207,7 @@ class Driver:
         dead: dict[int, list[str]] = {}
         for value, line in last_lines.items():
             is_local = self._names[value] not in self._namespace and isinstance(value, OpResult)
-            if is_local and value not in kept and shape_of(value):
+            if is_local and value not in kept and value not in self._places and shape_of(value):
                 dead.setdefault(line, []).append(self._names[value])
         lines = self._code.lines
         lines[:] = [
@@ -242,17 +266,18 @@ class Driver:
     def _expression(self, op: Operation) -> str | None:
         """Plain NumPy for an op that cannot fail."""
         result = op.results[0] if op.results else None
+        if result in self._places:
+            return f"arena[{self._places[result]}]"
         if (
             isinstance(op, memref.AllocOp)
             and _is_plain(op.memref)
             and 8 * prod(shape_of(op.memref)) < UNCHECKED_BYTES
         ):
             arguments = f"{shape_of(op.memref)}, {_dtype_text(op.memref)}"
-            return (
-                f"aligned({arguments}, {op.alignment.value.data})"
-                if op.alignment
-                else f"np.empty({arguments})"
+            alignment = (
+                op.alignment.value.data if op.alignment else ALIGNMENT * (prod(shape_of(op.memref)) > 2**14)
             )
+            return f"aligned({arguments}, {alignment})" if alignment else f"np.empty({arguments})"
         if isinstance(op, (memref.CollapseShapeOp, memref.ExpandShapeOp)) and _is_plain(op.src, op.result):
             return f"{self._use(op.src)}.reshape({shape_of(op.result)})"
         if isinstance(op, memref.CastOp) and _only_forgets(op):

@@ -22,6 +22,8 @@ LONGEST_TEXT = 60
 def _divided(w: Writer, op: Operation, kind: Kind, a: Index, b: Index, complaint: str) -> Index:
     if b.form.range[0] <= 0:
         w.check(op, f"{b.text} > 0", complaint)
+    if kind == Kind.FloorDiv and a.form.range[0] >= 0:
+        return operation("divui", a, b)  # which needs no correction for negatives
     if kind != Kind.Mod:
         return operation("floordivsi" if kind == Kind.FloorDiv else "ceildivsi", a, b)
     text = f"subi({a.text}, muli(floordivsi({a.text}, {b.text}), {b.text}))"

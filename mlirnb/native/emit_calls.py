@@ -34,7 +34,7 @@ def _call_libm(w: Writer, op: func.CallOp, function: Function) -> None:
 
 @emits("func.call")
 def call(w: Writer, op: func.CallOp) -> None:
-    if function := libm_function(op, w.supplied):
+    if function := libm_function(op, w.target.supplied):
         return _call_libm(w, op, function)
     callee: Any = SymbolTable.lookup_symbol(op, op.callee)
     if callee.is_declaration or callee in w.callers or callee.is_ancestor(w.ops[0]):

@@ -16,14 +16,19 @@ from mlirnb.dialects.declaring.properties import REDUCTIONS
 from mlirnb.dialects.elements import integers, mixed
 from mlirnb.dialects.labels import name_of
 from mlirnb.dialects.types import bit_width, is_float
+from mlirnb.dialects.work import work_of
 from mlirnb.native.bounds import Linear
 from mlirnb.native.emit_affine import apply_map, evaluate, extreme
-from mlirnb.native.indices import Index
+from mlirnb.native.indices import Index, add, multiply, operation, subtract
 from mlirnb.native.words import POLL_INTERVAL
 from mlirnb.native.writer import MAX_DEPTH, NotNative, Writer, emits
 
 SAFE_BOUNDS = (-(2**62), 2**62)
 """Within this, `range` can subtract one bound from the other."""
+FEW_TRIPS, USUAL_TRIPS = 1024, 64
+PARALLEL_LOOPS = ("scf.parallel", "scf.forall", "affine.parallel")
+TURNS_PER_THREAD, LEAST_TURN = 8, 20_000
+"""Enough turns to even out the threads' loads, each of enough ops to outweigh taking it."""
 TOO_FAR = "a bound of the loop lies beyond 2**62"
 
 
@@ -34,20 +39,22 @@ def counted_loop(
     bounds = [start.known, stop.known, step.known]
     known = range(*bounds) if None not in bounds else None  # pyright: ignore
     trips = None if known is None else max(0, -((known.start - known.stop) // known.step))
+    span = (stop.form - start.form).range[1]
+    most_trips = max(span, 0) if known is None and span <= FEW_TRIPS else trips
     last = stop.form - 1 if known is None or not trips else Linear(known[-1])
     counter = Index(w.code.name(hint), Linear.between([start.form], [last]))
     w.loops += 1
     outer_work, w.work, own_number = w.work, 1, w.loops
     with w.code.block(f"for {counter.text} in {_range(start, stop, step)}"):
         body(counter)
-        is_short = trips is not None and trips * w.work <= POLL_INTERVAL
+        is_short = most_trips is not None and most_trips * w.work <= POLL_INTERVAL
         # A poll would stop LLVM from vectorizing, and one pass over a buffer is over soon enough.
         is_one_pass = w.loops == own_number and counter.form.terms.keys() <= w.subscripts
         if not is_short and not is_one_pass:
-            w.code.add(f"poll({min(w.work, 2 * POLL_INTERVAL)})")
-    if trips is None and is_one_pass and w.code.depth > 1:
-        w.code.add(f"poll(muli(subi({stop.text}, {start.text}), {w.work}))")
-    w.work = outer_work + (trips * w.work if trips is not None and (is_short or is_one_pass) else 0)
+            w.poll(min(w.work, 2 * POLL_INTERVAL))
+    if most_trips is None and is_one_pass and w.code.depth > 1:
+        w.poll(f"muli(subi({stop.text}, {start.text}), {w.work})")
+    w.work = outer_work + (most_trips * w.work if most_trips is not None and (is_short or is_one_pass) else 0)
 
 
 def _range(start: Index, stop: Index, step: Index) -> str:
@@ -86,6 +93,44 @@ def loop_nest(w: Writer, op: Operation, ranges: Sequence[Range], body: Callable[
     return counted_loop(w, hint, start, stop, step, lambda i: loop_nest(w, op, inner, partial(body, i)))
 
 
+def _is_shared(w: Writer, op: Operation) -> bool:
+    """Whether threads share this loop. Reductions stay in order, so that results never depend on the threads."""
+    is_whole_nest = op.name in PARALLEL_LOOPS and list(w.ops) == [op] and bool(op.regions[0].block.args)
+    return (
+        w.target.threads > 1 and is_whole_nest and not op.results and not any(map(_may_be_atomic, op.walk()))
+    )
+
+
+def _may_be_atomic(op: Operation) -> bool:
+    return op.name in ("memref.atomic_rmw", "func.call")
+
+
+def _shared_loop_nest(w: Writer, op: Operation, ranges: Sequence[Range], body: Callable[..., None]) -> None:
+    """One loop is cut into blocks, and each block is a turn: the outermost loop that gives enough of them."""
+    team, turns, depth = w.form_team(op.regions[0].block.args[0]), 1, 0
+    while True:
+        hint, start, stop, step = ranges[depth]
+        span = subtract(stop, start).known
+        turns *= max(span // step.known, 1) if span is not None and step.known else USUAL_TRIPS
+        if turns >= TURNS_PER_THREAD * w.target.threads or depth + 1 == len(ranges):
+            break
+        depth += 1
+    if not (step.form.fits((1, 2**32)) and start.form.fits(SAFE_BOUNDS) and stop.form.fits(SAFE_BOUNDS)):
+        turns = 0  # Blocks of one iteration need no arithmetic that could overflow.
+    length = max(min(int(LEAST_TURN * turns / work_of(op, USUAL_TRIPS)), turns // TURNS_PER_THREAD), 1)
+    stride = multiply(step, Index.of(length))
+
+    def block(*counters: Index) -> None:
+        *outer, first = counters
+        with w.code.block(f"if takes_turn({team})"):
+            if length == 1:
+                return loop_nest(w, op, ranges[depth + 1 :], partial(body, *counters))
+            rest = (hint, first, operation("minsi", add(first, stride), stop), step)
+            return loop_nest(w, op, [rest, *ranges[depth + 1 :]], partial(body, *outer))
+
+    loop_nest(w, op, [*ranges[:depth], (hint, start, stop, stride)], block)
+
+
 def _loops_of(
     w: Writer, op: Operation, bounds: Sequence[Sequence[Index]], passing: Callable[..., None]
 ) -> None:
@@ -104,7 +149,9 @@ def _loops_of(
         passing(w.write_block(block))
 
     is_unsigned = "unsignedCmp" in op.properties
-    loop_nest(w, op, list(zip(map(name_of, block.args), *bounds)), body)
+    (_shared_loop_nest if _is_shared(w, op) else loop_nest)(
+        w, op, list(zip(map(name_of, block.args), *bounds)), body
+    )
 
 
 def _for_loop(w: Writer, op: Operation, bounds: Sequence[Index], initial: Sequence[SSAValue]) -> None:
@@ -215,7 +262,7 @@ def endless_loop(w: Writer) -> Iterator[None]:
     outer_work, w.work = w.work, 1
     with w.code.block("while True"):
         yield
-        w.code.add(f"poll({min(w.work, 2 * POLL_INTERVAL)})")
+        w.poll(min(w.work, 2 * POLL_INTERVAL))
     w.work = outer_work
 
 

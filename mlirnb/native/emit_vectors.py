@@ -38,6 +38,8 @@ def rearrangement(w: Writer, op: Operation) -> None:
     """Doing it to the lanes' numbers shows where each goes."""
     if is_scalar(op.operands[0]):
         return w.define(op.results[0], f"broadcast({w.text(op.operands[0])}, {w.type_name(op.results[0])})")
+    if op.name == "vector.shape_cast":
+        return w.define(op.results[0], w.text(op.operands[0]))
     vectors, starts = list(map(w.text, op.operands)), (0, prod(shape_of(op.operands[0])))
     moved = REARRANGEMENTS[op.name](op, *map(numbered_lanes, map(shape_of, op.operands), starts))
     for result, lanes in zip(op.results, moved if isinstance(moved, list) else [moved]):
@@ -156,6 +158,13 @@ def outer_product(w: Writer, op: Any) -> None:
 @emits("vector.contract")
 def contract(w: Writer, op: Any) -> None:
     *inputs, kept = ([subscript.position for subscript in entry.data.results] for entry in op.indexing_maps)
+    types = [(shape_of(x), str(element_of(x))) for x in op.operands]
+    lanes = shape_of(op.result)[:1]
+    if types == [((*lanes, 2), "i16"), ((2,), "i16"), (lanes, "i32")] and (inputs, combining_kind(op)) == (
+        [[0, 1], [1]],
+        "add",
+    ):
+        return w.define(op.result, f"add_pairs({', '.join(map(w.text, op.operands))})")
     sizes = {
         d: size for own, value in zip((*inputs, kept), op.operands) for d, size in zip(own, shape_of(value))
     }
@@ -168,7 +177,7 @@ def contract(w: Writer, op: Any) -> None:
             text = w.temporary("wide", f"{widening}({text}, {row_type(w, element, lanes.size)})")
         chosen = np.broadcast_to(lanes[tuple(grid[d] for d in own)], [sizes[d] for d in order])
         factors.append([permuted(row, text) for row in chosen.reshape(-1, prod(shape_of(op.result)))])
-    _accumulate(w, op, op.acc, [_combined(op, left, right, "mul") for left, right in zip(*factors)])
+    return _accumulate(w, op, op.acc, [_combined(op, left, right, "mul") for left, right in zip(*factors)])
 
 
 @emits("vector.vscale")

@@ -7,6 +7,7 @@ from llvmlite import ir
 from numba.core import cgutils
 
 i1, i32, i64 = ir.IntType(1), ir.IntType(32), ir.IntType(64)
+pointer = ir.IntType(8).as_pointer()
 f32, f64 = ir.FloatType(), ir.DoubleType()
 
 

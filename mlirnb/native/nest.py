@@ -1,8 +1,8 @@
 """One loop nest as a kernel: written, compiled, and called."""
 
 import re
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
 from threading import Lock
 from typing import Any
 
@@ -10,10 +10,14 @@ import numpy as np
 from xdsl.ir import Operation, SSAValue
 
 from mlirnb.dialects.types import shape_of
-from mlirnb.native import emit_calls, emit_scalars, emit_vector_memory  # noqa: F401 (they register themselves)
+from mlirnb.dialects.work import work_of
+from mlirnb.native import emit_calls, emit_scalars, emit_vector_memory, machine  # noqa: F401 (they register themselves)
+from mlirnb.native.cache import cached
+from mlirnb.native.frontend import llvm_of
 from mlirnb.native.intrinsics import WORDS
+from mlirnb.native.threads import new_team, run_together
 from mlirnb.native.words import FAULT
-from mlirnb.native.writer import Parameter, Writer
+from mlirnb.native.writer import Parameter, Target, Writer
 from mlirnb.reference.allocation import aligned
 from mlirnb.reference.interpreter import Interpreter, failure
 from mlirnb.reference.memory import READ_ONLY
@@ -21,9 +25,10 @@ from mlirnb.reference.semantics import storage
 
 IDENTIFIER = re.compile(r'"[^"]*"|\b[A-Za-z_]\w*')
 
-_compiled: dict[str, Any] = {}
-"""By structure, so that nests that differ only in their names are compiled once in a process."""
-
+SHARED_WORK, SHARED_ELEMENTS = 300_000, 2**18
+"""Threads take about as long to wake as this many ops do, or a pass over a buffer whose size only the call shows."""
+_compiled: dict[str, Callable[..., None]] = {}
+"""By structure, so that nests that differ only in their names are compiled once."""
 _compiling = Lock()
 
 
@@ -31,14 +36,9 @@ class Variant:
     """The kernel of a nest, with or without the checks that can be made once before it runs."""
 
     def __init__(
-        self,
-        ops: Sequence[Operation],
-        outputs: Sequence[SSAValue],
-        supplied: frozenset[str],
-        *,
-        trusting: bool,
+        self, ops: Sequence[Operation], outputs: Sequence[SSAValue], target: Target, *, trusting: bool
     ) -> None:
-        self.writer = w = Writer(ops, outputs, supplied, trusting)
+        self.writer = w = Writer(ops, outputs, target, trusting)
         w.code.depth = 1
         for op in ops:
             w.write(op)
@@ -57,23 +57,31 @@ class Variant:
 
     @cached_property
     def structure(self) -> str:
+        """Its source, with numbers for names."""
         numbers = {name: f"_{number}" for number, name in enumerate(self.writer.code.names)}
-        return IDENTIFIER.sub(lambda word: numbers.get(word[0], word[0]), self.source("__kernel"))
+        parameters = ", ".join(
+            f"{parameter.name}: {parameter.annotation}" for parameter in self.writer.parameters
+        )
+        body = [*(f"    {line}" for line in self.writer.prologue), *self.writer.code.lines, "    pass"]
+        text = "\n".join([*self.writer.type_definitions.values(), f"def __kernel({parameters}):", *body])
+        return IDENTIFIER.sub(lambda word: numbers.get(word[0], word[0]), text)
+
+    def llvm_module(self) -> Any:
+        exec(
+            compile(self.structure, "<kernel>", "exec", dont_inherit=True),
+            namespace := dict(WORDS, __name__="mlirnb"),
+        )
+        return machine.optimized(llvm_of(namespace["__kernel"]), vectorize=not self.writer.has_vectors)
 
     @cached_property
-    def dispatcher(self) -> Any:
+    def entry(self) -> Callable[..., None]:
         with _compiling:
             if self.structure not in _compiled:
-                namespace = dict(WORDS, __name__="mlirnb")
-                source = "\n".join([*self.writer.type_definitions.values(), self.source("__kernel")])
-                exec(compile(source, "<kernel>", "exec", dont_inherit=True), namespace)
-                _compiled[self.structure] = namespace["__kernel"]
+                code = cached(
+                    self.structure, lambda: machine.target_machine().emit_object(self.llvm_module())
+                )
+                _compiled[self.structure] = machine.loaded(code)
         return _compiled[self.structure]
-
-    @cached_property
-    def entry(self) -> Any:
-        """Skips Numba's dispatch on argument types, which knows nothing of our pointers."""
-        return next(iter(self.dispatcher.overloads.values())).entry_point
 
 
 def _argument(parameter: Parameter, value: Any) -> Any:
@@ -88,6 +96,8 @@ def _argument(parameter: Parameter, value: Any) -> Any:
             return np.array(value, storage(parameter.value), order="C")
         case "result" | "scratch":
             return aligned(shape_of(parameter.value), storage(parameter.value), 64)
+        case "team":
+            return new_team()
     return value
 
 
@@ -97,21 +107,20 @@ class Nest:
     Making one raises `NotNative` if the ops can have no kernel.
     """
 
-    def __init__(
-        self, ops: Sequence[Operation], outputs: Sequence[SSAValue], supplied: frozenset[str]
-    ) -> None:
-        self.ops, self.outputs, self.fast = ops, outputs, Variant(ops, outputs, supplied, trusting=True)
+    def __init__(self, ops: Sequence[Operation], outputs: Sequence[SSAValue], target: Target) -> None:
+        self.ops, self.outputs, self.fast = ops, outputs, Variant(ops, outputs, target, trusting=True)
         parameters = self.fast.writer.parameters
-        self.inputs: list[SSAValue] = list(
-            dict.fromkeys(p.value for p in parameters if p.kind not in ("result", "scratch"))
+        self.inputs = list(
+            dict.fromkeys(p.value for p in parameters if p.kind not in ("result", "scratch", "team"))
         )
         self._written = [(self.inputs.index(p.value), p.written_by) for p in parameters if p.written_by]
         self._takes_only_buffers = all(parameter.kind == "buffer" for parameter in parameters)
+        self._is_long = bool(self.fast.writer.team) and work_of(ops[0], 8) >= SHARED_WORK
 
     @cached_property
     def checked(self) -> Variant:
         """For when an assumption fails. The access may be guarded, or never reached, so that is not yet an error."""
-        return Variant(self.ops, self.outputs, self.fast.writer.supplied, trusting=False)
+        return Variant(self.ops, self.outputs, self.fast.writer.target, trusting=False)
 
     def __call__(self, *values: Any) -> Sequence[Any]:
         for position, store in self._written:
@@ -126,12 +135,26 @@ class Nest:
                 variant = self.checked
                 arguments = self._arguments(variant, values)
         try:
-            variant.entry(*arguments)
+            if variant.writer.team and (
+                self._is_long or max(map(np.size, values), default=0) >= SHARED_ELEMENTS
+            ):
+                self._share(variant, arguments)
+            else:
+                variant.entry(*arguments)
         except FAULT as fault:
             number, *details = fault.args
             check = variant.writer.checks[number]
             raise failure(check.op, check.complaint(*details)) from None
         return arguments[len(arguments) - len(self.outputs) :]
+
+    def _share(self, variant: Variant, arguments: Sequence[Any]) -> None:
+        """Each thread has scratch memory of its own."""
+        pairs = list(zip(variant.writer.parameters, arguments))
+        calls = [
+            partial(variant.entry, *(_argument(p, x) if p.kind == "scratch" else x for p, x in pairs))
+            for _ in range(variant.writer.target.threads)
+        ]
+        run_together(calls, next(x for p, x in pairs if p.kind == "team"))
 
     def call_in(self, interpreter: Interpreter, *values: Any) -> Sequence[Any]:
         """For a program that frees memory."""

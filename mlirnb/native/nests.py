@@ -8,7 +8,7 @@ from xdsl.ir import Block, Operation, OpResult, SSAValue
 
 from mlirnb.dialects.control import is_loop
 from mlirnb.native.nest import Nest
-from mlirnb.native.writer import NotNative
+from mlirnb.native.writer import NotNative, Target
 from mlirnb.reference.interpreter import Frame
 
 
@@ -26,17 +26,15 @@ def _outputs(op: Operation) -> Sequence[SSAValue]:
 
 
 class Nests:
-    def __init__(self, supplied: frozenset[str]) -> None:
-        self.supplied = supplied
+    def __init__(self, target: Target) -> None:
+        self.target = target
         self._known: dict[Operation, Nest | str] = {}
 
     def find(self, op: Operation) -> Nest | str:
         """The nest that starts at `op`, or why there is none."""
         if op not in self._known:
             try:
-                self._known[op] = (
-                    Nest([op], _outputs(op), self.supplied) if is_loop(op) else "it is not a loop"
-                )
+                self._known[op] = Nest([op], _outputs(op), self.target) if is_loop(op) else "it is not a loop"
             except NotNative as reason:
                 self._known[op] = str(reason)
         return self._known[op]

@@ -9,7 +9,7 @@ from mlirnb.dialects.elements import CONSTANT_PROPERTIES
 from mlirnb.dialects.types import index, is_memref, is_tensor
 from mlirnb.native.emit_calls import libm_function
 from mlirnb.native.nest import Nest
-from mlirnb.native.writer import EMITTERS, NotNative
+from mlirnb.native.writer import EMITTERS, NotNative, Target
 
 LEFT_TO_THE_DRIVER = ("memref.copy", "memref.dealloc", "func.call")
 
@@ -27,7 +27,7 @@ def _is_bookkeeping(op: Operation) -> bool:
     return on_sizes or op.name in ("arith.constant", "memref.dim", "memref.prefetch")
 
 
-def partition(ops: Sequence[Operation], supplied: frozenset[str]) -> Iterator[Operation | Nest]:
+def partition(ops: Sequence[Operation], target: Target) -> Iterator[Operation | Nest]:
     """A kernel takes one op and those right after it that use its values, so that these stay in registers."""
     positions = {inner: position for position, op in enumerate(ops) for inner in op.walk()}
 
@@ -40,7 +40,7 @@ def partition(ops: Sequence[Operation], supplied: frozenset[str]) -> Iterator[Op
         while (
             stop <= reach
             and stop < len(ops)
-            and _could_be_native(ops[stop], supplied)
+            and _could_be_native(ops[stop], target.supplied)
             and not _is_bookkeeping(ops[start])
         ):
             reach = max([reach, *(users(ops[stop]) if ops[stop].name not in CONSTANT_PROPERTIES else ())])
@@ -54,7 +54,7 @@ def partition(ops: Sequence[Operation], supplied: frozenset[str]) -> Iterator[Op
             and any(positions.get(use.operation, stop) >= stop for use in result.uses)
         ]
         try:
-            yield Nest(group, outputs, supplied) if stop > start else group[0]
+            yield Nest(group, outputs, target) if stop > start else group[0]
         except NotNative:
             yield from group
         start += len(group)

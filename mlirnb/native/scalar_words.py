@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
+from llvmlite import ir
 from numba.core import cgutils
 
 from mlirnb.native import halves, llvm
 from mlirnb.native.arithmetic import COMPARISONS, CONVERSIONS, SAME_TYPE, Emit
+from mlirnb.native.threads import STOPPED
 from mlirnb.native.values import HALVES, in_registers, parts, value_type
 from mlirnb.native.words import FAULT, POLL_INTERVAL, Call, named_last, nothing, word
 
@@ -74,16 +76,39 @@ def _libm(call: Call) -> Any:
     )
 
 
+def _with_python(builder: Any, name: str, count: int, emit: Callable[..., Any]) -> Any:
+    """A function of `count` integers, made once for a kernel, that holds the interpreter's lock while it runs."""
+    if name not in builder.module.globals:
+        function = ir.Function(builder.module, ir.FunctionType(llvm.i32, [llvm.i64] * count), name)
+        function.linkage = "internal"
+        for attribute in ("noinline", "cold"):
+            function.attributes.add(attribute)
+        inner = ir.IRBuilder(function.append_basic_block())
+        lock, result = llvm.call(inner, "PyGILState_Ensure", llvm.i32, []), emit(inner, *function.args)
+        llvm.call(inner, "PyGILState_Release", ir.VoidType(), [lock])
+        inner.ret(result)
+    return builder.module.globals[name]
+
+
+def _raise_fault(builder: Any, *numbers: Any) -> Any:
+    details = llvm.call(builder, "PyTuple_New", llvm.pointer, [llvm.i64(len(numbers))])
+    for position, number in enumerate(numbers):
+        item = llvm.call(builder, "PyLong_FromLongLong", llvm.pointer, [number])
+        llvm.call(builder, "PyTuple_SetItem", llvm.i32, [details, llvm.i64(position), item])
+    kind = builder.load(ir.GlobalVariable(builder.module, llvm.pointer, f"PyExc_{FAULT.__name__}"))
+    llvm.call(builder, "PyErr_SetObject", ir.VoidType(), [kind, details])
+    llvm.call(builder, "Py_DecRef", ir.VoidType(), [details])
+    return llvm.i32(0)
+
+
 def _fail_unless(call: Call, holds: Any, *reported: Any) -> None:
     builder = call.builder
     if lanes := llvm.lanes_of(holds):
         holds = llvm.call(builder, f"llvm.vector.reduce.and.v{lanes}i1", llvm.i1, [holds])
     with builder.if_then(builder.not_(holds), likely=False):
-        python = call.context.get_python_api(builder)
-        numbers = [python.long_from_longlong(number) for number in reported]
-        python.err_set_object(f"PyExc_{FAULT.__name__}", details := python.tuple_pack(numbers))
-        for reference in (*numbers, details):
-            python.decref(reference)
+        builder.call(
+            _with_python(builder, "raise_fault", 3, _raise_fault), [*reported, llvm.i64(0), llvm.i64(0)][:3]
+        )
         call.context.call_conv.return_exc(builder)
 
 
@@ -114,16 +139,40 @@ def _check_lanes(call: Call) -> None:
     _fail_unless(call, builder.not_(outside), number, worst, size)
 
 
+def _variable(builder: Any, start: int) -> Any:
+    """One that keeps its value from one use of the word to the next."""
+    slot = cgutils.alloca_once(builder, llvm.i64)
+    with builder.goto_entry_block():
+        builder.store(llvm.i64(start), slot)
+    return slot
+
+
 @word("poll", nothing)
 def _poll(call: Call) -> None:
-    """`poll(work)` counts the ops that were run, and now and then lets Ctrl-C stop the kernel."""
-    builder = call.builder
-    counter = cgutils.alloca_once(builder, llvm.i64)
-    with builder.goto_entry_block():
-        builder.store(llvm.i64(0), counter)
+    """`poll(work)` counts the ops that were run, and now and then lets Ctrl-C stop the kernel.
+
+    With a team, as in `poll(work, team)`, so does another thread's failure.
+    """
+    builder, counter = call.builder, _variable(call.builder, 0)
     builder.store(work := builder.add(builder.load(counter), call.values[0]), counter)
     with builder.if_then(builder.icmp_unsigned(">", work, llvm.i64(POLL_INTERVAL)), likely=False):
         builder.store(llvm.i64(0), counter)
-        raised = llvm.call(builder, "PyErr_CheckSignals", llvm.i32, [])
-        with builder.if_then(builder.icmp_signed("!=", raised, llvm.i32(0)), likely=False):
+        for team in call.values[1:]:
+            stop = builder.load_atomic(builder.gep(team, [llvm.i64(1)]), "monotonic", 8)
+            _fail_unless(call, builder.icmp_signed("==", stop, llvm.i64(0)), llvm.i64(STOPPED))
+        signals = _with_python(
+            builder, "check_signals", 0, lambda b: llvm.call(b, "PyErr_CheckSignals", llvm.i32, [])
+        )
+        with builder.if_then(builder.icmp_signed("!=", builder.call(signals, []), llvm.i32(0)), likely=False):
             call.context.call_conv.return_exc(builder)
+
+
+@word("takes_turn", lambda _: value_type("i1"))
+def _takes_turn(call: Call) -> Any:
+    """`takes_turn(team)`: whether this iteration is this thread's. Every thread passes them all, in order."""
+    builder, passed, claimed = call.builder, _variable(call.builder, 0), _variable(call.builder, -1)
+    turn = builder.load(passed)
+    builder.store(builder.add(turn, llvm.i64(1)), passed)
+    with builder.if_then(builder.icmp_signed("<", builder.load(claimed), turn)):
+        builder.store(builder.atomic_rmw("add", call.values[0], llvm.i64(1), "monotonic"), claimed)
+    return builder.icmp_signed("==", builder.load(claimed), turn)

@@ -5,7 +5,7 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core.datamodel import models
-from numba.extending import NativeValue, register_model, unbox
+from numba.extending import register_model
 
 BUILT_IN: dict[str, Any] = {
     "i1": types.boolean,
@@ -70,13 +70,3 @@ class _ValueModel(models.PrimitiveModel):
 class _PointerModel(models.PrimitiveModel):
     def __init__(self, manager: Any, type_: Pointer) -> None:
         super().__init__(manager, type_, in_memory(type_.element).as_pointer())
-
-
-@unbox(Pointer)
-def _unbox_pointer(type_: Pointer, array: Any, context: Any) -> NativeValue:
-    """In NumPy's C interface, the data pointer is an array's first field after the object header."""
-    builder = context.builder
-    field = builder.gep(array, [ir.IntType(64)(object.__basicsize__)], source_etype=ir.IntType(8))
-    return NativeValue(
-        builder.load(builder.bitcast(field, in_memory(type_.element).as_pointer().as_pointer()))
-    )

@@ -5,6 +5,7 @@ from typing import Any
 
 from llvmlite import ir
 
+from mlirnb.host import has_feature
 from mlirnb.native import llvm
 from mlirnb.native.scalar_words import compute
 from mlirnb.native.values import in_registers, parts, value_type
@@ -111,3 +112,37 @@ def _reduce(call: Call) -> Any:
         halves = (_shuffle(builder, vector, vector, range(start, start + lanes)) for start in (0, lanes))
         vector = compute(builder, name, element, *halves)
     return builder.extract_element(vector, llvm.i32(0))
+
+
+PAIR_INSTRUCTIONS = {
+    "avx512bw": (16, "avx512.pmaddw.d.512"),
+    "avx2": (8, "avx2.pmadd.wd"),
+    "sse2": (4, "sse2.pmadd.wd"),
+}
+"""By x86 feature, the lanes and the name of the instruction that multiplies 16-bit pairs and sums each pair."""
+
+
+@word("add_pairs", lambda *arguments: arguments[-1])
+def _add_pairs(call: Call) -> Any:
+    """`add_pairs(pairs, pair, totals)` adds to each total the dot product of its own pair with the shared one."""
+    (pairs, pair, totals), builder = call.values, call.builder
+    count = llvm.lanes_of(totals)
+    lanes, name = next(
+        (found for feature, found in PAIR_INSTRUCTIONS.items() if has_feature(feature)), (count, None)
+    )
+    shared = builder.bitcast(
+        llvm.splat(builder, builder.bitcast(pair, llvm.i32), lanes), in_registers("i16", 2 * lanes)
+    )
+    sums, wide = ir.Constant(totals.type, None), in_registers("i32", 2 * lanes)
+    for start in range(0, count, lanes):
+        own = _shuffle(builder, pairs, pairs, [(2 * start + lane) % (2 * count) for lane in range(2 * lanes)])
+        if name:
+            part = llvm.call(builder, f"llvm.x86.{name}", in_registers("i32", lanes), [own, shared])
+        else:
+            products = builder.mul(builder.sext(own, wide), builder.sext(shared, wide))
+            part = builder.add(
+                *(_shuffle(builder, products, products, range(odd, 2 * lanes, 2)) for odd in (0, 1))
+            )
+        spread = _shuffle(builder, part, part, [lane % lanes for lane in range(count)])
+        sums = _shuffle(builder, sums, spread, [lane + count * (lane >= start) for lane in range(count)])
+    return builder.add(totals, sums)

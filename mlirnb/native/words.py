@@ -4,12 +4,12 @@ from collections.abc import Callable
 from math import inf, nan
 from typing import Any
 
-import numba
 from numba import types
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
 from numba.extending import lower_builtin
 
-from mlirnb.native import halves
+from mlirnb.native import halves, machine
+from mlirnb.native.frontend import llvm_of
 from mlirnb.native.values import HALVES, Pointer, parts, value_type
 
 POLL_INTERVAL = 2**22
@@ -19,11 +19,11 @@ FAULT = FloatingPointError
 """What a failed check raises, with its number and two values. Nothing else in a kernel raises this."""
 
 
-def kernel(function: Callable[..., None]) -> Any:
+def kernel(function: Callable[..., None]) -> Callable[..., None]:
     """Compiles a function now, for the types that its parameters are annotated with."""
-    parameters = tuple(function.__annotations__.values())
-    options: Any = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-    return numba.njit(types.none(*parameters), **options)(function)
+    return machine.loaded(
+        machine.target_machine().emit_object(machine.optimized(llvm_of(function), vectorize=True))
+    )
 
 
 WORDS: dict[str, Any] = {

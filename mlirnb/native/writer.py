@@ -81,7 +81,7 @@ class Parameter:
     annotation: str
     value: SSAValue
     kind: str
-    """`buffer`, `size`, `stride`, `integer`, `scratch`, or `boxed` or `result` for a value passed in memory."""
+    """`buffer`, `size`, `stride`, `integer`, `scratch`, `team`, or `boxed` or `result` for a value passed in memory."""
     dimension: int = 0
     written_by: Operation | None = None
 
@@ -93,12 +93,18 @@ class Check:
     """Takes the numbers that the kernel reports."""
 
 
+@dataclass(frozen=True)
+class Target:
+    supplied: frozenset[str]
+    """The names of the functions that the user supplies."""
+    threads: int = 1
+
+
 @dataclass
 class Writer:
     ops: Sequence[Operation]
     outputs: Sequence[SSAValue]
-    supplied: frozenset[str]
-    """The names of the functions that the user supplies."""
+    target: Target
     trusting: bool
     """Whether it may leave checks to `assumptions`, which are tested once before the kernel runs."""
     code: Code = field(default_factory=lambda: Code(WORDS))
@@ -118,6 +124,9 @@ class Writer:
     """The functions that are being written in place of a call."""
     subscripts: set[Unknown] = field(default_factory=set)
     """The unknowns that index a buffer, which limits how many values they can take."""
+    team: str | None = None
+    """The parameter through which threads share out the nest's outer loop, if they do."""
+    has_vectors: bool = False
     loops: int = 0
     work: int = 0
     """How many ops the current block runs, not counting those in loops that poll by themselves."""
@@ -136,6 +145,7 @@ class Writer:
         lanes = prod(shape_of(typed)) if isinstance(type_, VectorType) else 0
         if not 0 < width <= 64 or lanes > MOST_LANES:
             raise NotNative(f"{type_} has no native form")
+        self.has_vectors |= lanes > 1
         if (name := f"{name}x{lanes}" if lanes else name) not in WORDS:
             if name in self.code.names:
                 raise NotNative(f"a value is named like the type {name}")
@@ -238,6 +248,13 @@ class Writer:
         """A parameter that points to memory for the kernel's own use."""
         return self._add_parameter(name_of(value), f"pointer({self.type_name(value)})", value, "scratch").name
 
+    def form_team(self, counter: SSAValue) -> str:
+        self.team = self._add_parameter("team", "pointer(i64)", counter, "team").name
+        return self.team
+
+    def poll(self, work: object) -> None:
+        self.code.add(f"poll({work}{f', {self.team}' if self.team else ''})")
+
     def is_inside(self, value: SSAValue) -> bool:
         return any(op.is_ancestor(value.owner) and value not in getattr(op, "args", ()) for op in self.ops)
 
@@ -270,7 +287,7 @@ class Writer:
 
     def check(self, op: Operation, condition: str, complaint: str) -> None:
         self.code.add(f"check({condition}, {len(self.checks)})")
-        self.checks.append(Check(op, lambda: complaint))
+        self.checks.append(Check(op, lambda *_: complaint))
 
     def proves(self, *forms: Linear) -> bool:
         """Whether none of `forms` can be negative, whatever the arguments are."""

@@ -3,7 +3,6 @@
 from xdsl.ir import Operation
 
 from mlirnb.passes import (  # noqa: F401
-    affine,
     bufferize,
     canonicalize,
     cleanup,
@@ -18,6 +17,7 @@ from mlirnb.passes import (  # noqa: F401
     tosa_to_scf,
     tosa_to_tensor,
 )
+from mlirnb.passes.affine import lowering, raising, scheduling  # noqa: F401
 from mlirnb.rewrite import ConversionPass, register, register_pipeline
 
 

@@ -50,6 +50,7 @@ FOLDS: dict[str, Fold] = {
     **{"arith.minsi": np.minimum, "arith.minui": _unsigned(np.minimum), "arith.extui": _unsigned(np.asarray)},
     **{"arith.divf": operator.truediv, "arith.negf": operator.neg, "math.absf": np.abs},
     **{"math.sqrt": np.sqrt, "math.rsqrt": lambda x: x.dtype.type(1) / np.sqrt(x)},
+    "math.powf": lambda x, y: np.power(x.astype(float), y.astype(float)),
     "arith.divsi": _division(lambda a, b: (a - np.fmod(a, b)) // b),
     "arith.remsi": _division(np.fmod),
     "arith.floordivsi": _division(operator.floordiv),

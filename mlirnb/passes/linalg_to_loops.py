@@ -17,11 +17,11 @@ from mlirnb.rewrite import ConversionPass, GreedyPass, NoMatch, Pattern, Rewrite
 COUNTER_NAMES = "ijklmnpqrstuvw"
 
 
-def checked_loop_sizes(b: Builder, view: linalg.Structured) -> list[Size]:
+def checked_loop_sizes(b: Builder, view: linalg.Structured, operands: Sequence[SSAValue]) -> list[Size]:
     """Each loop's trip count. Where several operands give it, they are checked to agree."""
     sizes = []
     for loop in range(len(view.iterators)):
-        places = dict.fromkeys((view.operands[operand], d) for operand, d in view.size_sources(loop))
+        places = dict.fromkeys((operands[operand], d) for operand, d in view.size_sources(loop))
         size, *others = (b.size(*place) for place in places)
         for other in others:
             b.require_equal(size, other, f"the operands of {view.op.name} differ in the size of loop d{loop}")
@@ -68,7 +68,7 @@ def linalg_to_loops(op: linalg.StructuredOp, rewriter: Rewriter) -> None:
     if tensors := list(filter(is_tensor, op.operands)):
         raise NoMatch(f"{name_of(tensors[0])} is a tensor, and loops need buffers: run bufferize first")
     b, view = Builder(rewriter), linalg.Structured.of(op)
-    sizes = checked_loop_sizes(b, view)
+    sizes = checked_loop_sizes(b, view, view.operands)
 
     def nest(*counters: Term) -> None:
         if (depth := len(counters)) == len(sizes):

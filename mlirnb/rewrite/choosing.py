@@ -17,6 +17,12 @@ CHOICE = (
 )
 
 
+def require_at_least(least: int, pass_name: str, **options: int) -> None:
+    for option, value in options.items():
+        if value < least:
+            raise PassError(f"the option {option} of {pass_name} must be at least {least}, not {value}")
+
+
 def _own_names(op: Operation) -> set[str]:
     counters = op.regions[0].blocks[0].args if op.name.endswith((".for", ".parallel")) else ()
     return set(map(name_of, (*op.results, *getattr(op, "outputs", ()), *counters)))
@@ -34,7 +40,8 @@ class ChoosingPass(SweepPass):
         if not self.op:
             return self.patterns()
         chosen = self._choose([op for op in module.walk() if self.is_for(op)])
-        return [self._only_for(chosen, pattern) for pattern in self.patterns()]
+        others = set(module.walk()) - set(chosen)  # What a rewrite makes of a chosen op is chosen too.
+        return [self._not_for(others, pattern) for pattern in self.patterns()]
 
     def _choose(self, candidates: list[Operation]) -> list[Operation]:
         if self.op.isdecimal():
@@ -47,9 +54,9 @@ class ChoosingPass(SweepPass):
             )
         return chosen
 
-    def _only_for(self, chosen: list[Operation], pattern: Pattern) -> Pattern:
+    def _not_for(self, others: set[Operation], pattern: Pattern) -> Pattern:
         def rewrite(op: Operation, rewriter: Any) -> None:
-            if op not in chosen:
+            if op in others:
                 raise NoMatch(f"op={self.op} chooses another op")
             pattern.rewrite(op, rewriter)
 

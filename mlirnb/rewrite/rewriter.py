@@ -45,6 +45,9 @@ class Rewriter(PatternRewriter):
     def find_symbol(self, name: str) -> Operation | None:
         return self._tracker.symbols.get((self.symbol_table(), name))
 
+    def is_referred_to(self, name: str) -> bool:
+        return bool(self._tracker.symbol_users.get(name))
+
     def fresh_symbol(self, wanted: str) -> str:
         """`wanted`, with a number after it if it is taken."""
         return self._tracker.fresh_symbol(self.symbol_table(), wanted)

@@ -63,6 +63,14 @@ class Bufferizer(Builder):
             return buffer
         return self.copy(buffer) if keep_contents else self.allocate(self.sizes(buffer), element_of(buffer))
 
+    def own(self, tensor: SSAValue) -> SSAValue:
+        """The same, for a tensor whose maker may be yet to be converted. Whether it takes a copy is decided then."""
+        return (
+            self.write(tensor)
+            if bridge_of(tensor)
+            else self.insert(to_buffer(tensor, read_only=False)).memref
+        )
+
     def copy(self, buffer: SSAValue) -> SSAValue:
         fresh = self.allocate(self.sizes(buffer), element_of(buffer))
         self.insert(memref.CopyOp(buffer, fresh))

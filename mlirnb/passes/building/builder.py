@@ -31,7 +31,7 @@ from mlirnb.passes.building.scalars import ScalarBuilder, Size, Value, dynamic_s
 from mlirnb.passes.building.term import Term
 
 
-def _grouping(high: Sequence[int], low: Sequence[int]) -> list[list[int]] | None:
+def grouping(high: Sequence[int], low: Sequence[int]) -> list[list[int]] | None:
     """Consecutive dimensions of `high` that multiply to each size of `low`, if there are such."""
     if len(low) <= 1:
         return [list(range(len(high)))] * len(low) if low or set(high) <= {1} else None
@@ -136,9 +136,9 @@ class Builder(ScalarBuilder):
         if DYNAMIC not in old + new:
             if old == new:
                 return value
-            if len(old) > len(new) and (groups := _grouping(old, new)) is not None:
+            if len(old) > len(new) and (groups := grouping(old, new)) is not None:
                 return self.regroup(value, groups, sizes)
-            if len(new) > len(old) and (groups := _grouping(new, old)) is not None:
+            if len(new) > len(old) and (groups := grouping(new, old)) is not None:
                 return self.regroup(value, groups, sizes)
         if len(old) != 1:
             flat = DYNAMIC if DYNAMIC in old else prod(old)

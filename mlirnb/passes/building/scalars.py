@@ -9,16 +9,19 @@ from xdsl.dialects import arith, cf, memref, scf, tensor
 from xdsl.dialects.builtin import (
     FloatAttr,
     IntegerAttr,
+    UnitAttr,
     i1,
 )
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
+from mlirnb.dialects.elements import dense
 from mlirnb.dialects.types import (
     DYNAMIC,
     bit_width,
     index,
     is_float,
     is_tensor,
+    is_vector,
     rank_of,
     shape_of,
 )
@@ -30,6 +33,10 @@ Value = SSAValue | Term
 
 Size = Any
 """An `int` or an index `Term`. The same arithmetic works on both."""
+
+
+INDEPENDENT = "independent"
+"""On an `scf.for`: its iterations may run in any order. `parallelize` looks for this."""
 
 
 def ssa(value: Value) -> SSAValue:
@@ -74,7 +81,9 @@ class ScalarBuilder:
 
     def constant(self, number: float, type_: Any = index) -> Term:
         """Made at most once, outside any block under construction."""
-        if is_float(type_):
+        if is_vector(type_):
+            attribute, name = dense(type_, number), "splat"
+        elif is_float(type_):
             attribute = FloatAttr(float(number), type_)
             name = "nan" if number != number else "cst" if isfinite(number) else "inf"
         else:
@@ -126,6 +135,8 @@ class ScalarBuilder:
         body: Callable[..., Sequence[Value] | None],
         carried: Sequence[Value] = (),
         name: str = "i",
+        *,
+        independent: bool = False,
     ) -> Sequence[SSAValue]:
         """An `scf.for`. `body` takes the counter and the carried values, and returns the next ones."""
         bounds, initial = self.indices([start, stop, step]), [ssa(value) for value in carried]
@@ -135,7 +146,9 @@ class ScalarBuilder:
         with self.inside(block):
             following = body(Term(self, block.args[0]), *block.args[1:])
             self.insert(scf.YieldOp(*map(ssa, following or ())))
-        return self.insert(scf.ForOp(bounds[0], bounds[1], bounds[2], initial, block)).results
+        loop = scf.ForOp(bounds[0], bounds[1], bounds[2], initial, block)
+        loop.attributes |= {INDEPENDENT: UnitAttr()} if independent else {}
+        return self.insert(loop).results
 
     def choose(
         self, condition: Term, if_true: Callable[[], SSAValue], if_false: Callable[[], SSAValue]

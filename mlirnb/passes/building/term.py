@@ -9,7 +9,7 @@ from xdsl.dialects.builtin import IntegerAttr, i1, i64
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from mlirnb.dialects.linalg.bodies import conversion
-from mlirnb.dialects.types import is_float
+from mlirnb.dialects.types import is_float, with_element
 
 if TYPE_CHECKING:
     from mlirnb.passes.building.scalars import ScalarBuilder
@@ -60,7 +60,9 @@ class Term:
             else (arith.CmpiOp, arith.CMPI_COMPARISON_OPERATIONS)
         )
         number = IntegerAttr(list(known).index(predicate), i64)
-        return self.builder.emit(op_type, self, self.like(other), result=i1, predicate=number)
+        return self.builder.emit(
+            op_type, self, self.like(other), result=with_element(self.type, i1), predicate=number
+        )
 
     def select(self, if_true: Term | float, if_false: Term | float) -> Term:
         model = if_true if isinstance(if_true, Term) else if_false

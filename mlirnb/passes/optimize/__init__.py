@@ -1,17 +1,43 @@
 """`optimize`: from any level to fast loops, by steps that can be watched."""
 
-from mlirnb.passes.optimize import matmul  # noqa: F401 (its passes register themselves)
+from mlirnb.passes.optimize import (  # noqa: F401 (their passes register themselves)
+    apart,
+    constants,
+    fusion,
+    packing,
+    parallel,
+    polynomials,
+    tiling,
+    unit_dims,
+    vectorize,
+)
 from mlirnb.rewrite import register_pipeline
 
 register_pipeline(
+    "simplify-tensors",
+    "From any level to few, large `linalg.generic` ops.",
+    "lower-tosa",
+    "linalg-generalize-named-ops",
+    "linalg-drop-unit-dims",
+    "fold-constants",
+    "narrow-factors",
+    "sink-transposes",
+    "linalg-fuse",
+)
+register_pipeline(
     "optimize",
     "From any level to fast loops.",
-    "lower-tosa",
+    "keep-plain-copy",
+    "simplify-tensors",
+    "fold-constants",
+    "pack-operands",
+    "fold-constants",
+    "approximate-math",
+    "tile-streams",
+    "linalg-vectorize",
+    "dce",
     "bufferize",
-    "tile-panels",
-    "pack-panels",
-    "tile-registers",
-    "vectorize-tiles",
+    "parallelize{least-work=300000}",
     "convert-linalg-to-loops",
     "dce",
 )

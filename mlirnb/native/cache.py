@@ -1,0 +1,53 @@
+"""Machine code on disk, by the structure of its kernel. The folder can be deleted or shared at any time."""
+
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from uuid import uuid4
+
+import llvmlite
+import numba
+from platformdirs import user_cache_path
+
+from mlirnb.host import processor
+
+LARGEST = 2**28
+"""In bytes. Past it, the entries that were written longest ago go."""
+
+
+@cache
+def _circumstances() -> bytes:
+    """All else that decides a kernel's code, so that a stale entry is never even looked for."""
+    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    return sha256(
+        repr((sys.version, numba.__version__, llvmlite.__version__, processor())).encode() + sources
+    ).digest()
+
+
+@cache
+def _trim(folder: Path) -> None:
+    room = LARGEST
+    for entry in sorted(folder.glob("*.kernel"), key=lambda path: -path.stat().st_mtime):
+        if (room := room - entry.stat().st_size) < 0:
+            entry.unlink()
+
+
+def cached(structure: str, make: Callable[[], bytes]) -> bytes:
+    """An entry starts with a checksum of its key and its code, which a damaged or misplaced one fails."""
+    key = sha256(_circumstances() + structure.encode()).digest()
+    path = Path(os.environ.get("MLIRNB_CACHE_DIR") or user_cache_path("mlirnb")) / f"{key.hex()}.kernel"
+    with suppress(OSError):
+        stored = path.read_bytes()
+        if stored[: len(key)] == sha256(key + stored[len(key) :]).digest():
+            return stored[len(key) :]
+    code = make()
+    with suppress(OSError):  # A cache that cannot be written only costs time.
+        path.parent.mkdir(parents=True, exist_ok=True)
+        (draft := path.with_stem(uuid4().hex)).write_bytes(sha256(key + code).digest() + code)
+        draft.replace(path)
+        _trim(path.parent)
+    return code

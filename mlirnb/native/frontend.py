@@ -1,0 +1,81 @@
+"""From a kernel's Python to LLVM IR, by Numba's type inference and lowering.
+
+Kernels use no arrays and no objects, so Numba's other passes and its wrapper would only take time.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import compiler, funcdesc, lowering, targetconfig, typed_passes
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import cpu_target
+
+from mlirnb.native import llvm
+from mlirnb.native.machine import ENTRY
+from mlirnb.native.values import Pointer
+
+OBJECT = llvm.pointer
+
+
+class _Library:
+    """Takes the place of Numba's, which would optimize and link the module."""
+
+    def create_ir_module(self, name: str) -> Any:
+        return ir.Module("kernel")
+
+    def add_ir_module(self, module: Any) -> None:
+        pass
+
+    add_linking_library = add_ir_module
+
+
+def _add_entry(context: Any, body: Any, parameters: tuple[Any, ...]) -> None:
+    """A function of CPython's fast calling convention, which runs `body` without the interpreter's lock."""
+    body.linkage = "internal"
+    entry = ir.Function(body.module, ir.FunctionType(OBJECT, [OBJECT, OBJECT.as_pointer(), llvm.i64]), ENTRY)
+    builder, (none, objects, _), arguments = ir.IRBuilder(entry.append_basic_block()), entry.args, []
+    for position, type_ in enumerate(parameters):
+        given = builder.load(builder.gep(objects, [llvm.i64(position)]))
+        if isinstance(type_, Pointer):
+            # In NumPy's C interface, the data pointer is an array's first field after the object header.
+            field = builder.gep(given, [llvm.i64(object.__basicsize__)])
+            arguments.append(builder.load(builder.bitcast(field, context.get_value_type(type_).as_pointer())))
+        else:
+            arguments.append(llvm.call(builder, "PyLong_AsLongLong", llvm.i64, [given]))
+    thread = llvm.call(builder, "PyEval_SaveThread", OBJECT, [])
+    status, _ = context.call_conv.call_function(builder, body, types.none, parameters, arguments)
+    llvm.call(builder, "PyEval_RestoreThread", ir.VoidType(), [thread])
+    with builder.if_then(status.is_error, likely=False):
+        builder.ret(OBJECT(None))
+    llvm.call(builder, "Py_IncRef", ir.VoidType(), [none])
+    builder.ret(none)
+
+
+def llvm_of(function: Callable[..., None]) -> str:
+    """For the types that its parameters are annotated with."""
+    parameters, flags = tuple(function.__annotations__.values()), compiler.Flags()
+    with global_compiler_lock, targetconfig.ConfigStack().enter(flags):
+        (context := cpu_target.target_context).refresh()
+        context = context.subtarget(enable_nrt=False)
+        code = compiler.run_frontend(function)
+        found = typed_passes.type_inference_stage(
+            cpu_target.typing_context, context, code, parameters, types.none
+        )
+        description = funcdesc.PythonFunctionDescriptor.from_specialized_function(
+            code,
+            found.typemap,
+            types.none,
+            found.calltypes,
+            context.mangler,
+            inline=True,
+            noalias=False,
+            abi_tags=(),
+        )
+        with context.push_code_library(library := _Library()):
+            (lowered := lowering.Lower(context, library, description, code, {})).lower()
+        _add_entry(context, lowered.function, parameters)
+    for variable in lowered.module.global_values:
+        variable.linkage = "internal" if variable.linkage == "common" else variable.linkage
+    return str(lowered.module)

@@ -1,0 +1,58 @@
+"""From LLVM IR to machine code, and from that to a function that Python can call."""
+
+import ctypes
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import binding
+
+from mlirnb.host import processor
+
+ENTRY = "run_kernel"
+METH_FASTCALL = 0x80
+
+binding.initialize_native_target()
+binding.initialize_native_asmprinter()
+
+
+class _MethodDefinition(ctypes.Structure):
+    _fields_ = (
+        ("name", ctypes.c_char_p),
+        ("code", ctypes.c_void_p),
+        ("flags", ctypes.c_int),
+        ("doc", ctypes.c_char_p),
+    )
+
+
+_new_function = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p)(
+    ("PyCFunction_NewEx", ctypes.pythonapi)
+)
+_loaded: list[object] = []
+"""What the loaded functions need to stay alive."""
+
+
+def target_machine() -> Any:
+    name, features = processor()
+    target = binding.Target.from_triple(binding.get_process_triple())
+    return target.create_target_machine(name, features, opt=2, codemodel="jitdefault", jit=True)
+
+
+def optimized(text: str, *, vectorize: bool) -> Any:
+    """Code that is in vectors already compiles faster, and no worse, without LLVM's vectorizer."""
+    module, machine = binding.parse_assembly(text), target_machine()
+    module.triple, module.data_layout = machine.triple, str(machine.target_data)
+    options = binding.create_pipeline_tuning_options(speed_level=3 if vectorize else 2)
+    options.loop_vectorization = options.loop_interleaving = vectorize
+    options.slp_vectorization = False
+    builder = binding.create_pass_builder(machine, options)
+    builder.getModulePassManager().run(module, builder)
+    return module
+
+
+def loaded(object_code: bytes) -> Callable[..., None]:
+    engine = binding.create_mcjit_compiler(binding.parse_assembly(""), target_machine())
+    engine.add_object_file(binding.ObjectFileRef.from_data(object_code))
+    engine.finalize_object()
+    definition = _MethodDefinition(b"kernel", engine.get_function_address(ENTRY), METH_FASTCALL, None)
+    _loaded.append((engine, definition, object_code))
+    return _new_function(ctypes.addressof(definition), None, None)

@@ -1,0 +1,127 @@
+"""Loops may only be reordered if what they write does not overlap what else they touch."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from xdsl.dialects import bufferization, func, memref
+from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, StringAttr, SymbolRefAttr, UnitAttr
+from xdsl.ir import BlockArgument, Operation, SSAValue
+from xdsl.rewriter import InsertPoint
+
+from mlirnb.dialects import linalg
+from mlirnb.dialects.aliasing import AS_WRITTEN, FALLBACK, NO_ALIAS, function_around, is_promised_apart
+from mlirnb.dialects.effects import first_effect
+from mlirnb.dialects.labels import name_of
+from mlirnb.dialects.types import is_memref
+from mlirnb.ir.names import clone
+from mlirnb.passes.bufferize.ownership import underlying
+from mlirnb.passes.optimize.generics import View, is_permutation
+from mlirnb.rewrite import NoMatch, Pattern, Rewriter, SweepPass, pattern, register
+
+FRESH = (memref.AllocOp, memref.AllocaOp, bufferization.ToBufferOp, memref.GetGlobalOp)
+
+
+def _is_parameter(value: SSAValue) -> bool:
+    function = function_around(value.owner.parent_op())
+    return isinstance(value, BlockArgument) and function is not None and value in function.args
+
+
+def promises_needed(written: SSAValue, others: Iterable[SSAValue], rewriter: Rewriter) -> set[SSAValue]:
+    """The arguments that must be marked for `written` to be apart from `others`. Raises `NoMatch` if none would do."""
+    root, needed = underlying(written), set()
+    function: Any = function_around(rewriter.root)
+    is_free = (
+        function
+        and AS_WRITTEN not in function.attributes
+        and not rewriter.is_referred_to(function.sym_name.data)
+    )
+    for other, other_root in ((other, underlying(other)) for other in others):
+        makers = [x.owner for x in (root, other_root)]
+        parameters = [x for x in (root, other_root) if _is_parameter(x)]
+        globals_ = [maker.name_ for maker in makers if isinstance(maker, memref.GetGlobalOp)]
+        is_known = all(isinstance(x.owner, FRESH) or x in parameters for x in (root, other_root))
+        if root is other_root or not is_known or (len(globals_) == 2 and globals_[0] == globals_[1]):
+            raise NoMatch(
+                f"{name_of(written)} may share memory with {name_of(other)}, so the order of the loops matters"
+            )
+        if (
+            len(parameters) + len(globals_) == 2
+            and parameters
+            and not any(map(is_promised_apart, parameters))
+        ):  # pyright: ignore
+            if not is_free:
+                raise NoMatch(
+                    f"a caller may pass overlapping buffers as {name_of(root)} and {name_of(other_root)}"
+                )
+            needed |= {root} if not globals_ else set()
+    return needed
+
+
+def promise(arguments: set[SSAValue], rewriter: Rewriter) -> None:
+    """Marks them `llvm.noalias`, which `run` and `compile` then hold every call to."""
+    if arguments and (function := function_around(rewriter.root)):
+        given = (
+            [entry.data for entry in function.arg_attrs] if function.arg_attrs else [{}] * len(function.args)
+        )
+        marks = ({NO_ALIAS: UnitAttr()} if argument in arguments else {} for argument in function.args)
+        function.arg_attrs = ArrayAttr(DictionaryAttr({**entry, **mark}) for entry, mark in zip(given, marks))
+        rewriter.notify_op_modified(function)
+
+
+def promises_for(view: View, rewriter: Rewriter) -> set[SSAValue]:
+    """What it takes to run a structured op's iterations in any order."""
+    if effect := next(filter(None, map(first_effect, view.body.ops)), None):
+        raise NoMatch(f"its body holds a {effect.name}, whose effects must stay in order")
+    reads: list[Any] = [(x, None) for inner in view.body.walk() for x in inner.operands if is_memref(x)]
+    reads += [read for read in zip(view.operands, view.maps) if is_memref(read[0])]
+    needed: set[SSAValue] = set()
+    for position, out in enumerate(view.outputs, len(view.inputs)):
+        if is_memref(out):
+            (others := list(reads)).remove(own := (out, view.maps[position]))
+            in_place = is_permutation(view.maps[position])
+            needed |= promises_needed(
+                out, (read[0] for read in others if not (in_place and read == own)), rewriter
+            )
+    return needed
+
+
+@pattern
+def copy_function(op: func.FuncOp, rewriter: Rewriter) -> None:
+    """Fast loops need their buffers apart. Keep the function as it is written, for a call whose arguments overlap."""
+    if (
+        op.attributes.keys() & {FALLBACK, AS_WRITTEN}
+        or op.is_declaration
+        or rewriter.is_referred_to(op.sym_name.data)
+    ):
+        raise NoMatch("it has a copy, is one, or is called from within the module")
+    if not any(map(_writes_beside_an_argument, op.walk())):
+        raise NoMatch("no linalg op in it writes to one of its arguments and touches another")
+    copy = clone(op)
+    copy.sym_name, copy.sym_visibility = (
+        StringAttr(rewriter.fresh_symbol(f"{op.sym_name.data}_as_written")),
+        StringAttr("private"),
+    )
+    copy.attributes[AS_WRITTEN], op.attributes[FALLBACK] = UnitAttr(), SymbolRefAttr(copy.sym_name)
+    rewriter.insert(copy, InsertPoint.after(op))
+    rewriter.notify_op_modified(op)
+
+
+def _writes_beside_an_argument(op: Operation) -> bool:
+    if not isinstance(op, linalg.StructuredOp):
+        return False
+    touched = {underlying(x) for inner in op.walk() for x in inner.operands if is_memref(x)}
+    written = {underlying(x) for x in View.of(op).outputs if is_memref(x)}
+    return any(map(_is_parameter, written)) and sum(map(_is_parameter, touched)) > 1
+
+
+@register
+class KeepPlainCopy(SweepPass):
+    """Copies each function whose memref arguments later passes will take to be apart.
+
+    `run` and `compile` call the copy when the arguments overlap. Without one, that is a `RunError`.
+    """
+
+    name = "keep-plain-copy"
+
+    def patterns(self) -> Sequence[Pattern]:
+        return [copy_function]

@@ -1,0 +1,151 @@
+"""`fold-constants`: what depends on constants alone is computed now, and not in every run."""
+
+from collections.abc import Sequence
+from math import prod
+from typing import Any
+
+import numpy as np
+from xdsl.dialects import arith, tensor
+from xdsl.ir import Operation, SSAValue
+from xdsl.ir.affine import AffineMap
+
+from mlirnb.dialects import linalg
+from mlirnb.dialects.elements import Array, constant_of, dense, integers
+from mlirnb.dialects.labels import name_of
+from mlirnb.dialects.types import dtype_of, element_of, is_scalar, is_static, is_tensor, shape_of
+from mlirnb.passes.building import Builder
+from mlirnb.passes.cleanup import erase_unused
+from mlirnb.passes.folding import fold_constants, folded
+from mlirnb.passes.optimize.generics import (
+    View,
+    copy_of_body,
+    elementwise,
+    gives_every_size,
+    loops_in,
+    on_tensors,
+    padding_value,
+)
+from mlirnb.rewrite import GreedyPass, NoMatch, Pattern, Rewriter, pattern, register
+
+LARGEST = 2**27
+"""In elements. A splat takes no room, whatever its size, but a fold of it would."""
+
+
+def _numbers(value: SSAValue) -> Array:
+    if (array := constant_of(value)) is None or array.dtype == object:
+        raise NoMatch(f"{name_of(value)} is not a constant")
+    if array.size > LARGEST:
+        raise NoMatch(f"{name_of(value)} has more than {LARGEST:,} elements")
+    return array
+
+
+def _replace(op: Operation, rewriter: Rewriter, numbers: Array) -> None:
+    rewriter.replace(op, arith.ConstantOp(dense(op.results[0].type, numbers)))
+
+
+def _seen_through(array: Array, map_: AffineMap, grid: Any) -> Array:
+    return array[tuple(subscript.eval(grid, []) for subscript in map_.results)]
+
+
+@pattern
+def fold_generic(op: linalg.GenericOp, rewriter: Rewriter) -> None:
+    """Every input is a constant, so run the body now, on all the elements at once."""
+    view = elementwise(op)
+    inputs, sizes = list(map(_numbers, view.inputs)), view.loop_sizes()
+    if not is_static(op.results[0]) or dtype_of(op.results[0]) is None:
+        raise NoMatch(f"no constant can have the type {op.results[0].type}")
+    if not 0 < prod(sizes) <= max((array.size for array in inputs), default=1):
+        raise NoMatch("its result would be larger than its inputs")
+    grid = np.indices(sizes, sparse=True)
+    try:
+        known: dict[SSAValue, Array] = {
+            x: _seen_through(*pair, grid) for x, *pair in zip(view.body.args, inputs, view.maps)
+        }
+    except IndexError:
+        raise NoMatch("it reads out of bounds, which is for the running program to report") from None
+
+    def value(x: SSAValue) -> Array:
+        return known[x] if x in known else _numbers(x)
+
+    for inner in list(view.body.ops)[:-1]:
+        if isinstance(inner, linalg.IndexOp):
+            known[inner.result] = grid[inner.dim.value.data]
+        elif not isinstance(inner, arith.ConstantOp):
+            numbers = folded(inner, list(map(value, inner.operands)))
+            known[inner.results[0]] = numbers
+    _replace(op, rewriter, np.broadcast_to(value(view.yielded[0]), sizes).transpose(loops_in(view.maps[-1])))
+
+
+@pattern
+def fold_rearrangement(
+    op: tensor.CollapseShapeOp | tensor.ExpandShapeOp | tensor.PadOp, rewriter: Rewriter
+) -> None:
+    """A constant in another shape, or with a constant border, is a constant."""
+    numbers = _numbers(op.operands[0])
+    if not is_static(op.result) or prod(shape_of(op.result)) > 4 * numbers.size:
+        raise NoMatch("its result is dynamic, or would be much larger than its source")
+    if not isinstance(op, tensor.PadOp):
+        return _replace(op, rewriter, numbers.reshape(shape_of(op.result)))
+    widths = list(zip(integers(op, "static_low"), integers(op, "static_high")))
+    if not (value := padding_value(op)) or not widths or np.min(widths) < 0:
+        raise NoMatch("it does not add a border of one constant")
+    return _replace(op, rewriter, np.pad(numbers, widths, constant_values=_numbers(value)))
+
+
+def _uniform(value: SSAValue) -> Any:
+    """The number that a constant has everywhere, if it is one."""
+    array = constant_of(value)
+    if array is None or not array.size or array.dtype == object:
+        return None
+    bits = array.view(f"u{array.itemsize}")
+    is_uniform = not any(array.strides) or (bits.flat[-1] == bits.flat[0] and (bits == bits.flat[0]).all())
+    return array.flat[0].item() if is_uniform else None
+
+
+@pattern
+def inline_uniform_inputs(op: linalg.GenericOp, rewriter: Rewriter) -> None:
+    """An input that is the same everywhere need not be loaded: the body can use the number itself."""
+    view, b = on_tensors(op), Builder(rewriter)
+    gone = [
+        i for i, x in enumerate(view.inputs) if is_scalar(x) or (is_tensor(x) and _uniform(x) is not None)
+    ]
+    kept = [i for i in range(len(view.operands)) if i not in gone]
+    maps = [view.maps[i] for i in kept]
+    if not gone or not gives_every_size(maps, len(view.iterators)) or not _stays_checked(view, gone):
+        raise NoMatch(
+            "no input is the same everywhere" if not gone else "its uniform inputs give the sizes of loops"
+        )
+    inputs = {
+        i: x if is_scalar(x) else b.constant(_uniform(x), element_of(x)).value
+        for i in gone
+        for x in [view.inputs[i]]
+    }
+
+    def body(*elements: Any) -> list[SSAValue]:
+        arguments = inputs | {i: element.value for i, element in zip(kept, elements)}
+        loops = AffineMap.identity(len(view.iterators)).results
+        return copy_of_body(b, view, [arguments[i] for i in sorted(arguments)], loops, len(loops))
+
+    remaining = [view.inputs[i] for i in kept if i < len(view.inputs)]
+    rewriter.replace_with(op, *b.generic(remaining, view.outputs, maps, view.iterators, body))
+
+
+def _stays_checked(view: View, gone: Sequence[int]) -> bool:
+    """An input's sizes are compared with the dynamic sizes of the others when the op runs."""
+    return all(map(is_static, view.operands)) or not any(loops_in(view.maps[i]) for i in gone)
+
+
+@register
+class FoldConstants(GreedyPass):
+    """Computes ops on constant tensors: transposed and packed weights, and the arithmetic of batch norms."""
+
+    name = "fold-constants"
+
+    def patterns(self) -> Sequence[Pattern]:
+        return [
+            erase_unused.with_benefit(2),
+            fold_generic,
+            fold_rearrangement,
+            inline_uniform_inputs,
+            fold_constants,
+        ]

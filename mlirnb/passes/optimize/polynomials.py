@@ -1,0 +1,118 @@
+"""`approximate-math`: libm takes one number at a time. Polynomials are plain arithmetic, which vectors can do.
+
+tools/fit_polynomials.py made the coefficients, which start with the constant term.
+"""
+
+import math as constants
+from collections.abc import Callable, Sequence
+from functools import reduce
+
+from xdsl.dialects import arith, math
+from xdsl.dialects.builtin import bf16, f16, f32, i32
+from xdsl.ir import Attribute, Operation
+
+from mlirnb.dialects.types import element_of, is_tensor, with_element
+from mlirnb.host import registers
+from mlirnb.passes.building import Builder, Term
+from mlirnb.rewrite import NoMatch, Pattern, Rewriter, SweepPass, pattern, register
+
+EXP = (0.5, 0.16666576, 0.041666854, 0.008363213, 0.0013901315)
+LOG = (0.66666687, 0.39988703, 0.2958307)
+TANH = (
+    (1.0, 0.13381027, 0.0034955887, 2.0609088e-05, 1.33546685e-08),
+    (1.0, 0.46714342, 0.025876984, 0.00032856356, 7.7765617e-07),
+)
+ERF = (
+    (1.1283791, 0.18966714, 0.052668132, 0.0037383616, 0.0002850629, 2.0664752e-06),
+    (1.0, 0.5014209, 0.11381909, 0.014914308, 0.0011573806, 3.827008e-05),
+)
+LN2_HIGH = 0.693359375
+LN2_LOW = constants.log(2) - LN2_HIGH
+"""The high part has so few bits that its product with an exponent is exact."""
+ROUNDER = 1.5 * 2**23
+"""Adding it leaves a small number rounded to an integer, in the low bits of the sum."""
+
+
+def _multiply_add(a: Term, b: Term | float, c: Term | float) -> Term:
+    return a.apply(math.FmaOp, a, a.like(b), a.like(c)) if registers().has_fma else a * b + c
+
+
+def _horner(x: Term, coefficients: Sequence[float]) -> Term:
+    return reduce(lambda total, c: _multiply_add(total, x, c), coefficients[-2::-1], x.like(coefficients[-1]))
+
+
+def _bits_as(x: Term, element: Attribute) -> Term:
+    return x.builder.emit(arith.BitcastOp, x, result=with_element(x.type, element))
+
+
+def _exp(x: Term) -> Term:
+    """exp(x) = 2**n * exp(r), where r = x - n ln 2 is small. The clamps leave a NaN as it is."""
+    x = (x < -104).select(-104, x)
+    x = (x > 89).select(89, x)
+    rounded = _multiply_add(x, 1 / constants.log(2), ROUNDER)
+    n = rounded - ROUNDER
+    r = _multiply_add(n, -LN2_LOW, _multiply_add(n, -LN2_HIGH, x))
+    small = _multiply_add(_horner(r, EXP), r * r, r) + 1
+    # In two factors, since 2**n itself may overflow or be subnormal.
+    exponent = _bits_as(rounded, i32) - (0x4B400000 - 2 * 127)
+    half = exponent >> 1
+    return small * _bits_as(half << 23, f32) * _bits_as((exponent - half) << 23, f32)
+
+
+def _log(x: Term) -> Term:
+    """x = 2**n * (1 + f) with 1 + f near 1, and log(1 + f) = 2 atanh(s) with s = f / (2 + f)."""
+    is_tiny = x < 2.0**-126
+    bits = _bits_as(is_tiny.select(x * 2.0**23, x), i32)
+    exponent = (bits - 0x3F3504F3) >> 23  # the bits of sqrt(1/2)
+    f = _bits_as(bits - (exponent << 23), f32) - 1
+    n = exponent.builder.emit(arith.SIToFPOp, exponent, result=x.type) - is_tiny.select(x.like(23), 0)
+    s = f / (f + 2)
+    square = s * s
+    near_one = _multiply_add(s, square * _horner(square, LOG) - f, f)  # since 2 s = f - s f
+    y = _multiply_add(n, LN2_HIGH, _multiply_add(n, LN2_LOW, near_one))
+    special = x.equals(0).select(x.like(-constants.inf), (x < 0).select(constants.nan, x))
+    return ((x > 0) & (x < constants.inf)).select(y, special)
+
+
+def _saturating(above: Sequence[float], below: Sequence[float], limit: float) -> Callable[[Term], Term]:
+    """An odd function that is 1 from `limit` on, and x P(x²) / Q(x²) before."""
+
+    def formula(x: Term) -> Term:
+        square = x * x
+        y = x * (_horner(square, above) / _horner(square, below))
+        return ((square > limit**2) | (y * y > 1)).select(x.apply(math.CopySignOp, x.like(1), x), y)
+
+    return formula
+
+
+FORMULAS = {
+    "math.exp": _exp,
+    "math.log": _log,
+    "math.tanh": _saturating(*TANH, 9),
+    "math.erf": _saturating(*ERF, 3.9),
+}
+
+
+@pattern(on=list(FORMULAS))
+def math_to_polynomial(op: Operation, rewriter: Rewriter) -> None:
+    """Bring the argument into a small range, where a polynomial is within a few units in the last place."""
+    b, type_ = Builder(rewriter), op.results[0].type
+    if is_tensor(type_) or element_of(type_) not in (f16, bf16, f32):
+        raise NoMatch(f"the polynomials are for numbers of up to 32 bits, not for {type_}")
+    if (wide := with_element(type_, f32)) == type_:
+        return rewriter.replace_with(op, FORMULAS[op.name](b.term(op.operands[0])).value)
+    result = FORMULAS[op.name](b.emit(arith.ExtFOp, op.operands[0], result=wide))
+    return rewriter.replace_with(op, b.emit(arith.TruncFOp, result, result=type_).value)
+
+
+@register
+class ApproximateMath(SweepPass):
+    """Replaces `exp`, `log`, `tanh` and `erf` with polynomials, and so speeds up a sigmoid too.
+
+    In f32, `exp` and `log` are within 2 ulps, and `tanh` and `erf` within 8. Infinities and NaN come out right.
+    """
+
+    name = "approximate-math"
+
+    def patterns(self) -> Sequence[Pattern]:
+        return [math_to_polynomial]

@@ -1,0 +1,154 @@
+"""`linalg-drop-unit-dims`: without loops and dimensions of size 1, most reshapes between ops cancel."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from xdsl.dialects import tensor
+from xdsl.ir import SSAValue
+from xdsl.ir.affine import AffineDimExpr, AffineMap
+
+from mlirnb.dialects import linalg
+from mlirnb.dialects.affine.expressions import Constant
+from mlirnb.dialects.elements import constant_int, constant_of, integers
+from mlirnb.dialects.labels import name_of
+from mlirnb.dialects.subviews import mixed_lists
+from mlirnb.dialects.types import DYNAMIC, element_of, is_static, is_tensor, rank_of, shape_of
+from mlirnb.passes.building import Builder
+from mlirnb.passes.building.builder import grouping
+from mlirnb.passes.canonicalize import fold_static_size
+from mlirnb.passes.cleanup import erase_unused
+from mlirnb.passes.optimize.generics import (
+    View,
+    empty_like,
+    in_terms_of,
+    on_tensors,
+    padding_value,
+    rebuilt,
+    size_of,
+)
+from mlirnb.rewrite import GreedyPass, NoMatch, Pattern, Rewriter, pattern, register
+
+RESHAPES = (tensor.CollapseShapeOp, tensor.ExpandShapeOp)
+
+
+def _groups(kept: Sequence[int], rank: int) -> list[list[int]]:
+    """Each dimension that goes joins the next that stays, or else the last."""
+    ends = [*(d + 1 for d in kept[:-1]), rank][: len(kept)]
+    return [list(range(start, stop)) for start, stop in zip([0, *ends], ends)]
+
+
+def _squeezed(b: Builder, value: SSAValue, kept: Sequence[int]) -> SSAValue:
+    shape, maker = [shape_of(value)[d] for d in kept], value.owner
+    if len(kept) == rank_of(value):
+        return value
+    if isinstance(maker, tensor.EmptyOp):
+        return empty_like(b, value, kept)
+    if isinstance(maker, tensor.ExpandShapeOp) and list(shape_of(maker.src)) == shape:
+        return maker.src  # An expansion to a rank that only ones add to can have split nothing else.
+    return b.regroup(
+        value, _groups(kept, rank_of(value)), [None if size == DYNAMIC else size for size in shape]
+    )
+
+
+def _unsqueezed(b: Builder, value: SSAValue, kept: Sequence[int], model: SSAValue) -> SSAValue:
+    if len(kept) == rank_of(model):
+        return value
+    return b.regroup(
+        value, _groups(kept, rank_of(model)), [size_of(b, model, d) for d in range(rank_of(model))]
+    )
+
+
+@pattern
+def drop_unit_loops(op: linalg.GenericOp, rewriter: Rewriter) -> None:
+    """A loop of one iteration is no loop, and a dimension that is only read at 0 can be reshaped away."""
+    view = on_tensors(op)
+    sizes = [
+        {shape_of(view.operands[x])[d] for x, d in view.size_sources(loop)}
+        for loop in range(len(view.iterators))
+    ]
+    stay = [loop for loop, found in enumerate(sizes) if found != {1}]
+    loops = [AffineDimExpr(stay.index(loop)) if loop in stay else Constant(0) for loop in range(len(sizes))]
+    maps = [in_terms_of(map_, loops, len(stay)) for map_ in view.maps]
+    kept = [
+        [d for d, entry in enumerate(zip(shape_of(operand), map_.results)) if entry != (1, Constant(0))]
+        for operand, map_ in zip(view.operands, maps)
+    ]
+    if len(stay) == len(sizes) and list(map(len, kept)) == list(map(rank_of, view.operands)):
+        raise NoMatch("it has no loop or dimension of size 1")
+    b = Builder(rewriter)
+    operands = [_squeezed(b, x, own) if is_tensor(x) else x for x, own in zip(view.operands, kept)]
+    maps = [AffineMap(len(stay), 0, tuple(map_.results[d] for d in own)) for map_, own in zip(maps, kept)]
+    results = rebuilt(b, view, operands, maps, [view.iterators[loop] for loop in stay], loops)
+    rewriter.replace_with(
+        op, *(_unsqueezed(b, *x) for x in zip(results, kept[len(view.inputs) :], view.outputs))
+    )
+
+
+@pattern
+def drop_unit_dims_of_pad_or_slice(op: tensor.PadOp | tensor.ExtractSliceOp, rewriter: Rewriter) -> None:
+    """Leave out the dimensions that have size 1 both before and after."""
+    source, result, value = op.operands[0], op.results[0], padding_value(op)
+    if len(op.operands) > 1 or not is_static(source) or rank_of(source) != rank_of(result):
+        raise NoMatch("it has dynamic sizes, or changes the rank")
+    if not value and (isinstance(op, tensor.PadOp) or set(integers(op, "static_strides")) != {1}):
+        raise NoMatch("it pads with a value that varies, or slices with a stride")
+    kept = [d for d, sizes in enumerate(zip(shape_of(source), shape_of(result))) if sizes != (1, 1)]
+    if len(kept) == rank_of(source):
+        raise NoMatch("it has no dimension of size 1")
+    b, lists = (
+        Builder(rewriter),
+        [integers(op, f"static_{x}") for x in ("low", "high")] if value else mixed_lists(op),
+    )
+    source, (first, second, *_) = (
+        _squeezed(b, source, kept),
+        ([entries[d] for d in kept] for entries in lists),
+    )
+    if value:
+        smaller = b.pad(source, first, second, lambda: b.constant(constant_of(value).item(), value.type))  # pyright: ignore
+    else:
+        smaller = b.slice(source, first, second) if kept else source
+    rewriter.replace_with(op, _unsqueezed(b, smaller, kept, result))
+
+
+@pattern
+def merge_reshapes(op: tensor.CollapseShapeOp | tensor.ExpandShapeOp, rewriter: Rewriter) -> None:
+    """Of a chain of reshapes, only the first shape and the last matter."""
+    source, length = op.src, 1
+    while isinstance(source.owner, RESHAPES) and is_static(source.owner.src):
+        source, length = source.owner.src, length + 1
+    if not is_static(op.result) or not is_static(source):
+        raise NoMatch("it has dynamic sizes")
+    b, shapes = Builder(rewriter), sorted((shape_of(source), shape_of(op.result)), key=len)
+    if isinstance(source.owner, tensor.EmptyOp):
+        return rewriter.replace_with(op, b.empty(shape_of(op.result), element_of(source)))
+    is_direct = len(shapes[0]) < len(shapes[1]) and grouping(shapes[1], shapes[0]) is not None
+    if length <= (0 if shapes[0] == shapes[1] else 1 if is_direct else 2):
+        raise NoMatch(f"no fewer reshapes lead here from {name_of(source)}")
+    return rewriter.replace_with(op, b.reshape(source, shape_of(op.result)))
+
+
+@pattern
+def size_from_source(op: tensor.DimOp, rewriter: Rewriter) -> None:
+    """A tensor's size is known before its elements are. Asking earlier leaves it with one user less, free to fuse."""
+    maker: Any = op.source.owner
+    if (dimension := constant_int(op.index)) not in range(rank_of(op.source)):
+        raise NoMatch(f"{name_of(op.index)} is not a constant dimension")
+    b, dynamic = Builder(rewriter), shape_of(op.source)[:dimension].count(DYNAMIC)
+    if isinstance(maker, linalg.StructuredOp):
+        size = size_of(b, View.of(maker).outputs[maker.results.index(op.source)], dimension)  # pyright: ignore
+    elif isinstance(maker, tensor.EmptyOp | tensor.ExpandShapeOp):
+        size = maker.operands[dynamic + isinstance(maker, tensor.ExpandShapeOp)]
+    else:
+        raise NoMatch(f"{name_of(op.source)} does not come from an op that is given its sizes")
+    rewriter.replace_with(op, b.term(size).value)
+
+
+@register
+class DropUnitDims(GreedyPass):
+    """Removes loops and dimensions of size 1 from ops on tensors, and cancels the reshapes between them."""
+
+    name = "linalg-drop-unit-dims"
+
+    def patterns(self) -> Sequence[Pattern]:
+        first = [erase_unused.with_benefit(3), fold_static_size.with_benefit(2)]
+        return [*first, drop_unit_loops, drop_unit_dims_of_pad_or_slice, merge_reshapes, size_from_source]
