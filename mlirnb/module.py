@@ -22,6 +22,7 @@ from mlirnb.ir.names import clone
 from mlirnb.ir.printer import print_module
 from mlirnb.ir.reading import adopt, read
 from mlirnb.ir.source import Source
+from mlirnb.passes import needs_lowering
 from mlirnb.rewrite.history import Weave
 from mlirnb.rewrite.pipeline import Pipeline, apply, resolve, run_passes
 from mlirnb.rewrite.recording import DIFFERENCE, Recording
@@ -139,7 +140,9 @@ class Module:
 
         if threads is not None and (not isinstance(threads, int) or threads < 1):
             raise ValueError(f"threads must be a positive integer or None, not {threads!r}")
-        return Kernel(self.apply("lower-tosa,lower-to-loops")._op, entry, library, threads or usable_cores())
+        is_lowered = not any(map(needs_lowering, self._op.walk()))
+        lowered = self if is_lowered else self.apply("lower-tosa,lower-to-loops")
+        return Kernel(lowered._op, entry, library, threads or usable_cores())
 
     def graph(self, depth: int | None = None) -> Graph:
         """The def-use graph. Regions more than `depth` levels inside a function are drawn closed."""

@@ -12,7 +12,6 @@ from xdsl.dialects.builtin import (
     IndexType,
     IntegerType,
     MemRefType,
-    ShapedType,
     Signedness,
     TensorType,
     UnrankedMemRefType,
@@ -43,33 +42,34 @@ FLOAT_DTYPES: dict[type[Attribute], Any] = {
 
 
 def type_of(typed: Typed) -> Attribute:
-    return typed if isinstance(typed, Attribute) else typed.type
+    # Here and below, `isinstance` would be several times slower, since xDSL's classes are abstract.
+    return typed.type if hasattr(typed, "first_use") else typed  # pyright: ignore
 
 
 def is_tensor(typed: Typed) -> bool:
-    return isinstance(type_of(typed), TENSORS)
+    return type(type_of(typed)) in TENSORS
 
 
 def is_memref(typed: Typed) -> bool:
-    return isinstance(type_of(typed), MEMREFS)
+    return type(type_of(typed)) in MEMREFS
 
 
 def is_vector(typed: Typed) -> bool:
-    return isinstance(type_of(typed), VectorType)
+    return type(type_of(typed)) is VectorType
 
 
 def is_scalar(typed: Typed) -> bool:
-    return not isinstance(type_of(typed), CONTAINERS)
+    return type(type_of(typed)) not in CONTAINERS
 
 
 def is_unranked(typed: Typed) -> bool:
-    return isinstance(type_of(typed), (UnrankedTensorType, UnrankedMemRefType))
+    return type(type_of(typed)) in (UnrankedTensorType, UnrankedMemRefType)
 
 
 def shape_of(typed: Typed) -> Shape:
     """The sizes, `DYNAMIC` where unknown. Empty for scalars and unranked types."""
-    type_ = type_of(typed)
-    return type_.get_shape() if isinstance(type_, ShapedType) else ()
+    type_: Any = type_of(typed)
+    return type_.get_shape() if type(type_) in (TensorType, MemRefType, VectorType) else ()
 
 
 def array_shape(typed: Typed) -> Shape:
@@ -87,8 +87,8 @@ def is_static(typed: Typed) -> bool:
 
 def element_of(typed: Typed) -> Attribute:
     """The type of one element. A scalar is its own element."""
-    type_ = type_of(typed)
-    return type_.element_type if isinstance(type_, CONTAINERS) else type_
+    type_: Any = type_of(typed)
+    return type_.element_type if type(type_) in CONTAINERS else type_
 
 
 def is_float(typed: Typed) -> bool:

@@ -2,6 +2,7 @@
 
 from xdsl.dialects.builtin import ModuleOp
 
+from mlirnb.collecting import collecting_rarely
 from mlirnb.errors import ParseError
 from mlirnb.ir.locations import show_position, source_position
 from mlirnb.ir.names import clone
@@ -17,6 +18,7 @@ def _name_and_verify(module: ModuleOp) -> ModuleOp:
     return module
 
 
+@collecting_rarely()
 def read(source: Source) -> ModuleOp:
     try:
         return _name_and_verify(parse_module(source))

@@ -12,6 +12,7 @@ from xdsl.dialects import bufferization, func, memref
 from xdsl.ir import Block, Operation, OpResult, SSAValue
 from xdsl.traits import SymbolTable
 
+from mlirnb.collecting import collecting_rarely
 from mlirnb.dialects.control import is_loop
 from mlirnb.dialects.elements import CONSTANT_PROPERTIES, constant_int, constant_of
 from mlirnb.dialects.labels import name_of
@@ -115,6 +116,7 @@ def _tenants(block: Block) -> list[Tenant]:
 
 
 class Driver:
+    @collecting_rarely()
     def __init__(self, function: func.FuncOp, library: Any, threads: int) -> None:
         self.nests, self._code = (
             Nests(Target(frozenset(library.supplied), threads)),

@@ -15,6 +15,7 @@ from mlirnb.native.bounds import Linear
 from mlirnb.native.indices import Index, add, multiply, operation
 from mlirnb.native.writer import Writer, emits
 
+PLAIN_ACCESSES = ("memref.load", "vector.load")
 LONGEST_TEXT = 60
 """A longer expression gets a variable, since `mod` repeats its operands."""
 
@@ -69,7 +70,18 @@ def extreme(name: str, candidates: Sequence[Index]) -> Index:
 @emits("affine.apply", "affine.min", "affine.max")
 def affine_apply(w: Writer, op: Any) -> None:
     index = extreme(op.name.removeprefix("affine."), apply_map(w, op, op.map.data, op.operands))
-    w.define(op.results[0], index.text, index.form)
+    if (
+        op.name == "affine.apply"
+        and all(use.operation.name in PLAIN_ACCESSES for use in op.results[0].uses)
+        and _is_sum(index)
+    ):
+        w.subscript_texts[op.results[0]] = index  # written out where it is used, if that needs it
+    else:
+        w.define(op.results[0], index.text, index.form)
+
+
+def _is_sum(index: Index) -> bool:
+    return "," not in index.text
 
 
 def _inner_sizes(w: Writer, op: Operation) -> list[Index]:

@@ -62,9 +62,16 @@ def _range(start: Index, stop: Index, step: Index) -> str:
     return f"range({', '.join(argument.text for argument in arguments)})"
 
 
-def carry(w: Writer, arguments: Sequence[SSAValue], initial: Sequence[SSAValue]) -> list[str]:
-    names = [w.variable(argument) for argument in arguments]
-    w.assign(names, initial)
+def carry(w: Writer, op: Operation, arguments: Sequence[SSAValue], initial: Sequence[SSAValue]) -> list[str]:
+    """An inner loop goes on in the variable of the loop around it, if nothing else needs that."""
+    for argument, value in zip(arguments, initial):
+        is_spare = value in w.carried and value.has_one_use() and value.owner is op.parent
+        if is_spare:
+            w.forms.pop(argument, None)
+            w.texts[argument] = w.text(value)
+        else:
+            w.variable(argument)
+    w.assign(names := [w.text(argument) for argument in arguments], initial)
     return names
 
 
@@ -155,7 +162,8 @@ def _loops_of(
 
 
 def _for_loop(w: Writer, op: Operation, bounds: Sequence[Index], initial: Sequence[SSAValue]) -> None:
-    carried = carry(w, op.regions[0].block.args[1:], initial)
+    carried = carry(w, op, op.regions[0].block.args[1:], initial)
+    w.carried.update(op.regions[0].block.args[1:])
     _loops_of(w, op, [[bound] for bound in bounds], partial(w.assign, carried))
     w.texts.update(zip(op.results, carried))
 
@@ -183,7 +191,7 @@ def affine_for(w: Writer, op: affine.ForOp) -> None:
 
 @emits("scf.parallel")
 def scf_parallel(w: Writer, op: scf.ParallelOp) -> None:
-    totals = carry(w, op.results, op.initVals)
+    totals = carry(w, op, op.results, op.initVals)
 
     def reduce_into_totals(terms: Sequence[SSAValue]) -> None:
         for total, term, region in zip(totals, terms, op.body.block.last_op.regions):  # pyright: ignore
@@ -269,7 +277,7 @@ def endless_loop(w: Writer) -> Iterator[None]:
 @emits("scf.while")
 def scf_while(w: Writer, op: scf.WhileOp) -> None:
     before, after = op.before_region.block, op.after_region.block
-    carried, results = carry(w, before.args, op.arguments), [w.variable(result) for result in op.results]
+    carried, results = carry(w, op, before.args, op.arguments), [w.variable(result) for result in op.results]
     with endless_loop(w):
         condition, *passed = w.write_block(before)
         w.assign(results, passed)

@@ -23,6 +23,7 @@ from mlirnb.dialects.types import (
     shape_of,
     strides_of,
 )
+from mlirnb.native.bounds import Linear
 from mlirnb.native.emit_affine import subscripts
 from mlirnb.native.emit_control import loop_nest
 from mlirnb.native.indices import Index, add, multiply
@@ -48,6 +49,19 @@ def offset_text(buffer: Buffer, indices: Sequence[Index]) -> str:
     )
 
 
+def shared_offset(w: Writer, buffer: Buffer, indices: Sequence[Index]) -> str:
+    """Accesses that lie a constant apart share one computation of where. Numba's time goes by the operators."""
+    text, strides = offset_text(buffer, indices), [stride.known for stride in buffer.strides]
+    if None in strides or text.count(" ") < 6:
+        return text
+    form = sum((index.form * (stride or 0) for index, stride in zip(indices, strides)), Linear())
+    if (key := frozenset(form.terms.items())) not in w.code.in_scope:
+        w.code.in_scope[key] = w.temporary("at", text), form.constant
+    name, start = w.code.in_scope[key]
+    distance = form.constant - start
+    return text if abs(distance) >= 2**62 else f"{name} + {distance}" if distance else name
+
+
 def check_bounds(w: Writer, op: Operation, dimension: int, size: Index, *ends: Index) -> None:
     for end in ends:
         w.check_index(op, end, size, partial(out_of_bounds, dimension=dimension))
@@ -59,7 +73,7 @@ def _place(w: Writer, op: Operation) -> tuple[Buffer, str]:
     buffer, indices = w.buffer((parts.get("base") or parts["memref"])[0]), subscripts(w, op, parts["indices"])
     for dimension, (size, index) in enumerate(zip(buffer.sizes, indices)):
         check_bounds(w, op, dimension, size, index)
-    return buffer, f"{buffer.pointer}, {offset_text(buffer, indices)}"
+    return buffer, f"{buffer.pointer}, {shared_offset(w, buffer, indices)}"
 
 
 @emits("memref.load", "affine.load")

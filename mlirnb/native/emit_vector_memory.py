@@ -14,7 +14,7 @@ from xdsl.ir.affine import AffineDimExpr
 from mlirnb.dialects.declaring import parts_of
 from mlirnb.dialects.types import bit_width, element_of, has_identity_layout, is_memref, shape_of
 from mlirnb.native.emit_affine import subscripts
-from mlirnb.native.emit_memory import check_bounds, offset_text
+from mlirnb.native.emit_memory import check_bounds, offset_text, shared_offset
 from mlirnb.native.emit_vectors import numbered_lanes, permuted, row_type
 from mlirnb.native.indices import Index, add, multiply, subtract
 from mlirnb.native.writer import Check, NotNative, Writer, emits
@@ -75,7 +75,7 @@ class Access:
             mask = self._mask(number, starts)
             for d in range(len(starts)):
                 self._check(starts, d, mask)
-            place = offset_text(buffer, starts)
+            place = shared_offset(w, buffer, starts)
             if self.dimension is not None and (stride := buffer.strides[self.dimension]).known != 1:
                 type_ = row_type(w, i64, self.lanes)
                 place = _places(place, f"count_from(0, {type_})", stride, type_)

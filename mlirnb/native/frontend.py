@@ -4,19 +4,55 @@ Kernels use no arrays and no objects, so Numba's other passes and its wrapper wo
 """
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import compiler, funcdesc, lowering, targetconfig, typed_passes
+from numba.core import compiler, cpu, funcdesc, lowering, targetconfig, typed_passes, typing
 from numba.core.compiler_lock import global_compiler_lock
-from numba.core.registry import cpu_target
 
 from mlirnb.native import llvm
 from mlirnb.native.machine import ENTRY
 from mlirnb.native.values import Pointer
 
 OBJECT = llvm.pointer
+
+
+class _Typing(typing.BaseContext):
+    """Knows Python's built-ins and our words, but not NumPy. A kernel asks the same few questions again and again."""
+
+    def init(self) -> None:
+        self._answers: dict[Any, Any] = {}
+
+    def resolve_function_type(self, func: Any, args: Any, kws: Any) -> Any:
+        if (key := (func, *args)) not in self._answers:
+            self._answers[key] = super().resolve_function_type(func, args, kws)
+        return self._answers[key]
+
+
+class _Target(cpu.CPUContext):
+    def load_additional_registries(self) -> None:
+        from numba.cpython import builtins, iterators, numbers, rangeobj  # noqa: F401 (they register themselves)
+
+    def post_lowering(self, mod: Any, library: Any) -> None:
+        """Numba would link its run-time library."""
+
+    def get_abi_sizeof(self, ty: Any) -> int:
+        return (
+            _sizes[name]
+            if (name := str(ty)) in _sizes
+            else _sizes.setdefault(name, super().get_abi_sizeof(ty))
+        )
+
+
+_sizes: dict[str, int] = {}
+
+
+@cache
+def _target() -> Any:
+    (context := _Target(_Typing())).refresh()
+    return context
 
 
 class _Library:
@@ -57,11 +93,9 @@ def llvm_of(function: Callable[..., None]) -> str:
     """For the types that its parameters are annotated with."""
     parameters, flags = tuple(function.__annotations__.values()), compiler.Flags()
     with global_compiler_lock, targetconfig.ConfigStack().enter(flags):
-        (context := cpu_target.target_context).refresh()
-        context = context.subtarget(enable_nrt=False)
-        code = compiler.run_frontend(function)
+        context, code = _target(), compiler.run_frontend(function)
         found = typed_passes.type_inference_stage(
-            cpu_target.typing_context, context, code, parameters, types.none
+            context.typing_context, context, code, parameters, types.none
         )
         description = funcdesc.PythonFunctionDescriptor.from_specialized_function(
             code,

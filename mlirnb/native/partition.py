@@ -1,13 +1,15 @@
 """Decides which ops of a function go into which kernel, and which the driver runs itself."""
 
 from collections.abc import Iterator, Sequence
+from math import prod
 
 from xdsl.dialects.builtin import i1
 from xdsl.ir import Operation
 
 from mlirnb.dialects.elements import CONSTANT_PROPERTIES
-from mlirnb.dialects.types import index, is_memref, is_tensor
+from mlirnb.dialects.types import index, is_memref, is_static, is_tensor, shape_of
 from mlirnb.native.emit_calls import libm_function
+from mlirnb.native.emit_memory import LARGEST_ON_STACK
 from mlirnb.native.nest import Nest
 from mlirnb.native.writer import EMITTERS, NotNative, Target
 
@@ -17,6 +19,8 @@ LEFT_TO_THE_DRIVER = ("memref.copy", "memref.dealloc", "func.call")
 def _could_be_native(op: Operation, supplied: frozenset[str]) -> bool:
     if op.name in LEFT_TO_THE_DRIVER:
         return bool(libm_function(op, supplied))
+    if op.name == "memref.alloca":
+        return prod(shape_of(op.results[0])) <= LARGEST_ON_STACK and is_static(op.results[0])
     whole_arrays = any(map(is_memref, op.results)) or any(map(is_tensor, (*op.operands, *op.results)))
     return op.name in EMITTERS and not whole_arrays
 

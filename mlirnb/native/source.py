@@ -2,9 +2,10 @@
 
 import keyword
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import count
+from typing import Any
 
 from mlirnb.text import one_line
 
@@ -15,6 +16,8 @@ class Code:
         self.names: dict[str, None] = {}
         """Those given out, in order."""
         self.depth = 0
+        self.in_scope: dict[Hashable, Any] = {}
+        """Whatever a writer notes here is forgotten at the end of the block."""
         self._reserved = {*reserved, *keyword.kwlist, "range", "__debug__"}
 
     def name(self, hint: str) -> str:
@@ -33,7 +36,9 @@ class Code:
     def block(self, header: str) -> Iterator[None]:
         self.add(f"{header}:")
         self.depth, length = self.depth + 1, len(self.lines)
+        outer = dict(self.in_scope)
         yield
+        self.in_scope = outer
         if len(self.lines) == length:
             self.add("pass")
         self.depth -= 1

@@ -119,6 +119,10 @@ class Writer:
     buffers: dict[SSAValue, Buffer] = field(default_factory=dict)
     prefixes: dict[SSAValue, Index] = field(default_factory=dict)
     """For a mask of the first lanes, how many."""
+    subscript_texts: dict[SSAValue, Index] = field(default_factory=dict)
+    """Those that have no variable."""
+    carried: set[SSAValue] = field(default_factory=set)
+    """The arguments that `for` loops pass from one iteration to the next."""
     freed: set[Operation] = field(default_factory=set)
     callers: list[Operation] = field(default_factory=list)
     """The functions that are being written in place of a call."""
@@ -214,6 +218,8 @@ class Writer:
     def index(self, value: SSAValue | int) -> Index:
         if isinstance(value, int):
             return Index.of(value)
+        if value in self.subscript_texts:
+            return self.subscript_texts[value]
         text = self.text(value)
         return Index(text if bit_width(value) == 64 else f"extsi({text}, i64)", self.form(value))
 
@@ -279,7 +285,7 @@ class Writer:
     def assign(self, names: Sequence[str], values: Sequence[SSAValue]) -> None:
         """All at once, as a branch passes its arguments."""
         pairs = [(name, text) for name, value in zip(names, values) if name != (text := self.text(value))]
-        if any(text in names for _, text in pairs):
+        if {text for _, text in pairs} & {name for name, _ in pairs}:
             copies = [(self.code.name(f"next_{name}"), text) for name, text in pairs]
             pairs = [*copies, *((name, copy) for (name, _), (copy, _) in zip(pairs, copies))]
         for name, text in pairs:

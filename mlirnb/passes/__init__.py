@@ -31,6 +31,11 @@ class RequireNoTosa(ConversionPass):
         return not op.name.startswith("tosa.")
 
 
+def needs_lowering(op: Operation) -> bool:
+    """Whether `lower-tosa,lower-to-loops` has more to do with it than to tidy up."""
+    return op.name.startswith(("tosa.", "linalg.", "tensor.")) or bufferize.Bufferize().legality(op) is False
+
+
 register_pipeline(
     "lower-tosa",
     "From TOSA to linalg, tensor, arith and scf.",

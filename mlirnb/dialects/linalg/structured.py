@@ -132,7 +132,7 @@ class Structured:
             (operand, dimension)
             for operand, map_ in enumerate(self.maps)
             for dimension, subscript in enumerate(map_.results)
-            if subscript == AffineDimExpr(loop)
+            if type(subscript) is AffineDimExpr and subscript.position == loop
         ]
         return sorted(found, key=lambda place: shape_of(self.operands[place[0]])[place[1]] == DYNAMIC)
 

@@ -55,7 +55,7 @@ class ScalarBuilder:
     def __init__(self, rewriter: Rewriter) -> None:
         self.rewriter = rewriter
         self._block: Block | None = None
-        self._constants: dict[Attribute, SSAValue] = {}
+        self._constants: dict[object, SSAValue] = {}
 
     def insert(self, op: Op, name: str | None = None) -> Op:
         """`name` is a hint for the results."""
@@ -81,6 +81,11 @@ class ScalarBuilder:
 
     def constant(self, number: float, type_: Any = index) -> Term:
         """Made at most once, outside any block under construction."""
+        if (key := (repr(number), type_)) not in self._constants:
+            self._constants[key] = self._new_constant(number, type_)
+        return Term(self, self._constants[key])
+
+    def _new_constant(self, number: float, type_: Any) -> SSAValue:
         if is_vector(type_):
             attribute, name = dense(type_, number), "splat"
         elif is_float(type_):
@@ -88,14 +93,14 @@ class ScalarBuilder:
             name = "nan" if number != number else "cst" if isfinite(number) else "inf"
         else:
             attribute = IntegerAttr(int(number), type_, truncate_bits=True)
-            name = f"c{int(number)}{'' if type_ == index else f'_{type_}'}"
+            name = f"c{int(number)}{'' if type_ == index else f'_i{bit_width(type_)}'}"
             name = ("true" if number else "false") if bit_width(type_) == 1 else name
         if attribute not in self._constants:
             if (value := self.rewriter.find_constant(attribute)) is None:
                 value = self.rewriter.insert(arith.ConstantOp(attribute)).result
                 value.name_hint = name
             self._constants[attribute] = value
-        return Term(self, self._constants[attribute])
+        return self._constants[attribute]
 
     def term(self, value: Size) -> Term:
         """A Python integer becomes an index constant."""

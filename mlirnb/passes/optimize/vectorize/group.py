@@ -48,7 +48,7 @@ from mlirnb.passes.optimize.generics import (
     padding_value,
     size_of,
 )
-from mlirnb.passes.optimize.vectorize.lanes import At, Emitter, Lanes, Stage, is_contiguous
+from mlirnb.passes.optimize.vectorize.lanes import At, Emitter, Lanes, Stage, is_contiguous, panel_width
 from mlirnb.rewrite import NoMatch, Rewriter
 
 DIVISIONS = ("divsi", "divui", "remsi", "remui", "ipowi")
@@ -111,7 +111,11 @@ class Group:
                     is_plain = lane is None or all(
                         is_contiguous(*x, lane) for x in zip(stage.operands, stage.maps)
                     )
-                    return stage if is_plain and not any("mod" in str(m) for m in stage.maps) else None
+                    return (
+                        stage
+                        if is_plain and not any(panel_width(m, d) for m in stage.maps for d in range(count))
+                        else None
+                    )
             return None
 
         group.start = neighbour(initial.owner, initial) if reduces and _is_cheap_or_own(initial) else None

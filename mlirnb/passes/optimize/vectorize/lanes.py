@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 from xdsl.dialects import affine, arith, memref, vector
@@ -48,6 +49,11 @@ def is_contiguous(operand: SSAValue, map_: AffineMap, loop: int) -> bool:
         return last == place and all(e == panel or loop not in e.used_dims() for e in others)
     terms = {term: factor for term, factor in terms_of(last).items() if loop in term.used_dims()}
     return terms == {AffineDimExpr(loop): 1} and not any(loop in e.used_dims() for e in others)
+
+
+@cache
+def _vector_type(element: Any, width: int) -> VectorType:
+    return VectorType(element, [width])
 
 
 class Emitter:
@@ -163,7 +169,7 @@ class Lanes:
     mask: SSAValue | None = None
 
     def type_for(self, typed: Any) -> Any:
-        return VectorType(element_of(typed), [self.width]) if self.width else element_of(typed)
+        return _vector_type(element_of(typed), self.width) if self.width else element_of(typed)
 
     def spread(self, value: SSAValue) -> SSAValue:
         b, type_ = self.e.b, self.type_for(value)

@@ -17,7 +17,7 @@ from xdsl.dialects.builtin import AffineMapAttr, ArrayAttr, DenseArrayBase, Vect
 from xdsl.ir import SSAValue
 from xdsl.ir.affine import AffineExpr, AffineMap
 
-from mlirnb.dialects import linalg
+from mlirnb.dialects import linalg, op_type
 from mlirnb.dialects.affine.expressions import Constant, Kind, binary
 from mlirnb.dialects.declaring import DECLARATIONS
 from mlirnb.dialects.labels import name_of
@@ -191,7 +191,7 @@ class _TileLoops:
             flat = e.b.insert(
                 vector.LoadOp(main.operands[c.right], place, VectorType(i16, [2 * lanes.width]))
             ).result
-            return e.b.emit(vector.ShapeCastOp, flat, result=type_).value
+            return e.b.emit(op_type("vector.shape_cast"), flat, result=type_).value
 
         right = e.once((type_, *place), load_panel_row)
         left = Lanes(e, c.summed[-1], 2).load(main.operands[c.left], main.maps[c.left], at)
