@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from mlirnb import examples
 from mlirnb.benchmarking import Report, benchmark
 from mlirnb.debug.verdict import Verdict
+from mlirnb.einsum import from_einsum
 from mlirnb.errors import Error, ParseError, PassError, RunError
 from mlirnb.module import Module, load, parse
 from mlirnb.outside.dumps import load_dumps
@@ -23,7 +25,9 @@ __all__ = [
     "Trace",
     "Verdict",
     "benchmark",
+    "examples",
     "external",
+    "from_einsum",
     "load",
     "load_dumps",
     "parse",

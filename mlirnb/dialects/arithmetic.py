@@ -145,10 +145,8 @@ def _changes_width(op: Operation) -> None:
     _keeps_shape(op)
     source, result, widens = element_of(op.operands[0]), element_of(op.results[0]), "ext" in op.name
     narrow, wide = (source, result) if widens else (result, source)
-    require(
-        bit_width(narrow) < bit_width(wide),
-        f"{result} is not {'wider' if widens else 'narrower'} than {source}",
-    )
+    if bit_width(narrow) >= bit_width(wide):
+        require(False, f"{result} is not {'wider' if widens else 'narrower'} than {source}")
 
 
 @verifies("arith.bitcast")

@@ -68,6 +68,8 @@ class Parameter:
         self.title = f"{role}, {f'{name_of(value)}: ' * bool(label_of(value))}{value.type},"
 
     def accept(self, given: Any) -> Array:
+        if type(given) is np.ndarray and given.dtype is self.dtype and given.shape == self.shape:
+            return given if self.is_memref else read_only(given)
         if self.dtype is None and not (self.is_scalar and is_integer(self.value)):
             raise RunError(
                 f"{self.title} cannot be passed from Python: NumPy has no {element_of(self.value)}"
@@ -109,7 +111,8 @@ class Parameter:
                 f"{self.title} must be {'a number' if is_float(self.value) else 'an integer'}, not {number!r}"
             )
         if is_float(self.value):
-            return rounded(float(number), self.value)
+            with np.errstate(all="ignore"):
+                return rounded(float(number), self.value)
         # A signless integer can be written either way.
         width = bit_width(self.value)
         if not integer_range(width, unsigned=is_unsigned(self.value))[0] <= int(number) < 2**width:
@@ -157,19 +160,16 @@ class Boundary:
         if self._apart and (complaint := self.breaks_promise(given)):
             raise RunError(complaint)
         try:
-            with np.errstate(all="ignore"):
-                arguments = [parameter.accept(value) for parameter, value in zip(self.parameters, given)]
-                stand_ins = self._separate(arguments) if self._memrefs else []
-                for position in self._fenced:
-                    layout = layout_of(self.parameters[position].value)
-                    arguments[position] = fenced(arguments[position], (layout and layout.offset) or 0)
-                try:
-                    results = self._owned(
-                        body(arguments), [arguments[position] for position in self._memrefs]
-                    )
-                finally:
-                    for original, stand_in in stand_ins:
-                        np.copyto(original, stand_in)
+            arguments = [parameter.accept(value) for parameter, value in zip(self.parameters, given)]
+            stand_ins = self._separate(arguments) if self._memrefs else []
+            for position in self._fenced:
+                layout = layout_of(self.parameters[position].value)
+                arguments[position] = fenced(arguments[position], (layout and layout.offset) or 0)
+            try:
+                results = self._owned(body(arguments), [arguments[position] for position in self._memrefs])
+            finally:
+                for original, stand_in in stand_ins:
+                    np.copyto(original, stand_in)
         except (Undefined, MemoryError) as complaint:
             raise RunError(f"@{self.name}: {complaint}") from None
         return results[0] if len(results) == 1 else tuple(results) or None

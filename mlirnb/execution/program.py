@@ -6,6 +6,7 @@ from functools import partial
 from math import inf
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from xdsl.dialects import func
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
@@ -48,7 +49,8 @@ class Program:
         interpreter = Interpreter(
             partial(self._shortcut, frozenset(library.supplied)), library, frames=frames
         )
-        return boundary.call(lambda values: interpreter.call(function, values), arguments)
+        with np.errstate(all="ignore"):
+            return boundary.call(lambda values: interpreter.call(function, values), arguments)
 
     def _shortcut(self, supplied: frozenset[str], op: Operation) -> Callable[[Frame], Sequence[Any]] | None:
         """A loop is compiled once its runs so far, with this one, would take longer to interpret."""

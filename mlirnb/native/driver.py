@@ -132,6 +132,7 @@ class Driver:
         self._kernel_sources: list[str] = []
         self._reached: set[Operation] = set()
         self._symbols: dict[Operation, Operation | None] = {}
+        self._interprets = self._is_watchful or len(function.body.blocks) > 1
         self._write(function)
         for _, variant in self.kernels.values():
             variant.entry  # noqa: B018 (compiled now, so that no call pays for it)
@@ -140,12 +141,22 @@ class Driver:
 
     def __call__(self, arguments: Sequence[Any]) -> Sequence[Any]:
         arena = self.arena.take()
+        try:
+            return (
+                self._with_interpreter(*arguments, arena)
+                if self._interprets
+                else self._function(*arguments, arena)
+            )
+        finally:
+            self.arena.give_back(arena)
+
+    def _with_interpreter(self, *arguments: Any) -> Sequence[Any]:
         token = _running.set(Interpreter(self.nests.shortcut, self._library, symbols=self._symbols))
         try:
-            return self._function(*arguments, arena)
+            with np.errstate(all="ignore"):
+                return self._function(*arguments)
         finally:
             _running.reset(token)
-            self.arena.give_back(arena)
 
     @property
     def source(self) -> str:
@@ -253,7 +264,7 @@ class Driver:
     def _write_nest(self, nest: Nest) -> None:
         name = self._name_kernel(nest)
         self._namespace[name] = (
-            (lambda *values: nest.call_in(_running.get(), *values)) if self._is_watchful else nest
+            (lambda *values: nest.call_in(_running.get(), *values)) if self._is_watchful else nest.quickest()
         )
         self._statement(nest.outputs, name, nest.inputs)
 
@@ -307,6 +318,7 @@ class Driver:
 
     def _interpret(self, op: Operation, comment: str = "") -> None:
         self._name_kernels_in(op)
+        self._interprets = True
         inputs = _captured(op)
         self._statement(op.results, self._bind(op_name(op), _interpreting(op, inputs)), inputs, comment)
 

@@ -4,6 +4,7 @@ from math import prod
 from typing import Any
 
 import numpy as np
+from xdsl.dialects import arith
 from xdsl.dialects.builtin import VectorType, i1
 from xdsl.ir import Operation, SSAValue
 
@@ -158,13 +159,11 @@ def outer_product(w: Writer, op: Any) -> None:
 @emits("vector.contract")
 def contract(w: Writer, op: Any) -> None:
     *inputs, kept = ([subscript.position for subscript in entry.data.results] for entry in op.indexing_maps)
-    types = [(shape_of(x), str(element_of(x))) for x in op.operands]
-    lanes = shape_of(op.result)[:1]
-    if types == [((*lanes, 2), "i16"), ((2,), "i16"), (lanes, "i32")] and (inputs, combining_kind(op)) == (
-        [[0, 1], [1]],
-        "add",
-    ):
-        return w.define(op.result, f"add_pairs({', '.join(map(w.text, op.operands))})")
+    narrow = [x.owner.input if isinstance(x.owner, arith.ExtSIOp) else x for x in (op.lhs, op.rhs)]
+    types, lanes = [(shape_of(x), str(element_of(x))) for x in (*narrow, op.acc)], shape_of(op.result)[:1]
+    is_of_pairs = types == [((*lanes, 2), "i16"), ((2,), "i16"), (lanes, "i32")] and inputs == [[0, 1], [1]]
+    if is_of_pairs and combining_kind(op) == "add" and all(x in w.texts for x in narrow):
+        return w.define(op.result, f"add_pairs({', '.join(map(w.text, (*narrow, op.acc)))})")
     sizes = {
         d: size for own, value in zip((*inputs, kept), op.operands) for d, size in zip(own, shape_of(value))
     }

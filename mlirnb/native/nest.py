@@ -7,6 +7,7 @@ from threading import Lock
 from typing import Any
 
 import numpy as np
+from xdsl.dialects import memref
 from xdsl.ir import Operation, SSAValue
 
 from mlirnb.dialects.types import shape_of
@@ -18,6 +19,7 @@ from mlirnb.native.intrinsics import WORDS
 from mlirnb.native.threads import new_team, run_together
 from mlirnb.native.words import FAULT
 from mlirnb.native.writer import Parameter, Target, Writer
+from mlirnb.passes.bufferize.ownership import underlying
 from mlirnb.reference.allocation import aligned
 from mlirnb.reference.interpreter import Interpreter, failure
 from mlirnb.reference.memory import READ_ONLY
@@ -155,6 +157,17 @@ class Nest:
             for _ in range(variant.writer.target.threads)
         ]
         run_together(calls, next(x for p, x in pairs if p.kind == "team"))
+
+    def quickest(self) -> Callable[..., Any]:
+        """The machine code itself, if a call can need no check before it and no message after."""
+        w = self.fast.writer
+        written = (underlying(self.inputs[position]).owner for position, _ in self._written)
+        is_safe = (
+            self._takes_only_buffers
+            and not w.checks
+            and all(isinstance(op, memref.AllocOp) for op in written)
+        )
+        return self.fast.entry if is_safe else self
 
     def call_in(self, interpreter: Interpreter, *values: Any) -> Sequence[Any]:
         """For a program that frees memory."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba.core import cgutils
 
 from mlirnb.native import halves, llvm
@@ -76,6 +76,9 @@ def _libm(call: Call) -> Any:
     )
 
 
+binding.add_symbol("mlirnb_fault", id(FAULT))
+
+
 def _with_python(builder: Any, name: str, count: int, emit: Callable[..., Any]) -> Any:
     """A function of `count` integers, made once for a kernel, that holds the interpreter's lock while it runs."""
     if name not in builder.module.globals:
@@ -95,7 +98,7 @@ def _raise_fault(builder: Any, *numbers: Any) -> Any:
     for position, number in enumerate(numbers):
         item = llvm.call(builder, "PyLong_FromLongLong", llvm.pointer, [number])
         llvm.call(builder, "PyTuple_SetItem", llvm.i32, [details, llvm.i64(position), item])
-    kind = builder.load(ir.GlobalVariable(builder.module, llvm.pointer, f"PyExc_{FAULT.__name__}"))
+    kind = ir.GlobalVariable(builder.module, llvm.pointer.pointee, "mlirnb_fault")
     llvm.call(builder, "PyErr_SetObject", ir.VoidType(), [kind, details])
     llvm.call(builder, "Py_DecRef", ir.VoidType(), [details])
     return llvm.i32(0)

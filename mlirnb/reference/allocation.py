@@ -1,5 +1,6 @@
 """Allocation that refuses what cannot fit. Linux would grant it, and kill the process once it is used."""
 
+import ctypes
 import os
 from collections.abc import Sequence
 from contextlib import suppress
@@ -60,12 +61,11 @@ def copied(array: Array) -> Array:
 
 
 def contiguous(array: Array) -> Array:
-    return array if array.flags.c_contiguous and array.flags.aligned else copied(array)
+    return array if (flags := array.flags).c_contiguous and flags.aligned else copied(array)
 
 
 def read_only(array: Array) -> Array:
-    view = array.view()
-    view.flags.writeable = False
+    (view := array.view()).setflags(False)
     return view
 
 
@@ -73,7 +73,7 @@ def aligned(shape: Sequence[int], dtype: Any, alignment: int) -> Array:
     """Uninitialized memory whose address is a multiple of `alignment`."""
     size = prod(shape) * np.dtype(dtype).itemsize
     raw = np.empty(size + alignment, np.uint8)
-    return np.ndarray(shape, dtype, raw, -raw.ctypes.data % alignment)
+    return np.ndarray(shape, dtype, raw, -ctypes.addressof(ctypes.c_char.from_buffer(raw)) % alignment)
 
 
 def as_bits(array: Array) -> Array:

@@ -194,17 +194,17 @@ def _access(op: Operation) -> None:
     (base,), (value,) = parts["base"], parts["value"]
     one_index_per_dimension(op)
     same = element_of(element_of(base)) == element_of(value)
-    require(same or op.name in TRANSFERS, f"{value.type} and {base.type} must have the same elements")
+    if not same and op.name not in TRANSFERS:  # Printing the types takes longer than all the checks.
+        require(False, f"{value.type} and {base.type} must have the same elements")
     for lanes in parts.get("lanes", ()):
         fits = is_integer(lanes) and shape_of(lanes) == shape_of(value) and rank_of(base)
         require(fits, f"it needs an integer for each lane of {value.type}")
-    if op.name in ROWS and not is_vector(element_of(base)):
-        require(rank_of(value) <= max(rank_of(base), 1), f"{value.type} has more dimensions than {base.type}")
+    if op.name in ROWS and not is_vector(element_of(base)) and rank_of(value) > max(rank_of(base), 1):
+        require(False, f"{value.type} has more dimensions than {base.type}")
     if op.name in ROWS[:2] and prod(shape_of(value)) > 1 and rank_of(base):
         layout = layout_of(base)
-        require(
-            layout and layout.strides[-1] == 1, f"the last dimension of {base.type} must have a stride of 1"
-        )
+        if not layout or layout.strides[-1] != 1:
+            require(False, f"the last dimension of {base.type} must have a stride of 1")
 
 
 @verifies(*TRANSFERS)

@@ -53,7 +53,12 @@ def may_hold(constraints: Sequence[Form]) -> bool:
         }
         if not signs:
             break
-        key = min(signs, key=lambda key: sum(f > 0 for f in signs[key]) * sum(f < 0 for f in signs[key]))
+        # Eliminating an unknown whose factors are all 1 or -1 loses nothing, so those go first.
+        costs = {
+            key: (max(map(abs, own)), sum(f > 0 for f in own) * sum(f < 0 for f in own))
+            for key, own in signs.items()
+        }
+        key = min(costs, key=costs.__getitem__)
         pairs = product((f for f in forms if f.get(key, 0) > 0), (f for f in forms if f.get(key, 0) < 0))
         combined = (_tightened(_sum((-upper[key], lower), (lower[key], upper))) for lower, upper in pairs)
         forms = list(

@@ -8,7 +8,7 @@ from math import ceil, prod
 from xdsl.dialects import arith
 from xdsl.ir import Operation
 
-from mlirnb.dialects.types import DYNAMIC, bit_width
+from mlirnb.dialects.types import DYNAMIC, bit_width, is_float
 from mlirnb.host import registers
 from mlirnb.passes.optimize.generics import View, is_projection, loops_in
 from mlirnb.rewrite import NoMatch
@@ -44,9 +44,9 @@ def product_of(view: View) -> Operation | None:
     return term.owner if is_product and term.has_one_use() else None  # pyright: ignore
 
 
-def accumulator_registers() -> int:
-    """How many hold a tile of the output. The others are for the operands."""
-    return registers().count * 3 // 4
+def accumulator_registers(view: View) -> int:
+    """How many hold a tile of the output. The others are for the operands, and without FMA for the products."""
+    return registers().count * 3 // 4 - 2 * (not (is_float(view.outputs[0]) and registers().has_fma))
 
 
 @dataclass(frozen=True)
@@ -90,6 +90,7 @@ class Contraction:
             count_of(self.view, [self.column]),
         )
         vectors = max(
-            registers().count // 8, min(accumulator_registers() // max(count_of(self.view, self.rows), 1), 8)
+            registers().count // 8,
+            min(accumulator_registers(self.view) // max(count_of(self.view, self.rows), 1), 8),
         )
         return columns if ceil(columns / lanes) <= vectors + 1 else lanes * 2 ** (vectors.bit_length() - 1)

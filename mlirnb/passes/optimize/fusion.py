@@ -96,6 +96,14 @@ def _is_free(consumer: View, producer: View, maps: Sequence[AffineMap]) -> None:
         )
 
 
+def _is_once_per_row(consumer: View, map_: AffineMap) -> bool:
+    """What stays the same along the innermost loop is computed outside it."""
+    *outer, _ = loops_in(consumer.maps[-1]) or [0]
+    return (
+        is_permutation(consumer.maps[-1]) and is_projection(map_) and sorted(loops_in(map_)) == sorted(outer)
+    )
+
+
 def _is_computed_once(consumer: View, producer: View, maps: Sequence[AffineMap]) -> None:
     name = name_of(tensor := producer.op.results[0])
     if (
@@ -104,7 +112,7 @@ def _is_computed_once(consumer: View, producer: View, maps: Sequence[AffineMap])
         or tensor in consumer.outputs
     ):
         raise NoMatch(f"{name} is needed elsewhere too")
-    if len(set(maps)) > 1 or not is_permutation(maps[0]):
+    if len(set(maps)) > 1 or not (is_permutation(maps[0]) or _is_once_per_row(consumer, maps[0])):
         raise NoMatch(f"each element of {name} is read more than once, and would be computed as often")
     if len(producer.body.ops) + len(consumer.body.ops) > LONGEST_BODY:
         raise NoMatch(f"with {name}, its body would have more than {LONGEST_BODY} ops")

@@ -20,7 +20,7 @@ from mlirnb.passes.optimize.generics import View, is_projection, loops_in, on_te
 from mlirnb.rewrite import ChoosingPass, NoMatch, Pattern, Rewriter, SweepPass, pattern, register
 from mlirnb.rewrite.choosing import require_at_least
 
-FEWEST_ROWS, FEWEST_COLUMNS = 12, 4
+FEWEST_ROWS, FEWEST_COLUMNS, SMALL = 12, 4, 2**15
 
 
 def _packable(op: Operation) -> Contraction:
@@ -129,6 +129,9 @@ def pack_into_panels(op: linalg.StructuredOp, rewriter: Rewriter, *, width: int 
         and read == [*(d for d in order if d != c.column), c.column]
     ):
         raise NoMatch(f"{name_of(right)} is a single panel already")
+    size = count_of(view, [d for d in read if d in c.summed or d == c.column]) * bit_width(right) // 8
+    if len(tiles) == 1 and read[-1] == c.column and size <= SMALL and constant_of(right) is None:
+        raise NoMatch(f"{name_of(right)} lies in rows, and is small enough for the cache as it is")
     right, panels = _in_whole_panels(b, right, read.index(c.column), width)
     sizes = {
         loop: b.size(right, d) // tiles[loop] if loop in tiles else b.size(right, d)

@@ -28,7 +28,7 @@ from mlirnb.rewrite.choosing import require_at_least
 
 Ranges = Mapping[int, tuple[Size, Size]]
 """For each tiled loop, where the tile starts and how long it is."""
-STREAMS, CACHE_BYTES = 8, 2**18
+STREAMS, CACHE_BYTES = 16, 2**18
 
 
 def _is_sliceable(subscript: AffineExpr) -> bool:

@@ -20,7 +20,7 @@ from mlirnb.passes.optimize.vectorize.group import Group, require_vectorizable, 
 from mlirnb.passes.optimize.vectorize.lanes import At, Lanes, across, is_contiguous, panel_width
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
 
-FEWEST_LANES, CACHE_LINE_BITS = 4, 512
+FEWEST_LANES = 4
 
 
 def _along_rows(op: linalg.StructuredOp) -> tuple[View, int]:
@@ -46,7 +46,15 @@ def vectorize_elementwise(op: linalg.StructuredOp, rewriter: Rewriter, *, width:
     if (strided and view.loop_sizes()[lane] == DYNAMIC) or any(panel_width(map_, lane) for map_ in view.maps):
         raise NoMatch(f"{strided or 'an input'} is not read in one run along the output's rows")
     widest = max(bit_width(value) for inner in view.body.ops for value in (*inner.operands, *inner.results))
-    width = width or (1 if strided else 2) * registers().bits // min(max(widest, 16), 32)
+    # Each op of a long body waits for the one before, so it pays to keep more registers going.
+    vectors = (
+        1
+        if strided
+        else 4
+        if len(view.body.ops) > 12 and widest <= 32 and count_of(view, [lane]) >= 256
+        else 2
+    )
+    width = width or vectors * registers().bits // min(max(widest, 16), 32)
     e = group.bufferize(rewriter)
     groups = list(across(e, lane, group.sizes[lane], width))
 
@@ -83,12 +91,12 @@ def _transposed(b: Builder, rows: Sequence[SSAValue]) -> list[SSAValue]:
 
 @pattern
 def vectorize_transpose(op: linalg.StructuredOp, rewriter: Rewriter, *, width: int = 0) -> None:
-    """Load a square by its rows, turn it over in registers, and store it by its rows, so that both sides use whole lines."""
+    """Load a square by its rows, turn it over in registers, and store it by its rows."""
     view, lane = _along_rows(op)
     if len(view.inputs) != 1 or view.yielded[0] is not view.body.args[0] or not is_permutation(view.maps[0]):
         raise NoMatch("it does more than rearrange one input")
     other, sizes = loops_in(view.maps[0])[-1], view.loop_sizes()
-    largest = width or min(CACHE_LINE_BITS // bit_width(view.outputs[0]), 16)
+    largest = width or max(registers().bits // bit_width(view.outputs[0]), 4)
     side = next((n for n in (16, 8, 4) if n <= min(largest, sizes[lane], sizes[other])), None)
     if other == lane or side is None or not is_contiguous(view.inputs[0], view.maps[0], other):
         raise NoMatch("it does not turn rows into columns, or those are short or dynamic")
@@ -116,7 +124,18 @@ def vectorize_transpose(op: linalg.StructuredOp, rewriter: Rewriter, *, width: i
         d: -(-sizes[d] // side) if d in (lane, other) else group.sizes[d] for d in loops_in(view.maps[-1])
     }
     overlaps = sizes[lane] % side or sizes[other] % side
-    e.nest(counts, {}, square, independent=not overlaps)
+    # Squares that are near each other go together, so that few pages of memory are in use at a time.
+    spans = {d: next(n for n in (8, 4, 2, 1) if counts[d] % n == 0) for d in (lane, other)}
+
+    def neighbours(corner: At) -> None:
+        e.nest(spans, {}, lambda at: square({**corner, **{d: corner[d] * spans[d] + at[d] for d in spans}}))
+
+    e.nest(
+        {d: count // spans.get(d, 1) if d in spans else count for d, count in counts.items()},
+        {},
+        neighbours,
+        independent=not overlaps,
+    )
     group.replace()
 
 

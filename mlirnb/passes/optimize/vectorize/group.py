@@ -118,9 +118,11 @@ class Group:
                     )
             return None
 
-        group.start = neighbour(initial.owner, initial) if reduces and _is_cheap_or_own(initial) else None
         user = only_user(result) if reduces and lane is not None else None
         group.finish = neighbour(user, result) if user and result is not user.operands[-1] else None
+        is_also_read = initial in (*view.inputs, *group.last.view.inputs)
+        if reduces and not is_also_read and _is_cheap_or_own(initial):
+            group.start = neighbour(initial.owner, initial)
         last = group.last.view.op
         user = only_user(last.results[0])
         is_border = (

@@ -12,8 +12,8 @@ from functools import partial
 from math import ceil, prod
 from typing import Any
 
-from xdsl.dialects import memref, vector
-from xdsl.dialects.builtin import AffineMapAttr, ArrayAttr, DenseArrayBase, VectorType, i16, i64
+from xdsl.dialects import arith, memref, vector
+from xdsl.dialects.builtin import AffineMapAttr, ArrayAttr, DenseArrayBase, VectorType, i16, i32, i64
 from xdsl.ir import SSAValue
 from xdsl.ir.affine import AffineExpr, AffineMap
 
@@ -22,7 +22,7 @@ from mlirnb.dialects.affine.expressions import Constant, Kind, binary
 from mlirnb.dialects.declaring import DECLARATIONS
 from mlirnb.dialects.labels import name_of
 from mlirnb.dialects.linalg.structured import projection
-from mlirnb.dialects.types import DYNAMIC, bit_width, element_of, index
+from mlirnb.dialects.types import DYNAMIC, bit_width, element_of, index, with_element
 from mlirnb.dialects.vector.ops import IteratorKind
 from mlirnb.host import registers
 from mlirnb.passes.building import Size
@@ -33,8 +33,8 @@ from mlirnb.passes.optimize.vectorize.group import Group, require_vectorizable, 
 from mlirnb.passes.optimize.vectorize.lanes import At, Lanes, across, is_contiguous, panel_width
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
 
-FIRST_CACHE, SECOND_CACHE = 2**14, 2**17
-"""In bytes: as much of each level as one operand may count on."""
+FIRST_CACHE, SECOND_CACHE = 2**14, 2**18
+"""In bytes: as much of each level as one operand may count on. Processors with 512-bit vectors have twice the second."""
 MOST_ROWS = 8
 
 
@@ -62,7 +62,7 @@ class Plan:
             raise NoMatch(f"an operand is packed in panels of {min(packed)}, which the vectors must match")
         width = min(packed, default=width or (c.width if c else min(2 * lanes, count_of(view, [column]))))
         rows = [loop for loop in rows if sizes[loop] != DYNAMIC] or rows[-1:]
-        room = (accumulator_registers() if c else registers().count // 2) // ceil(width / lanes)
+        room = (accumulator_registers(view) if c else registers().count // 2) // ceil(width / lanes)
         height = min(
             height or _best_height([sizes[loop] for loop in rows], min(room, MOST_ROWS)), count_of(view, rows)
         )
@@ -88,7 +88,8 @@ def _block(c: Contraction, height: int) -> int:
         return 1
     # Windows overlap, so only the loops that index the left operand by themselves add to what a row reads.
     own = count_of(view, [loop for loop in c.summed if loop in loops_in(view.maps[c.left])])
-    return max(SECOND_CACHE * 8 // (own * bit_width(view.operands[c.left]) * height), 8)
+    room = SECOND_CACHE * max(registers().bits // 256, 1)
+    return max(room * 8 // (own * bit_width(view.operands[c.left]) * height), 8)
 
 
 class _TileLoops:
@@ -187,14 +188,17 @@ class _TileLoops:
         at = {**at, c.summed[-1]: at[c.summed[-1]] * 2}
         place, type_ = e.place(main.maps[c.right], at), VectorType(i16, [lanes.width, 2])
 
+        def widened(value: SSAValue) -> SSAValue:
+            return e.b.emit(arith.ExtSIOp, value, result=with_element(value, i32)).value
+
         def load_panel_row() -> SSAValue:
             flat = e.b.insert(
                 vector.LoadOp(main.operands[c.right], place, VectorType(i16, [2 * lanes.width]))
             ).result
-            return e.b.emit(op_type("vector.shape_cast"), flat, result=type_).value
+            return widened(e.b.emit(op_type("vector.shape_cast"), flat, result=type_).value)
 
         right = e.once((type_, *place), load_panel_row)
-        left = Lanes(e, c.summed[-1], 2).load(main.operands[c.left], main.maps[c.left], at)
+        left = widened(Lanes(e, c.summed[-1], 2).load(main.operands[c.left], main.maps[c.left], at))
         maps = ArrayAttr(AffineMapAttr(projection(2, loops)) for loops in ([0, 1], [1], [0]))
         traits = {
             "indexing_maps": maps,

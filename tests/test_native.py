@@ -1,0 +1,109 @@
+"""Threads, and the cache of kernels."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from support import assert_same, function
+
+import mlirnb
+from mlirnb import host
+from mlirnb.native import nest
+
+COUNT = """%c0 = arith.constant 0 : index
+%c1 = arith.constant 1 : index
+%c3 = arith.constant 3 : index
+scf.parallel (%i, %j) = (%c0, %c1) to (%c3, %n) step (%c1, %c3) {
+  %at = memref.load %places[%j] : memref<?xindex>
+  %old = memref.load %seen[%i, %at] : memref<3x?xindex>
+  %new = arith.addi %old, %c1 : index
+  memref.store %new, %seen[%i, %at] : memref<3x?xindex>
+}
+return"""
+
+
+@pytest.mark.parametrize("threads", [1, 2, 5])
+def test_threads_run_each_iteration_once_and_report_faults(threads):
+    kernel = function("(%seen: memref<3x?xindex>, %places: memref<?xindex>, %n: index)", COUNT).compile(
+        threads=threads
+    )
+    seen, places = np.zeros((3, 400_001), int), np.arange(400_001)
+    kernel(seen, places, len(places))
+    assert (seen == (places % 3 == 1)).all()
+    assert ("takes_turn" in kernel.source) == (threads > 1)
+    places[-1] = -1
+    with pytest.raises(mlirnb.RunError, match=r"memref\.load.*-1 is out of bounds"):
+        kernel(seen, places, len(places))
+
+
+def test_a_kernel_may_be_called_from_several_threads(rng):
+    a, b = rng.standard_normal((2, 200, 200), "f")
+    kernel = mlirnb.from_einsum("ik,kj->ij", a, b).apply("optimize").compile(threads=2)
+    with ThreadPoolExecutor(4) as pool:
+        for scale, result in enumerate(pool.map(lambda scale: kernel(a, b * scale), range(24))):
+            assert_same(result, a @ (b * scale), 1e-4)
+
+
+def test_an_interrupt_stops_every_thread():
+    script = """import signal, mlirnb
+signal.signal(signal.SIGINT, signal.default_int_handler)
+kernel = mlirnb.parse('''func.func @main(%go: i1) {
+  scf.forall (%i) in (1000000) { scf.while : () -> () { scf.condition(%go) } do { scf.yield } }
+  return
+}''').compile(threads=3)
+try:
+    print(flush=True)
+    kernel(True)
+except KeyboardInterrupt:
+    raise SystemExit(42)"""
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as child:
+        child.stdout.readline()
+        time.sleep(0.5)
+        child.send_signal(signal.SIGINT)
+        try:
+            assert child.wait(20) == 42
+        finally:
+            child.kill()
+
+
+@pytest.mark.parametrize("quota, cores", [("50000 100000", 1), ("max 100000", len(os.sched_getaffinity(0)))])
+def test_a_containers_quota_limits_the_threads(tmp_path, monkeypatch, quota, cores):
+    (tmp_path / "cpu.max").write_text(quota + "\n")
+    monkeypatch.setattr(host, "QUOTA_FILES", [[tmp_path / "cpu.max"]])
+    assert host.usable_cores() == cores
+
+
+def test_the_cache_is_used_only_when_it_is_sound(tmp_path, monkeypatch):
+    monkeypatch.setenv("MLIRNB_CACHE_DIR", str(tmp_path))
+    compiled, original = [], nest.llvm_of
+    monkeypatch.setattr(nest, "llvm_of", lambda kernel: compiled.append(kernel) or original(kernel))
+
+    def result_of(op):
+        monkeypatch.setattr(nest, "_compiled", {})  # as in a new process
+        return function("(%x: i32) -> i32", f"%y = arith.{op} %x, %x : i32\nreturn %y : i32").compile()(5)
+
+    assert (result_of("muli"), result_of("muli"), len(compiled)) == (25, 25, 1)
+    (entry,) = tmp_path.iterdir()
+    assert result_of("addi") == 10
+    (other,) = set(tmp_path.iterdir()) - {entry}
+    sound = entry.read_bytes()
+    for number, damaged in enumerate(
+        (b"", sound[:-9], sound[:99] + b"\xcc" + sound[100:], other.read_bytes())
+    ):
+        entry.write_bytes(damaged)
+        assert (result_of("muli"), len(compiled)) == (25, 3 + number)
+    monkeypatch.setenv("MLIRNB_CACHE_DIR", str(entry / "unwritable"))
+    assert result_of("muli") == 25
+
+
+def test_the_source_that_is_shown_runs():
+    namespace, x = {}, np.arange(4, dtype="f")
+    exec(mlirnb.from_einsum("i,i->i", x, x).compile().source.rpartition("\n\n\n")[0], namespace)
+    kernels = [kernel for name, kernel in namespace.items() if name.startswith("loops_")]
+    kernels[-1](x, x, out := np.zeros(4, "f"))
+    assert_same(out, x * x)
