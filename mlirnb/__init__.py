@@ -3,14 +3,17 @@
 from typing import Any
 
 from mlirnb import examples
-from mlirnb.benchmarking import Report, benchmark
 from mlirnb.debug.verdict import Verdict
 from mlirnb.einsum import from_einsum
 from mlirnb.errors import Error, ParseError, PassError, RunError
+from mlirnb.exercises import exercise
 from mlirnb.module import Module, load, parse
 from mlirnb.outside.dumps import load_dumps
 from mlirnb.outside.external import external
 from mlirnb.rewrite import NoMatch, pattern
+from mlirnb.timing.benchmarking import benchmark
+from mlirnb.timing.report import Report
+from mlirnb.timing.studies import scaling, sweep
 from mlirnb.trace import Step, Trace
 
 __all__ = [
@@ -26,12 +29,15 @@ __all__ = [
     "Verdict",
     "benchmark",
     "examples",
+    "exercise",
     "external",
     "from_einsum",
     "load",
     "load_dumps",
     "parse",
     "pattern",
+    "scaling",
+    "sweep",
 ]
 
 

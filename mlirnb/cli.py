@@ -93,11 +93,15 @@ def _parser() -> argparse.ArgumentParser:
         return added
 
     lab = command(
-        "lab", _lab, "open the notebooks in JupyterLab; options such as --port=8890 are passed on to it"
+        "lab", _lab, "open the course in JupyterLab; options such as --port=8890 are passed on to it"
     )
-    lab.add_argument(
-        "folder", nargs="?", type=Path, default=Path("mlirnb-notebooks"), help="where to keep your copy"
+    course = command(
+        "course", lambda options: print(copy_course(options.folder)), "copy the course, never over your edits"
     )
+    for copying in (lab, course):
+        copying.add_argument(
+            "folder", nargs="?", type=Path, default=Path("mlirnb-notebooks"), help="where to keep your copy"
+        )
     on_a_file("opt", _opt, "apply passes and print the result", "write here instead of printing")
     trace = on_a_file(
         "trace", _trace, "save every step as one HTML page", "the page, if not FILE's name with .html"

@@ -30,9 +30,11 @@ from mlirnb.rewrite.session import Application, Session
 
 if TYPE_CHECKING:
     from mlirnb_widgets.explorer import Explorer
+    from mlirnb_widgets.scheduler import Scheduler
 
     from mlirnb.display.graph import Graph
     from mlirnb.execution.kernel import Kernel
+    from mlirnb.timing.profiling import Profile
     from mlirnb.trace import Step, Trace
 
 LARGEST_FILE = 2**31
@@ -143,6 +145,18 @@ class Module:
         is_lowered = not any(map(needs_lowering, self._op.walk()))
         lowered = self if is_lowered else self.apply("lower-tosa,lower-to-loops")
         return Kernel(lowered._op, entry, library, threads or usable_cores())
+
+    def profile(self, *args: Any, pipeline: Pipeline = "optimize", seconds: float = 0.5) -> Profile:
+        """The time that each op of this module takes, once it is compiled after `pipeline`."""
+        from mlirnb.timing.profiling import profile
+
+        return profile(self, args, pipeline, seconds)
+
+    def schedule(self, *args: Any) -> Scheduler:
+        """A widget to try loop orders, tile sizes and vector widths on the largest op, timed on `args`."""
+        from mlirnb_widgets.scheduler import Scheduler
+
+        return Scheduler(self, args)
 
     def graph(self, depth: int | None = None) -> Graph:
         """The def-use graph. Regions more than `depth` levels inside a function are drawn closed."""

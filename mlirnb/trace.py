@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from mlirnb.debug.stories import Genealogy, Story
     from mlirnb.debug.verdict import Verdict
     from mlirnb.display.tables import Table
+    from mlirnb.timing.report import Report
 
 
 class Step:
@@ -195,6 +196,12 @@ class Trace(Sequence[Step]):
         from mlirnb.debug.alternatives import divergence
 
         return divergence(self, other)
+
+    def benchmark(self, *args: Any, seconds: float = 1.0, flops: float | None = None) -> Report:
+        """Times the first state, and the state after each pass."""
+        from mlirnb.timing.studies import along
+
+        return along(self, args, seconds, flops)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes one HTML file that steps with no kernel and no network."""

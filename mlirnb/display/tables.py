@@ -14,17 +14,29 @@ Row = TypeVar("Row", bound=tuple[Any, ...])
 
 
 class Table(list[Row]):
-    """A list of named tuples. `columns` gives each heading, and how to write its values."""
+    """A list of named tuples. `columns` gives each heading, and how to write its values.
 
-    def __init__(self, rows: Iterable[Row], columns: Mapping[str, Callable[[Any], str]]) -> None:
+    A column with no values is not shown. The one numbered `meter` is drawn as a bar too.
+    """
+
+    def __init__(
+        self, rows: Iterable[Row], columns: Mapping[str, Callable[[Any], str]], note: str = "", meter: int = 0
+    ) -> None:
         super().__init__(rows)
-        self._columns = columns
+        self.note, self._meter = note, meter
+        used = (
+            (i, *column)
+            for i, column in enumerate(columns.items())
+            if not self or any(row[i] is not None for row in self)
+        )
+        self._positions, self._headings, self._writers = zip(*used)
 
     def _cells(self) -> list[list[str]]:
         written = (
-            [("" if x is None else show(x)) for show, x in zip(self._columns.values(), row)] for row in self
+            ["" if row[i] is None else write(row[i]) for i, write in zip(self._positions, self._writers)]
+            for row in self
         )
-        return [list(self._columns), *written]
+        return [list(self._headings), *written]
 
     def to_csv(self, path: str | os.PathLike[str] | None = None) -> str:
         """The values at full precision, also written to `path` if that is given."""
@@ -36,25 +48,30 @@ class Table(list[Row]):
         return text.getvalue()
 
     def __repr__(self) -> str:
-        cells, sides = (
-            self._cells(),
-            [str.ljust if show is str else str.rjust for show in self._columns.values()],
-        )
+        cells, sides = self._cells(), [str.ljust if write is str else str.rjust for write in self._writers]
         widths = [max(map(len, column)) for column in zip(*cells)]
-        return "\n".join(
-            "  ".join(side(*pair) for side, *pair in zip(sides, row, widths)).rstrip() for row in cells
-        )
+        lines = ("  ".join(side(*pair) for side, *pair in zip(sides, row, widths)).rstrip() for row in cells)
+        return "\n".join([*lines, self.note]).rstrip()
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(repr(self))
 
     def html(self) -> str:
-        sides = [' class="m-left"' * (show is str) for show in self._columns.values()]
+        sides = [' class="m-left"' * (write is str) for write in self._writers]
         head, *body = (
-            f"<tr>{''.join(f'<{tag}{side}>{escape(cell)}</{tag}>' for side, cell in zip(sides, row))}</tr>"
+            [f"<{tag}{side}>{escape(cell)}</{tag}>" for side, cell in zip(sides, row)]
             for tag, row in zip(["th", *["td"] * len(self)], self._cells())
         )
-        return f"<table><thead>{head}</thead><tbody>{''.join(body)}</tbody></table>"
+        if self._meter:
+            head.insert(1, "<th></th>")
+            largest = max((row[self._meter] for row in self), default=1)
+            for cells, share in zip(body, (row[self._meter] / largest for row in self)):
+                cells.insert(
+                    1, f'<td style="width:30%"><div class="m-meter" style="width:{share:.1%}"></div></td>'
+                )
+        rows = "".join(f"<tr>{''.join(cells)}</tr>" for cells in body)
+        note = f'<div class="m-bar m-faint">{escape(self.note)}</div>' * bool(self.note)
+        return f"<table><thead><tr>{''.join(head)}</tr></thead><tbody>{rows}</tbody></table>{note}"
 
     def _repr_html_(self) -> str:
         return styled(f'<div class="m-card m-scroll">{self.html()}</div>')

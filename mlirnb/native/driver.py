@@ -1,9 +1,11 @@
 """The Python function that stands for a compiled program: it allocates buffers and calls the kernels in turn."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextvars import ContextVar
 from functools import partial
 from math import prod
+from time import perf_counter
 from typing import Any
 
 import ml_dtypes
@@ -30,7 +32,7 @@ from mlirnb.dialects.types import (
     shape_of,
     strides_of,
 )
-from mlirnb.ir.locations import describe
+from mlirnb.ir.locations import describe, show_position
 from mlirnb.ir.names import op_name
 from mlirnb.native.arena import ALIGNMENT, Arena, Tenant
 from mlirnb.native.intrinsics import WORDS
@@ -126,6 +128,7 @@ class Driver:
         self._namespace: dict[str, Any] = dict(HELPERS)
         self._names: dict[SSAValue, str] = {}
         self._notes: list[str] = []
+        self._statements: dict[str, Operation] = {}
         self._uses: list[tuple[int, SSAValue]] = []
         self.kernels: dict[str, tuple[str, Variant]] = {}
         """By structure, with the name of the first nest that has it."""
@@ -168,6 +171,17 @@ class Driver:
         header = "\n".join(["from mlirnb.native.intrinsics import *", *([""] if types else []), *types])
         driver = "\n".join([*(f"# {one_line(note)}" for note in self._notes), *self._code.lines])
         return "\n\n\n".join([header, *self._kernel_sources, driver]) + "\n"
+
+    def time_statements(self, spent: defaultdict[str | None, float]) -> None:
+        """From now on, each kernel and each interpreted op adds its time to the entry for its source position."""
+
+        def timed(function: Callable[..., Any], position: str | None, *arguments: Any) -> Any:
+            start, result = perf_counter(), function(*arguments)
+            spent[position] += perf_counter() - start
+            return result
+
+        for name, op in self._statements.items():
+            self._namespace[name] = partial(timed, self._namespace[name], show_position(op.location))
 
     def _name_kernels_in(self, op: Operation) -> None:
         """Finds every nest that the interpreter may reach from `op`."""
@@ -266,6 +280,7 @@ class Driver:
         self._namespace[name] = (
             (lambda *values: nest.call_in(_running.get(), *values)) if self._is_watchful else nest.quickest()
         )
+        self._statements[name] = nest.ops[0]
         self._statement(nest.outputs, name, nest.inputs)
 
     def _write_op(self, op: Operation) -> None:
@@ -320,7 +335,8 @@ class Driver:
         self._name_kernels_in(op)
         self._interprets = True
         inputs = _captured(op)
-        self._statement(op.results, self._bind(op_name(op), _interpreting(op, inputs)), inputs, comment)
+        self._statements[name := self._bind(op_name(op), _interpreting(op, inputs))] = op
+        self._statement(op.results, name, inputs, comment)
 
 
 def _require_live(op: Operation, *values: Any) -> None:

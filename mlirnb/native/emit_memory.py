@@ -93,8 +93,12 @@ def store(w: Writer, op: Any) -> None:
 
 
 @emits("memref.prefetch", "affine.prefetch")
-def hint(w: Writer, op: Operation) -> None:
-    """It changes no value."""
+def prefetch(w: Writer, op: Operation) -> None:
+    """It is only a hint, and may point anywhere."""
+    parts = parts_of(op)
+    buffer, indices = w.buffer((parts.get("base") or parts["memref"])[0]), subscripts(w, op, parts["indices"])
+    if all(index.form.fits((-(2**32), 2**32)) for index in indices):
+        w.code.add(f"prefetch({buffer.pointer}, {shared_offset(w, buffer, indices)})")
 
 
 def _contiguous_strides(sizes: Sequence[Index]) -> list[Index]:

@@ -67,6 +67,13 @@ def _store(call: Call) -> None:
     call.builder.store(_as_stored(call), _address(call, call.types[2]), align=_size(call))
 
 
+@word("prefetch", nothing)
+def _prefetch(call: Call) -> None:
+    """`prefetch(buffer, i)` starts to bring an element into the nearest cache."""
+    address = call.builder.bitcast(call.builder.gep(call.values[0], [call.values[1]]), llvm.pointer)
+    llvm.call(call.builder, "llvm.prefetch.p0", ir.VoidType(), [address, *map(llvm.i32, (0, 3, 1))])
+
+
 def _masked(call: Call, contiguous: str, scattered: str, value: Any) -> tuple[str, list[Any]]:
     """The name of LLVM's intrinsic, and its address, alignment and mask."""
     lanes = llvm.lanes_of(call.values[1])

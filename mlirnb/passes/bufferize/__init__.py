@@ -51,3 +51,16 @@ class Bufferize(ConversionPass):
             is_passive = op.has_trait(IsTerminator) or op.name == "tensor.parallel_insert_slice"
             return is_passive or (None if op.name.startswith(LEFT_IF_NEED_BE) else False)
         return None if isinstance(op, scf.ForOp | affine.ForOp) and any(map(is_memref, op.results)) else True
+
+
+@register
+class ElementwiseToLinalg(ConversionPass):
+    """Turns each arith and math op on whole tensors into a `linalg.generic`."""
+
+    name = "convert-elementwise-to-linalg"
+
+    def patterns(self) -> Sequence[Pattern]:
+        return [decompose.arithmetic_to_generic]
+
+    def legality(self, op: Operation) -> bool:
+        return not op.name.startswith(("arith.", "math.")) or not op.operands or not is_tensor(op.results[0])

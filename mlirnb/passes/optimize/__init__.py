@@ -18,6 +18,7 @@ register_pipeline(
     "simplify-tensors",
     "From any level to few, large `linalg.generic` ops.",
     "lower-tosa",
+    "convert-elementwise-to-linalg",
     "linalg-generalize-named-ops",
     "linalg-drop-unit-dims",
     "fold-constants",

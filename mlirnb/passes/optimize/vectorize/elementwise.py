@@ -16,7 +16,12 @@ from mlirnb.host import registers
 from mlirnb.passes.building import Builder
 from mlirnb.passes.optimize.contraction import count_of
 from mlirnb.passes.optimize.generics import View, is_permutation, loops_in, only_user, padding_value
-from mlirnb.passes.optimize.vectorize.group import Group, require_vectorizable, strided_operand
+from mlirnb.passes.optimize.vectorize.group import (
+    Group,
+    is_read_unpadded,
+    require_vectorizable,
+    strided_operand,
+)
 from mlirnb.passes.optimize.vectorize.lanes import At, Lanes, across, is_contiguous, panel_width
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
 
@@ -144,6 +149,8 @@ def copy_before_padding(op: tensor.PadOp, rewriter: Rewriter) -> None:
     """A vector loop can write its result straight into the middle of the padding. Here there is none, so add a copy."""
     if not (value := padding_value(op)) or not shape_of(op.source) or bit_width(op.source) % 8:
         raise NoMatch("it does not pad static sizes with a constant")
+    if is_read_unpadded(op):
+        raise NoMatch("its user can read past the end of the rows instead")
     if isinstance(op.source.owner, linalg.StructuredOp) and only_user(op.source) is op:
         raise NoMatch(f"the op that makes {name_of(op.source)} can take it along")
     b = Builder(rewriter)

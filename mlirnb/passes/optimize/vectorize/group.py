@@ -131,7 +131,7 @@ class Group:
             and min(_borders(user), default=-1) >= 0
             and user.parent is last.parent
         )
-        group.pad = user if is_border else None
+        group.pad = user if is_border and not is_read_unpadded(user) else None
         return group
 
     @property
@@ -145,7 +145,7 @@ class Group:
         reusable = self._reusable(rewriter)
         rewriter.insertion_point = InsertPoint.before(self._replaced)
         b = self._b = Bufferizer(self._replaced, rewriter)
-        self.sizes = self._checked_sizes()
+        self.sizes, self._emitter = self._checked_sizes(), Emitter(b)
         self.start, self.finish = (stage and self._on_buffers(stage) for stage in (self.start, self.finish))
         self.main, out = self._on_buffers(self.main), self.last.view.outputs[0]
         shape = [self.sizes[loop] for loop in loops_in(self.last.maps[-1])]
@@ -162,7 +162,7 @@ class Group:
             self._whole = self.destination = (
                 b.read(reusable) if reusable else b.allocate(static, element_of(out))
             )
-        return Emitter(b)
+        return self._emitter
 
     def _stages(self) -> list[Stage]:
         return [stage for stage in (self.main, self.start, self.finish) if stage]
@@ -215,6 +215,10 @@ class Group:
     def _read(self, value: SSAValue) -> SSAValue:
         """Reads a slice in place, and copies only what has no contiguous rows."""
         b, maker = self._b, value.owner
+        if is_read_unpadded(maker) and (padding := padding_value(maker)):
+            buffer = self._read(maker.source)  # pyright: ignore
+            self._emitter.paddings[buffer] = b.constant(constant_of(padding).item(), padding.type).value  # pyright: ignore
+            return buffer
         is_slice = (
             isinstance(maker, tensor.ExtractSliceOp) and len(maker.operands) == 1 and is_static(maker.source)
         )
@@ -282,7 +286,7 @@ class Group:
         for op in (*ops, *makers):
             is_ours = (
                 op in ops
-                or isinstance(op, tensor.EmptyOp)
+                or isinstance(op, tensor.EmptyOp | tensor.PadOp)
                 or (isinstance(op, Operation) and bridge_of(op.results[0]))
             )
             if is_ours and op.parent and not any(result.first_use for result in op.results):
@@ -291,6 +295,22 @@ class Group:
 
 def _borders(pad: Operation) -> tuple[int, ...]:
     return *integers(pad, "static_low"), *integers(pad, "static_high")
+
+
+def is_read_unpadded(pad: Any) -> bool:
+    """Whether it only lengthens rows, for a copy that reads them in vectors. Masked loads can do that on the way."""
+    user = padding_value(pad) and only_user(pad.result)
+    if not isinstance(user, linalg.GenericOp) or any(_borders(pad)[:-1]) or len(user.operands) != 2:
+        return False
+    view = View.of(user)
+    lane = loops_in(view.maps[1])[-1:] if is_permutation(view.maps[1]) and is_static(user.operands[1]) else []
+    is_copy = view.yielded[0] is view.body.args[0] and view.inputs[0] is pad.result and lane
+    return bool(
+        is_copy
+        and lane[0] in view.maps[0].results[-1].used_dims()
+        and is_contiguous(pad.result, view.maps[0], lane[0])
+        and view.loop_sizes()[lane[0]] >= 4
+    )
 
 
 def _is_cheap_or_own(initial: SSAValue) -> bool:

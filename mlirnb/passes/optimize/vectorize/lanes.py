@@ -9,12 +9,13 @@ from functools import cache
 from typing import Any
 
 from xdsl.dialects import affine, arith, memref, vector
-from xdsl.dialects.builtin import AffineMapAttr, VectorType, i1
+from xdsl.dialects.builtin import AffineMapAttr, ArrayAttr, BoolAttr, VectorType, i1
 from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineMap
 
 from mlirnb.dialects import linalg, op_type
 from mlirnb.dialects.affine.expressions import Constant, Kind, binary, simplify, substitute, terms_of
+from mlirnb.dialects.declaring import DECLARATIONS
 from mlirnb.dialects.elements import constant_of
 from mlirnb.dialects.types import element_of, index, is_float, is_memref, is_vector, strides_of
 from mlirnb.host import registers
@@ -62,6 +63,8 @@ class Emitter:
     def __init__(self, b: Builder) -> None:
         self.b = b
         self._counters: list[SSAValue] = []
+        self.paddings: dict[SSAValue, SSAValue] = {}
+        """For a buffer that is read past the end of its rows, what to find there."""
         self._made: dict[Hashable, Any] = {}
 
     def once(self, key: Hashable, make: Callable[[], Any]) -> Any:
@@ -191,6 +194,13 @@ class Lanes:
                 places = ({**at, self.loop: at[self.loop] + lane} for lane in range(self.width))
                 elements = [replace(self, width=0).load(buffer, map_, place) for place in places]
                 return b.emit(op_type("vector.from_elements"), *elements, result=self.type_for(buffer)).value
+            if padding := self.e.paddings.get(buffer):
+                last = AffineMapAttr(AffineMap.minor_identity(len(place), 1))
+                traits = {"permutation_map": last, "in_bounds": ArrayAttr([BoolAttr.from_bool(False)])}
+                read = DECLARATIONS["vector.transfer_read"].create(
+                    [[buffer], place, [padding], []], [self.type_for(buffer)], traits
+                )
+                return b.insert(read).results[0]
             if self.mask is None:
                 return b.insert(vector.LoadOp(buffer, place, self.type_for(buffer))).result
             otherwise = b.constant(0, self.type_for(buffer))

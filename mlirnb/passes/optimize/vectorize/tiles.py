@@ -13,7 +13,17 @@ from math import ceil, prod
 from typing import Any
 
 from xdsl.dialects import arith, memref, vector
-from xdsl.dialects.builtin import AffineMapAttr, ArrayAttr, DenseArrayBase, VectorType, i16, i32, i64
+from xdsl.dialects.builtin import (
+    AffineMapAttr,
+    ArrayAttr,
+    BoolAttr,
+    DenseArrayBase,
+    IntegerAttr,
+    VectorType,
+    i16,
+    i32,
+    i64,
+)
 from xdsl.ir import SSAValue
 from xdsl.ir.affine import AffineExpr, AffineMap
 
@@ -35,7 +45,7 @@ from mlirnb.rewrite import NoMatch, Rewriter, pattern
 
 FIRST_CACHE, SECOND_CACHE = 2**14, 2**18
 """In bytes: as much of each level as one operand may count on. Processors with 512-bit vectors have twice the second."""
-MOST_ROWS = 8
+MOST_ROWS, AHEAD = 8, 16
 
 
 @dataclass(frozen=True)
@@ -49,6 +59,8 @@ class Plan:
     """How many tiles take a panel in turn before the next panel does, so that their inputs stay in cache."""
     summed: list[int]
     pairs: Contraction | None
+    streamed: int | None
+    """The operand whose panels are too long for the first cache, so that they are fetched ahead."""
 
     @staticmethod
     def of(view: View, width: int, height: int) -> Plan:
@@ -68,7 +80,9 @@ class Plan:
         )
         summed = [loop for loop in range(len(sizes)) if loop not in kept]
         pairs = c if c and panel_width(view.maps[c.right], summed[-1]) == 2 and sums_pairs(c) else None
-        return Plan(column, width, rows, height, _block(c, height) if c else 1, summed, pairs)
+        is_long = packed and not pairs and count_of(view, summed) * width * 4 > 2 * FIRST_CACHE
+        streamed = c.right if c and is_long else None
+        return Plan(column, width, rows, height, _block(c, height) if c else 1, summed, pairs, streamed)
 
 
 def _best_height(sizes: Sequence[int], most: int) -> int:
@@ -168,6 +182,8 @@ class _TileLoops:
         }
 
         def accumulate(inner: At, *totals: SSAValue) -> list[SSAValue]:
+            if plan.streamed is not None:
+                self._prefetch({**at, **inner})
             add = self._add_pairs if plan.pairs else self._add
             return [add(lanes, {**row, **inner}, total) for row, total in zip(rows, totals)]
 
@@ -177,6 +193,15 @@ class _TileLoops:
         for row, total in zip(rows, totals):
             group.store(lanes, row, total)
         return None
+
+    def _prefetch(self, at: At) -> None:
+        main, loop, position = self.group.main, self.plan.summed[-1], self.plan.streamed or 0
+        place = self.e.place(main.maps[position], {**at, loop: at[loop] + AHEAD})
+        yes, no = BoolAttr.from_bool(True), BoolAttr.from_bool(False)
+        hints = {"isWrite": no, "localityHint": IntegerAttr(3, i32), "isDataCache": yes}
+        self.e.b.insert(
+            op_type("memref.prefetch").create(operands=[main.operands[position], *place], properties=hints)
+        )
 
     def _add(self, lanes: Lanes, at: At, total: SSAValue) -> SSAValue:
         return lanes.spread(lanes.compute(self.group.main, at, {self.group.main.view.body.args[-1]: total}))

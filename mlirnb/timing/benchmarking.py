@@ -3,54 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from time import perf_counter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from mlirnb.comparison import Outcome, fresh_copies
-from mlirnb.display import timings
 from mlirnb.display.progress import Progress
 from mlirnb.errors import Error
 from mlirnb.module import Module
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from mlirnb.timing.report import Report
 
 FEWEST_ROUNDS = 5
 TURN_SECONDS = 0.005
 """A fast contender repeats for this long, so that most of its calls find the caches as it left them."""
 
 
-@dataclass(frozen=True, repr=False)
-class Report:
-    samples: dict[str, list[float]]
-    """The time of every timed call, in seconds, by label."""
-    compile_seconds: dict[str, float]
-    """For the contenders that were given as modules."""
-
-    @cached_property
-    def seconds(self) -> dict[str, float]:
-        """The median time of a call."""
-        return {label: float(np.median(times)) for label, times in self.samples.items()}
-
-    @cached_property
-    def spread(self) -> dict[str, tuple[float, float]]:
-        """The first and the third quartile."""
-        return {
-            label: tuple(np.quantile(times, [0.25, 0.75]).tolist()) for label, times in self.samples.items()
-        }
-
-    def plot(self, axes: Axes | None = None) -> Axes:
-        return timings.plot(self, axes)
-
-    def __repr__(self) -> str:
-        return timings.table_text(self)
-
-    def _repr_html_(self) -> str:
-        return timings.table_html(self)
+Contenders = Mapping[str, Module | Callable[..., Any]]
 
 
 class _Contender:
@@ -96,14 +66,16 @@ def _require_agreement(contenders: dict[str, _Contender], tolerance: float | Non
 
 
 def benchmark(
-    contenders: Mapping[str, Module | Callable[..., Any]],
+    contenders: Contenders,
     *args: Any,
     seconds: float = 1.0,
     tolerance: float | None = None,
+    flops: float | None = None,
 ) -> Report:
     """Times each contender on `args`, for about `seconds` in all, once their results are seen to agree.
 
     Modules are compiled first. The contenders take turns, so that a busy moment slows them all alike.
+    With `flops`, the floating-point operations in one call, the report gives GFLOP/s too.
     """
     if not isinstance(contenders, Mapping) or not contenders:
         raise Error(
@@ -132,4 +104,4 @@ def benchmark(
             for contender in order:
                 contender.take_turn()
             rounds, order = rounds + 1, [*order[1:], order[0]]
-    return Report({label: contender.times for label, contender in ready.items()}, compile_seconds)
+    return Report({label: contender.times for label, contender in ready.items()}, compile_seconds, flops)

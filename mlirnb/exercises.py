@@ -1,0 +1,68 @@
+"""Exercises that mark themselves, for the course and for your own."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from html import escape
+from typing import Any
+
+from mlirnb.display import styled
+from mlirnb.text import Text
+
+
+@dataclass(frozen=True, repr=False)
+class Mark:
+    passed: bool
+    comment: str
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __repr__(self) -> str:
+        return f"{'✓' if self.passed else '✗'} {self.comment}"
+
+    def _repr_html_(self) -> str:
+        kind = "right" if self.passed else "wrong"
+        return styled(
+            f'<div class="m-card"><div class="m-verdict m-{kind}" style="white-space:pre-wrap">{escape(repr(self))}</div></div>'
+        )
+
+
+class Solution(Text):
+    def _repr_html_(self) -> str:
+        from mlirnb.display.inspection import python_html
+
+        return styled(f'<div class="m-card">{python_html(self)}</div>')
+
+
+@dataclass(frozen=True, repr=False)
+class Exercise:
+    """Call it with an answer to get a `Mark`. It never raises, so a notebook runs through unanswered."""
+
+    check: Callable[[Any], object]
+    solution: Solution
+    """Python that sets `answer`."""
+
+    def __call__(self, answer: Any) -> Mark:
+        if answer is ... or answer is None:
+            return Mark(False, f"Not answered yet. To see a solution: {self.check.__name__}.solution")
+        try:
+            outcome = self.check(answer)
+        except AssertionError as complaint:
+            return Mark(False, str(complaint).strip() or "Not quite.")
+        except Exception as error:
+            return Mark(False, f"Trying your answer raised {type(error).__name__}: {error}")
+        if isinstance(outcome, str) or outcome is None:
+            return Mark(True, f"Right. {outcome or ''}".strip())
+        return Mark(True, "Right.") if outcome else Mark(False, "Not quite.")
+
+    def __repr__(self) -> str:
+        return f"<exercise {self.check.__name__}>"
+
+
+def exercise(solution: str) -> Callable[[Callable[[Any], object]], Exercise]:
+    """Makes an exercise of `def name(answer)`. A failed `assert` gives its message as the hint.
+
+    Text that the function returns is shown with a right answer. `solution` is Python that sets `answer`.
+    """
+    return lambda check: Exercise(check, Solution(inspect.cleandoc(solution)))

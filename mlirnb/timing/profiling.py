@@ -1,0 +1,62 @@
+"""`Module.profile`: which ops of a model its time goes to."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from time import perf_counter
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from mlirnb.comparison import fresh_copies
+from mlirnb.display import timings
+from mlirnb.display.tables import Table
+from mlirnb.ir.locations import show_position
+from mlirnb.ir.names import op_name
+from mlirnb.module import Module
+from mlirnb.text import duration
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+FEWEST_CALLS, MOST_BARS = 5, 12
+
+
+class OpTiming(NamedTuple):
+    op: str
+    seconds: float
+    first_quartile: float
+    third_quartile: float
+    share: float
+
+
+class Profile(Table[OpTiming]):
+    def plot(self, axes: Axes | None = None) -> Axes:
+        """The slowest ops."""
+        return timings.bars(
+            [row[:4] for row in self[:MOST_BARS]], duration, "time per call", lambda _: -1, "", axes
+        )
+
+
+def profile(module: Module, args: Sequence[Any], pipeline: Any, seconds: float) -> Profile:
+    """Loops keep the source position of the op that they came from. Fused ops count towards one of them."""
+    kernel, spent = module.apply(pipeline).compile(), defaultdict[Any, float](float)
+    names = {show_position(op.location): op_name(op) for op in reversed(list(module._op.walk()))}
+    kernel._driver.time_statements(spent)
+    samples, calls, deadline = defaultdict[Any, list[float]](list), 0, perf_counter() + seconds
+    while calls <= FEWEST_CALLS or perf_counter() < deadline:
+        spent.clear()
+        kernel(*fresh_copies(args))
+        for position, time in spent.items() if calls else ():
+            samples[position].append(time)
+        calls += 1
+    rows = [
+        (f"{names.get(position, 'loops')} at {position}", *np.quantile(times, [0.5, 0.25, 0.75]).tolist())
+        for position, times in samples.items()
+    ]
+    total = sum(row[1] for row in rows)
+    columns = {"op": str, "median": duration, "from": duration, "to": duration, "share": "{:.1%}".format}
+    return Profile(
+        (OpTiming(*row, row[1] / total) for row in sorted(rows, key=lambda row: -row[1])), columns, "", 1
+    )  # pyright: ignore
