@@ -23,9 +23,8 @@ class Mark:
 
     def _repr_html_(self) -> str:
         kind = "right" if self.passed else "wrong"
-        return styled(
-            f'<div class="m-card"><div class="m-verdict m-{kind}" style="white-space:pre-wrap">{escape(repr(self))}</div></div>'
-        )
+        text = escape(repr(self)).replace("\n", "<br>")
+        return styled(f'<div class="m-card"><div class="m-verdict m-{kind}">{text}</div></div>')
 
 
 class Solution(Text):

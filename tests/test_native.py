@@ -32,7 +32,7 @@ def test_threads_run_each_iteration_once_and_report_faults(threads):
     kernel = function("(%seen: memref<3x?xindex>, %places: memref<?xindex>, %n: index)", COUNT).compile(
         threads=threads
     )
-    seen, places = np.zeros((3, 400_001), int), np.arange(400_001)
+    seen, places = np.zeros((3, 600_002), int), np.arange(600_002)
     kernel(seen, places, len(places))
     assert (seen == (places % 3 == 1)).all()
     assert ("takes_turn" in kernel.source) == (threads > 1)

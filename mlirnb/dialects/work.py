@@ -11,7 +11,7 @@ from mlirnb.dialects.affine.expressions import Constant
 from mlirnb.dialects.affine.ops import applied_maps
 from mlirnb.dialects.control import is_loop
 from mlirnb.dialects.elements import constant_int, integers
-from mlirnb.dialects.types import DYNAMIC
+from mlirnb.dialects.types import DYNAMIC, is_vector, shape_of
 
 
 def _ranges(op: Operation) -> list[Sequence[int | None]]:
@@ -35,7 +35,12 @@ def _ranges(op: Operation) -> list[Sequence[int | None]]:
 
 
 def work_of(op: Operation, unknown_trips: float) -> float:
-    """How many ops it runs, if each loop without constant bounds makes `unknown_trips`."""
+    """How many ops it runs, if each loop without constant bounds makes `unknown_trips`.
+
+    A long vector counts as several.
+    """
+    if not op.regions:
+        return max(prod(shape_of(op.results[0])) / 8, 1) if op.results and is_vector(op.results[0]) else 1
     trips = prod(
         unknown_trips if start is None or stop is None or not step else max((stop - start) / step, 1)
         for start, stop, step in _ranges(op)

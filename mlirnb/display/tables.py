@@ -50,7 +50,10 @@ class Table(list[Row]):
     def __repr__(self) -> str:
         cells, sides = self._cells(), [str.ljust if write is str else str.rjust for write in self._writers]
         widths = [max(map(len, column)) for column in zip(*cells)]
-        lines = ("  ".join(side(*pair) for side, *pair in zip(sides, row, widths)).rstrip() for row in cells)
+        lines = (
+            "  ".join(side(cell, width) for side, cell, width in zip(sides, row, widths)).rstrip()
+            for row in cells
+        )
         return "\n".join([*lines, self.note]).rstrip()
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:

@@ -1,7 +1,7 @@
 """Where in its source an op came from."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 from xdsl.dialects.builtin import ArrayAttr, CallSiteLoc, FileLineColLoc, FusedLoc, NameLoc
 from xdsl.ir import Attribute, Operation
@@ -30,7 +30,7 @@ def _places(location: Any) -> Iterator[FileLineColLoc | str]:
     elif isinstance(location, CallSiteLoc):
         yield from (*_places(location.callee), *_places(location.caller))
     elif isinstance(location, FusedLoc):
-        yield from (place for part in location.locations for place in _places(part))
+        yield from (place for part in cast(Any, location.locations) for place in _places(part))
 
 
 def given_places(location: Attribute) -> list[FileLineColLoc | str]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
 from functools import partial
 from math import prod
@@ -117,6 +118,15 @@ def _tenants(block: Block) -> list[Tenant]:
     return found
 
 
+def _compile_all(variants: Sequence[Variant]) -> None:
+    """Now, so that no call pays for it. LLVM works on one kernel while Numba's Python works on the next."""
+    pool = ThreadPoolExecutor(2)
+    try:
+        list(pool.map(lambda variant: variant.entry, variants))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
 class Driver:
     @collecting_rarely()
     def __init__(self, function: func.FuncOp, library: Any, threads: int) -> None:
@@ -128,6 +138,7 @@ class Driver:
         self._namespace: dict[str, Any] = dict(HELPERS)
         self._names: dict[SSAValue, str] = {}
         self._notes: list[str] = []
+        self._nests: dict[str, Nest] = {}
         self._statements: dict[str, Operation] = {}
         self._uses: list[tuple[int, SSAValue]] = []
         self.kernels: dict[str, tuple[str, Variant]] = {}
@@ -137,8 +148,8 @@ class Driver:
         self._symbols: dict[Operation, Operation | None] = {}
         self._interprets = self._is_watchful or len(function.body.blocks) > 1
         self._write(function)
-        for _, variant in self.kernels.values():
-            variant.entry  # noqa: B018 (compiled now, so that no call pays for it)
+        _compile_all([variant for _, variant in self.kernels.values()])
+        self._namespace |= {name: self._caller(nest) for name, nest in self._nests.items()}
         exec(compile("\n".join(self._code.lines), "<driver>", "exec"), self._namespace)
         self._function = self._namespace[self._function_name]
 
@@ -277,11 +288,14 @@ class Driver:
 
     def _write_nest(self, nest: Nest) -> None:
         name = self._name_kernel(nest)
-        self._namespace[name] = (
-            (lambda *values: nest.call_in(_running.get(), *values)) if self._is_watchful else nest.quickest()
-        )
+        self._nests[name] = nest
         self._statements[name] = nest.ops[0]
         self._statement(nest.outputs, name, nest.inputs)
+
+    def _caller(self, nest: Nest) -> Callable[..., Any]:
+        return (
+            (lambda *values: nest.call_in(_running.get(), *values)) if self._is_watchful else nest.quickest()
+        )
 
     def _write_op(self, op: Operation) -> None:
         if op.name in (*CONSTANT_PROPERTIES, "memref.get_global"):
@@ -294,7 +308,7 @@ class Driver:
     def _expression(self, op: Operation) -> str | None:
         """Plain NumPy for an op that cannot fail."""
         result = op.results[0] if op.results else None
-        if result in self._places:
+        if result and result in self._places:
             return f"arena[{self._places[result]}]"
         if (
             isinstance(op, memref.AllocOp)

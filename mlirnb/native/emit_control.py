@@ -27,7 +27,7 @@ SAFE_BOUNDS = (-(2**62), 2**62)
 """Within this, `range` can subtract one bound from the other."""
 FEW_TRIPS, USUAL_TRIPS = 1024, 64
 PARALLEL_LOOPS = ("scf.parallel", "scf.forall", "affine.parallel")
-TURNS_PER_THREAD, LEAST_TURN = 8, 20_000
+TURNS_PER_THREAD, LEAST_TURN = 32, 20_000
 """Enough turns to even out the threads' loads, each of enough ops to outweigh taking it."""
 TOO_FAR = "a bound of the loop lies beyond 2**62"
 

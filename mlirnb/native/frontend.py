@@ -9,8 +9,9 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import compiler, cpu, funcdesc, lowering, targetconfig, typed_passes, typing
+from numba.core import compiler, cpu, funcdesc, lowering, targetconfig, typed_passes
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.typing.context import BaseContext
 
 from mlirnb.native import llvm
 from mlirnb.native.machine import ENTRY
@@ -19,7 +20,7 @@ from mlirnb.native.values import Pointer
 OBJECT = llvm.pointer
 
 
-class _Typing(typing.BaseContext):
+class _Typing(BaseContext):
     """Knows Python's built-ins and our words, but not NumPy. A kernel asks the same few questions again and again."""
 
     def init(self) -> None:

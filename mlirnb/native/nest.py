@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
-from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -27,11 +26,10 @@ from mlirnb.reference.semantics import storage
 
 IDENTIFIER = re.compile(r'"[^"]*"|\b[A-Za-z_]\w*')
 
-SHARED_WORK, SHARED_ELEMENTS = 300_000, 2**18
-"""Threads take about as long to wake as this many ops do, or a pass over a buffer whose size only the call shows."""
+SHARED_WORK, SHARED_ELEMENTS = 2_500_000, 2**19
+"""Threads pay from this many ops on; or, where only the call shows the sizes, from a buffer this large."""
 _compiled: dict[str, Callable[..., None]] = {}
 """By structure, so that nests that differ only in their names are compiled once."""
-_compiling = Lock()
 
 
 class Variant:
@@ -75,14 +73,11 @@ class Variant:
         )
         return machine.optimized(llvm_of(namespace["__kernel"]), vectorize=not self.writer.has_vectors)
 
-    @cached_property
+    @property
     def entry(self) -> Callable[..., None]:
-        with _compiling:
-            if self.structure not in _compiled:
-                code = cached(
-                    self.structure, lambda: machine.target_machine().emit_object(self.llvm_module())
-                )
-                _compiled[self.structure] = machine.loaded(code)
+        if self.structure not in _compiled:
+            code = cached(self.structure, lambda: machine.target_machine().emit_object(self.llvm_module()))
+            _compiled.setdefault(self.structure, machine.loaded(code))
         return _compiled[self.structure]
 
 
@@ -103,6 +98,12 @@ def _argument(parameter: Parameter, value: Any) -> Any:
     return value
 
 
+def _is_large(values: Sequence[Any]) -> bool:
+    """A product does far more work than its operands have elements, so several middling ones count too."""
+    sizes = sorted(map(np.size, values), reverse=True)
+    return sizes[0] >= SHARED_ELEMENTS or (len(sizes) > 2 and sizes[2] >= SHARED_ELEMENTS // 8)
+
+
 class Nest:
     """Consecutive ops, usually one loop. Call it with the values of `inputs` to get those of `outputs`.
 
@@ -117,6 +118,7 @@ class Nest:
         )
         self._written = [(self.inputs.index(p.value), p.written_by) for p in parameters if p.written_by]
         self._takes_only_buffers = all(parameter.kind == "buffer" for parameter in parameters)
+        self._is_dynamic = any(parameter.kind in ("size", "integer") for parameter in parameters)
         self._is_long = bool(self.fast.writer.team) and work_of(ops[0], 8) >= SHARED_WORK
 
     @cached_property
@@ -137,9 +139,7 @@ class Nest:
                 variant = self.checked
                 arguments = self._arguments(variant, values)
         try:
-            if variant.writer.team and (
-                self._is_long or max(map(np.size, values), default=0) >= SHARED_ELEMENTS
-            ):
+            if variant.writer.team and (self._is_long or (self._is_dynamic and _is_large(values))):
                 self._share(variant, arguments)
             else:
                 variant.entry(*arguments)

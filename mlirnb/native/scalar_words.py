@@ -98,7 +98,7 @@ def _raise_fault(builder: Any, *numbers: Any) -> Any:
     for position, number in enumerate(numbers):
         item = llvm.call(builder, "PyLong_FromLongLong", llvm.pointer, [number])
         llvm.call(builder, "PyTuple_SetItem", llvm.i32, [details, llvm.i64(position), item])
-    kind = ir.GlobalVariable(builder.module, llvm.pointer.pointee, "mlirnb_fault")
+    kind = ir.GlobalVariable(builder.module, ir.IntType(8), "mlirnb_fault")
     llvm.call(builder, "PyErr_SetObject", ir.VoidType(), [kind, details])
     llvm.call(builder, "Py_DecRef", ir.VoidType(), [details])
     return llvm.i32(0)

@@ -65,7 +65,7 @@ def contiguous(array: Array) -> Array:
 
 
 def read_only(array: Array) -> Array:
-    (view := array.view()).setflags(False)
+    (view := array.view()).setflags(write=False)
     return view
 
 
@@ -73,7 +73,7 @@ def aligned(shape: Sequence[int], dtype: Any, alignment: int) -> Array:
     """Uninitialized memory whose address is a multiple of `alignment`."""
     size = prod(shape) * np.dtype(dtype).itemsize
     raw = np.empty(size + alignment, np.uint8)
-    return np.ndarray(shape, dtype, raw, -ctypes.addressof(ctypes.c_char.from_buffer(raw)) % alignment)
+    return np.ndarray(shape, dtype, raw, -ctypes.addressof(ctypes.c_char.from_buffer(raw.data)) % alignment)
 
 
 def as_bits(array: Array) -> Array:

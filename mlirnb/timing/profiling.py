@@ -51,12 +51,15 @@ def profile(module: Module, args: Sequence[Any], pipeline: Any, seconds: float) 
         for position, time in spent.items() if calls else ():
             samples[position].append(time)
         calls += 1
-    rows = [
+    rows: list[Any] = [
         (f"{names.get(position, 'loops')} at {position}", *np.quantile(times, [0.5, 0.25, 0.75]).tolist())
         for position, times in samples.items()
     ]
     total = sum(row[1] for row in rows)
     columns = {"op": str, "median": duration, "from": duration, "to": duration, "share": "{:.1%}".format}
     return Profile(
-        (OpTiming(*row, row[1] / total) for row in sorted(rows, key=lambda row: -row[1])), columns, "", 1
+        (OpTiming._make((*row, row[1] / total)) for row in sorted(rows, key=lambda row: -row[1])),
+        columns,
+        "",
+        1,
     )  # pyright: ignore

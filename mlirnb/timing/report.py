@@ -6,7 +6,7 @@ import os
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -133,7 +133,7 @@ class Report:
                 self.speedups(baseline), timings.times, f"speed-up over {baseline}", max, self.caveat, axes
             )
         if self.flops:
-            rates = [
+            rates: list[Any] = [
                 (row.label, *(self.flops / t / 1e9 for t in (row[1], row[3], row[2]))) for row in self.table
             ]
             return timings.bars(rates, "{:.3g}".format, "GFLOP/s", max, self.caveat, axes)

@@ -1,4 +1,4 @@
-"""The widget of `Module.schedule`: choose a loop order, tile sizes and a vector width, and see what each try is worth."""
+"""The widget of `Module.schedule`: try loop orders, tile sizes and vector widths, and see what each is worth."""
 
 from __future__ import annotations
 
@@ -43,7 +43,10 @@ class Try:
 
 
 class Scheduler(anywidget.AnyWidget):
-    """Schedules the linalg op that does the most work. `tries` holds each so far, and `pipeline` is the one on screen."""
+    """Schedules the linalg op that does the most work.
+
+    `tries` holds each so far, and `pipeline` is the one on screen.
+    """
 
     _esm = asset("scheduler.js")
     _css = stylesheet() + asset("scheduler.css")
@@ -75,7 +78,10 @@ class Scheduler(anywidget.AnyWidget):
         return min(self.tries, key=lambda found: found.seconds).pipeline
 
     def attempt(self, order: Sequence[int], sizes: Sequence[int], width: int) -> Future[None]:
-        """Starts a try in the background. `sizes` are for the loops as they first were. A `width` of 0 makes no vectors."""
+        """Starts a try in the background.
+
+        `sizes` are for the loops as they first were. A `width` of 0 makes no vectors.
+        """
         order, sizes, chosen = list(map(int, order)), list(map(int, sizes)), f"op={self._number}"
         in_order = [sizes[loop] for loop in order if loop in range(len(sizes))]
         passes = {
@@ -102,7 +108,7 @@ class Scheduler(anywidget.AnyWidget):
             self._show(status=str(error))
 
     def _show(self, **changes: Any) -> None:
-        view = self._view | changes
+        view: dict[str, Any] = self._view | changes
         if view["chosen"] is not None and changes.keys() & {"chosen", "tab"}:
             self.pipeline, view["listing"] = (
                 self.tries[view["chosen"]].pipeline,
@@ -136,4 +142,5 @@ def _listing(found: Try, tab: str) -> str:
         return state_html(Weave.of(found.module._op))
     if tab == "Python":
         return python_html(shortened(found.kernel.source, LONGEST_LISTING))
-    return f'<pre class="m-python">{escape(shortened(found.kernel.llvm if tab == "LLVM" else found.kernel.asm, LONGEST_LISTING))}</pre>'
+    text = found.kernel.llvm if tab == "LLVM" else found.kernel.asm
+    return f'<pre class="m-python">{escape(shortened(text, LONGEST_LISTING))}</pre>'

@@ -118,7 +118,7 @@ class _Instance:
         self.constraints += [_sum((1, counter), (-1, lower)) for lower in lowers]
         self.constraints += [_sum((1, upper), (-1, counter), (-1, {None: 1})) for upper in uppers]
         if len(lowers) == 1 and (step := loop.step.value.data) > 1:
-            trip = {(loop, self._tag * self._scope.is_ancestor(loop)): 1}
+            trip: Form = {(loop, self._tag * self._scope.is_ancestor(loop)): 1}
             self.constraints += _equal(counter, _sum((1, lowers[0]), (step, trip)))
 
 
@@ -182,6 +182,7 @@ class Dependences:
             if direction := next(filter(is_broken, self._directions(first, second, known)), None):
                 counters = ", ".join(name_of(loop.body.block.args[0]) for loop in self._band)
                 raise NoMatch(
-                    f"{describe(sink)} must stay after {describe(source)} of an earlier iteration, since they touch the "
-                    f"same element of {name_of(first.buffer)}. Over ({counters}), the direction is ({', '.join(direction)})"
+                    f"{describe(sink)} must stay after {describe(source)} of an earlier iteration, "
+                    f"since they touch the same element of {name_of(first.buffer)}. "
+                    f"Over ({counters}), the direction is ({', '.join(direction)})"
                 )

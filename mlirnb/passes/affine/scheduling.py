@@ -115,7 +115,10 @@ def interchange_loops(op: affine.ForOp, rewriter: Rewriter, *, order: Sequence[i
 
 @pattern
 def tile_affine_loops(op: affine.ForOp, rewriter: Rewriter, *, sizes: Sequence[int]) -> None:
-    """Outer loops step from tile to tile, and inner ones within a tile. No dependence may point backwards in any loop."""
+    """Outer loops step from tile to tile, and inner ones within a tile.
+
+    No dependence may point backwards in any loop.
+    """
     band = _band(op, len(sizes))
     dependences = Dependences(band, rewriter)
     dependences.forbid(lambda direction: ">" in direction)
@@ -135,7 +138,10 @@ def tile_affine_loops(op: affine.ForOp, rewriter: Rewriter, *, sizes: Sequence[i
 
 @pattern
 def unroll_loop(op: affine.ForOp, rewriter: Rewriter, *, factor: int) -> None:
-    """Each iteration does the work of several, and a second loop does what is left. The order stays, so this is always allowed."""
+    """Each iteration does the work of several, and a second loop does what is left.
+
+    The order stays, so this is always allowed.
+    """
     header, composer, b = Header.of(op), Composer(), Builder(rewriter)
     if any(isinstance(inner, affine.ForOp) for inner in op.body.walk()):
         raise NoMatch("only innermost loops are unrolled")

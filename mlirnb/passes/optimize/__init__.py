@@ -40,7 +40,7 @@ register_pipeline(
     "dce",
     "bufferize",
     "fuse-loops",
-    "parallelize{least-work=300000}",
+    "parallelize{least-work=2500000}",
     "convert-linalg-to-loops",
     "dce",
 )

@@ -37,7 +37,7 @@ def promises_needed(written: SSAValue, others: Iterable[SSAValue], rewriter: Rew
     )
     for other, other_root in ((other, underlying(other)) for other in others):
         makers = [x.owner for x in (root, other_root)]
-        parameters = [x for x in (root, other_root) if _is_parameter(x)]
+        parameters: list[Any] = [x for x in (root, other_root) if _is_parameter(x)]
         globals_ = [maker.name_ for maker in makers if isinstance(maker, memref.GetGlobalOp)]
         is_known = all(isinstance(x.owner, FRESH) or x in parameters for x in (root, other_root))
         if root is other_root or not is_known or (len(globals_) == 2 and globals_[0] == globals_[1]):

@@ -59,7 +59,7 @@ def fold_generic(op: linalg.GenericOp, rewriter: Rewriter) -> None:
     grid = np.indices(sizes, sparse=True)
     try:
         known: dict[SSAValue, Array] = {
-            x: _seen_through(*pair, grid) for x, *pair in zip(view.body.args, inputs, view.maps)
+            x: _seen_through(array, map_, grid) for x, array, map_ in zip(view.body.args, inputs, view.maps)
         }
     except IndexError:
         raise NoMatch("it reads out of bounds, which is for the running program to report") from None

@@ -15,7 +15,7 @@ from mlirnb.dialects.elements import constant_of
 from mlirnb.dialects.labels import name_of
 from mlirnb.dialects.types import DYNAMIC, element_of, is_static, is_tensor, shape_of
 from mlirnb.ir.names import copy_names, op_name
-from mlirnb.passes.building import Builder, Size
+from mlirnb.passes.building import Builder, Size, Term
 from mlirnb.passes.linalg_to_loops import subscript
 from mlirnb.rewrite import NoMatch
 
@@ -86,6 +86,12 @@ def padding_value(op: Any) -> SSAValue | None:
     return value if constant_of(value) is not None and is_static(op.result) else None
 
 
+def border_constant(b: Builder, value: SSAValue) -> Term:
+    """The same constant, outside the pad whose body may hold it."""
+    number: Any = constant_of(value)
+    return b.constant(number.item(), value.type)
+
+
 def size_of(b: Builder, shaped: SSAValue, dimension: int) -> Size:
     """Asks an empty tensor's size of its operands, so that nothing needs the tensor itself."""
     shape = shape_of(shaped)
@@ -101,7 +107,10 @@ def empty_like(b: Builder, model: SSAValue, dimensions: Sequence[int]) -> SSAVal
 def copy_of_body(
     b: Builder, view: View, arguments: Sequence[SSAValue | None], loops: Sequence[AffineExpr], count: int
 ) -> list[SSAValue]:
-    """Emits the body inside a generic of `count` loops, in which its own loop `i` is `loops[i]`. Gives what it yields."""
+    """Emits the body inside a generic of `count` loops, in which its own loop `i` is `loops[i]`.
+
+    Gives what it yields.
+    """
     copies: Any = dict(zip(view.body.args, arguments))
     for op in list(view.body.ops)[:-1]:
         if isinstance(op, linalg.IndexOp):

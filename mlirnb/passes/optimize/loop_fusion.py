@@ -29,7 +29,7 @@ LONGEST_BODY = 200
 
 
 def _touched(loop: scf.ForOp) -> tuple[set[SSAValue], dict[SSAValue, bool]]:
-    """The buffers that it writes; and for each that it touches, whether an iteration keeps to the row of its counter."""
+    """The buffers that it writes; and for each that it touches, whether an iteration keeps to its own row."""
     written, by_row = set[SSAValue](), defaultdict[SSAValue, bool](lambda: True)
     for op in loop.walk():
         if op.name in ACCESSES:

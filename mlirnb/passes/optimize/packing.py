@@ -36,7 +36,7 @@ def _packable(op: Operation) -> Contraction:
 
 
 def widened_from(view: View, factor: SSAValue, bits: int) -> tuple[int, int] | None:
-    """For a factor `extsi(input) - zero_point`, with an input of at most `bits`: the input's position, and the point."""
+    """For a factor `extsi(input) - zero_point`, with an input of at most `bits`: its position, and the point."""
     maker: Any = factor.owner
     zero_point = constant_int(maker.rhs) if isinstance(maker, arith.SubiOp) else 0
     maker = maker.lhs.owner if isinstance(maker, arith.SubiOp) else maker
@@ -74,7 +74,10 @@ def _in_16_bits(b: Builder, value: SSAValue, zero_point: int) -> SSAValue:
 
 @pattern
 def narrow_to_16_bits(op: linalg.StructuredOp, rewriter: Rewriter) -> None:
-    """A byte less its zero point fits in 16 bits. Subtract beforehand, once for each element and not for each product."""
+    """A byte less its zero point fits in 16 bits.
+
+    Subtract beforehand, once for each element and not for each product.
+    """
     c = _packable(op)
     view, product = c.view, product_of(c.view)
     found = dict(

@@ -65,7 +65,7 @@ def _emit_tile(
     if any(isinstance(inner, linalg.IndexOp) for inner in body.ops):
 
         def shifted(*elements: Any) -> list[SSAValue]:
-            copies = dict(zip(view.body.args, (element.value for element in elements)))
+            copies: Any = dict(zip(view.body.args, (element.value for element in elements)))
             for inner in list(view.body.ops)[:-1]:
                 copy = b.insert(inner.clone(copies))  # pyright: ignore
                 if isinstance(inner, linalg.IndexOp) and (loop := inner.dim.value.data) in ranges:
@@ -78,7 +78,7 @@ def _emit_tile(
 
 
 def tile(op: Operation, rewriter: Rewriter, tiles: Mapping[int, int]) -> None:
-    """Where a static size does not divide, the rest gets a smaller op after the loop, so that every tile stays static."""
+    """Where a static size does not divide, the rest gets a smaller op after the loop, so that tiles stay static."""
     view = View.of(op)
     for subscript in (e for map_ in view.maps for e in map_.results if e.used_dims() & tiles.keys()):
         if not _is_sliceable(subscript):

@@ -9,7 +9,7 @@ from xdsl.ir.affine import AffineDimExpr, AffineMap
 
 from mlirnb.dialects import linalg
 from mlirnb.dialects.affine.expressions import Constant
-from mlirnb.dialects.elements import constant_int, constant_of, integers
+from mlirnb.dialects.elements import constant_int, integers
 from mlirnb.dialects.labels import name_of
 from mlirnb.dialects.subviews import mixed_lists
 from mlirnb.dialects.types import DYNAMIC, element_of, is_static, is_tensor, rank_of, shape_of
@@ -19,6 +19,7 @@ from mlirnb.passes.canonicalize import fold_static_size
 from mlirnb.passes.cleanup import erase_unused
 from mlirnb.passes.optimize.generics import (
     View,
+    border_constant,
     empty_like,
     in_terms_of,
     on_tensors,
@@ -104,7 +105,7 @@ def drop_unit_dims_of_pad_or_slice(op: tensor.PadOp | tensor.ExtractSliceOp, rew
         ([entries[d] for d in kept] for entries in lists),
     )
     if value:
-        smaller = b.pad(source, first, second, lambda: b.constant(constant_of(value).item(), value.type))  # pyright: ignore
+        smaller = b.pad(source, first, second, lambda: border_constant(b, value))
     else:
         smaller = b.slice(source, first, second) if kept else source
     rewriter.replace_with(op, _unsqueezed(b, smaller, kept, result))
@@ -135,7 +136,7 @@ def size_from_source(op: tensor.DimOp, rewriter: Rewriter) -> None:
         raise NoMatch(f"{name_of(op.index)} is not a constant dimension")
     b, dynamic = Builder(rewriter), shape_of(op.source)[:dimension].count(DYNAMIC)
     if isinstance(maker, linalg.StructuredOp):
-        size = size_of(b, View.of(maker).outputs[maker.results.index(op.source)], dimension)  # pyright: ignore
+        size = size_of(b, View.of(maker).outputs[maker.results.index(op.source)], dimension)
     elif isinstance(maker, tensor.EmptyOp | tensor.ExpandShapeOp):
         size = maker.operands[dynamic + isinstance(maker, tensor.ExpandShapeOp)]
     else:

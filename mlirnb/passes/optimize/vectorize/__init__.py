@@ -24,7 +24,10 @@ WIDEST, TALLEST = 256, 32
 @register
 @dataclass(frozen=True)
 class LinalgVectorize(ChoosingPass):
-    """Turns linalg ops into loops over vectors, sized for this processor. Reductions go first, and take their neighbours along."""
+    """Turns linalg ops into loops over vectors, sized for this processor.
+
+    Reductions go first, and take their neighbours along.
+    """
 
     name = "linalg-vectorize"
     width: int = field(

@@ -9,13 +9,20 @@ from xdsl.ir import SSAValue
 from xdsl.ir.affine import AffineExpr
 
 from mlirnb.dialects import linalg
-from mlirnb.dialects.elements import constant_of, integers
+from mlirnb.dialects.elements import integers
 from mlirnb.dialects.labels import name_of
 from mlirnb.dialects.types import DYNAMIC, bit_width, element_of, shape_of
 from mlirnb.host import registers
 from mlirnb.passes.building import Builder
 from mlirnb.passes.optimize.contraction import count_of
-from mlirnb.passes.optimize.generics import View, is_permutation, loops_in, only_user, padding_value
+from mlirnb.passes.optimize.generics import (
+    View,
+    border_constant,
+    is_permutation,
+    loops_in,
+    only_user,
+    padding_value,
+)
 from mlirnb.passes.optimize.vectorize.group import (
     Group,
     is_read_unpadded,
@@ -156,6 +163,4 @@ def copy_before_padding(op: tensor.PadOp, rewriter: Rewriter) -> None:
     b = Builder(rewriter)
     copy = b.map([op.source], shape_of(op.source), element_of(op.source), lambda x: x)
     low, high = integers(op, "static_low"), integers(op, "static_high")
-    rewriter.replace_with(
-        op, b.pad(copy, low, high, lambda: b.constant(constant_of(value).item(), value.type))
-    )  # pyright: ignore
+    rewriter.replace_with(op, b.pad(copy, low, high, lambda: border_constant(b, value)))

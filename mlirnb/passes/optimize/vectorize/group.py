@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
 from operator import or_
-from typing import Any
+from typing import Any, cast
 
 from xdsl.dialects import memref, scf, tensor
 from xdsl.ir import Block, Operation, Region, SSAValue
@@ -15,7 +15,7 @@ from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineMap
 from xdsl.rewriter import InsertPoint
 
 from mlirnb.dialects import linalg
-from mlirnb.dialects.elements import constant_of, integers
+from mlirnb.dialects.elements import integers
 from mlirnb.dialects.labels import name_of
 from mlirnb.dialects.types import (
     DYNAMIC,
@@ -38,6 +38,7 @@ from mlirnb.passes.building import Size
 from mlirnb.passes.optimize.apart import promise, promises_for
 from mlirnb.passes.optimize.generics import (
     View,
+    border_constant,
     elementwise,
     in_terms_of,
     is_permutation,
@@ -62,7 +63,7 @@ def require_vectorizable(view: View) -> None:
     for argument, operand in zip(view.body.args, view.operands):
         dtype, is_array = dtype_of(operand), is_tensor(operand) or is_memref(operand)
         is_plain = dtype is not None and is_scalar(argument) and not is_unsigned(argument)
-        if not is_plain or (is_array and bit_width(operand) != 8 * dtype.itemsize):  # pyright: ignore
+        if not is_plain or (is_array and bit_width(operand) != 8 * dtype.itemsize):
             raise NoMatch(f"vectors of {argument.type} do not lie in memory as its elements do")
     for op in list(view.body.ops)[:-1]:
         is_arithmetic = op.name.startswith(("arith.", "math.")) and all(
@@ -172,7 +173,7 @@ class Group:
         return any(stage and stage.view.op is value.owner for stage in makers)
 
     def _reusable(self, rewriter: Rewriter) -> SSAValue | None:
-        """A tensor that nothing needs afterwards, and of which each element is read just before it would be replaced."""
+        """A tensor that nothing needs afterwards, whose elements are each read just before they would be replaced."""
         out, map_ = self.last.view.outputs[0], self.last.maps[-1]
         for stage in self._stages():
             reads_once = stage is not self.main or is_permutation(map_)
@@ -182,7 +183,7 @@ class Group:
                 is_alike = is_tensor(x) and x.type == out.type and own == map_ and argument.first_use
                 stays = stage is self.start and not stage.view.op.results[0].has_one_use()
                 if is_alike and not stays and may_overwrite(x, stage.view.op, rewriter):
-                    return x if has_identity_layout(bridge_of(x).memref) else None  # pyright: ignore
+                    return x if has_identity_layout(bridge_of(x).memref) else None
         return None
 
     def _checked_sizes(self) -> list[Size]:
@@ -214,10 +215,10 @@ class Group:
 
     def _read(self, value: SSAValue) -> SSAValue:
         """Reads a slice in place, and copies only what has no contiguous rows."""
-        b, maker = self._b, value.owner
+        b, maker = self._b, cast(Any, value.owner)
         if is_read_unpadded(maker) and (padding := padding_value(maker)):
-            buffer = self._read(maker.source)  # pyright: ignore
-            self._emitter.paddings[buffer] = b.constant(constant_of(padding).item(), padding.type).value  # pyright: ignore
+            buffer = self._read(maker.source)
+            self._emitter.paddings[buffer] = border_constant(b, padding).value
             return buffer
         is_slice = (
             isinstance(maker, tensor.ExtractSliceOp) and len(maker.operands) == 1 and is_static(maker.source)
@@ -226,15 +227,15 @@ class Group:
             is_slice
             and rank_of(maker.source) == rank_of(value)
             and set(integers(maker, "static_strides")) == {1}
-        ):  # pyright: ignore
-            return b.slice(self._read(maker.source), integers(maker, "static_offsets"), shape_of(value))  # pyright: ignore
+        ):
+            return b.slice(self._read(maker.source), integers(maker, "static_offsets"), shape_of(value))
         buffer = b.read(value)
         return buffer if not rank_of(buffer) or (strides_of(buffer) or [0])[-1] == 1 else b.copy(buffer)
 
     def _fill_border(self) -> None:
         b, low, inner = self._b, integers(self.pad, "static_low"), shape_of(self.pad.source)
         shape, value = shape_of(self._whole), padding_value(self.pad)
-        border = b.constant(constant_of(value).item(), value.type).value  # pyright: ignore
+        border = border_constant(b, value).value
         depth = max((d + 1 for d in range(len(shape)) if shape[d] != inner[d]), default=0)
 
         def fill(*at: Any) -> None:
@@ -279,7 +280,7 @@ class Group:
 
     def replace(self) -> None:
         b, ops = self._b, [stage.view.op for stage in (self.finish, self.main, self.start) if stage]
-        makers = dict.fromkeys(x.owner for op in ops for x in op.operands if is_tensor(x))
+        makers: dict[Any, None] = dict.fromkeys(x.owner for op in ops for x in op.operands if is_tensor(x))
         b.finish(
             *([b.cast(self._whole, buffer_type(self._replaced.results[0]))] if self._replaced.results else [])
         )
@@ -323,9 +324,6 @@ def _is_cheap_or_own(initial: SSAValue) -> bool:
 
 def strided_operand(view: View, loop: int) -> str | None:
     """The name of an operand whose elements along `loop` are not next to each other."""
-    used = (
-        pair
-        for x, *pair in zip(view.body.args, view.operands, view.maps)
-        if x.first_use or x is view.body.args[-1]
-    )
+    reads = zip(view.body.args, view.operands, view.maps)
+    used = ((operand, map_) for x, operand, map_ in reads if x.first_use or x is view.body.args[-1])
     return next((name_of(x) for x, map_ in used if not is_contiguous(x, map_, loop)), None)

@@ -3,7 +3,8 @@
 from functools import partial
 
 from xdsl.dialects import vector
-from xdsl.dialects.arith import FastMathFlag, FastMathFlagsAttr
+from xdsl.dialects.arith import FastMathFlagsAttr
+from xdsl.dialects.utils import FastMathFlag
 from xdsl.ir import SSAValue
 
 from mlirnb.dialects import linalg
@@ -28,7 +29,10 @@ CHAINS = 4
 
 @pattern
 def vectorize_reduction(op: linalg.StructuredOp, rewriter: Rewriter, *, width: int = 0) -> None:
-    """Keep a partial result in each lane, and combine the lanes at the end. A float sum then rounds in another order."""
+    """Keep a partial result in each lane, and combine the lanes at the end.
+
+    A float sum then rounds in another order.
+    """
     view = View.of(op)
     kept = loops_in(view.maps[-1])
     if not (summed := [loop for loop in range(len(view.iterators)) if loop not in kept]):

@@ -10,7 +10,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from math import ceil, prod
-from typing import Any
 
 from xdsl.dialects import arith, memref, vector
 from xdsl.dialects.builtin import (
@@ -44,7 +43,10 @@ from mlirnb.passes.optimize.vectorize.lanes import At, Lanes, across, is_contigu
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
 
 FIRST_CACHE, SECOND_CACHE = 2**14, 2**18
-"""In bytes: as much of each level as one operand may count on. Processors with 512-bit vectors have twice the second."""
+"""In bytes: as much of each level as one operand may count on.
+
+Processors with 512-bit vectors have twice the second.
+"""
 MOST_ROWS, AHEAD = 8, 16
 
 
@@ -133,18 +135,15 @@ class _TileLoops:
                 e.loop(e.size(first), stop, "tile", partial(self._tile, lanes, at), independent=True) and None
             )
 
+        def rows(lanes: Lanes, start: Size, stop: Size, at: At) -> None:
+            def panels(number: AffineExpr) -> None:
+                e.loop(start, stop, "panel", partial(panel, lanes, at, number), independent=True)
+
+            e.loop(0, blocks, "block", panels, independent=True)
+
         for lanes, start, stop in list(across(e, plan.column, self.group.sizes[plan.column], plan.width)):
-
-            def panels(at: At, number: AffineExpr, own: Any = (lanes, start, stop)) -> None:
-                e.loop(own[1], own[2], "panel", partial(panel, own[0], at, number), independent=True)
-
             if not (isinstance(stop, int) and start == stop):
-                e.nest(
-                    outer,
-                    {},
-                    lambda at, f=panels: e.loop(0, blocks, "block", partial(f, at), independent=True),
-                    independent=True,
-                )
+                e.nest(outer, {}, partial(rows, lanes, start, stop), independent=True)
 
     def _delinearized(self, position: AffineExpr, sizes: Sequence[Size]) -> list[AffineExpr]:
         if len(sizes) <= 1:
