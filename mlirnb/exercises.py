@@ -44,7 +44,8 @@ class Exercise:
 
     def __call__(self, answer: Any) -> Mark:
         if answer is ... or answer is None:
-            return Mark(False, f"Not answered yet. To see a solution: {self.check.__name__}.solution")
+            name = f"{self.check.__module__}.{self.check.__name__}".removeprefix("__main__.")
+            return Mark(False, f"Not answered yet. To see a solution, run {name}.solution")
         try:
             outcome = self.check(answer)
         except AssertionError as complaint:

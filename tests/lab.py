@@ -75,7 +75,7 @@ def browser():
 
 
 @contextmanager
-def running_lab(folder, chromium):
+def running_lab(folder, chromium, python=sys.executable, environment=()):
     """Started as users start it, by `mlirnb lab`."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -99,8 +99,9 @@ def running_lab(folder, chromium):
     ]
     with (folder / ".log").open("w") as log:
         server = subprocess.Popen(
-            [sys.executable, "-m", "mlirnb", "lab", folder, *options],
-            env=os.environ | {k: str(folder / v) for k, v in private.items()},
+            [python, "-m", "mlirnb", "lab", folder, *options],
+            cwd=folder,
+            env=os.environ | dict(environment) | {k: str(folder / v) for k, v in private.items()},
             stdout=log,
             stderr=log,
         )

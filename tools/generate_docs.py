@@ -73,12 +73,17 @@ def support(name: str) -> str:
     return "Structure" if is_structure else "Reads"
 
 
+def linked(item: str) -> str:
+    name = item.partition("{")[0]
+    return f"[{item}](#{'pipelines' if name in PIPELINES else name})"
+
+
 def passes_page() -> Iterator[str]:
     yield "# Passes"
     yield "Any other name in a pipeline is looked up among xDSL's passes."
     yield "## Pipelines"
     rows = [
-        [f"`{name}`", pipeline.summary, ", ".join(f"[{p}](#{p})" for p in pipeline.text.split(","))]
+        [f"`{name}`", pipeline.summary, ", ".join(map(linked, pipeline.text.split(",")))]
         for name, pipeline in PIPELINES.items()
     ]
     yield table(["Name", "Does", "Runs"], rows)

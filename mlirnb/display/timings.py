@@ -46,6 +46,7 @@ def bars(
     axes.set_xlabel(f"{meaning}: median and middle half", parse_math=False)
     axes.set(xlim=(0, max(highs) * 1.16), ylim=(len(labels) - 0.5, -0.5))
     axes.xaxis.set_major_formatter(lambda value, _: show(value) if value else "0")
+    axes.locator_params(axis="x", nbins=5)
     axes.tick_params(axis="y", length=0)
     return axes
 

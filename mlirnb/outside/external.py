@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from time import perf_counter
 
 from xdsl.dialects.builtin import FileLineColLoc, LocationAttr, ModuleOp, UnknownLoc
@@ -85,7 +86,7 @@ class ExternalPass(Pass):
         start, (text, ops) = perf_counter(), generic_text(session.module)
         exchange = Exchange(invocation := self._invocation(text), [op.location for op in ops])
         changes = list(invocation.changes()) if session.history and self._refines(invocation) else []
-        doc = f"All that {self.command[0]} did in `{self.pipeline}`."
+        doc = f"All that {Path(self.command[0]).name} did in `{self.pipeline}`."
         steps = [(exchange.pattern_at(attempts), output) for attempts, output in changes]
         steps = steps or [(Pattern(self.name, doc, definition=exchange), invocation.result)]
         seconds = (perf_counter() - start) / len(steps)

@@ -132,7 +132,7 @@ def merge_reshapes(op: tensor.CollapseShapeOp | tensor.ExpandShapeOp, rewriter: 
 def size_from_source(op: tensor.DimOp, rewriter: Rewriter) -> None:
     """A tensor's size is known before its elements are. Asking earlier leaves it with one user less, free to fuse."""
     maker: Any = op.source.owner
-    if (dimension := constant_int(op.index)) not in range(rank_of(op.source)):
+    if (dimension := constant_int(op.index)) is None or dimension not in range(rank_of(op.source)):
         raise NoMatch(f"{name_of(op.index)} is not a constant dimension")
     b, dynamic = Builder(rewriter), shape_of(op.source)[:dimension].count(DYNAMIC)
     if isinstance(maker, linalg.StructuredOp):

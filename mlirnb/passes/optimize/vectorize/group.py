@@ -62,8 +62,8 @@ def require_vectorizable(view: View) -> None:
         raise NoMatch("it has no iterations")
     for argument, operand in zip(view.body.args, view.operands):
         dtype, is_array = dtype_of(operand), is_tensor(operand) or is_memref(operand)
-        is_plain = dtype is not None and is_scalar(argument) and not is_unsigned(argument)
-        if not is_plain or (is_array and bit_width(operand) != 8 * dtype.itemsize):
+        is_plain = is_scalar(argument) and not is_unsigned(argument)
+        if dtype is None or not is_plain or (is_array and bit_width(operand) != 8 * dtype.itemsize):
             raise NoMatch(f"vectors of {argument.type} do not lie in memory as its elements do")
     for op in list(view.body.ops)[:-1]:
         is_arithmetic = op.name.startswith(("arith.", "math.")) and all(
@@ -183,7 +183,7 @@ class Group:
                 is_alike = is_tensor(x) and x.type == out.type and own == map_ and argument.first_use
                 stays = stage is self.start and not stage.view.op.results[0].has_one_use()
                 if is_alike and not stays and may_overwrite(x, stage.view.op, rewriter):
-                    return x if has_identity_layout(bridge_of(x).memref) else None
+                    return x if has_identity_layout(cast(Any, bridge_of(x)).memref) else None
         return None
 
     def _checked_sizes(self) -> list[Size]:
@@ -234,7 +234,7 @@ class Group:
 
     def _fill_border(self) -> None:
         b, low, inner = self._b, integers(self.pad, "static_low"), shape_of(self.pad.source)
-        shape, value = shape_of(self._whole), padding_value(self.pad)
+        shape, value = shape_of(self._whole), cast(Any, padding_value(self.pad))
         border = border_constant(b, value).value
         depth = max((d + 1 for d in range(len(shape)) if shape[d] != inner[d]), default=0)
 

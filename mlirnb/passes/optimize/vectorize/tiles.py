@@ -129,11 +129,10 @@ class _TileLoops:
         def panel(lanes: Lanes, at: At, number: AffineExpr, counter: AffineExpr) -> None:
             at, first = {**at, plan.column: counter * plan.width}, number * block
             if block == 1:
-                return self._tile(lanes, at, first)
-            stop = e.size(first + block, e.expression(tiles))
-            return (
-                e.loop(e.size(first), stop, "tile", partial(self._tile, lanes, at), independent=True) and None
-            )
+                self._tile(lanes, at, first)
+            else:
+                stop = e.size(first + block, e.expression(tiles))
+                e.loop(e.size(first), stop, "tile", partial(self._tile, lanes, at), independent=True)
 
         def rows(lanes: Lanes, start: Size, stop: Size, at: At) -> None:
             def panels(number: AffineExpr) -> None:
