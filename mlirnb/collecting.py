@@ -9,7 +9,7 @@ from contextlib import contextmanager
 def collecting_rarely() -> Iterator[None]:
     """By default it searches the whole heap so often that it takes a sixth of a pipeline's time."""
     usual = gc.get_threshold()
-    gc.set_threshold(usual[0] and max(usual[0], 50_000), *usual[1:])
+    gc.set_threshold(usual[0] and max(usual[0], 50_000), max(usual[1], 200), usual[2])
     try:
         yield
     finally:

@@ -12,6 +12,7 @@ from xdsl.dialects import func
 from xdsl.dialects.builtin import ModuleOp
 
 import mlirnb.passes  # noqa: F401 (they register themselves)
+from mlirnb.collecting import collecting_rarely
 from mlirnb.dialects.elements import Array, constant_of
 from mlirnb.dialects.labels import name_of
 from mlirnb.errors import Error, ParseError, PassError, counted
@@ -82,11 +83,13 @@ class Module:
                 return array
         raise Error(f"the module has no constant named {name}")
 
+    @collecting_rarely()
     def apply(self, pipeline: Pipeline) -> Module:
         """The module after `pipeline`. Raises `PassError` if a pass fails."""
         result = apply(self._op, pipeline)
         return Module._lazy(lambda: result)
 
+    @collecting_rarely()
     def trace(self, pipeline: Pipeline) -> Trace:
         """Every rewrite that `pipeline` makes. If a pass fails, the trace keeps the steps before that."""
         from mlirnb.trace import Trace

@@ -166,3 +166,8 @@ def test_a_dump_that_cannot_be_read_still_has_a_diff(tmp_path):
     log.write_text("nothing")
     with pytest.raises(mlirnb.ParseError, match="holds no IR dump"):
         mlirnb.load_dumps(log)
+
+
+def test_a_pass_that_changes_nothing_is_no_step(external, mlp):
+    for module in (mlp, mlp.apply("lower-tosa"), mlp.apply("optimize"), mlirnb.examples.convolution()):
+        assert len(module.trace(external("symbol-dce"))) == 0

@@ -54,23 +54,27 @@ class Invocation:
 
     @cached_property
     def attempts(self) -> list[str]:
-        """The name of the pattern at each attempt, whether it applied or not."""
+        """The name of the pattern at each attempt, whether it applied or not. None, if the pass cannot be cut short."""
         with TemporaryDirectory() as folder:
             try:
+                self._stopping_after(0)  # A conversion fails, and is spared the log, which is slow.
                 (log := Path(folder, "actions")).touch()
                 self.output(f"--log-actions-to={log}")
             except PassError:
-                return []  # This tool keeps no such log.
+                return []
             with log.open(encoding="utf-8", errors="replace") as lines:
                 found = (ATTEMPT.search(NAMESPACE.sub("", line)) for line in lines if "pattern: " in line)
                 return [match[1] or "an unnamed pattern" for match in found if match]
+
+    def _stopping_after(self, attempts: int) -> str:
+        return self.output(f"--mlir-debug-counter=apply-pattern-skip=0,apply-pattern-count={attempts}")
 
     def cut_short(self, attempts: int) -> str | None:
         """The output after that many attempts, or `None` if the pass then fails, as a conversion does."""
         if attempts == len(self.attempts):
             return self.result
         try:
-            return self.output(f"--mlir-debug-counter=apply-pattern-skip=0,apply-pattern-count={attempts}")
+            return self._stopping_after(attempts)
         except PassError:
             return None
 

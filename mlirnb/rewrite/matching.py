@@ -8,13 +8,16 @@ from difflib import SequenceMatcher
 from functools import cache
 from typing import TypeVar
 
-from xdsl.ir import Block, Operation, OpResult, SSAValue
+from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue
 
+from mlirnb.dialects.declaring import DECLARATIONS
 from mlirnb.dialects.labels import label_of
+from mlirnb.dialects.tosa import attributes as tosa
 from mlirnb.ir.names import defined_values, op_name
 from mlirnb.ir.tracker import Edits
 
 T = TypeVar("T")
+CACHED_MAPS = "linalg.memoized_indexing_maps"
 
 
 def aligned(
@@ -28,6 +31,14 @@ def aligned(
     for kind, old_start, old_stop, new_start, new_stop in matcher.get_opcodes():
         parts = old[old_start:old_stop], new[new_start:new_stop]
         yield from zip(*parts) if kind == "equal" else aligned(*parts, looser)
+
+
+def _said(op: Operation) -> dict[str, Attribute]:
+    """Its properties and attributes, but for defaults, which one tool spells out and another does not."""
+    declaration = DECLARATIONS.get(op.name)
+    defaults = declaration.defaults if declaration else tosa.DEFAULTS if op.name.startswith("tosa.") else {}
+    entries = (op.properties | op.attributes).items()
+    return {name: value for name, value in entries if defaults.get(name) != value and name != CACHED_MAPS}
 
 
 def _outline(op: Operation) -> Hashable:
@@ -49,7 +60,7 @@ class _Morphing:
         inside = (
             self.content(inner) for region in op.regions for block in region.blocks for inner in block.ops
         )
-        return hash((_outline(op), frozenset((op.properties | op.attributes).items()), *inside))
+        return hash((_outline(op), frozenset(_said(op).items()), *inside))
 
     def _context(self, op: Operation) -> Hashable:
         """Tells apart the many ops that are alike, by what they use."""
@@ -91,14 +102,15 @@ def morph(module: Operation, wanted: Operation) -> Edits:
     for op, model in (*morphing.pairs, *zip(new_ops, new_ops)):
         operands = [morphing.values.get(operand, operand) for operand in model.operands]
         successors = [morphing.blocks.get(block, block) for block in model.successors]
-        wanted_state = (operands, successors, model.properties, model.attributes)
-        if (list(op.operands), list(op.successors), op.properties, op.attributes) != wanted_state:
+        if (list(op.operands), list(op.successors), _said(op)) != (operands, successors, _said(model)):
             if op is not model:
                 edits.modified[op] = None
                 for old, new in zip(op.operands, operands):
                     if old.type == new.type and not label_of(new):
                         edits.replaced.setdefault(old, new)
-            op.operands, op.successors, op.properties, op.attributes = wanted_state
+            op.operands, op.successors = operands, successors
+            if _said(op) != _said(model):
+                op.properties, op.attributes = model.properties, model.attributes
     for op in (*morphing.removed, wanted):
         op.drop_all_references()
     edits.moved = dict.fromkeys((*morphing.removed, *morphing.added))

@@ -11,7 +11,6 @@ from xdsl.pattern_rewriter import RewritePattern
 from xdsl.transforms import get_all_passes
 from xdsl.utils.arg_spec import parse_spec
 
-from mlirnb.collecting import collecting_rarely
 from mlirnb.errors import PassError, suggestion
 from mlirnb.rewrite.foreign import PatternPass, XdslPass
 from mlirnb.rewrite.passes import PASSES, PIPELINES, Pass
@@ -53,7 +52,6 @@ def resolve(pipeline: Pipeline) -> list[Pass]:
     )
 
 
-@collecting_rarely()
 def run_passes(session: Session, passes: Sequence[Pass]) -> None:
     for pass_ in passes:
         session.begin_pass(pass_.name)

@@ -1,6 +1,6 @@
 """TOSA's shape type and enumerations."""
 
-from xdsl.dialects.builtin import IntAttr
+from xdsl.dialects.builtin import BoolAttr, IntAttr
 from xdsl.ir import Attribute, ParametrizedAttribute, TypeAttribute
 from xdsl.irdl import irdl_attr_definition
 from xdsl.parser import AttrParser
@@ -34,3 +34,9 @@ CHOICES: dict[str, type[Choice]] = {
 """By the name of the property that holds each."""
 
 ATTRIBUTES: list[type[Attribute]] = [ShapeType]
+
+
+DEFAULTS: dict[str, Attribute] = {
+    "nan_mode": CHOICES["nan_mode"]("PROPAGATE"),
+    "local_bound": BoolAttr.from_bool(False),
+}
