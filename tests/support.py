@@ -1,5 +1,9 @@
 """Small programs and comparisons that many tests use."""
 
+import signal
+import subprocess
+import sys
+import time
 from collections import Counter
 
 import numpy as np
@@ -67,3 +71,23 @@ def swapping(old, new):
         rewriter.replace(op, op_type(new).create(operands=op.operands, result_types=op.result_types))
 
     return swap
+
+
+def assert_interruptible(setup, endless):
+    """In a process of its own, Ctrl-C stops the statement `endless`."""
+    script = f"""import signal, mlirnb
+signal.signal(signal.SIGINT, signal.default_int_handler)
+{setup}
+try:
+    print(flush=True)
+    {endless}
+except KeyboardInterrupt:
+    raise SystemExit(42)"""
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as child:
+        child.stdout.readline()
+        time.sleep(1)
+        child.send_signal(signal.SIGINT)
+        try:
+            assert child.wait(20) == 42
+        finally:
+            child.kill()

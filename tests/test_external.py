@@ -130,14 +130,14 @@ def test_brackets_must_match(pipeline):
         "after-all tree-dir=tree",
     ],
 )
-@pytest.mark.parametrize("newline", ["\n", "\r\n"], ids=["lf", "crlf"])
+@pytest.mark.parametrize("newline", ["\n", " \r\n"], ids=["clean", "crlf"])
 def test_a_log_of_dumps(upstream, tmp_path, flags, newline):
     command = [upstream.OPT, f"--pass-pipeline=builtin.module({PIPELINE},cse)", "--mlir-disable-threading"]
     command += [f"--mlir-print-ir-{flag}" for flag in flags.split()]
     done = subprocess.run(
         command, input=TWO_FUNCTIONS, capture_output=True, text=True, check=True, cwd=tmp_path
     )
-    (tmp_path / "log").write_text(done.stderr + done.stdout, newline=newline)
+    (tmp_path / "log").write_bytes((done.stderr + done.stdout).replace("\n", newline).encode())
     trace = mlirnb.load_dumps(tmp_path / ("tree" if "tree" in flags else "log"))
     assert list(dict.fromkeys(step.pass_name for step in trace))[:3] == [
         "tosa-to-linalg",

@@ -1,13 +1,8 @@
 """Invalid text is a ParseError, and undefined behaviour a RunError. Neither harms the process."""
 
-import signal
-import subprocess
-import sys
-import time
-
 import numpy as np
 import pytest
-from support import each_executor, function
+from support import assert_interruptible, each_executor, function
 
 import mlirnb
 from mlirnb.reference import allocation
@@ -79,6 +74,7 @@ UNDEFINED = {
     "%a = memref.alloc() : memref<9xf32>\nlinalg.copy ins(%a : memref<9xf32>) outs(%m : memref<?xf32>)": "differ in the size",
     "%a = memref.alloc() : memref<4xf32>\nmemref.dealloc %a : memref<4xf32>\nscf.for %i = %c0 to %c1 step %c1 { memref.store %x, %a[%i] : memref<4xf32> }": "after it was freed",
     "%a = memref.alloc(%big, %big) : memref<?x?xf32>\nmemref.store %x, %a[%c0, %c0] : memref<?x?xf32>": "memref.alloc.*GiB",
+    "%a = memref.alloc() : memref<9999999999999xf32>\nmemref.store %x, %a[%big] : memref<9999999999999xf32>": "memref.alloc.*GiB",
     "%zero = arith.subi %big, %big : index\n%q = arith.remui %c1, %zero : index\nvector.print %q : index": "arith.remui.*zero",
     '%no = arith.cmpi eq, %big, %c0 : index\ncf.assert %no, "as <planned>"': "cf.assert.*as <planned>",
     "func.call @main(%m, %big, %x) : (memref<?xf32>, index, f32) -> ()": "recursion endless",
@@ -125,20 +121,5 @@ ENDLESS = {
 @pytest.mark.parametrize("execute", ["run", "compile()", "apply('optimize').compile()"])
 @pytest.mark.parametrize("program", ENDLESS)
 def test_an_interrupt_stops_any_run(program, execute):
-    script = f"""import signal, mlirnb
-signal.signal(signal.SIGINT, signal.default_int_handler)
-function = mlirnb.parse('''func.func @main(%go: i1) {{ {ENDLESS[program]} return }}''').{execute}
-function(False)
-try:
-    print(flush=True)
-    function(True)
-except KeyboardInterrupt:
-    raise SystemExit(42)"""
-    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as child:
-        child.stdout.readline()
-        time.sleep(1)
-        child.send_signal(signal.SIGINT)
-        try:
-            assert child.wait(20) == 42
-        finally:
-            child.kill()
+    text = f"func.func @main(%go: i1) {{ {ENDLESS[program]} return }}"
+    assert_interruptible(f"function = mlirnb.parse({text!r}).{execute}\nfunction(False)", "function(True)")

@@ -1,15 +1,11 @@
 """Threads, and the cache of kernels."""
 
 import os
-import signal
-import subprocess
-import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from support import assert_same, function
+from support import assert_interruptible, assert_same, function
 
 import mlirnb
 from mlirnb import host
@@ -50,25 +46,11 @@ def test_a_kernel_may_be_called_from_several_threads(rng):
 
 
 def test_an_interrupt_stops_every_thread():
-    script = """import signal, mlirnb
-signal.signal(signal.SIGINT, signal.default_int_handler)
-kernel = mlirnb.parse('''func.func @main(%go: i1) {
-  scf.forall (%i) in (1000000) { scf.while : () -> () { scf.condition(%go) } do { scf.yield } }
-  return
-}''').compile(threads=3)
-try:
-    print(flush=True)
-    kernel(True)
-except KeyboardInterrupt:
-    raise SystemExit(42)"""
-    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as child:
-        child.stdout.readline()
-        time.sleep(0.5)
-        child.send_signal(signal.SIGINT)
-        try:
-            assert child.wait(20) == 42
-        finally:
-            child.kill()
+    text = """func.func @main(%go: i1) {
+      scf.forall (%i) in (1000000) { scf.while : () -> () { scf.condition(%go) } do { scf.yield } }
+      return
+    }"""
+    assert_interruptible(f"kernel = mlirnb.parse({text!r}).compile(threads=3)", "kernel(True)")
 
 
 @pytest.mark.parametrize("quota, cores", [("50000 100000", 1), ("max 100000", len(os.sched_getaffinity(0)))])

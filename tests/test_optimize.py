@@ -259,6 +259,18 @@ def test_overlapping_arguments_give_what_the_plain_loops_do(execute, rng):
         assert_agree(MATMUL.run, execute(MATMUL.apply("optimize")), *arguments)
 
 
+def test_long_affine_loops_may_have_overlapping_arguments():
+    t = "memref<?xi32>"
+    module = function(
+        f"(%a: {t}, %b: {t})",
+        f"affine.for %i = 0 to 3000000 {{ %x = affine.load %a[%i] : {t}  affine.store %x, %b[%i + 1] : {t} }}\nreturn",
+    )
+    optimized, memory = module.apply("optimize"), np.arange(7, 3_000_008, dtype="i")
+    optimized.compile(threads=2)(memory, memory)
+    assert op_counts(optimized)["affine.parallel"] == 1
+    assert (memory == 7).all()
+
+
 def test_a_schedule_states_what_it_assumes_of_buffers(rng):
     tiled, a = MATMUL.apply("linalg-tile{sizes=4,4}"), numbers(rng, (16, 16))
     with pytest.raises(mlirnb.RunError, match=r"%c.*llvm\.noalias, but overlaps argument 0"):

@@ -6,13 +6,18 @@ from math import prod
 from typing import Any
 
 import numpy as np
-from xdsl.ir import SSAValue
+from xdsl.dialects import memref
+from xdsl.ir import Block, SSAValue
 
 from mlirnb.dialects.elements import Array
 from mlirnb.dialects.types import dtype_of, shape_of
+from mlirnb.native.numpy_ops import ALIGNMENT, is_plain
+from mlirnb.passes.bufferize.ownership import users_through_views
 from mlirnb.reference.allocation import aligned, require_room
+from mlirnb.reference.interpreter import failure
+from mlirnb.reference.semantics import Undefined
 
-ALIGNMENT = 64
+ACCESSES = ("load", "store", ".copy", ".dim", ".transfer_read", ".transfer_write")
 
 
 @dataclass
@@ -27,6 +32,19 @@ class Tenant:
     def size(self) -> int:
         dtype: Any = dtype_of(self.buffer)
         return -(-prod(shape_of(self.buffer)) * dtype.itemsize // ALIGNMENT) * ALIGNMENT
+
+
+def tenants_of(block: Block) -> list[Tenant]:
+    """The buffers of static size that only loops and copies use, directly or through views."""
+    positions, found = {inner: position for position, op in enumerate(block.ops) for inner in op.walk()}, []
+    for op in block.ops:
+        if isinstance(op, memref.AllocOp) and is_plain(op.memref):
+            users = list(users_through_views(op.memref))
+            alignment = op.alignment.value.data if op.alignment else 1
+            if alignment <= ALIGNMENT and all(user.name.endswith(ACCESSES) for user in users):
+                last = max((positions[user] for user in users), default=positions[op])
+                found.append(Tenant(op.memref, positions[op], last))
+    return found
 
 
 class Arena:
@@ -51,7 +69,11 @@ class Arena:
         try:
             return self._idle.pop()
         except IndexError:
-            require_room([self.size], 1)
+            try:
+                require_room([self.size], 1)
+            except Undefined as complaint:
+                largest: Any = max(self._tenants, key=lambda tenant: tenant.size).buffer
+                raise failure(largest.op, complaint) from None
             (memory := aligned([self.size], np.uint8, ALIGNMENT)).fill(0)
             return [
                 np.ndarray(shape_of(t.buffer), dtype_of(t.buffer), memory, t.offset) for t in self._tenants

@@ -5,45 +5,35 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
 from functools import partial
-from math import prod
 from time import perf_counter
 from typing import Any
 
 import ml_dtypes
 import numpy as np
-from xdsl.dialects import bufferization, func, memref
-from xdsl.ir import Block, Operation, OpResult, SSAValue
+from xdsl.dialects import func, memref
+from xdsl.ir import Operation, OpResult, SSAValue
 from xdsl.traits import SymbolTable
 
 from mlirnb.collecting import collecting_rarely
 from mlirnb.dialects.control import is_loop
-from mlirnb.dialects.elements import CONSTANT_PROPERTIES, constant_int, constant_of
+from mlirnb.dialects.elements import CONSTANT_PROPERTIES, constant_of
 from mlirnb.dialects.labels import name_of
-from mlirnb.dialects.subviews import mixed_lists
 from mlirnb.dialects.types import (
-    DYNAMIC,
-    dtype_of,
-    element_of,
-    has_identity_layout,
     index,
     is_memref,
-    is_static,
-    is_unranked,
-    is_vector,
     shape_of,
-    strides_of,
 )
 from mlirnb.ir.locations import describe, show_position
 from mlirnb.ir.names import op_name
-from mlirnb.native.arena import ALIGNMENT, Arena, Tenant
+from mlirnb.native.arena import Arena, tenants_of
 from mlirnb.native.intrinsics import WORDS
 from mlirnb.native.nest import Nest, Variant
 from mlirnb.native.nests import Nests, fetch
+from mlirnb.native.numpy_ops import numpy_expression
 from mlirnb.native.partition import partition
 from mlirnb.native.source import Code
 from mlirnb.native.writer import Target
-from mlirnb.passes.bufferize.ownership import users_through_views
-from mlirnb.reference.allocation import UNCHECKED_BYTES, aligned, contiguous, read_only
+from mlirnb.reference.allocation import aligned, contiguous, read_only
 from mlirnb.reference.interpreter import Frame, Interpreter
 from mlirnb.reference.ownership import sees_allocations
 from mlirnb.text import one_line
@@ -56,13 +46,7 @@ HELPERS = {
     "read_only": read_only,
 }
 
-ACCESSES = ("load", "store", ".copy", ".dim", ".transfer_read", ".transfer_write")
 _running: ContextVar[Interpreter] = ContextVar("running")
-
-
-def _dtype_text(value: SSAValue) -> str:
-    dtype: Any = dtype_of(value)
-    return f"{'np' if dtype.kind in 'biuf' and hasattr(np, dtype.name) else 'ml_dtypes'}.{dtype.name}"
 
 
 def _tuple(texts: Iterable[str]) -> str:
@@ -70,52 +54,10 @@ def _tuple(texts: Iterable[str]) -> str:
     return f"({', '.join(listed)}{',' * (len(listed) == 1)})"
 
 
-def _is_plain(*values: SSAValue) -> bool:
-    return all(
-        is_static(value)
-        and has_identity_layout(value)
-        and dtype_of(value) is not None
-        and not is_vector(element_of(value))
-        for value in values
-    )
-
-
-def _static_slices(op: memref.SubviewOp) -> str | None:
-    """NumPy's notation for a subview that the verifier has found to be in bounds."""
-    offsets, sizes, steps = mixed_lists(op)
-    if len(op.operands) > 1 or not is_static(op.source) or min(steps, default=0) < 1:
-        return None
-    if len(shape_of(op.result)) != len(sizes) or is_vector(element_of(op.source)):
-        return None
-    return ", ".join(
-        f"{at}:{at + n * step}{f':{step}' * (step > 1)}" for at, n, step in zip(offsets, sizes, steps)
-    )
-
-
-def _only_forgets(op: memref.CastOp) -> bool:
-    """Whether the result's type promises nothing that the source's does not."""
-    given, promised = ([*shape_of(x), *(strides_of(x) or ["any"])] for x in (op.source, op.dest))
-    is_strided = "any" not in given and (strides_of(op.dest) is not None) and not has_identity_layout(op.dest)
-    return is_strided and all(new in (old, None, DYNAMIC) for old, new in zip(given, promised))
-
-
 def _captured(op: Operation) -> list[SSAValue]:
     """The values from outside that `op` uses."""
     used = (operand for inner in op.walk() for operand in inner.operands)
     return [value for value in dict.fromkeys(used) if not op.regions or not op.is_ancestor(value.owner)]
-
-
-def _tenants(block: Block) -> list[Tenant]:
-    """The buffers of static size that only loops and copies use, directly or through views."""
-    positions, found = {inner: position for position, op in enumerate(block.ops) for inner in op.walk()}, []
-    for op in block.ops:
-        if isinstance(op, memref.AllocOp) and _is_plain(op.memref):
-            users = list(users_through_views(op.memref))
-            alignment = op.alignment.value.data if op.alignment else 1
-            if alignment <= ALIGNMENT and all(user.name.endswith(ACCESSES) for user in users):
-                last = max((positions[user] for user in users), default=positions[op])
-                found.append(Tenant(op.memref, positions[op], last))
-    return found
 
 
 def _compile_all(variants: Sequence[Variant]) -> None:
@@ -220,7 +162,9 @@ class Driver:
         code = self._code
         self._function_name = code.name(function.sym_name.data)
         parameters = ", ".join(map(self._define, function.args))
-        tenants = [] if self._is_watchful or len(function.body.blocks) > 1 else _tenants(function.body.block)
+        tenants = (
+            [] if self._is_watchful or len(function.body.blocks) > 1 else tenants_of(function.body.block)
+        )
         self.arena, self._places = Arena(tenants), {tenant.buffer: i for i, tenant in enumerate(tenants)}
         with code.block(f"def {self._function_name}({parameters}{', ' * bool(parameters)}arena)"):
             if len(function.body.blocks) > 1:
@@ -300,50 +244,12 @@ class Driver:
     def _write_op(self, op: Operation) -> None:
         if op.name in (*CONSTANT_PROPERTIES, "memref.get_global"):
             return  # fetched when first used
-        if not self._is_watchful and (expression := self._expression(op)):
+        if op.results and op.results[0] in self._places:
+            self._code.add(f"{self._define(op.results[0])} = arena[{self._places[op.results[0]]}]")
+        elif not self._is_watchful and (expression := numpy_expression(op, self._use)):
             self._code.add(f"{self._define(op.results[0])} = {expression}")
         else:
             self._interpret(op, f"not native: {self.nests.find(op)}" if is_loop(op) else "")
-
-    def _expression(self, op: Operation) -> str | None:
-        """Plain NumPy for an op that cannot fail."""
-        result = op.results[0] if op.results else None
-        if result and result in self._places:
-            return f"arena[{self._places[result]}]"
-        if (
-            isinstance(op, memref.AllocOp)
-            and _is_plain(op.memref)
-            and 8 * prod(shape_of(op.memref)) < UNCHECKED_BYTES
-        ):
-            arguments = f"{shape_of(op.memref)}, {_dtype_text(op.memref)}"
-            alignment = (
-                op.alignment.value.data if op.alignment else ALIGNMENT * (prod(shape_of(op.memref)) > 2**14)
-            )
-            return f"aligned({arguments}, {alignment})" if alignment else f"np.empty({arguments})"
-        if isinstance(op, (memref.CollapseShapeOp, memref.ExpandShapeOp)) and _is_plain(op.src, op.result):
-            return f"{self._use(op.src)}.reshape({shape_of(op.result)})"
-        if isinstance(op, memref.CastOp) and _only_forgets(op):
-            return self._use(op.source)
-        if isinstance(op, memref.SubviewOp) and (slices := _static_slices(op)):
-            return f"{self._use(op.source)}[{slices}]"
-        if isinstance(op, memref.DimOp) and constant_int(op.index) in range(len(shape_of(op.source))):
-            return f"{self._use(op.source)}.shape[{self._use(op.index)}]"
-        if (
-            isinstance(op, bufferization.ToTensorOp)
-            and op.restrict
-            and not is_unranked(op.memref)
-            and result
-            and shape_of(op.memref) == shape_of(result)
-        ):
-            return self._use(op.memref)
-        if (
-            isinstance(op, bufferization.ToBufferOp)
-            and op.read_only
-            and _is_plain(op.memref)
-            and is_static(op.tensor)
-        ):
-            return f"read_only(contiguous({self._use(op.tensor)}))"
-        return None
 
     def _interpret(self, op: Operation, comment: str = "") -> None:
         self._name_kernels_in(op)

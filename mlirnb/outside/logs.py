@@ -48,7 +48,7 @@ class Dump:
             data = file.read(self.stop - self.start)
         if zlib.crc32(data) != self.checksum:
             raise ParseError(f"{self.path} has changed since it was loaded; load it again")
-        text = data.decode(errors="replace").replace("\r\n", "\n").removeprefix("\n") + "\n"
+        text = "".join(line.rstrip() + "\n" for line in data.decode(errors="replace").split("\n")[1:])
         op = WHOLE_OP.search(text)
         return text[: trailer.end()] if op and (trailer := TRAILER.match(text, op.end())) else text
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from xdsl.dialects import bufferization, func, memref
+from xdsl.dialects import affine, bufferization, func, memref
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, StringAttr, SymbolRefAttr, UnitAttr
 from xdsl.ir import BlockArgument, Operation, SSAValue
 from xdsl.rewriter import InsertPoint
@@ -95,7 +95,7 @@ def copy_function(op: func.FuncOp, rewriter: Rewriter) -> None:
     ):
         raise NoMatch("it has a copy, is one, or is called from within the module")
     if not any(map(_writes_beside_an_argument, op.walk())):
-        raise NoMatch("no linalg op in it writes to one of its arguments and touches another")
+        raise NoMatch("no linalg op or affine loop in it writes to one of its arguments and touches another")
     copy = clone(op)
     copy.sym_name, copy.sym_visibility = (
         StringAttr(rewriter.fresh_symbol(f"{op.sym_name.data}_as_written")),
@@ -107,10 +107,13 @@ def copy_function(op: func.FuncOp, rewriter: Rewriter) -> None:
 
 
 def _writes_beside_an_argument(op: Operation) -> bool:
-    if not isinstance(op, linalg.StructuredOp):
+    if not isinstance(op, linalg.StructuredOp | affine.ForOp):
         return False
     touched = {underlying(x) for inner in op.walk() for x in inner.operands if is_memref(x)}
-    written = {underlying(x) for x in View.of(op).outputs if is_memref(x)}
+    stores = (inner.operands[1] for inner in op.walk() if isinstance(inner, affine.StoreOp | memref.StoreOp))
+    written = map(
+        underlying, stores if isinstance(op, affine.ForOp) else filter(is_memref, View.of(op).outputs)
+    )
     return any(map(_is_parameter, written)) and sum(map(_is_parameter, touched)) > 1
 
 

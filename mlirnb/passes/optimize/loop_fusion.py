@@ -11,6 +11,7 @@ from mlirnb.dialects.declaring import parts_of
 from mlirnb.dialects.effects import effect_of
 from mlirnb.dialects.elements import constant_int
 from mlirnb.dialects.labels import name_of
+from mlirnb.dialects.types import is_tensor
 from mlirnb.passes.bufferize.ownership import underlying
 from mlirnb.passes.building.scalars import INDEPENDENT
 from mlirnb.passes.optimize.apart import promises_needed
@@ -43,13 +44,15 @@ def _touched(loop: scf.ForOp) -> tuple[set[SSAValue], dict[SSAValue, bool]]:
     return written, by_row
 
 
+def _can_be_passed(op: Operation) -> bool:
+    """A tensor may stand for a buffer that the loop has to fill first."""
+    is_idle = effect_of(op) == "none" or isinstance(op, memref.AllocOp)
+    return is_idle and not op.regions and not any(map(is_tensor, (*op.operands, *op.results)))
+
+
 def _loop_before(op: Operation) -> scf.ForOp:
     earlier = op.prev_op
-    while (
-        earlier
-        and not earlier.regions
-        and (effect_of(earlier) == "none" or isinstance(earlier, memref.AllocOp))
-    ):
+    while earlier and _can_be_passed(earlier):
         earlier = earlier.prev_op
     if not isinstance(earlier, scf.ForOp) or INDEPENDENT not in earlier.attributes:
         raise NoMatch("no loop of independent iterations comes just before it")
