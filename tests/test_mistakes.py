@@ -10,7 +10,7 @@ from mlirnb.reference import allocation
 ARGUMENTS = "(%x: f32, %n: index, %c: i1, %t: tensor<2x3xf32>, %m: memref<4xf32>, %v: vector<4xf32>)"
 INVALID = {
     "%0 = arith.addf %x, %n : f32": "%n has the type index",
-    "%0 = arith.addi %x, %x : f32": "must be .*integer",
+    "%0 = arith.addi %x, %x : f32": "expected a signless integer",
     "%0 = arith.adf %x, %x : f32": r"did you mean arith\.addf",
     "%0 = arith.negf %1 : f32\n%1 = arith.negf %x : f32": "before its definition",
     "scf.if %c { %0 = arith.negf %x : f32 }\n%1 = arith.negf %0 : f32": "not defined in this scope",
@@ -29,7 +29,7 @@ INVALID = {
     "%0 = memref.alloc() : memref<?xf32>": "dynamic",
     "%0 = memref.subview %m[1] [2] [1] : memref<4xf32> to memref<2xf32>": "offset: 1",
     "%0 = tensor.extract_slice %t[1, 0] [2, 3] [1, 1] : tensor<2x3xf32> to tensor<2x3xf32>": "out of bounds",
-    "%0 = tensor.collapse_shape %t [[0, 1]] : tensor<2x3xf32> into tensor<5xf32>": "5",
+    "%0 = tensor.collapse_shape %t [[0, 1]] : tensor<2x3xf32> into tensor<5xf32>": "sizes .* do not fit",
     "%0 = tensor.cast %t : tensor<2x3xf32> to tensor<3x?xf32>": "3x",
     "%0 = linalg.matmul ins(%t, %t : tensor<2x3xf32>, tensor<2x3xf32>) outs(%t : tensor<2x3xf32>) -> tensor<2x3xf32>": "has size 2, but loop d2 has size 3",
     "%0 = vector.extract %v[4] : f32 from vector<4xf32>": "4",
@@ -63,7 +63,7 @@ def test_limits(text, words):
 
 
 UNDEFINED = {
-    "%0 = memref.load %m[%big] : memref<?xf32>": r"memref\.load at <text>:6.*out of bounds",
+    "%0 = memref.load %m[%big] : memref<?xf32>\nvector.print %0 : f32": r"memref\.load at <text>:6.*out of bounds",
     "scf.for %i = %c0 to %big step %c1 { memref.store %x, %m[%i] : memref<?xf32> }": "memref.store.*out of bounds",
     "affine.for %i = 0 to 9 { affine.store %x, %m[%i - 1] : memref<?xf32> }": "affine.store.*out of bounds",
     "%v = vector.broadcast %x : f32 to vector<8xf32>\nvector.store %v, %m[%c1] : memref<?xf32>, vector<8xf32>": "vector.store.*out of bounds",

@@ -45,7 +45,13 @@ def parse_module(source: Source) -> ModuleOp:
         reader = Reader(source)
         return reader.parse_module()
     except exceptions.ParseError as error:
-        offset, message = error.span.start, error.msg
+        # A branch to a block that does not exist is noticed at the region's end, but lies at the branch.
+        uses = (
+            error.refs
+            if isinstance(error, exceptions.MultipleSpansParseError) and "missing block" in error.msg
+            else ()
+        )
+        offset, message = (uses[0][0] if uses else error.span).start, error.msg
     except RecursionError:
         offset, message = reader.pos if reader else 0, "this is nested too deeply"
     except Exception as error:

@@ -35,9 +35,9 @@ TOO_FAR = "a bound of the loop lies beyond 2**62"
 def counted_loop(
     w: Writer, hint: str, start: Index, stop: Index, step: Index, body: Callable[[Index], None]
 ) -> None:
-    """`step` is known to be positive."""
+    """`step` is known, or has been checked, to be positive."""
     bounds = [start.known, stop.known, step.known]
-    known = range(*bounds) if None not in bounds else None  # pyright: ignore
+    known = range(*bounds) if None not in bounds and step.known else None  # pyright: ignore
     trips = None if known is None else max(0, -((known.start - known.stop) // known.step))
     span = (stop.form - start.form).range[1]
     most_trips = max(span, 0) if known is None and span <= FEW_TRIPS else trips

@@ -39,7 +39,7 @@ class Pattern:
     @property
     def is_ours(self) -> bool:
         """Our own patterns are known to edit through the rewriter alone."""
-        return self.definition.__module__.startswith("mlirnb.")
+        return str(self.definition.__module__).startswith("mlirnb.")
 
     @property
     def remembers(self) -> bool:
