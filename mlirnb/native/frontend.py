@@ -3,6 +3,7 @@
 Kernels use no arrays and no objects, so Numba's other passes and its wrapper would only take time.
 """
 
+import operator
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -18,6 +19,7 @@ from mlirnb.native.machine import ENTRY
 from mlirnb.native.values import Pointer
 
 OBJECT = llvm.pointer
+INSTRUCTIONS = {operator.add: "add", operator.sub: "sub", operator.mul: "mul"}
 
 
 class _Typing(BaseContext):
@@ -54,6 +56,15 @@ _sizes: dict[str, int] = {}
 def _target() -> Any:
     (context := _Target(_Typing())).refresh()
     return context
+
+
+class _Lowering(lowering.Lower):
+    def lower_binop(self, resty: Any, expr: Any, op: Any) -> Any:
+        """Offsets are most of a kernel. For each of their operators, Numba would search all that it knows."""
+        names = expr.lhs.name, expr.rhs.name
+        if op not in INSTRUCTIONS or any(types.unliteral(self.typeof(name)) != types.int64 for name in names):
+            return super().lower_binop(resty, expr, op)
+        return getattr(self.builder, INSTRUCTIONS[op])(*map(self.loadvar, names), flags=["nsw"])
 
 
 class _Library:
@@ -109,7 +120,7 @@ def llvm_of(function: Callable[..., None]) -> str:
             abi_tags=(),
         )
         with context.push_code_library(library := _Library()):
-            (lowered := lowering.Lower(context, library, description, code, {})).lower()
+            (lowered := _Lowering(context, library, description, code, {})).lower()
         _add_entry(context, lowered.function, parameters)
     for variable in lowered.module.global_values:
         variable.linkage = "internal" if variable.linkage == "common" else variable.linkage

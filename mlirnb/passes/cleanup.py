@@ -1,6 +1,7 @@
 """`dce` and `cse`: removing what is unused, and what is computed twice."""
 
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 
 from xdsl.ir import Operation
 from xdsl.traits import IsTerminator
@@ -23,6 +24,12 @@ def erase_unused(op: Operation, rewriter: Rewriter) -> None:
     if effect := first_effect(op):
         raise NoMatch(f"{op_name(effect)} may have an effect")
     rewriter.erase(op)
+
+
+tidy_up = replace(
+    erase_unused, benefit=9, is_worth_trying=lambda op: bool(op.results) and not op.results[0].first_use
+)
+"""For passes that leave ops unused as they go."""
 
 
 @pattern

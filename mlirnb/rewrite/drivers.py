@@ -32,7 +32,7 @@ def _trying(session: Session, patterns: Sequence[Pattern]) -> Callable[[Operatio
     def first_change(op: Operation) -> Change | None:
         if op in session.tracker.nodes and op is not session.module:
             for pattern in candidates(type(op)):
-                if change := session.attempt(pattern, op):
+                if pattern.is_worth_trying(op) and (change := session.attempt(pattern, op)):
                     return change
         return None
 
@@ -51,21 +51,30 @@ def greedily(
 ) -> None:
     """Applies patterns from the top down until none applies. After a rewrite, what it touched is tried next."""
     rewrite = _trying(session, patterns)
+    has_patterns = cache(lambda kind: any(issubclass(kind, pattern.op_types) for pattern in patterns))
     chains: dict[Operation, int] = {}
     limit, steps = max(LONGEST_CHAIN, len(session.tracker.nodes)), -1
     while steps < (steps := len(session.applications)):
         pending = dict.fromkeys(reversed(list(session.module.walk())))
         while pending:
             op, _ = pending.popitem()
-            producers = [operand.owner for operand in op.operands]
-            if not (op in session.tracker.nodes and wanted(op) and (change := rewrite(op))):
+            if not (op in session.tracker.nodes and has_patterns(type(op))):
+                continue
+            operands = tuple(op.operands)
+            if not (wanted(op) and (change := rewrite(op))):
                 continue
             length = chains[op] = chains.get(op, 0) + 1
             if length > limit:
                 raise _cycle(session, op)
             chains.update((node.op, length) for node in change.placed)
             pending.update((node.op, None) for node in change.revised if node.op not in pending)
-            for touched in reversed([*_operations(producers), *(node.op for node in change.placed), op]):
+            for touched in reversed(
+                [
+                    *_operations(operand.owner for operand in operands),
+                    *(node.op for node in change.placed),
+                    op,
+                ]
+            ):
                 pending.pop(touched, None)
                 pending[touched] = None
 

@@ -35,6 +35,8 @@ class Pattern:
     """Among the patterns for one op, higher benefits are tried first."""
     definition: Any = field(default=None)
     """The function or class that someone wrote."""
+    is_worth_trying: Callable[[Operation], bool] = lambda op: True
+    """For a pattern that is offered every op, and whose refusals would only be noise."""
 
     @property
     def is_ours(self) -> bool:

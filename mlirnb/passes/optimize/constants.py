@@ -1,6 +1,7 @@
 """`fold-constants`: what depends on constants alone is computed now, and not in every run."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import prod
 from typing import Any
 
@@ -14,7 +15,7 @@ from mlirnb.dialects.elements import Array, constant_of, dense, integers
 from mlirnb.dialects.labels import name_of
 from mlirnb.dialects.types import dtype_of, element_of, is_scalar, is_static, is_tensor, shape_of
 from mlirnb.passes.building import Builder
-from mlirnb.passes.cleanup import erase_unused
+from mlirnb.passes.cleanup import tidy_up
 from mlirnb.passes.folding import fold_constants, folded
 from mlirnb.passes.optimize.generics import (
     View,
@@ -142,10 +143,7 @@ class FoldConstants(GreedyPass):
     name = "fold-constants"
 
     def patterns(self) -> Sequence[Pattern]:
-        return [
-            erase_unused.with_benefit(2),
-            fold_generic,
-            fold_rearrangement,
-            inline_uniform_inputs,
-            fold_constants,
-        ]
+        on_constants = replace(
+            fold_constants, is_worth_trying=lambda op: constant_of(op.operands[0]) is not None
+        )
+        return [tidy_up, fold_generic, fold_rearrangement, inline_uniform_inputs, on_constants]

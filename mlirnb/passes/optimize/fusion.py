@@ -12,7 +12,7 @@ from mlirnb.dialects.labels import name_of
 from mlirnb.dialects.linalg.structured import projection
 from mlirnb.dialects.types import is_static, is_tensor
 from mlirnb.passes.building import Builder
-from mlirnb.passes.cleanup import erase_unused
+from mlirnb.passes.cleanup import tidy_up
 from mlirnb.passes.optimize.generics import (
     View,
     copy_of_body,
@@ -171,7 +171,7 @@ class SinkTransposes(GreedyPass):
 
     def patterns(self) -> Sequence[Pattern]:
         return [
-            erase_unused.with_benefit(3),
+            tidy_up,
             erase_copy.with_benefit(2),
             read_through_rearrangement,
             sink_transpose,

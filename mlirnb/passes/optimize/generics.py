@@ -59,7 +59,10 @@ def elementwise(op: object) -> View:
             f"{op_name(op) if isinstance(op, Operation) else 'an argument'} is not a structured linalg op"
         )
     view = on_tensors(op)
-    if len(view.outputs) != 1 or not view.overwrites(0) or not is_pure(op):
+    is_arithmetic = all(
+        inner.name.startswith(("arith.", "math.", "linalg.")) and not inner.regions for inner in view.body.ops
+    )
+    if len(view.outputs) != 1 or not view.overwrites(0) or not (is_arithmetic or is_pure(op)):
         raise NoMatch(f"{name_of(op.results[0])} is not computed element by element")
     return view
 

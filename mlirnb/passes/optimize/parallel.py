@@ -35,7 +35,7 @@ def _require_worthwhile(op: Operation, least_work: int) -> None:
             raise NoMatch(f"the {holder.name} around it is shared out already, or would be first")
         if is_loop(holder) and least_work:
             raise NoMatch(f"threads share only an outermost loop, and it is inside {holder.name}")
-    if (work := work_of(op, 16 if work_of(op, 0) > least_work / 16 else 1024)) < least_work:
+    if least_work and (work := work_of(op, 16 if work_of(op, 0) > least_work / 16 else 1024)) < least_work:
         raise NoMatch(f"it runs about {work:,.0f} ops, too few to wake a thread for")
 
 

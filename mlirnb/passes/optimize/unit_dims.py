@@ -16,7 +16,7 @@ from mlirnb.dialects.types import DYNAMIC, element_of, is_static, is_tensor, ran
 from mlirnb.passes.building import Builder
 from mlirnb.passes.building.builder import grouping
 from mlirnb.passes.canonicalize import fold_static_size
-from mlirnb.passes.cleanup import erase_unused
+from mlirnb.passes.cleanup import tidy_up
 from mlirnb.passes.optimize.generics import (
     View,
     border_constant,
@@ -151,5 +151,5 @@ class DropUnitDims(GreedyPass):
     name = "linalg-drop-unit-dims"
 
     def patterns(self) -> Sequence[Pattern]:
-        first = [erase_unused.with_benefit(3), fold_static_size.with_benefit(2)]
+        first = [tidy_up, fold_static_size.with_benefit(2)]
         return [*first, drop_unit_loops, drop_unit_dims_of_pad_or_slice, merge_reshapes, size_from_source]
