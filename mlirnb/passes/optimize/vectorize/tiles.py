@@ -15,9 +15,7 @@ from xdsl.dialects import arith, memref, vector
 from xdsl.dialects.builtin import (
     AffineMapAttr,
     ArrayAttr,
-    BoolAttr,
     DenseArrayBase,
-    IntegerAttr,
     VectorType,
     i16,
     i32,
@@ -47,7 +45,7 @@ FIRST_CACHE, SECOND_CACHE = 2**14, 2**18
 
 Processors with 512-bit vectors have twice the second.
 """
-MOST_ROWS, AHEAD = 8, 16
+MOST_ROWS = 8
 
 
 @dataclass(frozen=True)
@@ -61,8 +59,6 @@ class Plan:
     """How many tiles take a panel in turn before the next panel does, so that their inputs stay in cache."""
     summed: list[int]
     pairs: Contraction | None
-    streamed: int | None
-    """The operand whose panels are too long for the first cache, so that they are fetched ahead."""
 
     @staticmethod
     def of(view: View, width: int, height: int) -> Plan:
@@ -82,9 +78,7 @@ class Plan:
         )
         summed = [loop for loop in range(len(sizes)) if loop not in kept]
         pairs = c if c and panel_width(view.maps[c.right], summed[-1]) == 2 and sums_pairs(c) else None
-        is_long = packed and not pairs and count_of(view, summed) * width * 4 > 2 * FIRST_CACHE
-        streamed = c.right if c and is_long else None
-        return Plan(column, width, rows, height, _block(c, height) if c else 1, summed, pairs, streamed)
+        return Plan(column, width, rows, height, _block(c, height) if c else 1, summed, pairs)
 
 
 def _best_height(sizes: Sequence[int], most: int) -> int:
@@ -180,8 +174,6 @@ class _TileLoops:
         }
 
         def accumulate(inner: At, *totals: SSAValue) -> list[SSAValue]:
-            if plan.streamed is not None:
-                self._prefetch({**at, **inner})
             add = self._add_pairs if plan.pairs else self._add
             return [add(lanes, {**row, **inner}, total) for row, total in zip(rows, totals)]
 
@@ -191,15 +183,6 @@ class _TileLoops:
         for row, total in zip(rows, totals):
             group.store(lanes, row, total)
         return None
-
-    def _prefetch(self, at: At) -> None:
-        main, loop, position = self.group.main, self.plan.summed[-1], self.plan.streamed or 0
-        place = self.e.place(main.maps[position], {**at, loop: at[loop] + AHEAD})
-        yes, no = BoolAttr.from_bool(True), BoolAttr.from_bool(False)
-        hints = {"isWrite": no, "localityHint": IntegerAttr(3, i32), "isDataCache": yes}
-        self.e.b.insert(
-            op_type("memref.prefetch").create(operands=[main.operands[position], *place], properties=hints)
-        )
 
     def _add(self, lanes: Lanes, at: At, total: SSAValue) -> SSAValue:
         return lanes.spread(lanes.compute(self.group.main, at, {self.group.main.view.body.args[-1]: total}))
