@@ -1,8 +1,8 @@
-"""What a function's attributes promise about the memory of its arguments."""
+"""What attributes promise about which memory overlaps."""
 
 from typing import Any
 
-from xdsl.dialects import func
+from xdsl.dialects import bufferization, func
 from xdsl.dialects.builtin import SymbolRefAttr
 from xdsl.ir import BlockArgument, Operation
 
@@ -12,6 +12,12 @@ FALLBACK = "mlirnb.if_arguments_overlap"
 """On a function: the one to call instead when that promise would be broken."""
 AS_WRITTEN = "mlirnb.as_written"
 """On that fallback: its loops must keep their order."""
+BRIDGE = "bridge"
+"""On a `bufferization.to_tensor`: nothing writes the buffer while the tensor is needed, so the two can share memory."""
+
+
+def is_bridge(op: object) -> bool:
+    return isinstance(op, bufferization.ToTensorOp) and BRIDGE in op.attributes
 
 
 def function_around(op: Operation | None) -> func.FuncOp | None:

@@ -23,4 +23,10 @@ def identity_of(name: str, typed: Typed) -> float:
         "maxnumf": nan,
         "minnumf": nan,
     }
-    return {"mulf": 1, "muli": 1, "andi": -1, "minui": -1, **extremes}.get(name, 0)
+    return {"addf": -0.0, "mulf": 1, "muli": 1, "andi": -1, "minui": -1, **extremes}.get(name, 0)
+
+
+def start_of(kind: str, typed: Typed) -> float:
+    """Where MLIR starts a reduction that is given no first value: at the identity, but a sum at +0."""
+    name = combining_op(kind, typed)
+    return 0.0 if name == "addf" else identity_of(name, typed)

@@ -53,6 +53,16 @@ def layout_of(typed: Typed) -> Layout | None:
     return Layout(offset, found)
 
 
+def overlaps_itself(sizes: Sequence[int], strides: Sequence[Number]) -> bool:
+    """Whether the strides that are known may put two elements in one place, as a stride of 0 does."""
+    reach, moving = 0, ((abs(stride), size) for stride, size in zip(strides, sizes) if stride is not None)
+    for stride, size in sorted(pair for pair in moving if pair[1] not in (0, 1)):
+        if stride <= reach:
+            return True
+        reach += stride * (1 if size == DYNAMIC else size - 1)
+    return False
+
+
 def sliced_layout(whole: Layout, offsets: Sequence[Any], steps: Sequence[Any]) -> Layout:
     shifts = [whole.offset, *map(_times, map(known, offsets), whole.strides)]
     offset = None if None in shifts else sum(shift or 0 for shift in shifts)

@@ -15,8 +15,9 @@ from mlirnb.dialects.control import is_loop
 from mlirnb.dialects.work import work_of
 from mlirnb.execution.boundary import Boundary, find_entry
 from mlirnb.execution.library import Functions, Library
+from mlirnb.ir.symbols import Symbols
 from mlirnb.reference import Interpreter
-from mlirnb.reference.interpreter import Frame
+from mlirnb.reference.interpreter import Frame, complete
 
 if TYPE_CHECKING:
     from mlirnb.native.nests import Nests
@@ -27,7 +28,7 @@ WORTH_COMPILING = 10_000
 
 class Program:
     def __init__(self, module: ModuleOp) -> None:
-        self._module, self._library = module, Library()
+        self._module, self._library, self._symbols = module, Library(), Symbols()
         self._boundaries: dict[str | None, tuple[func.FuncOp, Boundary]] = {}
         self._costs: dict[Operation, float] = {}
         self._spent: Counter[Operation] = Counter()
@@ -47,10 +48,13 @@ class Program:
             return self.run(arguments, boundary.fallback, functions, frames)
         library = Library(functions) if functions else self._library
         interpreter = Interpreter(
-            partial(self._shortcut, frozenset(library.supplied)), library, frames=frames
+            partial(self._shortcut, frozenset(library.supplied)),
+            library,
+            frames=frames,
+            symbols=self._symbols,
         )
         with np.errstate(all="ignore"):
-            return boundary.call(lambda values: interpreter.call(function, values), arguments)
+            return boundary.call(lambda values: complete(interpreter.call(function, values)), arguments)
 
     def _shortcut(self, supplied: frozenset[str], op: Operation) -> Callable[[Frame], Sequence[Any]] | None:
         """A loop is compiled once its runs so far, with this one, would take longer to interpret."""
@@ -62,5 +66,5 @@ class Program:
         if supplied not in self._nests:
             from mlirnb.native.nests import Nests, Target  # loads Numba
 
-            self._nests[supplied] = Nests(Target(supplied))
+            self._nests[supplied] = Nests(Target(supplied, self._symbols))
         return self._nests[supplied].shortcut(op)

@@ -13,10 +13,10 @@ from mlirnb.ir.names import block_name, set_block_name
 class Namer:
     """The names in use within one function. Values must be claimed from the outside in."""
 
-    def __init__(self, scope: Operation) -> None:
-        self._scope = scope
+    def __init__(self, scope: Operation, claimed: dict[Label, Region]) -> None:
+        """All the functions of a module share `claimed`, since a label stands for one value in all of it."""
+        self._scope, self._regions = scope, claimed
         self._uses: Counter[str] = Counter()
-        self._regions: dict[Label, Region] = {}
         self._defined: set[tuple[Region, str]] = set()
         self._suffixes: defaultdict[str, Iterator[int]] = defaultdict(lambda: count(1))
         self._numbers: Iterator[int] | None = None

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 
 from xdsl.dialects.builtin import FloatAttr, IntegerAttr, ModuleOp, StringAttr, UnknownLoc
-from xdsl.ir import Attribute, Block, Operation, SSAValue
+from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.traits import IsTerminator
 
 from mlirnb.dialects.labels import Label, label_of, set_label
@@ -90,6 +90,7 @@ class Tracker:
         self.constants: dict[tuple[Block, Attribute], dict[Node, None]] = {}
         """The scalar constants of each block, by value."""
         self.symbol_users: dict[str | None, dict[Node, None]] = {}
+        self._claimed: dict[Label, Region] = {}
         self._blocks: dict[Block, BlockRecord] = {}
         self._earlier: dict[Operation, Node] = {}
         self._root: OpRecord | None = None
@@ -242,7 +243,7 @@ class Tracker:
         earlier = self._earlier.get(op)
         if self._root and isinstance(op.location, UnknownLoc):
             op.location = self._root.location
-        namer = parent.namer if parent and not is_isolated(op) else Namer(op)
+        namer = parent.namer if parent and not is_isolated(op) else Namer(op, self._claimed)
         region = op.parent_region()
         results = (
             [parent.namer.claim(r, region, region_is_new) for r in op.results] if parent and region else []

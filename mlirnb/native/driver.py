@@ -12,7 +12,6 @@ import ml_dtypes
 import numpy as np
 from xdsl.dialects import func, memref
 from xdsl.ir import Operation, OpResult, SSAValue
-from xdsl.traits import SymbolTable
 
 from mlirnb.collecting import collecting_rarely
 from mlirnb.dialects.control import is_loop
@@ -25,6 +24,7 @@ from mlirnb.dialects.types import (
 )
 from mlirnb.ir.locations import describe, show_position
 from mlirnb.ir.names import op_name
+from mlirnb.ir.symbols import Symbols
 from mlirnb.native.arena import Arena, tenants_of
 from mlirnb.native.intrinsics import WORDS
 from mlirnb.native.nest import Nest, Variant
@@ -32,9 +32,9 @@ from mlirnb.native.nests import Nests, fetch
 from mlirnb.native.numpy_ops import numpy_expression
 from mlirnb.native.partition import partition
 from mlirnb.native.source import Code
-from mlirnb.native.writer import Target
+from mlirnb.native.writer import INVARIANT_OPS, Target
 from mlirnb.reference.allocation import aligned, contiguous, read_only
-from mlirnb.reference.interpreter import Frame, Interpreter
+from mlirnb.reference.interpreter import Frame, Interpreter, complete
 from mlirnb.reference.ownership import sees_allocations
 from mlirnb.text import one_line
 
@@ -72,10 +72,8 @@ def _compile_all(variants: Sequence[Variant]) -> None:
 class Driver:
     @collecting_rarely()
     def __init__(self, function: func.FuncOp, library: Any, threads: int) -> None:
-        self.nests, self._code = (
-            Nests(Target(frozenset(library.supplied), threads)),
-            Code([*WORDS, *HELPERS, "arena"]),
-        )
+        self._symbols, self._code = Symbols(), Code([*WORDS, *HELPERS, "arena"])
+        self.nests = Nests(Target(frozenset(library.supplied), self._symbols, threads))
         self._library, self._is_watchful = library, sees_allocations(function.get_toplevel_object())
         self._namespace: dict[str, Any] = dict(HELPERS)
         self._names: dict[SSAValue, str] = {}
@@ -87,7 +85,6 @@ class Driver:
         """By structure, with the name of the first nest that has it."""
         self._kernel_sources: list[str] = []
         self._reached: set[Operation] = set()
-        self._symbols: dict[Operation, Operation | None] = {}
         self._interprets = self._is_watchful or len(function.body.blocks) > 1
         self._write(function)
         _compile_all([variant for _, variant in self.kernels.values()])
@@ -138,15 +135,19 @@ class Driver:
 
     def _name_kernels_in(self, op: Operation) -> None:
         """Finds every nest that the interpreter may reach from `op`."""
-        if op.regions and isinstance(nest := self.nests.find(op), Nest):
-            self._name_kernel(nest)
-            return
-        callee = SymbolTable.lookup_symbol(op, op.callee) if isinstance(op, func.CallOp) else None
-        if callee and callee not in self._reached:
-            self._reached.add(callee)
-            self._name_kernels_in(callee)
-        for inner in (inner for region in op.regions for block in region.blocks for inner in block.ops):
-            self._name_kernels_in(inner)
+        pending = [op]
+        while pending:
+            op = pending.pop()
+            if op.regions and isinstance(nest := self.nests.find(op), Nest):
+                self._name_kernel(nest)
+                continue
+            pending += reversed(
+                [inner for region in op.regions for block in region.blocks for inner in block.ops]
+            )
+            callee = self._symbols.look_up(op, op.callee) if isinstance(op, func.CallOp) else None
+            if callee and callee not in self._reached:
+                self._reached.add(callee)
+                pending.append(callee)
 
     def _name_kernel(self, nest: Nest) -> str:
         """A name for this nest. Its source is shown once, for the first nest of its structure."""
@@ -170,7 +171,8 @@ class Driver:
             if len(function.body.blocks) > 1:
                 self._name_kernels_in(function)
                 name = self._bind(
-                    "interpret_branches", lambda *arguments: _running.get().call(function, arguments)
+                    "interpret_branches",
+                    lambda *arguments: complete(_running.get().call(function, arguments)),
                 )
                 return code.add(f"return {name}({parameters})")
             *ops, terminator = function.body.block.ops
@@ -210,7 +212,9 @@ class Driver:
             if value.type == index and (number := constant_of(value)) is not None:
                 return str(number)
             if self._is_constant(value.op):
-                self._names[value] = self._bind(name_of(value), fetch(Frame(Interpreter()), value))
+                self._names[value] = self._bind(
+                    name_of(value), fetch(Frame(Interpreter(symbols=self._symbols)), value)
+                )
                 self._notes.append(f"{self._names[value]} holds the constant {name_of(value)} : {value.type}")
             else:
                 self._interpret(value.op)
@@ -219,7 +223,7 @@ class Driver:
 
     def _is_constant(self, op: Operation) -> bool:
         if isinstance(op, memref.GetGlobalOp):
-            return "constant" in SymbolTable.lookup_symbol(op, op.name_).properties  # pyright: ignore
+            return "constant" in self._symbols.look_up(op, op.name_).properties
         return op.name in CONSTANT_PROPERTIES
 
     def _statement(
@@ -242,7 +246,7 @@ class Driver:
         )
 
     def _write_op(self, op: Operation) -> None:
-        if op.name in (*CONSTANT_PROPERTIES, "memref.get_global"):
+        if op.name in INVARIANT_OPS:
             return  # fetched when first used
         if op.results and op.results[0] in self._places:
             self._code.add(f"{self._define(op.results[0])} = arena[{self._places[op.results[0]]}]")

@@ -11,7 +11,7 @@ from mlirnb.dialects.affine.expressions import Binary, Constant, Kind
 from mlirnb.dialects.affine.text import show
 from mlirnb.dialects.declaring import parts_of
 from mlirnb.dialects.elements import mixed
-from mlirnb.native.bounds import Linear
+from mlirnb.native.bounds.arithmetic import modulo
 from mlirnb.native.indices import Index, add, multiply, operation
 from mlirnb.native.writer import Writer, emits
 
@@ -28,10 +28,7 @@ def _divided(w: Writer, op: Operation, kind: Kind, a: Index, b: Index, complaint
     if kind != Kind.Mod:
         return operation("floordivsi" if kind == Kind.FloorDiv else "ceildivsi", a, b)
     text = f"subi({a.text}, muli(floordivsi({a.text}, {b.text}), {b.text}))"
-    return Index(
-        f"remui({a.text}, {b.text})" if a.form.range[0] >= 0 else text,
-        Linear.between([Linear(0)], [b.form - 1]),
-    )
+    return Index(f"remui({a.text}, {b.text})" if a.form.range[0] >= 0 else text, modulo(b.form))
 
 
 def evaluate(
@@ -75,7 +72,7 @@ def affine_apply(w: Writer, op: Any) -> None:
         and all(use.operation.name in PLAIN_ACCESSES for use in op.results[0].uses)
         and _is_sum(index)
     ):
-        w.subscript_texts[op.results[0]] = index  # written out where it is used, if that needs it
+        w.bind(op.results[0], index.text, index.form)  # written out where it is used, if that needs it
     else:
         w.define(op.results[0], index.text, index.form)
 

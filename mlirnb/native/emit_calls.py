@@ -1,26 +1,24 @@
 """Calls and branches in kernels. A function with a body is written in place of its call."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from llvmlite import binding
 from xdsl.dialects import cf, func
 from xdsl.ir import Block, Operation, Region, SSAValue
-from xdsl.traits import SymbolTable
 
 from mlirnb.dialects.libm import Function, declared_function
 from mlirnb.dialects.types import is_memref
 from mlirnb.ir.blocks import reachable_blocks
 from mlirnb.native.emit_control import endless_loop
-from mlirnb.native.writer import NotNative, Writer, emits
+from mlirnb.native.writer import NotNative, Target, Writer, emits
 from mlirnb.reference import libm
 
 
-def libm_function(op: Operation, supplied: frozenset[str]) -> Function | None:
+def libm_function(op: Operation, target: Target) -> Function | None:
     """The C function that `op` calls, unless the user supplied one of that name."""
-    if not isinstance(op, func.CallOp) or op.callee.string_value() in supplied:
+    if not isinstance(op, func.CallOp) or op.callee.string_value() in target.supplied:
         return None
-    return declared_function(SymbolTable.lookup_symbol(op, op.callee))
+    return declared_function(target.symbols.look_up(op, op.callee))
 
 
 def _call_libm(w: Writer, op: func.CallOp, function: Function) -> None:
@@ -34,18 +32,13 @@ def _call_libm(w: Writer, op: func.CallOp, function: Function) -> None:
 
 @emits("func.call")
 def call(w: Writer, op: func.CallOp) -> None:
-    if function := libm_function(op, w.target.supplied):
+    if function := libm_function(op, w.target):
         return _call_libm(w, op, function)
-    callee: Any = SymbolTable.lookup_symbol(op, op.callee)
+    callee = w.target.symbols.look_up(op, op.callee)
     if callee.is_declaration or callee in w.callers or callee.is_ancestor(w.ops[0]):
         raise NotNative(f"{op.callee} is {'called from Python' if callee.is_declaration else 'recursive'}")
-    for argument, value in zip(callee.args, op.operands):
-        if is_memref(value):
-            w.buffers[argument] = w.buffer(value)
-        else:
-            w.define(argument, w.text(value), w.forms.get(value))
     w.callers.append(callee)
-    write_region(w, callee.body, op.results)
+    write_region(w, callee.body, op.results, op.operands)
     w.callers.pop()
     return None
 
@@ -60,15 +53,31 @@ def execute_region(w: Writer, op: Operation) -> None:
     write_region(w, op.regions[0], op.results)
 
 
-def write_region(w: Writer, region: Region, results: Sequence[SSAValue]) -> None:
-    if len(region.blocks) == 1:
-        for result, value in zip(results, w.write_block(region.block)):
-            w.define(result, w.text(value), w.forms.get(value))
-        return
-    # Python has no goto, so a variable says which block is next. LLVM turns that back into branches.
+def write_region(
+    w: Writer, region: Region, results: Sequence[SSAValue], arguments: Sequence[SSAValue] = ()
+) -> None:
+    """The region runs once, so what is known of its arguments and its results passes in and out."""
+    with w.scope():
+        for argument, value in zip(region.blocks[0].args, arguments):
+            if is_memref(value):
+                w.bind_buffer(argument, w.buffer(value))
+            else:
+                w.define(argument, w.text(value), w.facts.of(value))
+        if len(region.blocks) == 1:
+            given = [(w.text(value), w.facts.of(value)) for value in w.write_block(region.block)]
+        else:
+            names = list(map(w.new_name, results))
+            _write_blocks(w, region, names)
+            given = [(name, None) for name in names]
+    for result, (text, form) in zip(results, given):
+        w.define(result, text, form)
+
+
+def _write_blocks(w: Writer, region: Region, names: Sequence[str]) -> None:
+    """Python has no goto, so a variable says which block is next. LLVM turns that back into branches."""
     numbers = {block: number for number, block in enumerate(reachable_blocks(region))}
     arguments = {block: list(map(w.variable, block.args)) for block in list(numbers)[1:]}
-    names, current = list(map(w.variable, results)), w.temporary("block", "0")
+    current = w.temporary("block", "0")
 
     def jump(block: Block, values: Sequence[SSAValue]) -> None:
         w.assign(arguments[block], values)

@@ -9,7 +9,7 @@ from xdsl.ir import Operation, Region, SSAValue
 
 from mlirnb.dialects.affine.ops import applied_maps
 from mlirnb.dialects.affine.syntax import grouped, parallel_bounds
-from mlirnb.dialects.combining import combining_op, identity_of
+from mlirnb.dialects.combining import combining_op, start_of
 from mlirnb.dialects.control import FORALL_RANGES
 from mlirnb.dialects.declaring import parts_of
 from mlirnb.dialects.declaring.properties import REDUCTIONS
@@ -18,6 +18,7 @@ from mlirnb.dialects.labels import name_of
 from mlirnb.dialects.types import bit_width, is_float
 from mlirnb.dialects.work import work_of
 from mlirnb.native.bounds import Linear
+from mlirnb.native.bounds.arithmetic import induction_variable
 from mlirnb.native.emit_affine import apply_map, evaluate, extreme
 from mlirnb.native.indices import Index, add, multiply, operation, subtract
 from mlirnb.native.words import POLL_INTERVAL
@@ -41,15 +42,14 @@ def counted_loop(
     trips = None if known is None else max(0, -((known.start - known.stop) // known.step))
     span = (stop.form - start.form).range[1]
     most_trips = max(span, 0) if known is None and span <= FEW_TRIPS else trips
-    last = stop.form - 1 if known is None or not trips else Linear(known[-1])
-    counter = Index(w.code.name(hint), Linear.between([start.form], [last]))
+    counter = Index(w.code.name(hint), induction_variable(start.form, stop.form, step.form))
     w.loops += 1
     outer_work, w.work, own_number = w.work, 1, w.loops
-    with w.code.block(f"for {counter.text} in {_range(start, stop, step)}"):
+    with w.code.block(f"for {counter.text} in {_range(start, stop, step)}"), w.scope():
         body(counter)
         is_short = most_trips is not None and most_trips * w.work <= POLL_INTERVAL
         # A poll would stop LLVM from vectorizing, and one pass over a buffer is over soon enough.
-        is_one_pass = w.loops == own_number and counter.form.terms.keys() <= w.subscripts
+        is_one_pass = w.loops == own_number and w.facts.is_subscript(counter.form)
         if not is_short and not is_one_pass:
             w.poll(min(w.work, 2 * POLL_INTERVAL))
     if most_trips is None and is_one_pass and w.code.depth > 1:
@@ -63,16 +63,26 @@ def _range(start: Index, stop: Index, step: Index) -> str:
 
 
 def carry(w: Writer, op: Operation, arguments: Sequence[SSAValue], initial: Sequence[SSAValue]) -> list[str]:
-    """An inner loop goes on in the variable of the loop around it, if nothing else needs that."""
-    for argument, value in zip(arguments, initial):
-        is_spare = value in w.carried and value.has_one_use() and value.owner is op.parent
-        if is_spare:
-            w.forms.pop(argument, None)
-            w.texts[argument] = w.text(value)
-        else:
-            w.variable(argument)
-    w.assign(names := [w.text(argument) for argument in arguments], initial)
+    """The variables that a loop carries, set to their first values."""
+    names = [
+        w.text(value) if _is_spare(w, op, value) else w.new_name(argument)
+        for argument, value in zip(arguments, initial)
+    ]
+    w.assign(names, initial)
     return names
+
+
+def _is_spare(w: Writer, op: Operation, value: SSAValue) -> bool:
+    """An inner loop goes on in the variable of the loop around it, if nothing else needs that."""
+    outer = op.parent_op()
+    is_carried = isinstance(outer, scf.ForOp | affine.ForOp) and value in outer.body.block.args[1:]
+    return is_carried and value.has_one_use() and op not in w.ops
+
+
+def _bind_all(w: Writer, values: Sequence[SSAValue], names: Sequence[str]) -> None:
+    """Nothing is known of a variable that a loop assigns."""
+    for value, name in zip(values, names):
+        w.bind(value, name)
 
 
 Range = tuple[str, Index, Index, Index]
@@ -82,12 +92,13 @@ Range = tuple[str, Index, Index, Index]
 def loop_nest(w: Writer, op: Operation, ranges: Sequence[Range], body: Callable[..., None]) -> None:
     """`body` takes each loop's counter."""
     if not ranges:
-        return body()
+        with w.scope():
+            return body()
     if w.code.depth > MAX_DEPTH:
         raise NotNative("Python cannot nest loops this deep")
     (hint, start, stop, step), *inner = ranges
     if step.form.range[0] <= 0:
-        less_one = Index(f"subi({step.text}, 1)", Linear.between((), ()))
+        less_one = Index(f"subi({step.text}, 1)", Linear.anything())
         w.check_index(
             op,
             less_one,
@@ -139,23 +150,25 @@ def _shared_loop_nest(w: Writer, op: Operation, ranges: Sequence[Range], body: C
 
 
 def _loops_of(
-    w: Writer, op: Operation, bounds: Sequence[Sequence[Index]], passing: Callable[..., None]
+    w: Writer,
+    op: Operation,
+    bounds: Sequence[Sequence[Index]],
+    passing: Callable[..., None],
+    carried: Sequence[str] = (),
 ) -> None:
     """Runs the op's body in loops, and hands what it yields to `passing`. `bounds` has starts, stops and steps."""
     block = op.regions[0].block
 
     def body(*counters: Index) -> None:
         for argument, counter in zip(block.args, counters):
-            w.texts[argument], w.forms[argument] = counter.text, counter.form
-            if bit_width(argument) != 64:
-                w.define(
-                    argument,
-                    f"trunci({counter.text}, {w.type_name(argument)})",
-                    None if is_unsigned else counter.form,
-                )
+            if bit_width(argument) == 64:
+                w.bind(argument, counter.text, counter.form)
+            else:
+                form = None if "unsignedCmp" in op.properties else counter.form
+                w.define(argument, f"trunci({counter.text}, {w.type_name(argument)})", form)
+        _bind_all(w, block.args[len(counters) :], carried)
         passing(w.write_block(block))
 
-    is_unsigned = "unsignedCmp" in op.properties
     (_shared_loop_nest if _is_shared(w, op) else loop_nest)(
         w, op, list(zip(map(name_of, block.args), *bounds)), body
     )
@@ -163,14 +176,13 @@ def _loops_of(
 
 def _for_loop(w: Writer, op: Operation, bounds: Sequence[Index], initial: Sequence[SSAValue]) -> None:
     carried = carry(w, op, op.regions[0].block.args[1:], initial)
-    w.carried.update(op.regions[0].block.args[1:])
-    _loops_of(w, op, [[bound] for bound in bounds], partial(w.assign, carried))
-    w.texts.update(zip(op.results, carried))
+    _loops_of(w, op, [[bound] for bound in bounds], partial(w.assign, carried), carried)
+    _bind_all(w, op.results, carried)
 
 
 def _as_unsigned(w: Writer, op: Operation, value: SSAValue) -> Index:
     if bit_width(value) < 64:
-        return Index(f"extui({w.text(value)}, i64)", Linear.between((), (), (0, 2 ** bit_width(value) - 1)))
+        return Index(f"extui({w.text(value)}, i64)", Linear.anything((0, 2 ** bit_width(value) - 1)))
     w.check(op, f"{w.text(value)} >= 0", TOO_FAR)
     return w.index(value)
 
@@ -201,6 +213,7 @@ def scf_parallel(w: Writer, op: scf.ParallelOp) -> None:
 
     bounds = [list(map(w.index, values)) for values in (op.lowerBound, op.upperBound, op.step)]
     _loops_of(w, op, bounds, reduce_into_totals)
+    _bind_all(w, op.results, totals)
 
 
 @emits("affine.parallel")
@@ -216,10 +229,8 @@ def affine_parallel(w: Writer, op: affine.ParallelOp) -> None:
 
     kinds = [REDUCTIONS[number] for number in integers(op, "reductions")]
     for kind, result in zip(kinds, op.results):
-        identity = identity_of(combining_op(kind, result), result)
-        w.define(
-            result, f"constant({float(identity) if is_float(result) else identity}, {w.type_name(result)})"
-        )
+        start = start_of(kind, result)
+        w.define(result, f"constant({float(start) if is_float(result) else start}, {w.type_name(result)})")
     steps = list(map(Index.of, integers(op, "steps")))
     _loops_of(w, op, [bounds("lower", "max"), bounds("upper", "min"), steps], reduce_into_results)
 
@@ -239,7 +250,7 @@ def _branches(w: Writer, op: Operation, conditions: Sequence[str], regions: Sequ
     headers = [f"{'el' * bool(position)}if {condition}" for position, condition in enumerate(conditions)]
     for header, region in zip([*headers, "else" if headers else "if True"], regions):
         if region.blocks:
-            with w.code.block(header):
+            with w.code.block(header), w.scope():
                 w.assign(results, w.write_block(region.block))
 
 
@@ -277,11 +288,13 @@ def endless_loop(w: Writer) -> Iterator[None]:
 @emits("scf.while")
 def scf_while(w: Writer, op: scf.WhileOp) -> None:
     before, after = op.before_region.block, op.after_region.block
-    carried, results = carry(w, op, before.args, op.arguments), [w.variable(result) for result in op.results]
-    with endless_loop(w):
+    carried, results = carry(w, op, before.args, op.arguments), list(map(w.new_name, op.results))
+    with endless_loop(w), w.scope():
+        _bind_all(w, before.args, carried)
         condition, *passed = w.write_block(before)
         w.assign(results, passed)
         with w.code.block(f"if not {w.text(condition)}"):
             w.code.add("break")
-        w.texts.update(zip(after.args, results))
+        _bind_all(w, after.args, results)
         w.assign(carried, w.write_block(after))
+    _bind_all(w, op.results, results)

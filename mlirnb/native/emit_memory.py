@@ -26,12 +26,14 @@ from mlirnb.dialects.types import (
 from mlirnb.native.bounds import Linear
 from mlirnb.native.emit_affine import subscripts
 from mlirnb.native.emit_control import loop_nest
-from mlirnb.native.indices import Index, add, multiply
-from mlirnb.native.writer import Buffer, NotNative, Writer, emits
+from mlirnb.native.indices import Index, add, multiply, operation, subtract
+from mlirnb.native.writer import Allocation, Buffer, NotNative, Parameter, Writer, emits
 from mlirnb.reference.tensors import out_of_bounds
 
-LARGEST_ON_STACK, LARGEST_SCRATCH = 2**9, 2**22
-"""In elements. LLVM can keep a buffer on the stack in registers."""
+LARGEST_ON_STACK, WHOLE_STACK, LARGEST_SCRATCH = 2**9, 2**13, 2**22
+"""In elements. LLVM can keep a buffer on the stack in registers, but a thread's stack may be small."""
+LONGEST_VIEW, LONGEST_STEP = 2**40, 2**20
+"""Within these, the position of a view's last element cannot overflow."""
 
 
 def offset_text(buffer: Buffer, indices: Sequence[Index]) -> str:
@@ -101,7 +103,7 @@ def prefetch(w: Writer, op: Operation) -> None:
         w.code.add(f"prefetch({buffer.pointer}, {shared_offset(w, buffer, indices)})")
 
 
-def _contiguous_strides(sizes: Sequence[Index]) -> list[Index]:
+def contiguous_strides(sizes: Sequence[Index]) -> list[Index]:
     return [reduce(multiply, sizes[d + 1 :], Index.of(1)) for d in range(len(sizes))]
 
 
@@ -111,44 +113,58 @@ def allocate(w: Writer, op: Operation) -> None:
     (result,), count = op.results, prod(shape_of(op.results[0]))
     if op.operands or not has_identity_layout(result) or count > LARGEST_SCRATCH:
         raise NotNative("a buffer inside a loop must be small, with a static shape and no layout")
-    on_stack = count <= LARGEST_ON_STACK
-    name = (
-        w.temporary(name_of(result), f'stack("{count}", {w.type_name(result)})')
-        if on_stack
-        else w.scratch(result)
-    )
+    if count <= LARGEST_ON_STACK and w.on_stack + count <= WHOLE_STACK:
+        w.on_stack += count
+        name = w.temporary(name_of(result), f'stack("{count}", {w.type_name(result)})')
+    else:
+        name = w.scratch(result)
     sizes = list(map(Index.of, shape_of(result)))
-    w.buffers[result] = Buffer(name, sizes, _contiguous_strides(sizes), op)
-    w.freed.discard(op)
+    w.bind_buffer(result, Buffer(name, sizes, contiguous_strides(sizes), Allocation(result)))
 
 
 @emits("memref.dealloc")
 def deallocate(w: Writer, op: Operation) -> None:
     origin = w.buffer(op.operands[0]).origin
-    if not isinstance(origin, Operation) or origin.parent is not op.parent:
+    if not isinstance(origin, Allocation) or origin.value.owner.parent is not op.parent:
         raise NotNative("a buffer is freed outside the block that made it")
-    w.freed.add(origin)
+    origin.is_freed = True
 
 
 def _require_equal(w: Writer, op: Operation, first: Index, second: Index, complaint: str) -> None:
-    if not w.proves(first.form - second.form, second.form - first.form):
+    if not w.facts.proves(first.form - second.form, second.form - first.form):
         w.check(op, f"{first.text} == {second.text}", complaint)
 
 
-@emits("memref.copy")
-def copy(w: Writer, op: Operation) -> None:
-    source, target = map(w.buffer, op.operands)
-    if source.origin is target.origin:
-        raise NotNative("the two sides of a copy may overlap")
-    for d, sizes in enumerate(zip(source.sizes, target.sizes)):
-        _require_equal(w, op, *sizes, f"the sizes of dimension {d} differ")
-
+def _copy_elements(w: Writer, op: Operation, source: Buffer, target: Buffer) -> None:
     def element(*at: Index) -> None:
-        w.subscripts.update(term for counter in at for term in counter.form.terms)
+        for counter, size in zip(at, source.sizes):
+            w.facts.note_subscript(counter.form, size.form)
         value = f"load({source.pointer}, {offset_text(source, at)})"
         w.code.add(f"store({target.pointer}, {offset_text(target, at)}, {value})")
 
     loop_nest(w, op, [("c", Index.of(0), size, Index.of(1)) for size in source.sizes], element)
+
+
+def _establish_apart(w: Writer, first: Parameter | Allocation, second: Parameter | Allocation) -> bool:
+    if first is second or isinstance(first, Allocation) or isinstance(second, Allocation):
+        return first is not second
+    if w.facts.may_assume:
+        w.assumed_apart.append((first.value, second.value))
+    return w.facts.may_assume
+
+
+@emits("memref.copy")
+def copy(w: Writer, op: Operation) -> None:
+    """If the two sides may overlap, all is read before anything is written."""
+    source, target = map(w.buffer, op.operands)
+    for d, sizes in enumerate(zip(source.sizes, target.sizes)):
+        _require_equal(w, op, *sizes, f"the sizes of dimension {d} differ")
+    if not _establish_apart(w, source.origin, target.origin):
+        whole = source.origin.value  # No view has more elements than what it is a view of.
+        staged = Buffer(w.scratch(whole), source.sizes, contiguous_strides(source.sizes), Allocation(whole))
+        _copy_elements(w, op, source, staged)
+        source = staged
+    _copy_elements(w, op, source, target)
     target.note_write(op)
 
 
@@ -165,7 +181,7 @@ def cast(w: Writer, op: Operation) -> None:
             _require_equal(
                 w, op, actual, Index.of(number), f"its operand's sizes or strides do not fit {result.type}"
             )
-    w.buffers[result] = buffer
+    w.bind_buffer(result, buffer)
 
 
 @emits("memref.collapse_shape", "memref.expand_shape")
@@ -175,7 +191,7 @@ def regroup(w: Writer, op: Operation) -> None:
         raise NotNative(f"{op.name} inside a loop needs static sizes")
     sizes = list(map(Index.of, shape_of(op.results[0])))
     if "expand" in op.name:
-        inner = (_contiguous_strides([sizes[d] for d in group]) for group in groups)
+        inner = (contiguous_strides([sizes[d] for d in group]) for group in groups)
         strides = [multiply(stride, step) for stride, steps in zip(buffer.strides, inner) for step in steps]
     else:
         runs = [[d for d in group if shape_of(source)[d] != 1] or group[-1:] for group in groups]
@@ -185,9 +201,8 @@ def regroup(w: Writer, op: Operation) -> None:
                 w, op, buffer.strides[outer], step, "the dimensions that it merges are not contiguous"
             )
         strides = [buffer.strides[run[-1]] for run in runs]
-    w.buffers[op.results[0]] = Buffer(
-        buffer.pointer, sizes, strides or [Index.of(1)] * len(sizes), buffer.origin
-    )
+    strides = strides or [Index.of(1)] * len(sizes)
+    w.bind_buffer(op.results[0], Buffer(buffer.pointer, sizes, strides, buffer.origin))
 
 
 @emits("memref.dim")
@@ -198,37 +213,35 @@ def dimension_size(w: Writer, op: memref.DimOp) -> None:
     w.define(op.result, sizes[dimension].text, sizes[dimension].form)
 
 
+def _check_slice(
+    w: Writer, op: Operation, d: int, whole: Index, first: Index, size: Index, step: Index
+) -> None:
+    if not step.known or abs(step.known) >= LONGEST_STEP:
+        raise NotNative("a subview inside a loop must have constant strides, and none of 0")
+    last = add(first, multiply(add(size, Index.of(-1)), step))
+    if size.form.fits((1, LONGEST_VIEW)):
+        return check_bounds(w, op, d, whole, first, last)
+    # It may be empty, and then it may start at the very end.
+    room = add(whole, Index.of(1))
+    w.check_index(op, first, room, partial(_starts_outside, d))
+    if step.known == 1:
+        return w.check_index(op, size, subtract(room, first), partial(_too_long, d))
+    w.check_index(op, size, operation("minsi", room, Index.of(LONGEST_VIEW)), partial(_too_long, d))
+    with w.code.block(f"if {size.text} > 0"):
+        return check_bounds(w, op, d, whole, first, last)
+
+
 @emits("memref.subview")
 def subview(w: Writer, op: memref.SubviewOp) -> None:
     whole = w.buffer(op.source)
     offsets, sizes, steps = ([w.index(entry) for entry in entries] for entries in mixed_lists(op))
-    for dimension, (first, size, step) in enumerate(zip(offsets, sizes, steps)):
-        if (
-            size.form.range[0] > 0
-            and step.known is not None
-            and abs(step.known) < 2**20
-            and size.form.fits((1, 2**40))
-        ):
-            check_bounds(
-                w,
-                op,
-                dimension,
-                whole.sizes[dimension],
-                first,
-                add(first, multiply(add(size, Index.of(-1)), step)),
-            )
-        elif step.known == 1:
-            # It may be empty, and then it may start at the very end.
-            room = add(whole.sizes[dimension], Index.of(1))
-            w.check_index(op, first, room, partial(_starts_outside, dimension))
-            w.check_index(op, size, add(room, multiply(first, Index.of(-1))), partial(_too_long, dimension))
-        else:
-            raise NotNative("a subview with a dynamic size must have a stride of 1")
+    for dimension, entries in enumerate(zip(whole.sizes, offsets, sizes, steps)):
+        _check_slice(w, op, dimension, *entries)
     kept = kept_dimensions(op.static_sizes.get_values(), shape_of(op.result)) or []
     name = w.code.name(name_of(op.result))
     w.code.add(f"{name} = offset({whole.pointer}, {offset_text(whole, offsets)})")
     strides = [multiply(whole.strides[d], steps[d]) for d in kept]
-    w.buffers[op.result] = Buffer(name, [sizes[d] for d in kept], strides, whole.origin)
+    w.bind_buffer(op.result, Buffer(name, [sizes[d] for d in kept], strides, whole.origin))
 
 
 def _starts_outside(dimension: int, offset: int, room: int) -> str:

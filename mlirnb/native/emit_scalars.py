@@ -11,8 +11,9 @@ from mlirnb.dialects.declaring import DECLARATIONS
 from mlirnb.dialects.types import bit_width, dtype_of, integer_range, is_float, is_integer, is_scalar
 from mlirnb.native.arithmetic import CONVERSIONS, SAME_TYPE
 from mlirnb.native.bounds import Linear
-from mlirnb.native.indices import FACTS, OPERATORS
-from mlirnb.native.writer import NotNative, Writer, emits
+from mlirnb.native.bounds.arithmetic import result_of
+from mlirnb.native.indices import OPERATORS
+from mlirnb.native.writer import INVARIANT_OPS, NotNative, Writer, emits
 
 SIGNED_DIVISIONS = ("divsi", "floordivsi", "ceildivsi")
 DIVISIONS = (*SIGNED_DIVISIONS, "remsi", "divui", "remui", "ceildivui")
@@ -20,10 +21,9 @@ DIVISIONS = (*SIGNED_DIVISIONS, "remsi", "divui", "remui", "ceildivui")
 
 def _fact(w: Writer, op: Operation, name: str) -> Linear | None:
     result = op.results[0]
-    if name not in FACTS or not all(is_integer(x) and is_scalar(x) for x in (*op.operands, result)):
+    if not all(is_integer(x) and is_scalar(x) for x in (*op.operands, result)):
         return None
-    form = FACTS[name](*map(w.form, op.operands))
-    return form if form is not None and form.fits(integer_range(bit_width(result))) else None
+    return result_of(name, *map(w.form, op.operands), within=integer_range(bit_width(result)))
 
 
 def _literal(w: Writer, number: float, op: Operation) -> str:
@@ -98,9 +98,9 @@ def extended(w: Writer, op: Operation) -> None:
         w.define(high, f"{op.name[6:11]}_high({operands})")
 
 
-@emits("arith.constant", "index.constant", "index.bool.constant", "memref.get_global")
+@emits(*INVARIANT_OPS)
 def from_outside(w: Writer, op: Operation) -> None:
-    """These depend on nothing, so they are fetched when first used, as if they stood before the nest."""
+    """It is fetched when it is first used."""
 
 
 @emits("cf.assert")

@@ -13,8 +13,9 @@ from xdsl.ir.affine import AffineDimExpr
 
 from mlirnb.dialects.declaring import parts_of
 from mlirnb.dialects.types import bit_width, element_of, has_identity_layout, is_memref, shape_of
+from mlirnb.native.bounds import Linear
 from mlirnb.native.emit_affine import subscripts
-from mlirnb.native.emit_memory import check_bounds, offset_text, shared_offset
+from mlirnb.native.emit_memory import check_bounds, contiguous_strides, offset_text, shared_offset
 from mlirnb.native.emit_vectors import numbered_lanes, permuted, row_type
 from mlirnb.native.indices import Index, add, multiply, subtract
 from mlirnb.native.writer import Check, NotNative, Writer, emits
@@ -89,7 +90,7 @@ class Access:
         w, masks = self.w, [self.row_of(self.w.text(self.mask), number)] if self.mask else []
         for d in self.clipped:
             room = subtract(self.buffer.sizes[d], starts[d])
-            if not w.proves(room.form - self._span(d).form):
+            if not w.facts.proves(room.form - self._span(d).form):
                 type_ = row_type(w, i1, self.lanes)
                 fits = f"first_lanes({room.text}, {type_})"
                 masks.append(fits if d == self.dimension else f"broadcast({room.text} > 0, {type_})")
@@ -98,15 +99,19 @@ class Access:
 
     def _check(self, starts: Sequence[Index], d: int, mask: str | None) -> None:
         w, start, size, span = self.w, starts[d], self.buffer.sizes[d], self._span(d)
-        prefix = self.mask and d == self.dimension and w.prefixes.get(self.mask)
-        room = [] if d in self.clipped else [size.form - start.form - span.form]
-        # A mask is usually there because some lanes are out of bounds, so do not assume that none is.
-        holds = w.proves if mask and d == self.dimension and room else w.establishes
-        if holds(start.form, *room) or (
-            prefix and w.establishes(start.form, size.form - start.form - prefix.form)
-        ):
-            w.subscripts.update(start.form.terms)
-            return
+        facts, is_masked = w.facts, mask is not None and d == self.dimension
+        prefix = facts.prefix_of(self.mask) if self.mask and is_masked else None
+        if d in self.clipped:
+            if facts.establishes(start.form):
+                return
+        else:
+            # A mask is usually there because some lanes are out of bounds, so do not assume that none is.
+            holds, room = facts.proves if is_masked else facts.establishes, size.form - start.form
+            if holds(start.form, room - span.form):
+                facts.note_subscript(start.form, size.form)
+                return
+            if prefix and facts.establishes(start.form, room - prefix):
+                return
         if d == len(starts) - 1 and "transfer" not in self.op.name:
             start, size = run_on(w, self.base, starts)
         if mask is None:
@@ -125,9 +130,21 @@ def _places(start: str, lanes: str, stride: Index, type_: str) -> str:
 def run_on(w: Writer, base: SSAValue, starts: Sequence[Index]) -> tuple[Index, Index]:
     """Where a row starts, and how far it may reach. In a contiguous buffer it may run on into the next row."""
     buffer = w.buffer(base)
-    if not has_identity_layout(base):
-        return starts[-1], buffer.sizes[-1]
-    return reduce(add, map(multiply, starts, buffer.strides)), reduce(multiply, buffer.sizes)
+    if len(starts) == 1:
+        return starts[0], buffer.sizes[0]
+    flat, whole = reduce(add, map(multiply, starts, buffer.strides)), reduce(multiply, buffer.sizes)
+    if has_identity_layout(base):
+        return flat, whole
+    tests = [
+        f"({stride.text} == {wanted.text} or {size.text} == 1)"
+        for size, stride, wanted in zip(buffer.sizes, buffer.strides[:-1], contiguous_strides(buffer.sizes))
+    ]
+    is_contiguous = w.temporary("contiguous", " and ".join([*tests, f"{buffer.strides[-1].text} == 1"]))
+
+    def chosen(if_so: Index, otherwise: Index) -> Index:
+        return Index(f"select({is_contiguous}, {if_so.text}, {otherwise.text})", Linear.anything())
+
+    return chosen(flat, starts[-1]), chosen(whole, buffer.sizes[-1])
 
 
 def check_lanes(w: Writer, op: Operation, d: int, mask: str, positions: str, size: Index) -> None:

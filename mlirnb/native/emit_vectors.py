@@ -101,7 +101,7 @@ def mask_of_sizes(w: Writer, op: Operation) -> None:
     rows = [f"first_lanes({size.text}, {row_type(w, i1, lanes)})" for size, lanes in zip(sizes, shape)]
     if len(rows) == 1:
         w.define(result, rows[0])
-        w.prefixes[result] = sizes[0]
+        w.facts.learn_prefix(result, sizes[0].form)
         return
     first, *others = map(permuted, np.indices(shape), rows)
     for other in others:
@@ -162,7 +162,7 @@ def contract(w: Writer, op: Any) -> None:
     narrow = [x.owner.input if isinstance(x.owner, arith.ExtSIOp) else x for x in (op.lhs, op.rhs)]
     types, lanes = [(shape_of(x), str(element_of(x))) for x in (*narrow, op.acc)], shape_of(op.result)[:1]
     is_of_pairs = types == [((*lanes, 2), "i16"), ((2,), "i16"), (lanes, "i32")] and inputs == [[0, 1], [1]]
-    if is_of_pairs and combining_kind(op) == "add" and all(x in w.texts for x in narrow):
+    if is_of_pairs and combining_kind(op) == "add" and all(map(w.has_text, narrow)):
         return w.define(op.result, f"add_pairs({', '.join(map(w.text, (*narrow, op.acc)))})")
     sizes = {
         d: size for own, value in zip((*inputs, kept), op.operands) for d, size in zip(own, shape_of(value))

@@ -1,9 +1,9 @@
 """Index arithmetic as a kernel is written: each result has its source text, and what is known of its value."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from mlirnb.native.bounds import Linear
+from mlirnb.native.bounds.arithmetic import result_of
 
 OPERATORS = {"addi": "+", "subi": "-", "muli": "*"}
 
@@ -21,7 +21,7 @@ class Index:
 
     @property
     def known(self) -> int | None:
-        return None if self.form.terms else self.form.constant
+        return self.form.known
 
     @property
     def factor(self) -> str:
@@ -29,61 +29,13 @@ class Index:
         return f"({self.text})" if " + " in self.text or " - " in self.text else self.text
 
 
-def _constant(form: Linear) -> int | None:
-    return None if form.terms else form.constant
-
-
-def _spanning(*numbers: int) -> Linear:
-    return Linear.between((), (), (min(numbers), max(numbers)))
-
-
-def _product(a: Linear, b: Linear) -> Linear:
-    if not a.terms or not b.terms:
-        return a * b.constant if not b.terms else b * a.constant
-    return _spanning(*(x * y for x in a.range for y in b.range))
-
-
-def _quotient(a: Linear, b: Linear, *, floors: bool = False, upwards: bool = False) -> Linear | None:
-    if (divisor := _constant(b) or 0) <= 0 or not (floors or upwards or a.range[0] >= 0):
-        return None
-    return _spanning(*((end + upwards * (divisor - 1)) // divisor for end in a.range))
-
-
-def _remainder(a: Linear, b: Linear) -> Linear | None:
-    return Linear.between([Linear(0)], [b - 1]) if a.range[0] >= 0 and b.range[0] > 0 else None
-
-
-FACTS: dict[str, Callable[..., Linear | None]] = {
-    "addi": Linear.__add__,
-    "subi": Linear.__sub__,
-    "muli": _product,
-    "divsi": _quotient,
-    "divui": _quotient,
-    "floordivsi": lambda a, b: _quotient(a, b, floors=True),
-    "ceildivsi": lambda a, b: _quotient(a, b, upwards=True),
-    "remsi": _remainder,
-    "remui": _remainder,
-    "shrsi": lambda a, b: (
-        _quotient(a, Linear(2**b.constant), floors=True) if _constant(b) in range(8) else None
-    ),
-    "minsi": lambda a, b: Linear.between([Linear(min(a.range[0], b.range[0]))], [a, b]),
-    "maxsi": lambda a, b: Linear.between([a, b], [Linear(max(a.range[1], b.range[1]))]),
-    "select": lambda _, a, b: _spanning(*a.range, *b.range),
-    **dict.fromkeys(("index_cast", "extsi", "trunci"), lambda a: a),
-}
-"""What an op's result is known to be, if it does not overflow."""
-
-
 def operation(name: str, a: Index, b: Index) -> Index:
-    form = FACTS[name](a.form, b.form)
-    if form is None or not form.fits():
-        return Index(f"{name}({a.text}, {b.text})", Linear.between((), ()))
-    if not form.terms:
-        return Index.of(form.constant)
-    if name not in OPERATORS:
-        return Index(f"{name}({a.text}, {b.text})", form)
-    left, right = a.factor if name == "muli" else a.text, b.text if name == "addi" else b.factor
-    return Index(f"{left} {OPERATORS[name]} {right}", form)
+    form = result_of(name, a.form, b.form)
+    if form is not None and form.known is not None:
+        return Index.of(form.known)
+    if form is None or name not in OPERATORS:
+        return Index(f"{name}({a.text}, {b.text})", form or Linear.anything())
+    return Index(f"{a.factor if name == 'muli' else a.text} {OPERATORS[name]} {b.factor}", form)
 
 
 def add(a: Index, b: Index) -> Index:

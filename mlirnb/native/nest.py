@@ -12,6 +12,7 @@ from xdsl.ir import Operation, SSAValue
 from mlirnb.dialects.types import shape_of
 from mlirnb.dialects.work import work_of
 from mlirnb.native import emit_calls, emit_scalars, emit_vector_memory, machine  # noqa: F401 (they register themselves)
+from mlirnb.native.bounds import Facts
 from mlirnb.native.cache import cached
 from mlirnb.native.frontend import llvm_of
 from mlirnb.native.intrinsics import WORDS
@@ -38,7 +39,7 @@ class Variant:
     def __init__(
         self, ops: Sequence[Operation], outputs: Sequence[SSAValue], target: Target, *, trusting: bool
     ) -> None:
-        self.writer = w = Writer(ops, outputs, target, trusting)
+        self.writer = w = Writer(ops, outputs, target, Facts(may_assume=trusting))
         w.code.depth = 1
         for op in ops:
             w.write(op)
@@ -92,7 +93,8 @@ def _argument(parameter: Parameter, value: Any) -> Any:
         case "boxed":
             return np.array(value, storage(parameter.value), order="C")
         case "result" | "scratch":
-            return aligned(shape_of(parameter.value), storage(parameter.value), 64)
+            shape = shape_of(parameter.value) if value is None else value.shape
+            return aligned(shape, storage(parameter.value), 64)
         case "team":
             return new_team()
     return value
@@ -112,19 +114,20 @@ class Nest:
 
     def __init__(self, ops: Sequence[Operation], outputs: Sequence[SSAValue], target: Target) -> None:
         self.ops, self.outputs, self.fast = ops, outputs, Variant(ops, outputs, target, trusting=True)
-        parameters = self.fast.writer.parameters
+        w, parameters = self.fast.writer, self.fast.writer.parameters
+        self.checked = None
+        """For when an assumption fails. The access may be guarded, or never reached, so that is not yet an error."""
+        if w.facts.assumptions or w.assumed_apart:
+            self.checked = Variant(ops, outputs, target, trusting=False)
+        needed = [*parameters, *(self.checked.writer.parameters if self.checked else ())]
         self.inputs = list(
-            dict.fromkeys(p.value for p in parameters if p.kind not in ("result", "scratch", "team"))
+            dict.fromkeys(p.value for p in needed if p.kind not in ("result", "scratch", "team"))
         )
         self._written = [(self.inputs.index(p.value), p.written_by) for p in parameters if p.written_by]
-        self._takes_only_buffers = all(parameter.kind == "buffer" for parameter in parameters)
+        self._apart = [tuple(map(self.inputs.index, pair)) for pair in dict.fromkeys(w.assumed_apart)]
+        self._takes_only_buffers = not self.checked and all(p.kind == "buffer" for p in parameters)
         self._is_dynamic = any(parameter.kind in ("size", "integer") for parameter in parameters)
         self._is_long = bool(self.fast.writer.team) and work_of(ops[0], 8) >= SHARED_WORK
-
-    @cached_property
-    def checked(self) -> Variant:
-        """For when an assumption fails. The access may be guarded, or never reached, so that is not yet an error."""
-        return Variant(self.ops, self.outputs, self.fast.writer.target, trusting=False)
 
     def __call__(self, *values: Any) -> Sequence[Any]:
         for position, store in self._written:
@@ -133,9 +136,7 @@ class Nest:
         variant, arguments = self.fast, values
         if not self._takes_only_buffers:
             arguments = self._arguments(variant, values)
-            if not all(
-                any(form.at(arguments) >= 0 for form in forms) for forms in variant.writer.assumptions
-            ):
+            if self.checked and not self._meets_assumptions(values, arguments):
                 variant = self.checked
                 arguments = self._arguments(variant, values)
         try:
@@ -148,6 +149,10 @@ class Nest:
             check = variant.writer.checks[number]
             raise failure(check.op, check.complaint(*details)) from None
         return arguments[len(arguments) - len(self.outputs) :]
+
+    def _meets_assumptions(self, values: Sequence[Any], arguments: Sequence[Any]) -> bool:
+        overlaps = (np.may_share_memory(values[first], values[second]) for first, second in self._apart)
+        return self.fast.writer.facts.hold_for(arguments) and not any(overlaps)
 
     def _share(self, variant: Variant, arguments: Sequence[Any]) -> None:
         """Each thread has scratch memory of its own."""

@@ -8,6 +8,7 @@ import numpy as np
 from xdsl.dialects import bufferization, memref
 from xdsl.ir import Operation, SSAValue
 
+from mlirnb.dialects.aliasing import is_bridge
 from mlirnb.dialects.elements import constant_int
 from mlirnb.dialects.subviews import mixed_lists
 from mlirnb.dialects.types import (
@@ -83,7 +84,7 @@ def numpy_expression(op: Operation, use: Callable[[SSAValue], str]) -> str | Non
         return f"{use(op.source)}.shape[{use(op.index)}]"
     if (
         isinstance(op, bufferization.ToTensorOp)
-        and op.restrict
+        and is_bridge(op)
         and not is_unranked(op.memref)
         and result
         and shape_of(op.memref) == shape_of(result)

@@ -16,9 +16,9 @@ from mlirnb.native.writer import EMITTERS, NotNative, Target
 LEFT_TO_THE_DRIVER = ("memref.copy", "memref.dealloc", "func.call")
 
 
-def _could_be_native(op: Operation, supplied: frozenset[str]) -> bool:
+def _could_be_native(op: Operation, target: Target) -> bool:
     if op.name in LEFT_TO_THE_DRIVER:
-        return bool(libm_function(op, supplied))
+        return bool(libm_function(op, target))
     if op.name == "memref.alloca":
         return prod(shape_of(op.results[0])) <= LARGEST_ON_STACK and is_static(op.results[0])
     whole_arrays = any(map(is_memref, op.results)) or any(map(is_tensor, (*op.operands, *op.results)))
@@ -44,7 +44,7 @@ def partition(ops: Sequence[Operation], target: Target) -> Iterator[Operation | 
         while (
             stop <= reach
             and stop < len(ops)
-            and _could_be_native(ops[stop], target.supplied)
+            and _could_be_native(ops[stop], target)
             and not _is_bookkeeping(ops[start])
         ):
             reach = max([reach, *(users(ops[stop]) if ops[stop].name not in CONSTANT_PROPERTIES else ())])

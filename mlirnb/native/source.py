@@ -9,6 +9,9 @@ from typing import Any
 
 from mlirnb.text import one_line
 
+TYPE_NAME = re.compile(r"(i|f|bf)\d+(x\d+)?")
+"""A kernel names its types as it comes to need them, so all such names are kept free."""
+
 
 class Code:
     def __init__(self, reserved: Iterable[str]) -> None:
@@ -23,7 +26,7 @@ class Code:
     def name(self, hint: str) -> str:
         """A new identifier that resembles `hint`."""
         stem = re.sub(r"\W", "_", hint.removeprefix("%"), flags=re.ASCII) or "v"
-        stem = f"v{stem}" if stem[0].isdigit() or stem.startswith("__") else stem
+        stem = f"v{stem}" if stem[0].isdigit() or stem.startswith("__") or TYPE_NAME.fullmatch(stem) else stem
         options = (f"{stem}_{len(self.names) + number}" if number else stem for number in count())
         name = next(option for option in options if option not in self.names and option not in self._reserved)
         self.names[name] = None

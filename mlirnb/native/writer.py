@@ -1,23 +1,23 @@
-"""The state of one kernel as it is written: its variables, what is known about them, and its checks."""
+"""The state of one kernel as it is written: its parameters, its variables and its checks."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from math import prod
 from typing import Any, TypeVar
 
 from xdsl.dialects.builtin import BFloat16Type, Float16Type, Float32Type, Float64Type, MemRefType, VectorType
-from xdsl.ir import Block, Operation, OpResult, SSAValue
+from xdsl.ir import Block, Operation, SSAValue
 
-from mlirnb.dialects.elements import constant_of
+from mlirnb.dialects.elements import CONSTANT_PROPERTIES, constant_of
 from mlirnb.dialects.labels import name_of
 from mlirnb.dialects.types import (
     DYNAMIC,
     Typed,
     bit_width,
     element_of,
-    integer_range,
     is_integer,
     is_memref,
     is_scalar,
@@ -27,19 +27,24 @@ from mlirnb.dialects.types import (
     strides_of,
     type_of,
 )
-from mlirnb.native.bounds import INDEX_RANGE, Linear, Unknown, conditions_for_nonnegative
+from mlirnb.ir.symbols import Symbols
+from mlirnb.native.bounds import Facts, Linear
 from mlirnb.native.indices import Index
 from mlirnb.native.intrinsics import WORDS
+from mlirnb.native.scopes import Scoped
 from mlirnb.native.source import Code
-
-MODEST = (-(2**40), 2**40)
-"""The fast kernel assumes that integer arguments lie here, so that sums of them cannot overflow."""
 
 MAX_DEPTH = 18
 """Python refuses more than 20 nested blocks."""
 
+MOST_SCOPES = 64
+"""Of calls and regions within each other, each of which the writer recurses into."""
+
 MOST_LANES = 4096
-MOST_LINES = 5000
+MOST_OPS, MOST_LINES = 5000, 20_000
+
+INVARIANT_OPS = (*CONSTANT_PROPERTIES, "memref.get_global")
+"""These depend on nothing, so they are fetched when first used, as if they stood before the nest."""
 
 NATIVE_FLOATS = (Float16Type, BFloat16Type, Float32Type, Float64Type)
 
@@ -60,20 +65,28 @@ def emits(*names: str) -> Callable[[Emitter], Emitter]:
     return register
 
 
+@dataclass(eq=False)
+class Allocation:
+    """Memory that the kernel allocates itself."""
+
+    value: SSAValue
+    is_freed: bool = False
+
+
 @dataclass(frozen=True)
 class Buffer:
     pointer: str
     sizes: Sequence[Index]
     strides: Sequence[Index]
-    origin: Parameter | Operation
-    """The argument that it is a view of, or the op that allocated it inside the kernel."""
+    origin: Parameter | Allocation
+    """What it is a view of."""
 
     def note_write(self, op: Operation) -> None:
         if isinstance(self.origin, Parameter):
             self.origin.written_by = op
 
 
-@dataclass
+@dataclass(eq=False)
 class Parameter:
     """An argument of the kernel, and how to get it from a value of the surrounding program."""
 
@@ -97,6 +110,7 @@ class Check:
 class Target:
     supplied: frozenset[str]
     """The names of the functions that the user supplies."""
+    symbols: Symbols
     threads: int = 1
 
 
@@ -105,35 +119,38 @@ class Writer:
     ops: Sequence[Operation]
     outputs: Sequence[SSAValue]
     target: Target
-    trusting: bool
-    """Whether it may leave checks to `assumptions`, which are tested once before the kernel runs."""
+    facts: Facts
     code: Code = field(default_factory=lambda: Code(WORDS))
     prologue: list[str] = field(default_factory=list)
     type_definitions: dict[str, str] = field(default_factory=dict)
     parameters: list[Parameter] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
-    assumptions: list[list[Linear]] = field(default_factory=list)
-    """Of each list, one form must not be negative."""
-    texts: dict[SSAValue, str] = field(default_factory=dict)
-    forms: dict[SSAValue, Linear] = field(default_factory=dict)
-    buffers: dict[SSAValue, Buffer] = field(default_factory=dict)
-    prefixes: dict[SSAValue, Index] = field(default_factory=dict)
-    """For a mask of the first lanes, how many."""
-    subscript_texts: dict[SSAValue, Index] = field(default_factory=dict)
-    """Those that have no variable."""
-    carried: set[SSAValue] = field(default_factory=set)
-    """The arguments that `for` loops pass from one iteration to the next."""
-    freed: set[Operation] = field(default_factory=set)
+    assumed_apart: list[tuple[SSAValue, SSAValue]] = field(default_factory=list)
+    """Buffers from outside that must not overlap. Like the other assumptions, this is tested before the call."""
     callers: list[Operation] = field(default_factory=list)
     """The functions that are being written in place of a call."""
-    subscripts: set[Unknown] = field(default_factory=set)
-    """The unknowns that index a buffer, which limits how many values they can take."""
     team: str | None = None
     """The parameter through which threads share out the nest's outer loop, if they do."""
     has_vectors: bool = False
     loops: int = 0
+    on_stack: int = 0
+    """How many elements its buffers take there."""
     work: int = 0
     """How many ops the current block runs, not counting those in loops that poll by themselves."""
+    _texts: Scoped[str] = field(default_factory=Scoped)
+    _buffers: Scoped[Buffer] = field(default_factory=Scoped)
+    _written: int = 0
+    _open_scopes: int = 0
+
+    @contextmanager
+    def scope(self) -> Iterator[None]:
+        """Around a call, a loop's body or a branch: the values that are bound inside are gone afterwards."""
+        if self._open_scopes == MOST_SCOPES:
+            raise NotNative(f"calls and regions are nested more than {MOST_SCOPES} deep")
+        self._open_scopes += 1
+        with self._texts.scope(), self._buffers.scope(), self.facts.scope():
+            yield
+        self._open_scopes -= 1
 
     def type_name(self, typed: Typed) -> str:
         element, type_ = element_of(typed), type_of(typed)
@@ -151,8 +168,6 @@ class Writer:
             raise NotNative(f"{type_} has no native form")
         self.has_vectors |= lanes > 1
         if (name := f"{name}x{lanes}" if lanes else name) not in WORDS:
-            if name in self.code.names:
-                raise NotNative(f"a value is named like the type {name}")
             self.type_definitions[name] = f'{name} = value_type("{scalar}"{f", {lanes}" if lanes else ""})'
         return name
 
@@ -165,10 +180,7 @@ class Writer:
         return parameter
 
     def _integer_parameter(self, hint: str, value: SSAValue, kind: str, dimension: int = 0) -> Index:
-        low, high = MODEST if self.trusting else INDEX_RANGE
-        form = Linear(0, {Unknown(0 if kind == "size" else low, high, parameter=len(self.parameters)): 1})
-        if self.trusting:
-            self.assumptions += [[form - low], [form * -1 + high]]
+        form = self.facts.argument(len(self.parameters), is_size=kind == "size")
         return Index(self._add_parameter(hint, "index", value, kind, dimension).name, form)
 
     def through_memory(self, value: SSAValue, kind: str) -> str:
@@ -181,77 +193,99 @@ class Writer:
             f"{name_of(value)}_{'out' if kind == 'result' else 'in'}", annotation, value, kind
         ).name
 
+    def has_text(self, value: SSAValue) -> bool:
+        return value in self._texts
+
     def text(self, value: SSAValue) -> str:
-        """The expression for a scalar or a vector. One from outside the nest is copied in, or becomes a parameter."""
-        if value in self.texts:
-            return self.texts[value]
+        """The expression for a scalar or a vector."""
+        if value not in self._texts:
+            text, form = self._from_outside(value)
+            self._texts.add(value, text, is_invariant=True)
+            self.facts.learn(value, form, is_invariant=True)
+        return self._texts[value]
+
+    def _require_invariant(self, value: SSAValue) -> None:
+        """Only a value from before the nest may be unbound. Any other has left its scope."""
+        owner = value.owner
+        if isinstance(owner, Block) or owner.name not in INVARIANT_OPS:
+            assert not self._makes(value), f"{name_of(value)} is used outside its scope"
+
+    def _makes(self, value: SSAValue) -> bool:
+        holder = value.owner.parent_op() if isinstance(value.owner, Block) else value.owner
+        if holder is self.ops[0] and value in getattr(holder, "args", ()):
+            return False  # The nest is a whole function.
+        while holder is not None and holder not in self.ops and holder not in self.callers:
+            holder = holder.parent_op()
+        return holder is not None
+
+    def _from_outside(self, value: SSAValue) -> tuple[str, Linear | None]:
+        """A constant is copied in. Anything else becomes a parameter."""
         if is_memref(value):
             raise NotNative("a buffer is chosen or carried inside a loop")
+        self._require_invariant(value)
         type_name, numbers = self.type_name(value), constant_of(value)
         if numbers is not None and numbers.tobytes() == numbers.flat[0].tobytes() * numbers.size:
-            self._bind_constant(value, numbers.flat[0], type_name)
-        elif type_name == "i64":
-            index = self._integer_parameter(name_of(value), value, "integer")
-            self.texts[value], self.forms[value] = index.text, index.form
-        else:
-            pointer, self.texts[value] = self.through_memory(value, "boxed"), self.code.name(name_of(value))
-            self.prologue.append(f"{self.texts[value]} = load({pointer}, 0, {type_name})")
-        return self.texts[value]
-
-    def _bind_constant(self, value: SSAValue, number: Any, type_name: str) -> None:
-        literal = int(number) if is_integer(value) else float(number)
-        if is_integer(value) and is_scalar(value):
-            self.forms[value] = Linear(-int(literal) if bit_width(value) == 1 else int(literal))
+            return self._constant(value, numbers.flat[0], type_name)
         if type_name == "i64":
-            self.texts[value] = repr(literal)
-        else:
-            self.texts[value] = self.code.name(name_of(value))
-            self.prologue.append(f"{self.texts[value]} = constant({literal!r}, {type_name})")
+            index = self._integer_parameter(name_of(value), value, "integer")
+            return index.text, index.form
+        pointer, name = self.through_memory(value, "boxed"), self.code.name(name_of(value))
+        self.prologue.append(f"{name} = load({pointer}, 0, {type_name})")
+        return name, None
+
+    def _constant(self, value: SSAValue, number: Any, type_name: str) -> tuple[str, Linear | None]:
+        literal, form = int(number) if is_integer(value) else float(number), None
+        if isinstance(literal, int):
+            form = Linear(-literal if bit_width(value) == 1 else literal)
+        if type_name == "i64":
+            return repr(literal), form
+        name = self.code.name(name_of(value))
+        self.prologue.append(f"{name} = constant({literal!r}, {type_name})")
+        return name, form
 
     def form(self, value: SSAValue) -> Linear:
         """What is known of a scalar integer, read as signed."""
         self.text(value)
-        if value not in self.forms:
-            self.forms[value] = Linear.between((), (), integer_range(bit_width(value)))
-        return self.forms[value]
+        form = self.facts.of(value)
+        assert form is not None
+        return form
 
     def index(self, value: SSAValue | int) -> Index:
         if isinstance(value, int):
             return Index.of(value)
-        if value in self.subscript_texts:
-            return self.subscript_texts[value]
         text = self.text(value)
         return Index(text if bit_width(value) == 64 else f"extsi({text}, i64)", self.form(value))
 
     def buffer(self, value: SSAValue) -> Buffer:
-        if value not in self.buffers:
-            if not isinstance(value.type, MemRefType) or not is_scalar(element_of(value)):
-                raise NotNative(f"{value.type} has no native form")
-            if self.is_inside(value) and not (
-                isinstance(value, OpResult) and value.op.name == "memref.get_global"
-            ):
-                raise NotNative("a buffer is chosen or carried inside a loop")
-            hint = name_of(value)
-            parameter = self._add_parameter(hint, f"pointer({self.type_name(value)})", value, "buffer")
-
-            def entries(kind: str, static: Sequence[int | None]) -> list[Index]:
-                return [
-                    self._integer_parameter(f"{hint}_{kind}{d}", value, kind, d)
-                    if n is None or n == DYNAMIC
-                    else Index.of(n)
-                    for d, n in enumerate(static)
-                ]
-
-            strides = strides_of(value) or [None] * len(shape_of(value))
-            self.buffers[value] = Buffer(
-                parameter.name, entries("size", shape_of(value)), entries("stride", strides), parameter
-            )
-        if isinstance(origin := self.buffers[value].origin, Operation) and origin in self.freed:
+        if value not in self._buffers:
+            self._buffers.add(value, self._buffer_from_outside(value), is_invariant=True)
+        if isinstance(origin := self._buffers[value].origin, Allocation) and origin.is_freed:
             raise NotNative(f"{name_of(value)} may be used after it is freed")
-        return self.buffers[value]
+        return self._buffers[value]
+
+    def _buffer_from_outside(self, value: SSAValue) -> Buffer:
+        if not isinstance(value.type, MemRefType) or not is_scalar(element_of(value)):
+            raise NotNative(f"{value.type} has no native form")
+        self._require_invariant(value)
+        hint = name_of(value)
+        parameter = self._add_parameter(hint, f"pointer({self.type_name(value)})", value, "buffer")
+
+        def entries(kind: str, static: Sequence[int | None]) -> list[Index]:
+            return [
+                self._integer_parameter(f"{hint}_{kind}{d}", value, kind, d)
+                if n is None or n == DYNAMIC
+                else Index.of(n)
+                for d, n in enumerate(static)
+            ]
+
+        strides = strides_of(value) or [None] * len(shape_of(value))
+        return Buffer(parameter.name, entries("size", shape_of(value)), entries("stride", strides), parameter)
+
+    def bind_buffer(self, value: SSAValue, buffer: Buffer) -> None:
+        self._buffers.add(value, buffer)
 
     def scratch(self, value: SSAValue) -> str:
-        """A parameter that points to memory for the kernel's own use."""
+        """A parameter that points to memory for the kernel's own use, as large as the buffer `value`."""
         return self._add_parameter(name_of(value), f"pointer({self.type_name(value)})", value, "scratch").name
 
     def form_team(self, counter: SSAValue) -> str:
@@ -261,22 +295,25 @@ class Writer:
     def poll(self, work: object) -> None:
         self.code.add(f"poll({work}{f', {self.team}' if self.team else ''})")
 
-    def is_inside(self, value: SSAValue) -> bool:
-        return any(op.is_ancestor(value.owner) and value not in getattr(op, "args", ()) for op in self.ops)
-
-    def variable(self, value: SSAValue) -> str:
-        """A new name for `value`, not yet assigned."""
+    def new_name(self, value: SSAValue) -> str:
+        """Of a variable that can hold `value`."""
         if is_memref(value):
             raise NotNative("a buffer is chosen or carried inside a loop")
         self.type_name(value)
-        self.forms.pop(value, None)  # from an earlier call of its function
-        self.texts[value] = self.code.name(name_of(value))
-        return self.texts[value]
+        return self.code.name(name_of(value))
+
+    def bind(self, value: SSAValue, text: str, form: Linear | None = None) -> None:
+        """Until the end of the current scope."""
+        self._texts.add(value, text)
+        self.facts.learn(value, form)
+
+    def variable(self, value: SSAValue, form: Linear | None = None) -> str:
+        """Binds `value` to a new name, not yet assigned."""
+        self.bind(value, name := self.new_name(value), form)
+        return name
 
     def define(self, value: SSAValue, expression: str, form: Linear | None = None) -> None:
-        self.code.add(f"{self.variable(value)} = {expression}")
-        if form is not None:
-            self.forms[value] = form
+        self.code.add(f"{self.variable(value, form)} = {expression}")
 
     def temporary(self, hint: str, expression: str) -> str:
         self.code.add(f"{(name := self.code.name(hint))} = {expression}")
@@ -295,25 +332,11 @@ class Writer:
         self.code.add(f"check({condition}, {len(self.checks)})")
         self.checks.append(Check(op, lambda *_: complaint))
 
-    def proves(self, *forms: Linear) -> bool:
-        """Whether none of `forms` can be negative, whatever the arguments are."""
-        return all(conditions_for_nonnegative(form) is None for form in forms)
-
-    def establishes(self, *forms: Linear) -> bool:
-        """Whether none of `forms` can be negative, perhaps by assuming so of the arguments."""
-        needed = [
-            conditions for form in forms if (conditions := conditions_for_nonnegative(form)) is not None
-        ]
-        if needed and not (self.trusting and all(needed)):
-            return False
-        self.assumptions += needed
-        return True
-
     def check_index(
         self, op: Operation, position: Index, size: Index, complaint: Callable[[int, int], str]
     ) -> None:
-        if self.establishes(position.form, size.form - position.form - 1):
-            self.subscripts.update(position.form.terms)
+        if self.facts.establishes(position.form, size.form - position.form - 1):
+            self.facts.note_subscript(position.form, size.form)
         else:
             self.code.add(f"check_index({position.text}, {size.text}, {len(self.checks)})")
             self.checks.append(Check(op, complaint))
@@ -323,9 +346,10 @@ class Writer:
             raise NotNative(f"{op.name} has no native form")
         if self.code.depth > MAX_DEPTH:
             raise NotNative("Python cannot nest loops this deep")
-        if len(self.code.lines) > MOST_LINES:
+        if self._written > MOST_OPS or len(self.code.lines) > MOST_LINES:
             raise NotNative("the kernel would be too long to compile")
         self.work += 1
+        self._written += 1
         EMITTERS[op.name](self, op)
 
     def write_block(self, block: Block) -> Sequence[SSAValue]:

@@ -10,6 +10,8 @@ from xdsl.ir.affine import AffineDimExpr, AffineMap
 from mlirnb.dialects import linalg
 from mlirnb.dialects.affine.expressions import simplify, substitute
 from mlirnb.errors import PassError, counted
+from mlirnb.passes.optimize.apart import promise, promises_for
+from mlirnb.passes.optimize.ordering import require_same_result
 from mlirnb.rewrite import ChoosingPass, NoMatch, Pattern, Rewriter, pattern, register
 
 
@@ -35,6 +37,8 @@ def interchange(op: linalg.StructuredOp, rewriter: Rewriter, *, order: Sequence[
         raise NoMatch(f"it has {counted(len(op.iterator_types), 'loop')}, but the order lists {len(order)}")
     if list(order) == sorted(order):
         raise NoMatch("this order leaves every loop where it is")
+    require_same_result(view := linalg.Structured.of(op), order)
+    promise(promises_for(view, rewriter), rewriter)
     new_loop = [AffineDimExpr(order.index(old)) for old in range(len(order))]
 
     def renamed(map_: AffineMap) -> AffineMapAttr:

@@ -12,14 +12,14 @@ from mlirnb.dialects.affine.expressions import Binary, Constant, Kind
 from mlirnb.dialects.affine.syntax import grouped as in_groups
 from mlirnb.dialects.affine.syntax import parallel_bounds
 from mlirnb.dialects.affine.text import show
-from mlirnb.dialects.combining import combining_op, identity_of
+from mlirnb.dialects.combining import start_of
 from mlirnb.dialects.declaring.properties import REDUCTIONS
 from mlirnb.dialects.elements import integers, mixed
 from mlirnb.reference import memory, tensors, vector_memory
 from mlirnb.reference.control import counting, points
 from mlirnb.reference.interpreter import Frame
 from mlirnb.reference.scalars import RELATIONS, combine, number_of
-from mlirnb.reference.semantics import expect, grouped, means, means_in_context
+from mlirnb.reference.semantics import Running, expect, grouped, means, means_in_context
 
 OPERATIONS = {
     Kind.Add: np.add,
@@ -74,40 +74,41 @@ def store(op: Any, value: Any, buffer: Any, *operands: Any) -> None:
 
 
 @means_in_context("affine.for")
-def for_(frame: Frame, op: affine.ForOp, *operands: Any) -> list[Any]:
+def for_(frame: Frame, op: affine.ForOp, *operands: Any) -> Running[list[Any]]:
     lower, upper, values = grouped(op, operands)
     start, stop = (
         max(evaluate_map(op.lowerBoundMap.data, lower)),
         min(evaluate_map(op.upperBoundMap.data, upper)),
     )
     for counter in counting(start, stop, op.step.value.data):
-        values = frame.run(op.body, [np.int64(counter), *values])
+        values = yield from frame.run(op.body, [np.int64(counter), *values])
     return list(values)
 
 
 @means_in_context("affine.if")
-def if_(frame: Frame, op: affine.IfOp, *operands: Any) -> list[Any]:
+def if_(frame: Frame, op: affine.IfOp, *operands: Any) -> Running[list[Any]]:
     set_ = op.condition.data
     inputs = operands[: set_.num_dims], operands[set_.num_dims :]
     holds = all(
         RELATIONS[c.kind.name](evaluate_expression(c.lhs, *inputs), evaluate_expression(c.rhs, *inputs))
         for c in set_.constraints
     )
-    return list(frame.run(op.regions[not holds]))
+    return (yield from frame.run(op.regions[not holds]))
 
 
 @means_in_context("affine.parallel")
-def parallel(frame: Frame, op: affine.ParallelOp, *operands: Any) -> list[Any]:
+def parallel(frame: Frame, op: affine.ParallelOp, *operands: Any) -> Running[list[Any]]:
     def bounds(side: str, extreme: Any) -> list[Any]:
         map_, values, sizes = parallel_bounds(op, side, operands)
         return list(map(extreme, in_groups(evaluate_map(map_, values), sizes)))
 
     kinds = [REDUCTIONS[number] for number in integers(op, "reductions")]
-    totals = [number_of(identity_of(combining_op(kind, x), x), x) for kind, x in zip(kinds, op.results)]
+    totals = [number_of(start_of(kind, x), x) for kind, x in zip(kinds, op.results)]
     for point in points(
         list(map(counting, bounds("lower", max), bounds("upper", min), integers(op, "steps")))
     ):
-        totals = list(map(combine, kinds, op.results, totals, frame.run(op.body, point)))
+        terms = yield from frame.run(op.body, point)
+        totals = list(map(combine, kinds, op.results, totals, terms))
     return totals
 
 

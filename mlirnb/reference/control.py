@@ -10,28 +10,29 @@ from xdsl.ir import Operation
 from mlirnb.dialects.control import FORALL_RANGES
 from mlirnb.dialects.elements import integers, mixed, to_array
 from mlirnb.reference.allocation import copied
+from mlirnb.reference.batches import branch_per_element
 from mlirnb.reference.interpreter import Frame, Jump
 from mlirnb.reference.numbers import signed, unsigned, wrapped
-from mlirnb.reference.semantics import expect, grouped, means, means_in_context
+from mlirnb.reference.semantics import Running, expect, grouped, means, means_in_context
 from mlirnb.reference.tensors import write_slice
 
 
 @means_in_context("func.call")
-def call(frame: Frame, op: func.CallOp, *arguments: Any) -> list[Any]:
-    return list(frame.interpreter.call(frame.interpreter.look_up(op, op.callee), arguments))
+def call(frame: Frame, op: func.CallOp, *arguments: Any) -> Running[list[Any]]:
+    return call_indirect(frame, op, frame.interpreter.symbols.look_up(op, op.callee), *arguments)
 
 
 @means_in_context("func.constant")
 def function_value(frame: Frame, op: Operation) -> func.FuncOp:
-    return frame.interpreter.look_up(op, op.properties["value"])
+    return frame.interpreter.symbols.look_up(op, op.properties["value"])
 
 
 @means_in_context("func.call_indirect")
-def call_indirect(frame: Frame, op: Operation, callee: func.FuncOp, *arguments: Any) -> list[Any]:
-    return list(frame.interpreter.call(callee, arguments))
+def call_indirect(frame: Frame, op: Operation, callee: func.FuncOp, *arguments: Any) -> Running[list[Any]]:
+    return list((yield from frame.interpreter.call(callee, arguments)))
 
 
-@means("cf.assert")
+@means("cf.assert", per_element=True)
 def assertion(op: cf.AssertOp, condition: Any) -> None:
     expect(condition, op.msg.data)
 
@@ -56,13 +57,16 @@ def switch(frame: Frame, op: cf.SwitchOp, flag: Any, *_: Any) -> Jump:
 
 
 @means_in_context("scf.if")
-def if_(frame: Frame, op: scf.IfOp, condition: Any) -> list[Any]:
-    return list(frame.run(op.true_region if condition else op.false_region))
+def if_(frame: Frame, op: scf.IfOp, condition: Any) -> Running[list[Any]]:
+    if np.ndim(condition):
+        return (yield from branch_per_element(frame, op, condition))
+    return (yield from frame.run(op.true_region if condition else op.false_region))
 
 
 @means_in_context("scf.index_switch")
-def index_switch(frame: Frame, op: Operation, value: Any) -> list[Any]:
-    return list(frame.run(dict(zip(integers(op, "cases"), op.regions[1:])).get(int(value), op.regions[0])))
+def index_switch(frame: Frame, op: Operation, value: Any) -> Running[list[Any]]:
+    cases = dict(zip(integers(op, "cases"), op.regions[1:]))
+    return (yield from frame.run(cases.get(int(value), op.regions[0])))
 
 
 def counting(start: Any, stop: Any, step: Any) -> range:
@@ -79,40 +83,42 @@ def points(ranges: Sequence[range]) -> Iterator[tuple[np.int64, ...]]:
 
 
 @means_in_context("scf.for")
-def for_(frame: Frame, op: scf.ForOp, *operands: Any) -> list[Any]:
+def for_(frame: Frame, op: scf.ForOp, *operands: Any) -> Running[list[Any]]:
     read, values = unsigned if "unsignedCmp" in op.properties else signed, operands[3:]
     for counter in counting(*(read(bound, op.lb) for bound in operands[:3])):
-        values = frame.run(op.body, [wrapped(counter, op.lb), *values])
+        values = yield from frame.run(op.body, [wrapped(counter, op.lb), *values])
     return list(values)
 
 
 @means_in_context("scf.while")
-def while_(frame: Frame, op: scf.WhileOp, *initial: Any) -> list[Any]:
-    go_on, *values = frame.run(op.before_region, initial)
+def while_(frame: Frame, op: scf.WhileOp, *initial: Any) -> Running[list[Any]]:
+    go_on, *values = yield from frame.run(op.before_region, initial)
     while go_on:
-        go_on, *values = frame.run(op.before_region, frame.run(op.after_region, values))
+        following = yield from frame.run(op.after_region, values)
+        go_on, *values = yield from frame.run(op.before_region, following)
     return values
 
 
 @means_in_context("scf.parallel")
-def parallel(frame: Frame, op: scf.ParallelOp, *operands: Any) -> list[Any]:
+def parallel(frame: Frame, op: scf.ParallelOp, *operands: Any) -> Running[list[Any]]:
     """Any order is allowed. This takes the one in which the loops are written."""
-    *bounds, totals = grouped(op, operands)
-    reductions = op.body.block.last_op.regions  # pyright: ignore
+    *bounds, initial = grouped(op, operands)
+    totals, reductions = list(initial), op.body.block.last_op.regions  # pyright: ignore
     for point in points(list(map(counting, *bounds))):
-        terms = frame.run(op.body, point)
-        totals = [frame.run(region, pair)[0] for region, *pair in zip(reductions, totals, terms)]
-    return list(totals)
+        terms = yield from frame.run(op.body, point)
+        for position, (region, term) in enumerate(zip(reductions, terms)):
+            (totals[position],) = yield from frame.run(region, [totals[position], term])
+    return totals
 
 
 @means_in_context("scf.forall")
-def forall(frame: Frame, op: Operation, *operands: Any) -> list[Any]:
+def forall(frame: Frame, op: Operation, *operands: Any) -> Running[list[Any]]:
     *dynamic, initial = grouped(op, operands)
     bounds = [mixed(op, name, values) for name, values in zip(FORALL_RANGES.values(), dynamic)]
     block, outputs = op.regions[0].block, list(map(copied, initial))
     written = dict(zip(block.args[len(bounds[0]) :], outputs))
     for point in points(list(map(counting, *bounds))):
-        frame.run(op.regions[0], [*point, *initial])
+        yield from frame.run(op.regions[0], [*point, *initial])
         for insertion in block.last_op.regions[0].ops:  # pyright: ignore
             part, _, *place = (frame[operand] for operand in insertion.operands)
             write_slice(insertion, part, written[insertion.operands[1]], place)  # pyright: ignore
@@ -120,5 +126,5 @@ def forall(frame: Frame, op: Operation, *operands: Any) -> list[Any]:
 
 
 @means_in_context("scf.execute_region", "memref.alloca_scope")
-def execute_region(frame: Frame, op: Operation) -> list[Any]:
-    return list(frame.run(op.regions[0]))
+def execute_region(frame: Frame, op: Operation) -> Running[list[Any]]:
+    return (yield from frame.run(op.regions[0]))

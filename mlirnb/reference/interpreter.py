@@ -1,23 +1,24 @@
-"""Runs a module op by op."""
+"""Runs a module op by op.
+
+Whatever runs a region is a generator, which yields each call that it makes. One loop keeps the calls that are under
+way in a list, so that a program's recursion takes none of Python's stack.
+"""
 
 from __future__ import annotations
 
-import sys
 import weakref
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from math import prod
+from types import GeneratorType
 from typing import Any
 
 import numpy as np
 from xdsl.dialects import func
 from xdsl.ir import Block, Operation, Region, SSAValue
-from xdsl.traits import SymbolTable
 
 from mlirnb.dialects.elements import Array
 from mlirnb.dialects.labels import name_of
-from mlirnb.dialects.libm import declared_function
 from mlirnb.dialects.types import (
     CONTAINERS,
     array_shape,
@@ -25,7 +26,6 @@ from mlirnb.dialects.types import (
     element_of,
     has_identity_layout,
     is_memref,
-    is_scalar,
     is_unranked,
     is_vector,
     shape_of,
@@ -33,12 +33,14 @@ from mlirnb.dialects.types import (
 )
 from mlirnb.errors import RunError
 from mlirnb.ir.locations import describe
+from mlirnb.ir.symbols import Symbols
 from mlirnb.reference.ownership import owner_of
-from mlirnb.reference.semantics import IN_CONTEXT, PER_ELEMENT, SEMANTICS, Undefined, Unsupported
+from mlirnb.reference.semantics import IN_CONTEXT, SEMANTICS, Running, Undefined, Unsupported
 
 MAX_CALL_DEPTH = 2000
-PYTHON_FRAMES = 20 * MAX_CALL_DEPTH
 MOST_LANES = 2**20
+COMPLAINTS = (Undefined, MemoryError, ValueError, TypeError, IndexError, OverflowError, ZeroDivisionError)
+"""NumPy's own checks catch sizes that turn out not to fit."""
 
 External = Callable[..., Sequence[Any]]
 """Runs in place of a declared function."""
@@ -85,14 +87,17 @@ def _undefined(declaration: func.FuncOp) -> External:
     raise Undefined(f"@{declaration.sym_name.data} is declared, but defined nowhere")
 
 
-@contextmanager
-def _room_to_recurse() -> Iterator[None]:
-    limit = sys.getrecursionlimit()
-    sys.setrecursionlimit(max(limit, PYTHON_FRAMES))
-    try:
-        yield
-    finally:
-        sys.setrecursionlimit(limit)
+def complete(running: Running[Any]) -> Any:
+    """Runs it to its end, with every call that it makes."""
+    calls, results = [running], None
+    while calls:
+        try:
+            calls.append(calls[-1].send(results))
+            results = None
+        except StopIteration as returned:
+            calls.pop()
+            results = returned.value
+    return results
 
 
 @dataclass
@@ -107,25 +112,26 @@ class Interpreter:
     """By the identity of each allocation that still has views: a weak reference to it, and what freed it."""
     frames: list[Frame] | None = None
     """If it is a list, it gets the frame of the outermost call."""
-    symbols: dict[Operation, Operation | None] = field(default_factory=dict)
-    """What each op refers to. Runs of one module can share this."""
+    symbols: Symbols = field(default_factory=Symbols)
+    """Runs of one module can share this."""
+    per_element: dict[Operation, bool] = field(default_factory=dict)
+    """For each function that was asked about, whether it can take a batch of arguments at once."""
 
-    def call(self, function: func.FuncOp, arguments: Sequence[Any]) -> Sequence[Any]:
+    def call(self, function: func.FuncOp, arguments: Sequence[Any]) -> Running[Sequence[Any]]:
         if function.is_declaration:
             return self.library(function)(*arguments)
         if self.depth >= MAX_CALL_DEPTH:
             raise Undefined(f"calls are nested more than {MAX_CALL_DEPTH:,} deep: is the recursion endless?")
-        frame, self.depth = Frame(self), self.depth + 1
-        if self.frames is not None and self.depth == 1:
+        frame = Frame(self)
+        if self.frames is not None and not self.depth:
             self.frames.append(frame)
-        try:
-            if faster := self.shortcut(function):
-                frame.update(zip(function.args, arguments))
-                return faster(frame)
-            with _room_to_recurse() if self.depth == 2 else nullcontext():
-                return frame.run(function.body, arguments)
-        finally:
-            self.depth -= 1
+        if faster := self.shortcut(function):
+            frame.update(zip(function.args, arguments))
+            return faster(frame)
+        self.depth += 1
+        results = yield frame.run(function.body, arguments)
+        self.depth -= 1
+        return results
 
     def free(self, buffer: Array, op: Operation) -> None:
         freed, key = self.freed, id(owner := owner_of(buffer))
@@ -138,20 +144,6 @@ class Interpreter:
             if is_memref(value) and (found := self.freed.get(id(owner_of(array)))):
                 culprit = next((op for user in users for op in user.walk() if value in op.operands), users[0])
                 raise failure(culprit, f"it uses {name_of(value)} after it was freed by {describe(found[1])}")
-
-    def works_per_element(self, op: Operation) -> bool:
-        """Whether, given arrays in place of its scalar operands, it works on each element."""
-        if isinstance(op, func.CallOp):
-            callee = self.look_up(op, op.callee)
-            return bool(declared_function(callee)) and callee.sym_name.data not in getattr(
-                self.library, "supplied", ()
-            )
-        return op.name in PER_ELEMENT and all(map(is_scalar, op.results))
-
-    def look_up(self, user: Operation, symbol: Any) -> Any:
-        if user not in self.symbols:
-            self.symbols[user] = SymbolTable.lookup_symbol(user, symbol)
-        return self.symbols[user]
 
 
 @dataclass
@@ -171,27 +163,34 @@ class Frame(dict[SSAValue, Any]):
         self.counters: Sequence[Any] = ()
         """Of the linalg op whose body is running."""
 
-    def run(self, region: Region, arguments: Sequence[Any] = ()) -> Sequence[Any]:
+    def run(self, region: Region, arguments: Sequence[Any] = ()) -> Running[list[Any]]:
         """Gives the operands of the terminator that leaves `region`."""
         block = region.first_block
         while block is not None:
             self.update(zip(block.args, arguments))
             op = block.first_op
             while op is not None and op.next_op is not None:
-                self.execute(op)
+                outcome = self._evaluate(op)
+                if type(outcome) is GeneratorType:
+                    outcome = yield from _blaming(op, outcome)
+                self._define(op, outcome)
                 op = op.next_op
             assert op is not None
             if not op.successors:
                 values = [self[operand] for operand in op.operands]
                 self.interpreter.require_live([op], op.operands if op.name == "func.return" else (), values)
                 return values
-            jump = self.evaluate(op)
+            jump = self._evaluate(op)
             assert isinstance(jump, Jump)
             block, arguments = jump.block, jump.arguments
         return []
 
     def execute(self, op: Operation, **options: Any) -> None:
-        outcome = self.evaluate(op, **options)
+        """One op by itself, and whatever it calls."""
+        outcome = self._evaluate(op, **options)
+        self._define(op, complete(_blaming(op, outcome)) if type(outcome) is GeneratorType else outcome)
+
+    def _define(self, op: Operation, outcome: Any) -> None:
         for result, value in zip(op.results, outcome if isinstance(outcome, list) else [outcome]):
             if isinstance(result.type, CONTAINERS):
                 try:
@@ -200,7 +199,7 @@ class Frame(dict[SSAValue, Any]):
                     raise failure(op, complaint) from None
             self[result] = value
 
-    def evaluate(self, op: Operation, **options: Any) -> Any:
+    def _evaluate(self, op: Operation, **options: Any) -> Any:
         try:
             if op.regions and (faster := self.interpreter.shortcut(op)):
                 return list(faster(self))
@@ -213,11 +212,17 @@ class Frame(dict[SSAValue, Any]):
                 return meaning(op, *operands, **options)
             if meaning := IN_CONTEXT.get(op.name):
                 return meaning(self, op, *operands)
-        except Undefined as complaint:
-            raise failure(op, complaint) from complaint.__cause__
-        except RecursionError:
-            raise failure(op, "calls and regions are nested too deeply: is the recursion endless?") from None
-        except (MemoryError, ValueError, TypeError, IndexError, OverflowError, ZeroDivisionError) as error:
-            # NumPy's own checks catch sizes that turn out not to fit.
-            raise failure(op, error) from error
+        except COMPLAINTS as complaint:
+            raise failure(op, complaint) from _cause(complaint)
         raise UnsupportedOp(f"{describe(op)} cannot run: mlirnb does not know what it means")
+
+
+def _blaming(op: Operation, running: Running[Any]) -> Running[Any]:
+    try:
+        return (yield from running)
+    except COMPLAINTS as complaint:
+        raise failure(op, complaint) from _cause(complaint)
+
+
+def _cause(complaint: BaseException) -> BaseException | None:
+    return complaint.__cause__ if isinstance(complaint, Undefined) else complaint

@@ -7,16 +7,18 @@ from xdsl.dialects import bufferization, memref
 from xdsl.dialects.builtin import UnitAttr
 from xdsl.ir import Operation
 
+from mlirnb.dialects.aliasing import is_bridge
 from mlirnb.dialects.declaring.properties import REDUCTIONS
 from mlirnb.dialects.elements import Array, to_array
 from mlirnb.dialects.layouts import layout_of
 from mlirnb.dialects.types import array_shape, bit_width, is_scalar, strides_of
-from mlirnb.reference.allocation import as_bits, contiguous, copied, read_only, zeros
+from mlirnb.reference.allocation import as_bits, contiguous, copied, read_only, require_room, zeros
 from mlirnb.reference.interpreter import Frame, has_layout
 from mlirnb.reference.numbers import wrapped
 from mlirnb.reference.ownership import fenced, owner_of
 from mlirnb.reference.scalars import combine
 from mlirnb.reference.semantics import (
+    Running,
     Unsupported,
     expect,
     grouped,
@@ -55,10 +57,23 @@ def laid_out(shape: list[int], typed: Any) -> Array:
     return spread.view(buffer.dtype)
 
 
+def _placed(op: Any, buffer: Array, offset: int = 0) -> Array:
+    """`buffer` as an allocation whose start has the alignment that `op` asks for, `offset` elements before it."""
+    alignment = op.properties["alignment"].value.data if "alignment" in op.properties else 0
+    if alignment > 1 and buffer.size and buffer.dtype != object:
+        low, high = np.lib.array_utils.byte_bounds(buffer)
+        require_room([high - low + alignment], 1)
+        memory = np.empty(high - low + alignment, np.uint8)
+        start = (offset * buffer.itemsize - memory.ctypes.data) % alignment
+        (moved := np.ndarray(buffer.shape, buffer.dtype, memory, start, buffer.strides))[...] = buffer
+        return fenced(moved, offset)
+    return fenced(buffer, offset) if offset else buffer
+
+
 @means("memref.alloc", "memref.alloca")
 def allocate(op: memref.AllocOp, *sizes: Any) -> Array:
     buffer, layout = laid_out(filled_in(op.memref, sizes), op.memref), layout_of(op.memref)
-    return fenced(buffer, layout.offset) if layout and layout.offset else buffer
+    return _placed(op, buffer, (layout and layout.offset) or 0)
 
 
 @means_in_context("memref.dealloc")
@@ -73,7 +88,7 @@ def reallocate(frame: Frame, op: Operation, buffer: Array, *size: Any) -> Array:
     resized = zeros(filled_in(op.results[0], size), buffer.dtype)
     resized[: len(buffer)] = buffer[: len(resized)]
     deallocate(frame, op, buffer)
-    return resized
+    return _placed(op, resized)
 
 
 @means_in_context("bufferization.dealloc")
@@ -101,10 +116,11 @@ def atomic_update(op: Any, value: Any, buffer: Array, *indices: Any) -> Any:
 
 
 @means_in_context("memref.generic_atomic_rmw")
-def generic_atomic_update(frame: Frame, op: Operation, buffer: Array, *indices: Any) -> Any:
-    (new,) = frame.run(op.regions[0], [buffer[checked_indices(buffer, indices)]])
+def generic_atomic_update(frame: Frame, op: Operation, buffer: Array, *indices: Any) -> Running[Any]:
+    old = buffer[checked_indices(buffer, indices)]
+    (new,) = yield from frame.run(op.regions[0], [old])
     store(op, new, buffer, *indices)
-    return new
+    return old
 
 
 @means("bufferization.alloc_tensor")
@@ -141,15 +157,16 @@ def copy(op: Operation, source: Array, target: Array) -> None:
 def initial_contents(definition: memref.GlobalOp) -> Array:
     value = definition.properties.get("initial_value")
     if isinstance(value, UnitAttr):
-        return zeros(array_shape(definition.type), storage(definition.type))
+        return _placed(definition, zeros(array_shape(definition.type), storage(definition.type)))
     if (array := to_array(value)) is None:
         raise Unsupported(f"the data of @{definition.sym_name.data} is not in the file")
-    return read_only(contiguous(array)) if definition.constant else copied(array)
+    placed = _placed(definition, contiguous(array) if definition.constant else copied(array))
+    return read_only(placed) if definition.constant else placed
 
 
 @means_in_context("memref.get_global")
 def get_global(frame: Frame, op: memref.GetGlobalOp) -> Array:
-    definition, known = frame.interpreter.look_up(op, op.name_), frame.interpreter.globals
+    definition, known = frame.interpreter.symbols.look_up(op, op.name_), frame.interpreter.globals
     if definition not in known:
         known[definition] = initial_contents(definition)
     return known[definition]
@@ -157,7 +174,8 @@ def get_global(frame: Frame, op: memref.GetGlobalOp) -> Array:
 
 @means("bufferization.to_tensor")
 def to_tensor(op: bufferization.ToTensorOp, buffer: Array) -> Array:
-    return buffer if op.restrict else copied(buffer)
+    """A tensor is a value: it stays as it is when the buffer is written afterwards."""
+    return buffer if is_bridge(op) or not buffer.flags.writeable else copied(buffer)
 
 
 @means("bufferization.to_buffer")

@@ -10,12 +10,18 @@ from mlirnb.reference.semantics import expect
 
 ON_WHOLE_ALLOCATIONS = {
     *(f"memref.{name}" for name in "dealloc realloc reinterpret_cast extract_strided_metadata".split()),
+    "memref.extract_aligned_pointer_as_index",
     "bufferization.dealloc",
 }
 
 
 def sees_allocations(module: Any) -> bool:
-    return any(op.name in ON_WHOLE_ALLOCATIONS for op in module.walk())
+    """The runner's functions print a view's offset in its allocation."""
+    return any(
+        op.name in ON_WHOLE_ALLOCATIONS
+        or (op.name == "func.func" and op.sym_name.data.startswith("printMemref"))
+        for op in module.walk()
+    )
 
 
 class _Fence:
@@ -46,6 +52,11 @@ def _extent(array: Array) -> tuple[Array, int]:
 def offset_of(array: Array) -> int:
     whole, origin = _extent(array)
     return origin + (array.ctypes.data - whole.ctypes.data) // array.itemsize
+
+
+def start_of_allocation(array: Array) -> Array:
+    """Its first element. Where a type's offset reaches before the memory that we hold, the first that we do."""
+    return restrided(array, _extent(array)[1], [], [])
 
 
 def restrided(array: Array, offset: int, sizes: list[int], strides: list[int]) -> Array:

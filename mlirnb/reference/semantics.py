@@ -1,6 +1,6 @@
 """The tables of op meanings, and how an op reports undefined behaviour."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -11,12 +11,16 @@ from mlirnb.dialects.elements import integers
 from mlirnb.dialects.types import Typed, dtype_of, element_of, is_integer
 
 Meaning = TypeVar("Meaning", bound=Callable[..., Any])
+Result = TypeVar("Result")
+
+Running = Generator[Any, Any, Result]
+"""A region that is being run, by `yield from`. It yields the body of each function that it calls."""
 
 SEMANTICS: dict[str, Callable[..., Any]] = {}
 """By op name: `f(op, *operands)` gives the result, a list of results, or `None`."""
 
 IN_CONTEXT: dict[str, Callable[..., Any]] = {}
-"""The same for ops that run regions or look up symbols: `f(frame, op, *operands)`."""
+"""The same for ops that run regions or look up symbols: `f(frame, op, *operands)`, which may be `Running`."""
 
 PER_ELEMENT: set[str] = set()
 """Ops that, given arrays in place of their scalar operands, work on each element."""

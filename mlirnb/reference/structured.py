@@ -12,12 +12,14 @@ from xdsl.ir.affine import AffineDimExpr, AffineMap
 from mlirnb.dialects import linalg
 from mlirnb.dialects.affine.expressions import Binary, Kind
 from mlirnb.dialects.elements import Array
+from mlirnb.dialects.layouts import overlaps_itself
 from mlirnb.dialects.types import is_memref, is_tensor
 from mlirnb.reference.affine import evaluate_expression, evaluate_map
 from mlirnb.reference.allocation import as_bits, copied, require_room
+from mlirnb.reference.batches import works_per_element
 from mlirnb.reference.interpreter import Frame
 from mlirnb.reference.memory import writable
-from mlirnb.reference.semantics import PER_ELEMENT, expect, means_in_context
+from mlirnb.reference.semantics import PER_ELEMENT, Running, expect, means_in_context
 from mlirnb.reference.tensors import checked_indices
 
 RUNNING = {"arith.addf": np.add, "arith.mulf": np.multiply, "arith.addi": np.add}
@@ -68,22 +70,25 @@ def _spread(array: Array, map_: AffineMap, sizes: Sequence[int]) -> Array:
 
 def _works_on_arrays(view: linalg.Structured, frame: Frame, arrays: list[Array]) -> bool:
     """Whether the body can take many iterations at once: it is elementwise, and reads nothing that others write."""
-    body, inputs = list(view.body.ops)[:-1], len(view.inputs)
-    read = [(frame[x], None) for op in body for x in op.operands if is_memref(x) and x in frame]
+    inputs, used = len(view.inputs), (x for op in view.body.walk() for x in op.operands)
+    read = [(frame[x], None) for x in used if is_memref(x) and x in frame]
     read += [(array, map_) for array, map_, x in zip(arrays, view.maps, view.operands) if is_memref(x)]
     overlaps = any(
-        np.may_share_memory(other, output) and (other is not output or other_map != map_)
+        overlaps_itself(output.shape, output.strides)
+        or (np.may_share_memory(other, output) and (other is not output or other_map != map_))
         for output, map_ in zip(arrays[inputs:], view.maps[inputs:])
         for other, other_map in read
     )
-    elementwise = all(frame.interpreter.works_per_element(op) for op in body)
+    elementwise = works_per_element(frame.interpreter, view.op.regions[0])
     return elementwise and not overlaps and all(map(_is_linear, view.maps[inputs:]))
 
 
-def _running_op(view: linalg.Structured) -> Operation | None:
+def _running_op(view: linalg.Structured, arrays: list[Array]) -> Operation | None:
     """The op in a body of the form `yield out + term`, where the term does not depend on `out`."""
     if len(view.outputs) != 1 or str((out := view.body.args[-1]).type) not in ("f32", "f64", "i32", "i64"):
         return None
+    if any(np.may_share_memory(array, arrays[-1]) for array in arrays[:-1]):
+        return None  # The term reads the output under another name.
     op = out.get_user_of_unique_use()
     return (
         op
@@ -93,28 +98,39 @@ def _running_op(view: linalg.Structured) -> Operation | None:
 
 
 @means_in_context(*linalg.STRUCTURED)
-def structured(frame: Frame, op: Operation, *operands: Any) -> list[Array]:
+def structured(frame: Frame, op: Operation, *operands: Any) -> Running[list[Array]]:
     view, arrays = linalg.Structured.of(op), [np.asarray(operand) for operand in operands]
     for position in range(len(view.inputs), len(arrays)):
         arrays[position] = (copied if is_tensor(op.operands[position]) else writable)(arrays[position])
     sizes = loop_sizes(view, arrays)
     if 0 not in sizes:
-        (_in_batches if _works_on_arrays(view, frame, arrays) else _one_by_one)(frame, view, arrays, sizes)
+        outer_counters, iterate = (
+            frame.counters,
+            _in_batches if _works_on_arrays(view, frame, arrays) else _one_by_one,
+        )
+        yield from iterate(frame, view, arrays, sizes)
+        frame.counters = outer_counters
     return arrays[len(view.inputs) :] if op.results else []
 
 
-def _one_by_one(frame: Frame, view: linalg.Structured, arrays: list[Array], sizes: list[int]) -> None:
+def _one_by_one(
+    frame: Frame, view: linalg.Structured, arrays: list[Array], sizes: list[int]
+) -> Running[None]:
     for point in np.ndindex(*sizes):
         frame.counters = counters = list(np.array(point, np.int64))
         places = [
             checked_indices(array, evaluate_map(map_, counters)) for array, map_ in zip(arrays, view.maps)
         ]
-        yielded = frame.run(view.op.regions[0], [array[place] for array, place in zip(arrays, places)])
+        yielded = yield from frame.run(
+            view.op.regions[0], [array[place] for array, place in zip(arrays, places)]
+        )
         for position, value in enumerate(yielded, len(view.inputs)):
             arrays[position][places[position]] = value
 
 
-def _in_batches(frame: Frame, view: linalg.Structured, arrays: list[Array], sizes: list[int]) -> None:
+def _in_batches(
+    frame: Frame, view: linalg.Structured, arrays: list[Array], sizes: list[int]
+) -> Running[None]:
     """Steps only through the loops along which iterations write the same element."""
     inputs, loops = len(view.inputs), range(len(sizes))
     stepped = [d for d in loops if any(AffineDimExpr(d) not in map_.results for map_ in view.maps[inputs:])]
@@ -122,7 +138,7 @@ def _in_batches(frame: Frame, view: linalg.Structured, arrays: list[Array], size
     require_room([batch], 8)
     running = None
     if stepped and batch < SMALLEST_BATCH and stepped[-1] not in view.maps[-1].used_dims():
-        running = _running_op(view)
+        running = _running_op(view, arrays)
     spread = [_spread(array, map_, sizes) for array, map_ in zip(arrays, view.maps)]
     grid, at = np.indices(sizes, sparse=True), [slice(None)] * len(sizes)
     strides = [LARGEST_BATCH // batch if running and d == stepped[-1] else 1 for d in stepped]
@@ -131,7 +147,7 @@ def _in_batches(frame: Frame, view: linalg.Structured, arrays: list[Array], size
             at[d] = slice(start, start + stride)
         frame.counters = [grid[d][(slice(None),) * d + (at[d],)] for d in loops]
         elements = [array[(*at, ...)] for array in spread]
-        yielded = frame.run(view.op.regions[0], elements)
+        yielded = yield from frame.run(view.op.regions[0], elements)
         if running:
             term = next(frame[x] for x in running.operands if x is not view.body.args[-1])
             _accumulate(RUNNING[running.name], elements[-1], term, stepped[-1])

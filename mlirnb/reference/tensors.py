@@ -13,8 +13,9 @@ from mlirnb.dialects.shapes import reassociation
 from mlirnb.dialects.subviews import kept_dimensions, lies_within, mixed_lists
 from mlirnb.dialects.types import DYNAMIC, array_shape, element_of, is_memref, is_vector, shape_of
 from mlirnb.reference.allocation import as_bits, copied, require_room, zeros
+from mlirnb.reference.batches import works_per_element
 from mlirnb.reference.interpreter import Frame
-from mlirnb.reference.semantics import Undefined, expect, means, means_in_context, storage
+from mlirnb.reference.semantics import Running, Undefined, expect, means, means_in_context, storage
 
 
 def filled_in(result: SSAValue, dynamic: Sequence[Any]) -> list[int]:
@@ -39,10 +40,13 @@ def empty(op: Operation, *sizes: Any) -> Array:
     return zeros(filled_in(op.results[0], sizes), storage(op.results[0]))
 
 
-@means("tensor.dim", "memref.dim")
-def dimension_size(op: Operation, array: Array, dimension: Any) -> np.int64:
-    expect(0 <= dimension < array.ndim, f"dimension {dimension} is out of range for rank {array.ndim}")
-    return np.int64(array.shape[dimension])
+@means("tensor.dim", "memref.dim", per_element=True)
+def dimension_size(op: Operation, array: Array, dimension: Any) -> Any:
+    if np.any(outside := (dimension < 0) | (dimension >= array.ndim)):
+        raise Undefined(
+            f"dimension {np.asarray(dimension)[outside][0]} is out of range for rank {array.ndim}"
+        )
+    return np.array(array.shape, np.int64)[dimension]
 
 
 @means("tensor.extract", "memref.load", per_element=True)
@@ -161,13 +165,13 @@ def rank(op: Operation, array: Array) -> np.int64:
 
 
 @means_in_context("tensor.generate")
-def generate(frame: Frame, op: Operation, *sizes: Any) -> Array:
+def generate(frame: Frame, op: Operation, *sizes: Any) -> Running[Array]:
     result, body = empty(op, *sizes), op.regions[0]
-    if result.size and all(map(frame.interpreter.works_per_element, list(body.ops)[:-1])):
-        (result[...],) = frame.run(body, np.indices(result.shape, sparse=True))
+    if result.size and works_per_element(frame.interpreter, body):
+        (result[...],) = yield from frame.run(body, np.indices(result.shape, sparse=True))
     else:
         for position in np.ndindex(result.shape):
-            (result[position],) = frame.run(body, list(np.array(position)))
+            (result[position],) = yield from frame.run(body, list(np.array(position)))
     return result
 
 
@@ -194,16 +198,22 @@ def splat(op: Operation, element: Any, *sizes: Any) -> Array:
 
 
 @means_in_context("tensor.pad")
-def pad(frame: Frame, op: tensor.PadOp, array: Array, *dynamic: Any) -> Array:
+def pad(frame: Frame, op: tensor.PadOp, array: Array, *dynamic: Any) -> Running[Array]:
     supply = map(int, dynamic)
     low, high = mixed(op, "static_low", supply), mixed(op, "static_high", supply)
     expect(min([*low, *high], default=0) >= 0, "the padding must not be negative")
     padded = zeros([size + a + b for size, a, b in zip(array.shape, low, high)], array.dtype)
-    if any(argument.first_use for argument in op.region.block.args):
+    middle = tuple(slice(start, start + size) for start, size in zip(low, array.shape))
+    varies = any(argument.first_use for argument in op.region.block.args)
+    if varies and padded.size > array.size and works_per_element(frame.interpreter, op.region):
+        border = np.ones(padded.shape, bool)
+        border[middle] = False
+        (padded[border],) = yield from frame.run(op.region, np.nonzero(border))
+    elif varies:
         for position in np.ndindex(padded.shape):
             if not all(start <= i < start + size for i, start, size in zip(position, low, array.shape)):
-                (padded[position],) = frame.run(op.region, list(np.array(position)))
+                (padded[position],) = yield from frame.run(op.region, list(np.array(position)))
     else:
-        (padded[...],) = frame.run(op.region)
-    padded[tuple(slice(start, start + size) for start, size in zip(low, array.shape))] = array
+        (padded[...],) = yield from frame.run(op.region)
+    padded[middle] = array
     return padded

@@ -10,7 +10,6 @@ from xdsl.ir.affine import AffineDimExpr
 from mlirnb.dialects.elements import Array
 from mlirnb.dialects.types import (
     element_of,
-    has_identity_layout,
     is_scalar,
     is_tensor,
     is_vector,
@@ -34,11 +33,11 @@ def _chosen(array: Array, indices: Sequence[Any], active: Array) -> tuple[Any, .
 def _along_rows(
     op: Operation, array: Array, indices: Sequence[Any], lanes: Array, active: Array
 ) -> tuple[Any, ...]:
-    """In a contiguous buffer, as in MLIR's own code, a row may run on into the next."""
+    """In a tensor or a contiguous buffer, as in MLIR's own code, a row may run on into the next."""
     if not indices:
         return _chosen(array[None], [lanes], active)[1:]
     *leading, last = indices
-    if not leading or not has_identity_layout(_base(op)):
+    if not leading or not (is_tensor(_base(op)) or array.flags.c_contiguous):
         return _chosen(array, [*leading, last + lanes], active)
     rows = np.ravel_multi_index(_chosen(array, leading, active), array.shape[:-1])
     places = rows * array.shape[-1] + np.broadcast_to(last + lanes, active.shape)[active]

@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 from xdsl.ir import Operation, SSAValue
 
+from mlirnb.dialects.combining import start_of
 from mlirnb.dialects.elements import Array, integers, mixed
 from mlirnb.dialects.linalg.bodies import conversion
 from mlirnb.dialects.types import bit_width, element_of, is_float, shape_of
 from mlirnb.dialects.vector.rules import POISON, combining_kind
 from mlirnb.reference.interpreter import Frame
 from mlirnb.reference.numbers import unsigned, wrapped
-from mlirnb.reference.scalars import combine, scalar_op
-from mlirnb.reference.semantics import MASKABLE, SEMANTICS, means, means_in_context, storage
+from mlirnb.reference.scalars import combine, number_of, scalar_op
+from mlirnb.reference.semantics import MASKABLE, SEMANTICS, Running, means, means_in_context, storage
 from mlirnb.reference.tensors import checked_indices
 
 
@@ -101,7 +102,7 @@ def _fold(op: Operation, total: Any, terms: Array, axes: Sequence[int], mask: An
             total = np.where(
                 mask[point], combine(combining_kind(op), op.results[0], total, terms[point]), total
             )
-    return np.zeros((), terms.dtype) if total is None else total
+    return number_of(start_of(combining_kind(op), op.results[0]), op.results[0]) if total is None else total
 
 
 @means("vector.reduction", "vector.multi_reduction", maskable=True)
@@ -154,11 +155,11 @@ def contract(op: Any, left: Array, right: Array, total: Any, *, mask: Any = True
 
 
 @means_in_context("vector.mask")
-def masked(frame: Frame, op: Operation, mask: Array, otherwise: Any = None) -> list[Any]:
+def masked(frame: Frame, op: Operation, mask: Array, otherwise: Any = None) -> Running[list[Any]]:
     inner = op.regions[0].block.first_op
     if inner is not None and inner.name in MASKABLE:
         frame.execute(inner, mask=mask)
         results = [frame[result] for result in inner.results]
     else:
-        results = list(frame.run(op.regions[0]))
+        results = yield from frame.run(op.regions[0])
     return results if otherwise is None else [np.where(mask, results[0], otherwise)]

@@ -9,7 +9,7 @@ from xdsl.ir import Operation
 from mlirnb.dialects.elements import Array
 from mlirnb.dialects.subviews import mixed_lists
 from mlirnb.dialects.types import array_shape
-from mlirnb.reference.ownership import offset_of, restrided
+from mlirnb.reference.ownership import offset_of, restrided, start_of_allocation
 from mlirnb.reference.semantics import expect, means, storage
 from mlirnb.reference.tensors import filled_in
 
@@ -22,8 +22,7 @@ def reinterpret_cast(op: Operation, buffer: Array, *dynamic: Any) -> Array:
 
 @means("memref.extract_strided_metadata")
 def metadata(op: Operation, buffer: Array) -> list[Any]:
-    # Any element serves as the base, since offsets count from the allocation's start.
-    base = restrided(buffer, offset_of(buffer), [], []) if buffer.size else np.zeros((), buffer.dtype)
+    base = start_of_allocation(buffer) if buffer.size else np.zeros((), buffer.dtype)
     strides = (stride // buffer.itemsize for stride in buffer.strides)
     return [base, *np.array([offset_of(buffer) if buffer.size else 0, *buffer.shape, *strides], np.int64)]
 

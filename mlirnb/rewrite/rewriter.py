@@ -45,8 +45,8 @@ class Rewriter(PatternRewriter):
     def find_symbol(self, name: str) -> Operation | None:
         return self._tracker.symbols.get((self.symbol_table(), name))
 
-    def is_referred_to(self, name: str) -> bool:
-        return bool(self._tracker.symbol_users.get(name))
+    def symbol_users(self, name: str) -> list[Operation]:
+        return [node.op for node in self._tracker.symbol_users.get(name, ())]
 
     def fresh_symbol(self, wanted: str) -> str:
         """`wanted`, with a number after it if it is taken."""

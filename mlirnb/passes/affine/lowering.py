@@ -18,7 +18,7 @@ from mlirnb.dialects.affine.expressions import Binary, Constant, Kind
 from mlirnb.dialects.affine.ops import ACCESSES, applied_maps
 from mlirnb.dialects.affine.syntax import grouped, parallel_bounds
 from mlirnb.dialects.affine.validity import is_top_level
-from mlirnb.dialects.combining import combining_op, identity_of
+from mlirnb.dialects.combining import combining_op, start_of
 from mlirnb.dialects.declaring import parts_of
 from mlirnb.dialects.declaring.properties import REDUCTIONS
 from mlirnb.dialects.elements import integers, mixed
@@ -162,9 +162,7 @@ def lower_parallel(op: affine.ParallelOp, rewriter: Rewriter) -> None:
         bounds("upper", Term.minimum),
         b.indices(integers(op, "steps") or [1]),
     )
-    starts = [
-        b.constant(identity_of(combining_op(kind, x), x), x.type).value for kind, x in zip(kinds, op.results)
-    ]
+    starts = [b.constant(start_of(kind, x), x.type).value for kind, x in zip(kinds, op.results)]
     body = moved_body(rewriter, op.body, reducing)
     if not body.block.args:
         body.block.insert_arg(index, 0)  # scf.parallel needs a counter

@@ -7,9 +7,11 @@ from xdsl.dialects.builtin import MemRefType, TensorType, UnitAttr, UnrankedMemR
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 from xdsl.rewriter import InsertPoint
 
+from mlirnb.dialects.aliasing import BRIDGE, is_bridge
 from mlirnb.dialects.labels import name_of
 from mlirnb.dialects.types import element_of, has_identity_layout, is_unranked, shape_of
 from mlirnb.passes.bufferize.ownership import bridge_of, may_overwrite
+from mlirnb.passes.bufferize.snapshots import require_unchanged
 from mlirnb.passes.building import Builder
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
 
@@ -77,7 +79,9 @@ class Bufferizer(Builder):
         return fresh
 
     def as_tensor(self, buffer: SSAValue, *, writable: bool) -> SSAValue:
-        return self.insert(bufferization.ToTensorOp(buffer, restrict=True, writable=writable)).tensor
+        bridge = bufferization.ToTensorOp(buffer, restrict=True, writable=writable)
+        bridge.attributes[BRIDGE] = UnitAttr()
+        return self.insert(bridge).tensor
 
     def is_writable(self, tensor: SSAValue) -> bool:
         return bool((bridge := bridge_of(tensor)) and bridge.writable)
@@ -98,10 +102,17 @@ class Bufferizer(Builder):
 @pattern
 def fold_round_trip(op: bufferization.ToBufferOp, rewriter: Rewriter) -> None:
     """This tensor came from a buffer, so use that: as it is if it is only read or no longer needed, or else a copy."""
-    if not bridge_of(op.tensor) or not isinstance(op.tensor.type, TensorType):
+    source = op.tensor.owner
+    if not isinstance(source, bufferization.ToTensorOp) or not isinstance(op.tensor.type, TensorType):
         raise NoMatch(f"{name_of(op.tensor)} does not come from a ranked buffer")
+    if not is_bridge(source):
+        require_unchanged(source, op)
     b = Bufferizer(op, rewriter)
-    buffer = b.read(op.tensor) if op.read_only else b.write(op.tensor)
+    buffer = (
+        source.memref if op.read_only else b.write(op.tensor) if is_bridge(source) else b.copy(source.memref)
+    )
     if buffer.type != op.memref.type and not has_identity_layout(buffer):
         buffer = b.copy(buffer)
     b.replace([b.cast(buffer, op.memref.type)])
+    if source.parent and not source.tensor.first_use:
+        rewriter.erase(source)

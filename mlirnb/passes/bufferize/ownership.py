@@ -1,12 +1,14 @@
 """When an op may overwrite the buffer behind a tensor: only if nothing can read its old contents afterwards."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from xdsl.dialects import affine, bufferization, memref, scf
 from xdsl.ir import Block, Operation, OpResult, SSAValue
 from xdsl.traits import IsTerminator
 
 from mlirnb.dialects import op_type
+from mlirnb.dialects.aliasing import function_around, is_bridge
 from mlirnb.dialects.types import is_memref
 from mlirnb.rewrite import Rewriter
 
@@ -21,8 +23,13 @@ VIEWS = (
 
 def bridge_of(tensor: SSAValue) -> bufferization.ToTensorOp | None:
     """The `to_tensor` that made `tensor`, if it promises that its buffer keeps holding it."""
-    op = tensor.owner
-    return op if isinstance(op, bufferization.ToTensorOp) and op.restrict else None
+    op: Any = tensor.owner
+    return op if is_bridge(op) else None
+
+
+def is_parameter(value: SSAValue) -> bool:
+    function = function_around(value.owner.parent_op())
+    return function is not None and value.owner is function.body.first_block
 
 
 def underlying(buffer: SSAValue) -> SSAValue:

@@ -11,7 +11,7 @@ from mlirnb.dialects.declaring import parts_of
 from mlirnb.dialects.elements import integers
 from mlirnb.dialects.layouts import subview_type
 from mlirnb.dialects.subviews import kept_dimensions, mixed_lists
-from mlirnb.dialects.types import is_tensor, shape_of
+from mlirnb.dialects.types import has_identity_layout, is_tensor, shape_of
 from mlirnb.passes.bufferize.bridges import Bufferizer, buffer_type
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
 
@@ -89,6 +89,8 @@ def vector_access_to_buffer(op: Operation, rewriter: Rewriter) -> None:
         raise NoMatch("the vector.mask around it has no room for more ops")
     b, (base,), writes = Bufferizer(op, rewriter), parts_of(op)["base"], is_tensor(op.results[0])
     buffer = b.write(base) if writes else b.read(base)
+    if "transfer" not in op.name and not has_identity_layout(buffer):
+        buffer = b.copy(buffer)  # An offset counts elements, so the rows must follow each other.
     operands = [buffer if operand is base else operand for operand in op.operands]
     access = b.insert(
         op.create(operands=operands, result_types=() if writes else op.result_types, properties=op.properties)

@@ -155,6 +155,16 @@ class ScalarBuilder:
         loop.attributes |= {INDEPENDENT: UnitAttr()} if independent else {}
         return self.insert(loop).results
 
+    def when(self, condition: Term | bool, body: Callable[[], None]) -> None:
+        """An `scf.if` with no result, unless `condition` is known."""
+        if isinstance(condition, bool):
+            return body() if condition else None
+        with self.inside(block := Block()):
+            body()
+            self.insert(scf.YieldOp())
+        self.insert(scf.IfOp(condition.value, [], Region(block)))
+        return None
+
     def choose(
         self, condition: Term, if_true: Callable[[], SSAValue], if_false: Callable[[], SSAValue]
     ) -> SSAValue:

@@ -3,41 +3,43 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from xdsl.dialects import affine, bufferization, func, memref
+from xdsl.dialects import affine, bufferization, cf, func, memref
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, StringAttr, SymbolRefAttr, UnitAttr
-from xdsl.ir import BlockArgument, Operation, SSAValue
+from xdsl.ir import Operation, SSAValue
 from xdsl.rewriter import InsertPoint
 
 from mlirnb.dialects import linalg
 from mlirnb.dialects.aliasing import AS_WRITTEN, FALLBACK, NO_ALIAS, function_around, is_promised_apart
-from mlirnb.dialects.effects import first_effect
+from mlirnb.dialects.effects import effect_of, is_pure
 from mlirnb.dialects.labels import name_of
-from mlirnb.dialects.types import is_memref
+from mlirnb.dialects.layouts import overlaps_itself
+from mlirnb.dialects.libm import declared_function
+from mlirnb.dialects.types import is_memref, shape_of, strides_of
 from mlirnb.ir.names import clone
-from mlirnb.passes.bufferize.ownership import underlying
+from mlirnb.passes.bufferize.ownership import is_parameter, underlying
 from mlirnb.passes.optimize.generics import View, is_permutation
 from mlirnb.rewrite import NoMatch, Pattern, Rewriter, SweepPass, pattern, register
 
 FRESH = (memref.AllocOp, memref.AllocaOp, bufferization.ToBufferOp, memref.GetGlobalOp)
 
 
-def _is_parameter(value: SSAValue) -> bool:
-    function = function_around(value.owner.parent_op())
-    return isinstance(value, BlockArgument) and function is not None and value in function.args
+def _callers_keep_apart(function: func.FuncOp, rewriter: Rewriter) -> bool:
+    """Whether each call within the module passes every buffer in an allocation of its own."""
+    for user in rewriter.symbol_users(function.sym_name.data):
+        roots = [underlying(x) for x in user.operands if is_memref(x)]
+        is_fresh = all(isinstance(root.owner, memref.AllocOp | memref.AllocaOp) for root in roots)
+        if not (isinstance(user, func.CallOp) and is_fresh and len(set(roots)) == len(roots)):
+            return False
+    return True
 
 
 def promises_needed(written: SSAValue, others: Iterable[SSAValue], rewriter: Rewriter) -> set[SSAValue]:
     """The arguments that must be marked for `written` to be apart from `others`. Raises `NoMatch` if none would do."""
     root, needed = underlying(written), set()
     function: Any = function_around(rewriter.root)
-    is_free = (
-        function
-        and AS_WRITTEN not in function.attributes
-        and not rewriter.is_referred_to(function.sym_name.data)
-    )
     for other, other_root in ((other, underlying(other)) for other in others):
         makers = [x.owner for x in (root, other_root)]
-        parameters: list[Any] = [x for x in (root, other_root) if _is_parameter(x)]
+        parameters: list[Any] = [x for x in (root, other_root) if is_parameter(x)]
         globals_ = [maker.name_ for maker in makers if isinstance(maker, memref.GetGlobalOp)]
         is_known = all(isinstance(x.owner, FRESH) or x in parameters for x in (root, other_root))
         if root is other_root or not is_known or (len(globals_) == 2 and globals_[0] == globals_[1]):
@@ -49,7 +51,7 @@ def promises_needed(written: SSAValue, others: Iterable[SSAValue], rewriter: Rew
             and parameters
             and not any(map(is_promised_apart, parameters))
         ):  # pyright: ignore
-            if not is_free:
+            if AS_WRITTEN in function.attributes or not _callers_keep_apart(function, rewriter):
                 raise NoMatch(
                     f"a caller may pass overlapping buffers as {name_of(root)} and {name_of(other_root)}"
                 )
@@ -68,15 +70,27 @@ def promise(arguments: set[SSAValue], rewriter: Rewriter) -> None:
         rewriter.notify_op_modified(function)
 
 
+def _must_stay_in_order(op: Operation, rewriter: Rewriter) -> bool:
+    """An assert that fails does so in any order, and a function that only computes may be called in any."""
+    if isinstance(op, func.CallOp):
+        callee: Any = rewriter.find_symbol(op.callee.root_reference.data)
+        if callee is None or callee.is_declaration:
+            return not declared_function(callee)
+        return any(map(is_memref, op.operands)) or not all(map(is_pure, callee.body.walk()))
+    return effect_of(op) == "writes" and not isinstance(op, cf.AssertOp)
+
+
 def promises_for(view: View, rewriter: Rewriter) -> set[SSAValue]:
     """What it takes to run a structured op's iterations in any order."""
-    if effect := next(filter(None, map(first_effect, view.body.ops)), None):
+    if effect := next((op for op in view.body.walk() if _must_stay_in_order(op, rewriter)), None):
         raise NoMatch(f"its body holds a {effect.name}, whose effects must stay in order")
     reads: list[Any] = [(x, None) for inner in view.body.walk() for x in inner.operands if is_memref(x)]
     reads += [read for read in zip(view.operands, view.maps) if is_memref(read[0])]
     needed: set[SSAValue] = set()
     for position, out in enumerate(view.outputs, len(view.inputs)):
         if is_memref(out):
+            if overlaps_itself(shape_of(out), strides_of(out) or ()):
+                raise NoMatch(f"the strides of {name_of(out)} let its own elements share memory")
             (others := list(reads)).remove(own := (out, view.maps[position]))
             in_place = is_permutation(view.maps[position])
             needed |= promises_needed(
@@ -88,12 +102,12 @@ def promises_for(view: View, rewriter: Rewriter) -> set[SSAValue]:
 @pattern
 def copy_function(op: func.FuncOp, rewriter: Rewriter) -> None:
     """Fast loops need their buffers apart. Keep the function as it is written, for a call whose arguments overlap."""
-    if (
-        op.attributes.keys() & {FALLBACK, AS_WRITTEN}
-        or op.is_declaration
-        or rewriter.is_referred_to(op.sym_name.data)
-    ):
-        raise NoMatch("it has a copy, is one, or is called from within the module")
+    if op.attributes.keys() & {FALLBACK, AS_WRITTEN} or op.is_declaration:
+        raise NoMatch("it has a copy, is one, or has no body")
+    if not _callers_keep_apart(op, rewriter):
+        raise NoMatch(
+            "a call within the module may pass it overlapping buffers, so its loops stay as they are"
+        )
     if not any(map(_writes_beside_an_argument, op.walk())):
         raise NoMatch("no linalg op or affine loop in it writes to one of its arguments and touches another")
     copy = clone(op)
@@ -114,7 +128,7 @@ def _writes_beside_an_argument(op: Operation) -> bool:
     written = map(
         underlying, stores if isinstance(op, affine.ForOp) else filter(is_memref, View.of(op).outputs)
     )
-    return any(map(_is_parameter, written)) and sum(map(_is_parameter, touched)) > 1
+    return any(map(is_parameter, written)) and sum(map(is_parameter, touched)) > 1
 
 
 @register

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
-from operator import add
+from operator import add, and_
 from typing import Any
 
 from xdsl.ir import Operation, SSAValue
@@ -18,11 +18,12 @@ from mlirnb.dialects.layouts import layout_of
 from mlirnb.dialects.types import bit_width, is_memref, is_tensor
 from mlirnb.errors import counted
 from mlirnb.passes.bufferize.bridges import Bufferizer
-from mlirnb.passes.building import Builder, Size
+from mlirnb.passes.building import Builder, Size, Term
 from mlirnb.passes.linalg_to_loops import COUNTER_NAMES, checked_loop_sizes
 from mlirnb.passes.optimize.apart import promise, promises_for
 from mlirnb.passes.optimize.contraction import Contraction, count_of
 from mlirnb.passes.optimize.generics import View, is_projection, loops_in
+from mlirnb.passes.optimize.ordering import require_same_result
 from mlirnb.rewrite import ChoosingPass, NoMatch, Pattern, Rewriter, SweepPass, pattern, register
 from mlirnb.rewrite.choosing import require_at_least
 
@@ -77,6 +78,15 @@ def _emit_tile(
     b.insert(op.create(operands=parts, properties=op.properties, attributes=op.attributes, regions=[body]))
 
 
+def _has_iterations(view: View, sizes: Sequence[Size], tiles: Mapping[int, int]) -> Term | bool:
+    """With none, an operand need not be as large as a window's subscripts suggest, so it must not be sliced."""
+    sliced = (e for map_ in view.maps for e in map_.results if e.used_dims() & tiles.keys())
+    dynamic = [size for loop, size in enumerate(sizes) if loop not in tiles and isinstance(size, Term)]
+    if not dynamic or all(isinstance(subscript, AffineDimExpr) for subscript in sliced):
+        return True
+    return reduce(and_, (size > 0 for size in dynamic))
+
+
 def tile(op: Operation, rewriter: Rewriter, tiles: Mapping[int, int]) -> None:
     """Where a static size does not divide, the rest gets a smaller op after the loop, so that tiles stay static."""
     view = View.of(op)
@@ -85,15 +95,21 @@ def tile(op: Operation, rewriter: Rewriter, tiles: Mapping[int, int]) -> None:
             raise NoMatch(f"the subscript {show(subscript)} does not select one range for a tile")
     if odd := next((x for x in view.operands if is_memref(x) and not layout_of(x)), None):
         raise NoMatch(f"the layout of {name_of(odd)} has no strides")
+    if 0 in view.loop_sizes():
+        raise NoMatch("it has no iterations")
+    require_same_result(
+        view, [*tiles, *(loop for loop in range(len(view.iterators)) if tiles.get(loop) != 1)]
+    )
     promise(promises_for(view, rewriter), rewriter)
     b = Bufferizer(op, rewriter)
     outputs = [b.own(x) if is_tensor(x) else x for x in view.outputs]
     buffers = [*(b.read(x) if is_tensor(x) else x for x in view.inputs), *outputs]
     sizes = checked_loop_sizes(b, view, buffers)
+    has_iterations = _has_iterations(view, sizes, tiles)
 
     def emit(pending: Sequence[int], ranges: Ranges) -> None:
         if not pending:
-            return _emit_tile(b, view, buffers, ranges, sizes)
+            return b.when(has_iterations, lambda: _emit_tile(b, view, buffers, ranges, sizes))
         (loop, *inner), is_static = pending, isinstance(sizes[pending[0]], int)
         size, step = sizes[loop], tiles[loop]
         whole = size - size % step if is_static else size

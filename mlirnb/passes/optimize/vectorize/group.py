@@ -9,8 +9,8 @@ from functools import reduce
 from operator import or_
 from typing import Any, cast
 
-from xdsl.dialects import memref, scf, tensor
-from xdsl.ir import Block, Operation, Region, SSAValue
+from xdsl.dialects import memref, tensor
+from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineMap
 from xdsl.rewriter import InsertPoint
 
@@ -205,10 +205,9 @@ class Group:
         return sizes
 
     def _on_buffers(self, stage: Stage) -> Stage:
-        arguments = stage.view.body.args
+        is_read = [*(x.first_use for x in stage.view.body.args[:-1]), _needs_old_output(stage.view)]
         needed = (
-            x.first_use and is_tensor(o) and not self._is_internal(o)
-            for x, o in zip(arguments, stage.operands)
+            read and is_tensor(x) and not self._is_internal(x) for read, x in zip(is_read, stage.operands)
         )
         operands = [self._read(x) if is_needed else x for x, is_needed in zip(stage.operands, needed)]
         return Stage(stage.view, operands, stage.maps, stage.loops)
@@ -253,10 +252,7 @@ class Group:
             outside = reduce(
                 or_, ((i < start) | (i >= start + size) for i, start, size in zip(at, low, inner))
             )
-            with b.inside(block := Block()):
-                fill(*at)
-                b.insert(scf.YieldOp())
-            b.insert(scf.IfOp(outside.value, [], Region(block)))
+            b.when(outside, lambda: fill(*at))
 
         if depth:
             fill()
@@ -265,7 +261,7 @@ class Group:
         """What a reduction starts from."""
         if self.start:
             return lanes.spread(lanes.compute(self.start, at))
-        if not self.main.view.body.args[-1].first_use:
+        if not _needs_old_output(self.main.view):
             return self._b.constant(0, lanes.type_for(self.main.view.outputs[0])).value
         return lanes.spread(lanes.load(self.main.operands[-1], self.main.maps[-1], at))
 
@@ -292,6 +288,12 @@ class Group:
             )
             if is_ours and op.parent and not any(result.first_use for result in op.results):
                 b.rewriter.erase(op)
+
+
+def _needs_old_output(view: View) -> bool:
+    """If the body does not read it, a reduction of no iterations still leaves it as it was."""
+    reduced = (size for loop, size in enumerate(view.loop_sizes()) if loop not in loops_in(view.maps[-1]))
+    return bool(view.body.args[-1].first_use) or DYNAMIC in reduced
 
 
 def _borders(pad: Operation) -> tuple[int, ...]:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import partial
 from math import ceil, prod
 
-from xdsl.dialects import arith, memref, vector
+from xdsl.dialects import arith, memref, tensor, vector
 from xdsl.dialects.builtin import (
     AffineMapAttr,
     ArrayAttr,
@@ -22,16 +22,26 @@ from xdsl.dialects.builtin import (
     i64,
 )
 from xdsl.ir import SSAValue
-from xdsl.ir.affine import AffineExpr, AffineMap
+from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineMap
 
 from mlirnb.dialects import linalg, op_type
 from mlirnb.dialects.affine.expressions import Constant, Kind, binary
 from mlirnb.dialects.declaring import DECLARATIONS
 from mlirnb.dialects.labels import name_of
 from mlirnb.dialects.linalg.structured import projection
-from mlirnb.dialects.types import DYNAMIC, bit_width, element_of, index, with_element
+from mlirnb.dialects.types import (
+    DYNAMIC,
+    bit_width,
+    element_of,
+    has_identity_layout,
+    index,
+    is_memref,
+    shape_of,
+    with_element,
+)
 from mlirnb.dialects.vector.ops import IteratorKind
 from mlirnb.host import registers
+from mlirnb.passes.bufferize.ownership import bridge_of
 from mlirnb.passes.building import Size
 from mlirnb.passes.optimize.contraction import Contraction, accumulator_registers, count_of
 from mlirnb.passes.optimize.generics import View, loops_in
@@ -77,8 +87,27 @@ class Plan:
             height or _best_height([sizes[loop] for loop in rows], min(room, MOST_ROWS)), count_of(view, rows)
         )
         summed = [loop for loop in range(len(sizes)) if loop not in kept]
-        pairs = c if c and panel_width(view.maps[c.right], summed[-1]) == 2 and sums_pairs(c) else None
+        pairs = c if c and sums_pairs(c) and _lies_in_pairs(c, width) else None
         return Plan(column, width, rows, height, _block(c, height) if c else 1, summed, pairs)
+
+
+def _lies_in_pairs(c: Contraction, width: int) -> bool:
+    """Whether each row of the right operand's panels is one run of memory, with two terms for each column."""
+    right, subscripts = c.view.operands[c.right], c.view.maps[c.right].results
+    tiles = {AffineDimExpr(c.column): Constant(width), AffineDimExpr(c.summed[-1]): Constant(2)}
+    inner, outer = ([binary(kind, *tile) for tile in tiles.items()] for kind in (Kind.Mod, Kind.FloorDiv))
+    bridge = bridge_of(right)
+    buffer = bridge.memref if bridge else right
+    return (
+        list(subscripts[-2:]) == inner
+        and all(e in outer or not e.used_dims() & {c.column, c.summed[-1]} for e in subscripts[:-2])
+        and shape_of(right)[-2:] == (width, 2)
+        and (
+            has_identity_layout(buffer)
+            if is_memref(buffer)
+            else not isinstance(right.owner, tensor.ExtractSliceOp)
+        )
+    )
 
 
 def _best_height(sizes: Sequence[int], most: int) -> int:

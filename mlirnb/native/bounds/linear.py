@@ -1,4 +1,4 @@
-"""Proves indices in bounds while a kernel is written, so that it need not check each access."""
+"""Linear forms over integers of which only bounds are known, and how to show that one is not negative."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ from itertools import count, islice
 
 INDEX_RANGE = (-(2**63), 2**63 - 1)
 
-MOST_CANDIDATES = 16
-"""A `min` has several upper bounds, and each could be the one that works. Past this many tries, check instead."""
+MOST_CANDIDATES, MOST_STEPS = 16, 256
+"""A `min` has several upper bounds, and each could be the one that works. Past this much search, check instead."""
 
 _serial_numbers = count()
 
@@ -22,7 +22,7 @@ class Unknown:
     high: int
     lowers: Sequence[Linear] = ()
     uppers: Sequence[Linear] = ()
-    parameter: int | None = None
+    argument: int | None = None
     """Its position among the kernel's arguments, if it is one."""
     serial: int = field(default_factory=lambda: next(_serial_numbers))
 
@@ -35,12 +35,14 @@ class Linear:
     terms: Mapping[Unknown, int] = field(default_factory=dict)
 
     @staticmethod
-    def between(
-        lowers: Sequence[Linear], uppers: Sequence[Linear], within: tuple[int, int] = INDEX_RANGE
-    ) -> Linear:
+    def anything(within: tuple[int, int] = INDEX_RANGE) -> Linear:
+        return Linear(0, {Unknown(*within): 1})
+
+    @staticmethod
+    def between(lowers: Sequence[Linear], uppers: Sequence[Linear]) -> Linear:
         """A new unknown, at least each of `lowers` and at most each of `uppers`."""
-        low = max([within[0], *(form.range[0] for form in lowers)])
-        high = min([within[1], *(form.range[1] for form in uppers)])
+        low = max([INDEX_RANGE[0], *(form.range[0] for form in lowers)])
+        high = min([INDEX_RANGE[1], *(form.range[1] for form in uppers)])
         return Linear(0, {Unknown(low, max(low, high), lowers, uppers): 1})
 
     def __add__(self, other: Linear | int) -> Linear:
@@ -56,6 +58,10 @@ class Linear:
         return self + other * -1
 
     @property
+    def known(self) -> int | None:
+        return None if self.terms else self.constant
+
+    @property
     def range(self) -> tuple[int, int]:
         ends = [sorted((factor * x.low, factor * x.high)) for x, factor in self.terms.items()]
         return self.constant + sum(low for low, _ in ends), self.constant + sum(high for _, high in ends)
@@ -64,28 +70,32 @@ class Linear:
         return within[0] <= self.range[0] and self.range[1] <= within[1]
 
     def at(self, arguments: Sequence[int]) -> int:
-        """For a form whose unknowns are all parameters."""
-        return self.constant + sum(factor * arguments[x.parameter or 0] for x, factor in self.terms.items())
+        """For a form whose unknowns are all arguments."""
+        return self.constant + sum(factor * arguments[x.argument or 0] for x, factor in self.terms.items())
 
     def least(self) -> Iterator[Linear]:
-        """Forms that are at most this one, and have no unknowns but parameters."""
-        inner = [x for x in self.terms if x.parameter is None]
-        if not inner:
-            yield self
-            return
-        latest = max(inner, key=lambda x: x.serial)
-        factor = self.terms[latest]
-        rest = self - Linear(0, {latest: factor})
-        for bound in (
-            (latest.lowers or [Linear(latest.low)])
-            if factor > 0
-            else (latest.uppers or [Linear(latest.high)])
-        ):
-            yield from (rest + bound * factor).least()
+        """Forms that are at most this one, and have no unknowns but arguments.
+
+        Each step puts a bound in the place of the latest unknown, so that earlier ones can still cancel.
+        """
+        pending: list[Linear] = [self]
+        for _ in range(MOST_STEPS):
+            if not pending:
+                return
+            form = pending.pop()
+            inner = [x for x in form.terms if x.argument is None]
+            if not inner:
+                yield form
+                continue
+            latest = max(inner, key=lambda x: x.serial)
+            factor = form.terms[latest]
+            rest = form - Linear(0, {latest: factor})
+            bounds, extreme = (latest.lowers, latest.low) if factor > 0 else (latest.uppers, latest.high)
+            pending += (rest + bound * factor for bound in reversed(bounds or [Linear(extreme)]))
 
 
 def conditions_for_nonnegative(form: Linear) -> list[Linear] | None:
-    """`None` if `form` is never negative. Otherwise forms in the parameters, any of which shows it by not being."""
+    """`None` if `form` is never negative. Otherwise forms in the arguments, any of which shows it by not being."""
     if form.range[0] >= 0:
         return None
     candidates = list(islice(form.least(), MOST_CANDIDATES))
