@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import count
 
 from xdsl.dialects.builtin import FloatAttr, IntegerAttr, ModuleOp, StringAttr, UnknownLoc
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
@@ -90,6 +89,7 @@ class Tracker:
         self.constants: dict[tuple[Block, Attribute], dict[Node, None]] = {}
         """The scalar constants of each block, by value."""
         self.symbol_users: dict[str | None, dict[Node, None]] = {}
+        self._symbol_suffixes: dict[tuple[Block, str], int] = {}
         self._claimed: dict[Label, Region] = {}
         self._blocks: dict[Block, BlockRecord] = {}
         self._earlier: dict[Operation, Node] = {}
@@ -164,8 +164,12 @@ class Tracker:
         return self.nodes[first].order < self.nodes[second].order
 
     def fresh_symbol(self, table: Block, wanted: str) -> str:
-        names = (f"{wanted}_{number}" if number else wanted for number in count())
-        return next(name for name in names if (table, name) not in self.symbols)
+        """The search goes on where the last one for this name stopped."""
+        number = self._symbol_suffixes.get((table, wanted), 0)
+        while (table, name := f"{wanted}_{number}" if number else wanted) in self.symbols:
+            number += 1
+        self._symbol_suffixes[table, wanted] = number
+        return name
 
     def _subtree(self, node: Node) -> Iterator[Node]:
         yield node

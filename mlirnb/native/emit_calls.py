@@ -1,15 +1,17 @@
 """Calls and branches in kernels. A function with a body is written in place of its call."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from llvmlite import binding
 from xdsl.dialects import cf, func
 from xdsl.ir import Block, Operation, Region, SSAValue
 
+from mlirnb.dialects.elements import to_array
 from mlirnb.dialects.libm import Function, declared_function
 from mlirnb.dialects.types import is_memref
 from mlirnb.ir.blocks import reachable_blocks
-from mlirnb.native.emit_control import endless_loop
+from mlirnb.native.emit_control import chained, endless_loop
 from mlirnb.native.writer import NotNative, Target, Writer, emits
 from mlirnb.reference import libm
 
@@ -104,4 +106,11 @@ def _targets(w: Writer, op: Operation) -> list[tuple[str, Block, Sequence[SSAVal
             (f"if {w.text(op.cond)}", op.then_block, op.then_arguments),
             ("else", op.else_block, op.else_arguments),
         ]
+    if isinstance(op, cf.SwitchOp):
+        numbers: Any = to_array(op.case_values) if op.case_blocks else ()
+        flag, type_ = w.text(op.flag), w.type_name(op.flag)
+        headers = chained([f"cmpi_eq({flag}, constant({int(number)}, {type_}))" for number in numbers])
+        return list(
+            zip(headers, (*op.case_blocks, op.default_block), (*op.case_operand, op.default_operands))
+        )
     raise NotNative(f"{op.name} has no native form")

@@ -30,6 +30,7 @@ FEW_TRIPS, USUAL_TRIPS = 1024, 64
 PARALLEL_LOOPS = ("scf.parallel", "scf.forall", "affine.parallel")
 TURNS_PER_THREAD, LEAST_TURN = 32, 20_000
 """Enough turns to even out the threads' loads, each of enough ops to outweigh taking it."""
+MOST_CASES = 256
 TOO_FAR = "a bound of the loop lies beyond 2**62"
 
 
@@ -244,11 +245,19 @@ def scf_forall(w: Writer, op: Operation) -> None:
     _loops_of(w, op, bounds, lambda _: None)
 
 
+def chained(conditions: Sequence[str]) -> list[str]:
+    """A header for each condition, and one for when none holds."""
+    if len(conditions) > MOST_CASES:
+        raise NotNative(f"Python cannot chain more than {MOST_CASES} cases")
+    if not conditions:
+        return ["if True"]
+    return [f"if {conditions[0]}", *(f"elif {condition}" for condition in conditions[1:]), "else"]
+
+
 def _branches(w: Writer, op: Operation, conditions: Sequence[str], regions: Sequence[Region]) -> None:
     """The last region is for when no condition holds."""
     results = [w.variable(result) for result in op.results]
-    headers = [f"{'el' * bool(position)}if {condition}" for position, condition in enumerate(conditions)]
-    for header, region in zip([*headers, "else" if headers else "if True"], regions):
+    for header, region in zip(chained(conditions), regions):
         if region.blocks:
             with w.code.block(header), w.scope():
                 w.assign(results, w.write_block(region.block))

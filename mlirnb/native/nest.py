@@ -59,7 +59,8 @@ class Variant:
     @cached_property
     def structure(self) -> str:
         """Its source, with numbers for names."""
-        numbers = {name: f"_{number}" for number, name in enumerate(self.writer.code.names)}
+        # Numba names a temporary by a variable and an offset, which must not run together.
+        numbers = {name: f"_{number}_" for number, name in enumerate(self.writer.code.names)}
         parameters = ", ".join(
             f"{parameter.name}: {parameter.annotation}" for parameter in self.writer.parameters
         )

@@ -1,11 +1,13 @@
 """Decides which ops of a function go into which kernel, and which the driver runs itself."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from math import prod
 
 from xdsl.dialects.builtin import i1
 from xdsl.ir import Operation
 
+from mlirnb.dialects.control import is_loop
 from mlirnb.dialects.elements import CONSTANT_PROPERTIES
 from mlirnb.dialects.types import index, is_memref, is_static, is_tensor, shape_of
 from mlirnb.native.emit_calls import libm_function
@@ -14,6 +16,8 @@ from mlirnb.native.nest import Nest
 from mlirnb.native.writer import EMITTERS, NotNative, Target
 
 LEFT_TO_THE_DRIVER = ("memref.copy", "memref.dealloc", "func.call")
+LONGEST_RUN = 250
+"""In ops. A kernel costs a fixed time to compile, and Numba takes ever longer for each op of a long one."""
 
 
 def _could_be_native(op: Operation, target: Target) -> bool:
@@ -32,23 +36,37 @@ def _is_bookkeeping(op: Operation) -> bool:
 
 
 def partition(ops: Sequence[Operation], target: Target) -> Iterator[Operation | Nest]:
-    """A kernel takes one op and those right after it that use its values, so that these stay in registers."""
-    positions = {inner: position for position, op in enumerate(ops) for inner in op.walk()}
+    """A kernel takes one op and those right after it that use its values, so that these stay in registers.
 
-    def users(op: Operation) -> list[int]:
-        return [positions.get(use.operation, len(ops)) for result in op.results for use in result.uses]
+    Ops that hold no loop also join their neighbours.
+    """
+    positions = {inner: position for position, op in enumerate(ops) for inner in op.walk()}
+    loops = {position for inner, position in positions.items() if is_loop(inner)}
+    lengths = Counter(positions.values())
+
+    def last_use(op: Operation) -> int:
+        uses = (use for result in op.results for use in result.uses if op.name not in CONSTANT_PROPERTIES)
+        return max((positions.get(use.operation, len(ops)) for use in uses), default=0)
+
+    def end_of_group(start: int) -> int:
+        length, has_loop = 0, False
+        needed_until = buffers_until = start
+        for position in range(start, len(ops)):
+            has_loop |= position in loops
+            is_wanted = length < LONGEST_RUN and (position <= needed_until or not has_loop)
+            # A buffer on the stack cannot leave its kernel.
+            if not (
+                _could_be_native(op := ops[position], target) and (is_wanted or position <= buffers_until)
+            ):
+                return position
+            length, needed_until = length + lengths[position], max(needed_until, last_use(op))
+            if op.name == "memref.alloca":
+                buffers_until = max(buffers_until, last_use(op))
+        return len(ops)
 
     start = 0
     while start < len(ops):
-        stop = reach = start
-        while (
-            stop <= reach
-            and stop < len(ops)
-            and _could_be_native(ops[stop], target)
-            and not _is_bookkeeping(ops[start])
-        ):
-            reach = max([reach, *(users(ops[stop]) if ops[stop].name not in CONSTANT_PROPERTIES else ())])
-            stop += 1
+        stop = start if _is_bookkeeping(ops[start]) else end_of_group(start)
         group = ops[start : max(stop, start + 1)]
         outputs = [
             result

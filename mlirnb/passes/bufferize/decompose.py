@@ -5,7 +5,6 @@ from functools import partial, reduce
 from operator import add
 from typing import Any
 
-import numpy as np
 from xdsl.dialects import arith, tensor
 from xdsl.ir import Block, Operation, SSAValue
 from xdsl.ir.affine import AffineMap
@@ -125,16 +124,6 @@ def splat_to_fill(op: tensor.SplatOp, rewriter: Rewriter) -> None:
 
 
 @pattern
-def elements_to_inserts(op: tensor.FromElementsOp, rewriter: Rewriter) -> None:
-    """Insert the elements into an empty tensor, one by one."""
-    b, shape = Builder(rewriter), shape_of(op.result)
-    whole = b.empty(shape, element_of(op.result))
-    for position, element in zip(np.ndindex(shape), op.elements):
-        whole = b.emit(tensor.InsertOp, element, whole, *b.indices(position), result=whole.type).value
-    rewriter.replace_with(op, whole)
-
-
-@pattern
 def arithmetic_to_generic(op: Operation, rewriter: Rewriter) -> None:
     """An arith or math op on tensors is the same op on each element."""
     if not op.name.startswith(("arith.", "math.", "tensor.bitcast")) or isinstance(op, arith.ConstantOp):
@@ -163,6 +152,5 @@ PATTERNS = [
     pad_to_fill_and_insert,
     concat_to_inserts,
     splat_to_fill,
-    elements_to_inserts,
     arithmetic_to_generic.with_benefit(0),
 ]

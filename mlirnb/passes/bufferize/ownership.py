@@ -5,20 +5,19 @@ from typing import Any
 
 from xdsl.dialects import affine, bufferization, memref, scf
 from xdsl.ir import Block, Operation, OpResult, SSAValue
-from xdsl.traits import IsTerminator
 
 from mlirnb.dialects import op_type
 from mlirnb.dialects.aliasing import function_around, is_bridge
 from mlirnb.dialects.types import is_memref
 from mlirnb.rewrite import Rewriter
 
-VIEWS = (
+VIEWS = {
     memref.SubviewOp,
     memref.CollapseShapeOp,
     memref.ExpandShapeOp,
     memref.CastOp,
     op_type("memref.reshape"),
-)
+}
 
 
 def bridge_of(tensor: SSAValue) -> bufferization.ToTensorOp | None:
@@ -34,7 +33,7 @@ def is_parameter(value: SSAValue) -> bool:
 
 def underlying(buffer: SSAValue) -> SSAValue:
     """The buffer that `buffer` is a view of, or itself."""
-    while isinstance(buffer, OpResult) and isinstance(buffer.op, VIEWS):
+    while isinstance(buffer, OpResult) and type(buffer.op) in VIEWS:
         buffer = buffer.op.operands[0]
     return buffer
 
@@ -43,10 +42,17 @@ def users_through_views(buffer: SSAValue) -> Iterator[Operation]:
     pending = [buffer]
     while pending:
         for use in pending.pop().uses:
-            if isinstance(use.operation, VIEWS):
+            if type(use.operation) in VIEWS:
                 pending.append(use.operation.results[0])
             else:
                 yield use.operation
+
+
+def passes_on(user: Operation) -> bool:
+    """Whether the memory of a buffer that it uses may be reached through another value afterwards."""
+    if not user.results:
+        return user.next_op is None  # a terminator
+    return isinstance(user, bufferization.ToTensorOp) or any(map(is_memref, user.results))
 
 
 def may_overwrite(tensor: SSAValue, user: Operation, rewriter: Rewriter) -> bool:
@@ -64,13 +70,7 @@ def may_overwrite(tensor: SSAValue, user: Operation, rewriter: Rewriter) -> bool
     if home is not block or not is_own or "read_only" in maker.properties:
         return False
     for other in users_through_views(root):
-        passes_it_on = isinstance(other, bufferization.ToTensorOp) or any(map(is_memref, other.results))
-        holder = block.find_ancestor_op_in_block(other)
-        if other is not bridge and (
-            passes_it_on
-            or other.has_trait(IsTerminator)
-            or not holder
-            or not rewriter.precedes(holder, bridge)
-        ):
+        holder = other if other.parent is block else block.find_ancestor_op_in_block(other)
+        if other is not bridge and (passes_on(other) or not holder or not rewriter.precedes(holder, bridge)):
             return False
     return True

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 
 from xdsl.dialects import bufferization, memref
 from xdsl.ir import Operation, SSAValue
-from xdsl.traits import IsTerminator
 
 from mlirnb.dialects import linalg
 from mlirnb.dialects.effects import effect_of
 from mlirnb.dialects.labels import name_of
 from mlirnb.dialects.types import is_memref
 from mlirnb.ir.locations import describe
-from mlirnb.passes.bufferize.ownership import is_parameter, underlying, users_through_views
+from mlirnb.passes.bufferize.ownership import is_parameter, passes_on, underlying, users_through_views
 from mlirnb.rewrite import NoMatch
 
 ALLOCATIONS = (memref.AllocOp, memref.AllocaOp)
@@ -45,12 +44,8 @@ def require_unchanged(snapshot: bufferization.ToTensorOp, again: bufferization.T
     """Raises `NoMatch` unless the snapshot's buffer stays as it is, for as long as `again` needs it."""
     name, block = name_of(snapshot.tensor), snapshot.parent
     readers = list(users_through_views(again.memref)) if again.read_only else [again]
-    for reader in readers:
-        is_tensor_again = isinstance(reader, bufferization.ToTensorOp)
-        if reader is not again and (
-            is_tensor_again or reader.has_trait(IsTerminator) or any(map(is_memref, reader.results))
-        ):
-            raise NoMatch(f"{describe(reader)} passes {name} on, so it is not known how long that is needed")
+    if heir := next((reader for reader in readers if reader is not again and passes_on(reader)), None):
+        raise NoMatch(f"{describe(heir)} passes {name} on, so it is not known how long that is needed")
     pending = {block and block.find_ancestor_op_in_block(reader) for reader in readers}
     op, root = snapshot, underlying(snapshot.memref)
     while pending:

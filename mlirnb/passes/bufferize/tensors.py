@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from xdsl.dialects import memref, tensor
 from xdsl.dialects.builtin import UnrealizedConversionCastOp
 from xdsl.ir import Operation, SSAValue
@@ -11,7 +12,7 @@ from mlirnb.dialects.declaring import parts_of
 from mlirnb.dialects.elements import integers
 from mlirnb.dialects.layouts import subview_type
 from mlirnb.dialects.subviews import kept_dimensions, mixed_lists
-from mlirnb.dialects.types import has_identity_layout, is_tensor, shape_of
+from mlirnb.dialects.types import element_of, has_identity_layout, is_tensor, shape_of
 from mlirnb.passes.bufferize.bridges import Bufferizer, buffer_type
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
 
@@ -115,6 +116,16 @@ def insert_to_store(op: tensor.InsertOp, rewriter: Rewriter) -> None:
     b.finish(buffer)
 
 
+@pattern
+def elements_to_stores(op: tensor.FromElementsOp, rewriter: Rewriter) -> None:
+    """Store the elements into a new buffer, one by one."""
+    b, shape = Bufferizer(op, rewriter), shape_of(op.result)
+    buffer = b.allocate(shape, element_of(op.result))
+    for position, element in zip(np.ndindex(shape), op.elements):
+        b.insert(memref.StoreOp.get(element, buffer, b.indices(position)))
+    b.finish(buffer)
+
+
 def _subview(b: Bufferizer, op: Any, buffer: SSAValue, part: SSAValue) -> SSAValue:
     offsets, sizes, strides = mixed_lists(op)
     kept = kept_dimensions(integers(op, "static_sizes"), shape_of(part))
@@ -147,6 +158,7 @@ PATTERNS = [
     vector_access_to_buffer,
     read_from_buffer,
     insert_to_store,
+    elements_to_stores,
     extract_slice_to_view,
     insert_slice_to_copy,
 ]
