@@ -9,11 +9,12 @@ from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from mlirnb.dialects.declaring import Body, Draft, Parts, Piece, declare, parts_of
 from mlirnb.dialects.declaring.notation import Group, Literal, Mixed
-from mlirnb.dialects.elements import integers
+from mlirnb.dialects.elements import constant_int, integers
 from mlirnb.dialects.rules import refers, require, verifies
-from mlirnb.dialects.types import DYNAMIC, is_tensor
+from mlirnb.dialects.types import DYNAMIC, bit_width, integer_range, is_tensor
 
 VISIBILITIES = ("public", "private", "nested")
+LOOPS = ("scf.for", "scf.while", "scf.parallel", "scf.forall", "affine.for", "affine.parallel")
 FORALL_RANGES = {"lower": "staticLowerBound", "upper": "staticUpperBound", "step": "staticStep"}
 
 
@@ -203,14 +204,18 @@ declare("scf.forall.in_parallel", "", "{body} {}", bodies=[Body("body")], inside
 def is_loop(op: Operation) -> bool:
     """Whether it may run one of its blocks more than once. A region of several blocks counts as such."""
     branches = op.name in ("func.func", "scf.execute_region") and len(op.regions[0].blocks) > 1
-    return branches or op.name in (
-        "scf.for",
-        "scf.while",
-        "scf.parallel",
-        "scf.forall",
-        "affine.for",
-        "affine.parallel",
-    )
+    return branches or op.name in LOOPS
+
+
+def counter_may_wrap(op: scf.ForOp) -> bool:
+    """Whether the step after the last iteration may take the counter past the greatest value of its type."""
+    upper, step, width = constant_int(op.ub), constant_int(op.step), bit_width(op.ub)
+    if upper is None or step is None:
+        return step != 1
+    is_unsigned = "unsignedCmp" in op.properties
+    if is_unsigned:
+        upper, step = upper % 2**width, step % 2**width
+    return upper - 1 + step > integer_range(width, unsigned=is_unsigned)[1]
 
 
 @verifies("func.func")

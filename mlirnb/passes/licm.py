@@ -1,0 +1,54 @@
+"""`licm`: loop-invariant code motion."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from xdsl.ir import Operation
+from xdsl.rewriter import InsertPoint
+from xdsl.traits import IsTerminator
+
+from mlirnb.dialects.control import LOOPS
+from mlirnb.dialects.labels import name_of
+from mlirnb.dialects.speculation import speculation_risk
+from mlirnb.ir.names import op_name
+from mlirnb.rewrite import GreedyPass, NoMatch, Pattern, Rewriter, pattern, register, register_pipeline
+
+
+def _is_in_a_loop(op: Operation) -> bool:
+    holder = op.parent_op()
+    return (
+        holder is not None
+        and holder.name in LOOPS
+        and not op.has_trait(IsTerminator, value_if_unregistered=False)
+    )
+
+
+@pattern
+def hoist_invariant(op: Operation, rewriter: Rewriter) -> None:
+    """Every iteration computes the same here, so compute it once, before the loop. It then runs even if the loop
+    does not, so it must be an op that cannot fail."""
+    loop = op.parent_op()
+    if loop is None or not _is_in_a_loop(op):
+        raise NoMatch("it is not one of the computations in a loop's body")
+    for operand in (operand for inner in op.walk() for operand in inner.operands):
+        if loop.is_ancestor(operand.owner) and not op.is_ancestor(operand.owner):
+            raise NoMatch(f"{name_of(operand)} is defined inside the loop")
+    for inner in op.walk():
+        if risk := speculation_risk(inner):
+            raise NoMatch(f"{op_name(inner)} is not safe to run before the loop: {risk}")
+    op.detach()
+    rewriter.insert(op, InsertPoint.before(loop))
+
+
+@register
+class LoopInvariantCodeMotion(GreedyPass):
+    """Moves what does not change between iterations out of scf and affine loops, one loop at a time. Loads,
+    allocations and anything that may fail, such as a division by a variable, stay where they are."""
+
+    name = "licm"
+
+    def patterns(self) -> Sequence[Pattern]:
+        return [replace(hoist_invariant, is_worth_trying=_is_in_a_loop)]
+
+
+register_pipeline("loop-invariant-code-motion", "`mlir-opt`'s name for it.", "licm")
