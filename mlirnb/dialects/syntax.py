@@ -9,6 +9,8 @@ from xdsl.irdl import IRDLOperation
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
+from mlirnb.dialects.definitions import definition_of
+
 
 @dataclass(frozen=True)
 class Syntax:
@@ -25,7 +27,7 @@ def split_properties(
     op_type: type[IRDLOperation], entries: dict[str, Attribute]
 ) -> tuple[dict[str, Attribute], dict[str, Attribute]]:
     """Sorts the entries of one `{…}` into the op's properties and its other attributes."""
-    known = op_type.get_irdl_definition().properties
+    known = definition_of(op_type).properties
     return {k: v for k, v in entries.items() if k in known}, {
         k: v for k, v in entries.items() if k not in known
     }

@@ -13,6 +13,7 @@ from xdsl.dialects.builtin import (
     UnknownLoc,
 )
 from xdsl.ir import Attribute, Operation, Region, SSAValue
+from xdsl.irdl import IRDLOperation
 from xdsl.parser import Parser, UnresolvedOperand
 from xdsl.utils import exceptions
 from xdsl.utils.lexer import Span
@@ -21,6 +22,7 @@ from xdsl.utils.mlir_lexer import MLIRTokenKind
 from mlirnb.dialects import OUR_DIALECTS, op_types
 from mlirnb.dialects.declaring import DECLARATIONS
 from mlirnb.dialects.declaring.notation import notation_of
+from mlirnb.dialects.definitions import definition_of
 from mlirnb.dialects.labels import Label, set_label
 from mlirnb.dialects.syntax import SYNTAX
 from mlirnb.errors import ParseError, suggestion
@@ -58,6 +60,18 @@ def parse_module(source: Source) -> ModuleOp:
         # xDSL's op and attribute builders refuse bad input with exceptions of every kind.
         offset, message = reader.last_start if reader else 0, str(error).split("\n")[0] or "this is not valid"
     raise ParseError(source.point_at(offset, message))
+
+
+def _complete_properties(op: Operation) -> None:
+    """In generic form, a property may stand among the attributes, and one with a default may be left out."""
+    if declaration := DECLARATIONS.get(op.name):
+        known, defaults = declaration.properties, declaration.stored_defaults
+    elif isinstance(op, IRDLOperation):
+        known, defaults = definition_of(type(op)).properties, {}
+    else:
+        return
+    misplaced = [name for name in op.attributes if name in known and name not in op.properties]
+    op.properties = defaults | op.properties | {name: op.attributes.pop(name) for name in misplaced}
 
 
 class Reader(AttributeReader):
@@ -102,8 +116,8 @@ class Reader(AttributeReader):
             op.location = self.parse_optional_location() or UnknownLoc()
         self._parser_state.dialect_stack.pop()
         self._locate(op, start)
-        if not is_custom and (declaration := DECLARATIONS.get(op.name)):
-            op.properties = declaration.defaults | op.properties
+        if not is_custom:
+            _complete_properties(op)
         if bound and len(op.results) != (count := sum(size for _, size in bound)):
             self.raise_error(f"{op.name} has {len(op.results)} results, but {count} are named", start)
         results = iter(op.results)

@@ -12,6 +12,7 @@ from xdsl.traits import IsolatedFromAbove, IsTerminator, NoTerminator
 from xdsl.utils.exceptions import VerifyException
 
 from mlirnb.dialects.declaring import DECLARATIONS
+from mlirnb.dialects.definitions import definition_of
 from mlirnb.dialects.labels import name_of
 from mlirnb.dialects.rules import PRECONDITIONS, REFERENCES, RULES, WIDENED, require
 from mlirnb.errors import suggestion
@@ -113,7 +114,7 @@ def _verify_definition(op: Operation) -> None:
     elif not rules:
         op.verify_()
     elif isinstance(op, IRDLOperation) and op.name not in WIDENED:
-        op.get_irdl_definition().verify(op)
+        definition_of(type(op)).verify(op)
     for rule in rules:
         rule(op)
 

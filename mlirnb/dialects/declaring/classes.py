@@ -5,11 +5,9 @@ from typing import Any
 
 from xdsl import irdl, traits
 from xdsl.dialects import get_all_dialects
-from xdsl.irdl.operations import VarIRConstruct, irdl_op_arg_definition
 
 from mlirnb.dialects.declaring.declaration import Declaration
 
-OPERANDS = {"": irdl.OperandDef, "?": irdl.OptOperandDef, "*": irdl.VarOperandDef}
 OPERAND_FIELDS = {"": irdl.operand_def, "?": irdl.opt_operand_def, "*": irdl.var_operand_def}
 RESULT_FIELDS = {"": irdl.result_def, "?": irdl.opt_result_def, "*": irdl.var_result_def}
 
@@ -26,30 +24,15 @@ def class_name(op_name: str) -> str:
 
 
 def class_for(declaration: Declaration) -> Any:
-    theirs = _xdsl_ops(declaration.name.partition(".")[0]).get(declaration.name)
-    return _amended(theirs, declaration) if theirs else _new(declaration)
-
-
-def _amended(op_type: Any, declaration: Declaration) -> Any:
-    """xDSL's classes cannot be subclassed, so what they lack is added in place."""
-    definition = op_type.get_irdl_definition()
-    for name in declaration.properties:
-        definition.properties.setdefault(name, irdl.OptPropertyDef(irdl.AnyAttr()))
-    wanted = [OPERANDS[slot.count] for slot in declaration.operands]
-    if [type(operand) for _, operand in definition.operands] != wanted:
-        definition.operands = [
-            (s.name, kind(irdl.AnyAttr())) for s, kind in zip(declaration.operands, wanted)
-        ]
-        definition.options, definition.attributes, accessors = [], {}, {}
-        irdl_op_arg_definition(accessors, VarIRConstruct.OPERAND, definition)
-        for name, accessor in accessors.items():
-            setattr(op_type, name, accessor)
-    return op_type
+    """xDSL's class is used as it is, even if it lacks something: the declaration reads, prints and verifies the op."""
+    return _xdsl_ops(declaration.name.partition(".")[0]).get(declaration.name) or _new(declaration)
 
 
 def _new(declaration: Declaration) -> Any:
+    # xDSL erases a pure op that has no used result, which would be the end of every `tensor.parallel_insert_slice`.
+    gives_values = bool(declaration.results) or declaration.inside is not None
     has_traits = {
-        traits.Pure: declaration.effect == "none" and not declaration.bodies,
+        traits.Pure: declaration.effect == "none" and not declaration.bodies and gives_values,
         traits.IsTerminator: declaration.inside is not None,
         traits.NoTerminator: any(not body.ends_in for body in declaration.bodies),
     }

@@ -125,6 +125,8 @@ class Declaration:
     """For a terminator, the ops whose blocks it may end."""
     implied: Callable[[Callable[[str], Any]], dict[str, Attribute]] = lambda _: {}
     """Properties that go without saying, given the op's types."""
+    fits_notation: Callable[[Operation], bool] = lambda _: True
+    """Whether its custom syntax can say all that there is to an op. If not, it is printed in generic form."""
 
     @cached_property
     def slots(self) -> dict[str, Slot]:
@@ -140,6 +142,12 @@ class Declaration:
         return {name: p.default for name, p in self.properties.items() if p.default is not None}
 
     @cached_property
+    def stored_defaults(self) -> dict[str, Attribute]:
+        """Those that a new op is given. xDSL's verifier would refuse one that the op's class does not know."""
+        known = self.op_type.get_irdl_definition().properties
+        return {name: value for name, value in self.defaults.items() if name in known}
+
+    @cached_property
     def op_type(self) -> Any:
         from mlirnb.dialects.declaring.classes import class_for
 
@@ -153,7 +161,7 @@ class Declaration:
         **more: Any,
     ) -> Any:
         """`operands` has a group for each slot."""
-        all_properties = {**self.defaults, **properties}
+        all_properties = {**self.stored_defaults, **properties}
         if self.has_segments:
             all_properties[SEGMENTS] = DenseArrayBase.from_list(i32, [len(group) for group in operands])
         flat = [operand for group in operands for operand in group]

@@ -20,6 +20,7 @@ from xdsl.irdl import (
 
 from mlirnb.dialects.choices import choice
 from mlirnb.dialects.declaring.classes import class_name
+from mlirnb.dialects.definitions import definition_of
 from mlirnb.dialects.elements import integers
 from mlirnb.dialects.linalg.bodies import (
     ELEMENTWISE,
@@ -212,7 +213,7 @@ OP_TYPES = _XDSL_OPS | {op.name: op for op in ADDED_OPS}
 
 
 def _declare_properties(name: str) -> None:
-    properties = OP_TYPES[name].get_irdl_definition().properties
+    properties = definition_of(OP_TYPES[name]).properties
     if "+" in NAMED[name].subscripts:
         properties["strides"] = properties["dilations"] = OptPropertyDef(base(DenseIntOrFPElementsAttr))
     if name in (*TAKE_INDEXING_MAPS, "linalg.copy"):
