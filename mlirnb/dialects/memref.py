@@ -68,7 +68,7 @@ class InitialValue(Piece):
 declare("memref.alloc alloca", "sizes*:index symbols*:index #alignment?:i64 -> result:memref",
         "(%sizes)|[%symbols]| {} : !result", effect="allocates")
 declare("memref.realloc", "source:memref sizes?:index #alignment?:i64 -> result:memref",
-        f"%source|(%sizes)| {CONVERTS}", effect="writes")
+        f"%source|(%sizes?)| {CONVERTS}", effect="writes")
 declare("memref.dealloc", "base:any_memref", "%base {} : !base", effect="writes")
 declare("memref.alloca_scope", "-> res*", f"{RESULTS} {{body}} {{}}",
         bodies=[branch("body", "memref.alloca_scope.return")])

@@ -67,15 +67,21 @@ class Transfer(Piece):
             if name not in ("count", "strides"):
                 texts[-1] += f"[{', '.join(with_values(map_, values[position + 1 :]))}]"
         printer.print_string(", ".join(texts))
-        printer.print_op_attributes(
-            parts.op.attributes, reserved_attr_names=("src_map", "dst_map", "tag_map")
-        )
         printer.print_string(" : ")
         printer.print_list((value.type for value in values if value.type != index), printer.print_attribute)
 
 
+def _has_only_maps(op: Operation) -> bool:
+    """MLIR's parser takes no `{…}` after a transfer's operands."""
+    return op.attributes.keys() <= (
+        {"src_map", "dst_map", "tag_map"} if op.name.startswith("affine.") else set()
+    )
+
+
 for _name in ORDERS:
-    declare(_name, "arguments*", "$all", pieces={"all": Transfer()}, effect="writes")
+    declare(
+        _name, "arguments*", "$all", pieces={"all": Transfer()}, effect="writes", fits_notation=_has_only_maps
+    )
 
 
 @verifies(*ORDERS)

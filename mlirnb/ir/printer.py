@@ -75,6 +75,10 @@ class OutlinePrinter(Printer):
         syntax, (short_name, inside) = SYNTAX.get(type(op)), SHORT_NAMES.get(op.name, (op.name, None))
         if self.print_generic_format:
             self.print_op(op)
+        elif op.name in DECLARATIONS and not DECLARATIONS[op.name].fits_notation(op):
+            self._print_results(op)
+            self.print_string_literal(op.name)
+            self.print_op_with_default_format(op)
         elif op.name in DECLARATIONS:
             self._print_results(op)
             self.print_string(short_name if inside == op_name(op.parent_op() or op) else op.name)

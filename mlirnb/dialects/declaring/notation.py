@@ -4,6 +4,7 @@
 | `#a`   | a property          | `{}`     | all other attributes | `!!`     | the op's type, as a function's   |
 | `&a`   | block arguments     | `&a=%b`  | `%x = %y, …`         | `{a}`    | a region                         |
 | `%a/b` | integers from the property `b` mixed with operands   | `^`      | a successor                      |
+| `%a?`  | an operand that may be missing from its group        |
 | `$a`   | a hand-written piece                                 | `|…|`    | optional; its first piece decides |
 
 Anything else is literal, and spaces are printed as they stand.
@@ -95,6 +96,14 @@ class Operands(Piece):
 
     def starts(self, token: Any) -> bool:
         return token.text.startswith("%")
+
+
+class OptionalOperand(Operands):
+    """MLIR's generated parsers enter a group at its first token, and then do without its operand: `%v, fastmath<…>`."""
+
+    def read(self, parser: Parser, draft: Draft) -> None:
+        if self.starts(parser._current_token):
+            super().read(parser, draft)
 
 
 @dataclass
@@ -300,7 +309,7 @@ class Group(Piece):
         return any(piece.is_present(parts) for _, piece in self.pieces)
 
 
-TOKEN = re.compile(r"(\s*)(\|[^|]*\||\{\w*\}|!!|!\(\w+\)|&\w+(?:=%\w+)?|%\w+(?:/\w+)?|[!#$]?\w+|->|\S)")
+TOKEN = re.compile(r"(\s*)(\|[^|]*\||\{\w*\}|!!|!\(\w+\)|&\w+(?:=%\w+)?|%\w+(?:/\w+|\?)?|[!#$]?\w+|->|\S)")
 
 
 class Notation:
@@ -336,6 +345,8 @@ class Notation:
                 return Signature()
             case "!":
                 return (TypeList if "(" in name else Types)(declaration.slots[name.strip("()")])
+            case "%" if name.endswith("?"):
+                return OptionalOperand(declaration.slots[name[:-1]])
             case "%":
                 return Mixed(*name.split("/")) if "/" in name else Operands(declaration.slots[name])
             case "&":

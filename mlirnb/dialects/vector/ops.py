@@ -103,6 +103,23 @@ class Traits(Piece):
         printer.print_attr_dict(parts.op.properties | {"iterator_types": iterators})
 
 
+class PrintedPunctuation(Piece):
+    """Even the default is spelt out if nothing else is: a bare `vector.print` would take in the next line's `%x`."""
+
+    spells = ("punctuation",)
+    type = PROPERTY_TYPES["punctuation"]
+
+    def read(self, parser: Any, draft: Draft) -> None:
+        draft.properties["punctuation"] = self.type.read(parser)
+
+    def write(self, printer: Any, parts: Parts) -> None:
+        self.type.write(printer, parts.op.properties.get("punctuation", self.type.default))
+
+    def is_present(self, parts: Parts) -> bool:
+        is_bare = not parts["source"] and "stringLiteral" not in parts.op.properties
+        return is_bare or parts.op.properties.get("punctuation", self.type.default) != self.type.default
+
+
 CONVERTS = "{} : !source to !result"
 AT, ALIGNED = "base:memref indices*:index", "#alignment?:i64"
 POSITION, POSITION_TEXT = "position*:index #static_position:i64s", "[%position/static_position]"
@@ -133,7 +150,7 @@ declare("vector.scalable.insert", "part:vector dest:vector #pos:i64 -> result=de
 
 declare("vector.fma", "lhs:floats rhs=lhs acc=lhs -> result:vector=lhs", "%lhs, %rhs, %acc {} : !lhs")
 declare("vector.reduction", f"source:vector acc?=result #kind:combining {FAST} -> result=element(source)",
-        f"#kind, %source|, %acc| {FAST_TEXT} {{}} : !source into !result")
+        f"#kind, %source|, %acc?| {FAST_TEXT} {{}} : !source into !result")
 declare("vector.multi_reduction", "source:vector acc=result #kind:combining #reduction_dims:i64s -> result",
         "#kind, %source, %acc {} #reduction_dims : !source to !result")
 declare("vector.scan",
@@ -167,5 +184,6 @@ declare("vector.transfer_write", f"value:vector base:array indices*:index {TRANS
         "%value, %base[%indices]|, %mask| {} : !value, !base", implied=_plain_transfer, effect="writes")
 declare("vector.type_cast", "source:memref -> result:memref", f"%source {CONVERTS}")
 declare("vector.print", "source? #punctuation:punctuation #stringLiteral?:string",
-        "|%source : !source| |str #stringLiteral| |punctuation #punctuation| {}", effect="writes")
+        "|%source : !source| |str #stringLiteral| |punctuation $punctuation| {}",
+        pieces={"punctuation": PrintedPunctuation()}, effect="writes")
 # fmt: on
