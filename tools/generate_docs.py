@@ -80,7 +80,10 @@ def linked(item: str) -> str:
 
 def passes_page() -> Iterator[str]:
     yield "# Passes"
-    yield "Any other name in a pipeline is looked up among xDSL's passes."
+    yield (
+        "Any other name in a pipeline is looked up among xDSL's passes, "
+        "which [refuse the programs that they are known to get wrong](api.md#pipelines)."
+    )
     yield "## Pipelines"
     rows = [
         [f"`{name}`", pipeline.summary, ", ".join(map(linked, pipeline.text.split(",")))]

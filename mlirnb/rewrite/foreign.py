@@ -19,6 +19,7 @@ from mlirnb.dialects import new_context
 from mlirnb.errors import ParseError, PassError
 from mlirnb.ir.reading import adopt
 from mlirnb.ir.records import OpRecord
+from mlirnb.rewrite.hazards import refuse_hazards
 from mlirnb.rewrite.passes import GreedyPass, Pass
 from mlirnb.rewrite.pattern import Pattern
 from mlirnb.rewrite.session import Session
@@ -61,6 +62,7 @@ class XdslPass(Pass):
         return self.theirs.name
 
     def run(self, session: Session) -> None:
+        refuse_hazards(self.theirs, session.module)
         module = session.tracker.nodes[session.module].record
         whole = Pattern(
             self.name, (type(self.theirs).__doc__ or "").strip(), (), self.theirs.apply, 1, type(self.theirs)
