@@ -15,6 +15,8 @@ from mlirnb.execution.boundary import find_entry
 ROOT = Path(os.environ.get("LLVM_ROOT", "/usr/lib/llvm-22"))
 OPT, RUNNER = ROOT / "bin/mlir-opt", ROOT / "bin/mlir-runner"
 LIBRARIES = [ROOT / f"lib/libmlir_{name}_utils.so" for name in ("c_runner", "runner", "float16")]
+# Newer x86 processors have instructions for bf16 that flush subnormals to zero. All of them build on AVX.
+SAME_ON_ANY_HOST = "--mattr=-avx"
 FROM_TOSA = """func.func(tosa-optional-decompositions, tosa-to-scf, tosa-to-linalg-named, tosa-to-linalg,
     tosa-to-arith{include-apply-rescale}, tosa-to-tensor)"""
 TO_LLVM = """convert-elementwise-to-linalg, func.func(lower-vector-mask),
@@ -53,7 +55,7 @@ def execute(text, entry="main", given=b""):
         file.write(opt(text, f"{FROM_TOSA},{TO_LLVM}"))
         file.flush()
         libraries = ",".join(map(str, LIBRARIES))
-        options = ["-e", entry, "--entry-point-result=void", f"--shared-libs={libraries}"]
+        options = ["-e", entry, "--entry-point-result=void", f"--shared-libs={libraries}", SAME_ON_ANY_HOST]
         return _tool(RUNNER, file.name, *options, given=given)
 
 
