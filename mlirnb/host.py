@@ -1,17 +1,11 @@
 """The processor that code is compiled for, and how many cores this process may use."""
 
 import os
-from contextlib import suppress
+import warnings
 from dataclasses import dataclass
 from functools import cache
-from math import ceil
-from pathlib import Path
 
-QUOTA_FILES = [
-    ["/sys/fs/cgroup/cpu.max"],
-    ["/sys/fs/cgroup/cpu/cpu.cfs_quota_us", "/sys/fs/cgroup/cpu/cpu.cfs_period_us"],
-]
-"""A container's time on the processor and the period that it is for, in cgroups version 2 and version 1."""
+from mlirnb import cgroups
 
 
 @dataclass(frozen=True)
@@ -31,12 +25,28 @@ BASELINE = Registers(128, 16, False)
 
 @cache
 def processor() -> tuple[str, str]:
-    """Its name and its features, as LLVM spells them. Numba's own settings choose another."""
+    """Its name and its features, as LLVM spells them.
+
+    Numba's own settings choose another, but never a feature that this machine lacks: that would end the process.
+    """
     from llvmlite import binding
 
-    name = os.environ.get("NUMBA_CPU_NAME") or binding.get_host_cpu_name()
-    own_features = "" if name == "generic" else binding.get_host_cpu_features().flatten()
-    return name, os.environ.get("NUMBA_CPU_FEATURES", own_features)
+    from mlirnb import features
+
+    own_name, own = binding.get_host_cpu_name(), features.of_this_machine()
+    name = os.environ.get("NUMBA_CPU_NAME")
+    switches = os.environ.get("NUMBA_CPU_FEATURES", "" if name else features.spelt(own))
+    if os.environ.get("NUMBA_ENABLE_AVX") == "0" and "avx" in own:
+        switches += ",-avx"  # LLVM then drops all that builds on it.
+    name = name or own_name
+    if (name, switches) == (own_name, features.spelt(own)):
+        return name, switches
+    wanted = features.of_processor(name, switches, own)
+    if lacking := [feature for feature in BY_FEATURE if feature in wanted and not own[feature]]:
+        warnings.warn(
+            f"this machine lacks {', '.join(lacking)}, so code for {name} does without", stacklevel=1
+        )
+    return name, features.spelt({feature: own[feature] and feature in wanted for feature in own})
 
 
 def has_feature(name: str) -> bool:
@@ -49,8 +59,4 @@ def registers() -> Registers:
 
 def usable_cores() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    for files in QUOTA_FILES:
-        with suppress(OSError, ValueError):  # With no quota, it reads "max" or -1.
-            quota, period = map(int, " ".join(Path(file).read_text() for file in files).split())
-            cores = min(cores, ceil(quota / period)) if quota > 0 else cores
-    return cores
+    return min([cores, *cgroups.core_limits()])

@@ -5,7 +5,6 @@ import pytest
 from support import assert_interruptible, each_executor, function
 
 import mlirnb
-from mlirnb.reference import allocation
 
 ARGUMENTS = "(%x: f32, %n: index, %c: i1, %t: tensor<2x3xf32>, %m: memref<4xf32>, %v: vector<4xf32>)"
 INVALID = {
@@ -94,15 +93,6 @@ def test_undefined_behaviour_is_an_error(execute, body):
     with pytest.raises(mlirnb.RunError, match=UNDEFINED[body]):
         execute(module)(memory[4:12], 2**30, 1.0)
     assert not memory[:4].any() and not memory[12:].any()
-
-
-def test_a_containers_limit_counts(tmp_path, monkeypatch):
-    (tmp_path / "max").write_text(f"{2**28}\n")
-    (tmp_path / "stat").write_text(f"anon {2**27}\n")
-    monkeypatch.setattr(allocation, "CONTAINER_FILES", [(tmp_path / "max", tmp_path / "stat", "anon")])
-    t = f"memref<{2**26}xf32>"
-    with pytest.raises(mlirnb.RunError, match=r"0\.1 GiB are available"):
-        function(f"() -> {t}", f"%m = memref.alloc() : {t}\nreturn %m : {t}").compile()()
 
 
 ENDLESS = {

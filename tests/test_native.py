@@ -1,6 +1,5 @@
 """Threads, and the cache of kernels."""
 
-import os
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -8,7 +7,6 @@ import pytest
 from support import assert_interruptible, assert_same, function
 
 import mlirnb
-from mlirnb import host
 from mlirnb.native import nest
 
 COUNT = """%c0 = arith.constant 0 : index
@@ -51,13 +49,6 @@ def test_an_interrupt_stops_every_thread():
       return
     }"""
     assert_interruptible(f"kernel = mlirnb.parse({text!r}).compile(threads=3)", "kernel(True)")
-
-
-@pytest.mark.parametrize("quota, cores", [("50000 100000", 1), ("max 100000", len(os.sched_getaffinity(0)))])
-def test_a_containers_quota_limits_the_threads(tmp_path, monkeypatch, quota, cores):
-    (tmp_path / "cpu.max").write_text(quota + "\n")
-    monkeypatch.setattr(host, "QUOTA_FILES", [[tmp_path / "cpu.max"]])
-    assert host.usable_cores() == cores
 
 
 def test_the_cache_is_used_only_when_it_is_sound(tmp_path, monkeypatch):

@@ -1,40 +1,23 @@
 """Allocation that refuses what cannot fit. Linux would grant it, and kill the process once it is used."""
 
 import ctypes
-import os
 from collections.abc import Sequence
-from contextlib import suppress
 from math import prod
-from pathlib import Path
 from typing import Any
 
 import numpy as np
+import psutil
 
+from mlirnb import cgroups
 from mlirnb.dialects.elements import Array
 from mlirnb.reference.semantics import Undefined, expect
 
 UNCHECKED_BYTES = 2**26
 """Asking the system what is free costs more than a small allocation does."""
 
-CONTAINER_FILES = [
-    ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory.stat", "anon"),
-    ("/sys/fs/cgroup/memory/memory.limit_in_bytes", "/sys/fs/cgroup/memory/memory.stat", "rss"),
-]
-"""The limit, and where to read how much of it is in use, for cgroups version 2 and version 1."""
-
-
-def _entry(path: str, key: str) -> int:
-    return int(dict(line.split()[:2] for line in Path(path).read_text().splitlines())[key])
-
 
 def available_bytes() -> int:
-    limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
-    with suppress(OSError, KeyError):
-        limits.append(_entry("/proc/meminfo", "MemAvailable:") * 1024)
-    for limit, statistics, used in CONTAINER_FILES:
-        with suppress(OSError, KeyError, ValueError):
-            limits.append(int(Path(limit).read_text()) - _entry(statistics, used))
-    return min(limits)
+    return min([psutil.virtual_memory().available, *cgroups.memory_left()])
 
 
 def require_room(shape: Sequence[int], itemsize: int) -> None:
