@@ -7,6 +7,7 @@ from typing import Any
 from llvmlite import binding
 
 from mlirnb.host import processor
+from mlirnb.native.symbols import link
 
 ENTRY = "run_kernel"
 METH_FASTCALL = 0x80
@@ -51,6 +52,7 @@ def optimized(text: str, *, vectorize: bool) -> Any:
 
 def loaded(object_code: bytes) -> Callable[..., None]:
     engine = binding.create_mcjit_compiler(binding.parse_assembly(""), target_machine())
+    link(object_code)  # The engine has made LLVM look at the process's own libraries.
     engine.add_object_file(binding.ObjectFileRef.from_data(object_code))
     engine.finalize_object()
     definition = _MethodDefinition(b"kernel", engine.get_function_address(ENTRY), METH_FASTCALL, None)

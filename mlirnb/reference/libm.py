@@ -1,8 +1,8 @@
 """The machine's own C math library."""
 
 import ctypes
+import sys
 from collections.abc import Callable
-from ctypes.util import find_library
 from functools import cache
 from typing import Any
 
@@ -13,20 +13,28 @@ from mlirnb.dialects.types import bit_width
 from mlirnb.reference.scalars import scalar_op
 from mlirnb.reference.semantics import storage
 
+WINDOWS_NAMES = {"hypotf": "_hypotf"}
+
 
 @cache
-def _library() -> ctypes.CDLL:
-    return ctypes.CDLL(find_library("m"))
+def library() -> ctypes.CDLL:
+    """Outside Windows, it is among those that Python itself is linked with."""
+    return ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None)
+
+
+def address_in(library: ctypes.CDLL, name: str) -> int | None:
+    try:
+        return address_of(library[WINDOWS_NAMES.get(name, name) if sys.platform == "win32" else name])
+    except AttributeError:
+        return None
 
 
 @cache
 def c_function(function: Function) -> Any:
     """`None` where this libm lacks it, as most lack `rsqrtf`."""
     c_type = ctypes.c_float if bit_width(function.element) == 32 else ctypes.c_double
-    try:
-        return ctypes.CFUNCTYPE(c_type, *[c_type] * function.arity)((function.name, _library()))
-    except AttributeError:
-        return None
+    address = address_in(library(), function.name)
+    return ctypes.CFUNCTYPE(c_type, *[c_type] * function.arity)(address) if address else None
 
 
 def stand_in(function: Function) -> str:
