@@ -1,13 +1,13 @@
 """From Python's arguments to a function's, and from its results back."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 from xdsl.dialects import func
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, SSAValue
 
 from mlirnb.dialects.aliasing import NO_ALIAS, fallback_of, is_promised_apart
 from mlirnb.dialects.elements import Array
@@ -36,29 +36,38 @@ from mlirnb.reference.ownership import fenced, sees_allocations
 from mlirnb.reference.semantics import Undefined
 
 
+def _functions_by_depth(module: ModuleOp) -> Iterator[list[func.FuncOp]]:
+    """The module's own functions, then those of the modules in it, and so on."""
+    members: list[Operation] = list(module.ops)
+    while members:
+        yield [op for op in members if isinstance(op, func.FuncOp) and not op.is_declaration]
+        members = [inner for op in members if isinstance(op, ModuleOp) for inner in op.ops]
+
+
+def _is_public(function: func.FuncOp) -> bool:
+    return not function.sym_visibility or function.sym_visibility.data == "public"
+
+
 def find_entry(module: ModuleOp, entry: str | None) -> func.FuncOp:
-    """The function named `entry`, or else `main`, or else the only public one."""
-    functions = {
-        op.sym_name.data: op for op in module.walk() if isinstance(op, func.FuncOp) and not op.is_declaration
-    }
-    public = [
-        name for name, op in functions.items() if not op.sym_visibility or op.sym_visibility.data == "public"
-    ]
-    if entry is None:
-        if "main" not in functions and len(public) != 1:
-            choices = (
-                f"choose one with entry=: {', '.join(functions)}"
-                if functions
-                else "it defines no function at all"
-            )
+    """The function named `entry`, or else `main`, or else the only public one. Outer functions hide nested ones."""
+    levels = list(_functions_by_depth(module))
+    found: list[func.FuncOp] = []
+    for functions in levels:
+        named = [op for op in functions if op.sym_name.data == ("main" if entry is None else entry)]
+        if len(named) > 1:
             raise RunError(
-                f"the module has no @main and {counted(len(public), 'public function')}; {choices}"
+                f"{len(named)} nested modules define @{named[0].sym_name.data}; rename all but one"
             )
-        entry = "main" if "main" in functions else public[0]
-    if entry not in functions:
-        hint = suggestion(entry, functions) or f"; it has {', '.join(functions) or 'none'}"
+        if found := named or [op for op in functions if entry is None and _is_public(op)]:
+            break
+    if len(found) == 1:
+        return found[0]
+    names = list(dict.fromkeys(op.sym_name.data for functions in levels for op in functions))
+    if entry is not None:
+        hint = suggestion(entry, names) or f"; it has {', '.join(names) or 'none'}"
         raise RunError(f"the module defines no function @{entry}{hint}")
-    return functions[entry]
+    choices = f"choose one with entry=: {', '.join(names)}" if names else "it defines no function at all"
+    raise RunError(f"the module has no @main and {counted(len(found), 'public function')}; {choices}")
 
 
 class Parameter:
