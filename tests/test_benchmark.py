@@ -1,11 +1,15 @@
 """What `benchmark` does with its contenders. How fast they are is not tested here."""
 
+import csv
+import io
+
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
 from playwright.sync_api import expect
 
 import mlirnb
+from mlirnb.display.tables import Table
 
 
 def test_a_report(mlp, mlp_data):
@@ -61,6 +65,18 @@ def test_speedups_rates_and_noise(tmp_path):
     ]
     report.to_csv(tmp_path / "times.csv")
     assert (tmp_path / "times.csv").read_text().splitlines()[1] == "slow,4.0,4.0,4.0,4.0,2.0,,3"
+
+
+@pytest.mark.parametrize("name", ["=1+1", "+1+1", "-1+1", "@SUM(1)", " =1+1", "\t=1+1", "\r=1+1", "a\r=1+1"])
+def test_a_spreadsheet_takes_no_name_for_a_formula(name):
+    _, (cell, *_) = csv.reader(io.StringIO(mlirnb.Report({name: [1, 1]}, {}).to_csv(), newline=""))
+    assert cell[0] in "'a"
+    assert cell.lstrip("'").split() == name.split()
+
+
+def test_negative_numbers_stay_numbers_in_a_spreadsheet():
+    table = Table([(-1, np.float32(-0.5), None, "a-b")], dict.fromkeys("abcd", str))
+    assert table.to_csv().splitlines()[1] == "-1,-0.5,,a-b"
 
 
 def test_over_sizes():

@@ -5,12 +5,23 @@ import io
 import os
 from collections.abc import Callable, Iterable, Mapping
 from html import escape
+from numbers import Number
 from pathlib import Path
 from typing import Any, TypeVar
 
 from mlirnb.display import styled
 
 Row = TypeVar("Row", bound=tuple[Any, ...])
+
+FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def _for_spreadsheets(value: Any) -> Any:
+    """A spreadsheet would run text that starts as a formula does, unless a quote comes first."""
+    if value is None or isinstance(value, Number):
+        return value
+    text = str(value).replace("\r", "\n")  # Older Pythons leave it unquoted, where it would start a row.
+    return f"'{text}" if text.lstrip().startswith(FORMULA_STARTS) else text
 
 
 class Table(list[Row]):
@@ -40,8 +51,9 @@ class Table(list[Row]):
 
     def to_csv(self, path: str | os.PathLike[str] | None = None) -> str:
         """The values at full precision, also written to `path` if that is given."""
+        rows = [getattr(self[0], "_fields", ()), *self] if self else []
         csv.writer(text := io.StringIO(), lineterminator="\n").writerows(
-            [getattr(self[0], "_fields", ()), *self] if self else []
+            map(_for_spreadsheets, row) for row in rows
         )
         if path is not None:
             Path(path).write_text(text.getvalue(), encoding="utf-8")
