@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from itertools import cycle
 
 import numpy as np
 import pytest
@@ -166,6 +167,25 @@ def test_a_dump_that_cannot_be_read_still_has_a_diff(tmp_path):
     log.write_text("nothing")
     with pytest.raises(mlirnb.ParseError, match="holds no IR dump"):
         mlirnb.load_dumps(log)
+
+
+@pytest.mark.parametrize("ends", [["\r"], ["\r\n"], ["\r\n", "\n", "\r"]], ids=["cr", "crlf", "mixed"])
+def test_line_ends_change_no_trace(tmp_path, ends):
+    def dump(name, op):
+        return f"""// -----// IR Dump After Mine ({name}) //----- //
+func.func @main(%a: f32) -> f32 {{
+  %b = arith.{op} %a, %a : f32
+  return %b : f32
+}}
+
+"""
+
+    dumps = [dump("first", "addf"), dump("idle", "addf"), dump("last", "mulf")]
+    (log := tmp_path / "log").write_bytes(
+        "".join(text.replace("\n", end) for text, end in zip(dumps, cycle(ends))).encode()
+    )
+    trace = mlirnb.load_dumps(log)
+    assert [(step.pass_name, step.after.run(3.0)) for step in trace] == [("first", 6), ("last", 9)]
 
 
 def test_a_pass_that_changes_nothing_is_no_step(external, mlp):
