@@ -1,23 +1,24 @@
 """The command line."""
 
 import argparse
+import io
 import os
 import sys
-import zipfile
 from collections.abc import Sequence
-from itertools import count, takewhile
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from mlirnb.course import copy_course
 from mlirnb.errors import Error
+from mlirnb.execution import npz
+from mlirnb.execution.boundary import find_entry
 from mlirnb.module import Module, load, parse
 
 
 def _module(options: argparse.Namespace) -> Module:
-    return parse(sys.stdin.read(), "<stdin>") if options.file == "-" else load(options.file)
+    if options.file != "-":
+        return load(options.file)
+    return parse(io.TextIOWrapper(sys.stdin.buffer, "utf-8").read(), "<stdin>")  # whatever the locale
 
 
 def _opt(options: argparse.Namespace) -> None:
@@ -36,42 +37,26 @@ def _trace(options: argparse.Namespace) -> None:
         raise trace.error or Error(repr(verdict))
 
 
-def _inputs(path: Path) -> list[Any]:
-    with path.open("rb") as file:
-        if not zipfile.is_zipfile(file):
-            raise Error(f"{path} is not an .npz file; make one with numpy.savez(path, in0=…, in1=…)")
-    try:
-        with np.load(path) as stored:
-            arrays = [stored[name] for name in takewhile(stored.__contains__, (f"in{i}" for i in count()))]
-            others = stored.files
-    except (ValueError, zipfile.BadZipFile) as error:
-        raise Error(f"{path} cannot be read: {error}") from None
-    if others and not arrays and not any(name.startswith("out") for name in others):
-        raise Error(f"{path} holds {', '.join(others)}, but the arguments must be named in0, in1 and so on")
-    # NumPy saves bf16, which it does not know, as two bytes of no type.
-    return [array.view("bfloat16") if array.dtype == np.dtype("V2") else array for array in arrays]
-
-
 def _run(options: argparse.Namespace) -> None:
-    module, arguments = (
-        _module(options).apply(options.pipeline),
-        _inputs(options.inputs) if options.inputs else [],
-    )
+    module = _module(options).apply(options.pipeline)
+    types = find_entry(module._op, options.entry).function_type.inputs.data
+    arguments = npz.load_arguments(options.inputs, types) if options.inputs else []
     before = [argument.tobytes() for argument in arguments]
     returned = module.run(*arguments, entry=options.entry)
     results = () if returned is None else returned if isinstance(returned, tuple) else (returned,)
     arrays = {f"out{i}": result for i, result in enumerate(results)}
     arrays |= {f"after{i}": array for i, array in enumerate(arguments) if array.tobytes() != before[i]}
     if options.output:
-        with options.output.open("wb") as file:
-            np.savez(file, allow_pickle=False, **arrays)
+        npz.save(options.output, arrays)
     else:
         sys.stdout.writelines(f"{name} = {array!r}\n" for name, array in arrays.items())
 
 
 def _lab(options: argparse.Namespace) -> None:
-    notebook = copy_course(options.folder)
-    os.execv(sys.executable, [sys.executable, "-m", "jupyterlab", str(notebook), *options.passed_on])
+    from jupyterlab.labapp import LabApp
+
+    # In this process, so that Ctrl-C and the exit status are JupyterLab's own on every system.
+    LabApp.launch_instance([str(copy_course(options.folder)), *options.passed_on])
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -118,6 +103,8 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # On Windows, a pipe or a file would get a legacy code page.
     parser = _parser()
     options, options.passed_on = parser.parse_known_args(arguments)
     if options.passed_on and options.action is not _lab:
