@@ -170,7 +170,8 @@ def test_a_dump_that_cannot_be_read_still_has_a_diff(tmp_path):
 
 
 @pytest.mark.parametrize("ends", [["\r"], ["\r\n"], ["\r\n", "\n", "\r"]], ids=["cr", "crlf", "mixed"])
-def test_line_ends_change_no_trace(tmp_path, ends):
+@pytest.mark.parametrize("space", [" ", "\N{NO-BREAK SPACE}"], ids=["plain", "pasted"])
+def test_line_ends_and_spaces_change_no_trace(tmp_path, ends, space):
     def dump(name, op):
         return f"""// -----// IR Dump After Mine ({name}) //----- //
 func.func @main(%a: f32) -> f32 {{
@@ -182,7 +183,7 @@ func.func @main(%a: f32) -> f32 {{
 
     dumps = [dump("first", "addf"), dump("idle", "addf"), dump("last", "mulf")]
     (log := tmp_path / "log").write_bytes(
-        "".join(text.replace("\n", end) for text, end in zip(dumps, cycle(ends))).encode()
+        "".join(text.replace("\n", end) for text, end in zip(dumps, cycle(ends))).replace(" ", space).encode()
     )
     trace = mlirnb.load_dumps(log)
     assert [(step.pass_name, step.after.run(3.0)) for step in trace] == [("first", 6), ("last", 9)]

@@ -12,7 +12,7 @@ from textwrap import indent
 
 from mlirnb.errors import ParseError
 
-MARKED_LINE = re.compile(rb"IR Dump [^\r\n]*")
+MARKED_LINE = re.compile(rb"IR(?: |\xc2\xa0)Dump[^\r\n]*")
 HEADER = re.compile(r"// -+// IR Dump (Before|After) (\S+)(?::)?( Failed)?(?: \(?([\w-]+)[^'()]*\)?)?")
 FIRST_OP = re.compile(rb"^[^#!\s/].*", re.MULTILINE)
 SYMBOL = re.compile(r'sym_name = ("[^"]*")|@("[^"]*"|[\w$.-]+)')
@@ -22,9 +22,9 @@ MEMBER = re.compile(r"^  [^\s}].*\n(?:(?:   |  \^|  \}).*\n|\n)*", re.MULTILINE)
 MODULE = ("module", '"builtin.module"', "builtin.module")
 
 
-def _with_newlines(data: bytes) -> bytes:
-    """Whichever line ends it came with."""
-    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+def _as_printed(data: bytes) -> bytes:
+    """Undoes what copying does: other line ends, and no-break spaces. MLIR itself escapes both in its strings."""
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n").replace("\N{NO-BREAK SPACE}".encode(), b" ")
 
 
 def _symbol(line: str) -> str:
@@ -50,7 +50,7 @@ class Dump:
         """Without whatever else the tool wrote after it."""
         with self.path.open("rb") as file:
             file.seek(self.start)
-            data = _with_newlines(file.read(self.stop - self.start))
+            data = _as_printed(file.read(self.stop - self.start))
         if zlib.crc32(data) != self.checksum:
             raise ParseError(f"{self.path} has changed since it was loaded; load it again")
         text = "".join(line.rstrip() + "\n" for line in data.decode(errors="replace").split("\n")[1:])
@@ -66,10 +66,10 @@ def _dumps_in(path: Path) -> Iterator[Dump]:
         for marked in MARKED_LINE.finditer(data):
             start = max(position, *(data.rfind(end, position, marked.start()) + 1 for end in (b"\n", b"\r")))
             position = marked.end()
-            if header := HEADER.search(data[start:position].decode(errors="replace")):
+            if header := HEADER.search(_as_printed(data[start:position]).decode(errors="replace")):
                 headers.append((header, start, position))
         for (header, _, start), stop in zip(headers, [*(start for _, start, _ in headers[1:]), len(data)]):
-            body = _with_newlines(data[start:stop])
+            body = _as_printed(data[start:stop])
             line = (FIRST_OP.search(body) or [b""])[0].decode(errors="replace")
             symbol = None if line.startswith(MODULE) else _symbol(line)
             name, is_after = header[4] or header[2], header[1] == "After"
