@@ -7,12 +7,13 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from llvmlite import binding
+from support import function
 
 import mlirnb
 from mlirnb import host
 from mlirnb.dialects.libm import FUNCTIONS
 from mlirnb.host import Registers
-from mlirnb.native import machine, symbols
+from mlirnb.native import machine, nest, symbols, vector_words
 from mlirnb.reference import libm
 
 binding.initialize_all_targets()
@@ -138,3 +139,20 @@ def test_windows_has_its_own_library_and_names(monkeypatch):
     monkeypatch.setattr(libm, "c_function", libm.c_function.__wrapped__)
     assert libm.on_arrays(FUNCTIONS["hypotf"])(3, 4) == 5
     assert libm.on_arrays(FUNCTIONS["fabsf"])(np.float32(-2)) == 2  # There, it is only in a header.
+
+
+def test_integer_products_without_x86s_instruction_for_pairs(rng, tmp_path, monkeypatch):
+    monkeypatch.setattr(vector_words, "PAIR_INSTRUCTIONS", {})  # as on ARM
+    monkeypatch.setattr(nest, "_compiled", {})
+    monkeypatch.setenv("MLIRNB_CACHE_DIR", str(tmp_path))
+    module = function(
+        "(%a: tensor<1x16x64xi8>, %b: tensor<1x64x64xi8>) -> tensor<1x16x64xi32>",
+        """%zero = "tosa.const"() {values = dense<0> : tensor<1xi8>} : () -> tensor<1xi8>
+        %r = tosa.matmul %a, %b, %zero, %zero
+          : (tensor<1x16x64xi8>, tensor<1x64x64xi8>, tensor<1xi8>, tensor<1xi8>) -> tensor<1x16x64xi32>
+        return %r : tensor<1x16x64xi32>""",
+    )
+    a, b = (rng.integers(-128, 128, (1, rows, 64), np.int8) for rows in (16, 64))
+    kernel = module.apply("optimize").compile()
+    assert "add_pairs" in kernel.source
+    np.testing.assert_array_equal(kernel(a, b), a.astype(np.int32) @ b)
