@@ -9,28 +9,45 @@ import os
 import sys
 import tempfile
 from collections import Counter
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
+from unittest.mock import patch
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
 from generated import program
 from generated.comparing import compare
+from generated.widths import WIDTHS
 
-from mlirnb import host
+from mlirnb.collecting import collecting_rarely
+from mlirnb.host import usable_cores
+from mlirnb.native import frontend, nest
 
-NARROWER_PROCESSORS = {256: "haswell", 128: "x86-64-v2"}
-SEEDS_PER_PROCESS = 250
-"""Machine code is never unloaded, so each process is replaced after these."""
+SEEDS_PER_ROUND = 250
+"""Machine code is never unloaded, so each round has new processes."""
+
+
+def _remembering_llvm() -> Callable[[Callable[..., None]], str]:
+    """Numba takes half the time, and gives the same LLVM IR at every width, but for one word."""
+    known: dict[object, str] = {}
+
+    def llvm_of(kernel: Callable[..., None]) -> str:
+        key = kernel.__code__, *kernel.__annotations__.values()
+        if key not in known or "add_pairs" in kernel.__code__.co_names:
+            known[key] = frontend.llvm_of(kernel)
+        return known[key]
+
+    return llvm_of
 
 
 def verdict_on(seed: int) -> str:
     try:
-        return "agree" if compare(program(seed)) else "agree, and are undefined"
+        with patch.object(nest, "llvm_of", _remembering_llvm()), collecting_rarely():
+            return "agree" if compare(program(seed), WIDTHS) else "agree that they are undefined"
     except Exception as error:
-        summary = " ".join(str(error).split())[:300]
-        print(f"{host.registers().bits} bits, seed {seed}: {type(error).__name__}: {summary}", flush=True)
+        print(f"seed {seed}: {type(error).__name__}: {' '.join(str(error).split())[:400]}", flush=True)
         return "differ"
 
 
@@ -38,30 +55,20 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("count", type=int, nargs="?", default=5000)
     parser.add_argument("--first", type=int, default=0, help="the first seed")
-    parser.add_argument("--bits", type=int, nargs="+", help="by default, each width that this processor has")
     parser.add_argument("--show", type=int, metavar="SEED")
     options = parser.parse_args()
     if options.show is not None:
         print(f"// {program(options.show).schedule}\n{program(options.show).text}")
         return 0
-    widest, differing = host.registers().bits, 0
-    for bits in options.bits or [widest, *(bits for bits in NARROWER_PROCESSORS if bits < widest)]:
-        if bits != widest:
-            os.environ["NUMBA_CPU_NAME"] = NARROWER_PROCESSORS[bits]
-        with (
-            tempfile.TemporaryDirectory() as os.environ["MLIRNB_CACHE_DIR"],
-            ProcessPoolExecutor(
-                host.usable_cores(), get_context("spawn"), max_tasks_per_child=SEEDS_PER_PROCESS
-            ) as pool,
-        ):
-            verdicts = Counter(pool.map(verdict_on, range(options.first, options.first + options.count)))
-        os.environ.pop("NUMBA_CPU_NAME", None)
-        print(
-            f"{bits} bits: {'; '.join(f'{count:,} {verdict}' for verdict, count in verdicts.items())}",
-            flush=True,
-        )
-        differing += verdicts["differ"]
-    return int(differing > 0)
+    seeds, verdicts = range(options.first, options.first + options.count), Counter[str]()
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["MLIRNB_CACHE_DIR"] = folder
+        for start in range(0, len(seeds), SEEDS_PER_ROUND):
+            with ProcessPoolExecutor(usable_cores(), get_context("spawn")) as pool:
+                verdicts.update(pool.map(verdict_on, seeds[start : start + SEEDS_PER_ROUND]))
+            counts = ", ".join(f"{count:,} {verdict}" for verdict, count in verdicts.items())
+            print(f"At {WIDTHS} bits, of {verdicts.total():,} programs: {counts}", flush=True)
+    return int(verdicts["differ"] > 0)
 
 
 if __name__ == "__main__":

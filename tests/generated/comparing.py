@@ -2,12 +2,14 @@
 
 import random
 from dataclasses import dataclass
+from itertools import product
 from math import inf
 from unittest.mock import patch
 
 import numpy as np
 
 import mlirnb
+from generated.widths import vectors_of
 from generated.writing import MARGIN
 
 
@@ -44,30 +46,33 @@ def _overlaps(program):
     return len(program.memories) < sum(isinstance(argument, tuple) for argument in program.arguments)
 
 
-def compare(program):
-    """Raises `AssertionError` at the first disagreement. Gives whether the program is defined on its arguments."""
+def _assert_right(program, expected, pipeline, function, what):
+    outcome = Outcome.of(function, program)
+    # Without a plain copy, a schedule may promise that the arguments are apart, and hold the call to that.
+    may_refuse = _overlaps(program) and pipeline and not pipeline.startswith(("optimize", "keep-plain-copy"))
+    if expected.error or (may_refuse and "llvm.noalias" in (outcome.error or "")):
+        # A pass may remove undefined behaviour, but without one it must be reported.
+        assert outcome.error or pipeline, f"{what} misses this: {expected.error}"
+        outcome.assert_kept_to_its_arguments(program, what)
+    else:
+        outcome.assert_matches(expected, what)
+
+
+def compare(program, widths):
+    """Raises `AssertionError` at the first disagreement. Gives whether the program is defined on its arguments.
+
+    At the first of the vector `widths`, `run` is tried too, on the program and on a state of each pipeline.
+    """
     module = mlirnb.parse(program.text)
     with patch("mlirnb.execution.program.WORTH_COMPILING", inf):
-        expected = Outcome.of(module.run, program)
-    for what, function in (("run", mlirnb.parse(program.text).run), ("compile", module.compile())):
-        outcome = Outcome.of(function, program)
-        if expected.error:
-            assert outcome.error, f"{what} misses this: {expected.error}"
-            outcome.assert_kept_to_its_arguments(program, what)
-        else:
-            outcome.assert_matches(expected, what)
-    for pipeline in ("optimize", program.schedule):
-        trace = module.trace(pipeline)
-        functions = {pipeline: trace.result.compile()}
-        if len(trace):
-            step = trace[random.Random(program.text).randrange(len(trace))]
-            functions[f"{pipeline}, after step {step.index}"] = step.after.run
-        for what, function in functions.items():
-            outcome = Outcome.of(function, program)
-            # Without a plain copy, a schedule may promise that the arguments are apart, and hold the call to that.
-            may_refuse = _overlaps(program) and not pipeline.startswith(("optimize", "keep-plain-copy"))
-            if expected.error or (may_refuse and "llvm.noalias" in (outcome.error or "")):
-                outcome.assert_kept_to_its_arguments(program, what)
-            else:
-                outcome.assert_matches(expected, what)
+        expected = Outcome.of(mlirnb.parse(program.text).run, program)
+    for bits, pipeline in product(widths, ["", "optimize", program.schedule]):
+        with vectors_of(bits):
+            title = f"{pipeline or 'as written'}, at {bits} bits"
+            trace = module.trace(pipeline) if bits == widths[0] else None
+            result = module.apply(pipeline) if trace is None else trace.result
+            _assert_right(program, expected, pipeline, result.compile(), f"{title}, compiled")
+            if trace is not None:
+                state = random.Random(program.text).choice(trace).after if len(trace) else result
+                _assert_right(program, expected, pipeline, state.run, f"{title}, a state on the way")
     return not expected.error
