@@ -1,7 +1,7 @@
 """Affine expressions in kernels."""
 
 from collections.abc import Sequence
-from functools import partial, reduce
+from functools import reduce
 from typing import Any
 
 from xdsl.ir import Operation, SSAValue
@@ -44,9 +44,11 @@ def evaluate(
         result = (add if expression.kind == Kind.Add else multiply)(a, b)
     else:
         result = _divided(w, op, expression.kind, a, b, f"the divisor in {show(expression)} must be positive")
-    return (
-        result if len(result.text) <= LONGEST_TEXT else Index(w.temporary("part", result.text), result.form)
-    )
+    return _shortened(w, result)
+
+
+def _shortened(w: Writer, index: Index) -> Index:
+    return index if len(index.text) <= LONGEST_TEXT else Index(w.temporary("part", index.text), index.form)
 
 
 def apply_map(w: Writer, op: Operation, map_: AffineMap, operands: Sequence[SSAValue]) -> list[Index]:
@@ -59,14 +61,14 @@ def subscripts(w: Writer, op: Any, operands: Sequence[SSAValue]) -> list[Index]:
     return apply_map(w, op, op.map.data, operands) if "map" in op.properties else list(map(w.index, operands))
 
 
-def extreme(name: str, candidates: Sequence[Index]) -> Index:
+def extreme(w: Writer, name: str, candidates: Sequence[Index]) -> Index:
     """`name` is `min` or `max`."""
-    return reduce(partial(operation, f"{name}si"), candidates)
+    return reduce(lambda a, b: operation(f"{name}si", _shortened(w, a), b), candidates)
 
 
 @emits("affine.apply", "affine.min", "affine.max")
 def affine_apply(w: Writer, op: Any) -> None:
-    index = extreme(op.name.removeprefix("affine."), apply_map(w, op, op.map.data, op.operands))
+    index = extreme(w, op.name.removeprefix("affine."), apply_map(w, op, op.map.data, op.operands))
     if (
         op.name == "affine.apply"
         and all(use.operation.name in PLAIN_ACCESSES for use in op.results[0].uses)
@@ -103,5 +105,5 @@ def delinearize(w: Writer, op: Operation) -> None:
 def linearize(w: Writer, op: Any) -> None:
     linear, *indices = map(w.index, op.multi_index)
     for index, size in zip(indices, _inner_sizes(w, op)):
-        linear = add(multiply(linear, size), index)
+        linear = add(multiply(_shortened(w, linear), size), index)
     w.define(op.results[0], linear.text, linear.form)

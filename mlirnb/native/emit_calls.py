@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from llvmlite import binding
 from xdsl.dialects import cf, func
 from xdsl.ir import Block, Operation, Region, SSAValue
 
@@ -25,10 +24,8 @@ def libm_function(op: Operation, target: Target) -> Function | None:
 
 def _call_libm(w: Writer, op: func.CallOp, function: Function) -> None:
     arguments = ", ".join(map(w.text, op.operands))
-    if (found := libm.c_function(function)) is None:
+    if libm.c_function(function) is None:
         return w.define(op.results[0], f"{libm.stand_in(function).removeprefix('math.')}({arguments})")
-    # A symbol that LLVM cannot resolve would end the process.
-    binding.add_symbol(function.name, libm.address_of(found))
     return w.define(op.results[0], f'libm("{function.name}", {arguments})')
 
 

@@ -197,7 +197,8 @@ def scf_for(w: Writer, op: scf.ForOp) -> None:
 @emits("affine.for")
 def affine_for(w: Writer, op: affine.ForOp) -> None:
     start, stop = (
-        extreme(name, apply_map(w, op, *applied)) for name, applied in zip(("max", "min"), applied_maps(op))
+        extreme(w, name, apply_map(w, op, *applied))
+        for name, applied in zip(("max", "min"), applied_maps(op))
     )
     _for_loop(w, op, [start, stop, Index.of(op.step.value.data)], op.inits)
 
@@ -221,7 +222,7 @@ def scf_parallel(w: Writer, op: scf.ParallelOp) -> None:
 def affine_parallel(w: Writer, op: affine.ParallelOp) -> None:
     def bounds(side: str, name: str) -> list[Index]:
         map_, values, sizes = parallel_bounds(op, side, tuple(op.operands))
-        return [extreme(name, group) for group in grouped(apply_map(w, op, map_, values), sizes)]
+        return [extreme(w, name, group) for group in grouped(apply_map(w, op, map_, values), sizes)]
 
     def reduce_into_results(terms: Sequence[SSAValue]) -> None:
         for kind, total, term in zip(kinds, map(w.text, op.results), terms):

@@ -41,7 +41,7 @@ MOST_SCOPES = 64
 """Of calls and regions within each other, each of which the writer recurses into."""
 
 MOST_LANES = 4096
-MOST_OPS, MOST_LINES = 5000, 20_000
+MOST_OPS, MOST_LINES, MOST_LINES_WITH_CHECKS = 20_000, 5000, 20_000
 
 INVARIANT_OPS = (*CONSTANT_PROPERTIES, "memref.get_global")
 """These depend on nothing, so they are fetched when first used, as if they stood before the nest."""
@@ -346,7 +346,8 @@ class Writer:
             raise NotNative(f"{op.name} has no native form")
         if self.code.depth > MAX_DEPTH:
             raise NotNative("Python cannot nest loops this deep")
-        if self._written > MOST_OPS or len(self.code.lines) > MOST_LINES:
+        most_lines = MOST_LINES if self.facts.may_assume else MOST_LINES_WITH_CHECKS
+        if self._written > MOST_OPS or len(self.code.lines) > most_lines:
             raise NotNative("the kernel would be too long to compile")
         self.work += 1
         self._written += 1

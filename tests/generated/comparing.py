@@ -67,11 +67,14 @@ def compare(program, widths):
     with patch("mlirnb.execution.program.WORTH_COMPILING", inf):
         expected = Outcome.of(mlirnb.parse(program.text).run, program)
     for bits, pipeline in product(widths, ["", "optimize", program.schedule]):
-        with vectors_of(bits):
+        with (
+            vectors_of(bits),
+            patch("mlirnb.native.nest.SHARED_WORK", 0),
+        ):  # so that small loops use threads too
             title = f"{pipeline or 'as written'}, at {bits} bits"
             trace = module.trace(pipeline) if bits == widths[0] else None
             result = module.apply(pipeline) if trace is None else trace.result
-            _assert_right(program, expected, pipeline, result.compile(), f"{title}, compiled")
+            _assert_right(program, expected, pipeline, result.compile(threads=3), f"{title}, compiled")
             if trace is not None:
                 state = random.Random(program.text).choice(trace).after if len(trace) else result
                 _assert_right(program, expected, pipeline, state.run, f"{title}, a state on the way")

@@ -67,8 +67,19 @@ class Indexing(Text):
             f"func.call {self.rng.choice(self.callees)}({arguments}) : ({self.type}, index, index) -> index"
         )
 
+    def is_inside(self, at):
+        """For an access that is guarded instead of clamped, and so takes its subscript as it is."""
+        return self.value(f"arith.cmpi ult, {at}, {self.constant(self.size - 1)} : index")
+
     def look_up(self, known, buffers):
-        loaded = self.value(f"memref.load {self.rng.choice(buffers)}[{self.subscript(known)}] : {self.type}")
+        buffer, at, loaded = self.rng.choice(buffers), self.some(known), self.name()
+        if self.chance(0.4):
+            self.add(f"{loaded} = memref.load {buffer}[{self.subscript(known)}] : {self.type}")
+        else:
+            with self.region(f"{loaded} = scf.if {self.is_inside(at)} -> i32", "} else {"):
+                following = self.value(f"affine.apply affine_map<(d0) -> (d0 + 1)>({at})")
+                self.add(f"scf.yield {self.value(f'memref.load {buffer}[{following}] : {self.type}')} : i32")
+            self.add(f"scf.yield {self.constant(2, 'i32')} : i32\n}}")
         return self.value(f"arith.index_cast {loaded} : i32 to index")
 
     def one_op(self, known, _):
@@ -94,7 +105,10 @@ class Indexing(Text):
 
     def compute(self, known, buffers, most):
         """Gives the last of a few new values."""
-        known, makers = list(known), [self.one_op] * 8 + [self.look_up] + [self.call] * 5 * bool(self.callees)
+        known, makers = (
+            list(known),
+            [self.one_op] * 6 + [self.look_up] * 2 + [self.call] * 5 * bool(self.callees),
+        )
         makers += [self.for_loop, self.for_loop, self.while_loop, self.branch] * (most > 1)
         for _ in range(self.rng.randint(1, most)):
             known.append(self.rng.choice(makers)(known, buffers))
@@ -116,6 +130,7 @@ class Indexing(Text):
         outer, self.lines = self.lines, self.helpers
         with self.region(f"func.func private {name}({buffer}: {self.type}, {x}: index, {y}: index) -> index"):
             result = self.compute([y, x], [buffer], 3)
+            self.one_op([result], [buffer])  # Its result may serve here too.
             if self.chance(0.3):
                 self.write([y, x, result], [buffer])
             self.add(f"return {result} : index")
@@ -125,9 +140,14 @@ class Indexing(Text):
     def write(self, known, buffers):
         rng, (source, target) = self.rng, self.rng.choices(buffers, k=2)
         number = self.value(f"arith.index_cast {self.some(known)} : index to i32")
-        match rng.choice(["store"] * 4 + ["vector", "masked", "transfer", "copy"] * (self.size > 4)):
+        match rng.choice(
+            ["store", "guarded", "guarded"] * 2 + ["vector", "masked", "transfer", "copy"] * (self.size > 4)
+        ):
             case "store":
                 self.add(f"memref.store {number}, {target}[{self.subscript(known)}] : {self.type}")
+            case "guarded":
+                with self.region(f"scf.if {self.is_inside(at := self.some(known))}"):
+                    self.add(f"memref.store {number}, {target}[{at}] : {self.type}")
             case "vector":
                 row = self.value(f"vector.load {source}[{self.subscript(known, 4)}] : {self.type}, {VECTOR}")
                 self.add(f"vector.store {row}, {target}[{self.subscript(known, 4)}] : {self.type}, {VECTOR}")
@@ -176,11 +196,8 @@ def index_arithmetic(rng):
         inside = [*known, carried, i]
         for _ in range(rng.choice([1, 2, 3])):
             calls = [text.call(inside, buffers), text.call(inside, buffers)]
-            inside += [
-                *calls,
-                text.value(f"arith.subi {calls[1]}, {calls[0]} : index"),
-                text.compute([*inside, i], buffers, 2),
-            ]
+            inside += [*calls, text.value(f"arith.subi {calls[1]}, {calls[0]} : index")]
+            inside += [text.compute([*inside, i], buffers, 2)] if text.chance(0.5) else []
             text.write(inside, buffers)
         text.add(f"scf.yield {text.some(inside)} : index")
     if text.chance(0.5):

@@ -1,5 +1,6 @@
 """A few linalg ops in a row, with any indexing maps: on tensors, or on memrefs that may overlap."""
 
+import re
 from dataclasses import dataclass
 from math import prod
 
@@ -28,11 +29,11 @@ class Chain(Text):
     def __init__(self, rng, kind):
         super().__init__(rng)
         self.kind, self.arrays, self.loop_counts = kind, [], []
-        self.element, self.dynamic = rng.choice(ELEMENTS), rng.choice([0, 0, 0, 0.3, 1])
+        self.element, self.dynamic = rng.choice(ELEMENTS), rng.choice([0, 0, 0, 0, 0.3, 1, 1])
         self.overlapping = rng.choice([0, 0.5]) if kind == "memref" else 0
         if self.overlapping and self.element[0] == "f":
             self.element = "i32"  # What feeds on itself would outgrow exact floats.
-        self.may_alias = self.element[0] == "i"
+        self.may_alias, self.is_idle = self.element[0] == "i", False
 
     def parameter(self, shape, element, kind=None):
         kind = kind or self.kind
@@ -81,7 +82,7 @@ class Chain(Text):
 
     def operand(self, shape, element, is_output=False):
         known = [x for x in self.arrays if (x.shape, x.element) == (shape, element)]
-        if known and self.chance(0.6) and (self.kind == "tensor" or element[0] == "i" and self.may_alias):
+        if known and self.chance(0.6) and (self.kind == "tensor" or (element[0] == "i" and self.may_alias)):
             return self.rng.choice(known)
         makers = [self.parameter] * 4 + [self.filled] * (4 if is_output else 1)
         makers += [self.window] * bool(shape) + [self.dense] * (
@@ -156,7 +157,62 @@ class Chain(Text):
             self.arrays.append(Array(name, x.shape, x.element, x.type, max(y.bound, x.bound)))
 
     def with_operand(self, entries, element, is_output=False):
+        if self.is_idle and self.dynamic == 1 and self.chance(0.5):
+            # An op without iterations may have operands that are too small for its subscripts.
+            shape = [size if re.fullmatch(r"d\d", at) else 0 for at, size in entries]
+            return self.parameter(shape, element), [at for at, _ in entries]
         return self.operand([size for _, size in entries], element, is_output), [at for at, _ in entries]
+
+    def looked_up(self, table, loops):
+        """An element that the body reads by itself, where there is one."""
+        indices = [self.value(f"linalg.index {self.rng.choice(loops)} : index") for _ in table.shape]
+        inside, result = self.value("arith.constant true"), self.name()
+        self.add(f'cf.assert {inside}, "never fails"')
+        for index, size in zip(indices, table.shape):
+            fits = self.value(f"arith.cmpi slt, {index}, {self.constant(size)} : index")
+            inside = self.value(f"arith.andi {inside}, {fits} : i1")
+        read = "tensor.extract" if self.kind == "tensor" else "memref.load"
+        with self.region(f"{result} = scf.if {inside} -> {table.element}", "} else {"):
+            element = self.value(f"{read} {table.name}[{', '.join(indices)}] : {table.type}")
+            self.add(f"scf.yield {element} : {table.element}")
+        self.add(f"scf.yield {self.constant(5, table.element)} : {table.element}\n}}")
+        return Scalar(result, 0)
+
+    def named(self):
+        """A transpose, a broadcast, a sum or a matmul, by its name."""
+        rng, x = self.rng, self.arrays[-1]
+        rank, inputs, size = len(x.shape), [x], rng.choice([1, 3, 4, 17])
+        order, axis, bound = rng.sample(range(rank), rank), rng.randrange(max(rank, 1)), x.bound
+        if prod(x.shape) > 1000 or not rank or x.bound > 1000:
+            return
+        match rng.choice(["transpose", "transpose", "broadcast", "reduce", *["matmul"] * 3 * (rank == 2)]):
+            case "transpose":
+                name, shape, ending = "transpose", [x.shape[d] for d in order], f"permutation = {order}"
+            case "broadcast":
+                name, shape, ending = (
+                    "broadcast",
+                    [*x.shape[:axis], size, *x.shape[axis:]],
+                    f"dimensions = [{axis}]",
+                )
+            case "reduce":
+                name, ending = f"reduce {{arith.add{x.element[0]}}}", f"dimensions = [{axis}]"
+                shape, bound = [*x.shape[:axis], *x.shape[axis + 1 :]], bound * x.shape[axis]
+            case _:
+                inputs.append(self.parameter([x.shape[1], size], x.element))
+                name, shape, ending, bound = (
+                    "matmul",
+                    [x.shape[0], size],
+                    "",
+                    bound * x.shape[1] * LARGEST_INPUT,
+                )
+        out, listing = self.filled(shape, x.element), ", ".join
+        text = f"linalg.{name} ins({listing(x.name for x in inputs)} : {listing(x.type for x in inputs)}) outs({out.name} : {out.type}) {ending}"
+        if self.kind == "memref":
+            self.add(text)
+        else:
+            out.name = self.value(text if ending else f"{text} -> {out.type}", "t")
+        out.bound += bound
+        self.arrays.append(out)
 
     def any_generic(self):
         rng, last = self.rng, self.arrays[-1] if self.arrays and self.chance(0.9) else None
@@ -168,6 +224,8 @@ class Chain(Text):
         order = rng.sample(loops, len(loops)) if self.chance(0.4) else loops
         sizes = [sizes[order.index(loop)] for loop in loops]
         inputs = [(last, [f"d{loop}" for loop in order[: len(known)]])] if last else []
+
+        self.is_idle, tables = 0 in sizes, [x for x in self.arrays if x.shape and x.element[0] == "i"]
 
         def some_loops(probability):
             kept = [loop for loop in loops if self.chance(probability)]
@@ -193,6 +251,9 @@ class Chain(Text):
             if self.chance(0.2):
                 position = Scalar(self.value(f"linalg.index {rng.choice(loops)} : index"), max(sizes))
                 terms.append(converted(self, position, "index", element))
+            if tables and self.chance(0.15):
+                table = rng.choice(tables)
+                terms.append(converted(self, self.looked_up(table, loops), table.element, element))
             yielded = []
             for total, (_, at) in zip(elements[len(inputs) :], outputs):
                 trips = prod(size for loop, size in enumerate(sizes) if f"d{loop}" not in at)
@@ -218,6 +279,7 @@ class Chain(Text):
         )
         n, taps = rng.choice(SIZES), 1 if takes_last else rng.choice([1, 1, 1, 2, 3])
         sizes, tile = [m, n, taps, k] if taps > 1 else [m, n, k], rng.choice([4, 8, 16])
+        self.is_idle = 0 in sizes
         row, column, depth = ("d0", m), ("d1", n), (f"d{len(sizes) - 1}", k)
         panels, places = (f"d1 floordiv {tile}", -(-n // tile)), (f"d1 mod {tile}", tile)
         pairs, sides = (f"{depth[0]} floordiv 2", -(-k // 2)), (f"{depth[0]} mod 2", 2)
@@ -230,7 +292,7 @@ class Chain(Text):
             rng.sample([panels, pairs, places, sides], 4),
         ]
         left = (
-            [(f"d0 + d2", m + taps - 1), depth]
+            [("d0 + d2", m + taps - 1), depth]
             if taps > 1
             else rng.choice([[row, depth]] * 3 + [[depth, row]])
         )
@@ -335,6 +397,7 @@ class Chain(Text):
         x, known = self.arrays[-1], list(self.arrays)
         if x.element[0] == "f":
             return
+        self.is_idle = False
         bounds = [self.constant(number) for number in (0, self.rng.choice([0, 1, 3]), 1)]
         name, carried = self.name("t"), Array(self.name("t"), x.shape, x.element, x.type)
         header = "{} = scf.for {} = {} to {} step {}".format(name, self.name("i"), *bounds)
@@ -400,7 +463,7 @@ def _chain(rng, kind, steps):
 def on_tensors(rng):
     steps = (
         [Chain.any_generic] * 6
-        + [Chain.rearrangement] * 3
+        + [Chain.rearrangement, Chain.named] * 3
         + [Chain.contraction, Chain.swap_with_memory, Chain.repeated]
     )
     chain = _chain(rng, "tensor", steps)
@@ -409,7 +472,7 @@ def on_tensors(rng):
 
 
 def on_memrefs(rng):
-    chain = _chain(rng, "memref", [Chain.any_generic] * 4 + [Chain.contraction])
+    chain = _chain(rng, "memref", [Chain.any_generic] * 4 + [Chain.contraction, Chain.named])
     results = {
         x.name: x.type for x in chain.arrays if not x.name.startswith("%a") and "strided" not in x.type
     }

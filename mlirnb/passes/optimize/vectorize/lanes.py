@@ -17,7 +17,16 @@ from mlirnb.dialects import linalg, op_type
 from mlirnb.dialects.affine.expressions import Constant, Kind, binary, simplify, substitute, terms_of
 from mlirnb.dialects.declaring import DECLARATIONS
 from mlirnb.dialects.elements import constant_of
-from mlirnb.dialects.types import element_of, index, is_float, is_memref, is_vector, strides_of
+from mlirnb.dialects.types import (
+    DYNAMIC,
+    element_of,
+    index,
+    is_float,
+    is_memref,
+    is_vector,
+    shape_of,
+    strides_of,
+)
 from mlirnb.host import registers
 from mlirnb.passes.building import Builder, Size
 from mlirnb.passes.optimize.contraction import product_of
@@ -50,6 +59,15 @@ def is_contiguous(operand: SSAValue, map_: AffineMap, loop: int) -> bool:
         return last == place and all(e == panel or loop not in e.used_dims() for e in others)
     terms = {term: factor for term, factor in terms_of(last).items() if loop in term.used_dims()}
     return terms == {AffineDimExpr(loop): 1} and not any(loop in e.used_dims() for e in others)
+
+
+def _is_in_bounds(operand: SSAValue, map_: AffineMap) -> bool:
+    """Even if an inner loop has no iterations, and the op would have read nothing."""
+    return all(
+        isinstance(subscript, AffineDimExpr)
+        or (isinstance(subscript, Constant) and 0 <= subscript.value < size)
+        for subscript, size in zip(map_.results, shape_of(operand))
+    )
 
 
 @cache
@@ -223,8 +241,10 @@ class Lanes:
 
     def load_invariants(self, stage: Stage, at: At) -> None:
         """Loads what no further loop changes, so that those loops find it in a register."""
+        always_runs = DYNAMIC not in stage.view.loop_sizes()
         for argument, operand, map_ in zip(stage.view.body.args, stage.operands[:-1], stage.maps):
-            if argument.first_use and map_.used_dims() <= at.keys():
+            is_invariant = argument.first_use and map_.used_dims() <= at.keys()
+            if is_invariant and (always_runs or _is_in_bounds(operand, map_)):
                 self.load(operand, map_, at)
 
     def compute(self, stage: Stage, at: At, given: Mapping[SSAValue, SSAValue] | None = None) -> SSAValue:
