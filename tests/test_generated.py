@@ -1,10 +1,14 @@
 """Seeded programs give the same in every way of executing them. tools/compare_programs.py tries many more."""
 
+import re
+from functools import partial
+
 import pytest
 from generated import FAMILIES, affine_nests, program
-from generated.comparing import compare
+from generated.comparing import Outcome, compare
 from generated.widths import WIDTHS
 
+import mlirnb
 from mlirnb.passes.affine.dependences import Dependences
 
 
@@ -25,8 +29,19 @@ class TestSecondHalf:
         assert_agrees(seed)
 
 
-def test_upstream_takes_the_programs_for_valid(upstream):
-    upstream.opt("\n// -----\n".join(program(seed).text for seed in range(240)), "", "--split-input-file")
+def suits_upstream(found):
+    """Its harness copies each argument, its verifier misjudges empty loops, and its `to_tensor` takes no snapshot."""
+    is_empty = any(isinstance(x, tuple) and 0 in x[2] for x in found.arguments) or re.search(
+        r"[<x]0x", found.text
+    )
+    return not (found.overlaps or is_empty or "to_tensor" in found.text)
+
+
+@pytest.mark.parametrize("seed", [seed for seed in range(50) if suits_upstream(program(seed))])
+def test_the_interpreter_agrees_with_upstream(upstream, seed):
+    found = program(seed)
+    if not (expected := Outcome.of(mlirnb.parse(found.text).run, found)).error:
+        Outcome.of(partial(upstream.run, found.text), found).assert_matches(expected, "upstream")
 
 
 def test_a_planted_fault_is_found(monkeypatch):

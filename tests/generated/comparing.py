@@ -42,14 +42,10 @@ class Outcome:
                 assert after[margin].tobytes() == before[margin].tobytes(), f"{what} wrote out of bounds"
 
 
-def _overlaps(program):
-    return len(program.memories) < sum(isinstance(argument, tuple) for argument in program.arguments)
-
-
 def _assert_right(program, expected, pipeline, function, what):
     outcome = Outcome.of(function, program)
     # Without a plain copy, a schedule may promise that the arguments are apart, and hold the call to that.
-    may_refuse = _overlaps(program) and pipeline and not pipeline.startswith(("optimize", "keep-plain-copy"))
+    may_refuse = program.overlaps and pipeline and not pipeline.startswith(("optimize", "keep-plain-copy"))
     if expected.error or (may_refuse and "llvm.noalias" in (outcome.error or "")):
         # A pass may remove undefined behaviour, but without one it must be reported.
         assert outcome.error or pipeline, f"{what} misses this: {expected.error}"

@@ -31,6 +31,10 @@ class Program:
     """A number, or the memory, start and shape of an array."""
     schedule: str
 
+    @property
+    def overlaps(self):
+        return len(self.memories) < sum(isinstance(argument, tuple) for argument in self.arguments)
+
     def fresh_arguments(self):
         """Also the memory that they lie in."""
         memories = [memory.copy() for memory in self.memories]
