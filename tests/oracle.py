@@ -33,7 +33,10 @@ class Refused(Exception):
 
 
 def _tool(*command, given=b""):
-    done = subprocess.run(command, input=given, capture_output=True, timeout=30)
+    with tempfile.TemporaryFile() as stdin:  # One read of a pipe would give only its first 64 KiB.
+        stdin.write(given)
+        stdin.seek(0)
+        done = subprocess.run(command, stdin=stdin, capture_output=True, timeout=30)
     if done.returncode:
         raise Refused(done.stderr.decode()[:2000])
     return done.stdout

@@ -30,18 +30,18 @@ class TestSecondHalf:
 
 
 def suits_upstream(found):
-    """Its harness copies each argument, its verifier misjudges empty loops, and its `to_tensor` takes no snapshot."""
-    is_empty = any(isinstance(x, tuple) and 0 in x[2] for x in found.arguments) or re.search(
-        r"[<x]0x", found.text
-    )
-    return not (found.overlaps or is_empty or "to_tensor" in found.text)
+    """The harness copies each argument. Upstream misjudges empty loops, cuts the indices of a transfer to 32 bits,
+    and takes no snapshot in `to_tensor`."""
+    is_extreme = any(0 in x[2] if isinstance(x, tuple) else x >= 2**31 for x in found.arguments)
+    return not (found.overlaps or is_extreme or re.search(r"[<x]0x|to_tensor", found.text))
 
 
 @pytest.mark.parametrize("seed", [seed for seed in range(50) if suits_upstream(program(seed))])
 def test_the_interpreter_agrees_with_upstream(upstream, seed):
     found = program(seed)
-    if not (expected := Outcome.of(mlirnb.parse(found.text).run, found)).error:
-        Outcome.of(partial(upstream.run, found.text), found).assert_matches(expected, "upstream")
+    if (expected := Outcome.of(mlirnb.parse(found.text).run, found)).error:
+        pytest.skip("the program is undefined")
+    Outcome.of(partial(upstream.run, found.text), found).assert_matches(expected, "upstream")
 
 
 def test_a_planted_fault_is_found(monkeypatch):
