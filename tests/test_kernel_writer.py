@@ -2,6 +2,7 @@
 
 import cProfile
 import pstats
+from itertools import product
 
 import numpy as np
 import pytest
@@ -154,6 +155,32 @@ def test_a_value_may_be_named_like_a_type_or_a_word(name):
     (kernel := function("(%m: memref<64xf32>)", body).compile())(x := np.ones(64, "f"))
     assert (x == 2).all()
     assert "not native" not in kernel.source
+
+
+LEAST, GREATEST = -(2**63), 2**63 - 1
+
+
+@pytest.mark.parametrize("sign", ["", "unsigned"])
+def test_a_loop_may_have_any_bounds(sign):
+    kernel = function(
+        "(%start: i64, %stop: i64, %step: i64) -> (i64, i64)",
+        f"""%zero = arith.constant 0 : i64
+        %one = arith.constant 1 : i64
+        %r:2 = scf.for {sign} %i = %start to %stop step %step iter_args(%n = %zero, %last = %zero) -> (i64, i64) : i64 {{
+          %more = arith.addi %n, %one : i64
+          scf.yield %more, %i : i64, i64
+        }}
+        return %r#0, %r#1 : i64, i64""",
+    ).compile()
+    edges = [LEAST, LEAST + 5, -(2**62), -3, 0, 7, 2**62, GREATEST - 5, GREATEST]
+    for bounds in product(edges, edges, [1, 3, 2**61, 2**62, GREATEST, *([-1, LEAST] if sign else [])]):
+        counts = range(*(x % 2**64 if sign else x for x in bounds))
+        if not counts[100:]:
+            trips, last = kernel(*bounds)
+            assert (trips, int(last) % 2**64) == (len(counts), counts[-1] % 2**64 if counts else 0), bounds
+    for step in [0] if sign else [0, -1, LEAST]:
+        with pytest.raises(mlirnb.RunError, match=f"the step must be positive, but is {step}$"):
+            kernel(0, 5, step)
 
 
 def in_a_loop(lines, last):

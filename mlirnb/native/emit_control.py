@@ -19,19 +19,19 @@ from mlirnb.dialects.types import bit_width, is_float
 from mlirnb.dialects.work import work_of
 from mlirnb.native.bounds import Linear
 from mlirnb.native.bounds.arithmetic import induction_variable
+from mlirnb.native.bounds.linear import INDEX_RANGE
 from mlirnb.native.emit_affine import apply_map, evaluate, extreme
 from mlirnb.native.indices import Index, add, multiply, operation, subtract
 from mlirnb.native.words import POLL_INTERVAL
 from mlirnb.native.writer import MAX_DEPTH, NotNative, Writer, emits
 
-SAFE_BOUNDS = (-(2**62), 2**62)
-"""Within this, `range` can subtract one bound from the other."""
+SAFE_BOUNDS = (1 - 2**62, 2**62 - 1)
+"""Within this, `range` can subtract one bound from the other, and add a step to either."""
 FEW_TRIPS, USUAL_TRIPS = 1024, 64
 PARALLEL_LOOPS = ("scf.parallel", "scf.forall", "affine.parallel")
 TURNS_PER_THREAD, LEAST_TURN = 32, 20_000
 """Enough turns to even out the threads' loads, each of enough ops to outweigh taking it."""
 MOST_CASES = 256
-TOO_FAR = "a bound of the loop lies beyond 2**62"
 
 
 def counted_loop(
@@ -99,17 +99,37 @@ def loop_nest(w: Writer, op: Operation, ranges: Sequence[Range], body: Callable[
         raise NotNative("Python cannot nest loops this deep")
     (hint, start, stop, step), *inner = ranges
     if step.form.range[0] <= 0:
-        less_one = Index(f"subi({step.text}, 1)", Linear.anything())
         w.check_index(
             op,
-            less_one,
-            Index.of(SAFE_BOUNDS[1]),
-            lambda less, _: f"the step must be positive, but is {less + 1}",
+            Index(f"subi({step.text}, 1)", Linear.anything()),
+            Index.of(INDEX_RANGE[1]),
+            lambda less, _: (
+                f"the step must be positive, but is {less + 1 if less < INDEX_RANGE[1] else INDEX_RANGE[0]}"
+            ),
         )
-    for bound in (start, stop):
-        if not bound.form.fits(SAFE_BOUNDS):
-            w.check(op, f"andi({bound.text} >= {SAFE_BOUNDS[0]}, {bound.text} <= {SAFE_BOUNDS[1]})", TOO_FAR)
-    return counted_loop(w, hint, start, stop, step, lambda i: loop_nest(w, op, inner, partial(body, i)))
+
+    def deeper(counter: Index) -> None:
+        loop_nest(w, op, inner, partial(body, counter))
+
+    if all(bound.form.fits(SAFE_BOUNDS) for bound in (start, stop, step)):
+        return counted_loop(w, hint, start, stop, step, deeper)
+
+    def trip(number: Index) -> None:
+        form = induction_variable(start.form, stop.form, step.form)
+        deeper(Index(w.temporary(hint, _after_trips(number, start, step)), form))
+
+    return counted_loop(w, "trip", Index.of(0), _trips(w, "cmpi_slt", start, stop, step), Index.of(1), trip)
+
+
+def _trips(w: Writer, less: str, start: Index, stop: Index, step: Index) -> Index:
+    """Of a loop whose bounds may be too far apart for `range`. One with 2**62 of them never ends anyway."""
+    count = f"minui(ceildivui(subi({stop.text}, {start.text}), {step.text}), {SAFE_BOUNDS[1]})"
+    text = w.temporary("trips", f"select({less}({start.text}, {stop.text}), {count}, 0)")
+    return Index(text, Linear.anything((0, SAFE_BOUNDS[1])))
+
+
+def _after_trips(number: Index, start: Index, step: Index) -> str:
+    return f"addi({start.text}, muli({number.text}, {step.text}))"
 
 
 def _is_shared(w: Writer, op: Operation) -> bool:
@@ -165,8 +185,7 @@ def _loops_of(
             if bit_width(argument) == 64:
                 w.bind(argument, counter.text, counter.form)
             else:
-                form = None if "unsignedCmp" in op.properties else counter.form
-                w.define(argument, f"trunci({counter.text}, {w.type_name(argument)})", form)
+                w.define(argument, f"trunci({counter.text}, {w.type_name(argument)})", counter.form)
         _bind_all(w, block.args[len(counters) :], carried)
         passing(w.write_block(block))
 
@@ -181,17 +200,27 @@ def _for_loop(w: Writer, op: Operation, bounds: Sequence[Index], initial: Sequen
     _bind_all(w, op.results, carried)
 
 
-def _as_unsigned(w: Writer, op: Operation, value: SSAValue) -> Index:
-    if bit_width(value) < 64:
-        return Index(f"extui({w.text(value)}, i64)", Linear.anything((0, 2 ** bit_width(value) - 1)))
-    w.check(op, f"{w.text(value)} >= 0", TOO_FAR)
-    return w.index(value)
+def _unsigned_for(w: Writer, op: scf.ForOp) -> None:
+    """Its bounds may have the sign bit set, so it counts its trips."""
+    start, stop, step = (Index(f"extui({w.text(x)}, i64)", Linear.anything()) for x in op.operands[:3])
+    w.check(op, f"cmpi_ne({step.text}, 0)", "the step must be positive, but is 0")
+    (counter, *arguments), block = op.body.block.args, op.body.block
+    carried = carry(w, op, arguments, op.iter_args)
+
+    def body(number: Index) -> None:
+        w.define(counter, f"trunci({_after_trips(number, start, step)}, {w.type_name(counter)})")
+        _bind_all(w, arguments, carried)
+        w.assign(carried, w.write_block(block))
+
+    loop_nest(w, op, [("trip", Index.of(0), _trips(w, "cmpi_ult", start, stop, step), Index.of(1))], body)
+    _bind_all(w, op.results, carried)
 
 
 @emits("scf.for")
 def scf_for(w: Writer, op: scf.ForOp) -> None:
-    read = partial(_as_unsigned, w, op) if "unsignedCmp" in op.properties else w.index
-    _for_loop(w, op, list(map(read, op.operands[:3])), op.iter_args)
+    if "unsignedCmp" in op.properties:
+        return _unsigned_for(w, op)
+    return _for_loop(w, op, list(map(w.index, op.operands[:3])), op.iter_args)
 
 
 @emits("affine.for")
