@@ -1,10 +1,11 @@
 """Seeded programs give the same in every way of executing them. tools/compare_programs.py tries many more."""
 
+import random
 import re
 from functools import partial
 
 import pytest
-from generated import FAMILIES, affine_nests, program
+from generated import FAMILIES, affine_nests, on_memrefs, on_tensors, program
 from generated.comparing import Outcome, compare
 from generated.widths import WIDTHS
 
@@ -27,6 +28,12 @@ class TestSecondHalf:
     @pytest.mark.parametrize("seed", range(120, 240))
     def test_a_program(self, seed):
         assert_agrees(seed)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_operands_may_have_room_to_spare(seed):
+    family = on_tensors if seed % 4 else on_memrefs
+    compare(family(random.Random(seed), spare=1 + seed % 2), WIDTHS[:1])
 
 
 def suits_upstream(found):

@@ -157,6 +157,17 @@ def test_an_op_without_iterations_reads_nothing():
     assert (kernel(empty, empty).tolist(), kernel(np.int32([7]), np.zeros(2, "i")).tolist()) == ([], [7, 7])
 
 
+@pytest.mark.parametrize("length", [3, 5, "?"])
+def test_a_single_window_need_not_fill_its_input(length):
+    types = f"tensor<{length}xi32>, tensor<3xi32>"
+    module = function(
+        f"(%a: tensor<{length}xi32>, %k: tensor<3xi32>, %o: tensor<1xi32>) -> tensor<1xi32>",
+        f"%r = linalg.conv_1d ins(%a, %k : {types}) outs(%o : tensor<1xi32>) -> tensor<1xi32>\nreturn %r : tensor<1xi32>",
+    )
+    signal = np.arange(3 if length == 3 else 5, dtype="i")
+    assert module.apply("optimize").compile()(signal, np.int32([1, 10, 100]), np.int32([5])) == 215
+
+
 def test_a_sum_of_negative_zeros_is_negative():
     module = function(
         "(%a: tensor<32xf32>, %b: tensor<f32>) -> tensor<f32>",

@@ -26,8 +26,10 @@ class Array:
 
 
 class Chain(Text):
-    def __init__(self, rng, kind):
+    def __init__(self, rng, kind, spare):
+        """A dimension whose subscript is no plain loop has `spare` elements more than that reaches."""
         super().__init__(rng)
+        self.spare = spare
         self.kind, self.arrays, self.loop_counts = kind, [], []
         self.element, self.dynamic = rng.choice(ELEMENTS), rng.choice([0, 0, 0, 0, 0.3, 1, 1])
         self.overlapping = rng.choice([0, 0.5]) if kind == "memref" else 0
@@ -161,7 +163,8 @@ class Chain(Text):
             # An op without iterations may have operands that are too small for its subscripts.
             shape = [size if re.fullmatch(r"d\d", at) else 0 for at, size in entries]
             return self.parameter(shape, element), [at for at, _ in entries]
-        return self.operand([size for _, size in entries], element, is_output), [at for at, _ in entries]
+        shape = [size if re.fullmatch(r"d\d", at) else size + self.spare for at, size in entries]
+        return self.operand(shape, element, is_output), [at for at, _ in entries]
 
     def looked_up(self, table, loops):
         """An element that the body reads by itself, where there is one."""
@@ -452,27 +455,27 @@ class Chain(Text):
         return [passes for probability, passes in stages if self.chance(probability)] or ["linalg-vectorize"]
 
 
-def _chain(rng, kind, steps):
-    chain = Chain(rng, kind)
+def _chain(rng, kind, steps, spare):
+    chain = Chain(rng, kind, spare)
     rng.choice([chain.any_generic, chain.any_generic, chain.contraction])()
     for _ in range(rng.choice([0, 1, 1, 2, 3])):
         rng.choice(steps)(chain)
     return chain
 
 
-def on_tensors(rng):
+def on_tensors(rng, spare=0):
     steps = (
         [Chain.any_generic] * 6
         + [Chain.rearrangement, Chain.named] * 3
         + [Chain.contraction, Chain.swap_with_memory, Chain.repeated]
     )
-    chain = _chain(rng, "tensor", steps)
+    chain = _chain(rng, "tensor", steps, spare)
     results = [chain.arrays[-1], *(x for x in chain.arrays[:-1] if chain.chance(0.1))]
     return chain.program([(x.name, x.type) for x in results], chain.schedule())
 
 
-def on_memrefs(rng):
-    chain = _chain(rng, "memref", [Chain.any_generic] * 4 + [Chain.contraction, Chain.named])
+def on_memrefs(rng, spare=0):
+    chain = _chain(rng, "memref", [Chain.any_generic] * 4 + [Chain.contraction, Chain.named], spare)
     results = {
         x.name: x.type for x in chain.arrays if not x.name.startswith("%a") and "strided" not in x.type
     }

@@ -5,10 +5,10 @@ from typing import Any
 
 from xdsl.dialects import tensor
 from xdsl.ir import SSAValue
-from xdsl.ir.affine import AffineDimExpr, AffineMap
+from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineMap
 
 from mlirnb.dialects import linalg
-from mlirnb.dialects.affine.expressions import Constant
+from mlirnb.dialects.affine.expressions import Constant, simplify, substitute
 from mlirnb.dialects.elements import constant_int, integers
 from mlirnb.dialects.labels import name_of
 from mlirnb.dialects.subviews import mixed_lists
@@ -59,23 +59,52 @@ def _unsqueezed(b: Builder, value: SSAValue, kept: Sequence[int], model: SSAValu
     )
 
 
+def _without_the_others(view: View, stay: Sequence[int]) -> list[AffineExpr]:
+    """Each old loop in terms of those that stay."""
+    return [AffineDimExpr(stay.index(d)) if d in stay else Constant(0) for d in range(len(view.iterators))]
+
+
+def _loops_that_stay(view: View) -> list[int]:
+    """Those of a size other than 1, and those whose window has room to spare.
+
+    Without `i`, the subscript `i + k` would be a plain `k`, which says that its dimension is just as long as that loop.
+    """
+    sizes = view.loop_sizes()
+    stay = [
+        loop
+        for loop in range(len(sizes))
+        if any(shape_of(view.operands[x])[d] != 1 for x, d in view.size_sources(loop))
+    ]
+    windows = [
+        (subscript, size)
+        for operand, map_ in zip(view.operands, view.maps)
+        for subscript, size in zip(map_.results, shape_of(operand))
+        if not isinstance(subscript, AffineDimExpr)
+    ]
+    while True:
+        needed, loops = set(stay), _without_the_others(view, stay)
+        for subscript, size in windows:
+            new = simplify(substitute(subscript, loops))
+            if isinstance(new, AffineDimExpr) and (size == DYNAMIC or size != sizes[stay[new.position]]):
+                needed |= subscript.used_dims()
+        if len(needed) == len(stay):
+            return stay
+        stay = sorted(needed)
+
+
 @pattern
 def drop_unit_loops(op: linalg.GenericOp, rewriter: Rewriter) -> None:
     """A loop of one iteration is no loop, and a dimension that is only read at 0 can be reshaped away."""
     view = on_tensors(op)
-    sizes = [
-        {shape_of(view.operands[x])[d] for x, d in view.size_sources(loop)}
-        for loop in range(len(view.iterators))
-    ]
-    stay = [loop for loop, found in enumerate(sizes) if found != {1}]
-    loops = [AffineDimExpr(stay.index(loop)) if loop in stay else Constant(0) for loop in range(len(sizes))]
+    stay = _loops_that_stay(view)
+    loops = _without_the_others(view, stay)
     maps = [in_terms_of(map_, loops, len(stay)) for map_ in view.maps]
     kept = [
         [d for d, entry in enumerate(zip(shape_of(operand), map_.results)) if entry != (1, Constant(0))]
         for operand, map_ in zip(view.operands, maps)
     ]
-    if len(stay) == len(sizes) and list(map(len, kept)) == list(map(rank_of, view.operands)):
-        raise NoMatch("it has no loop or dimension of size 1")
+    if len(stay) == len(view.iterators) and list(map(len, kept)) == list(map(rank_of, view.operands)):
+        raise NoMatch("it has no loop or dimension of size 1 that can go")
     b = Builder(rewriter)
     operands = [_squeezed(b, x, own) if is_tensor(x) else x for x, own in zip(view.operands, kept)]
     maps = [AffineMap(len(stay), 0, tuple(map_.results[d] for d in own)) for map_, own in zip(maps, kept)]
