@@ -46,7 +46,7 @@ def counted_loop(
     counter = Index(w.code.name(hint), induction_variable(start.form, stop.form, step.form))
     w.loops += 1
     outer_work, w.work, own_number = w.work, 1, w.loops
-    with w.code.block(f"for {counter.text} in {_range(start, stop, step)}"), w.scope():
+    with w.code.block(f"for {counter.text} in {_range(start, stop, step)}"):
         body(counter)
         is_short = most_trips is not None and most_trips * w.work <= POLL_INTERVAL
         # A poll would stop LLVM from vectorizing, and one pass over a buffer is over soon enough.
@@ -91,7 +91,7 @@ Range = tuple[str, Index, Index, Index]
 
 
 def loop_nest(w: Writer, op: Operation, ranges: Sequence[Range], body: Callable[..., None]) -> None:
-    """`body` takes each loop's counter."""
+    """`body` takes each loop's counter, and has a scope of its own."""
     if not ranges:
         with w.scope():
             return body()

@@ -74,11 +74,11 @@ def _works_on_arrays(view: linalg.Structured, frame: Frame, arrays: list[Array])
     read = [(frame[x], None) for x in used if is_memref(x) and x in frame]
     read += [(array, map_) for array, map_, x in zip(arrays, view.maps, view.operands) if is_memref(x)]
     overlaps = any(
-        overlaps_itself(output.shape, output.strides)
-        or (np.may_share_memory(other, output) and (other is not output or other_map != map_))
+        np.may_share_memory(other, output) and (other is not output or other_map != map_)
         for output, map_ in zip(arrays[inputs:], view.maps[inputs:])
         for other, other_map in read
     )
+    overlaps |= any(overlaps_itself(output.shape, output.strides) for output in arrays[inputs:])
     elementwise = works_per_element(frame.interpreter, view.op.regions[0])
     return elementwise and not overlaps and all(map(_is_linear, view.maps[inputs:]))
 
@@ -104,10 +104,8 @@ def structured(frame: Frame, op: Operation, *operands: Any) -> Running[list[Arra
         arrays[position] = (copied if is_tensor(op.operands[position]) else writable)(arrays[position])
     sizes = loop_sizes(view, arrays)
     if 0 not in sizes:
-        outer_counters, iterate = (
-            frame.counters,
-            _in_batches if _works_on_arrays(view, frame, arrays) else _one_by_one,
-        )
+        iterate = _in_batches if _works_on_arrays(view, frame, arrays) else _one_by_one
+        outer_counters = frame.counters  # of the linalg op around this one, if any
         yield from iterate(frame, view, arrays, sizes)
         frame.counters = outer_counters
     return arrays[len(view.inputs) :] if op.results else []

@@ -11,6 +11,7 @@ from mlirnb.dialects.aliasing import function_around, is_bridge
 from mlirnb.dialects.types import is_memref
 from mlirnb.rewrite import Rewriter
 
+ALLOCATIONS = (memref.AllocOp, memref.AllocaOp)
 VIEWS = {
     memref.SubviewOp,
     memref.CollapseShapeOp,

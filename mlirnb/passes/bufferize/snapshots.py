@@ -10,10 +10,14 @@ from mlirnb.dialects.effects import effect_of
 from mlirnb.dialects.labels import name_of
 from mlirnb.dialects.types import is_memref
 from mlirnb.ir.locations import describe
-from mlirnb.passes.bufferize.ownership import is_parameter, passes_on, underlying, users_through_views
+from mlirnb.passes.bufferize.ownership import (
+    ALLOCATIONS,
+    is_parameter,
+    passes_on,
+    underlying,
+    users_through_views,
+)
 from mlirnb.rewrite import NoMatch
-
-ALLOCATIONS = (memref.AllocOp, memref.AllocaOp)
 
 
 def _written_by(op: Operation) -> Sequence[SSAValue]:

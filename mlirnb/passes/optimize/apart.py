@@ -10,24 +10,24 @@ from xdsl.rewriter import InsertPoint
 
 from mlirnb.dialects import linalg
 from mlirnb.dialects.aliasing import AS_WRITTEN, FALLBACK, NO_ALIAS, function_around, is_promised_apart
-from mlirnb.dialects.effects import effect_of, is_pure
+from mlirnb.dialects.effects import effect_of
 from mlirnb.dialects.labels import name_of
 from mlirnb.dialects.layouts import overlaps_itself
 from mlirnb.dialects.libm import declared_function
 from mlirnb.dialects.types import is_memref, shape_of, strides_of
 from mlirnb.ir.names import clone
-from mlirnb.passes.bufferize.ownership import is_parameter, underlying
+from mlirnb.passes.bufferize.ownership import ALLOCATIONS, is_parameter, underlying
 from mlirnb.passes.optimize.generics import View, is_permutation
 from mlirnb.rewrite import NoMatch, Pattern, Rewriter, SweepPass, pattern, register
 
-FRESH = (memref.AllocOp, memref.AllocaOp, bufferization.ToBufferOp, memref.GetGlobalOp)
+FRESH = (*ALLOCATIONS, bufferization.ToBufferOp, memref.GetGlobalOp)
 
 
 def _callers_keep_apart(function: func.FuncOp, rewriter: Rewriter) -> bool:
     """Whether each call within the module passes every buffer in an allocation of its own."""
     for user in rewriter.symbol_users(function.sym_name.data):
         roots = [underlying(x) for x in user.operands if is_memref(x)]
-        is_fresh = all(isinstance(root.owner, memref.AllocOp | memref.AllocaOp) for root in roots)
+        is_fresh = all(isinstance(root.owner, ALLOCATIONS) for root in roots)
         if not (isinstance(user, func.CallOp) and is_fresh and len(set(roots)) == len(roots)):
             return False
     return True
@@ -76,7 +76,9 @@ def _must_stay_in_order(op: Operation, rewriter: Rewriter) -> bool:
         callee: Any = rewriter.find_symbol(op.callee.root_reference.data)
         if callee is None or callee.is_declaration:
             return not declared_function(callee)
-        return any(map(is_memref, op.operands)) or not all(map(is_pure, callee.body.walk()))
+        return any(map(is_memref, op.operands)) or any(
+            effect_of(inner) != "none" for inner in callee.body.walk()
+        )
     return effect_of(op) == "writes" and not isinstance(op, cf.AssertOp)
 
 
