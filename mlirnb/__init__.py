@@ -3,6 +3,7 @@
 from typing import Any
 
 from mlirnb import examples
+from mlirnb.debug.check.pairs import check
 from mlirnb.debug.verdict import Verdict
 from mlirnb.einsum import from_einsum
 from mlirnb.errors import Error, ParseError, PassError, RunError
@@ -28,6 +29,7 @@ __all__ = [
     "Trace",
     "Verdict",
     "benchmark",
+    "check",
     "examples",
     "exercise",
     "external",

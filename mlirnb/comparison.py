@@ -32,6 +32,25 @@ def tolerance_for(*dtypes: np.dtype[Any]) -> float:
     return max(0 if dtype.kind in "biuO" else TOLERANCES.get(dtype.name, 0.25) for dtype in dtypes)
 
 
+def typical_size(numbers: Array) -> float:
+    """A value that stands in many places, as a mask does, counts once."""
+    sizes = np.unique(np.abs(numbers[np.isfinite(numbers) & (numbers != 0)]))
+    return float(sizes[(sizes.size - 1) // 2]) if sizes.size else 1.0
+
+
+def is_close(expected: Array, actual: Array, tolerance: float) -> Array:
+    want, got = expected.astype(float), actual.astype(float)
+    return np.asarray(np.isclose(got, want, tolerance, tolerance * typical_size(want), equal_nan=True))
+
+
+def differing(what: str, expected: Array, actual: Array, wrong: Array, instead: str = "") -> Difference:
+    """`instead` says what the wrong elements are, if they are no numbers."""
+    first = np.unravel_index(wrong.argmax(), wrong.shape)
+    example = f"is {instead or actual[first]!s}, not {expected[first]!s}"
+    counts = f"differs in {wrong.sum():,} of {wrong.size:,} elements: {[int(i) for i in first]} "
+    return Difference(what, counts * bool(first) + example, expected, None if instead else actual, wrong)
+
+
 def compare(what: str, expected: Array, actual: Array, tolerance: float | None = None) -> Difference | None:
     """Integers must be equal. Floats must be within `tolerance`, and NaN or infinite in the same places."""
     if expected.shape != actual.shape:
@@ -39,20 +58,8 @@ def compare(what: str, expected: Array, actual: Array, tolerance: float | None =
     if (default := tolerance_for(expected.dtype, actual.dtype)) == 0:
         wrong = np.asarray(expected != actual)
     else:
-        relative, want, got = (
-            default if tolerance is None else tolerance,
-            expected.astype(float),
-            actual.astype(float),
-        )
-        sizes = np.abs(want[np.isfinite(want) & (want != 0)])
-        typical = np.median(sizes) if sizes.size else 1.0
-        wrong = np.asarray(~np.isclose(got, want, relative, relative * typical, equal_nan=True))
-    if not wrong.any():
-        return None
-    first = np.unravel_index(wrong.argmax(), wrong.shape)
-    example = f"is {actual[first]!s}, not {expected[first]!s}"
-    counts = f"differs in {wrong.sum():,} of {wrong.size:,} elements: {[int(i) for i in first]} "
-    return Difference(what, counts * bool(first) + example, expected, actual, wrong)
+        wrong = np.asarray(~is_close(expected, actual, default if tolerance is None else tolerance))
+    return differing(what, expected, actual, wrong) if wrong.any() else None
 
 
 def fresh_copies(arguments: Sequence[Any]) -> list[Any]:

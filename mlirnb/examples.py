@@ -18,7 +18,9 @@ def _model(name: str) -> Path:
 
 def inputs(module: Module, seed: int = 0) -> list[Array]:
     """Seeded arguments that the module runs on."""
-    return list(module.trace("").check(seed=seed).arguments)
+    from mlirnb.debug.check.checking import ordinary_arguments
+
+    return ordinary_arguments(module, seed)
 
 
 def mlp() -> Module:

@@ -143,16 +143,19 @@ class Trace(Sequence[Step]):
         entry: str | None = None,
         library: Functions | None = None,
         seed: int = 0,
+        seconds: float | None = None,
+        compiled: bool = False,
     ) -> Verdict:
-        """Finds the first step that changes what the program does on `args`, or on seeded arguments if none are given.
+        """Finds the first step that changes what the program does on `args`, or searches for arguments that show one.
 
-        It runs the state after each pass, and bisects the first pass that differs. `expected` is the result or
-        results to hold every state to, or a dictionary of arrays by value name to hold the first state to.
+        The search ends within about 5 s on a small program and 30 s on a model, or goes on for `seconds`. `expected`
+        is the result or results that the program must give, or a dictionary of arrays by value name. With
+        `compiled`, the native code of the last state is compared too.
         """
-        from mlirnb.debug.checking import check
-        from mlirnb.debug.observing import Experiment
+        from mlirnb.debug.check.checking import Options, check
 
-        self._verdict = check(self, Experiment(args, entry, library), every_step, tolerance, expected, seed)
+        options = Options(args, every_step, tolerance, expected, entry, library, seed, seconds, compiled)
+        self._verdict = check(self, options)
         if "stepper" in vars(self):
             self.stepper.mark()
         return self._verdict

@@ -10,6 +10,7 @@ from xdsl.ir import Operation, OpResult, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
 from xdsl.traits import IsTerminator
 
+from mlirnb.debug.check.checking import briefly
 from mlirnb.dialects.types import dtype_of, is_float, is_integer, is_scalar
 from mlirnb.display.progress import Progress, quietly
 from mlirnb.errors import Error, counted
@@ -143,7 +144,7 @@ class _Reducer:
         self, edit: Callable[[Operation], None], positions: Sequence[int], prune: bool = False
     ) -> bool:
         # Invalid IR, and a candidate that the predicate's own passes or runs refuse, are just not interesting.
-        with suppress(Impossible, Error), quietly():
+        with suppress(Impossible, Error), quietly(), briefly():
             candidate = _edited(self.module, edit, positions, prune)
             self._tries += 1
             if self._size(candidate) < self._size(self.module) and self._predicate(candidate):

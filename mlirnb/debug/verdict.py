@@ -1,10 +1,10 @@
-"""What `Trace.check` found."""
+"""What a check found."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from mlirnb.comparison import Difference
 from mlirnb.errors import counted
@@ -12,22 +12,46 @@ from mlirnb.errors import counted
 if TYPE_CHECKING:
     from mlirnb.trace import Step
 
+Status = Literal["wrong", "inconclusive", "tested", "proved"]
+
+
+class Doubt(NamedTuple):
+    """Why a check that found no fault cannot say that there is none."""
+
+    reason: str
+    advice: str
+
+    def __str__(self) -> str:
+        return f"{self.reason} {self.advice}"
+
 
 @dataclass(frozen=True, repr=False)
 class Verdict:
-    step: Step | None
-    """The first wrong one."""
-    differences: list[Difference]
-    """How the state after it differs. With no step, how the first state differs from `expected`."""
-    first_value: Difference | None
-    """The first value inside the function that the step changed, if there is one."""
-    skip_reasons: dict[Step, str]
+    headline: str
     compared: str
     arguments: Sequence[Any]
+    """Those that show the fault, or else the first that were tried."""
+    entry: str | None = None
+    """The function that they are for, if it is not the one that runs by default."""
+    step: Step | None = None
+    """The first wrong one."""
+    differences: list[Difference] = field(default_factory=list)
+    """How the wrong state differs."""
+    first_value: Difference | None = None
+    """The first value inside the function that the step changed, if there is one."""
+    call: str | None = None
+    """Python that shows the fault again."""
+    doubts: list[Doubt] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+    skip_reasons: dict[Step, str] = field(default_factory=dict)
+
+    @property
+    def status(self) -> Status:
+        return "wrong" if self.differences else "inconclusive" if self.doubts else "tested"
 
     @property
     def ok(self) -> bool:
-        return not self.differences
+        return self.status in ("tested", "proved")
 
     def __bool__(self) -> bool:
         return self.ok
@@ -38,24 +62,14 @@ class Verdict:
         return list(self.skip_reasons)
 
     @property
-    def headline(self) -> str:
-        if self.step is None:
-            return (
-                "Every state that ran agrees."
-                if self.ok
-                else "The program is not as expected before any rewrite."
-            )
-        names = dict.fromkeys((self.step.pattern, self.step.pass_name))
-        return f"Step {self.step.index} is the first wrong one: {' in '.join(names)}."
-
-    @property
     def notes(self) -> list[str]:
-        notes = [self.compared]
+        notes = [self.compared, *self.remarks]
         if self.skip_reasons:
             step, reason = next(iter(self.skip_reasons.items()))
-            notes.append(
-                f"Skipped {counted(len(self.skipped), 'state')}, such as that after step {step.index}: {reason}"
-            )
+            if not any(reason in doubt.reason for doubt in self.doubts) or len(self.skipped) > 1:
+                notes.append(
+                    f"Skipped {counted(len(self.skipped), 'state')}, such as that after step {step.index}: {reason}"
+                )
         if self.step and any(step.index == self.step.index - 1 for step in self.skipped):
             notes.append(
                 "The state before this step cannot run, so the fault may lie in the steps just before it."
@@ -64,8 +78,10 @@ class Verdict:
 
     def __repr__(self) -> str:
         value = [f"The first value that differs: {self.first_value}"] * bool(self.first_value)
+        call = [f"To see it again: {self.call}"] * bool(self.call)
         diff = [self.step.diff] if self.step else []
-        return "\n".join([self.headline, *map(str, self.differences), *value, *self.notes, *diff])
+        findings = [*map(str, self.differences), *value, *call, *map(str, self.doubts)]
+        return "\n".join([self.headline, *findings, *self.notes, *diff])
 
     def _repr_html_(self) -> str:
         from mlirnb.display.verdicts import static_verdict

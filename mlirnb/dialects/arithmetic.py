@@ -126,6 +126,13 @@ def predicate_of(op: Any) -> str:
     return known[op.predicate.value.data]
 
 
+def flags_of(op: Operation) -> set[str]:
+    """Its fast-math, overflow and `exact` flags, as they are spelt in MLIR."""
+    sets: list[Any] = [op.properties[name] for name in ("fastmath", "overflowFlags") if name in op.properties]
+    flags = {flag.value for attribute in sets for flag in attribute.data}
+    return flags | {"exact"} if "isExact" in op.properties else flags
+
+
 def _same_shape(first: Any, second: Any) -> None:
     if is_memref(first) and is_memref(second):
         return

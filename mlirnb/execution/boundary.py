@@ -29,7 +29,7 @@ from mlirnb.dialects.types import (
 )
 from mlirnb.errors import RunError, counted, suggestion
 from mlirnb.reference.allocation import copied, read_only
-from mlirnb.reference.interpreter import has_layout
+from mlirnb.reference.interpreter import OutOfMemory, has_layout
 from mlirnb.reference.memory import laid_out
 from mlirnb.reference.numbers import rounded, wrapped
 from mlirnb.reference.ownership import fenced, sees_allocations
@@ -44,8 +44,8 @@ def _functions_by_depth(module: ModuleOp) -> Iterator[list[func.FuncOp]]:
         members = [inner for op in members if isinstance(op, ModuleOp) for inner in op.ops]
 
 
-def _is_public(function: func.FuncOp) -> bool:
-    return not function.sym_visibility or function.sym_visibility.data == "public"
+def is_public(symbol: Operation) -> bool:
+    return getattr(symbol.properties.get("sym_visibility"), "data", "public") == "public"
 
 
 def find_entry(module: ModuleOp, entry: str | None) -> func.FuncOp:
@@ -58,7 +58,7 @@ def find_entry(module: ModuleOp, entry: str | None) -> func.FuncOp:
             raise RunError(
                 f"{len(named)} nested modules define @{named[0].sym_name.data}; rename all but one"
             )
-        if found := named or [op for op in functions if entry is None and _is_public(op)]:
+        if found := named or [op for op in functions if entry is None and is_public(op)]:
             break
     if len(found) == 1:
         return found[0]
@@ -180,7 +180,8 @@ class Boundary:
                 for original, stand_in in stand_ins:
                     np.copyto(original, stand_in)
         except (Undefined, MemoryError) as complaint:
-            raise RunError(f"@{self.name}: {complaint}") from None
+            kind = OutOfMemory if isinstance(complaint, MemoryError) else RunError
+            raise kind(f"@{self.name}: {complaint}") from None
         return results[0] if len(results) == 1 else tuple(results) or None
 
     def _separate(self, arguments: list[Array]) -> list[tuple[Array, Array]]:

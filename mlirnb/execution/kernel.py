@@ -21,6 +21,7 @@ class Kernel:
     ) -> None:
         self._function = function = find_entry(module, entry)
         self._boundary, self._driver = Boundary(function), Driver(function, Library(functions), threads)
+        self._compiled_from = module, entry, functions
         self._compile = lambda name: Kernel(module, name, functions, threads)
 
     def __call__(self, *arguments: Any) -> Any:

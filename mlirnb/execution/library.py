@@ -31,17 +31,20 @@ class Library:
     """Calling it with a declaration gives what runs in its place."""
 
     def __init__(self, supplied: Functions | None = None) -> None:
-        self.supplied, self._found = dict(supplied or {}), dict[Operation, External]()
+        self.supplied, self._found = dict(supplied or {}), dict[Operation, External | None]()
         for name, function in self.supplied.items():
             if not callable(function):
                 raise RunError(f"the library's entry {name!r} is a {type(function).__name__}, not a function")
 
     def __call__(self, declaration: func.FuncOp) -> External:
+        return self.find(declaration) or _nowhere(declaration.sym_name.data)
+
+    def find(self, declaration: func.FuncOp) -> External | None:
         if declaration not in self._found:
-            self._found[declaration] = self._find(declaration)
+            self._found[declaration] = self._search(declaration)
         return self._found[declaration]
 
-    def _find(self, declaration: func.FuncOp) -> External:
+    def _search(self, declaration: func.FuncOp) -> External | None:
         name = declaration.sym_name.data
         if name in self.supplied:
             return _supplied(self.supplied[name], declaration)
@@ -50,7 +53,7 @@ class Library:
             return lambda *numbers: [compute(*numbers)]
         if name in RUNNER:
             return _runner(declaration)
-        return _named_op(declaration) or _nowhere(name)
+        return _named_op(declaration)
 
 
 def _nowhere(name: str) -> External:

@@ -15,7 +15,6 @@ from mlirnb.native.numpy_ops import ALIGNMENT, is_plain
 from mlirnb.passes.bufferize.ownership import users_through_views
 from mlirnb.reference.allocation import aligned, require_room
 from mlirnb.reference.interpreter import failure
-from mlirnb.reference.semantics import Undefined
 
 ACCESSES = ("load", "store", ".copy", ".dim", ".transfer_read", ".transfer_write")
 
@@ -71,7 +70,7 @@ class Arena:
         except IndexError:
             try:
                 require_room([self.size], 1)
-            except Undefined as complaint:
+            except MemoryError as complaint:
                 largest: Any = max(self._tenants, key=lambda tenant: tenant.size).buffer
                 raise failure(largest.op, complaint) from None
             (memory := aligned([self.size], np.uint8, ALIGNMENT)).fill(0)

@@ -17,7 +17,9 @@ from mlirnb.dialects.layouts import known
 from mlirnb.dialects.shapes import reassociation
 from mlirnb.dialects.subviews import kept_dimensions, mixed_lists
 from mlirnb.dialects.types import (
+    element_of,
     has_identity_layout,
+    is_float,
     is_static,
     is_unranked,
     shape_of,
@@ -120,6 +122,10 @@ def allocate(w: Writer, op: Operation) -> None:
         name = w.scratch(result)
     sizes = list(map(Index.of, shape_of(result)))
     w.bind_buffer(result, Buffer(name, sizes, contiguous_strides(sizes), Allocation(result)))
+    if w.target.fills_buffers:
+        junk = f"constant({'nan' if is_float(result) else 0x5B5B5B5B5B5B5B5B}, {w.type_name(element_of(result))})"
+        everything = ("c", Index.of(0), Index.of(count), Index.of(1))
+        loop_nest(w, op, [everything], lambda at: w.code.add(f"store({name}, {at.text}, {junk})"))
 
 
 @emits("memref.dealloc")

@@ -11,6 +11,7 @@ from mlirnb.native.arithmetic import COMPARISONS, CONVERSIONS, SAME_TYPE, Emit
 from mlirnb.native.threads import STOPPED
 from mlirnb.native.values import HALVES, in_registers, parts, value_type
 from mlirnb.native.words import FAULT, POLL_INTERVAL, Call, named_last, nothing, word
+from mlirnb.reference.budget import keep_to_time
 
 
 def compute(builder: Any, name: str, element: str, *values: Any) -> Any:
@@ -77,6 +78,7 @@ def _libm(call: Call) -> Any:
 
 
 binding.add_symbol("mlirnb_fault", id(FAULT))
+binding.add_symbol("mlirnb_keep_to_time", id(keep_to_time))
 
 
 def _with_python(builder: Any, name: str, count: int, emit: Callable[..., Any]) -> Any:
@@ -150,9 +152,17 @@ def _variable(builder: Any, start: int) -> Any:
     return slot
 
 
+def _visit_python(builder: Any) -> Any:
+    """Gives 1 if the run is out of time or was interrupted: any Python code lets a signal's handler raise."""
+    function = ir.GlobalVariable(builder.module, ir.IntType(8), "mlirnb_keep_to_time")
+    result = llvm.call(builder, "PyObject_CallNoArgs", llvm.pointer, [function])
+    llvm.call(builder, "Py_DecRef", ir.VoidType(), [result])
+    return builder.zext(cgutils.is_null(builder, result), llvm.i32)
+
+
 @word("poll", nothing)
 def _poll(call: Call) -> None:
-    """`poll(work)` counts the ops that were run, and now and then lets Ctrl-C stop the kernel.
+    """`poll(work)` counts the ops that were run, and now and then lets Ctrl-C or a deadline stop the kernel.
 
     With a team, as in `poll(work, team)`, so does another thread's failure.
     """
@@ -163,10 +173,8 @@ def _poll(call: Call) -> None:
         for team in call.values[1:]:
             stop = builder.load_atomic(builder.gep(team, [llvm.i64(1)]), "monotonic", 8)
             _fail_unless(call, builder.icmp_signed("==", stop, llvm.i64(0)), llvm.i64(STOPPED))
-        signals = _with_python(
-            builder, "check_signals", 0, lambda b: llvm.call(b, "PyErr_CheckSignals", llvm.i32, [])
-        )
-        with builder.if_then(builder.icmp_signed("!=", builder.call(signals, []), llvm.i32(0)), likely=False):
+        raised = builder.call(_with_python(builder, "visit_python", 0, _visit_python), [])
+        with builder.if_then(builder.icmp_signed("!=", raised, llvm.i32(0)), likely=False):
             call.context.call_conv.return_exc(builder)
 
 

@@ -112,6 +112,8 @@ class Target:
     """The names of the functions that the user supplies."""
     symbols: Symbols
     threads: int = 1
+    fills_buffers: bool = False
+    """Whether a kernel's own buffers start as junk, so that a check sees a read before a write."""
 
 
 @dataclass

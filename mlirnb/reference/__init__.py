@@ -3,6 +3,7 @@
 from mlirnb.reference import (  # noqa: F401
     affine,
     control,
+    jitter,
     memory,
     packing,
     printing,

@@ -16,7 +16,7 @@ from mlirnb.dialects.combining import start_of
 from mlirnb.dialects.declaring.properties import REDUCTIONS
 from mlirnb.dialects.elements import integers, mixed
 from mlirnb.reference import memory, tensors, vector_memory
-from mlirnb.reference.control import counting, points
+from mlirnb.reference.control import points
 from mlirnb.reference.interpreter import Frame
 from mlirnb.reference.scalars import RELATIONS, combine, number_of
 from mlirnb.reference.semantics import Running, expect, grouped, means, means_in_context
@@ -80,7 +80,7 @@ def for_(frame: Frame, op: affine.ForOp, *operands: Any) -> Running[list[Any]]:
         max(evaluate_map(op.lowerBoundMap.data, lower)),
         min(evaluate_map(op.upperBoundMap.data, upper)),
     )
-    for counter in counting(start, stop, op.step.value.data):
+    for counter in frame.counting(start, stop, op.step.value.data):
         values = yield from frame.run(op.body, [np.int64(counter), *values])
     return list(values)
 
@@ -105,10 +105,14 @@ def parallel(frame: Frame, op: affine.ParallelOp, *operands: Any) -> Running[lis
     kinds = [REDUCTIONS[number] for number in integers(op, "reductions")]
     totals = [number_of(start_of(kind, x), x) for kind, x in zip(kinds, op.results)]
     for point in points(
-        list(map(counting, bounds("lower", max), bounds("upper", min), integers(op, "steps")))
+        list(map(frame.counting, bounds("lower", max), bounds("upper", min), integers(op, "steps")))
     ):
         terms = yield from frame.run(op.body, point)
-        totals = list(map(combine, kinds, op.results, totals, terms))
+        combined = [np.array(x) for x in map(combine, kinds, op.results, totals, terms)]
+        for new, kind, total, term in zip(combined, kinds, totals, terms):
+            for source in (term,) if kind == "assign" else (total, term):
+                frame.depends_on(new, source)
+        totals = combined
     return totals
 
 

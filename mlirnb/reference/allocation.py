@@ -10,7 +10,8 @@ import psutil
 
 from mlirnb import cgroups
 from mlirnb.dialects.elements import Array
-from mlirnb.reference.semantics import Undefined, expect
+from mlirnb.reference.budget import budget
+from mlirnb.reference.semantics import expect
 
 UNCHECKED_BYTES = 2**26
 """Asking the system what is free costs more than a small allocation does."""
@@ -22,9 +23,10 @@ def available_bytes() -> int:
 
 def require_room(shape: Sequence[int], itemsize: int) -> None:
     expect(min(shape, default=0) >= 0, f"the sizes {[int(size) for size in shape]} must not be negative")
-    wanted = prod(map(int, shape)) * itemsize
-    if wanted > UNCHECKED_BYTES and wanted > (free := available_bytes()):
-        raise Undefined(
+    if (count := prod(map(int, shape))) > budget.get().most_elements:
+        raise MemoryError(f"it needs an array of {count:,} elements")
+    if (wanted := count * itemsize) > UNCHECKED_BYTES and wanted > (free := available_bytes()):
+        raise MemoryError(
             f"it needs {wanted / 2**30:,.1f} GiB of memory, and {free / 2**30:,.1f} GiB are available"
         )
 

@@ -47,8 +47,10 @@ def branch_per_element(frame: Frame, op: scf.IfOp, condition: Any) -> Running[li
     results = [np.empty(shape, storage(result)) for result in op.results]
     for region, taken in zip(op.regions, (condition, ~condition)):
         if (taken := np.broadcast_to(taken, shape)).any():
-            branch = Frame(frame.interpreter)
-            branch.update(captured | {x: np.broadcast_to(captured[x], shape)[taken] for x in batched})
+            branch = frame.interpreter.new_frame()
+            branch.update(
+                captured | {x: frame.take(np.broadcast_to(captured[x], shape), taken) for x in batched}
+            )
             for result, values in zip(results, (yield from branch.run(region))):
-                result[taken] = values
+                frame.put(result, taken, values)
     return results

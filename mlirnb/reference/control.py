@@ -9,12 +9,11 @@ from xdsl.ir import Operation
 
 from mlirnb.dialects.control import FORALL_RANGES
 from mlirnb.dialects.elements import integers, mixed, to_array
-from mlirnb.reference.allocation import copied
 from mlirnb.reference.batches import branch_per_element
 from mlirnb.reference.interpreter import Frame, Jump
 from mlirnb.reference.numbers import signed, unsigned, wrapped
 from mlirnb.reference.semantics import Running, expect, grouped, means, means_in_context
-from mlirnb.reference.tensors import write_slice
+from mlirnb.reference.tensors import place_of_slice
 
 
 @means_in_context("func.call")
@@ -69,11 +68,6 @@ def index_switch(frame: Frame, op: Operation, value: Any) -> Running[list[Any]]:
     return (yield from frame.run(cases.get(int(value), op.regions[0])))
 
 
-def counting(start: Any, stop: Any, step: Any) -> range:
-    expect(step > 0, f"the step must be positive, but is {step}")
-    return range(int(start), int(stop), int(step))
-
-
 def points(ranges: Sequence[range]) -> Iterator[tuple[np.int64, ...]]:
     """Unlike `itertools.product`, this takes no memory for long ranges."""
     if not ranges:
@@ -85,18 +79,20 @@ def points(ranges: Sequence[range]) -> Iterator[tuple[np.int64, ...]]:
 @means_in_context("scf.for")
 def for_(frame: Frame, op: scf.ForOp, *operands: Any) -> Running[list[Any]]:
     read, values = unsigned if "unsignedCmp" in op.properties else signed, operands[3:]
-    for counter in counting(*(read(bound, op.lb) for bound in operands[:3])):
+    for counter in frame.counting(*(read(bound, op.lb) for bound in operands[:3])):
         values = yield from frame.run(op.body, [wrapped(counter, op.lb), *values])
     return list(values)
 
 
 @means_in_context("scf.while")
 def while_(frame: Frame, op: scf.WhileOp, *initial: Any) -> Running[list[Any]]:
-    go_on, *values = yield from frame.run(op.before_region, initial)
-    while go_on:
-        following = yield from frame.run(op.after_region, values)
-        go_on, *values = yield from frame.run(op.before_region, following)
-    return values
+    values: Sequence[Any] = initial
+    while True:
+        go_on, *values = yield from frame.run(op.before_region, values)
+        frame.branches_on(go_on)
+        if not go_on:
+            return values
+        values = yield from frame.run(op.after_region, values)
 
 
 @means_in_context("scf.parallel")
@@ -104,7 +100,7 @@ def parallel(frame: Frame, op: scf.ParallelOp, *operands: Any) -> Running[list[A
     """Any order is allowed. This takes the one in which the loops are written."""
     *bounds, initial = grouped(op, operands)
     totals, reductions = list(initial), op.body.block.last_op.regions  # pyright: ignore
-    for point in points(list(map(counting, *bounds))):
+    for point in points(list(map(frame.counting, *bounds))):
         terms = yield from frame.run(op.body, point)
         for position, (region, term) in enumerate(zip(reductions, terms)):
             (totals[position],) = yield from frame.run(region, [totals[position], term])
@@ -115,13 +111,14 @@ def parallel(frame: Frame, op: scf.ParallelOp, *operands: Any) -> Running[list[A
 def forall(frame: Frame, op: Operation, *operands: Any) -> Running[list[Any]]:
     *dynamic, initial = grouped(op, operands)
     bounds = [mixed(op, name, values) for name, values in zip(FORALL_RANGES.values(), dynamic)]
-    block, outputs = op.regions[0].block, list(map(copied, initial))
+    block, outputs = op.regions[0].block, list(map(frame.duplicate, initial))
     written = dict(zip(block.args[len(bounds[0]) :], outputs))
-    for point in points(list(map(counting, *bounds))):
+    for point in points(list(map(frame.counting, *bounds))):
         yield from frame.run(op.regions[0], [*point, *initial])
         for insertion in block.last_op.regions[0].ops:  # pyright: ignore
             part, _, *place = (frame[operand] for operand in insertion.operands)
-            write_slice(insertion, part, written[insertion.operands[1]], place)  # pyright: ignore
+            whole = written[insertion.operands[1]]  # pyright: ignore
+            frame.put(place_of_slice(insertion, part, whole, place), ..., part)
     return outputs
 
 

@@ -34,8 +34,9 @@ from mlirnb.dialects.types import (
 from mlirnb.errors import RunError
 from mlirnb.ir.locations import describe
 from mlirnb.ir.symbols import Symbols
+from mlirnb.reference.allocation import copied
 from mlirnb.reference.ownership import owner_of
-from mlirnb.reference.semantics import IN_CONTEXT, SEMANTICS, Running, Undefined, Unsupported
+from mlirnb.reference.semantics import IN_CONTEXT, SEMANTICS, Running, Undefined, Unsupported, expect
 
 MAX_CALL_DEPTH = 2000
 MOST_LANES = 2**20
@@ -57,8 +58,13 @@ class UnsupportedOp(RunError):
     """The program holds an op whose meaning is unknown, which is no fault of the program."""
 
 
+class OutOfMemory(RunError):
+    """Neither is this."""
+
+
 def failure(op: Operation, complaint: object) -> RunError:
-    return (UnsupportedOp if isinstance(complaint, Unsupported) else RunError)(f"{describe(op)}: {complaint}")
+    kind = UnsupportedOp if isinstance(complaint, Unsupported) else RunError
+    return (OutOfMemory if isinstance(complaint, MemoryError) else kind)(f"{describe(op)}: {complaint}")
 
 
 def has_layout(array: Array, value: SSAValue) -> bool:
@@ -119,10 +125,10 @@ class Interpreter:
 
     def call(self, function: func.FuncOp, arguments: Sequence[Any]) -> Running[Sequence[Any]]:
         if function.is_declaration:
-            return self.library(function)(*arguments)
+            return self.call_declared(function, arguments)
         if self.depth >= MAX_CALL_DEPTH:
             raise Undefined(f"calls are nested more than {MAX_CALL_DEPTH:,} deep: is the recursion endless?")
-        frame = Frame(self)
+        frame = self.new_frame()
         if self.frames is not None and not self.depth:
             self.frames.append(frame)
         if faster := self.shortcut(function):
@@ -132,6 +138,12 @@ class Interpreter:
         results = yield frame.run(function.body, arguments)
         self.depth -= 1
         return results
+
+    def call_declared(self, function: func.FuncOp, arguments: Sequence[Any]) -> Sequence[Any]:
+        return self.library(function)(*arguments)
+
+    def new_frame(self) -> Frame:
+        return Frame(self)
 
     def free(self, buffer: Array, op: Operation) -> None:
         freed, key = self.freed, id(owner := owner_of(buffer))
@@ -189,6 +201,31 @@ class Frame(dict[SSAValue, Any]):
         """One op by itself, and whatever it calls."""
         outcome = self._evaluate(op, **options)
         self._define(op, complete(_blaming(op, outcome)) if type(outcome) is GeneratorType else outcome)
+
+    # An op with regions moves elements and counts its trips through these, so that a check can follow it.
+
+    def take(self, array: Array, place: Any) -> Any:
+        return array[place]
+
+    def put(self, array: Array, place: Any, elements: Any) -> None:
+        array[place] = elements
+
+    def duplicate(self, array: Any) -> Array:
+        return copied(np.asarray(array))
+
+    def depends_on(self, array: Array, elements: Any) -> None:
+        """Says that `array` was computed from `elements` behind the frame's back."""
+
+    def branches_on(self, condition: Any) -> None:
+        """Says that `condition` decides what runs next."""
+
+    def watches(self, op: Operation) -> bool:
+        """Whether each single result of `op` must be computed through the frame."""
+        return False
+
+    def counting(self, start: Any, stop: Any, step: Any) -> range:
+        expect(step > 0, f"the step must be positive, but is {step}")
+        return range(int(start), int(stop), int(step))
 
     def _define(self, op: Operation, outcome: Any) -> None:
         for result, value in zip(op.results, outcome if isinstance(outcome, list) else [outcome]):

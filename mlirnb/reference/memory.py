@@ -117,9 +117,8 @@ def atomic_update(op: Any, value: Any, buffer: Array, *indices: Any) -> Any:
 
 @means_in_context("memref.generic_atomic_rmw")
 def generic_atomic_update(frame: Frame, op: Operation, buffer: Array, *indices: Any) -> Running[Any]:
-    old = buffer[checked_indices(buffer, indices)]
-    (new,) = yield from frame.run(op.regions[0], [old])
-    store(op, new, buffer, *indices)
+    old = frame.take(buffer, place := checked_indices(buffer, indices))
+    frame.put(writable(buffer), place, *(yield from frame.run(op.regions[0], [old])))
     return old
 
 

@@ -44,6 +44,13 @@ def owner_of(array: Array) -> Any:
     return link or array
 
 
+def memory_of(array: Array) -> Array:
+    """The array that NumPy allocated, which may hold several of the program's allocations."""
+    while array.base is not None and isinstance(owner := owner_of(array), _Fence):
+        array = owner.array
+    return array if array.base is None else owner_of(array)
+
+
 def _extent(array: Array) -> tuple[Array, int]:
     owner = owner_of(array)
     return (owner.array, owner.origin) if isinstance(owner, _Fence) else (owner, 0)

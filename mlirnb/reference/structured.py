@@ -15,7 +15,7 @@ from mlirnb.dialects.elements import Array
 from mlirnb.dialects.layouts import overlaps_itself
 from mlirnb.dialects.types import is_memref, is_tensor
 from mlirnb.reference.affine import evaluate_expression, evaluate_map
-from mlirnb.reference.allocation import as_bits, copied, require_room
+from mlirnb.reference.allocation import as_bits, require_room
 from mlirnb.reference.batches import works_per_element
 from mlirnb.reference.interpreter import Frame
 from mlirnb.reference.memory import writable
@@ -50,12 +50,12 @@ def _is_linear(map_: AffineMap) -> bool:
     )
 
 
-def _spread(array: Array, map_: AffineMap, sizes: Sequence[int]) -> Array:
+def _spread(frame: Frame, array: Array, map_: AffineMap, sizes: Sequence[int]) -> Array:
     """The element that each iteration sees, as an array with one dimension per loop. A view, if `map_` is linear."""
     if not _is_linear(map_):
         grid = np.indices(sizes, sparse=True)
         indices = checked_indices(array, [evaluate_expression(e, grid) for e in map_.results])
-        return np.broadcast_to(array[indices], sizes)
+        return np.broadcast_to(frame.take(array, indices), sizes)
     origin = np.array(map_.eval([0] * len(sizes), []), int)
     steps = np.array([map_.eval(unit.tolist(), []) for unit in np.eye(len(sizes), dtype=int)], int)
     steps = steps.reshape(len(sizes), array.ndim) - origin
@@ -83,25 +83,25 @@ def _works_on_arrays(view: linalg.Structured, frame: Frame, arrays: list[Array])
     return elementwise and not overlaps and all(map(_is_linear, view.maps[inputs:]))
 
 
-def _running_op(view: linalg.Structured, arrays: list[Array]) -> Operation | None:
+def _running_op(frame: Frame, view: linalg.Structured, arrays: list[Array]) -> Operation | None:
     """The op in a body of the form `yield out + term`, where the term does not depend on `out`."""
     if len(view.outputs) != 1 or str((out := view.body.args[-1]).type) not in ("f32", "f64", "i32", "i64"):
         return None
     if any(np.may_share_memory(array, arrays[-1]) for array in arrays[:-1]):
         return None  # The term reads the output under another name.
     op = out.get_user_of_unique_use()
-    return (
-        op
-        if op and op.name in RUNNING and op.results[0].get_user_of_unique_use() is view.body.last_op
-        else None
-    )
+    if op is None or op.name not in RUNNING or frame.watches(op):
+        return None
+    return op if op.results[0].get_user_of_unique_use() is view.body.last_op else None
 
 
 @means_in_context(*linalg.STRUCTURED)
 def structured(frame: Frame, op: Operation, *operands: Any) -> Running[list[Array]]:
     view, arrays = linalg.Structured.of(op), [np.asarray(operand) for operand in operands]
     for position in range(len(view.inputs), len(arrays)):
-        arrays[position] = (copied if is_tensor(op.operands[position]) else writable)(arrays[position])
+        arrays[position] = (frame.duplicate if is_tensor(op.operands[position]) else writable)(
+            arrays[position]
+        )
     sizes = loop_sizes(view, arrays)
     if 0 not in sizes:
         iterate = _in_batches if _works_on_arrays(view, frame, arrays) else _one_by_one
@@ -119,11 +119,9 @@ def _one_by_one(
         places = [
             checked_indices(array, evaluate_map(map_, counters)) for array, map_ in zip(arrays, view.maps)
         ]
-        yielded = yield from frame.run(
-            view.op.regions[0], [array[place] for array, place in zip(arrays, places)]
-        )
+        yielded = yield from frame.run(view.op.regions[0], list(map(frame.take, arrays, places)))
         for position, value in enumerate(yielded, len(view.inputs)):
-            arrays[position][places[position]] = value
+            frame.put(arrays[position], places[position], value)
 
 
 def _in_batches(
@@ -136,8 +134,8 @@ def _in_batches(
     require_room([batch], 8)
     running = None
     if stepped and batch < SMALLEST_BATCH and stepped[-1] not in view.maps[-1].used_dims():
-        running = _running_op(view, arrays)
-    spread = [_spread(array, map_, sizes) for array, map_ in zip(arrays, view.maps)]
+        running = _running_op(frame, view, arrays)
+    spread = [_spread(frame, array, map_, sizes) for array, map_ in zip(arrays, view.maps)]
     grid, at = np.indices(sizes, sparse=True), [slice(None)] * len(sizes)
     strides = [LARGEST_BATCH // batch if running and d == stepped[-1] else 1 for d in stepped]
     for point in product(*(range(0, sizes[d], stride) for d, stride in zip(stepped, strides))):
@@ -149,12 +147,12 @@ def _in_batches(
         if running:
             term = next(frame[x] for x in running.operands if x is not view.body.args[-1])
             _accumulate(RUNNING[running.name], elements[-1], term, stepped[-1])
+            frame.depends_on(elements[-1], term)
             continue
         # With several outputs, the new value of one may be a view of another.
-        for output, value in zip(
-            elements[inputs:], [np.copy(x) for x in yielded] if yielded[1:] else yielded
-        ):
-            output[...] = value
+        values = list(map(frame.duplicate, yielded)) if yielded[1:] else yielded
+        for output, value in zip(elements[inputs:], values):
+            frame.put(output, ..., value)
 
 
 def _accumulate(combine: np.ufunc, output: Array, terms: Any, axis: int) -> None:

@@ -115,18 +115,18 @@ def extract_slice(op: Operation, array: Array, *dynamic: Any) -> Array:
     return sliced(op, array, op.results[0], dynamic)
 
 
-def write_slice(op: Operation, part: Array, whole: Array, dynamic: Sequence[Any]) -> None:
+def place_of_slice(op: Operation, part: Array, whole: Array, dynamic: Sequence[Any]) -> Array:
     place = sliced(op, whole, op.operands[0], dynamic)
     expect(
         place.shape == part.shape,
         f"a slice of shape {place.shape} cannot take a tensor of shape {part.shape}",
     )
-    place[...] = part
+    return place
 
 
 @means("tensor.insert_slice")
 def insert_slice(op: Operation, part: Array, whole: Array, *dynamic: Any) -> Array:
-    write_slice(op, part, changed := copied(whole), dynamic)
+    place_of_slice(op, part, changed := copied(whole), dynamic)[...] = part
     return changed
 
 
@@ -168,10 +168,10 @@ def rank(op: Operation, array: Array) -> np.int64:
 def generate(frame: Frame, op: Operation, *sizes: Any) -> Running[Array]:
     result, body = empty(op, *sizes), op.regions[0]
     if result.size and works_per_element(frame.interpreter, body):
-        (result[...],) = yield from frame.run(body, np.indices(result.shape, sparse=True))
+        frame.put(result, ..., *(yield from frame.run(body, np.indices(result.shape, sparse=True))))
     else:
         for position in np.ndindex(result.shape):
-            (result[position],) = yield from frame.run(body, list(np.array(position)))
+            frame.put(result, position, *(yield from frame.run(body, list(np.array(position)))))
     return result
 
 
@@ -208,12 +208,12 @@ def pad(frame: Frame, op: tensor.PadOp, array: Array, *dynamic: Any) -> Running[
     if varies and padded.size > array.size and works_per_element(frame.interpreter, op.region):
         border = np.ones(padded.shape, bool)
         border[middle] = False
-        (padded[border],) = yield from frame.run(op.region, np.nonzero(border))
+        frame.put(padded, border, *(yield from frame.run(op.region, np.nonzero(border))))
     elif varies:
         for position in np.ndindex(padded.shape):
             if not all(start <= i < start + size for i, start, size in zip(position, low, array.shape)):
-                (padded[position],) = yield from frame.run(op.region, list(np.array(position)))
+                frame.put(padded, position, *(yield from frame.run(op.region, list(np.array(position)))))
     else:
-        (padded[...],) = yield from frame.run(op.region)
-    padded[middle] = array
+        frame.put(padded, ..., *(yield from frame.run(op.region)))
+    frame.put(padded, middle, array)
     return padded

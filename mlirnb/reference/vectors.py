@@ -162,4 +162,7 @@ def masked(frame: Frame, op: Operation, mask: Array, otherwise: Any = None) -> R
         results = [frame[result] for result in inner.results]
     else:
         results = yield from frame.run(op.regions[0])
-    return results if otherwise is None else [np.where(mask, results[0], otherwise)]
+    if otherwise is None:
+        return results
+    frame.put(merged := frame.duplicate(otherwise), mask, frame.take(results[0], mask))
+    return [merged]

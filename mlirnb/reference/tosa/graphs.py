@@ -17,6 +17,9 @@ def cond_if(frame: Frame, op: Operation, condition: Array, *inputs: Array) -> Ru
 @means_in_context("tosa.while_loop")
 def while_loop(frame: Frame, op: Operation, *inputs: Array) -> Running[list[Array]]:
     values: Sequence[Array] = inputs
-    while (yield from frame.run(op.regions[0], values))[0].item():
+    while True:
+        (go_on,) = yield from frame.run(op.regions[0], values)
+        frame.branches_on(go_on)
+        if not go_on.item():
+            return list(values)
         values = yield from frame.run(op.regions[1], values)
-    return list(values)

@@ -1,0 +1,80 @@
+"""Which loops of a state a check compiles. Native code is fast, but only the interpreter sees a broken flag."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Any
+
+from xdsl.dialects import func
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Operation
+
+from mlirnb.dialects.control import is_loop
+from mlirnb.dialects.work import work_of
+from mlirnb.execution.program import WORTH_COMPILING
+from mlirnb.ir.symbols import Symbols
+from mlirnb.reference.budget import off_the_clock
+from mlirnb.reference.poison import promises_of
+from mlirnb.reference.tracking import TrackingInterpreter
+
+if TYPE_CHECKING:
+    from mlirnb.native.nest import Nest
+    from mlirnb.native.nests import Nests
+
+WORTH_TRACKING = 60_000
+"""A state with flags is interpreted for this many ops, which takes a few seconds."""
+
+
+@dataclass(frozen=True)
+class Compiled:
+    nest: "Nest"
+    promises: set[str]
+    callees: set[Operation]
+
+    def __call__(self, frame: Any) -> Sequence[Any]:
+        from mlirnb.native.nests import fetch
+
+        interpreter, values = frame.interpreter, [fetch(frame, value) for value in self.nest.inputs]
+        interpreter.require_live(self.nest.ops, self.nest.inputs, values)
+        if isinstance(interpreter, TrackingInterpreter):
+            return interpreter.twice(self.nest, self.nest.inputs, values)
+        return self.nest(*values)
+
+
+class Loops:
+    def __init__(self, module: ModuleOp, supplied: frozenset[str], symbols: Symbols) -> None:
+        self._supplied, self._symbols, ops = supplied, symbols, list(module.walk())
+        self._has_promises = any(map(promises_of, ops))
+        self._patience = WORTH_TRACKING if self._has_promises else WORTH_COMPILING
+        self.ops_to_interpret = 2 * len(ops) + self._patience
+        """Past this many, a run starts again with all its loops compiled."""
+        self._least_work = cache(lambda op: work_of(op, 1))
+        self._compiled: dict[Operation, Compiled | None] = {}
+
+    def compiled(self, op: Operation, *, eagerly: bool) -> Compiled | None:
+        if not is_loop(op):
+            return None
+        is_at_hand = op in self._compiled and not self._has_promises
+        if not (eagerly or is_at_hand or self._least_work(op) > self._patience):
+            return None
+        if op not in self._compiled:
+            with off_the_clock():
+                self._compiled[op] = self._compile(op)
+        return self._compiled[op]
+
+    @cached_property
+    def _nests(self) -> "Nests":
+        from mlirnb.native.nests import Nests, Target  # loads Numba
+
+        return Nests(Target(self._supplied, self._symbols, fills_buffers=True))
+
+    def _compile(self, op: Operation) -> Compiled | None:
+        if isinstance(nest := self._nests.find(op), str):
+            return None
+        nest.fast.entry  # noqa: B018 (compile now)
+        roots = [op]
+        for root in roots:
+            calls = (inner for inner in root.walk() if isinstance(inner, func.CallOp))
+            roots += {self._symbols.look_up(call, call.callee) for call in calls}.difference(roots)
+        promises = {flag for root in roots for inner in root.walk() for flag in promises_of(inner)}
+        return Compiled(nest, promises, set(roots[1:]))

@@ -1,0 +1,229 @@
+"""The numbers that are worth trying: each type's edges, the program's own constants, and random ones."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import chain
+from typing import Any
+
+import ml_dtypes
+import numpy as np
+from xdsl.dialects.builtin import AffineMapAttr, AffineSetAttr, ArrayAttr, DenseArrayBase
+from xdsl.ir import Attribute, Operation
+
+from mlirnb.debug.check.roundings import PRODUCTS, SUMS
+from mlirnb.dialects.affine.expressions import Constant
+from mlirnb.dialects.elements import Array, to_array
+from mlirnb.dialects.types import DYNAMIC, bit_width, dtype_of, element_of, integer_range, is_float, shape_of
+from mlirnb.reference.numbers import rounded, wrapped
+
+MOST_CONSTANTS, LARGEST_TABLE = 64, 16
+"""A larger constant is data, such as weights, and no threshold."""
+
+Style = Callable[["Numbers", Attribute, Sequence[int]], Any]
+"""Gives numbers for an array of the element type and shape."""
+
+
+def _float_edges(element: Attribute) -> list[float]:
+    limits = ml_dtypes.finfo(dtype_of(element))
+    greatest, least, whole = float(limits.max), float(limits.smallest_normal), 1 / float(limits.eps)
+    tiniest, below_half = float(limits.smallest_subnormal), 0.5 - float(limits.eps) / 4
+    sizes = [0.0, 1, np.inf, 0.5, 2, greatest, tiniest, 1.5, 2.5, below_half, 4, 3, 0.1, least]
+    sizes += [whole + 1, whole / 2 + 0.5, 2 * whole, 1 + 1 / whole, 1 - 0.5 / whole]
+    sizes += [
+        2 * greatest**0.5,
+        least**0.5 / 2,
+        10,
+        20,
+        50,
+        88.5,
+        100,
+        709.5,
+        1e3,
+        1e5,
+        1e10,
+        1e-3,
+        1e-5,
+        1e-9,
+        1e-17,
+    ]
+    sizes += [2.0**bits - less for bits in (7, 8, 15, 16, 31, 32, 63, 64) for less in (0, 0.5)]
+    signed = [sign * size for size in sizes if size <= greatest or size == np.inf for sign in (1, -1)]
+    return [*signed[:6], np.nan, *signed[6:]]
+
+
+def _integer_edges(element: Attribute) -> list[int]:
+    least, greatest = integer_range(width := bit_width(element))
+    powers = [
+        2**bits
+        for bits in (3, 4, 5, 6, 7, 8, 15, 16, 24, 31, 32, 53, width // 2, width - 2)
+        if 0 < bits < width
+    ]
+    near = [sign * (power + step) for power in powers for sign in (1, -1) for step in (0, -1, 1)]
+    return [0, 1, -1, least, greatest, 2, -2, 3, -3, least + 1, greatest - 1, width, width - 1, 5, -5, *near]
+
+
+def _numbers_in(attribute: Attribute) -> Iterable[Any]:
+    if isinstance(attribute, ArrayAttr):
+        return chain.from_iterable(map(_numbers_in, attribute))  # pyright: ignore
+    if isinstance(attribute, DenseArrayBase):
+        return attribute.get_values()[:LARGEST_TABLE]
+    if isinstance(attribute, AffineMapAttr | AffineSetAttr):
+        data: Any = attribute.data
+        sides = getattr(data, "results", None) or [
+            x for c in getattr(data, "constraints", ()) for x in (c.lhs, c.rhs)
+        ]
+        return [part.value for side in sides for part in side.dfs() if isinstance(part, Constant)]
+    if (array := to_array(attribute)) is None or not array.size:
+        return ()
+    numbers = array.flat[: LARGEST_TABLE + 1 if any(array.strides) else 1]
+    return numbers.astype(object if array.dtype.kind in "biuO" else float).tolist() * (
+        len(numbers) <= LARGEST_TABLE
+    )
+
+
+def _constants_in(op: Operation) -> Iterator[Any]:
+    for inner in op.walk():
+        for name, attribute in inner.properties.items():
+            yield from _numbers_in(attribute) if name not in ("operandSegmentSizes", "predicate") else ()
+        yield from (size for result in inner.results for size in shape_of(result))
+
+
+def stored(numbers: Any, element: Attribute) -> Array:
+    return rounded(np.asarray(numbers, float), element) if is_float(element) else wrapped(numbers, element)
+
+
+class Numbers:
+    def __init__(self, programs: Sequence[Operation], seed: Any) -> None:
+        self.rng = np.random.default_rng(seed)
+        found = [dict.fromkeys(x for x in _constants_in(op) if x == x and x != DYNAMIC) for op in programs]
+        # Those that only one of the programs holds are the likeliest to matter.
+        ranked = sorted(dict.fromkeys(chain(*found)), key=lambda x: sum(x in own for own in found))
+        self.constants: list[Any] = [x for x in ranked if abs(x) != np.inf][:MOST_CONSTANTS]
+        names = {op.name for program in programs for op in program.walk()}
+        self._may_fuse = any(name.endswith("fma") for name in names) or bool(
+            names & SUMS and names & PRODUCTS
+        )
+        self.edges = cache(self._edges)
+
+    def _edges(self, element: Attribute) -> Array:
+        """The most telling come first: each type's own, and after the first few, by turns with the constants."""
+        if is_float(element):
+            own, exact = _float_edges(element), stored(self.constants, element)
+            beside = (np.nextafter(exact, np.array(end, exact.dtype)) for end in (np.inf, -np.inf))
+            near = np.stack([exact, *beside, -exact], 1).astype(float).ravel().tolist()
+        else:
+            own = _integer_edges(element)
+            near = [n for x in map(int, self.constants) for n in (x, x + 1, x - 1, -x)]
+        mixed = chain(own[:9], *zip(near, own[9:]), near[len(own) - 9 :], own[9 + len(near) :])
+        numbers = self._judgeable(stored(np.array(list(mixed), object), element))
+        firsts = {x if numbers.dtype == object else x.tobytes(): x for x in numbers}
+        return np.array(list(firsts.values()), numbers.dtype)
+
+    def _judgeable(self, numbers: Array) -> Array:
+        """With no wider float to compute in, what a fused product does at the ends of f64 cannot be told."""
+        if numbers.dtype != np.float64 or not self._may_fuse:
+            return numbers
+        is_ordinary = np.isfinite(numbers) & (numbers != 0)
+        return np.where(is_ordinary, np.copysign(np.clip(abs(numbers), 1e-30, 1e30), numbers), numbers)
+
+    def draw(self, style: Style, typed: Attribute, shape: Sequence[int]) -> Array:
+        element = element_of(element_of(typed))
+        numbers = np.broadcast_to(style(self, element, shape), shape)
+        return np.array(self._judgeable(stored(numbers, element)), order="C")
+
+    def pick(self, choices: Sequence[Any]) -> Any:
+        return choices[self.rng.integers(len(choices))]
+
+    def edge(self, element: Attribute, shape: Sequence[int] = ()) -> Any:
+        """The earlier ones more often."""
+        edges = self.edges(element)
+        return edges[
+            (len(edges) * self.rng.random(shape) ** 2.5).astype(int)
+            if shape
+            else int(len(edges) * self.rng.random() ** 2.5)
+        ]
+
+
+def between(low: int, high: int, *, positive: bool = False) -> Style:
+    """Integers in this range, and floats of about 1."""
+
+    def style(numbers: Numbers, element: Attribute, shape: Sequence[int]) -> Any:
+        if is_float(element):
+            return numbers.rng.uniform(0.1, 1, shape) if positive else numbers.rng.standard_normal(shape)
+        return numbers.rng.integers(low, high, shape, endpoint=True)
+
+    return style
+
+
+def everywhere(number: Any) -> Style:
+    return lambda numbers, element, shape: number
+
+
+def _any_bits(numbers: Numbers, element: Attribute, shape: Sequence[int]) -> Any:
+    """Floats of any size, and integers of full width."""
+    if not is_float(element):
+        return numbers.rng.integers(-(2**63), 2**63 - 1, shape)
+    limits = ml_dtypes.finfo(dtype_of(element))
+    return numbers.rng.uniform(-2, 2, shape) * 2.0 ** numbers.rng.integers(
+        limits.minexp, limits.maxexp - 1, shape
+    )
+
+
+def _any_scale(numbers: Numbers, element: Attribute, shape: Sequence[int]) -> Any:
+    """All of about one size."""
+    if is_float(element):
+        return numbers.rng.standard_normal(shape) * 2.0 ** round(numbers.rng.normal(2, 7))
+    return _any_bits(numbers, element, shape) >> (63 - numbers.rng.integers(min(bit_width(element), 64)))
+
+
+def _small(numbers: Numbers, element: Attribute, shape: Sequence[int]) -> Any:
+    """Many are equal, and floats are whole or halves."""
+    reach = numbers.pick((1, 2, 4, 9, 40))
+    drawn = numbers.rng.integers(-reach * numbers.rng.integers(2), reach, shape, endpoint=True)
+    return drawn / numbers.pick((1, 2)) if is_float(element) else drawn
+
+
+def _far_from_zero(numbers: Numbers, element: Attribute, shape: Sequence[int]) -> Any:
+    centre = numbers.pick((-1, 1)) * 10 ** numbers.rng.integers(1, 5)
+    return centre + between(-9, 9)(numbers, element, shape)
+
+
+def _few_edges(numbers: Numbers, element: Attribute, shape: Sequence[int]) -> Any:
+    plain = stored(between(0, 9)(numbers, element, shape), element)
+    return np.where(numbers.rng.random(shape) * plain.size < 2, numbers.edge(element, shape), plain)
+
+
+def _two_edges(numbers: Numbers, element: Attribute, shape: Sequence[int]) -> Any:
+    return numbers.edge(element, [2])[numbers.rng.integers(0, 2, shape)]
+
+
+def _from_constants(numbers: Numbers, element: Attribute, shape: Sequence[int]) -> Any:
+    """What makes a sum or a product of the program's meet another constant, or the end of its type."""
+    ends = [] if is_float(element) else integer_range(bit_width(element))
+    a, b = (numbers.pick(choices or [1]) for choices in ([*numbers.constants, *ends], numbers.constants))
+    number = numbers.pick([a + b, a - b, a * b, (a / b if is_float(element) else a // b) if b else a])
+    if is_float(element):
+        return float(number)
+    return np.array(
+        int(np.clip(number, -1e38, 1e38) if isinstance(number, float) else number)
+        + int(numbers.rng.integers(-1, 2)),
+        object,
+    )
+
+
+ORDINARY = [
+    between(*ends, positive=sign) for ends in ((-100, 100), (1, 7), (0, 2), (0, 0)) for sign in (False, True)
+]
+"""The widest shows the most. The narrower ones suit divisors, shifts and indices."""
+
+UNUSUAL: list[Style] = [
+    Numbers.edge,
+    _any_scale,
+    _small,
+    _few_edges,
+    _any_bits,
+    _two_edges,
+    _far_from_zero,
+    _from_constants,
+    lambda numbers, element, shape: numbers.edge(element),
+]

@@ -1,0 +1,54 @@
+"""Arguments as Python that gives them again, bit for bit."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from mlirnb.dialects.elements import Array
+
+MOST_LISTED, MOST_EXCEPTIONS = 64, 4
+
+
+def _number(number: Any) -> str:
+    if np.asarray(number).dtype.kind in "biu":
+        return str(number)
+    if not np.isfinite(number):
+        return "np.nan" if number != number else "np.inf" if number > 0 else "-np.inf"
+    shortest = (float(f"{float(number):.{digits}g}") for digits in range(1, 18))
+    return repr(next(x for x in shortest if np.array(x).astype(number.dtype) == number))
+
+
+def _listed(array: Array) -> str:
+    return f"[{', '.join(map(_listed, array))}]" if array.ndim else _number(array[()])
+
+
+def _array(array: Array) -> str | None:
+    name = array.dtype.name
+    if not array.size:
+        return f'np.zeros({array.shape}, "{name}")'
+    if array.size > 1 and array.tobytes() == array.flat[0].tobytes() * array.size:
+        return f'np.full({array.shape}, {_number(array.flat[0])}, "{name}")'
+    if array.size <= MOST_LISTED:
+        return f'np.array({_listed(array)}, "{name}")'
+    places = np.flatnonzero(np.ascontiguousarray(array).view(f"u{array.itemsize}"))
+    if len(places) > MOST_EXCEPTIONS:
+        return None
+    entries = ", ".join(f"{place}: {_number(array.flat[place])}" for place in places)
+    return f'np.array([{{{entries}}}.get(i, 0) for i in range({array.size})], "{name}").reshape{array.shape}'
+
+
+def as_python(arguments: Sequence[Any]) -> list[str] | None:
+    """`None` if they are too many numbers to read."""
+    texts: list[str] = []
+    for position, argument in enumerate(arguments):
+        if not isinstance(argument, np.ndarray):
+            texts.append(repr(argument))
+        elif (first := next(i for i, x in enumerate(arguments) if x is argument)) < position:
+            texts[first] = texts[first] if texts[first].startswith("x") else f"(x{first} := {texts[first]})"
+            texts.append(f"x{first}")
+        elif (text := _array(argument)) is None:
+            return None
+        else:
+            texts.append(text if argument.flags.c_contiguous else f"np.repeat({text}, 2, -1)[..., ::2]")
+    return texts

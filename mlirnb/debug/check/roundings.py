@@ -1,0 +1,206 @@
+"""How much each op on floats leaves open. A step may round otherwise, reorder a sum, or use another libm."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from math import inf, prod
+from typing import Any
+
+import ml_dtypes
+from xdsl.dialects import func
+from xdsl.dialects.builtin import bf16, f32
+from xdsl.ir import Attribute, BlockArgument, Operation, SSAValue
+
+from mlirnb.dialects import linalg
+from mlirnb.dialects.arithmetic import flags_of
+from mlirnb.dialects.elements import constant_of, integers
+from mlirnb.dialects.jitter import Noise, SumNoise, root
+from mlirnb.dialects.types import Typed, bit_width, dtype_of, element_of, is_float, is_memref, rank_of
+from mlirnb.dialects.vector.rules import combining_kind
+
+
+def _names(dialect: str, names: str) -> set[str]:
+    return {f"{dialect}.{name}" for name in names.split()}
+
+
+SUMS = {"arith.addf", "arith.subf", "math.fma", "vector.fma", "tosa.add", "tosa.sub"}
+PRODUCTS = {"arith.mulf", "tosa.mul"}
+STEEP = _names("math", "exp exp2 expm1 sin cos tan sinh cosh erfc sincos") | _names(
+    "tosa", "exp sin cos sigmoid"
+)
+"""These are computed from a reduced argument, whose own rounding they magnify."""
+POWERS = {"math.powf", "math.fpowi", "tosa.pow"}
+FUNCTIONS = {
+    "arith.divf",
+    *_names("math", "acos acosh asin asinh atan atan2 atanh cbrt erf log log10 log1p log2 rsqrt sqrt tanh"),
+    *_names("tosa", "erf log reciprocal rsqrt tanh"),
+    *STEEP,
+    *POWERS,
+}
+EITHER_ZERO = {
+    *_names("arith", "maxnumf minnumf"),
+    "math.clampf",
+    *_names("tosa", "maximum minimum clamp reduce_max reduce_min max_pool2d"),
+}
+"""Their definitions do not say which of two zeros is the greater."""
+
+ULPS = 8
+"""How far off an f32 or f64 may be. A half gets one, since it is computed in f32 and rounded once."""
+UNKNOWN_TERMS = 16
+"""What a loop's sum or product is taken to have, where only overflow is in question."""
+
+
+@dataclass(frozen=True)
+class Leeway:
+    operands: dict[int, Noise] = field(default_factory=dict)
+    """By position."""
+    result: Noise | None = None
+    sized_by: int | None = None
+    """The operand whose shape says how many terms are combined."""
+
+
+def _limits(typed: Typed) -> Any:
+    return ml_dtypes.finfo(dtype_of(typed))
+
+
+def _spread(typed: Typed) -> float:
+    return float(_limits(typed).eps) * (ULPS if bit_width(typed) >= 32 else 1)
+
+
+def _rounding(typed: Typed) -> Noise:
+    return Noise(_spread(typed), float(_limits(typed).smallest_normal))
+
+
+def rounds_on_purpose(op: Operation) -> bool:
+    """Whether it adds a constant so large that the sum is a whole number, which is a common way to round."""
+    if op.name not in ("arith.addf", "arith.subf"):
+        return False
+    whole, constants = 1 / float(_limits(op.results[0]).eps), map(constant_of, op.operands)
+    return any(x is not None and x.size and whole <= abs(float(x.flat[0])) <= 2 * whole for x in constants)
+
+
+def _is_carried(value: SSAValue, op: Operation) -> bool:
+    """Whether `value` may be what `op` gave in the iteration before."""
+    if isinstance(value, BlockArgument):
+        holder = value.block.parent_op()
+        if isinstance(holder, linalg.StructuredOp):
+            return value.index >= len(linalg.Structured.of(holder).inputs)
+        return not isinstance(holder, func.FuncOp) or value.block is not holder.body.first_block
+    buffers = set(filter(is_memref, value.owner.operands))  # pyright: ignore
+    return any(buffers.intersection(use.operation.operands) for use in op.results[0].uses)
+
+
+def _may_be_reordered(op: Operation) -> bool:
+    terms = op.operands[2:] if op.name.endswith("fma") else op.operands[:2]
+    if "reassoc" in flags_of(op) or any(_is_carried(term, op) for term in terms):
+        return True
+    neighbours = [*(term.owner for term in terms), *(use.operation for use in op.results[0].uses)]
+    return op.name in SUMS and any(getattr(other, "name", "") in SUMS for other in neighbours)
+
+
+def _sum_or_product(op: Operation) -> Leeway:
+    result = op.results[0]
+    limits, rounding = _limits(result), _rounding(result)
+    if not _may_be_reordered(op):
+        # An f64 may have lost its last bits already, so it counts as exact only if it is short.
+        exact = replace(rounding, spare_bits=52 - min(limits.nmant, 26))
+        return Leeway({0: exact} if op.name.endswith("fma") else {}, exact)
+    if op.name in PRODUCTS:
+        ends = (root(float(end), UNKNOWN_TERMS) for end in (limits.smallest_normal, limits.max))
+        return Leeway(dict.fromkeys(range(2), Noise(rounding.spread, *ends)), rounding)
+    # In another order, terms that cancel here may not. So the error goes by the terms, and not by their sum.
+    term = Noise(rounding.spread, most=float(limits.max) / UNKNOWN_TERMS)
+    return Leeway(dict.fromkeys(range(len(op.operands)), term), Noise(least=rounding.least, most=term.most))
+
+
+@dataclass(frozen=True)
+class _Terms:
+    """Of an op on whole arrays."""
+
+    operands: Sequence[int]
+    sized_by: int
+    dimensions: Sequence[int]
+    factors: int | None = 1
+    each: int = 1
+
+
+def _terms_of(op: Any) -> _Terms | None:
+    rank = rank_of(op.operands[0]) if op.operands else 0
+    match op.name.partition("."):
+        case "tosa", _, "reduce_sum" | "reduce_product":
+            return _Terms([0], 0, [op.axis_number], 1 if "sum" in op.name else None)
+        case "tosa", _, "matmul":
+            return _Terms([0, 1], 0, [2], 2)
+        case "tosa", _, "conv2d" | "conv3d" | "transpose_conv2d":
+            return _Terms([0, 1, 2], 1, range(1, rank), 2)
+        case "tosa", _, "depthwise_conv2d":
+            return _Terms([0, 1, 2], 1, [0, 1], 2)
+        case "tosa", _, "avg_pool2d":
+            return _Terms([0], 0, [], each=prod(op.integers("kernel")))
+        case "tosa", _, "resize" if op.choice("mode") == "BILINEAR":
+            return _Terms([0], 0, [], each=4)
+        case "tosa", _, "fft2d" | "rfft2d":
+            return _Terms(range(len(op.operands)), 0, [1, 2], each=4)
+        case "linalg", _, "softmax" if op.results:
+            return _Terms([0], 0, [op.dimension.value.data])
+        case "vector", _, "reduction" | "multi_reduction" | "scan" if combining_kind(op) in ("add", "mul"):
+            along = integers(op, "reduction_dims") if "multi" in op.name else range(rank)
+            return _Terms(range(len(op.operands)), 0, along, 1 if combining_kind(op) == "add" else None)
+        case "vector", _, "contract" | "outerproduct":
+            return _Terms(range(len(op.operands)), 0, range(rank) if "contract" in op.name else [], 2)
+    return None
+
+
+def _accumulator(op: Any) -> Attribute:
+    if "acc_type" in op.properties:
+        return op.properties["acc_type"]
+    return (
+        f32
+        if op.name.startswith("tosa.") and element_of(op.results[0]) == bf16
+        else element_of(op.results[0])
+    )
+
+
+def _of_many_terms(op: Operation, terms: _Terms) -> Leeway:
+    accumulator = _accumulator(op)
+    limits, rounding = _limits(accumulator), _rounding(op.results[0])
+    counted = SumNoise(dimensions=terms.dimensions, terms=terms.each, per_term=_spread(accumulator))
+    least = 0 if terms.factors else float(limits.smallest_normal)
+    operand = replace(
+        counted, spread=rounding.spread, least=least, most=float(limits.max), factors=terms.factors
+    )
+    result = replace(counted, spread=rounding.spread, least=rounding.least, most=inf, drifts=True)
+    # TOSA does not say at which zero a sum starts.
+    result = replace(result, either_zero=op.name.startswith("tosa."))
+    return Leeway(dict.fromkeys(terms.operands, operand), result, terms.sized_by)
+
+
+def of_function(typed: Typed, name: str) -> Leeway:
+    rounding = _rounding(typed)
+    if name in POWERS and bit_width(typed) >= 32:  # As exp(y log x), the error grows with the exponent.
+        return Leeway(result=replace(rounding, spread=rounding.spread * ULPS))
+    return Leeway({0: Noise(float(_limits(typed).eps))} if name in STEEP else {}, rounding)
+
+
+def _of_arithmetic(op: Operation) -> Leeway:
+    if op.name in SUMS or op.name in PRODUCTS:
+        return Leeway() if rounds_on_purpose(op) else _sum_or_product(op)
+    if op.name in FUNCTIONS:
+        return of_function(op.results[0], op.name)
+    if op.name == "arith.truncf" and "contract" in flags_of(op):
+        return Leeway(result=_rounding(op.results[0]))
+    terms = _terms_of(op)
+    return _of_many_terms(op, terms) if terms else Leeway()
+
+
+def leeway_of(op: Operation) -> Leeway:
+    if not op.results or not is_float(op.results[0]) or dtype_of(op.results[0]) is None:
+        return Leeway()
+    leeway, ignores_zeros = _of_arithmetic(op), "nsz" in flags_of(op)
+    is_reduction = op.name in ("vector.reduction", "vector.multi_reduction")
+    if ignores_zeros or op.name in EITHER_ZERO or (is_reduction and combining_kind(op).endswith("numf")):
+        leeway = replace(leeway, result=replace(leeway.result or Noise(), either_zero=True))
+    if ignores_zeros:
+        floats = (position for position, value in enumerate(op.operands) if is_float(value))
+        operands = {i: replace(leeway.operands.get(i, Noise()), either_zero=True) for i in floats}
+        leeway = replace(leeway, operands=operands)
+    return leeway

@@ -1,0 +1,89 @@
+"""The states of a trace, ready to run."""
+
+from __future__ import annotations
+
+from functools import cached_property, lru_cache
+
+from xdsl.dialects.builtin import ModuleOp
+
+from mlirnb.debug.check.behaviour import CannotRun
+from mlirnb.debug.check.made_up import MadeUp
+from mlirnb.debug.check.numbers import Numbers
+from mlirnb.debug.check.running import CompiledState, Setting, State, WideState
+from mlirnb.debug.check.symbols import Changes, is_defined, symbols_of
+from mlirnb.errors import ParseError, RunError
+from mlirnb.execution.boundary import find_entry
+from mlirnb.execution.library import Functions, Library
+from mlirnb.module import Module
+from mlirnb.trace import Trace
+
+KEPT = 32
+
+
+def _op_of(module: Module) -> ModuleOp:
+    try:
+        return module._op
+    except ParseError as error:
+        raise CannotRun(str(error).partition("\n")[0]) from None
+
+
+class States:
+    """They are numbered from 0, the input, to `len(trace)`. One further stands for the last one, compiled."""
+
+    def __init__(self, trace: Trace, start: int, entry: str | None, library: Functions | None) -> None:
+        """`start` is the state that the others are held to. Raises `CannotRun` if it is unreadable or empty."""
+        self.trace, self.start, self.last = trace, start, len(trace)
+        self._module = module = _op_of(trace._state(start))
+        self.symbols = symbols_of(module)
+        if not any(map(is_defined, self.symbols.values())):
+            raise CannotRun("it defines no function")
+        self.ends = [span.steps.stop for span in trace._recording.passes() if span.steps.stop > start]
+        """The states after each pass."""
+        self.chosen = None if entry is None else self.name_of(entry)
+        supplied = Library(library)
+        made_up = MadeUp(self.symbols, supplied, Numbers([module], 0))
+        self.setting = Setting(supplied, made_up, self.symbols, self._default())
+        self._numbered = lru_cache(KEPT)(self._make)
+
+    def name_of(self, entry: str | None) -> str:
+        function = find_entry(self._module, entry)
+        return next(name for name, op in self.symbols.items() if op is function)
+
+    def _default(self) -> str | None:
+        try:
+            return self.name_of(None)
+        except RunError:
+            return None
+
+    def of(self, module: Module) -> State:
+        return State(_op_of(module), self.setting)
+
+    def _make(self, number: int) -> State:
+        if number <= self.last:
+            return self.of(self.trace._state(number))
+        return CompiledState(self.trace._state(self.last), self.setting)
+
+    def __getitem__(self, number: int) -> State:
+        return self.first if number == self.start else self._numbered(number)
+
+    @cached_property
+    def first(self) -> State:
+        return State(self._module, self.setting)
+
+    @cached_property
+    def wide(self) -> WideState:
+        return WideState(self._module, self.setting)
+
+    @cached_property
+    def last_read(self) -> State:
+        """The last that mlirnb can read."""
+        for number in reversed(self.ends):
+            try:
+                return self[number]
+            except CannotRun:
+                continue
+        return self.first
+
+    @cached_property
+    def changes(self) -> Changes:
+        return Changes.between(self.symbols, self.last_read.symbols)

@@ -1,0 +1,82 @@
+"""A module's functions and globals: which of them a pipeline changed, and through which to run those."""
+
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from xdsl.dialects import func
+from xdsl.dialects.builtin import ModuleOp, StringAttr
+from xdsl.ir import Operation
+
+from mlirnb.execution.boundary import is_public
+from mlirnb.ir.names import defined_values, op_name
+from mlirnb.ir.verifier import referenced_symbol
+
+
+def _named(module: Operation, scope: str) -> Iterator[tuple[str, Operation]]:
+    unnamed = 0
+    for op in module.regions[0].ops:
+        name = op.properties.get("sym_name", op.attributes.get("sym_name"))
+        if isinstance(op, ModuleOp):
+            unnamed += name is None
+            yield from _named(op, f"{scope}{getattr(name, 'data', unnamed)}::")
+        elif isinstance(name, StringAttr):
+            yield scope + name.data, op
+
+
+def symbols_of(module: ModuleOp) -> dict[str, Operation]:
+    """By name. In a nested module that is `outer::name`."""
+    return dict(_named(module, ""))
+
+
+def is_defined(op: object) -> bool:
+    return isinstance(op, func.FuncOp) and not op.is_declaration
+
+
+def _structure(root: Operation) -> list[Hashable]:
+    """All but names and locations."""
+    ops = list(root.walk())
+    parts = (x for op in ops for x in (*defined_values(op), *(b for r in op.regions for b in r.blocks)))
+    numbers: dict[Any, int] = {part: number for number, part in enumerate(parts)}
+    return [
+        (
+            (op_name(op), op.properties, op.attributes, numbers.get(op.parent) if op is not root else None),
+            [numbers.get(part) for part in (*op.operands, *op.successors)],
+            [value.type for value in defined_values(op)],
+        )
+        for op in ops
+    ]  # pyright: ignore
+
+
+def _used_by(name: str, op: Operation) -> set[str]:
+    scope = name.removesuffix(name.rpartition("::")[2])
+    return {scope + used for inner in op.walk() if (used := referenced_symbol(inner.name, inner.properties))}
+
+
+@dataclass(frozen=True)
+class Changes:
+    changed: list[str]
+    """The functions whose own text differs, or that are gone though others could call them."""
+    affected: list[str]
+    """Those, and the functions that use anything that differs."""
+    called: set[str]
+    """The private functions that others call. A pass may fit such a function to its callers."""
+
+    @staticmethod
+    def between(first: Mapping[str, Operation], last: Mapping[str, Operation]) -> "Changes":
+        uses = {name: _used_by(name, op) - {name} for name, op in first.items()}
+        differing = {n for n, op in first.items() if n not in last or _structure(op) != _structure(last[n])}
+        reached, news = set(differing), differing
+        while news := {name for name, used in uses.items() if used & news} - reached:
+            reached |= news
+        private = {name for name, op in first.items() if not is_public(op)}
+        with_code = [
+            name
+            for name, op in first.items()
+            if any(region.blocks for region in op.regions) and (name in last or name not in private)
+        ]
+        return Changes(
+            [name for name in with_code if name in differing],
+            [name for name in with_code if name in reached],
+            private & set().union(*uses.values()),
+        )

@@ -1,0 +1,81 @@
+"""Where an op on numbers gives poison: it broke a promise in its flags, or has no result for its operands."""
+
+from collections.abc import Callable, Sequence
+from functools import reduce
+from typing import Any
+
+import numpy as np
+from xdsl.ir import Operation
+
+from mlirnb.dialects.arithmetic import INDEX_TWINS, flags_of
+from mlirnb.dialects.types import bit_width, integer_range, is_float
+from mlirnb.reference.numbers import signed, unsigned
+
+Rule = Callable[[Operation, Sequence[Any], Any], Any]
+"""Takes an op, its operands and its result, and says which elements of the result are poison."""
+
+UNBOUNDED = {
+    "arith.addi": lambda a, b: a + b,
+    "arith.subi": lambda a, b: a - b,
+    "arith.muli": lambda a, b: a * b,
+    "arith.shli": lambda a, b: a * 2 ** (b % 256),
+    "arith.trunci": lambda a: a,
+}
+"""What the ops that may wrap would give if integers had no width."""
+
+
+def _wraps(read: Callable[..., Any]) -> Rule:
+    def rule(op: Operation, operands: Sequence[Any], result: Any) -> Any:
+        is_small = bit_width(op.operands[0]) < 32 and op.name != "arith.shli"
+        numbers = (np.asarray(read(x, op.operands[0])).astype(int if is_small else object) for x in operands)
+        return UNBOUNDED[op.name](*numbers) != np.asarray(read(result, op.results[0])).astype(object)
+
+    return rule
+
+
+def _is_inexact(op: Operation, operands: Sequence[Any], result: Any) -> Any:
+    read = signed if op.name.endswith("si") else unsigned
+    a, b = (np.asarray(read(x, op.operands[0])).astype(object) for x in operands)
+    return a % (2 ** (b % 256) if "shr" in op.name else b) != 0
+
+
+def _meets(test: Callable[[Any], Any]) -> Rule:
+    def rule(op: Operation, operands: Sequence[Any], result: Any) -> Any:
+        pairs = zip([*operands, result], [*op.operands, op.results[0]])
+        return reduce(np.logical_or, (test(x) for x, value in pairs if is_float(value)))
+
+    return rule
+
+
+def _shifts_too_far(op: Operation, operands: Sequence[Any], result: Any) -> Any:
+    return unsigned(operands[1], op.results[0]) >= bit_width(op.results[0])
+
+
+def _does_not_fit(op: Operation, operands: Sequence[Any], result: Any) -> Any:
+    low, high = integer_range(bit_width(op.results[0]), unsigned=op.name == "arith.fptoui")
+    whole = np.trunc(np.asarray(operands[0]).astype(np.float64))
+    return ~((whole >= float(low)) & (whole < float(high + 1)))
+
+
+BY_FLAG: dict[str, Rule] = {
+    "nsw": _wraps(signed),
+    "nuw": _wraps(unsigned),
+    "exact": _is_inexact,
+    "nnan": _meets(np.isnan),
+    "ninf": _meets(np.isinf),
+}
+BY_NAME: dict[str, Rule] = {
+    **dict.fromkeys(("arith.shli", "arith.shrsi", "arith.shrui"), _shifts_too_far),
+    **dict.fromkeys(("arith.fptosi", "arith.fptoui"), _does_not_fit),
+    "ub.poison": lambda op, operands, result: np.True_,
+}
+
+
+def promises_of(op: Operation) -> list[str]:
+    """The flags of `op` that give poison when they are broken."""
+    return sorted(flags_of(op) & BY_FLAG.keys())
+
+
+def rules_for(op: Operation) -> list[Rule]:
+    own = BY_NAME.get(INDEX_TWINS.get(op.name, op.name))
+    return [BY_FLAG[flag] for flag in promises_of(op)] + ([own] if own else [])

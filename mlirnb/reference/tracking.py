@@ -1,0 +1,257 @@
+"""An interpreter that follows poison and unwritten memory. Each op takes one of three ways:
+
+- An op on numbers gives poison where an operand is poison, or where one of its own rules says so.
+- An op that moves elements runs again, on their shadows.
+- Anything else, a compiled loop included, runs twice with other junk in the undefined elements. Whatever comes out
+  differently depended on them.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial, reduce
+from typing import Any
+
+import numpy as np
+from xdsl.dialects import func
+from xdsl.ir import Operation, SSAValue
+
+from mlirnb.dialects.arithmetic import flags_of
+from mlirnb.dialects.elements import Array
+from mlirnb.dialects.labels import name_of
+from mlirnb.dialects.libm import declared_function
+from mlirnb.dialects.types import is_float, is_memref, rank_of
+from mlirnb.reference.allocation import as_bits
+from mlirnb.reference.interpreter import COMPLAINTS, Frame, failure
+from mlirnb.reference.limited import LimitedFrame, LimitedInterpreter
+from mlirnb.reference.ownership import memory_of
+from mlirnb.reference.poison import Rule, promises_of, rules_for
+from mlirnb.reference.printing import RUNNER
+from mlirnb.reference.semantics import IN_CONTEXT, SEMANTICS, expect
+from mlirnb.reference.shadows import Shadows
+
+ON_NUMBERS = ("arith.", "math.", "index.", "ub.", "vector.fma", "tosa.apply_scale")
+ON_INDICES = {f"affine.{name}" for name in "apply min max delinearize_index linearize_index".split()}
+DIVISIONS = ("div", "rem")
+
+
+# fmt: off
+MOVES: dict[str, Sequence[int]] = {name: positions for positions, names in {
+    (0,): "tensor.extract memref.load affine.load affine.vector_load vector.load vector.extract tensor.gather "
+          "vector.transfer_read tosa.gather bufferization.to_tensor bufferization.to_buffer bufferization.clone",
+    (0, 1): "tensor.insert tensor.insert_slice memref.store affine.store affine.vector_store vector.store memref.copy "
+            "vector.insert vector.transfer_write bufferization.materialize_in_destination",
+    (0, -1): "vector.maskedload vector.expandload vector.maskedstore vector.compressstore vector.gather vector.scatter",
+}.items() for name in names.split()}
+"""The operands whose elements an op moves. The others say where to, and must be defined."""
+# fmt: on
+
+DECIDES = {
+    **dict.fromkeys(("scf.if", "scf.index_switch", "cf.cond_br", "cf.switch", "cf.assert"), slice(1)),
+    **dict.fromkeys(("tosa.cond_if", "vector.mask"), slice(1)),
+    **dict.fromkeys(("affine.if", "affine.parallel", "tensor.generate"), slice(None)),
+    **dict.fromkeys(("tensor.pad", "memref.generic_atomic_rmw", "memref.realloc"), slice(1, None)),
+    "scf.for": slice(3),
+    "cf.br": slice(0),
+}
+"""The operands on which it depends what runs next."""
+
+UNWRITTEN = {"tensor.empty", "memref.alloc", "memref.alloca", "bufferization.alloc_tensor"}
+READS_NO_ELEMENT = {"tensor.dim", "tensor.rank", "tosa.dim", "bufferization.dealloc_tensor"}
+READS_BUFFERS = {"linalg.softmax", "memref.atomic_rmw"}
+"""Any other op that takes a buffer and is in no table gives a view of it, or tells where it lies."""
+
+
+def _moved_operands(op: Operation) -> list[int]:
+    padding = [1 + rank_of(op.operands[0])] if op.name == "vector.transfer_read" else []
+    return [position % len(op.operands) for position in MOVES[op.name]] + padding
+
+
+def _differs(first: Array, second: Array) -> Array:
+    return first != second if first.dtype == object else as_bits(first) != as_bits(second)
+
+
+@dataclass
+class TrackingInterpreter(LimitedInterpreter):
+    shadows: Shadows = field(default_factory=Shadows)
+    rules: dict[Operation, list[Rule]] = field(default_factory=dict)
+    """Runs of one module can share this."""
+    printed_undefined: bool = False
+
+    def new_frame(self) -> Frame:
+        return TrackingFrame(self)
+
+    def call_declared(self, function: func.FuncOp, arguments: Sequence[Any]) -> Sequence[Any]:
+        if function.sym_name.data in self.stand_ins or not (masks := self.masks(arguments)):
+            return super().call_declared(function, arguments)
+        call = self.library(function)
+        if function.sym_name.data in RUNNER:
+            self.printed_undefined = True
+            return call(*arguments)
+        if declared_function(function):
+            return [self.shadows.marked(x, reduce(np.logical_or, masks)) for x in call(*arguments)]
+        return self.twice(call, function.function_type.inputs.data, arguments)
+
+    def masks(self, values: Sequence[Any]) -> list[Array]:
+        """Of those that have undefined elements."""
+        return [mask for mask in map(self.shadows.undefined, values) if mask is not None]
+
+    def twice(
+        self, call: Callable[..., Sequence[Any]], typed: Sequence[Any], values: Sequence[Any]
+    ) -> list[Any]:
+        if not self.masks(values):
+            return list(call(*values))
+        buffers = [x for x, type_ in zip(values, typed) if is_memref(type_) and x.flags.writeable]
+        originals, outcomes = list(map(np.copy, buffers)), []
+        for variant in range(2):
+            for buffer, original in zip(buffers, originals):
+                buffer[...] = original
+            for value in values:
+                self.shadows.scramble(value, variant)
+            outcomes.append([np.array(x) for x in (*buffers, *call(*values))])
+        differences = list(map(_differs, *outcomes))
+        for buffer, differs in zip(buffers, differences):
+            self.shadows.of(buffer)[...] = differs
+        return list(map(self.shadows.marked, outcomes[1], differences))[len(buffers) :]
+
+
+class TrackingFrame(LimitedFrame):
+    def __init__(self, interpreter: TrackingInterpreter) -> None:
+        super().__init__(interpreter)
+        self._shadows = interpreter.shadows
+
+    def take(self, array: Array, place: Any) -> Any:
+        shadow = self._shadows.find(array)
+        return self._shadows.marked(array[place], None if shadow is None else shadow[place])
+
+    def put(self, array: Array, place: Any, elements: Any) -> None:
+        array[place] = elements
+        if (undefined := self._shadows.undefined(elements)) is not None:
+            self._shadows.of(array)[place] = undefined
+        elif (shadow := self._shadows.find(array)) is not None:
+            shadow[place] = 0
+
+    def duplicate(self, array: Any) -> Array:
+        return self._shadows.marked(super().duplicate(array), self._shadows.undefined(array))
+
+    def depends_on(self, array: Array, elements: Any) -> None:
+        if (undefined := self._shadows.undefined(elements)) is not None:
+            self._shadows.of(array)[np.broadcast_to(undefined, array.shape)] = 1
+
+    def branches_on(self, condition: Any) -> None:
+        expect(self._shadows.undefined(condition) is None, "its condition is poison, or was never written")
+
+    def watches(self, op: Operation) -> bool:
+        return bool(promises_of(op))
+
+    def _evaluate(self, op: Operation, **options: Any) -> Any:
+        try:
+            if op.name.startswith(ON_NUMBERS) or op.name in ON_INDICES:
+                return self._on_numbers(op)
+            if op.name in UNWRITTEN:
+                return self._unwritten(op)
+            if op.name in DECIDES or op.name in IN_CONTEXT:
+                return self._in_context(op)
+            if all(self._shadows.find(self[x]) is None for x in op.operands):
+                return super()._evaluate(op, **options)
+            if op.name in MOVES:
+                return self._moving(op, options)
+            return self._otherwise(op, options)
+        except COMPLAINTS as complaint:
+            raise failure(op, complaint) from None
+
+    def _require_defined(self, values: Sequence[SSAValue]) -> None:
+        for value in (value for value in values if not is_memref(value)):
+            is_defined = self._shadows.undefined(self[value]) is None
+            expect(is_defined, f"it depends on {name_of(value)}, which is poison or was never written")
+
+    def _on_numbers(self, op: Operation) -> Any:
+        operands, known = [self[x] for x in op.operands], self.interpreter.rules
+        if op.name == "arith.select":
+            masks = self._selected(op, *operands)
+        elif (masks := self.interpreter.masks(operands)) and not is_float(op.operands[0]):
+            self._require_defined(op.operands[1:] if any(word in op.name for word in DIVISIONS) else ())
+        outcome = super()._evaluate(op)
+        if op not in known:
+            known[op] = rules_for(op)
+        masks += [rule(op, operands, outcome[0] if len(op.results) > 1 else outcome) for rule in known[op]]
+        if "fastmath" in op.properties and "nsz" in flags_of(op) and type(outcome) is not list:
+            # Either sign is allowed, so a program that needs the usual one is wrong.
+            outcome = np.where(outcome == 0, -outcome, outcome) if is_float(op.results[0]) else outcome
+        if not masks:
+            return outcome
+        mark = partial(self._shadows.marked, undefined=reduce(np.logical_or, masks))
+        return list(map(mark, outcome)) if type(outcome) is list else mark(outcome)
+
+    def _selected(self, op: Operation, condition: Any, *choices: Any) -> list[Any]:
+        """The operand that is not chosen may be poison."""
+        if is_memref(op.results[0]):
+            self._require_defined(op.operands[:1])
+            return []
+        masks, shadows = self.interpreter.masks([condition]), list(map(self._shadows.undefined, choices))
+        if all(shadow is None for shadow in shadows):
+            return masks
+        return [*masks, np.where(condition, *(False if x is None else x for x in shadows))]
+
+    def _unwritten(self, op: Operation) -> Array:
+        fresh = super()._evaluate(op)
+        if not any(fresh is self[x] for x in op.operands):  # alloc_tensor may take a tensor to copy.
+            self._require_defined(op.operands)
+            self._shadows.of(fresh)[...] = 1
+        return fresh
+
+    def _in_context(self, op: Operation) -> Any:
+        self._require_defined(op.operands[DECIDES.get(op.name, slice(0))])
+        if op.name in ("affine.for", "scf.parallel", "scf.forall"):
+            self._require_defined(op.operands[: len(op.operands) - len(op.results)])
+        outcome = super()._evaluate(op)
+        if op.name == "memref.realloc":
+            self._shadows.of(outcome)[...] = 1
+            kept = slice(min(len(outcome), len(old := self[op.operands[0]])))
+            self.put(outcome, kept, old[kept])
+        return outcome
+
+    def _moving(self, op: Operation, options: dict[str, Any]) -> Any:
+        moved, shadows = _moved_operands(op), []
+        for position, value in enumerate(op.operands):
+            if position in moved:
+                shadows.append(self._shadow_to_move(value))
+            else:
+                self._require_defined([value])
+                shadows.append(self[value])
+        outcome = super()._evaluate(op, **options)
+        undefined = SEMANTICS[op.name](op, *shadows, **options)
+        if not op.results or self._is_view(op, outcome):
+            return outcome
+        if not is_memref(op.results[0]):
+            return self._shadows.marked(outcome, undefined)
+        self._shadows.of(outcome)[...] = undefined != 0  # In place, since its layout matters.
+        return outcome
+
+    def _shadow_to_move(self, value: SSAValue) -> Array:
+        if is_memref(value):
+            return self._shadows.of(self[value])
+        shadow = self._shadows.find(self[value])
+        return np.broadcast_to(np.uint8(0), np.shape(self[value])) if shadow is None else shadow
+
+    def _is_view(self, op: Operation, outcome: Any) -> bool:
+        """Then it shares the shadow too."""
+        arrays = (self[x] for x in op.operands if type(self[x]) is np.ndarray)
+        return type(outcome) is np.ndarray and any(memory_of(outcome) is memory_of(x) for x in arrays)
+
+    def _otherwise(self, op: Operation, options: dict[str, Any]) -> Any:
+        operands = [self[x] for x in op.operands]
+        if op.name == "vector.print":
+            self.interpreter.printed_undefined |= bool(self.interpreter.masks(operands))
+            return super()._evaluate(op)
+        if op.name in READS_NO_ELEMENT or (any(map(is_memref, op.operands)) and op.name not in READS_BUFFERS):
+            self._require_defined(op.operands[1:])
+            return super()._evaluate(op)
+        evaluate = partial(super()._evaluate, op, **options)
+        if op.name not in READS_BUFFERS and self._is_view(op, outcome := evaluate()):
+            self._require_defined(op.operands[1:])
+            return outcome
+
+        def results(*_: Any) -> Sequence[Any]:
+            return outcome if type(outcome := evaluate()) is list else [outcome] * len(op.results)
+
+        return self.interpreter.twice(results, op.operands, operands)
