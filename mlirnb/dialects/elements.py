@@ -1,4 +1,4 @@
-"""Constant data: `dense` and `dense_resource` attributes, to and from NumPy."""
+"""Constant data: `dense`, `sparse` and `dense_resource` attributes, to and from NumPy."""
 
 from collections.abc import Iterable
 from math import prod
@@ -41,6 +41,27 @@ class Blob(str):
     alignment: int = 1
 
 
+class Sparse(str):
+    """The text inside `sparse<…>`. xDSL has no such attribute, so this stands as the name of a resource.
+
+    Its zeros take no memory until something asks for the array.
+    """
+
+    offsets: NDArray[np.int64]
+    """Of each value, among all elements in row-major order."""
+    values: DenseIntOrFPElementsAttr
+
+    def spread_over(self, shape: tuple[int, ...]) -> Array | None:
+        if (values := to_array(self.values)) is None:
+            return None
+        flat = np.zeros(prod(shape), values.dtype)
+        # Of several values for one place, MLIR takes the first.
+        offsets, firsts = np.unique(self.offsets, return_index=True)
+        flat[offsets] = values[firsts]
+        flat.flags.writeable = False
+        return flat.reshape(shape)
+
+
 def stored_bytes(attribute: DenseIntOrFPElementsAttr | DenseResourceAttr) -> bytes | None:
     if isinstance(attribute, DenseIntOrFPElementsAttr):
         return attribute.data.data
@@ -59,6 +80,8 @@ def to_array(attribute: Attribute | None) -> Array | None:
             if isinstance(number, int)
             else np.array(number, dtype)
         )
+    if isinstance(attribute, DenseResourceAttr) and isinstance(attribute.resource_handle.data, Sparse):
+        return attribute.resource_handle.data.spread_over(shape_of(attribute.type))
     if not isinstance(attribute, (DenseIntOrFPElementsAttr, DenseResourceAttr)):
         return None
     data, dtype, shape = stored_bytes(attribute), dtype_of(attribute.type), shape_of(attribute.type)

@@ -17,6 +17,7 @@ from mlirnb.dialects.affine.text import read_map, read_set
 from mlirnb.dialects.elements import Blob, dense_from_bytes
 from mlirnb.dialects.types import is_static, is_vector, shape_of
 from mlirnb.dialects.verbatim import Verbatim, VerbatimType
+from mlirnb.errors import counted
 from mlirnb.ir.literals import from_hex, from_sparse
 from mlirnb.ir.printer import attribute_text
 from mlirnb.ir.source import Source
@@ -24,6 +25,7 @@ from mlirnb.ir.source import Source
 MOST_EXPANDED = 2**24
 """How many characters the aliases inside one alias may stand for. A few lines could otherwise fill all memory."""
 ALIAS_OR_STRING = re.compile(r'[#!][\w$-]+(?![\w.<$-])|"(?:[^"\\]|\\.)*"')
+COMMENT = re.compile(r"//.*")
 DEFINED_LATER = UnknownLoc()
 
 
@@ -185,16 +187,40 @@ class AttributeReader(Parser):
         return type_ or self._parse_dense_literal_type()
 
     def _parse_sparse(self, type_: Any) -> Attribute:
-        self.last_start, places, values = self.pos, [], []
+        position = self.last_start = self.pos
+        indices, indices_shape, digits, values, values_shape = [], None, None, [], [0]
         with self.in_angle_brackets():
             start = self.pos
             if self._current_token.kind != MLIRTokenKind.GREATER:
-                places, _ = self._parse_tensor_literal()
+                indices, indices_shape = self._parse_tensor_literal()
                 self.parse_punctuation(",")
-                values, _ = self._parse_tensor_literal()
-            text = " ".join(self.lexer.input.content[start : self.pos].split())
+                digits = self.parse_optional_str_literal()
+                values, values_shape = self._parse_tensor_literal() if digits is None else ([], [])
+            text = " ".join(COMMENT.sub("", self.lexer.input.content[start : self.pos]).split())
         type_ = self._parse_type_unless_known(type_)
-        return from_sparse(type_, [place.value for place in places], self._packed(values, type_), text)  # pyright: ignore
+        places = [] if indices_shape is None else self._places(indices, indices_shape, type_, position)
+        if values_shape not in ([], [len(places)]):
+            listed = counted(len(places), "place")
+            self.raise_error(
+                f"the indices name {listed}, but the values have the shape {values_shape}", position
+            )
+        row = builtin.TensorType(type_.element_type, [len(places)])
+        stored = dense_from_bytes(row, self._packed(values, row)) if digits is None else from_hex(row, digits)
+        return from_sparse(type_, places, stored, text)
+
+    def _places(self, literals: list[Any], shape: list[int], type_: Any, position: int) -> list[list[int]]:
+        """The indices of each value of a sparse constant. A lone number is the index in every dimension."""
+        for literal in literals:
+            if type(literal.value) is not int:
+                self.raise_error(f"an index must be an integer, not {literal.span.text}", literal.span)
+        indices, rank = [literal.value for literal in literals], len(shape_of(type_))
+        if not shape:
+            return [indices * rank]
+        if shape[1:] != [rank] and not len(shape) == rank == 1:
+            self.raise_error(
+                f"the indices have the shape {shape}, but {type_} needs rows of {rank}", position
+            )
+        return [indices[row * rank : (row + 1) * rank] for row in range(shape[0])]
 
     def parse_dense_int_or_fp_elements_attr(self, type: Any) -> Any:
         position = self.last_start = self.pos

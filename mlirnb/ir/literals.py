@@ -1,14 +1,14 @@
-"""The text of `dense<…>` constants. In hexadecimal, MLIR packs i1 as bits and i48 as six bytes."""
+"""The text of `dense<…>` and `sparse<…>` constants. In hexadecimal, MLIR packs i1 as bits and i48 as six bytes."""
 
 import zlib
 from math import prod
 from typing import Any
 
 import numpy as np
-from xdsl.dialects.builtin import BytesAttr, DenseIntOrFPElementsAttr, IntegerType
+from xdsl.dialects.builtin import DenseIntOrFPElementsAttr, DenseResourceAttr, IntegerType, StringAttr
 from xdsl.printer import Printer
 
-from mlirnb.dialects.elements import dense_from_bytes
+from mlirnb.dialects.elements import Sparse, dense_from_bytes
 from mlirnb.dialects.types import shape_of
 
 LONGEST_LIST = 100
@@ -27,7 +27,7 @@ def _sizes(element: Any) -> tuple[int, int]:
 def from_hex(type_: Any, text: str) -> DenseIntOrFPElementsAttr:
     """Raises `ValueError` unless `text` holds one element or all of them."""
     if not text.startswith("0x"):
-        raise ValueError("a string in a dense constant must start with 0x")
+        raise ValueError("a string in a constant must start with 0x")
     data, element, count = bytes.fromhex(text[2:]), type_.element_type, prod(shape_of(type_))
     stored, written = _sizes(element)
     if element == IntegerType(1) and len(data) in (1, (count + 7) // 8):
@@ -41,24 +41,27 @@ def from_hex(type_: Any, text: str) -> DenseIntOrFPElementsAttr:
     return dense_from_bytes(type_, data)
 
 
-class _Sparse(bytes):
-    """Every element of a `sparse<…>` constant, along with its text."""
-
-    text: str
-
-
-def from_sparse(type_: Any, places: list[int], values: bytes, text: str) -> DenseIntOrFPElementsAttr:
-    """`places` holds the indices of each value in turn. Raises `ValueError` if they do not fit."""
-    shape, size = shape_of(type_), type_.element_type.compile_time_size
+def from_sparse(
+    type_: Any, places: list[list[int]], values: DenseIntOrFPElementsAttr, text: str
+) -> DenseResourceAttr:
+    """`places` holds the indices of each value. Raises `ValueError` if they do not fit."""
+    shape, offsets = shape_of(type_), list[int]()
     if prod(shape) > LARGEST_SPARSE:
         raise ValueError(f"a sparse constant may have at most {LARGEST_SPARSE:,} elements")
-    elements = np.zeros(prod(shape), f"V{size}")
-    indices = np.reshape(
-        np.array(places * len(shape) if len(places) == 1 else places, int), (-1, len(shape) or 1)
-    )
-    elements[np.ravel_multi_index(tuple(indices.T), shape or (1,))] = np.frombuffer(values, elements.dtype)
-    (data := _Sparse(elements.tobytes())).text = text
-    return DenseIntOrFPElementsAttr(type_, BytesAttr(data))
+    strides = [prod(shape[d + 1 :]) for d in range(len(shape))]
+    for place in places:
+        if not all(0 <= index < size for index, size in zip(place, shape)):
+            raise ValueError(f"the index {place} lies outside {type_}")
+        offsets.append(sum(index * stride for index, stride in zip(place, strides)))
+    sparse = Sparse(text)
+    sparse.offsets, sparse.values = np.array(offsets, np.int64), values
+    return DenseResourceAttr(StringAttr(sparse), type_)
+
+
+def print_sparse(sparse: Sparse, printer: Printer, *, elide: bool) -> None:
+    if elide and (count := len(sparse.offsets)) > LONGEST_DISPLAYED:
+        return printer.print_string(f"sparse<…{count} values #{zlib.crc32(sparse.encode()):08x}…>")
+    return printer.print_string(f"sparse<{sparse}>")
 
 
 def _to_hex(attribute: Any) -> str:
@@ -72,8 +75,6 @@ def _to_hex(attribute: Any) -> str:
 
 def print_dense(attribute: Any, printer: Printer, *, elide: bool) -> None:
     data, size, count = attribute.data.data, attribute.type.element_type.compile_time_size, len(attribute)
-    if isinstance(data, _Sparse):
-        return printer.print_string(f"sparse<{data.text}>")
     if count > 1 and data[:size] == data[size : 2 * size] and data == data[:size] * count:
         count = 1
     printer.print_string("dense<")
@@ -86,4 +87,4 @@ def print_dense(attribute: Any, printer: Printer, *, elide: bool) -> None:
         printer.print_string(_to_hex(attribute))
     elif count:
         attribute._print_dense_list(attribute.get_values(), attribute.get_shape(), printer)
-    return printer.print_string(">")
+    printer.print_string(">")

@@ -22,10 +22,10 @@ from xdsl.traits import IsTerminator
 from mlirnb.dialects.affine.text import show_map, show_set
 from mlirnb.dialects.declaring import DECLARATIONS
 from mlirnb.dialects.declaring.notation import notation_of
-from mlirnb.dialects.elements import Blob
+from mlirnb.dialects.elements import Blob, Sparse
 from mlirnb.dialects.labels import name_of
 from mlirnb.dialects.syntax import SYNTAX
-from mlirnb.ir.literals import print_dense
+from mlirnb.ir.literals import print_dense, print_sparse
 from mlirnb.ir.names import block_name, op_name
 
 INDENT = "  "
@@ -161,6 +161,8 @@ class OutlinePrinter(Printer):
         if isinstance(attribute, DenseIntOrFPElementsAttr):
             return print_dense(attribute, self, elide=self._elide)
         handle = attribute.resource_handle.data
+        if isinstance(handle, Sparse):
+            return print_sparse(handle, self, elide=self._elide)
         if isinstance(handle, Blob) and handle.data is not None:
             self.blobs[handle] = handle
         with self.delimited("dense_resource<", ">"):
