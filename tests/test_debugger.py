@@ -79,6 +79,52 @@ def test_traces_part_where_they_differ(mlp, mlp_trace):
     assert shorter.compare(mlp.trace("lower-tosa")) is None
 
 
+def failing(message):
+    @mlirnb.pattern(on="arith.addi")
+    def fails(op, rewriter):
+        raise ValueError(message)
+
+    return fails
+
+
+def test_a_failed_trace_parts_from_one_with_the_same_steps():
+    whole, failed = TWICE.trace("cse"), TWICE.trace(["cse", failing("a < b")])
+    assert len(whole) == len(failed) == 1
+    parting = whole.compare(failed)
+    assert (parting.index, parting.our_error, parting.their_error) == (1, None, failed.error)
+    assert re.search("ended.*second trace failed here: .*a < b", repr(parting), re.DOTALL)
+    assert re.search("ended.*second trace failed here: .*a &lt; b", parting._repr_html_(), re.DOTALL)
+    assert "first trace failed here" in repr(failed.compare(whole))
+
+
+def test_two_failed_traces_each_say_why():
+    parting = TWICE.trace(["cse", failing("one")]).compare(TWICE.trace(["cse", failing("other")]))
+    for shown in (repr(parting), parting._repr_html_()):
+        assert re.search("Both traces failed at step 1.*first.*: one.*second.*: other", shown, re.DOTALL)
+
+
+def test_a_failure_after_the_traces_part_shows_too():
+    parting = TWICE.trace(["cse", failing("planted")]).compare(
+        TWICE.trace(swapping("arith.addi", "arith.subi"))
+    )
+    assert (parting.index, parting.ours.pass_name) == (0, "cse")
+    assert "first trace failed later" in repr(parting)
+    assert "first trace failed later" in parting._repr_html_()
+
+
+def test_no_view_takes_a_failed_trace_for_a_whole_one():
+    failed = TWICE.trace(["cse", failing("planted")])
+    with pytest.raises(mlirnb.PassError, match="planted"):
+        failed.benchmark(3, seconds=0)
+    assert "planted" in repr(failed.statistics())
+    assert "Where the pipeline failed" in repr(failed.explain("%c"))
+
+
+def test_a_pass_that_fails_is_not_one_with_no_rewrites(tmp_path):
+    with pytest.raises(mlirnb.PassError, match="missing-opt"):
+        TWICE.rewrites(mlirnb.external("cse", tool=tmp_path / "missing-opt"))
+
+
 def test_a_crash_shows_its_traceback():
     @mlirnb.pattern(on="arith.addi")
     def crashes(op, rewriter):

@@ -10,6 +10,7 @@ from xdsl.ir import Operation
 
 from mlirnb.dialects.labels import name_of
 from mlirnb.display.progress import Progress
+from mlirnb.errors import PassError
 from mlirnb.module import Module
 from mlirnb.rewrite import Pass, Pattern
 from mlirnb.rewrite.pipeline import Pipeline, resolve
@@ -45,12 +46,21 @@ def _rewrites_of(module: Module, pass_: Pass, at: str | None, progress: Progress
             return
 
 
+def _first_step(module: Module, pass_: Pass) -> list[Step]:
+    trace = module.trace(pass_)
+    if trace.error and not trace:
+        raise trace.error
+    return trace[:1]
+
+
 def rewrites(module: Module, pipeline: Pipeline, at: str | None) -> list[Step]:
     found: dict[tuple[str, str], Step] = {}
     with Progress() as progress:
         for pass_ in resolve(pipeline):
             # Someone else's pass offers no patterns to choose from, only what it does first.
-            steps = _rewrites_of(module, pass_, at, progress) if pass_.patterns() else module.trace(pass_)[:1]
+            steps = (
+                _rewrites_of(module, pass_, at, progress) if pass_.patterns() else _first_step(module, pass_)
+            )
             for step in steps:
                 found.setdefault((step.pattern, step.diff), step)
     return list(found.values())
@@ -58,18 +68,38 @@ def rewrites(module: Module, pipeline: Pipeline, at: str | None) -> list[Step]:
 
 @dataclass(frozen=True, repr=False)
 class Divergence:
-    """The first step at which two traces differ. A trace that has ended has `None`."""
+    """The first step at which two traces differ, or at which one failed. A trace that has ended has `None`."""
 
     index: int
     ours: Step | None
     theirs: Step | None
+    our_error: PassError | None = None
+    """Why that trace failed, here or later."""
+    their_error: PassError | None = None
+
+    @property
+    def _title(self) -> str:
+        if self.our_error and self.their_error and not (self.ours or self.theirs):
+            return f"Both traces failed at step {self.index}"
+        return f"The traces part at step {self.index}"
+
+    @property
+    def _sides(self) -> list[tuple[Step | None, str]]:
+        """Each trace's step, and what to say of its failure, if it failed."""
+        sides = [("first", self.ours, self.our_error), ("second", self.theirs, self.their_error)]
+        return [
+            (step, f"The {which} trace failed {'later' if step else 'here'}: {error}" if error else "")
+            for which, step, error in sides
+        ]
 
     def __repr__(self) -> str:
-        sides = (
-            f"{step!r}\n{step.diff}" if step else "(the trace has ended)\n"
-            for step in (self.ours, self.theirs)
-        )
-        return Text("\n".join([f"The traces part at step {self.index}.", *sides]))
+        lines = [f"{self._title}."]
+        for step, failure in self._sides:
+            if step:
+                lines.append(f"{step!r}\n{step.diff}")
+            if failure or not step:
+                lines.append(f"{failure or '(the trace has ended)'}\n")
+        return Text("\n".join(lines))
 
     def _repr_html_(self) -> str:
         from mlirnb.display.inspection import static_divergence
@@ -82,8 +112,10 @@ def divergence(ours: Trace, theirs: Trace) -> Divergence | None:
         """A diff elides large constants, so those are compared as well."""
         return step and (step.diff, [op.properties for op in step.added])
 
+    errors = ours.error, theirs.error
     same_start = str(ours._state(0)) == str(theirs._state(0))
     for index, (one, other) in enumerate(zip_longest(ours, theirs)):
         if not same_start or effect(one) != effect(other):
-            return Divergence(index, one, other)
-    return None if same_start else Divergence(0, None, None)
+            return Divergence(index, one, other, *errors)
+    # What a failed pipeline would have gone on to do is unknown, so it is alike to no other.
+    return None if same_start and not any(errors) else Divergence(len(ours), None, None, *errors)

@@ -29,4 +29,5 @@ def pattern_table(recording: Recording) -> Table[PatternCounts]:
     return Table(
         rows,
         {"pass": str, "pattern": str, "applied": "{:,}".format, "declined": "{:,}".format, "time": duration},
+        f"The pipeline failed, so these counts stop there: {recording.error}" if recording.error else "",
     )

@@ -100,13 +100,14 @@ class Story:
         fate = ", ".join(
             f"{count} {name}" for name, count in Counter(op.name for op in self.descendants).items()
         )
+        end = "Where the pipeline failed" if self._genealogy.recording.error else "In the end"
         return "\n".join(
             [
                 f"{self.op} comes from {source} at {', '.join(self.locations) or 'no known place'}",
                 *(f"  step {op.born - 1}: {steps[op.born - 1].pattern.name} made {op}" for op in made),
                 *(f"{r.pattern} in {r.pass_name} declined: {r.reason}" for r in self.refusals),
                 *(f"{steps[index].pattern.name} applied in step {index}" for index in self.rewritten_in),
-                f"In the end it is {fate or 'gone'}.",
+                f"{end} it is {fate or 'gone'}.",
             ]
         )
 

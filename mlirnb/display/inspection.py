@@ -83,12 +83,13 @@ def python_html(source: str) -> str:
 
 
 def static_divergence(divergence: Divergence) -> str:
-    sides = (
-        f'<div><div class="m-heading">{heading_html(*step._around)}</div>'
-        f'<div class="m-diff m-scroll">{diff_html(step._around[0].weave, step._around[1], 3)}</div></div>'
-        if step
-        else '<div class="m-notice">This trace has ended.</div>'
-        for step in (divergence.ours, divergence.theirs)
-    )
-    title = f'<div class="m-bar m-title">The traces part at step {divergence.index}</div>'
-    return styled(f'<div class="m-card">{title}<div class="m-sides">{"".join(sides)}</div></div>')
+    sides = ""
+    for step, failure in divergence._sides:
+        side = f'<div class="m-error"><pre>{escape(failure)}</pre></div>' if failure else ""
+        if step:
+            recording, index = step._around
+            side += f'<div class="m-heading">{heading_html(recording, index)}</div>'
+            side += f'<div class="m-diff m-scroll">{diff_html(recording.weave, index, 3)}</div>'
+        sides += f"<div>{side}</div>" if side else '<div class="m-notice">This trace has ended.</div>'
+    title = f'<div class="m-bar m-title">{divergence._title}</div>'
+    return styled(f'<div class="m-card">{title}<div class="m-sides">{sides}</div></div>')

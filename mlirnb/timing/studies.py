@@ -122,6 +122,8 @@ def sweep(
 
 def along(trace: Trace, args: Sequence[Any], seconds: float, flops: float | None) -> Report:
     """Each state is compiled as it stands, so what a pass has not yet scheduled runs as plain loops."""
+    if trace.error:
+        raise trace.error
     states = {"at the start": trace._state(0)}
     for span in trace._recording.passes():
         states[f"{span.name} (step {span.steps[-1]})"] = trace._state(span.steps.stop)
