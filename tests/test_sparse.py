@@ -1,5 +1,6 @@
 """`sparse<…>` constants, in each form that MLIR reads."""
 
+import re
 import tracemalloc
 
 import numpy as np
@@ -97,3 +98,14 @@ def test_zeros_take_no_memory_to_read_trace_or_print():
         tracemalloc.stop()
     with pytest.raises(mlirnb.ParseError, match="at most 67,108,864 elements"):
         returning("sparse<> : tensor<1000000x1000000xf64>")
+
+
+def test_an_unsigned_constant_turns_signless_when_lowered():
+    module = function(
+        "() -> tensor<2xui8>",
+        """%c = "tosa.const"() {values = sparse<[1], [200]> : tensor<2xui8>} : () -> tensor<2xui8>
+        return %c : tensor<2xui8>""",
+    ).apply("lower-tosa")
+    name = re.search(r"(%\w+) = arith.constant", str(module))[1]
+    assert module.constant(name).tolist() == [0, -56]
+    assert mlirnb.parse(str(module)).run().tolist() == [0, 200]

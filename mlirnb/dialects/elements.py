@@ -14,6 +14,7 @@ from xdsl.dialects.builtin import (
     DenseResourceAttr,
     FloatAttr,
     IntegerAttr,
+    TensorType,
 )
 from xdsl.ir import Attribute, Operation, OpResult, SSAValue
 
@@ -49,12 +50,14 @@ class Sparse(str):
 
     offsets: NDArray[np.int64]
     """Of each value, among all elements in row-major order."""
-    values: DenseIntOrFPElementsAttr
+    values: bytes
+    """As `dense` stores them. They have no type of their own, since a pass may retype the attribute."""
 
-    def spread_over(self, shape: tuple[int, ...]) -> Array | None:
-        if (values := to_array(self.values)) is None:
+    def spread_over(self, type_: Any) -> Array | None:
+        row = TensorType(type_.element_type, [len(self.offsets)])
+        if (values := to_array(dense_from_bytes(row, self.values))) is None:
             return None
-        flat = np.zeros(prod(shape), values.dtype)
+        flat = np.zeros(prod(shape := shape_of(type_)), values.dtype)
         # Of several values for one place, MLIR takes the first.
         offsets, firsts = np.unique(self.offsets, return_index=True)
         flat[offsets] = values[firsts]
@@ -81,7 +84,7 @@ def to_array(attribute: Attribute | None) -> Array | None:
             else np.array(number, dtype)
         )
     if isinstance(attribute, DenseResourceAttr) and isinstance(attribute.resource_handle.data, Sparse):
-        return attribute.resource_handle.data.spread_over(shape_of(attribute.type))
+        return attribute.resource_handle.data.spread_over(attribute.type)
     if not isinstance(attribute, (DenseIntOrFPElementsAttr, DenseResourceAttr)):
         return None
     data, dtype, shape = stored_bytes(attribute), dtype_of(attribute.type), shape_of(attribute.type)

@@ -54,7 +54,7 @@ def from_sparse(
             raise ValueError(f"the index {place} lies outside {type_}")
         offsets.append(sum(index * stride for index, stride in zip(place, strides)))
     sparse = Sparse(text)
-    sparse.offsets, sparse.values = np.array(offsets, np.int64), values
+    sparse.offsets, sparse.values = np.array(offsets, np.int64), values.data.data
     return DenseResourceAttr(StringAttr(sparse), type_)
 
 
