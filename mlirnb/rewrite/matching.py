@@ -55,12 +55,15 @@ class _Morphing:
         self.added: list[Operation] = []
         self.removed: list[Operation] = []
         self.content = cache(self._content)
+        self._numbers: dict[Hashable, int] = {}
 
     def _content(self, op: Operation) -> int:
+        """The same for ops that are alike. A hash would not do, since all float types have the same one."""
         inside = (
             self.content(inner) for region in op.regions for block in region.blocks for inner in block.ops
         )
-        return hash((_outline(op), frozenset(_said(op).items()), *inside))
+        key = _outline(op), frozenset(_said(op).items()), *inside
+        return self._numbers.setdefault(key, len(self._numbers))
 
     def _context(self, op: Operation) -> Hashable:
         """Tells apart the many ops that are alike, by what they use."""
