@@ -33,6 +33,9 @@ if TYPE_CHECKING:
     from mlirnb_widgets.explorer import Explorer
     from mlirnb_widgets.scheduler import Scheduler
 
+    from mlirnb.debug.accuracy import Errors
+    from mlirnb.debug.arguments import Quantization
+    from mlirnb.debug.values import Values
     from mlirnb.display.graph import Graph
     from mlirnb.execution.kernel import Kernel
     from mlirnb.timing.profiling import Profile
@@ -133,6 +136,32 @@ class Module:
     def run(self, *args: Any, entry: str | None = None, library: Functions | None = None) -> Any:
         """Executes the IR as it stands, in any mix of dialects. `library` supplies declared functions by name."""
         return self._program.run(args, entry, library)
+
+    def values(self, *args: Any, entry: str | None = None, library: Functions | None = None) -> Values:
+        """Every value of one run, by its printed name, on seeded arguments if none are given.
+
+        It displays as a table. The arguments are never written. A run that fails gives the values so far.
+        """
+        from mlirnb.debug.values import values
+
+        return values(self, args, entry, library)
+
+    def errors(
+        self,
+        original: Module,
+        *args: Any,
+        entry: str | None = None,
+        library: Functions | None = None,
+        quantization: Quantization | None = None,
+    ) -> Errors:
+        """How far this module's values are from those of `original`, op by op.
+
+        `args` are the original's, and are converted to this module's types. `quantization` gives the scale and
+        zero point of each that becomes an integer, by its position: `{0: (0.02, -3)}`.
+        """
+        from mlirnb.debug.accuracy import errors
+
+        return errors(self, original, args, entry, library, quantization or {})
 
     def compile(
         self, entry: str | None = None, threads: int | None = None, library: Functions | None = None

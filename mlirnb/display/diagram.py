@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from html import escape
 from math import atan2, degrees
-from typing import Any
+from typing import Any, NamedTuple
 
 import graphviz
 
@@ -31,6 +31,14 @@ POINTS_PER_INCH = 72
 LARGE = 200
 
 
+class Mark(NamedTuple):
+    """A line of text and a colour for the box that defines a value. Of several, the heaviest shows."""
+
+    text: str
+    colour: str | None
+    weight: float
+
+
 @dataclass
 class Box:
     """A node, or with `inside` a cluster."""
@@ -41,6 +49,12 @@ class Box:
     status: str = "kept"
     op: int | None = None
     inside: list[Box] = field(default_factory=list)
+    colour: str | None = None
+    """As `#rrggbb`, in place of its status's."""
+
+    @property
+    def colours(self) -> tuple[str, str]:
+        return (self.colour, f"{self.colour}70") if self.colour else COLOURS[self.status]
 
     @property
     def lines(self) -> list[tuple[str, int]]:
@@ -100,7 +114,7 @@ class Diagram:
 
 def _add_boxes(graph: Any, boxes: Sequence[Box], with_text: bool) -> None:
     for box in boxes:
-        (line, fill), (width, height) = COLOURS[box.status], box.text_size
+        (line, fill), (width, height) = box.colours, box.text_size
         label = graphviz.nohtml("\\n".join(graphviz.escape(text) for text, _ in box.lines) * with_text)
         if not box.inside:
             inches = {
@@ -128,7 +142,7 @@ def _numbers(text: str) -> list[float]:
 def _boxes_svg(placed: dict[str, Any], boxes: Sequence[Box]) -> Iterator[tuple[bool, str]]:
     """Graphviz's y runs upwards, so each is negated."""
     for box in boxes:
-        line, fill = COLOURS[box.status]
+        line, fill = box.colours
         if box.inside:
             left, bottom, right, top = _numbers(placed[f"cluster_{box.name}"]["bb"])
             x, anchor, fill = left + 7, "start", "none"
@@ -144,9 +158,11 @@ def _boxes_svg(placed: dict[str, Any], boxes: Sequence[Box]) -> Iterator[tuple[b
                 f'<text x="{x:.0f}" y="{baseline:.0f}" font-size="{size}" {look}>{escape(text)}</text>'
             )
         link = "" if box.op is None else f' data-op="{box.op}"'
+        kind = f"m-{'cluster' if box.inside else 'node'} m-{box.status}"
+        heat = f' m-heated" style="--m-heat:{box.colour}' if box.colour else ""
         yield (
             bool(box.inside),
-            f'<g class="m-{"cluster" if box.inside else "node"} m-{box.status}" text-anchor="{anchor}"{link}>'
+            f'<g class="{kind}{heat}" text-anchor="{anchor}"{link}>'
             f'<rect x="{left:.0f}" y="{-top:.0f}" width="{right - left:.0f}" height="{top - bottom:.0f}" rx="6" '
             f'stroke="{line}" fill="{fill}"/>{"".join(texts)}</g>',
         )

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from mlirnb.dialects.labels import Label
-from mlirnb.display.diagram import Arrow, Box, Diagram
+from mlirnb.display.diagram import Arrow, Box, Diagram, Mark
 from mlirnb.ir.records import OpRecord
 from mlirnb.rewrite.history import Weave
 from mlirnb.text import one_line, shortened
@@ -57,7 +57,9 @@ class Drawing:
         states: Sequence[int],
         ops: Mapping[OpRecord, str],
         stand_ins: Mapping[OpRecord, OpRecord],
+        marks: Mapping[Label | None, Mark] | None = None,
     ) -> None:
+        self._marks = marks or {}
         self._weave, self._states, self._ops, self._stand_ins = weave, states, ops, stand_ins
         self._children: dict[OpRecord | None, list[OpRecord]] = defaultdict(list)
         for op in sorted(ops, key=weave.numbers.__getitem__):
@@ -128,17 +130,23 @@ class Drawing:
 
     def _argument_boxes(self, function: OpRecord) -> list[Box]:
         return [
-            Box(name, ["argument"], _details([value]))
+            self._marked(Box(name, ["argument"], _details([value])), [value])
             for value, name in self._arguments.get(function, {}).items()
         ]
 
+    def _marked(self, box: Box, values: Sequence[Label]) -> Box:
+        if marks := [self._marks[value] for value in values if value in self._marks]:
+            mark = max(marks, key=lambda mark: mark.weight)
+            box.details, box.colour = [*box.details, mark.text], mark.colour
+        return box
+
     def _box(self, op: OpRecord) -> Box:
         name, status, number = self._name(op), self._ops[op], self._weave.numbers[op]
-        node = Box(name, _fitted(_title(op)), _details(op.results), status, number)
+        node = self._marked(Box(name, _fitted(_title(op)), _details(op.results), status, number), op.results)
         if op not in self._children:
             return node
         inside = [*self._argument_boxes(op), *map(self._box, self._children[op])]
         # An op with edges of its own gets a node at the top of its cluster, for them to end at.
-        if name in self._connected:
+        if name in self._connected or node.colour:
             return Box(name, [], [], status, number, [node, *inside])
         return Box(name, [" ".join(node.title)], [], status, number, inside)

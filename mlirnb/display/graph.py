@@ -1,13 +1,15 @@
 """Which ops a graph shows: those of a whole module, or those around one step's change."""
 
 from collections import Counter
+from collections.abc import Mapping
 from functools import cached_property
 from itertools import islice
 
 import graphviz
 
+from mlirnb.dialects.labels import Label
 from mlirnb.display import styled
-from mlirnb.display.diagram import Diagram
+from mlirnb.display.diagram import Diagram, Mark
 from mlirnb.display.drawing import Drawing, is_function
 from mlirnb.errors import Error
 from mlirnb.ir.records import OpRecord
@@ -17,13 +19,14 @@ COMFORTABLE_OPS, MOST_OPS = 400, 2000
 """Past the first, a module's regions are drawn closed. Past the second, laying it out takes minutes."""
 
 MOST_CHANGED, MOST_NEIGHBOURS, MOST_USERS = 26, 12, 3
+CONSTANTS = ("arith.constant", "tosa.const", "tosa.const_shape")
 
 
 class Graph:
     """A def-use graph: an edge runs from the op that defines a value to each op that uses it."""
 
-    def __init__(self, diagram: Diagram, size: int) -> None:
-        self._diagram, self._size = diagram, size
+    def __init__(self, diagram: Diagram, size: int, legend: str = "") -> None:
+        self._diagram, self._size, self._legend = diagram, size, legend
 
     @cached_property
     def dot(self) -> graphviz.Digraph:
@@ -39,6 +42,9 @@ class Graph:
         return f"<Graph of {self._size:,} ops>"
 
     def _repr_html_(self) -> str:
+        if self._legend:
+            bar = f'<div class="m-bar">{self._legend}</div>'
+            return styled(f'<div class="m-card">{bar}<div class="m-scroll m-graph">{self.svg}</div></div>')
         return styled(f'<div class="m-card m-scroll m-graph">{self.svg}</div>')
 
 
@@ -73,13 +79,17 @@ def _is_worth_drawing(op: OpRecord, weave: Weave) -> bool:
     return op.block is not None and op in weave.printed and not is_bare_terminator
 
 
-def module_graph(weave: Weave, depth: int | None) -> Graph:
-    depths = {op: _depth(op, 0) for op in weave.ops if _is_worth_drawing(op, weave)}
+def module_graph(
+    weave: Weave, depth: int | None, marks: Mapping[Label | None, Mark] | None = None, legend: str = ""
+) -> Graph:
+    """A graph with marks is about what is computed, so it leaves out the constants."""
+    drawn = (op for op in weave.ops if _is_worth_drawing(op, weave))
+    depths = {op: _depth(op, 0) for op in drawn if not (marks and op.name in CONSTANTS)}
     stand_ins = _closed(
         depths, _deepest_that_fits(depths, COMFORTABLE_OPS) if depth is None else max(depth, 0), 0
     )
     ops = {op: "kept" for op in depths if op not in stand_ins}
-    return Graph(Drawing(weave, [0], ops, stand_ins).diagram(), len(ops))
+    return Graph(Drawing(weave, [0], ops, stand_ins, marks).diagram(), len(ops), legend)
 
 
 def _is_scalar_constant(op: OpRecord) -> bool:

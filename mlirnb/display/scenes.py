@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from mlirnb.debug.stories import Genealogy, Story
-from mlirnb.display import inspection, steps
+from mlirnb.display import inspection, steps, values
 from mlirnb.display.verdicts import verdict_html
 from mlirnb.errors import Error
 
 if TYPE_CHECKING:
+    from mlirnb.debug.changes import StepValues
     from mlirnb.trace import Trace
 
 MARGIN = 25
@@ -60,6 +61,16 @@ class Scenes:
         genealogy = self._genealogy(scope)
         return inspection.story_html(Story(genealogy, genealogy.recording.weave.ops[op]), scope)
 
+    @cached_property
+    def _step_values(self) -> StepValues:
+        from mlirnb.debug.changes import StepValues
+
+        return StepValues(self._trace)
+
+    def values(self, index: int, op: int, is_patient: bool = False) -> str:
+        """The op's value before and after a step. This runs both states, so a saved page lacks it."""
+        return values.changes_html(self._step_values.changes(index, op, is_patient=is_patient))
+
     def source(self, index: int) -> str:
         return inspection.source_html(self._recording.steps[index].pattern)
 
@@ -74,9 +85,10 @@ class Scenes:
 
     def verdict(self) -> dict[str, Any]:
         """Of the last check."""
-        verdict = self._trace._verdict
-        return (
-            {}
-            if verdict is None
-            else {"step": verdict.step and verdict.step.index, "html": verdict_html(verdict)}
-        )
+        if (verdict := self._trace._verdict) is None:
+            return {}
+        return {
+            "step": verdict.step and verdict.step.index,
+            "status": getattr(verdict, "status", "tested" if verdict.ok else "wrong"),
+            "html": verdict_html(verdict),
+        }

@@ -17,7 +17,7 @@ def times(ratio: float) -> str:
     return f"{ratio:.{0 if ratio >= 100 else 1 if ratio >= 10 else 2}f}×" if ratio >= 0.1 else f"{ratio:.2g}×"
 
 
-def _axes(axes: Axes | None, height: float, caveat: str) -> Axes:
+def plain_axes(axes: Axes | None, height: float, caveat: str) -> Axes:
     if axes is None:
         from matplotlib import pyplot
 
@@ -35,7 +35,7 @@ def bars(
     caveat: str,
     axes: Axes | None,
 ) -> Axes:
-    axes, (labels, medians, _, highs) = _axes(axes, 1 + 0.36 * len(points), caveat), zip(*points)
+    axes, (labels, medians, _, highs) = plain_axes(axes, 1 + 0.36 * len(points), caveat), zip(*points)
     errors = list(zip(*((median - low, high - median) for _, median, low, high in points)))
     colours = ["#2da44e" if median == best(medians) else "#5b8fd6" for median in medians]
     drawn = axes.barh(
@@ -59,7 +59,7 @@ def curves(
     axes: Axes | None,
 ) -> Axes:
     """Over sizes, on logarithmic scales."""
-    axes = _axes(axes, 3.4, caveat)
+    axes = plain_axes(axes, 3.4, caveat)
     for label, points in lines.items():
         sizes, medians, lows, highs = zip(*points)
         (line,) = axes.loglog(sizes, medians, "o-", markersize=4, label=label.replace("$", r"\$"))

@@ -1,6 +1,7 @@
 // The stepper's front end. Python renders each step; this moves between them.
 
 const PLAY_INTERVAL_MS = 900;
+const VALUES_DELAY_MS = 350;
 const SMALLEST_GRAPH_SCALE = 0.64;
 
 const ICONS = {
@@ -47,7 +48,7 @@ const LAYOUT = `
       <span class="m-found"></span>
       <button type="button" class="m-button" data-panel="source" title="This pattern's Python">Source</button>
       <button type="button" class="m-button" data-panel="statistics" title="Counts and times of each pattern">Patterns</button>
-      <button type="button" class="m-button" data-panel="check" title="Which step changed the result?">Check</button>
+      <button type="button" class="m-button" data-panel="check" title="Which step changed the result?">Check<span class="m-status"></span></button>
     </div>
     <div class="m-panel m-scroll"></div>
   </div>`;
@@ -105,12 +106,13 @@ function asking(model) {
     });
 }
 
-// The panel below the step: an op's story, the pattern's source, the table of patterns, or a verdict.
+// The panel below the step: an op's story and values, the pattern's source, the table of patterns, or a verdict.
 function attachPanel(root, model, ask, go) {
   const panel = root.querySelector(".m-panel");
   let shown = null;
   let selected = null;
   let latest = 0;
+  let valuesTimer = null;
 
   async function show(name, answer) {
     const ticket = ++latest;
@@ -119,7 +121,27 @@ function attachPanel(root, model, ask, go) {
     for (const tab of root.querySelectorAll("[data-panel]")) tab.ariaPressed = tab.dataset.panel === name;
     if (name === "check") panel.innerHTML = '<div class="m-notice m-faint">Running the states…</div>';
     const html = await answer;
-    if (ticket === latest) panel.innerHTML = html;
+    if (ticket !== latest) return;
+    panel.innerHTML = html;
+    if (name === "story") showValues();
+  }
+
+  // Values take two runs, so they come after the story. While the user steps on, they wait.
+  function showValues({ isPatient = false, delay = 0 } = {}) {
+    if (!panel.querySelector(".m-story")) return;
+    const part = Object.assign(document.createElement("div"), { className: "m-op-values" });
+    const text = model.isSaved ? "A saved page cannot run the program. In a notebook, the op's values show here." : "Running…";
+    part.innerHTML = `<div class="m-notes m-faint">${text}</div>`;
+    panel.querySelector(".m-op-values")?.remove();
+    panel.append(part);
+    clearTimeout(valuesTimer);
+    if (model.isSaved) return;
+    valuesTimer = setTimeout(async () => {
+      if (!part.isConnected || selected === null) return;
+      const { index } = model.get("_frame");
+      part.innerHTML = await ask("values", index, Number(selected), isPatient);
+      part.dataset.index = index;
+    }, delay);
   }
 
   // The same op is marked in the text and in the graph.
@@ -142,6 +164,7 @@ function attachPanel(root, model, ask, go) {
   root.addEventListener("click", ({ target }) => {
     const { op, step, panel: name } = target.closest("[data-op], [data-step], [data-panel]")?.dataset ?? {};
     if (name || target.matches(".m-pattern")) toggle(name ?? "source");
+    else if (target.matches("[data-patient]")) showValues({ isPatient: true });
     else if (step) go(Number(step));
     else if (target.matches(".m-live .m-gap")) ask("more");
     else if (op && document.getSelection().isCollapsed) {
@@ -156,6 +179,7 @@ function attachPanel(root, model, ask, go) {
     follow(isSameScope) {
       if (shown === "source") show("source", contents.source());
       if (shown === "story" && !isSameScope) show(null, "");
+      if (shown === "story") showValues({ delay: VALUES_DELAY_MS });
       select(selected);
     },
   };
@@ -171,7 +195,7 @@ function attachSearch(root, model, ask, changed) {
     search.matches = matches;
     root.querySelector(".m-found").textContent = matches
       ? `${matches.length} matching step${matches.length === 1 ? "" : "s"}`
-      : "Click an op for its story.";
+      : `Click an op for its story${model.isSaved ? "" : " and its values"}.`;
     changed();
   }
 
@@ -226,6 +250,9 @@ function render({ model, el }) {
   }
 
   function showVerdict() {
+    const status = model.get("_verdict").status ?? "";
+    find('[data-panel="check"]').dataset.status = status;
+    find(".m-status").textContent = status && `: ${status}`;
     panel.showVerdict();
     showMarks();
   }

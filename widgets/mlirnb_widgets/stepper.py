@@ -16,7 +16,7 @@ from mlirnb_widgets import asset
 if TYPE_CHECKING:
     from mlirnb import Step, Trace
 
-QUESTIONS = ("labels", "story", "source", "statistics", "check")
+QUESTIONS = ("labels", "story", "values", "source", "statistics", "check")
 WIDEST_MARGIN = 400
 
 

@@ -1,0 +1,224 @@
+"""Which value of a variant stands for which value of its original, and on what evidence."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import ml_dtypes
+from xdsl.dialects.builtin import ArrayAttr, DenseArrayBase, IntegerAttr, SymbolRefAttr
+from xdsl.ir import Attribute, Operation, OpResult, SSAValue
+
+from mlirnb.debug.fitting import FEWEST_TO_FIT, Fit
+from mlirnb.debug.measures import Distance, is_whole
+from mlirnb.debug.resembling import Lookalikes
+from mlirnb.debug.values import UNWRITTEN, Value, Values
+from mlirnb.dialects.labels import label_of, name_of
+from mlirnb.dialects.types import is_memref, shape_of
+from mlirnb.ir.locations import show_position
+
+EVIDENCE = ("position", "provenance", "name", "structure", "cast", "location", "numbers")
+"""From the surest down. The last two look at the numbers, and so can only find a value that is nearly right."""
+
+CASTS = {
+    *(f"arith.{name}" for name in "extf truncf extsi extui trunci sitofp uitofp fptosi fptoui".split()),
+    *"tosa.cast tosa.rescale tosa.identity tensor.cast bufferization.to_tensor".split(),
+}
+RESHAPES = {"tosa.reshape", "tensor.collapse_shape", "tensor.expand_shape"}
+"""These count as casts where they only add or drop axes of one element."""
+SETTINGS = IntegerAttr, DenseArrayBase, ArrayAttr, SymbolRefAttr
+"""Axes, strides, maps and callees. A property that holds a float or a type is expected to differ."""
+FURTHEST, FEWEST_TO_TELL, MARGIN = 0.25, 16, 2
+"""Numbers make a match only within this error, with this many elements, and if the next best is this much worse."""
+
+
+@dataclass(frozen=True)
+class Pair:
+    original: Value
+    variant: Value
+    evidence: str
+    axes: tuple[int, ...] | None = None
+
+    @property
+    def needs_fit(self) -> bool:
+        return is_whole(self.variant.array) and not is_whole(self.original.array)
+
+    def measure(self) -> tuple[Distance, Fit | None]:
+        wanted, found = self.original.array, self.variant.array
+        wanted = (wanted.squeeze().transpose(self.axes) if self.axes else wanted).reshape(found.shape)
+        fit = Fit.of(wanted, found) if self.needs_fit else None
+        return Distance.between(wanted, fit(found).reshape(found.shape) if fit else found), fit
+
+    @cached_property
+    def error(self) -> float:
+        return self.measure()[0].relative
+
+
+def is_compared(value: Value) -> bool:
+    """Whether it is computed, once."""
+    return not (value.is_constant or value.is_stacked or value._op.name in UNWRITTEN)
+
+
+def _wiring(run: Values) -> list[Hashable]:
+    """The program's value names and their uses, whatever its ops and types are."""
+    ops = run._function.get_toplevel_object().walk()
+    return [(*map(name_of, op.results), "=", *map(name_of, op.operands)) for op in ops]
+
+
+def _kind(op: Operation) -> Hashable:
+    return tuple(inner.name for inner in op.walk() if inner is op or inner.name not in CASTS)
+
+
+def _settings(op: Operation) -> dict[str, Attribute]:
+    return {name: x for name, x in op.properties.items() if isinstance(x, SETTINGS)}
+
+
+def _extent(value: Value) -> tuple[int, ...]:
+    return value.array.squeeze().shape
+
+
+def _is_cast(op: Operation) -> bool:
+    if op.name not in RESHAPES:
+        return op.name in CASTS
+    old, new = ([size for size in shape_of(x) if size != 1] for x in (op.operands[0], op.results[0]))
+    return old == new
+
+
+def _through_casts(ssa: SSAValue) -> SSAValue:
+    while isinstance(ssa, OpResult) and _is_cast(ssa.op):
+        ssa = ssa.op.operands[0]
+    return ssa
+
+
+def _rounding(value: Value) -> float:
+    if is_whole(value.array):
+        return 2.0 ** (1 - 8 * value.array.itemsize)
+    return float(ml_dtypes.finfo(value.array.dtype).eps)
+
+
+class _Pairing:
+    def __init__(self, original: Values, variant: Values) -> None:
+        self.original, self.variant = original, variant
+        self.ours = {value._ssa: value for value in variant._values.values()}
+        self.theirs = {value._ssa: value for value in original._values.values()}
+        compared = [value for value in original._values.values() if is_compared(value)]
+        self.by_label = {label_of(value._ssa): value for value in compared}
+        self.by_name = {value.name: value for value in compared}
+        if _wiring(original) != _wiring(variant):
+            self.by_name = {}
+        self.by_kind: dict[Hashable, list[Value]] = defaultdict(list)
+        for value in compared:
+            if not value.is_argument and not is_memref(value._ssa):
+                self.by_kind[_kind(value._op), _extent(value)].append(value)
+        self.lookalikes = Lookalikes(compared)
+        self.stands_for: dict[SSAValue, set[SSAValue]] = defaultdict(set)
+        """Casts are looked through, on both sides."""
+
+    def pairs(self) -> Iterator[Pair]:
+        """In the order of the variant's run, so that an op's operands are paired before it is."""
+        arguments = zip(self.original._function.args, self.variant._function.args)
+        ends = [(self.theirs[x], self.ours[y]) for x, y in arguments if x in self.theirs and y in self.ours]
+        ends += zip(self.original._returned, self.variant._returned)
+        sure = [Pair(x, y, "position") for x, y in ends if _extent(x) == _extent(y)]
+        # Two values that are further apart than the ends of the run, or than rounding, are likely not the same.
+        self.noise = max((pair.error for pair in sure if _can_be_measured(pair)), default=FURTHEST)
+        self.noise = FURTHEST if self.variant.error else self.noise
+        yield from map(self._noted, sure)
+        for value in filter(is_compared, self.variant._values.values()):
+            if value._op is not self.variant._function:
+                yield from map(self._noted, self._by_the_ir(value) or self._by_numbers(value))
+        for value in self.variant._writes:
+            yield from self._by_numbers(value)
+
+    def _noted(self, pair: Pair) -> Pair:
+        if pair.axes is None and _extent(pair.original) == _extent(pair.variant):
+            for ssa in (pair.variant._ssa, _through_casts(pair.variant._ssa)):
+                self.stands_for[ssa].add(_through_casts(pair.original._ssa))
+        return pair
+
+    def _by_the_ir(self, value: Value) -> list[Pair]:
+        # A value that a pass replaces hands its label on, so the two modules share that object.
+        known = {"provenance": self.by_label.get(label_of(value._ssa)), "name": self.by_name.get(value.name)}
+        for evidence, other in known.items():
+            if other and other.array.shape == value.array.shape:
+                return [Pair(other, value, evidence)]
+        if value.is_argument or is_memref(value._ssa):
+            return []
+        alike = self.by_kind[_kind(value._op), _extent(value)]
+        if pairs := [Pair(other, value, "structure") for other in alike if self._same_inputs(value, other)]:
+            return [min(pairs, key=lambda pair: pair.error) if pairs[1:] else pairs[0]]
+        sources = self.stands_for[_through_casts(value._ssa)] if _is_cast(value._op) else ()
+        others = (self.theirs[ssa] for ssa in sources if ssa in self.theirs)
+        # An integer that is cast to a float is still to be scaled.
+        is_scaled = is_whole(value.array) or not is_whole(
+            self.ours.get(_through_casts(value._ssa), value).array
+        )
+        return [Pair(x, value, "cast") for x in others if is_scaled and _extent(x) == _extent(value)]
+
+    def _same_inputs(self, value: Value, other: Value) -> bool:
+        ours, theirs = value._op, other._op
+        our_settings, their_settings = _settings(ours), _settings(theirs)
+        return (
+            len(ours.operands) == len(theirs.operands)
+            and getattr(value._ssa, "index", 0) == getattr(other._ssa, "index", 0)
+            and all(map(self._same_input, ours.operands, theirs.operands))
+            and all(their_settings.get(name, x) == x for name, x in our_settings.items())
+            and (
+                value.array.shape == other.array.shape or not our_settings
+            )  # An axis counts every dimension.
+        )
+
+    def _same_input(self, our: SSAValue, their: SSAValue) -> bool:
+        our, their = _through_casts(our), _through_casts(their)
+        if their in self.stands_for[our]:
+            return True
+        value, other = self.ours.get(our), self.theirs.get(their)
+        if value is None or other is None:
+            return value is other  # such as two shapes, which the results' shapes have vouched for
+        if is_compared(value) or is_compared(other) or _extent(value) != _extent(other):
+            return False
+        pair = Pair(other, value, "structure")
+        # A zero point is a constant that only one of the two has a use for.
+        return not _can_be_measured(pair) or pair.error < FURTHEST
+
+    def _by_numbers(self, value: Value) -> list[Pair]:
+        best, rival = (*self.lookalikes.nearest(value.array), [], [])[:2]
+        limit = min(max(10 * self.noise, 100 * _rounding(value)), FURTHEST)
+        if not best or (error := best[0].error) > limit:
+            return []
+        places = {show_position(op.location) for op in value._op.walk()} - {None}
+        # Two texts may have one name, so a place counts only between modules that share an ancestor.
+        is_placed = self._are_related and any(show_position(x.value._op.location) in places for x in best)
+        is_clear = value.array.size >= FEWEST_TO_TELL and not (rival and rival[0].error <= MARGIN * error)
+        if not (is_placed or is_clear):
+            return []
+        # So far only samples were compared, and values may differ in just a few elements.
+        pairs = [Pair(x.value, value, "location" if is_placed else "numbers", x.axes) for x in best]
+        least = min(limit, *(pair.error * 1.001 for pair in pairs))
+        return [pair for pair in pairs if pair.error <= least]
+
+    @cached_property
+    def _are_related(self) -> bool:
+        return self.variant._function.location is self.original._function.location
+
+
+def _can_be_measured(pair: Pair) -> bool:
+    return not pair.needs_fit or pair.variant.array.size >= FEWEST_TO_FIT
+
+
+def paired(original: Values, variant: Values) -> dict[Value, Pair | str]:
+    """For each value that the original computes, its surest counterpart, or why it has none."""
+    found: dict[Value, list[Pair]] = defaultdict(list)
+    for pair in _Pairing(original, variant).pairs():
+        found[pair.original].append(pair)
+    outcome: dict[Value, Pair | str] = {}
+    for value in filter(is_compared, original._values.values()):
+        if usable := list(filter(_can_be_measured, found[value])):
+            surest = min(EVIDENCE.index(pair.evidence) for pair in usable)
+            usable = [pair for pair in usable if pair.evidence == EVIDENCE[surest]]
+            outcome[value] = min(usable, key=lambda pair: pair.error) if usable[1:] else usable[0]
+        else:
+            outcome[value] = "too few elements to fit a scale" if found[value] else "no counterpart was found"
+    return outcome

@@ -1,0 +1,185 @@
+"""One run of a program, by an interpreter that keeps every value that it computes."""
+
+from __future__ import annotations
+
+import io
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
+from dataclasses import dataclass
+from functools import cache
+from math import inf
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+from xdsl.dialects import func
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Operation, Region, SSAValue
+
+from mlirnb.comparison import fresh_copies
+from mlirnb.debug.buffers import written_by
+from mlirnb.debug.measures import compact
+from mlirnb.dialects.elements import Array
+from mlirnb.dialects.types import dtype_of, is_integer, is_memref
+from mlirnb.errors import RunError
+from mlirnb.execution.boundary import Boundary, find_entry
+from mlirnb.execution.library import Functions, Library
+from mlirnb.execution.program import Program
+from mlirnb.reference.allocation import available_bytes
+from mlirnb.reference.interpreter import MAX_CALL_DEPTH, Frame, Interpreter, complete
+from mlirnb.reference.semantics import Running
+
+MOST_RUNS, MOST_ELEMENTS = 10_000, 2**20
+"""What is kept of one value that is computed again and again."""
+MOST_SNAPSHOT_BYTES = 2**28
+
+BATCHED = ("linalg.", "tensor.generate", "tensor.pad")
+"""The interpreter runs their bodies on many elements at once, in no order that would mean anything to a user."""
+
+
+class OverLimit(RunError):
+    """The run was stopped, through no fault of the program."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    may_compile: Callable[[Operation], bool] = lambda loop: True
+    """Native code shows no values, and is not stopped by the limits below."""
+    seconds: float = inf
+    repeats: float = inf
+    """How often ops may run, beyond once each."""
+
+
+def _holds_numbers(value: SSAValue) -> bool:
+    return dtype_of(value) is not None or is_integer(value)
+
+
+def _snapshot(array: Array) -> Array:
+    return np.broadcast_to(compact(array).copy(), array.shape)
+
+
+class Watcher(Interpreter):
+    def __init__(self, module: ModuleOp, library: Functions | None, limits: Limits) -> None:
+        super().__init__(self._shortcut, Library(library))
+        # A program of its own, or else earlier runs would decide which loops are compiled.
+        self._module, self._program, self._supplied = module, Program(module), frozenset(library or ())
+        self._limits, self._may_compile = limits, cache(limits.may_compile)
+        self._deadline, self._repeats, self._hiding = perf_counter() + limits.seconds, 0, 0
+        self._room, self._snapshot_room = available_bytes() // 2, MOST_SNAPSHOT_BYTES
+        self._has_buffers = any(is_memref(x) for op in module.walk() for x in op.operands)
+        self._ran: set[Operation] = set()
+        self.runs: dict[SSAValue, list[Array]] = defaultdict(list)
+        """The first runs of each value, in the order of the run. Buffers are live, and so end as the run left them."""
+        self.counts: Counter[SSAValue] = Counter()
+        self.writes: dict[Operation, dict[SSAValue, Array]] = {}
+        """For each op of a function that ran once, the buffers that it wrote, just after it."""
+        self.compiled: set[Operation] = set()
+        self.results: Sequence[Any] = ()
+        self.printed, self.error = "", None
+
+    def watch(self, arguments: Sequence[Any], entry: str | None) -> Watcher:
+        """Raises only if the call cannot begin. A later failure is kept as `error`."""
+        arguments, self.function = fresh_copies(arguments), find_entry(self._module, entry)
+        if (boundary := Boundary(self.function)).fallback and boundary.breaks_promise(arguments):
+            return self.watch(arguments, boundary.fallback)
+
+        def body(values: list[Any]) -> Sequence[Any]:
+            try:
+                self.results = complete(self.call(self.function, values))
+            except RunError as error:
+                self.error = error
+            except KeyboardInterrupt:
+                self.error = RunError("it was interrupted")
+            return ()
+
+        with redirect_stdout(printed := io.StringIO()), np.errstate(all="ignore"):
+            boundary.call(body, arguments)
+        self.printed = printed.getvalue()
+        return self
+
+    def call(self, function: func.FuncOp, arguments: Sequence[Any]) -> Running[Sequence[Any]]:
+        if function.is_declaration or self.depth >= MAX_CALL_DEPTH:
+            return (yield from super().call(function, arguments))
+        frame = _WatchedFrame(self)
+        if faster := self.shortcut(function):
+            frame.update(zip(function.args, arguments))
+            return faster(frame)
+        self.depth += 1
+        results = yield frame.run(function.body, arguments)
+        self.depth -= 1
+        return results
+
+    def _shortcut(self, op: Operation) -> Callable[[Frame], Sequence[Any]] | None:
+        if not self._may_compile(op) or not (faster := self._program._shortcut(self._supplied, op)):
+            return None
+        self._note_compiled(op)
+
+        def unwatched(frame: Frame) -> Sequence[Any]:
+            with self.hiding():
+                return faster(frame)
+
+        return unwatched
+
+    def _note_compiled(self, op: Operation) -> None:
+        if op not in self.compiled:
+            self.compiled.add(op)
+            for call in (inner for inner in op.walk() if isinstance(inner, func.CallOp)):
+                self._note_compiled(self.symbols.look_up(call, call.callee))
+
+    @contextmanager
+    def hiding(self) -> Iterator[None]:
+        self._hiding += 1
+        try:
+            yield
+        finally:
+            self._hiding -= 1
+
+    def keep(self, frame: Frame, values: Iterable[SSAValue]) -> None:
+        if perf_counter() > self._deadline:
+            raise OverLimit(f"it ran for more than {self._limits.seconds:g} s")
+        for value in () if self._hiding else filter(_holds_numbers, values):
+            array, kept = np.asarray(frame[value], dtype_of(value) or object), self.runs[value]
+            is_full = len(kept) >= MOST_RUNS or (len(kept) + 1) * array.size > MOST_ELEMENTS
+            if not kept or (len(kept) == self.counts[value] and array.shape == kept[0].shape and not is_full):
+                if self._room < (size := compact(array).nbytes):
+                    raise OverLimit("its values take more than half of the free memory")
+                self._room -= size
+                # A tensor or a vector may be a view of a buffer that is written later.
+                kept.append(_snapshot(array) if self._has_buffers and not is_memref(value) else array)
+            self.counts[value] += 1
+
+    def finish(self, frame: Frame, op: Operation) -> None:
+        self.keep(frame, op.results)
+        if op in self._ran:
+            self.writes.pop(op, None)
+            self._repeats += 1
+            if self._repeats > self._limits.repeats:
+                raise OverLimit(f"its loops ran more than {self._limits.repeats:,} ops")
+        elif self._has_buffers and not self._hiding and isinstance(op.parent_op(), func.FuncOp):
+            buffers = {x: frame[x] for x in written_by(op) if _holds_numbers(x)}
+            self._snapshot_room -= sum(array.nbytes for array in buffers.values())
+            if self._snapshot_room >= 0:
+                self.writes[op] = {x: _snapshot(array) for x, array in buffers.items()}
+        self._ran.add(op)
+
+
+class _WatchedFrame(Frame):
+    def __init__(self, watcher: Watcher) -> None:
+        super().__init__(watcher)
+        self._watcher = watcher
+
+    def run(self, region: Region, arguments: Sequence[Any] = ()) -> Running[list[Any]]:
+        if region.parent and region.parent.name.startswith(BATCHED):
+            with self._watcher.hiding():
+                return (yield from super().run(region, arguments))
+        return (yield from super().run(region, arguments))
+
+    def update(self, arguments: Iterable[tuple[SSAValue, Any]]) -> None:  # pyright: ignore
+        """This is how a block gets its arguments."""
+        super().update(given := dict(arguments))
+        self._watcher.keep(self, given)
+
+    def _define(self, op: Operation, outcome: Any) -> None:
+        super()._define(op, outcome)
+        self._watcher.finish(self, op)

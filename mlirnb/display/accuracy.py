@@ -1,0 +1,138 @@
+"""A variant's errors as a table, a plot, and colours for a graph."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from html import escape
+from math import inf, log10
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from mlirnb.display import styled, timings
+from mlirnb.display.diagram import Mark
+from mlirnb.display.values import aside, code, folded, notes_html
+from mlirnb.errors import counted
+from mlirnb.text import shortened
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from mlirnb.debug.accuracy import Errors, OpError
+
+RAMP = ((91, 143, 214), (240, 200, 80), (240, 120, 30), (215, 35, 50))
+"""From the least error to the greatest. There is no green, since no error here was judged to be fine."""
+MOST_ROWS, MOST_LABELS = 400, 48
+
+
+def error(relative: float) -> str:
+    return f"{relative:.1e}" if 0 < relative < inf else f"{relative:g}"
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Logarithmic, and at least a factor of 10 long."""
+
+    low: float
+    high: float
+
+    @staticmethod
+    def of(errors: Errors) -> Scale:
+        sizes = [row.error for row in errors if 0 < row.error < inf] or [1e-7]
+        return Scale(min(min(sizes) / 1.2, max(sizes) / 10), max(sizes))
+
+    def share(self, relative: float) -> float:
+        return min(log10(relative / self.low) / log10(self.high / self.low), 1) if relative else 0
+
+    def colour(self, relative: float) -> str:
+        stops = np.linspace(0, 1, len(RAMP))
+        return "#" + bytes(round(np.interp(self.share(relative), stops, part)) for part in zip(*RAMP)).hex()
+
+    def mark(self, row: OpError | None) -> Mark:
+        if row is None:
+            return Mark("not matched", None, -1)
+        return Mark(f"error {error(row.error)}", self.colour(row.error), row.error)
+
+    def legend(self) -> str:
+        colours = ", ".join(f"#{bytes(colour).hex()}" for colour in RAMP)
+        return (
+            f'<span class="m-title">Relative error</span><span class="m-legend">≤ {error(self.low)} '
+            f'<i style="width:140px;background:linear-gradient(to right, {colours})"></i> {error(self.high)}</span>'
+        )
+
+
+def _row(row: OpError, scale: Scale) -> str:
+    style = f"width:{scale.share(row.error):.0%};background:{scale.colour(row.error)}"
+    meter = f'<div class="m-meter" style="{style}"></div>' * bool(row.error)
+    fitted = aside(row.fitted and f"fitted: {row.fitted}")
+    return (
+        f'<tr><td class="m-left">{code(row.name, 28)}</td><td class="m-left">{code(row.op, 30)}</td>'
+        f'<td>{error(row.error)}</td><td style="width:18%;min-width:70px">{meter}</td><td>{row.largest:.2g}</td>'
+        f'<td class="m-left">{code(row.variant, 28)} {code(row.type)}{fitted}</td>'
+        f'<td class="m-left m-faint">{row.matched_by}</td></tr>'
+    )
+
+
+def static_errors(errors: Errors) -> str:
+    scale = Scale.of(errors)
+    head = (
+        '<th class="m-left">value</th><th class="m-left">op</th><th>error</th>'
+        '<th class="m-left m-faint">log scale</th><th>largest</th>'
+        '<th class="m-left">in the variant</th><th class="m-left">matched by</th>'
+    )
+    rows = [_row(row, scale) for row in errors]
+    if (rest := len(rows) - MOST_ROWS) > 0:
+        text = f"⋯ {rest:,} more, which .plot() and .to_csv() have"
+        rows[MOST_ROWS - 30 : -30] = [f'<tr><td class="m-left m-faint" colspan="7">{text}</td></tr>']
+    returned = {value.name for value in errors.original._returned}
+    chips = [
+        f"{row.name} is returned, with error {error(row.error)}" for row in errors if row.name in returned
+    ]
+    title = f"{len(errors):,} of {counted(len(errors) + len(errors.unmatched), 'value')} matched"
+    bar = " ".join(f'<span class="m-chip">{escape(chip)}</span>' for chip in chips[:4])
+    parts = [
+        f'<div class="m-bar"><span class="m-title">{title}</span> {bar}</div><div class="m-scroll">'
+        f'<table class="m-values"><thead><tr>{head}</tr></thead><tbody>{"".join(rows)}</tbody></table></div>'
+    ]
+    if errors.unmatched:
+        missing = (
+            f'<tr><td class="m-left">{code(name, 28)}</td><td class="m-left">{code(errors.original.show(name).op)}</td>'
+            f'<td class="m-left m-faint" style="width:60%">{why}</td></tr>'
+            for name, why in list(errors.unmatched.items())[:MOST_ROWS]
+        )
+        table = f'<table class="m-values"><tbody>{"".join(missing)}</tbody></table>'
+        parts.append(folded(f"{len(errors.unmatched):,} not matched", table))
+    meaning = "The error is the norm of the difference, over that of the original."
+    return styled(f'<div class="m-card">{"".join(parts)}{notes_html([meaning, *errors.notes])}</div>')
+
+
+def plot(errors: Errors, axes: Axes | None) -> Axes:
+    """Lines follow the flow of data. Zero and infinity have no place on the scale, so they lie on its edges."""
+    from matplotlib.collections import LineCollection
+
+    scale, rows, values = Scale.of(errors), {row.name: row for row in errors}, errors._values
+    caveat = f"{len(errors.unmatched):,} of {len(values):,} values were not matched, and have no point. "
+    caveat *= bool(errors.unmatched)
+    caveat += "Integers were read with fitted scales." * any(row.fitted for row in errors)
+    axes = timings.plain_axes(axes, 4.2, caveat)
+    points = [(place, rows[value.name].error) for place, value in enumerate(values) if value.name in rows]
+    bottom, top = scale.low / 1.5, scale.high * 1.5
+    if inside := [point for point in points if 0 < point[1] < inf]:
+        across, up = zip(*inside)
+        spots = {values[x].name: (x, y) for x, y in inside}
+        lines = [(spots[tail], spots[head]) for tail, head in errors._edges() if {tail, head} <= spots.keys()]
+        axes.add_collection(LineCollection(lines, colors="#8c959f", linewidths=0.8, alpha=0.6, zorder=1))
+        axes.scatter(across, up, s=22, c=[scale.colour(y) for y in up], zorder=2)
+    for value, edge, marker, label in ((0, bottom, "v", "exact"), (inf, top, "^", "NaN or infinite")):
+        if places := [x for x, y in points if y == value]:
+            look = {"color": scale.colour(value), "clip_on": False, "zorder": 3, "label": label}
+            axes.plot(places, [edge] * len(places), marker, **look)
+            axes.legend(frameon=False, fontsize=8)
+    ticks: list[int] = []
+    for place, _ in points:
+        ticks += [place] * (not ticks or place - ticks[-1] >= len(values) / MOST_LABELS)
+    labels = [shortened(f"{values[i].name} {values[i].op.rpartition('.')[2]}", 22) for i in ticks]
+    axes.set_xticks(ticks, labels, rotation=90, fontsize=8, parse_math=False)
+    axes.set(yscale="log", ylim=(bottom, top), xlim=(-1, len(values)), ylabel="relative error")
+    axes.grid(axis="y", alpha=0.25)
+    return axes

@@ -1,0 +1,254 @@
+"""The values of a run as HTML: a table of them all, one by itself, and one before and after a step."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from html import escape
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from mlirnb.debug.measures import Distance, Summary, as_floats, compact, is_whole
+from mlirnb.dialects.elements import Array
+from mlirnb.display import pictures, styled
+from mlirnb.display.highlight import highlight
+from mlirnb.errors import counted
+from mlirnb.text import shortened
+
+if TYPE_CHECKING:
+    from mlirnb.debug.changes import Change, Changes
+    from mlirnb.debug.values import Value, Values
+
+MOST_ROWS, MOST_CONSTANTS, MOST_SPELT_OUT, MOST_PRINTED = 200, 60, 64, 4000
+
+
+def number(x: Any) -> str:
+    return str(x) if isinstance(x, int) else f"{x:.4g}"
+
+
+def elements(array: Array, width: int = 100) -> str:
+    # NumPy would write the narrow floats that it does not know with no regard for `formatter`.
+    shown = array if is_whole(array) or array.size > 2**20 else as_floats(array)
+    room = max(map(len, map(number, as_floats(shown.flat[:MOST_SPELT_OUT]))), default=0) * (shown.ndim > 1)
+    formatter: Any = {"float": lambda x: number(x).rjust(room)}
+    return np.array2string(shown, width, threshold=MOST_SPELT_OUT, edgeitems=2, formatter=formatter)
+
+
+def code(text: str, longest: int = 44) -> str:
+    title = f' title="{escape(shortened(text, 400))}"' * (len(text) > longest)
+    return f"<code{title}>{highlight(shortened(text, longest))}</code>"
+
+
+def aside(text: str | None) -> str:
+    """A second line in a cell. A column of its own would be the first to scroll out of sight."""
+    return f'<div class="m-aside m-faint">{escape(text)}</div>' if text else ""
+
+
+def notes_html(notes: Iterable[str]) -> str:
+    lines = "".join(f"<div>{escape(note)}</div>" for note in notes)
+    return f'<div class="m-notes m-faint">{lines}</div>' * bool(lines)
+
+
+def _limit(*summaries: Summary) -> float:
+    ends = [end for summary in summaries for end in (summary.low, summary.high) if end is not None]
+    return float(min(max(map(abs, ends), default=0), 2**1023))
+
+
+def _alarms(summary: Summary) -> str:
+    counts = {"NaN": summary.nans, "inf": summary.infinities}
+    return " ".join(f'<span class="m-chip m-alarm">{n:,} {kind}</span>' for kind, n in counts.items() if n)
+
+
+def _range(array: Array, summary: Summary) -> str:
+    if not array.size:
+        return "empty"
+    if array.dtype == bool:
+        if summary.low == summary.high:
+            return "all " * (array.size > 1) + ("true" if summary.low else "false")
+        return f"{summary.histogram[1]:,} of {array.size:,} true"
+    if summary.low is None:
+        return ""
+    if summary.low == summary.high:
+        return "all " * (array.size > 1 and not summary.nans + summary.infinities) + number(summary.low)
+    return f"{number(summary.low)} … {number(summary.high)}"
+
+
+def _row(value: Value) -> str:
+    array, summary = value.array, value.summary
+    varies = summary.low != summary.high
+    has_picture = array.size > 1 and (varies or summary.nans or summary.infinities)
+    thumbnail = has_picture and pictures.image(pictures.heat_pixels(array, _limit(summary), 32, 8, 1), 64, 18)
+    return (
+        f'<tr><td class="m-left">{code(value.name, 28)}</td>'
+        f'<td class="m-left" title="{escape(value.place)}">{code(value.op, 30)}</td>'
+        f'<td class="m-left">{code(value.type, 32)}{aside(value.when)}</td>'
+        f"<td><div>{_alarms(summary)}</div>{shortened(_range(array, summary), 44)}</td>"
+        f"<td>{number(summary.mean) if varies else ''}</td>"
+        f"<td>{pictures.histogram_svg(summary.histogram, 64, 18) if varies else ''}</td><td>{thumbnail or ''}</td>"
+        "</tr>"
+    )
+
+
+def _table(values: Sequence[Value], shown: Iterable[int]) -> str:
+    left = "".join(f'<th class="m-left">{name}</th>' for name in ("value", "op", "type"))
+    right = "".join(f"<th>{name}</th>" for name in ("range", "mean", "histogram", "heat map"))
+    rows, following = [], 0
+    for position in [*sorted(p for p in set(shown) if 0 <= p < len(values)), len(values)]:
+        if position > following:
+            text = f"⋯ {position - following:,} more; .find(words) and .table() reach them"
+            rows.append(f'<tr><td class="m-left m-faint" colspan="7">{text}</td></tr>')
+        rows += (_row(value) for value in values[position : position + 1])
+        following = position + 1
+    return (
+        f'<table class="m-values"><thead><tr>{left}{right}</tr></thead><tbody>{"".join(rows)}</tbody></table>'
+    )
+
+
+def _first(values: Sequence[Value], test: np.ufunc) -> int | None:
+    floats = ((i, value.array) for i, value in enumerate(values) if not is_whole(value.array))
+    return next((i for i, array in floats if test(compact(array)).any()), None)
+
+
+def static_values(values: Values) -> str:
+    """A long table keeps its start, its end, and the rows around the first NaN and the first infinity."""
+    everything = list(values._values.values())
+    computed = [value for value in everything if not value.is_constant] or everything
+    constants = [value for value in everything if value.is_constant] * (computed is not everything)
+    shown, chips = [*range(MOST_ROWS - 30), *range(len(computed) - 30, len(computed))], []
+    for kind, test in (("NaN", np.isnan), ("inf", np.isinf)):
+        if (first := _first(computed, test)) is not None:
+            shown += range(first - 3, first + 3)
+            where = escape(f"{computed[first].name} = {computed[first].op}")
+            chips.append(f'<span class="m-chip m-alarm">first {kind}: {where}</span>')
+    title = f"{counted(len(everything), 'value')} of @{escape(values._function.sym_name.data)}"
+    parts = [f'<div class="m-bar"><span class="m-title">{title}</span> {" ".join(chips)}</div>']
+    if values.error:
+        text = escape(str(values.error))
+        parts.append(
+            f'<div class="m-error"><b>The run stopped, after these values.</b><pre>{text}</pre></div>'
+        )
+    parts.append(f'<div class="m-scroll">{_table(computed, shown)}</div>' * bool(computed))
+    if constants:
+        parts.append(folded(counted(len(constants), "constant"), _table(constants, range(MOST_CONSTANTS))))
+    if values.printed:
+        text = escape(shortened(values.printed, MOST_PRINTED))
+        parts.append(folded("What it printed", f'<div class="m-notice"><pre>{text}</pre></div>'))
+    hint = [f'.show("{value.name}") gives a closer look at one.' for value in computed[-1:]]
+    return styled(
+        f'<div class="m-card">{"".join(parts)}{notes_html([" ".join([*values.notes, *hint])])}</div>'
+    )
+
+
+def folded(title: str, html: str) -> str:
+    return f'<details class="m-folded"><summary>{title}</summary><div class="m-scroll">{html}</div></details>'
+
+
+def _legend(limit: float, *summaries: Summary) -> str:
+    def swatch(*indices: int) -> str:
+        colours = ", ".join(map(pictures.colour, indices * 2 if len(indices) == 1 else indices))
+        return (
+            f'<i style="width:{16 * len(indices) - 6}px;background:linear-gradient(to right, {colours})"></i>'
+        )
+
+    is_signed = any((summary.low or 0) < 0 for summary in summaries)
+    shades = [0, pictures.ZERO - 1] * is_signed + [pictures.ZERO, pictures.ZERO + 1, 2 * pictures.SHADES]
+    parts = [f"{number(-limit) if is_signed else 0} {swatch(*shades)} {number(limit)}"] * (limit > 0)
+    parts += [f"{swatch(pictures.NAN)} NaN"] * any(summary.nans for summary in summaries)
+    parts += [f"{swatch(pictures.INFINITE)} inf"] * any(summary.infinities for summary in summaries)
+    return f'<div class="m-legend m-faint">{" ".join(parts)}</div>'
+
+
+def _layout(array: Array) -> str:
+    *down, across = axes = pictures.image_axes(array.shape)
+    text = f"Axis {down[0]} runs down, and axis {across} across." if down else ""
+    slices = array.size // int(np.prod([array.shape[axis] for axis in axes]))
+    if slices > 1:
+        how = "side by side" if slices <= pictures.MOST_TILES else "one below the other"
+        text += f" The {slices:,} slices along the others are {how}."
+    return text
+
+
+def _facts(array: Array, summary: Summary) -> str:
+    mean = (
+        f', <span class="m-faint">mean</span> {number(summary.mean)}' if summary.low != summary.high else ""
+    )
+    return f"<div>{_range(array, summary)}{mean} {_alarms(summary)}</div>"
+
+
+def _is_plain(array: Array, summary: Summary) -> bool:
+    """Whether words say it all."""
+    return array.size < 2 or (summary.low == summary.high and not summary.nans + summary.infinities)
+
+
+def static_value(value: Value) -> str:
+    array, summary, limit = value.array, value.summary, _limit(value.summary)
+    left, right = _facts(array, summary), ""
+    if summary.low != summary.high:
+        ends = f"<span>{number(summary.low)}</span><span>{number(summary.high)}</span>"
+        left += (
+            f'{pictures.histogram_svg(summary.histogram, 256, 96)}<div class="m-ends m-faint">{ends}</div>'
+        )
+    if not _is_plain(array, summary):
+        right = (
+            f"{pictures.heat_map(array, limit, 480, 300)}{_legend(limit, summary)}"
+            f'<div class="m-faint">{_layout(array)}</div>'
+        )
+    spelt = f"<pre>{escape(elements(array))}</pre>" if 1 < array.size <= MOST_SPELT_OUT else ""
+    return styled(
+        f'<div class="m-card"><div class="m-bar">{code(f"{value.name} = {value.op} : {value.type}", 200)}'
+        f'<span class="m-faint">{escape(value.place)}</span></div>'
+        f'<div class="m-value"><div>{left}</div><div>{right}{spelt}</div></div>'
+        f"{notes_html([f'Taken: {value.when}.'] * bool(value.when))}</div>"
+    )
+
+
+def _picture(array: Array, summary: Summary, limit: float, *scaled_by: Summary) -> str:
+    if _is_plain(array, summary):
+        return ""
+    if array.size <= 8:
+        return f"<pre>{escape(elements(array, 40))}</pre>"
+    return pictures.heat_map(array, limit, 260, 96) + _legend(limit, *scaled_by)
+
+
+def _side(title: str, value: Value | str, summaries: Sequence[Summary]) -> str:
+    if isinstance(value, str):
+        return f'<section><h4>{title}</h4><div class="m-faint">{escape(value)}</div></section>'
+    array, summary = value.array, value.summary
+    return (
+        f"<section><h4>{title} {code(value.name, 24)} {code(value.type, 30)}</h4>{_facts(array, summary)}"
+        f"{_picture(array, summary, _limit(*summaries), *summaries)}"
+        f'<div class="m-faint">{escape(value.when)}</div></section>'
+    )
+
+
+def _difference(distance: Distance | str) -> str:
+    if isinstance(distance, str):
+        return f'<section><h4>Difference</h4><div class="m-faint">{escape(distance)}</div></section>'
+    gaps = distance.differences
+    if not distance.count:
+        return "<section><h4>Difference</h4><div>None: every element is the same.</div></section>"
+    summary = Summary.of(gaps)
+    count = f"{distance.count:,} of {gaps.size:,} elements differ" if gaps.size > 1 else "It differs"
+    size = f"by {'up to ' * (gaps.size > 1)}{distance.largest:.3g}; relative error {distance.relative:.2g}"
+    if summary.infinities:
+        size = f"{summary.infinities:,} by a NaN or an infinity"
+    return (
+        f'<section class="m-differs"><h4>Difference</h4><div><b>{count}</b>, {size}</div>'
+        f"{_picture(gaps, summary, _limit(summary), summary)}</section>"
+    )
+
+
+def _change(change: Change) -> str:
+    summaries = [side.summary for side in (change.before, change.after) if not isinstance(side, str)]
+    return (
+        f'<div class="m-change">{_side("Before", change.before, summaries)}'
+        f"{_side('After', change.after, summaries)}{_difference(change.distance)}</div>"
+    )
+
+
+def changes_html(changes: Changes) -> str:
+    button = f' <button type="button" class="m-button" data-patient>{changes.offer}</button>' * bool(
+        changes.offer
+    )
+    note = f'<div class="m-notes m-faint">{escape(" ".join(changes.notes))}{button}</div>'
+    return "".join(map(_change, changes.changes)) + note
