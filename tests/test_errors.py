@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 from support import function, swapping
-from variants import Int8Mlp, in_bf16, renamed
+from variants import Int8Mlp, in_bf16, renamed, with_int8_activations
 
 import mlirnb
 from mlirnb.debug.fitting import Fit
@@ -34,9 +34,10 @@ def test_bf16_by_name(mlp, mlp_data):
     assert 1e-3 < errors["%17"].error < 1e-2 and "%arg0 was rounded to bf16" in repr(errors)
 
 
-def test_other_names_are_matched_by_structure():
+@pytest.mark.parametrize("vary", [lambda module: renamed(in_bf16(module)), with_int8_activations])
+def test_other_names_are_matched_by_structure(vary):
     resnet = mlirnb.examples.resnet()
-    errors = renamed(in_bf16(resnet)).errors(resnet)
+    errors = vary(resnet).errors(resnet)
     assert not errors.unmatched
     assert [row.variant for row in errors[1:]] == [row.name.replace("%", "%v") for row in errors[1:]]
 
@@ -114,7 +115,14 @@ def test_optimized_code_is_matched_in_its_buffers(mlp):
     assert errors["%24"].variant.startswith("%alloc") and {"%20", "%21"} <= errors.unmatched.keys()
 
 
-def test_a_buffer_that_is_reused_and_transposed(rng):
+def test_a_fault_in_fused_code_does_not_mislead_the_matching(mlp):
+    right = {row.name: row.variant for row in mlp.apply("optimize").errors(mlp)}
+    errors = mlp.apply(["lower-tosa", swapping("math.erf", "math.tanh"), "optimize"]).errors(mlp)
+    assert {row.name: row.variant for row in errors}.items() <= right.items()
+    assert next(row.name for row in errors if row.error > 1e-4) == "%24"
+
+
+def test_a_buffer_that_is_reused_and_transposed():
     m, t = "memref<4x8xf32>", "tensor<8x4xf32>"
     original = function(f"(%x: {t})", f"%a = math.exp %x : {t}\n%b = math.sqrt %a : {t}\nreturn")
     variant = function(

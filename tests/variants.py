@@ -33,6 +33,27 @@ def renamed(module):
     return mlirnb.parse(re.sub(r"%(\d+)", r"%v\1", str(module)), "renamed")
 
 
+def with_int8_activations(module):
+    """Each clamp's result goes to i8 and back. `%7` is called `%v7`, and what replaces it `%r7`."""
+    values, lines, replaced = module.values(), [], set()
+    for line in str(module).splitlines():
+        lines.append(line := re.sub(r"%(\d+)", lambda m: f"%{'r' if m[1] in replaced else 'v'}{m[1]}", line))
+        if match := re.match(r"\s*%v(\d+) = tosa.clamp.* -> (\S+)", line):
+            n, wide, narrow, one = match[1], match[2], match[2].replace("f32", "i8"), "tensor<1x1x1x1xf32>"
+            scale, product = values[n].max() / 127, f"%z{n} : ({wide}, {one}, tensor<1xi8>) -> {wide}"
+            lines += [
+                f'%z{n} = "tosa.const"() <{{values = dense<0> : tensor<1xi8>}}> : () -> tensor<1xi8>',
+                f'%up{n} = "tosa.const"() <{{values = dense<{1 / scale:e}> : {one}}}> : () -> {one}',
+                f'%down{n} = "tosa.const"() <{{values = dense<{scale:e}> : {one}}}> : () -> {one}',
+                f"%s{n} = tosa.mul %v{n}, %up{n}, {product}",
+                f"%q{n} = tosa.cast %s{n} : ({wide}) -> {narrow}",
+                f"%f{n} = tosa.cast %q{n} : ({narrow}) -> {wide}",
+                f"%r{n} = tosa.mul %f{n}, %down{n}, {product}",
+            ]
+            replaced.add(n)
+    return mlirnb.parse("\n".join(lines), "int8")
+
+
 class Int8Mlp:
     """The example MLP up to its logits in integers, as a converter would write it: GELU becomes a table."""
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -92,6 +92,12 @@ def _through_casts(ssa: SSAValue) -> SSAValue:
     return ssa
 
 
+def _first_input(value: Value, values: Mapping[SSAValue, Value]) -> SSAValue | None:
+    """The first that is no constant. Looking ops up by it spares trying each against all."""
+    inputs = map(_through_casts, value._op.operands)
+    return next((x for x in inputs if x in values and is_compared(values[x])), None)
+
+
 def _rounding(value: Value) -> float:
     if is_whole(value.array):
         return 2.0 ** (1 - 8 * value.array.itemsize)
@@ -111,9 +117,9 @@ class _Pairing:
         self.by_kind: dict[Hashable, list[Value]] = defaultdict(list)
         for value in compared:
             if not value.is_argument and not is_memref(value._ssa):
-                self.by_kind[_kind(value._op), _extent(value)].append(value)
+                self.by_kind[_kind(value._op), _extent(value), _first_input(value, self.theirs)].append(value)
         self.lookalikes = Lookalikes(compared)
-        self.stands_for: dict[SSAValue, set[SSAValue]] = defaultdict(set)
+        self.stands_for: dict[SSAValue, list[SSAValue]] = defaultdict(list)
         """Casts are looked through, on both sides."""
 
     def pairs(self) -> Iterator[Pair]:
@@ -127,15 +133,16 @@ class _Pairing:
         self.noise = FURTHEST if self.variant.error else self.noise
         yield from map(self._noted, sure)
         for value in filter(is_compared, self.variant._values.values()):
-            if value._op is not self.variant._function:
+            if value._ssa not in self.variant._function.args:
                 yield from map(self._noted, self._by_the_ir(value) or self._by_numbers(value))
         for value in self.variant._writes:
             yield from self._by_numbers(value)
 
     def _noted(self, pair: Pair) -> Pair:
         if pair.axes is None and _extent(pair.original) == _extent(pair.variant):
-            for ssa in (pair.variant._ssa, _through_casts(pair.variant._ssa)):
-                self.stands_for[ssa].add(_through_casts(pair.original._ssa))
+            our, their = (_through_casts(value._ssa) for value in (pair.variant, pair.original))
+            if their not in self.stands_for[our]:
+                self.stands_for[our].append(their)
         return pair
 
     def _by_the_ir(self, value: Value) -> list[Pair]:
@@ -146,7 +153,9 @@ class _Pairing:
                 return [Pair(other, value, evidence)]
         if value.is_argument or is_memref(value._ssa):
             return []
-        alike = self.by_kind[_kind(value._op), _extent(value)]
+        first = _first_input(value, self.ours)
+        inputs = [None] if first is None else self.stands_for[first]
+        alike = [x for their in inputs for x in self.by_kind[_kind(value._op), _extent(value), their]]
         if pairs := [Pair(other, value, "structure") for other in alike if self._same_inputs(value, other)]:
             return [min(pairs, key=lambda pair: pair.error) if pairs[1:] else pairs[0]]
         sources = self.stands_for[_through_casts(value._ssa)] if _is_cast(value._op) else ()

@@ -16,6 +16,7 @@ from mlirnb.dialects.elements import Array
 
 SAMPLE, HIGHEST_RANK = 512, 4
 """A sample of each value is enough to tell them apart. Axes are reordered up to this rank."""
+LEAST_CORRELATION = 0.8
 
 
 class Likeness(NamedTuple):
@@ -36,6 +37,12 @@ def _sample(array: Array) -> Array:
     return np.clip(np.nan_to_num(numbers, posinf=0, neginf=0), -1e100, 1e100)
 
 
+def _direction(sample: Array) -> Array:
+    """The product of two of these is the samples' correlation."""
+    length = np.linalg.norm(centred := sample - sample.mean())
+    return centred / length if length and np.ptp(sample) else 0 * centred
+
+
 class Lookalikes:
     def __init__(self, values: Sequence[Value]) -> None:
         self._by_size: dict[int, list[Value]] = defaultdict(list)
@@ -50,23 +57,26 @@ class Lookalikes:
                 if (turned := array.transpose(axes)).shape == shape:
                     yield value, axes, turned
 
-    def _take_samples(self, shape: tuple[int, ...]) -> tuple[list[Likeness], Array]:
+    def _take_samples(self, shape: tuple[int, ...]) -> tuple[list[Likeness], Array, Array]:
         layouts = list(self._layouts(shape))
         samples = np.array([_sample(array) for *_, array in layouts])
-        return [Likeness(value, axes, 0) for value, axes, _ in layouts], samples
+        directions = np.array([_direction(sample) for sample in samples])
+        return [Likeness(value, axes, 0) for value, axes, _ in layouts], samples, directions
 
     def nearest(self, array: Array) -> list[list[Likeness]]:
         """The best, and the next best. Each is a group of values that hold the very same numbers."""
-        layouts, samples = self._samples(array.squeeze().shape)
-        if not layouts or not array.size:
+        if not array.size or not self._by_size[array.size]:
             return []
-        sample, centred = _sample(array), samples - samples.mean(1, keepdims=True)
-        gaps = samples - sample
-        if is_whole(array) and (spread := np.square(sample := sample - sample.mean()).sum()):
-            fitted = centred - np.maximum(centred @ sample / spread, 0)[:, None] * sample
-            gaps = np.where([[is_whole(layout.value.array)] for layout in layouts], gaps, fitted)
-        sizes = np.linalg.norm(centred, axis=1)
-        errors = np.where(sizes > 0, np.linalg.norm(gaps, axis=1) / np.where(sizes, sizes, 1), np.inf)
+        layouts, samples, directions = self._samples(array.squeeze().shape)
+        correlations = directions @ _direction(sample := _sample(array))
+        if not (near := np.flatnonzero(correlations > LEAST_CORRELATION)).size:
+            return []
+        layouts, samples = [layouts[i] for i in near], samples[near]
+        errors = np.sqrt(np.square(samples - sample).mean(1)) / samples.std(1)
+        if is_whole(array):
+            # What is left once the best scale and zero point are taken out.
+            fitted = np.sqrt(np.maximum(1 - correlations[near] ** 2, 0))
+            errors = np.where([is_whole(layout.value.array) for layout in layouts], errors, fitted)
         groups = []
         while len(groups) < 2 and np.isfinite(error := errors.min()):
             same = np.flatnonzero((samples == samples[errors.argmin()]).all(1))

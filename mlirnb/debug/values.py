@@ -70,7 +70,9 @@ class Value:
     @property
     def op(self) -> str:
         if self.is_argument:
-            return "argument" if isinstance(self._op, func.FuncOp) else f"argument of {op_name(self._op)}"
+            if isinstance(self._op, func.FuncOp):
+                return "argument" if self._ssa in self._op.args else "block argument"
+            return f"argument of {op_name(self._op)}"
         return op_name(self._op)
 
     @property

@@ -197,7 +197,7 @@ def static_value(value: Value) -> str:
     return styled(
         f'<div class="m-card"><div class="m-bar">{code(f"{value.name} = {value.op} : {value.type}", 200)}'
         f'<span class="m-faint">{escape(value.place)}</span></div>'
-        f'<div class="m-value"><div>{left}</div><div>{right}{spelt}</div></div>'
+        f'<div class="m-value"><div>{left}</div><div>{right}</div>{spelt}</div>'
         f"{notes_html([f'Taken: {value.when}.'] * bool(value.when))}</div>"
     )
 
