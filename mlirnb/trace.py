@@ -152,7 +152,8 @@ class Trace(Sequence[Step]):
         is the result or results that the program must give, or a dictionary of arrays by value name. With
         `compiled`, the native code of the last state is compared too.
         """
-        from mlirnb.debug.check.checking import Options, check
+        from mlirnb.debug.check.checking import check
+        from mlirnb.debug.check.options import Options
 
         options = Options(args, every_step, tolerance, expected, entry, library, seed, seconds, compiled)
         self._verdict = check(self, options)

@@ -10,7 +10,7 @@ from xdsl.ir import Operation, OpResult, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
 from xdsl.traits import IsTerminator
 
-from mlirnb.debug.check.checking import briefly
+from mlirnb.debug.check.options import briefly
 from mlirnb.dialects.types import dtype_of, is_float, is_integer, is_scalar
 from mlirnb.display.progress import Progress, quietly
 from mlirnb.errors import Error, counted

@@ -10,6 +10,7 @@ from mlirnb.comparison import Difference
 from mlirnb.errors import counted
 
 if TYPE_CHECKING:
+    from mlirnb.execution.library import Functions
     from mlirnb.trace import Step
 
 Status = Literal["wrong", "inconclusive", "tested", "proved"]
@@ -33,6 +34,8 @@ class Verdict:
     """Those that show the fault, or else the first that were tried."""
     entry: str | None = None
     """The function that they are for, if it is not the one that runs by default."""
+    library: Functions | None = None
+    """The functions that were supplied."""
     step: Step | None = None
     """The first wrong one."""
     differences: list[Difference] = field(default_factory=list)

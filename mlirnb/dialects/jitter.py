@@ -16,6 +16,8 @@ class Noise:
 
     spread: float = 0
     """The greatest relative error."""
+    floor: float = 0
+    """The greatest error beside that, whatever the number's size."""
     least: float = 0
     """Below this size it may underflow."""
     most: float = inf
@@ -23,14 +25,16 @@ class Noise:
     spare_bits: int = 0
     """If this many of its last bits are 0, the narrow float holds it exactly, and it stays as it is."""
     either_zero: bool = False
+    is_term: bool = False
+    """Equal numbers get equal errors, unless they are terms of a sum, in which those would cancel."""
 
-    def for_shape(self, shape: Sequence[int] | None) -> Noise:
+    def for_shape(self, shape: Sequence[int]) -> Noise:
         return self
 
 
 @dataclass(frozen=True)
 class SumNoise(Noise):
-    """For an operand or the result of an op that combines many terms, whose count shows in an operand's shape."""
+    """For an operand or the result of an op that combines many terms. The shape of `sized_by` says how many."""
 
     dimensions: Sequence[int] = ()
     terms: int = 1
@@ -39,15 +43,19 @@ class SumNoise(Noise):
     """The relative error of one step of the sum."""
     factors: int | None = 1
     """In each term. `None` if the terms themselves are multiplied."""
-    drifts: bool = False
-    """Whether the errors may all lean one way, as they do when the terms are equal."""
+    needs_finite: bool = False
+    """Whether anything goes if `sized_by` is not finite, since it may be multiplied by zeros or not."""
+    is_normwise: bool = False
+    """Whether each element's error goes by the size of all of `sized_by`."""
 
-    def for_shape(self, shape: Sequence[int] | None) -> Noise:
-        count = max(self.terms * prod(shape[d] for d in self.dimensions) if shape else self.terms, 1)
-        spread = self.spread + self.per_term * (sqrt(count) + self.drifts * count / 64)
+    def for_shape(self, shape: Sequence[int]) -> Noise:
+        count = max(self.terms * prod(shape[d] for d in self.dimensions), 1)
+        # Errors mostly cancel. But equal terms make them all lean one way, which shows in the result.
+        spread = self.spread + self.per_term * (sqrt(count) + (0 if self.is_term else count / 64))
         if self.factors is None:
             return replace(self, spread=spread, least=root(self.least, count), most=root(self.most, count))
-        return replace(self, spread=spread, most=(self.most / count) ** (1 / self.factors))
+        most = (self.most / count) ** (1 / self.factors)
+        return replace(self, spread=spread, floor=self.floor * count, most=most)
 
 
 def root(limit: float, count: int) -> float:
@@ -57,7 +65,7 @@ def root(limit: float, count: int) -> float:
 
 @irdl_op_definition
 class JitterOp(IRDLOperation):
-    """Equal numbers get equal errors within a run. A seed of 0 gives none."""
+    """The error is a hash of the number and the seed, so that native code can compute it. A seed of 0 gives none."""
 
     name = "mlirnb.jitter"
     value = operand_def()
@@ -66,7 +74,8 @@ class JitterOp(IRDLOperation):
     result = result_def()
 
     def __init__(
-        self, value: SSAValue, seed: SSAValue, noise: Noise, salt: int, sized_by: SSAValue | None
+        self, value: SSAValue, seed: SSAValue, sized_by: SSAValue | None, noise: Noise, salt: int
     ) -> None:
+        """`salt` is an odd number that tells this op from others."""
         super().__init__(operands=[value, seed, sized_by], result_types=[value.type])
         self.noise, self.salt = noise, salt

@@ -41,3 +41,8 @@ def declared_function(op: object) -> Function | None:
         return None
     function = FUNCTIONS.get(op.sym_name.data)
     return function if function and function.type == op.function_type else None
+
+
+def in_double(function: Function) -> Function:
+    """The one that computes the same in f64."""
+    return function if function.element == f64 else FUNCTIONS[function.name.removesuffix("f")]

@@ -151,7 +151,18 @@ class _NamedOp:
         is_apart = not any(np.may_share_memory(out, x) for x in inputs) and 0 not in out.strides
         if self._routine and is_apart:
             require_room([sum(x.size for x in arrays if not x.flags.forc)], out.itemsize)
-            self._routine(*inputs, writable(out))  # pyright: ignore
-        else:
-            self._loops.run(operands, "main")
+            if self._by_blas(inputs, writable(out)):
+                return ()
+        self._loops.run(operands, "main")
         return ()
+
+    def _by_blas(self, inputs: Sequence[Array], out: Array) -> bool:
+        """BLAS starts its own sums at +0. So this undoes its work if a sum that started at -0 may have stayed there."""
+        bits = out.view(f"i{out.itemsize}")
+        minus_zero = np.iinfo(bits.dtype).min
+        before = bits.copy() if bits.min() == minus_zero else None
+        self._routine(*inputs, out)  # pyright: ignore
+        if before is None or not (out[before == minus_zero] == 0).any():
+            return True
+        bits[...] = before
+        return False

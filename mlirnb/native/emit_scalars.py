@@ -1,26 +1,14 @@
 """Arithmetic in kernels. Alongside each integer goes what is known of its value."""
 
 from collections.abc import Container
-from math import inf
 
 import ml_dtypes
 from xdsl.dialects import cf
-from xdsl.dialects.builtin import i64
 from xdsl.ir import Operation
 
 from mlirnb.dialects.arithmetic import INDEX_TWINS, predicate_of
 from mlirnb.dialects.declaring import DECLARATIONS
-from mlirnb.dialects.jitter import JitterOp
-from mlirnb.dialects.types import (
-    bit_width,
-    dtype_of,
-    integer_range,
-    is_float,
-    is_integer,
-    is_scalar,
-    shape_of,
-    with_element,
-)
+from mlirnb.dialects.types import bit_width, dtype_of, integer_range, is_float, is_integer, is_scalar
 from mlirnb.native.arithmetic import CONVERSIONS, SAME_TYPE
 from mlirnb.native.bounds import Linear
 from mlirnb.native.bounds.arithmetic import result_of
@@ -149,35 +137,3 @@ def sine_and_cosine(w: Writer, op: Operation) -> None:
 @emits("ub.poison")
 def poison(w: Writer, op: Operation) -> None:
     w.define(op.results[0], _literal(w, 0.0 if is_float(op.results[0]) else 0, op))
-
-
-@emits(JitterOp.name)
-def jitter(w: Writer, op: JitterOp) -> None:
-    """As in reference/jitter.py."""
-    x, floats, integers = w.text(op.value), w.type_name(op.value), w.type_name(with_element(op.value, i64))
-    noise = op.noise.for_shape(op.sized_by and shape_of(op.sized_by))
-
-    def number(value: float) -> str:
-        return f"constant({value!r}, {floats})"
-
-    def spread(scalar: str) -> str:
-        return scalar if is_scalar(op.value) else f"broadcast({scalar}, {integers})"
-
-    def choose(condition: str, chosen: str) -> None:
-        w.code.add(f"{result} = select({condition}, {chosen}, {result})")
-
-    seed, bits = spread(w.text(op.seed)), w.temporary("bits", f"bitcast({x}, {integers})")
-    share = w.temporary("share", f"mulf(sitofp(muli({bits}, {seed}), {floats}), {number(2.0**-63)})")
-    result = w.temporary("jittered", f"mulf({x}, addf({number(1.0)}, mulf({share}, {number(noise.spread)})))")
-    is_unlucky, zero = f"cmpf_ogt({share}, {number(0.0)})", f"constant(0, {integers})"
-    for beyond, factor in (
-        (f"olt(absf({x}), {number(noise.least)})", 0.0),
-        (f"ogt(absf({x}), {number(noise.most)})", inf),
-    ):
-        choose(f"andi({is_unlucky}, cmpf_{beyond})", f"mulf({x}, {number(factor)})")
-    if noise.spare_bits:
-        choose(f"cmpi_eq(andi({bits}, constant({2**noise.spare_bits - 1}, {integers})), {zero})", x)
-    if noise.either_zero:
-        flips = f"cmpi_slt(muli({seed}, constant({op.salt}, {integers})), {zero})"
-        choose(f"andi({flips}, cmpf_oeq({x}, {number(0.0)}))", f"negf({x})")
-    w.define(op.result, result)

@@ -11,7 +11,7 @@ from xdsl.ir import Operation, SSAValue
 
 from mlirnb.dialects.types import shape_of
 from mlirnb.dialects.work import work_of
-from mlirnb.native import emit_calls, emit_scalars, emit_vector_memory, machine  # noqa: F401 (they register themselves)
+from mlirnb.native import emit_calls, emit_jitter, emit_scalars, emit_vector_memory, machine  # noqa: F401 (they register themselves)
 from mlirnb.native.bounds import Facts
 from mlirnb.native.cache import cached
 from mlirnb.native.frontend import llvm_of

@@ -4,17 +4,33 @@ from typing import Any
 
 import numpy as np
 
-from mlirnb.dialects.jitter import JitterOp
+from mlirnb.dialects.jitter import JitterOp, SumNoise
 from mlirnb.reference.semantics import means
 
 
+def _shares(op: JitterOp, x: Any, seed: Any) -> Any:
+    """From -1 to 1 for each element, since a product of integers wraps."""
+    if isinstance(op.noise, SumNoise):
+        return np.random.default_rng([int(seed) % 2**64, op.salt]).uniform(-1, 1, x.shape)
+    return (x.view(np.int64) ^ (op.salt * op.noise.is_term)) * seed * 2.0**-63
+
+
 @means(JitterOp.name, per_element=True)
-def jitter(op: JitterOp, value: Any, seed: Any, sized_by: Any = None) -> Any:
-    noise, x = op.noise.for_shape(None if sized_by is None else sized_by.shape), np.asarray(value)
-    share = (bits := x.view(np.int64)) * seed * 2.0**-63  # from -1 to 1, since the product wraps
+def jitter(op: JitterOp, value: Any, seed: Any, sized_by: Any = ()) -> Any:
+    if not seed:
+        return value
+    noise, x = op.noise.for_shape(np.shape(sized_by)), np.asarray(value)
+    share, floor = _shares(op, x, seed), noise.floor
+    if isinstance(noise, SumNoise):
+        if noise.needs_finite and not np.isfinite(sized_by).all():
+            return np.full(x.shape, np.nan if seed > 0 else 0.0)
+        if noise.is_normwise:
+            floor += noise.spread * np.sqrt(np.square(sized_by).sum())
     result = x * (1 + share * noise.spread)
+    result = result + share * floor if floor else result
     if (is_unlucky := (share > 0) & ((abs(x) < noise.least) | (abs(x) > noise.most))).any():
         result = np.where(is_unlucky, x * np.where(abs(x) < noise.least, 0, np.inf), result)
     if noise.spare_bits:
-        result = np.where(bits & (2**noise.spare_bits - 1) == 0, x, result)
-    return np.where(x == 0, -x, result) if noise.either_zero and seed * np.int64(op.salt) < 0 else result
+        result = np.where(x.view(np.int64) & (2**noise.spare_bits - 1) == 0, x, result)
+    flips_zeros = noise.either_zero and seed * np.int64(op.salt) < 0
+    return np.where(result == 0, -result, result) if flips_zeros else result

@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 from xdsl.ir import Operation
 
+from mlirnb.dialects.affine.expressions import expressions_of
 from mlirnb.dialects.arithmetic import INDEX_TWINS, flags_of
 from mlirnb.dialects.types import bit_width, integer_range, is_float
+from mlirnb.reference.affine import evaluate_expression
 from mlirnb.reference.numbers import signed, unsigned
 
 Rule = Callable[[Operation, Sequence[Any], Any], Any]
@@ -79,3 +81,13 @@ def promises_of(op: Operation) -> list[str]:
 def rules_for(op: Operation) -> list[Rule]:
     own = BY_NAME.get(INDEX_TWINS.get(op.name, op.name))
     return [BY_FLAG[flag] for flag in promises_of(op)] + ([own] if own else [])
+
+
+def overflows(map_: Any, operands: Sequence[Any]) -> bool:
+    """Whether any part of an affine map or set leaves the range of an index."""
+    if all(np.ndim(x) or abs(int(x)) < 2**31 for x in operands):
+        return False
+    numbers = [np.asarray(x).astype(object) for x in operands]
+    inputs, (least, greatest) = (numbers[: map_.num_dims], numbers[map_.num_dims :]), integer_range(64)
+    parts = (evaluate_expression(part, *inputs) for whole in expressions_of(map_) for part in whole.dfs())
+    return any(np.any((part < least) | (part > greatest)) for part in parts)

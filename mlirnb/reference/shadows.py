@@ -73,4 +73,4 @@ class Shadows:
             if not value.flags.writeable and value.dtype != object:
                 whole = memory_of(value)
                 value = _laid_over(whole.ravel("K").view(np.uint8), whole, value, value.dtype)
-            value[undefined] = _junk(value.dtype, np.count_nonzero(undefined), variant)
+            value[undefined] = _junk(value.dtype, int(undefined.sum()), variant)

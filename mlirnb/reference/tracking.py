@@ -15,6 +15,7 @@ import numpy as np
 from xdsl.dialects import func
 from xdsl.ir import Operation, SSAValue
 
+from mlirnb.dialects.affine.ops import WITH_MAPS, applied_maps
 from mlirnb.dialects.arithmetic import flags_of
 from mlirnb.dialects.elements import Array
 from mlirnb.dialects.labels import name_of
@@ -24,7 +25,7 @@ from mlirnb.reference.allocation import as_bits
 from mlirnb.reference.interpreter import COMPLAINTS, Frame, failure
 from mlirnb.reference.limited import LimitedFrame, LimitedInterpreter
 from mlirnb.reference.ownership import memory_of
-from mlirnb.reference.poison import Rule, promises_of, rules_for
+from mlirnb.reference.poison import Rule, overflows, promises_of, rules_for
 from mlirnb.reference.printing import RUNNER
 from mlirnb.reference.semantics import IN_CONTEXT, SEMANTICS, expect
 from mlirnb.reference.shadows import Shadows
@@ -75,6 +76,9 @@ class TrackingInterpreter(LimitedInterpreter):
     shadows: Shadows = field(default_factory=Shadows)
     rules: dict[Operation, list[Rule]] = field(default_factory=dict)
     """Runs of one module can share this."""
+    is_first: bool = False
+    """MLIR does not say what an affine map gives if it overflows. So that is undefined in the state that sets the
+    standard, and wraps in the others."""
     printed_undefined: bool = False
 
     def new_frame(self) -> Frame:
@@ -145,6 +149,8 @@ class TrackingFrame(LimitedFrame):
 
     def _evaluate(self, op: Operation, **options: Any) -> Any:
         try:
+            if op.name in WITH_MAPS and self.interpreter.is_first:
+                self._require_no_overflow(op)
             if op.name.startswith(ON_NUMBERS) or op.name in ON_INDICES:
                 return self._on_numbers(op)
             if op.name in UNWRITTEN:
@@ -163,6 +169,10 @@ class TrackingFrame(LimitedFrame):
         for value in (value for value in values if not is_memref(value)):
             is_defined = self._shadows.undefined(self[value]) is None
             expect(is_defined, f"it depends on {name_of(value)}, which is poison or was never written")
+
+    def _require_no_overflow(self, op: Operation) -> None:
+        for map_, values in applied_maps(op):
+            expect(not overflows(map_, [self[x] for x in values]), "its affine map overflows")
 
     def _on_numbers(self, op: Operation) -> Any:
         operands, known = [self[x] for x in op.operands], self.interpreter.rules

@@ -1,7 +1,7 @@
 """One call, and all that can be seen of what a state does on it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -26,6 +26,8 @@ class Trial:
     arguments: Sequence[Any]
     world: int = 0
     """The seed of what functions and globals that are only declared give."""
+    is_unusual: bool = False
+    """Whether the search made it up to go to extremes."""
 
 
 class Seen(NamedTuple):
@@ -38,21 +40,39 @@ class Seen(NamedTuple):
 class Behaviour:
     arrays: dict[str, Seen] = field(default_factory=dict)
     """By what a verdict calls each, such as `result 0`."""
-    outline: dict[str, str] = field(default_factory=dict)
-    """What must be the same to the letter, such as the order of calls."""
+    results: int = 0
+    buffers: int = 0
+    calls: list[str] = field(default_factory=list)
+    """Of functions whose behaviour is made up."""
+    printed: str = ""
+    """With `#` for each number."""
     printed_undefined: bool = False
     functions_run: set[str] = field(default_factory=set)
     untracked: set[str] = field(default_factory=set)
     """The flags in loops that ran as native code, where a broken promise goes unseen."""
 
+    def note_call(self, results: Sequence[Seen], buffers: Mapping[int, Seen]) -> None:
+        self.results, self.buffers = len(results), len(buffers)
+        self.arrays |= {f"result {position}": seen for position, seen in enumerate(results)}
+        self.arrays |= {f"argument {position}": seen for position, seen in buffers.items()}
+
     def note_printed(self, text: str) -> None:
-        self.outline[PRINTED_TEXT] = repr(NUMBER.sub("#", text := ADDRESS.sub("", text)))
+        self.printed = NUMBER.sub("#", text := ADDRESS.sub("", text))
         if numbers := NUMBER.findall(text):
             self.arrays[PRINTED_NUMBERS] = Seen(np.array(numbers, np.float64))
 
     @property
+    def outline(self) -> dict[str, str]:
+        """What must be the same to the letter."""
+        return {
+            "the number of results": str(self.results),
+            "the order of calls": ", ".join(self.calls) or "empty",
+            PRINTED_TEXT: repr(self.printed),
+        }
+
+    @property
     def is_all_nan(self) -> bool:
         """Whether all that it gives is NaN, which nearly any fault would give too."""
-        results = [seen.values for name, seen in self.arrays.items() if name.startswith("result")]
-        arrays = [x for x in results or (seen.values for seen in self.arrays.values()) if x.size]
+        names = [f"result {position}" for position in range(self.results)] or self.arrays
+        arrays = [x for x in (self.arrays[name].values for name in names) if x.size]
         return bool(arrays) and all((x != x).all() for x in arrays)

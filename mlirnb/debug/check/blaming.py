@@ -3,14 +3,13 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 
-import numpy as np
-
-from mlirnb.comparison import Difference, differing
+from mlirnb.comparison import Difference
 from mlirnb.debug.check.behaviour import CannotRun
-from mlirnb.debug.check.examining import Examination, Finding, Found
-from mlirnb.debug.check.refinement import SaysNothing, unequal
+from mlirnb.debug.check.examining import Found
+from mlirnb.debug.check.judging import Finding
+from mlirnb.debug.check.refinement import SaysNothing, strict_difference
 from mlirnb.errors import ParseError, RunError
 from mlirnb.module import Module
 from mlirnb.outside.external import Exchange
@@ -63,41 +62,37 @@ def _narrowed(step: Step, judge_module: Callable[[Module], Finding]) -> tuple[St
     return (Step(Trace.of(before, recording), 0, step.index), judge(bad)) if recording.steps else (step, None)
 
 
-def _first_changed_value(
-    examination: Examination, found: Found, before: Module, after: Module
-) -> Difference | None:
-    """Among those that have the same name and type in both."""
-    with suppress(*NO_ANSWER), within(examination.effort.seconds):
+def _first_changed_value(found: Found, before: Module, after: Module) -> Difference | None:
+    """Among those that have the same name, shape and type in both."""
+    states, trial = found.examination.states, found.baseline.trial
+    with suppress(*NO_ANSWER), within(found.examination.judge.seconds):
         recording = Recording.between(before._op, after._op)  # so that like values have like names
         renamed = Module._lazy(lambda: recording.weave.module(len(recording.steps)))
-        old, new = (
-            examination.states.of(module).values(found.baseline.trial) for module in (before, renamed)
-        )
-        for name, (got, lost) in new.items():
-            if name in old and (want := old[name].values).shape == got.shape and want.dtype == got.dtype:
-                defined = True if (free := old[name].undefined) is None else ~free
-                if lost is not None and (wrong := np.asarray(lost & defined)).any():
-                    return differing(name, want, got, wrong, "poison or never written")
-                if (wrong := np.asarray(unequal(want, got) & defined)).any():
-                    return differing(name, want, got, wrong)
+        old, new = (states.of(module).values(trial) for module in (before, renamed))
+        for name in (name for name in new if name in old):
+            is_alike = len({(seen.values.shape, seen.values.dtype) for seen in (old[name], new[name])}) == 1
+            if is_alike and (difference := strict_difference(name, old[name], new[name])):
+                return difference
     return None
 
 
-def blame(examination: Examination, found: Found) -> Blame:
+def blame(found: Found) -> Blame:
     """Runs the state after each pass in order, and bisects the first pass that differs."""
-    states, judge_on_trial = examination.states, partial(examination.judge_numbered, found.baseline)
-    judge = cache(lambda number: found.differences if number == found.state else judge_on_trial(number))
+    states, judge, baseline = found.examination.states, found.examination.judge, found.baseline
+
+    @cache
+    def finding(number: int) -> Finding:
+        return found.differences if number == found.state else judge.finding(baseline, number)
+
     good, bad = states.start, found.state
-    for number in (number for number in examination.checkpoints if number < found.state):
-        if finding := judge(number):
+    for number in (number for number in found.examination.checkpoints if number < found.state):
+        if finding(number):
             bad = number
             break
-        good = good if finding is None else number
-    good, bad = bisect(good, bad, judge)
+        good = good if finding(number) is None else number
+    good, bad = bisect(good, bad, finding)
     step, narrower = _narrowed(
-        states.trace[bad - 1], lambda module: examination.judge(found.baseline, states.of(module))
+        states.trace[bad - 1], lambda module: judge.differences(baseline, states.of(module))
     )
     before = step.before if narrower else states.trace._state(good)
-    return Blame(
-        step, narrower or judge(bad) or [], _first_changed_value(examination, found, before, step.after)
-    )
+    return Blame(step, narrower or finding(bad) or [], _first_changed_value(found, before, step.after))

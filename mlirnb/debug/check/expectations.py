@@ -1,18 +1,19 @@
 """`expected=`: holding the first state to results from elsewhere, which may be rounded in their own way."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Collection, Mapping
+from typing import Any, cast
 
 import numpy as np
 from xdsl.dialects import func
+from xdsl.dialects.builtin import FunctionType
 
 from mlirnb.comparison import Difference, differing
 from mlirnb.debug.check.behaviour import Seen
 from mlirnb.debug.check.examining import Examination
-from mlirnb.debug.check.refinement import Baseline
+from mlirnb.debug.check.judging import Judge
+from mlirnb.debug.check.refinement import UNDEFINED, Baseline
 from mlirnb.debug.check.states import States
 from mlirnb.dialects.labels import name_of
-from mlirnb.display.progress import Progress
 from mlirnb.errors import Error
 from mlirnb.ir.names import clone
 from mlirnb.module import Module
@@ -23,7 +24,7 @@ def _against(baseline: Baseline, name: str, called: str, expected: Any) -> Diffe
     if wanted.shape != own.shape:
         return Difference(called, f"has the shape {own.shape}, not {wanted.shape}", wanted, own)
     if undefined is not None:
-        return differing(called, wanted, own, undefined, "poison or never written")
+        return differing(called, wanted, own, undefined, UNDEFINED)
     if own.dtype.kind not in "biuO":
         # Each is as good as its own type can hold.
         is_coarser = wanted.dtype.kind not in "biuO" and wanted.itemsize < own.itemsize
@@ -33,44 +34,42 @@ def _against(baseline: Baseline, name: str, called: str, expected: Any) -> Diffe
     return found and differing(called, wanted, own, found.wrong)  # pyright: ignore
 
 
-def _returning(examination: Examination, names: list[str]) -> Examination:
-    """The same call, of a function that returns these values instead."""
-    states, trial = examination.states, examination.first.trial  # pyright: ignore
-    module = clone(states.first.module)
-    function = states.of(Module._lazy(lambda: module)).function(trial.function)
-    values = {name_of(x): x for op in function.body.blocks[0].ops for x in op.results}
-    for name in (name for name in names if name not in values):
-        raise Error(f"the function defines no value {name} in its first block")
-    returned = [value for name, value in values.items() if name in names]
-    for op in (block.last_op for block in function.body.blocks if isinstance(block.last_op, func.ReturnOp)):
-        op.operands = returned
-    function.function_type = function.function_type.from_lists(
-        [x.type for x in function.args], [x.type for x in returned]
+def _returning(examination: Examination, names: Collection[str]) -> tuple[Baseline, list[str]]:
+    """The same call of a function that returns these values instead, and their names in the order of the program."""
+    states, trial = examination.states, cast(Baseline, examination.first).trial
+    module = Module._lazy(lambda: clone(states.first.module))
+    function = states.of(module).function(trial.function)
+    values = {name_of(x): x for op in function.body.blocks[0].ops for x in op.results if name_of(x) in names}
+    if missing := [name for name in names if name not in values]:
+        raise Error(f"the function defines no value {missing[0]} in its first block")
+    for block in function.body.blocks:
+        if isinstance(block.last_op, func.ReturnOp):
+            block.last_op.operands = list(values.values())
+    types = function.function_type.inputs.data, [x.type for x in values.values()]
+    function.function_type = FunctionType.from_lists(*types)
+    alone = States(module.trace(""), 0, None, examination.options.library)
+    return Judge(alone, examination.judge.seconds, examination.options.tolerance).baseline(trial), list(
+        values
     )
-    names.sort(key=list(values).index)
-    alone = States(Module._lazy(lambda: module).trace(""), 0, None, states.setting.library.supplied)
-    changed = Examination(alone, trial.function, examination.effort, Progress())
-    changed.take_given(trial.arguments)
-    return changed
+
+
+def _first_unexpected_value(examination: Examination, expected: Mapping[str, Any]) -> Difference | None:
+    wanted = {f"%{name.removeprefix('%')}": array for name, array in expected.items()}
+    baseline, names = _returning(examination, wanted)
+    results = {name: f"result {position}" for position, name in enumerate(names)}
+    for name, result in results.items():
+        if baseline.behaviour.arrays[result].values.shape != np.shape(wanted[name]):
+            raise Error(f"the function defines no value {name} of the shape {np.shape(wanted[name])}")
+    return next(filter(None, (_against(baseline, results[name], name, wanted[name]) for name in names)), None)
 
 
 def unexpected(examination: Examination, expected: Any) -> list[Difference]:
     """How the first state fails to give `expected`. Raises `SaysNothing`."""
-    baseline: Any = examination.first
     if isinstance(expected, Mapping):
-        wanted = {f"%{name.removeprefix('%')}": array for name, array in expected.items()}
-        baseline = _returning(examination, names := list(wanted)).first
-        for position, name in enumerate(names):
-            if baseline.behaviour.arrays[f"result {position}"].values.shape != np.shape(wanted[name]):
-                raise Error(f"the function defines no value {name} of the shape {np.shape(wanted[name])}")
-        found = (
-            _against(baseline, f"result {position}", name, wanted[name])
-            for position, name in enumerate(names)
-        )
-        return [first] if (first := next(filter(None, found), None)) else []
+        return list(filter(None, [_first_unexpected_value(examination, expected)]))
+    baseline = cast(Baseline, examination.first)
     results = list(expected) if isinstance(expected, tuple | list) else [expected]
-    if (count := baseline.behaviour.outline["the number of results"]) != str(len(results)):
+    if (count := baseline.behaviour.results) != len(results):
         return [Difference("the number of results", f"is {count}, not {len(results)}")]
-    return list(
-        filter(None, (_against(baseline, f"result {i}", f"result {i}", x) for i, x in enumerate(results)))
-    )
+    names = (f"result {position}" for position in range(count))
+    return list(filter(None, (_against(baseline, name, name, array) for name, array in zip(names, results))))

@@ -6,6 +6,7 @@ argument otherwise does not change all that follows. The calls and their argumen
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 from zlib import crc32
 
@@ -14,15 +15,16 @@ from xdsl.dialects import func
 from xdsl.ir import Attribute, Operation
 
 from mlirnb.debug.check.behaviour import Behaviour, CannotRun, Seen
-from mlirnb.debug.check.numbers import ORDINARY, UNUSUAL, Numbers
+from mlirnb.debug.check.numbers import UNUSUAL, Numbers, between
+from mlirnb.debug.check.sizes import open_shape
 from mlirnb.dialects.elements import Array
-from mlirnb.dialects.types import DYNAMIC, array_shape, dtype_of, element_of, index, is_memref, is_unranked
+from mlirnb.dialects.types import DYNAMIC, dtype_of, element_of, index, is_memref
 from mlirnb.execution.library import Library
 from mlirnb.reference.memory import laid_out
 
 CLOCKS = ("rtclock", "nanoTime")
 """These are defined, but would not give the same twice."""
-CALLS = "the order of calls"
+PLAIN = [between(1, 4), between(0, 2), between(0, 0)]
 MADE_UP_SIZE, WORLDS = 5, 32
 
 
@@ -45,60 +47,60 @@ class MadeUp:
     def __bool__(self) -> bool:
         return bool(self.functions or self.globals)
 
-    def draw(self, type_: Attribute, shape: Sequence[int], world: int, name: str, *place: int) -> Array:
+    def draw(
+        self, world: int, name: str, place: Sequence[int], type_: Attribute, shape: Sequence[int]
+    ) -> Array:
         if dtype_of(type_) is None:
-            raise CannotRun(f"mlirnb cannot make up a {type_} for @{name}; supply it with library=")
+            raise CannotRun(f"mlirnb cannot make up a {type_} for @{name}")
         numbers = self._numbers
         numbers.rng = np.random.default_rng([world, crc32(name.encode()), *place])
         # An index may count trips or elements, so in most worlds it stays small.
         is_plain = world < 2 or (element_of(type_) == index and world % 4)
-        return numbers.draw(
-            numbers.pick(ORDINARY[2 : 4 + 2 * bool(world)] if is_plain else UNUSUAL), type_, shape
-        )
+        return numbers.draw(numbers.pick(PLAIN[: 1 + world] if is_plain else UNUSUAL), type_, shape)
 
 
 class World:
     """For one run. It notes each call in `behaviour`."""
 
-    def __init__(self, made_up: MadeUp, seed: int, behaviour: Behaviour, see: Callable[[Any], Seen]) -> None:
-        self._made_up, self._seed, self._behaviour, self._see = made_up, seed, behaviour, see
-        self._counts, self.order = Counter[str](), list[str]()
+    def __init__(
+        self,
+        made_up: MadeUp,
+        seed: int,
+        behaviour: Behaviour,
+        see: Callable[[Any], Seen],
+        put: Callable[..., None],
+    ) -> None:
+        """`see` and `put` read and write an array, with what is undefined in it."""
+        self._made_up, self._behaviour, self._see, self._put = made_up, behaviour, see, put
+        self._draw, self._counts = partial(made_up.draw, seed), Counter[str]()
 
-    def call(
-        self, function: func.FuncOp, arguments: Sequence[Any], write: Callable[..., None]
-    ) -> list[Array]:
-        name = function.sym_name.data
+    def call(self, function: func.FuncOp, arguments: Sequence[Any]) -> list[Array]:
+        name, outputs = function.sym_name.data, function.function_type.outputs
         self._counts[name] += 1
-        self.order.append(f"@{name}")
+        self._behaviour.calls.append(f"@{name}")
         count, first = self._counts[name], self._made_up.functions[name].function_type
-        if (len(arguments), len(function.function_type.outputs)) != (len(first.inputs), len(first.outputs)):
+        if (len(arguments), len(outputs)) != (len(first.inputs), len(first.outputs)):
             raise CannotRun(f"@{name} has no body, and is declared with another type")
         for position, argument in enumerate(arguments):
             if not isinstance(argument, func.FuncOp):
-                seen = self._see(np.array(argument))._replace(undefined=self._see(argument).undefined)
-                self._behaviour.arrays[f"argument {position} of call {count} to @{name}"] = seen
+                values, undefined = self._see(argument)
+                title = f"argument {position} of call {count} to @{name}"
+                self._behaviour.arrays[title] = Seen(values.copy(), undefined)
         for position, (argument, type_) in enumerate(zip(arguments, first.inputs)):
             if is_memref(type_) and argument.flags.writeable:
-                write(
-                    argument,
-                    ...,
-                    self._made_up.draw(type_, argument.shape, self._seed, name, count, position),
-                )
+                self._put(argument, ..., self._draw(name, (count, position), type_, argument.shape))
         return [
-            self._result(type_, declared, name, count, len(arguments) + position)
-            for position, (type_, declared) in enumerate(zip(first.outputs, function.function_type.outputs))
+            self._result(name, (count, position), *types)
+            for position, types in enumerate(zip(first.outputs, outputs), len(arguments))
         ]
 
-    def contents(self, name: str, declared: Attribute) -> Array:
-        return self._result(self._made_up.globals[name].type, declared, name)
+    def contents(self, name: str, definition: Any) -> Array:
+        return self._result(name, (), self._made_up.globals[name].type, definition.type)
 
-    def _result(self, type_: Attribute, declared: Any, name: str, *place: int) -> Array:
+    def _result(self, name: str, place: Sequence[int], type_: Attribute, declared: Attribute) -> Array:
         """`declared` is the type in this state, which may be a buffer or a wider float."""
-        shape = [
-            MADE_UP_SIZE if n == DYNAMIC else n
-            for n in ([DYNAMIC] if is_unranked(type_) else array_shape(type_))
-        ]
-        numbers = self._made_up.draw(type_, shape, self._seed, name, *place).astype(dtype_of(declared))
+        shape = [MADE_UP_SIZE if size == DYNAMIC else size for size in open_shape(type_)]
+        numbers = self._draw(name, place, type_, shape).astype(dtype_of(declared))
         if not is_memref(declared):
             return numbers
         (buffer := laid_out(shape, declared))[...] = numbers

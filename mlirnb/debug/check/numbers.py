@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain
+from math import log
 from typing import Any
 
 import ml_dtypes
@@ -11,7 +12,7 @@ from xdsl.dialects.builtin import AffineMapAttr, AffineSetAttr, ArrayAttr, Dense
 from xdsl.ir import Attribute, Operation
 
 from mlirnb.debug.check.roundings import PRODUCTS, SUMS
-from mlirnb.dialects.affine.expressions import Constant
+from mlirnb.dialects.affine.expressions import Constant, expressions_of
 from mlirnb.dialects.elements import Array, to_array
 from mlirnb.dialects.types import DYNAMIC, bit_width, dtype_of, element_of, integer_range, is_float, shape_of
 from mlirnb.reference.numbers import rounded, wrapped
@@ -25,28 +26,17 @@ Style = Callable[["Numbers", Attribute, Sequence[int]], Any]
 
 def _float_edges(element: Attribute) -> list[float]:
     limits = ml_dtypes.finfo(dtype_of(element))
-    greatest, least, whole = float(limits.max), float(limits.smallest_normal), 1 / float(limits.eps)
-    tiniest, below_half = float(limits.smallest_subnormal), 0.5 - float(limits.eps) / 4
-    sizes = [0.0, 1, np.inf, 0.5, 2, greatest, tiniest, 1.5, 2.5, below_half, 4, 3, 0.1, least]
-    sizes += [whole + 1, whole / 2 + 0.5, 2 * whole, 1 + 1 / whole, 1 - 0.5 / whole]
-    sizes += [
-        2 * greatest**0.5,
-        least**0.5 / 2,
-        10,
-        20,
-        50,
-        88.5,
-        100,
-        709.5,
-        1e3,
-        1e5,
-        1e10,
-        1e-3,
-        1e-5,
-        1e-9,
-        1e-17,
+    greatest, least, eps = float(limits.max), float(limits.smallest_normal), float(limits.eps)
+    sizes = [
+        *(0.0, 1, np.inf, 0.5, 2, greatest, float(limits.smallest_subnormal), 1.5, 2.5, 4, 3, 0.1, least),
+        # Where rounding to a whole number goes wrong: just below a half, and where the fractions end.
+        *(0.5 - eps / 4, 1 + eps, 1 - eps / 2, 0.5 / eps + 0.5, 1 / eps + 1, 2 / eps),
+        # Where a square or an exponential leaves the type's range.
+        *(2 * greatest**0.5, least**0.5 / 2, *(log(greatest) * share + 0.25 for share in (1, 0.5))),
+        *(10.0**power for power in (1, 2, 3, 5, 10, -3, -5, -9, -17)),
+        # Where a conversion leaves the range of an integer.
+        *(2.0**bits - less for bits in (7, 8, 15, 16, 31, 32, 63, 64) for less in (0, 0.5)),
     ]
-    sizes += [2.0**bits - less for bits in (7, 8, 15, 16, 31, 32, 63, 64) for less in (0, 0.5)]
     signed = [sign * size for size in sizes if size <= greatest or size == np.inf for sign in (1, -1)]
     return [*signed[:6], np.nan, *signed[6:]]
 
@@ -68,11 +58,8 @@ def _numbers_in(attribute: Attribute) -> Iterable[Any]:
     if isinstance(attribute, DenseArrayBase):
         return attribute.get_values()[:LARGEST_TABLE]
     if isinstance(attribute, AffineMapAttr | AffineSetAttr):
-        data: Any = attribute.data
-        sides = getattr(data, "results", None) or [
-            x for c in getattr(data, "constraints", ()) for x in (c.lhs, c.rhs)
-        ]
-        return [part.value for side in sides for part in side.dfs() if isinstance(part, Constant)]
+        parts = (part for whole in expressions_of(attribute.data) for part in whole.dfs())
+        return [part.value for part in parts if isinstance(part, Constant)]
     if (array := to_array(attribute)) is None or not array.size:
         return ()
     numbers = array.flat[: LARGEST_TABLE + 1 if any(array.strides) else 1]
@@ -81,25 +68,26 @@ def _numbers_in(attribute: Attribute) -> Iterable[Any]:
     )
 
 
-def _constants_in(op: Operation) -> Iterator[Any]:
-    for inner in op.walk():
+def _constants_in(ops: Sequence[Operation]) -> Iterator[Any]:
+    for inner in (inner for op in ops for inner in op.walk()):
         for name, attribute in inner.properties.items():
             yield from _numbers_in(attribute) if name not in ("operandSegmentSizes", "predicate") else ()
         yield from (size for result in inner.results for size in shape_of(result))
 
 
-def stored(numbers: Any, element: Attribute) -> Array:
+def _stored(numbers: Any, element: Attribute) -> Array:
     return rounded(np.asarray(numbers, float), element) if is_float(element) else wrapped(numbers, element)
 
 
 class Numbers:
-    def __init__(self, programs: Sequence[Operation], seed: Any) -> None:
+    def __init__(self, programs: Sequence[Sequence[Operation]], seed: int) -> None:
+        """`programs` are the ops that may run, in each of the states that are compared."""
         self.rng = np.random.default_rng(seed)
-        found = [dict.fromkeys(x for x in _constants_in(op) if x == x and x != DYNAMIC) for op in programs]
+        found = [dict.fromkeys(x for x in _constants_in(ops) if x == x and x != DYNAMIC) for ops in programs]
         # Those that only one of the programs holds are the likeliest to matter.
         ranked = sorted(dict.fromkeys(chain(*found)), key=lambda x: sum(x in own for own in found))
         self.constants: list[Any] = [x for x in ranked if abs(x) != np.inf][:MOST_CONSTANTS]
-        names = {op.name for program in programs for op in program.walk()}
+        names = {inner.name for ops in programs for op in ops for inner in op.walk()}
         self._may_fuse = any(name.endswith("fma") for name in names) or bool(
             names & SUMS and names & PRODUCTS
         )
@@ -108,14 +96,14 @@ class Numbers:
     def _edges(self, element: Attribute) -> Array:
         """The most telling come first: each type's own, and after the first few, by turns with the constants."""
         if is_float(element):
-            own, exact = _float_edges(element), stored(self.constants, element)
+            own, exact = _float_edges(element), _stored(self.constants, element)
             beside = (np.nextafter(exact, np.array(end, exact.dtype)) for end in (np.inf, -np.inf))
             near = np.stack([exact, *beside, -exact], 1).astype(float).ravel().tolist()
         else:
             own = _integer_edges(element)
             near = [n for x in map(int, self.constants) for n in (x, x + 1, x - 1, -x)]
         mixed = chain(own[:9], *zip(near, own[9:]), near[len(own) - 9 :], own[9 + len(near) :])
-        numbers = self._judgeable(stored(np.array(list(mixed), object), element))
+        numbers = self._judgeable(_stored(np.array(list(mixed), object), element))
         firsts = {x if numbers.dtype == object else x.tobytes(): x for x in numbers}
         return np.array(list(firsts.values()), numbers.dtype)
 
@@ -129,19 +117,15 @@ class Numbers:
     def draw(self, style: Style, typed: Attribute, shape: Sequence[int]) -> Array:
         element = element_of(element_of(typed))
         numbers = np.broadcast_to(style(self, element, shape), shape)
-        return np.array(self._judgeable(stored(numbers, element)), order="C")
+        return np.array(self._judgeable(_stored(numbers, element)), order="C")
 
     def pick(self, choices: Sequence[Any]) -> Any:
-        return choices[self.rng.integers(len(choices))]
+        return choices[int(self.rng.integers(len(choices)))]
 
     def edge(self, element: Attribute, shape: Sequence[int] = ()) -> Any:
         """The earlier ones more often."""
         edges = self.edges(element)
-        return edges[
-            (len(edges) * self.rng.random(shape) ** 2.5).astype(int)
-            if shape
-            else int(len(edges) * self.rng.random() ** 2.5)
-        ]
+        return edges[(len(edges) * self.rng.random(shape) ** 2.5).astype(int)]
 
 
 def between(low: int, high: int, *, positive: bool = False) -> Style:
@@ -189,7 +173,7 @@ def _far_from_zero(numbers: Numbers, element: Attribute, shape: Sequence[int]) -
 
 
 def _few_edges(numbers: Numbers, element: Attribute, shape: Sequence[int]) -> Any:
-    plain = stored(between(0, 9)(numbers, element, shape), element)
+    plain = _stored(between(0, 9)(numbers, element, shape), element)
     return np.where(numbers.rng.random(shape) * plain.size < 2, numbers.edge(element, shape), plain)
 
 
@@ -204,11 +188,7 @@ def _from_constants(numbers: Numbers, element: Attribute, shape: Sequence[int]) 
     number = numbers.pick([a + b, a - b, a * b, (a / b if is_float(element) else a // b) if b else a])
     if is_float(element):
         return float(number)
-    return np.array(
-        int(np.clip(number, -1e38, 1e38) if isinstance(number, float) else number)
-        + int(numbers.rng.integers(-1, 2)),
-        object,
-    )
+    return np.array(int(number) + numbers.pick((-1, 0, 1)) if abs(number) < np.inf else 0, object)
 
 
 ORDINARY = [

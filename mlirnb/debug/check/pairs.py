@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from mlirnb.debug.check.options import Options
 from mlirnb.debug.verdict import Verdict
 from mlirnb.module import Module
 from mlirnb.rewrite.recording import Recording
@@ -27,13 +28,13 @@ def check(before: Module, after: Module | Kernel, *args: Any, **options: Any) ->
             Module._lazy(lambda: module),
             {"entry": entry, "library": library, "compiled": True} | options,
         )
-    for module in (before, after):
-        if not isinstance(module, Module):
+    for given in (before, after):
+        if not isinstance(given, Module):
             raise TypeError(
-                f"check takes two modules, not a {type(module).__name__}; use mlirnb.parse or mlirnb.load"
+                f"check takes two modules, not a {type(given).__name__}; use mlirnb.parse or mlirnb.load"
             )
     assert isinstance(after, Module)
     states, recording = (before, after), Recording.between(before._op, after._op)
     trace = Trace(recording, lambda number: states[number])
-    verdict = checking.check(trace, checking.Options(args, caller="mlirnb.check(before, after, ", **options))
+    verdict = checking.check(trace, Options(args, **options), "mlirnb.check(before, after, ")
     return replace(verdict, headline="The second module is wrong.") if verdict.step else verdict

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from mlirnb.debug.check.options import Options
 from mlirnb.dialects.elements import Array
 
 MOST_LISTED, MOST_EXCEPTIONS = 64, 4
@@ -35,7 +36,9 @@ def _array(array: Array) -> str | None:
     if len(places) > MOST_EXCEPTIONS:
         return None
     entries = ", ".join(f"{place}: {_number(array.flat[place])}" for place in places)
-    return f'np.array([{{{entries}}}.get(i, 0) for i in range({array.size})], "{name}").reshape{array.shape}'
+    return (
+        f'np.array([{{{entries}}}.get(i, 0) for i in range({array.size})], "{name}").reshape({array.shape})'
+    )
 
 
 def as_python(arguments: Sequence[Any]) -> list[str] | None:
@@ -52,3 +55,14 @@ def as_python(arguments: Sequence[Any]) -> list[str] | None:
         else:
             texts.append(text if argument.flags.c_contiguous else f"np.repeat({text}, 2, -1)[..., ::2]")
     return texts
+
+
+def call_text(caller: str, arguments: Sequence[Any], options: Options) -> str:
+    """`caller` is how the call begins, up to its arguments."""
+    texts = as_python(arguments)
+    parts = ["*verdict.arguments"] if texts is None else texts
+    for name in ("entry", "every_step", "tolerance", "compiled"):
+        if (value := getattr(options, name)) is not getattr(Options, name):
+            parts.append(f"{name}={value!r}")
+    parts += ["library=library"] * bool(options.library)
+    return f"{caller}{', '.join(parts)}".removesuffix(", ") + ")"

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from os.path import commonprefix
 from typing import Any
 
 import numpy as np
@@ -18,6 +17,7 @@ MOST_SAMPLES, FEWEST_SAMPLES = 24, 8
 """A number at the edge of a step, as in `floor`, lands on each side in about half of them."""
 MARGIN = 2
 """An element may be this many times as far from the exact result as any sample is."""
+UNDEFINED = "poison or never written"
 PRINTED_DIGITS = 1e-5
 GROSS = 0.25
 """Rounding that explains errors of this share of a value would explain a fault too."""
@@ -27,18 +27,27 @@ class SaysNothing(Exception):
     """On this trial, rounding alone could change so much that no fault would show."""
 
 
-def _is_integer(array: Array) -> bool:
+def is_integer(array: Array) -> bool:
     return array.dtype.kind in "biuO"
 
 
 def unequal(want: Array, got: Array) -> Array:
     """Zeros have signs, and all NaNs are alike."""
-    if _is_integer(want) or _is_integer(got):
+    if is_integer(want) or is_integer(got):
         is_same_size = want.dtype.kind in "iu" and got.dtype.kind in "iu" and want.itemsize == got.itemsize
         return np.asarray(want != (got.view(want.dtype) if is_same_size else got))
     return np.asarray(
         ((want != got) | (np.signbit(want) != np.signbit(got))) & ((want == want) | (got == got))
     )
+
+
+def strict_difference(name: str, first: Seen, later: Seen) -> Difference | None:
+    """With no allowance for rounding. What is undefined in the first may be anything in the later."""
+    matters = True if first.undefined is None else ~first.undefined
+    if later.undefined is not None and (lost := np.asarray(later.undefined & matters)).any():
+        return differing(name, first.values, later.values, lost, UNDEFINED)
+    wrong = np.asarray(unequal(first.values, later.values) & matters)
+    return differing(name, first.values, later.values, wrong) if wrong.any() else None
 
 
 class Range:
@@ -57,7 +66,7 @@ class Range:
         return np.asarray(numbers).astype(self._own.dtype).astype(float)
 
     def widen(self, sample: Array) -> None:
-        if _is_integer(self._own):
+        if is_integer(self._own):
             self._low, self._high = np.minimum(self._low, sample), np.maximum(self._high, sample)
             return
         own, stored = self._own.astype(float), self._rounded(sample)
@@ -66,7 +75,7 @@ class Range:
         self._radius = np.fmax(self._radius, abs(sample.astype(float) - self.exact))
 
     def holds(self, got: Array) -> Array:
-        if _is_integer(self._own):
+        if is_integer(self._own):
             return (self._low <= got) & (got <= self._high)
         got, reach = got.astype(float), MARGIN * self._radius
         reach = reach + self._slack * abs(self.exact) * (self.exact != np.round(self.exact))
@@ -111,9 +120,12 @@ class Baseline:
     def _in_outline(self, actual: Behaviour) -> Iterator[Difference]:
         if actual.printed_undefined and not self.behaviour.printed_undefined:
             yield Difference(PRINTED_TEXT, "shows a value that is poison, or was never written")
-        for name, want in self.behaviour.outline.items():
-            if (got := actual.outline[name]) != want and self._counts(name):
-                start = max(len(commonprefix([got, want])) - 60, 0)
+        for (name, want), got in zip(self.behaviour.outline.items(), actual.outline.values()):
+            if got != want and self._counts(name):
+                same = next(
+                    (i for i, (a, b) in enumerate(zip(got, want)) if a != b), min(len(got), len(want))
+                )
+                start = max(same - 60, 0)
                 got, want = ("…" * bool(start) + shortened(text[start:], 160) for text in (got, want))
                 yield Difference(name, f"is {got}, not {want}")
         for name, (want, _) in self.behaviour.arrays.items():
@@ -122,19 +134,17 @@ class Baseline:
                 yield Difference(name, f"has the shape {got.shape}, not {want.shape}", want, got)
 
     def difference(self, name: str, actual: Seen) -> Difference | None:
-        (want, free), got = self.behaviour.arrays[name], actual.values
-        matters = True if free is None else ~free
-        if actual.undefined is not None and (lost := np.asarray(actual.undefined & matters)).any():
-            return differing(name, want, got, lost, "poison or never written")
-        if not (wrong := np.asarray(unequal(want, got) & matters)).any():
-            return None
-        differs = wrong
-        if self.tolerance is not None and not _is_integer(want):
+        strict = strict_difference(name, self.behaviour.arrays[name], actual)
+        if strict is None or strict.actual is None or strict.wrong is None:
+            return strict
+        want, got = self.behaviour.arrays[name].values, actual.values
+        differs = wrong = strict.wrong
+        if self.tolerance is not None and not is_integer(want):
             wrong = wrong & ~is_close(want, got, self.tolerance)
         wrong = self._beyond_rounding(name, got, wrong) if wrong.any() else wrong
         if wrong.any():
             return differing(name, want, got, wrong)
-        if not _is_integer(want):
+        if not is_integer(want):
             self._note_error(name, want.astype(float), got.astype(float), differs)
         return None
 
@@ -142,12 +152,12 @@ class Baseline:
         suspects = wrong
         while True:
             if range_ := self._ranges.get(name):
-                is_set = self.tolerance is not None and not _is_integer(got)
+                is_set = self.tolerance is not None and not is_integer(got)
                 wrong = np.asarray(suspects & ~(range_.is_open if is_set else range_.holds(got)))
             is_plain = self._samples > FEWEST_SAMPLES and wrong.sum() > max(wrong.size / 4, FEWEST_SAMPLES)
             if not wrong.any() or is_plain or not self._draw():
                 break
-        if wrong.any() and self._is_unstable:
+        if wrong.any() and self._is_unstable and self.tolerance is None:
             raise SaysNothing
         return wrong
 
@@ -179,4 +189,5 @@ class Baseline:
         is_gross = ~(error <= GROSS * np.fmax(abs(want), typical_size(want))) & differs
         if self.tolerance is None and is_gross.mean() > 0.5:
             raise SaysNothing
-        self.largest_error = max(self.largest_error, np.nanmax(abs(got - want), initial=0, where=differs))
+        largest = np.nanmax(abs(got - want), initial=0, where=differs)
+        self.largest_error = max(self.largest_error, float(largest))

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from math import inf, prod
-from typing import Any
+from math import prod
+from typing import Any, NamedTuple
 
 import ml_dtypes
 from xdsl.dialects import func
@@ -14,6 +14,7 @@ from mlirnb.dialects import linalg
 from mlirnb.dialects.arithmetic import flags_of
 from mlirnb.dialects.elements import constant_of, integers
 from mlirnb.dialects.jitter import Noise, SumNoise, root
+from mlirnb.dialects.libm import C_NAMES, Function, in_double
 from mlirnb.dialects.types import Typed, bit_width, dtype_of, element_of, is_float, is_memref, rank_of
 from mlirnb.dialects.vector.rules import combining_kind
 
@@ -43,6 +44,8 @@ EITHER_ZERO = {
 }
 """Their definitions do not say which of two zeros is the greater."""
 
+EXACT_IN_LIBM = "fabs ceil floor round roundeven rint trunc fmod copysign fmax fmin".split()
+
 ULPS = 8
 """How far off an f32 or f64 may be. A half gets one, since it is computed in f32 and rounded once."""
 UNKNOWN_TERMS = 16
@@ -54,8 +57,8 @@ class Leeway:
     operands: dict[int, Noise] = field(default_factory=dict)
     """By position."""
     result: Noise | None = None
-    sized_by: int | None = None
-    """The operand whose shape says how many terms are combined."""
+    sized_by: Sequence[int] = ()
+    """For a `SumNoise`, the operands that it goes by."""
 
 
 def _limits(typed: Typed) -> Any:
@@ -67,7 +70,7 @@ def _spread(typed: Typed) -> float:
 
 
 def _rounding(typed: Typed) -> Noise:
-    return Noise(_spread(typed), float(_limits(typed).smallest_normal))
+    return Noise(_spread(typed), least=float(_limits(typed).smallest_normal))
 
 
 def rounds_on_purpose(op: Operation) -> bool:
@@ -105,48 +108,53 @@ def _sum_or_product(op: Operation) -> Leeway:
         exact = replace(rounding, spare_bits=52 - min(limits.nmant, 26))
         return Leeway({0: exact} if op.name.endswith("fma") else {}, exact)
     if op.name in PRODUCTS:
-        ends = (root(float(end), UNKNOWN_TERMS) for end in (limits.smallest_normal, limits.max))
-        return Leeway(dict.fromkeys(range(2), Noise(rounding.spread, *ends)), rounding)
+        least, most = (root(float(end), UNKNOWN_TERMS) for end in (limits.smallest_normal, limits.max))
+        return Leeway(dict.fromkeys(range(2), Noise(rounding.spread, least=least, most=most)), rounding)
     # In another order, terms that cancel here may not. So the error goes by the terms, and not by their sum.
-    term = Noise(rounding.spread, most=float(limits.max) / UNKNOWN_TERMS)
+    term = Noise(rounding.spread, most=float(limits.max) / UNKNOWN_TERMS, is_term=True)
     return Leeway(dict.fromkeys(range(len(op.operands)), term), Noise(least=rounding.least, most=term.most))
 
 
-@dataclass(frozen=True)
-class _Terms:
-    """Of an op on whole arrays."""
+class _Terms(NamedTuple):
+    """Of an op that combines many."""
 
     operands: Sequence[int]
-    sized_by: int
-    dimensions: Sequence[int]
-    factors: int | None = 1
-    each: int = 1
+    sized_by: Sequence[int]
+    noise: SumNoise
 
 
 def _terms_of(op: Any) -> _Terms | None:
-    rank = rank_of(op.operands[0]) if op.operands else 0
-    match op.name.partition("."):
-        case "tosa", _, "reduce_sum" | "reduce_product":
-            return _Terms([0], 0, [op.axis_number], 1 if "sum" in op.name else None)
-        case "tosa", _, "matmul":
-            return _Terms([0, 1], 0, [2], 2)
-        case "tosa", _, "conv2d" | "conv3d" | "transpose_conv2d":
-            return _Terms([0, 1, 2], 1, range(1, rank), 2)
-        case "tosa", _, "depthwise_conv2d":
-            return _Terms([0, 1, 2], 1, [0, 1], 2)
-        case "tosa", _, "avg_pool2d":
-            return _Terms([0], 0, [], each=prod(op.integers("kernel")))
-        case "tosa", _, "resize" if op.choice("mode") == "BILINEAR":
-            return _Terms([0], 0, [], each=4)
-        case "tosa", _, "fft2d" | "rfft2d":
-            return _Terms(range(len(op.operands)), 0, [1, 2], each=4)
-        case "linalg", _, "softmax" if op.results:
-            return _Terms([0], 0, [op.dimension.value.data])
-        case "vector", _, "reduction" | "multi_reduction" | "scan" if combining_kind(op) in ("add", "mul"):
+    every, rank = range(len(op.operands)), rank_of(op.operands[0]) if op.operands else 0
+    # TOSA lets a convolution multiply its weights by the padding, or not.
+    convolution = SumNoise(factors=2, needs_finite=True)
+    match op.name.split(".", 1):
+        case "tosa", "reduce_sum":
+            return _Terms([0], [0], SumNoise(dimensions=[op.axis_number]))
+        case "tosa", "reduce_product":
+            return _Terms([0], [0], SumNoise(dimensions=[op.axis_number], factors=None))
+        case "tosa", "matmul":
+            return _Terms([0, 1], [0], SumNoise(dimensions=[2], factors=2))
+        case "tosa", "conv2d" | "conv3d" | "transpose_conv2d":
+            return _Terms([0, 1, 2], [1], replace(convolution, dimensions=range(1, rank)))
+        case "tosa", "depthwise_conv2d":
+            return _Terms([0, 1, 2], [1], replace(convolution, dimensions=[0, 1]))
+        case "tosa", "avg_pool2d":
+            return _Terms([0], [0], SumNoise(terms=prod(op.integers("kernel"))))
+        case "tosa", "resize" if op.choice("mode") == "BILINEAR":
+            return _Terms([0], [0], SumNoise(terms=4, needs_finite=True))
+        case "tosa", "fft2d" | "rfft2d":
+            return _Terms(
+                every, every, SumNoise(dimensions=[1, 2], terms=2, needs_finite=True, is_normwise=True)
+            )
+        case "linalg", "softmax":
+            return _Terms([0], [0], SumNoise(dimensions=[op.dimension.value.data]))
+        case "vector", "reduction" | "multi_reduction" | "scan" if combining_kind(op) in ("add", "mul"):
             along = integers(op, "reduction_dims") if "multi" in op.name else range(rank)
-            return _Terms(range(len(op.operands)), 0, along, 1 if combining_kind(op) == "add" else None)
-        case "vector", _, "contract" | "outerproduct":
-            return _Terms(range(len(op.operands)), 0, range(rank) if "contract" in op.name else [], 2)
+            return _Terms(
+                every, [0], SumNoise(dimensions=along, factors=1 if combining_kind(op) == "add" else None)
+            )
+        case "vector", "contract" | "outerproduct":
+            return _Terms(every, [0], SumNoise(dimensions=range(rank * ("contract" in op.name)), factors=2))
     return None
 
 
@@ -161,31 +169,36 @@ def _accumulator(op: Any) -> Attribute:
 
 
 def _of_many_terms(op: Operation, terms: _Terms) -> Leeway:
-    accumulator = _accumulator(op)
-    limits, rounding = _limits(accumulator), _rounding(op.results[0])
-    counted = SumNoise(dimensions=terms.dimensions, terms=terms.each, per_term=_spread(accumulator))
-    least = 0 if terms.factors else float(limits.smallest_normal)
+    limits, rounding = _limits(accumulator := _accumulator(op)), _rounding(op.results[0])
+    shared = replace(terms.noise, spread=rounding.spread, per_term=_spread(accumulator))
+    least = 0 if shared.factors else float(limits.smallest_normal)
     operand = replace(
-        counted, spread=rounding.spread, least=least, most=float(limits.max), factors=terms.factors
+        shared, least=least, most=float(limits.max), is_term=True, needs_finite=False, is_normwise=False
     )
-    result = replace(counted, spread=rounding.spread, least=rounding.least, most=inf, drifts=True)
-    # TOSA does not say at which zero a sum starts.
-    result = replace(result, either_zero=op.name.startswith("tosa."))
+    # Each term may underflow. And TOSA does not say at which zero a sum starts.
+    floor, either_zero = float(limits.smallest_subnormal), op.name.startswith("tosa.")
+    result = replace(shared, floor=floor, least=rounding.least, either_zero=either_zero, factors=1)
     return Leeway(dict.fromkeys(terms.operands, operand), result, terms.sized_by)
 
 
-def of_function(typed: Typed, name: str) -> Leeway:
+def _of_function(typed: Typed, name: str) -> Leeway:
     rounding = _rounding(typed)
     if name in POWERS and bit_width(typed) >= 32:  # As exp(y log x), the error grows with the exponent.
         return Leeway(result=replace(rounding, spread=rounding.spread * ULPS))
     return Leeway({0: Noise(float(_limits(typed).eps))} if name in STEEP else {}, rounding)
 
 
+def of_libm(function: Function) -> Leeway:
+    if (c_name := in_double(function).name) in EXACT_IN_LIBM:
+        return Leeway()
+    return _of_function(function.element, next((op for op in C_NAMES if C_NAMES[op] == c_name), ""))
+
+
 def _of_arithmetic(op: Operation) -> Leeway:
     if op.name in SUMS or op.name in PRODUCTS:
         return Leeway() if rounds_on_purpose(op) else _sum_or_product(op)
     if op.name in FUNCTIONS:
-        return of_function(op.results[0], op.name)
+        return _of_function(op.results[0], op.name)
     if op.name == "arith.truncf" and "contract" in flags_of(op):
         return Leeway(result=_rounding(op.results[0]))
     terms = _terms_of(op)

@@ -26,9 +26,14 @@ def _complexity(number: Any) -> tuple[Any, ...]:
 def _plainer(number: Any) -> list[Any]:
     """`number` is a NumPy scalar."""
     if number.dtype.kind in "iub":
-        nearer = [int(number) // 2**shift for shift in (32, 16, 8, 4, 1)] + [
-            int(number) - np.sign(int(number))
+        size, sign = abs(int(number)), 1 if number > 0 else -1
+        # First fewer bits, and then fewer of them set.
+        sizes = [
+            *(size >> shift for shift in (32, 16, 8, 4, 1)),
+            size & (size - 1),
+            *[size - 1] * (size < 2**8),
         ]
+        nearer = [sign * smaller for smaller in sizes]
     else:
         nearer = [float(f"{float(number):.{digits}g}") for digits in (1, 2, 3)]
     choices = (np.array(x).astype(number.dtype)[()] for x in (0, 1, -1, 2, *nearer))
@@ -47,7 +52,7 @@ class _Shrinker:
             id(old := self.arguments[position]): new if old.flags.c_contiguous else spaced(new)
             for position, new in changes.items()
         }
-        arguments = [by_identity.get(id(x), x) for x in self.arguments]
+        arguments: list[Any] = [by_identity.get(id(x), x) for x in self.arguments]
         if shows := self._shows(arguments):
             self.arguments = arguments
         return shows
@@ -113,7 +118,7 @@ class _Shrinker:
 def shrink(
     types: Sequence[Attribute], arguments: Sequence[Any], shows: Callable[[list[Any]], bool]
 ) -> list[Any]:
-    """`shows` says whether arguments still show the fault. It may raise `TimeoutError` to settle for the best so far."""
+    """`shows` says whether arguments still show the fault. Its `TimeoutError` settles for the best so far."""
     shrinker = _Shrinker(types, arguments, shows)
     arrays = [position for position, x in enumerate(arguments) if isinstance(x, np.ndarray)]
     try:

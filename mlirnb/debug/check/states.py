@@ -5,12 +5,15 @@ from __future__ import annotations
 from functools import cached_property, lru_cache
 
 from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Operation
 
 from mlirnb.debug.check.behaviour import CannotRun
+from mlirnb.debug.check.compiled_state import CompiledState
 from mlirnb.debug.check.made_up import MadeUp
 from mlirnb.debug.check.numbers import Numbers
-from mlirnb.debug.check.running import CompiledState, Setting, State, WideState
-from mlirnb.debug.check.symbols import Changes, is_defined, symbols_of
+from mlirnb.debug.check.running import Setting, State
+from mlirnb.debug.check.symbols import Changes, is_defined, reachable, symbols_of
+from mlirnb.debug.check.wide_state import WideState
 from mlirnb.errors import ParseError, RunError
 from mlirnb.execution.boundary import find_entry
 from mlirnb.execution.library import Functions, Library
@@ -41,7 +44,7 @@ class States:
         """The states after each pass."""
         self.chosen = None if entry is None else self.name_of(entry)
         supplied = Library(library)
-        made_up = MadeUp(self.symbols, supplied, Numbers([module], 0))
+        made_up = MadeUp(self.symbols, supplied, Numbers([[module]], 0))
         self.setting = Setting(supplied, made_up, self.symbols, self._default())
         self._numbered = lru_cache(KEPT)(self._make)
 
@@ -83,6 +86,10 @@ class States:
             except CannotRun:
                 continue
         return self.first
+
+    def code_of(self, name: str) -> list[list[Operation]]:
+        """A function and all that it uses, in the first state and in the last."""
+        return [reachable(state.symbols, name) for state in (self.first, self.last_read)]
 
     @cached_property
     def changes(self) -> Changes:

@@ -53,6 +53,14 @@ def _used_by(name: str, op: Operation) -> set[str]:
     return {scope + used for inner in op.walk() if (used := referenced_symbol(inner.name, inner.properties))}
 
 
+def reachable(symbols: Mapping[str, Operation], name: str) -> list[Operation]:
+    """The symbol and all that it uses. Everything, if there is no such symbol."""
+    names = [name] if name in symbols else list(symbols)
+    for user in names:
+        names += sorted((_used_by(user, symbols[user]) & symbols.keys()).difference(names))
+    return [symbols[name] for name in names]
+
+
 @dataclass(frozen=True)
 class Changes:
     changed: list[str]

@@ -3,7 +3,8 @@
 With a seed of 0 it gives nearly the exact result. With others it shows how far rounding alone can move each element.
 """
 
-from typing import Any
+from itertools import product
+from typing import Any, cast
 
 import numpy as np
 from xdsl.dialects import arith, func, memref
@@ -23,18 +24,17 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
 
-from mlirnb.debug.check.roundings import Leeway, leeway_of, of_function, rounds_on_purpose
+from mlirnb.debug.check.roundings import Leeway, leeway_of, of_libm, rounds_on_purpose
 from mlirnb.dialects.aliasing import function_around
 from mlirnb.dialects.arithmetic import flags_of
 from mlirnb.dialects.elements import dense, to_array
 from mlirnb.dialects.jitter import JitterOp, Noise
-from mlirnb.dialects.libm import C_NAMES, FUNCTIONS, declared_function
+from mlirnb.dialects.libm import Function, declared_function, in_double
 from mlirnb.dialects.types import dtype_of, is_float, is_memref, with_element
 from mlirnb.ir.names import clone, defined_values
 from mlirnb.ir.symbols import Symbols
 
-SEED = "mlirnb.seed"
-"""The global that holds it."""
+SEED, SEED_TYPE = "mlirnb.seed", MemRefType(i64, [])
 BITCASTS = ("arith.bitcast", "tensor.bitcast", "vector.bitcast")
 CONVERSIONS = ("arith.truncf", "arith.sitofp", "arith.uitofp", "tosa.cast", *BITCASTS)
 """These ask for a number of the narrow type, so their rounding is part of what the program means."""
@@ -68,92 +68,90 @@ def _follow(value: SSAValue, op: Operation) -> SSAValue:
     return op.results[0]
 
 
-def _precede(user: Operation, position: int, op: Operation) -> None:
-    Rewriter.insert_op(op, InsertPoint.before(user))
-    user.operands[position] = op.results[0]
+def _retype(op: Operation, copy: Operation) -> None:
+    for value in list(defined_values(copy)):
+        if (type_ := wide(value.type)) != value.type:
+            Rewriter.replace_value_with_new_type(value, type_)
+    for name, attribute in op.properties.items():
+        if name in HOLDS_NUMBERS:
+            copy.properties[name] = _wide_numbers(attribute)
+        elif name in ("function_type", "type"):
+            copy.properties[name] = wide(attribute)
+
+
+def _round_where_asked(op: Any, copy: Any) -> None:
+    if op.name in BITCASTS and op.operands[0].type != copy.operands[0].type and not is_memref(op.operands[0]):
+        Rewriter.insert_op(
+            narrowed := arith.TruncFOp(copy.operands[0], op.operands[0].type), InsertPoint.before(copy)
+        )
+        copy.operands[0] = narrowed.result
+    if op.name == "arith.extf" or (op.name == "arith.truncf" and "contract" in flags_of(op)):
+        Rewriter.replace_op(copy, [], copy.operands)
+    elif not op.results or (narrow := op.results[0].type) == (type_ := copy.results[0].type):
+        return
+    elif op.name in CONVERSIONS and not is_memref(narrow):
+        result = Rewriter.replace_value_with_new_type(copy.results[0], narrow)
+        _follow(result, arith.ExtFOp(result, type_))
+    elif rounds_on_purpose(op):
+        result = _follow(copy.results[0], arith.TruncFOp(copy.results[0], narrow))
+        _follow(result, arith.ExtFOp(result, type_))
+
+
+def _call_in_double(call: Any, function: Function) -> None:
+    double, around = in_double(function), cast(Any, function_around(call))
+    around.parent.add_op(func.FuncOp.external(double.name, double.type.inputs.data, [f64]))
+    call.properties["callee"] = SymbolRefAttr(double.name)
+
+
+def odd_number(seed: int) -> int:
+    """Of 63 random bits. Multiplying by it mixes an integer's bits, and loses none."""
+    return int(np.random.default_rng(seed).integers(2**62)) * 2 + 1
 
 
 class Widened:
     def __init__(self, module: ModuleOp) -> None:
         self.module, self.jitters = clone(module), 0
-        self._seeds: dict[Operation, SSAValue] = {}
-        originals, symbols = list(module.walk()), Symbols()
-        self.declarations = {
-            copy: op
-            for op, copy in zip(originals, self.module.walk())
-            if getattr(op, "is_declaration", False)
-        }
-        """The narrow one for each."""
-        self.seed = memref.GlobalOp.get(StringAttr(SEED), MemRefType(i64, []), UnitAttr())
-        pairs = list(zip(originals, self.module.walk()))
-        self.module.body.block.add_op(self.seed)
+        pairs, symbols = list(zip(module.walk(), self.module.walk())), Symbols()
+        self.narrow = {copy: op for op, copy in pairs if isinstance(op, func.FuncOp)}
+        """The original of each function."""
+        self.seeds: list[Operation] = []
+        """The global, in the module and in each that is nested in it."""
+        for scope in (copy for _, copy in pairs if isinstance(copy, ModuleOp)):
+            self.seeds.append(memref.GlobalOp.get(StringAttr(SEED), SEED_TYPE, UnitAttr()))
+            scope.body.block.add_op(self.seeds[-1])
+        self._loaded: dict[Operation, SSAValue] = {}
         for op, copy in pairs:
-            self._retype(op, copy)
+            _retype(op, copy)
         for op, copy in pairs:
             callee = symbols.look_up(op, op.callee) if isinstance(op, func.CallOp) else None
             if function := declared_function(callee):
-                self._call_libm(op, copy, function.name)
+                self._add_noise(copy, of_libm(function))
+                _call_in_double(copy, function)
             elif function_around(op):
                 self._add_noise(copy, leeway_of(op))
-                self._round_where_asked(op, copy)
-
-    def _retype(self, op: Operation, copy: Operation) -> None:
-        for value in list(defined_values(copy)):
-            if (type_ := wide(value.type)) != value.type:
-                Rewriter.replace_value_with_new_type(value, type_)
-        for name, attribute in op.properties.items():
-            if name in HOLDS_NUMBERS:
-                copy.properties[name] = _wide_numbers(attribute)
-            elif name in ("function_type", "type"):
-                copy.properties[name] = wide(attribute)
-
-    def _round_where_asked(self, op: Operation, copy: Operation) -> None:
-        if (
-            op.name in BITCASTS
-            and op.operands[0].type != copy.operands[0].type
-            and not is_memref(op.operands[0])
-        ):
-            _precede(copy, 0, arith.TruncFOp(copy.operands[0], op.operands[0].type))  # pyright: ignore
-        if op.name == "arith.extf" or (op.name == "arith.truncf" and "contract" in flags_of(op)):
-            Rewriter.replace_op(copy, [], copy.operands)
-        elif not op.results or (narrow := op.results[0].type) == (type_ := copy.results[0].type):
-            return
-        elif op.name in CONVERSIONS:
-            result = Rewriter.replace_value_with_new_type(copy.results[0], narrow)
-            _follow(result, arith.ExtFOp(result, type_))  # pyright: ignore
-        elif rounds_on_purpose(op):
-            rounded = _follow(copy.results[0], arith.TruncFOp(copy.results[0], narrow))  # pyright: ignore
-            _follow(rounded, arith.ExtFOp(rounded, type_))  # pyright: ignore
-
-    def _call_libm(self, op: Operation, copy: Operation, name: str) -> None:
-        double = name if FUNCTIONS[name].element == f64 else name.removesuffix("f")
-        declaration = func.FuncOp.external(double, *(x.data for x in FUNCTIONS[double].type.parameters))  # pyright: ignore
-        function_around(copy).parent_block().add_op(declaration)  # pyright: ignore
-        copy.properties["callee"] = SymbolRefAttr(double)
-        twin = next((op_name for op_name, c_name in C_NAMES.items() if c_name == double), "")
-        if twin not in (f"math.{name}" for name in ("absf", "ceil", "floor", "round", "roundeven", "trunc")):
-            self._add_noise(copy, of_function(op.results[0], twin))
+                _round_where_asked(op, copy)
 
     def _add_noise(self, op: Operation, leeway: Leeway) -> None:
         # Nothing else may stand in the region of a vector.mask, so the noise goes around that.
-        parent: Any = op.parent_op()
+        parent = op.parent_op()
         outer = parent if parent is not None and parent.name == "vector.mask" else op
-        sized_by = None if leeway.sized_by is None else op.operands[leeway.sized_by]
+        sizers = [op.operands[position] for position in leeway.sized_by] or [None]
         for position, noise in leeway.operands.items():
-            jitter = self._jitter(op, op.operands[position], noise, sized_by)
+            jitter = self._jitter(op, op.operands[position], sizers[0], noise)
             Rewriter.insert_op(jitter, InsertPoint.before(outer))
             op.operands[position] = jitter.result
-        for result in outer.results if leeway.result else ():
-            _follow(result, self._jitter(op, result, leeway.result, sized_by))  # pyright: ignore
+        if leeway.result:
+            for result, sized_by in product(outer.results, sizers):
+                _follow(result, self._jitter(op, result, sized_by, leeway.result))
 
-    def _jitter(self, op: Operation, value: SSAValue, noise: Noise, sized_by: SSAValue | None) -> JitterOp:
-        function: Any = function_around(op)
-        if function not in self._seeds:
-            cell = memref.GetGlobalOp(SEED, self.seed.type)
-            Rewriter.insert_op(
-                [cell, load := memref.LoadOp.get(cell, [])], InsertPoint.at_start(function.body.first_block)
-            )
-            self._seeds[function] = load.res
+    def _jitter(self, op: Operation, value: SSAValue, sized_by: SSAValue | None, noise: Noise) -> JitterOp:
         self.jitters += 1
-        salt = int(np.random.default_rng(self.jitters).integers(2**62)) * 2 + 1
-        return JitterOp(value, self._seeds[function], noise, salt, sized_by)
+        return JitterOp(value, self._seed_in(function_around(op)), sized_by, noise, odd_number(self.jitters))
+
+    def _seed_in(self, function: Any) -> SSAValue:
+        if function not in self._loaded:
+            cell = memref.GetGlobalOp(SEED, SEED_TYPE)
+            load = memref.LoadOp.get(cell, [])
+            Rewriter.insert_op([cell, load], InsertPoint.at_start(function.body.first_block))
+            self._loaded[function] = load.res
+        return self._loaded[function]

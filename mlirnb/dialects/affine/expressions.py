@@ -10,6 +10,8 @@ from xdsl.ir.affine import (
     AffineConstantExpr,
     AffineDimExpr,
     AffineExpr,
+    AffineMap,
+    AffineSet,
     AffineSymExpr,
 )
 
@@ -121,3 +123,9 @@ def from_terms(terms: Terms) -> AffineExpr:
 
 def simplify(expression: AffineExpr) -> AffineExpr:
     return from_terms(terms_of(expression))
+
+
+def expressions_of(map_or_set: AffineMap | AffineSet) -> Sequence[AffineExpr]:
+    if isinstance(map_or_set, AffineMap):
+        return map_or_set.results
+    return [side for constraint in map_or_set.constraints for side in (constraint.lhs, constraint.rhs)]

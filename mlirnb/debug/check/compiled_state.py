@@ -1,0 +1,49 @@
+"""Running what `compile` makes of a state. Memory that was never written holds whatever it happens to."""
+
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+from xdsl.dialects import func
+
+from mlirnb.comparison import fresh_copies
+from mlirnb.debug.check.behaviour import Behaviour, CannotRun, Seen, Trial
+from mlirnb.debug.check.made_up import World
+from mlirnb.debug.check.running import Setting, State, observing
+from mlirnb.errors import PassError
+from mlirnb.module import Module
+from mlirnb.reference.budget import off_the_clock
+
+
+def _seen(value: Any) -> Seen:
+    return Seen(np.asarray(value))
+
+
+class CompiledState(State):
+    _world: World
+
+    def __init__(self, module: Module, setting: Setting) -> None:
+        super().__init__(module._op, setting)
+        made_up = {name: partial(self._call, op) for name, op in setting.made_up.functions.items()}
+        self._kernel = cache(partial(module.compile, library=made_up | setting.library.supplied))
+
+    def _call(self, declaration: func.FuncOp, *arguments: Any) -> Any:
+        results = self._world.call(declaration, arguments)
+        return results[0] if len(results) == 1 else results
+
+    def _run(self, trial: Trial, **_: Any) -> Behaviour:  # pyright: ignore
+        self._entry(trial)
+        behaviour, arguments = Behaviour(), fresh_copies(trial.arguments)
+        self._world = World(self.setting.made_up, trial.world, behaviour, _seen, np.ndarray.__setitem__)
+        with observing(behaviour):
+            try:
+                with off_the_clock():
+                    kernel = self._kernel(self.function(trial.function).sym_name.data)
+            except PassError as error:
+                raise CannotRun(str(error)) from None
+            returned = kernel(*arguments)
+        results = () if returned is None else returned if isinstance(returned, tuple) else (returned,)
+        behaviour.note_call(
+            list(map(_seen, results)), {i: _seen(arguments[i]) for i in self.setting.buffers(trial)}
+        )
+        return behaviour

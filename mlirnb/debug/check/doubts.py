@@ -1,0 +1,101 @@
+"""Why a check that found no fault may be inconclusive, and what to do about each."""
+
+from collections.abc import Iterator
+
+from mlirnb.debug.check.examining import Examination
+from mlirnb.debug.check.pasting import as_python
+from mlirnb.debug.check.states import States
+from mlirnb.debug.verdict import Doubt
+from mlirnb.dialects.elements import to_array
+from mlirnb.text import duration, shortened
+from mlirnb.trace import Trace
+
+STEADIER = "Pass arguments on which it is more stable, or set tolerance=."
+UNSTABLE_EXPECTATION = Doubt(
+    "The first state does not give the expected results, but rounding alone could explain nearly any.",
+    STEADIER,
+)
+
+
+def _sentence(text: str) -> str:
+    line = shortened(text.partition("\n")[0], 400)
+    return line if line.endswith((".", "?", "…")) else f"{line}."
+
+
+def nothing_runs(reason: str) -> Doubt:
+    return Doubt(f"No state can run: {_sentence(reason)}", "A check needs a func.func with a body.")
+
+
+def never_ran(name: str, *, can_run: bool) -> Doubt:
+    advice = f'Pass arguments that reach it, or check it alone with entry="{name}".'
+    return Doubt(f"@{name} changed, but never ran.", advice if can_run else "mlirnb runs only func.func.")
+
+
+def about_trace(trace: Trace, start: int) -> Iterator[Doubt]:
+    if trace.error:
+        advice = "Only the steps before that were compared. Mend it, and check again."
+        yield Doubt(f"The pipeline failed: {_sentence(str(trace.error))}", advice)
+    if start:
+        steps = "Step 0 was" if start == 1 else f"Steps 0 to {start - 1} were"
+        reason = f"{steps} not compared, since the input is missing or cannot run."
+        yield Doubt(reason, "For a log, give the input as load_dumps(path, start=module).")
+
+
+def _state(states: States, number: int) -> str:
+    names = {
+        states.last + 1: "the compiled code",
+        states.last: "the last state",
+        states.start: "the first state",
+    }
+    return names.get(number, f"the state after step {number - 1}")
+
+
+def _spells_nan(states: States) -> bool:
+    """Whether the program has NaN as a constant, and so means it."""
+    ops = (op for state in (states.first, states.last_read) for op in state.module.walk())
+    constants = (to_array(attribute) for op in ops for attribute in op.properties.values())
+    return any(x is not None and x.size and x.flat[0] != x.flat[0] and (x != x).all() for x in constants)
+
+
+def _about_time(examination: Examination) -> Iterator[Doubt]:
+    states, limit = examination.states, duration(examination.judge.seconds)
+    for number, trial in sorted(examination.tally.outran.items())[:1]:
+        on = f" on {shortened(', '.join(texts), 200)}" if (texts := as_python(trial.arguments)) else ""
+        reason = f"In {_state(states, number)}, @{examination.name} did not end within {limit}{on}."
+        reason += " The first state did." * (number != states.start)
+        yield Doubt(reason, "It may loop for ever. If it is only slow, allow more with seconds=.")
+
+
+def _about_an_end(examination: Examination, number: int) -> Doubt | None:
+    """The states between the first and the last need not run."""
+    states, tally = examination.states, examination.tally
+    subject = f"In {_state(states, number)}, @{examination.name}"
+    if number in tally.cannot_run:
+        advice = "Supply a missing function with library=, or check only the passes whose ops mlirnb knows."
+        return Doubt(f"{subject} cannot run: {_sentence(tally.cannot_run[number])}", advice)
+    if number in tally.too_large and not tally.compared[number]:
+        return Doubt(f"{subject} cannot run: {_sentence(tally.too_large[number])}", "Pass smaller arguments.")
+    if tally.said_nothing[number] > tally.compared[number]:
+        return Doubt(f"{subject} gives other results, but rounding alone could explain nearly any.", STEADIER)
+    return None
+
+
+def about(examination: Examination) -> Iterator[Doubt]:
+    states, tally, first = examination.states, examination.tally, examination.first
+    ends = dict.fromkeys((states.start, states.last, states.last + 1))
+    found = [
+        *filter(None, (_about_an_end(examination, number) for number in ends)),
+        *_about_time(examination),
+    ]
+    yield from found
+    if first is None:
+        if not found:
+            reason = (
+                f"No made-up arguments suit @{examination.name}. The first gave: {_sentence(tally.refusal)}"
+            )
+            yield Doubt(reason, "Pass some to check.")
+    elif not tally.with_numbers and (
+        examination.is_given or (first.trial.arguments and not _spells_nan(states))
+    ):
+        reason = f"All results of @{examination.name} were NaN, which would hide nearly any fault."
+        yield Doubt(reason, "Pass arguments that give numbers.")

@@ -1,0 +1,117 @@
+"""Running the states of one function on a trial, within limits, and keeping count of what came of it."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import partial
+from math import inf
+from time import perf_counter
+
+import numpy as np
+
+from mlirnb.comparison import Difference
+from mlirnb.debug.check.behaviour import Behaviour, CannotRun, Trial
+from mlirnb.debug.check.refinement import Baseline, SaysNothing
+from mlirnb.debug.check.running import BrokenPromise, State
+from mlirnb.debug.check.states import States
+from mlirnb.errors import RunError
+from mlirnb.reference.budget import OutOfTime, within
+from mlirnb.reference.interpreter import OutOfMemory
+
+Finding = list[Difference] | None
+"""Empty for a state that is right, and `None` for one that could not be compared."""
+
+LARGE_INTEGER, MOST_ELEMENTS = 2**13, 2**20
+"""An argument past the first may be a count of trips or of elements. Then no array may grow past the second."""
+QUICK, SLOWER = 0.25, 20
+"""On unusual arguments the first state gets these seconds, or that many times as long as on ordinary ones."""
+
+
+@dataclass
+class Tally:
+    """What came of all trials on one function. The keys are the numbers of states."""
+
+    compared: Counter[int] = field(default_factory=Counter)
+    said_nothing: Counter[int] = field(default_factory=Counter)
+    cannot_run: dict[int, str] = field(default_factory=dict)
+    outran: dict[int, Trial] = field(default_factory=dict)
+    too_large: dict[int, str] = field(default_factory=dict)
+    inputs: int = 0
+    with_numbers: int = 0
+    """Of those inputs, how many gave anything but NaN."""
+    functions_run: set[str] = field(default_factory=set)
+    untracked: set[str] = field(default_factory=set)
+    assumes_apart: bool = False
+    refusal: str = ""
+    """Why the first state failed on the first arguments that did not suit it."""
+
+    def count(self, baseline: Baseline) -> None:
+        self.inputs += 1
+        self.with_numbers += not baseline.behaviour.is_all_nan
+        self.functions_run |= baseline.behaviour.functions_run
+
+
+def is_wild(trial: Trial) -> bool:
+    """Whether it is made up, and could ask for endless loops or huge arrays."""
+    integers = (x for x in map(np.asarray, trial.arguments) if x.dtype.kind in "iuO" and x.size)
+    is_large = any(x.max() > LARGE_INTEGER or x.min() < -LARGE_INTEGER for x in integers)
+    return trial.is_unusual and (is_large or trial.world > 1)
+
+
+class Judge:
+    def __init__(self, states: States, seconds: float, tolerance: float | None) -> None:
+        """`seconds` is the most that one run may take."""
+        self.states, self.seconds, self.tolerance, self.tally = states, seconds, tolerance, Tally()
+        self._usual_seconds, self._most_elements = 0.0, MOST_ELEMENTS
+
+    def baseline(self, trial: Trial) -> Baseline:
+        """Raises what running the first state does."""
+        start, wild = perf_counter(), is_wild(trial)
+        seconds = min(self.seconds, max(QUICK, SLOWER * self._usual_seconds) if trial.is_unusual else inf)
+        with within(seconds, self._most_elements if wild else inf):
+            behaviour = self.states.first.behaviour(trial, patient=not wild)
+        sizes = [*map(np.size, trial.arguments), *(seen.values.size for seen in behaviour.arrays.values())]
+        if not trial.is_unusual:
+            self._usual_seconds = perf_counter() - start
+            self._most_elements = max(MOST_ELEMENTS, 64 * max(sizes, default=0))
+        elif wild and max(sizes, default=0) > self._most_elements:
+            raise OutOfMemory("its results are too large to compare")  # A splat takes no memory until then.
+        return Baseline(trial, behaviour, partial(self._sample, trial), self.tolerance)
+
+    def _sample(self, trial: Trial, number: int) -> Behaviour | None:
+        if not self.states.wide.has_noise:
+            return None
+        with within(2 * self.seconds):
+            return self.states.wide.sample(trial, number)
+
+    def differences(self, baseline: Baseline, state: State) -> list[Difference]:
+        """Raises `CannotRun`, `OutOfTime`, `OutOfMemory` or `SaysNothing`."""
+        trial = baseline.trial
+        try:
+            with within(self.seconds, 16 * self._most_elements if is_wild(trial) else inf):
+                behaviour = state.behaviour(trial)
+        except OutOfMemory:
+            raise
+        except RunError as error:
+            if isinstance(error, BrokenPromise) and trial.is_unusual:
+                self.tally.assumes_apart = True
+                raise SaysNothing from None
+            baseline.require_stable()
+            return [Difference("the run", f"fails: {error}")]
+        self.tally.untracked |= behaviour.untracked
+        return baseline.differences(behaviour)
+
+    def finding(self, baseline: Baseline, number: int) -> Finding:
+        try:
+            found = self.differences(baseline, self.states[number])
+        except CannotRun as reason:
+            self.tally.cannot_run.setdefault(number, str(reason))
+        except OutOfTime:
+            self.tally.outran.setdefault(number, baseline.trial)
+        except OutOfMemory as error:
+            self.tally.too_large.setdefault(number, str(error))
+        except SaysNothing:
+            self.tally.said_nothing[number] += 1
+        else:
+            self.tally.compared[number] += 1
+            return found
+        return None
