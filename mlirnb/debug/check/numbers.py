@@ -28,7 +28,7 @@ def _float_edges(element: Attribute) -> list[float]:
     limits = ml_dtypes.finfo(dtype_of(element))
     greatest, least, eps = float(limits.max), float(limits.smallest_normal), float(limits.eps)
     sizes = [
-        *(0.0, 1, np.inf, 0.5, 2, greatest, float(limits.smallest_subnormal), 1.5, 2.5, 4, 3, 0.1, least),
+        *(0.0, 1, np.inf, greatest, 0.5, 2, float(limits.smallest_subnormal), 1.5, 2.5, 4, 3, 0.1, least),
         # Where rounding to a whole number goes wrong: just below a half, and where the fractions end.
         *(0.5 - eps / 4, 1 + eps, 1 - eps / 2, 0.5 / eps + 0.5, 1 / eps + 1, 2 / eps),
         # Where a square or an exponential leaves the type's range.
@@ -141,6 +141,11 @@ def between(low: int, high: int, *, positive: bool = False) -> Style:
 
 def everywhere(number: Any) -> Style:
     return lambda numbers, element, shape: number
+
+
+def alternating(pair: Array) -> Style:
+    """Two numbers, as on a chessboard."""
+    return lambda numbers, element, shape: pair[sum(np.indices(shape, sparse=True)) % 2]
 
 
 def _any_bits(numbers: Numbers, element: Attribute, shape: Sequence[int]) -> Any:

@@ -9,8 +9,8 @@ from xdsl.dialects import func
 from xdsl.ir import Attribute
 
 from mlirnb.debug.check.behaviour import CannotRun
-from mlirnb.debug.check.numbers import ORDINARY, UNUSUAL, Numbers, Style, everywhere
-from mlirnb.debug.check.sizes import MOST_ELEMENTS, Sizes, Slots, resized
+from mlirnb.debug.check.numbers import ORDINARY, UNUSUAL, Numbers, Style, alternating, everywhere
+from mlirnb.debug.check.sizes import MOST_ELEMENTS, Sizes, Slots, open_shape, resized
 from mlirnb.dialects.elements import Array
 from mlirnb.dialects.types import (
     DYNAMIC,
@@ -163,9 +163,13 @@ class Search:
                 yield self._with_edges({position: number})
 
     def _pairs(self) -> Iterator[list[Any]]:
+        """Each two of the first edges: in two arguments, and side by side in one."""
         for numbers in sorted(product(range(CORE_EDGES), repeat=2), key=max):
             for positions in combinations(self._positions[:MOST_PAIRED], 2):
                 yield self._with_edges(dict(zip(positions, numbers)))
+            arrays = (p for p in self._positions if open_shape(self._types[p]))
+            if styles := {p: alternating(self._edges(p).take(numbers, mode="wrap")) for p in arrays}:
+                yield self._arguments(self._slots.usual, styles)
 
     def _random_sizes(self) -> Sizes:
         slots, pick = self._slots, self._numbers.pick
