@@ -73,7 +73,7 @@ class Examination:
         self._target, self._others = states.start, list[int]()
         """The last state that runs, and the earlier ones that do."""
         self._turns: Iterator[int] = iter(())
-        self._tried, self._wasted = set[int](), 0.0
+        self._tried, self._wasted, self._owed = set[int](), 0.0, 0.0
 
     @property
     def checkpoints(self) -> Sequence[int]:
@@ -168,15 +168,24 @@ class Examination:
         if (fingerprint := _fingerprint(trial)) in self._tried:
             return Outcome(False)
         self._tried.add(fingerprint)
+        start = perf_counter()
         if (baseline := self._unusual_baseline(trial)) is None:
             return Outcome(False)
         if self._target == self.states.start or self._require_right(baseline, self._target):
             self.tally.count(baseline)
         self._require_right_when_compiled(baseline)
-        for number in islice(self._turns, len(self._others) if self.options.every_step else 1):
+        self._try_others(baseline, perf_counter() - start)
+        return Outcome(True)
+
+    def _try_others(self, baseline: Baseline, seconds_on_ends: float) -> None:
+        """They only show a fault that a later step undoes, so they get no more time than the first and the last."""
+        self._owed += seconds_on_ends
+        count = len(self._others) if self.options.every_step else int(self._owed > 0)
+        start = perf_counter()
+        for number in islice(self._turns, count):
             if number not in self.tally.outran:
                 self._require_right(baseline, number)
-        return Outcome(True)
+        self._owed -= perf_counter() - start
 
     def _unusual_baseline(self, trial: Trial) -> Baseline | None:
         """`None` if the first state is undefined on it, or takes too long."""
