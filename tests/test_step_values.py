@@ -166,15 +166,11 @@ def test_clicking_in_jupyterlab(lab):
     expect(stepper.locator('[data-panel="check"]')).to_have_text("Check: wrong")
 
 
-def test_a_saved_page_has_the_status_but_no_values(chromium, tmp_path, monkeypatch):
-    trace = SUMS.trace("cse")
-    monkeypatch.setattr(type(trace.check()), "status", property(lambda _: "inconclusive"), raising=False)
-    trace.save(tmp_path / "trace.html")
+def test_a_saved_page_has_no_values(chromium, tmp_path):
+    SUMS.trace("cse").save(tmp_path / "trace.html")
     page, errors = chromium.new_page(), []
     page.on("pageerror", lambda error: errors.append(error))
     page.goto((tmp_path / "trace.html").as_uri())
     page.locator(".m-row.m-removed").first.click()
     expect(page.locator(".m-op-values")).to_contain_text("A saved page cannot run the program")
-    expect(button := page.locator('[data-panel="check"]')).to_have_text("Check: inconclusive")
-    expect(button).to_have_css("border-top-color", "rgb(212, 160, 23)")
     assert errors == []

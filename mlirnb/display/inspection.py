@@ -64,10 +64,13 @@ def story_html(story: Story, first_step: int = 0) -> str:
         ),
         *[f"and {counted(rest, 'more op')}"] * (rest > 0),
     ]
+    end, unchanged = "What it became", "It stays to the end."
+    if recording.error:
+        end, unchanged = "What it was when the pipeline failed", "It was still there."
     return (
         f'<div class="m-story">{_section(f"Where {link(story.op)} came from", origins)}'
         f"{_section('What was tried on it', dict.fromkeys(tried), 'No pattern of this pipeline is for this op.')}"
-        f"{_section('What it became', fate, 'It stays to the end.')}</div>"
+        f"{_section(end, fate, unchanged)}</div>"
     )
 
 

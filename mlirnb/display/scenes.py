@@ -89,6 +89,6 @@ class Scenes:
             return {}
         return {
             "step": verdict.step and verdict.step.index,
-            "status": getattr(verdict, "status", "tested" if verdict.ok else "wrong"),
+            "status": verdict.status,
             "html": verdict_html(verdict),
         }

@@ -1,4 +1,4 @@
-"""A verdict as HTML: the wrong step, and the values that differ."""
+"""A verdict as HTML: the wrong step and the values that differ, or what is left in doubt."""
 
 from __future__ import annotations
 
@@ -10,11 +10,12 @@ import numpy as np
 from mlirnb.comparison import Difference
 from mlirnb.display import styled
 from mlirnb.display.steps import static_body
+from mlirnb.errors import counted
 
 if TYPE_CHECKING:
-    from mlirnb.debug.verdict import Verdict
+    from mlirnb.debug.verdict import Doubt, Verdict
 
-MOST_ELEMENTS, MOST_CELLS = 4, 96
+MOST_DIFFERENCES, MOST_ELEMENTS, MOST_CELLS = 3, 4, 96
 
 
 def _strip(wrong: np.ndarray) -> str:
@@ -26,29 +27,42 @@ def _strip(wrong: np.ndarray) -> str:
 
 def _difference(difference: Difference, title: str = "") -> str:
     expected, actual, wrong = difference.expected, difference.actual, difference.wrong
-    if expected is None or actual is None or wrong is None or wrong.size < 2:
+    if expected is None or wrong is None or wrong.size < 2:
         return f'<div class="m-difference">{title}{escape(str(difference))}</div>'
     places = [np.unravel_index(position, wrong.shape) for position in np.flatnonzero(wrong)[:MOST_ELEMENTS]]
     rows = {
         "at": [[int(i) for i in place] for place in places],
         "expected": [expected[place] for place in places],
-        "found": [actual[place] for place in places],
+        "found": ["undefined" if actual is None else actual[place] for place in places],
     }
     table = "".join(
         f'<tr><th class="m-left">{name}</th>{"".join(f"<td>{cell!s}</td>" for cell in cells)}</tr>'
         for name, cells in rows.items()
     )
-    summary = f"{title}<b>{escape(difference.what)}</b> differs in {wrong.sum():,} of {wrong.size:,} elements"
+    how = "is poison or never written" if actual is None else "differs"
+    summary = f"{title}<b>{escape(difference.what)}</b> {how} in {wrong.sum():,} of {wrong.size:,} elements"
     return f'<div class="m-difference"><div>{summary}{_strip(wrong)}</div><table>{table}</table></div>'
+
+
+def _doubt(doubt: Doubt) -> str:
+    return (
+        f'<div class="m-doubt">{escape(doubt.reason)}<div class="m-advice">{escape(doubt.advice)}</div></div>'
+    )
 
 
 def verdict_html(verdict: Verdict) -> str:
     link = f' data-step="{verdict.step.index}"' if verdict.step else ""
-    parts = [f"<b{link}>{escape(verdict.headline)}</b>", *map(_difference, verdict.differences[:3])]
+    parts = [f"<b{link}>{escape(verdict.headline)}</b>"]
+    parts += map(_difference, verdict.differences[:MOST_DIFFERENCES])
+    if rest := verdict.differences[MOST_DIFFERENCES:]:
+        parts.append(f"<div>… and {counted(len(rest), 'more difference')}.</div>")
     if verdict.first_value:
         parts.append(_difference(verdict.first_value, "Inside the function, first "))
+    if verdict.call:
+        parts.append(f'<div>To see it again:</div><pre class="m-call">{escape(verdict.call)}</pre>')
+    parts += map(_doubt, verdict.doubts)
     parts += (f'<div class="m-faint">{escape(note)}</div>' for note in verdict.notes)
-    return f'<div class="m-verdict m-{"right" if verdict.ok else "wrong"}">{"".join(parts)}</div>'
+    return f'<div class="m-verdict m-{"right" if verdict.ok else verdict.status}">{"".join(parts)}</div>'
 
 
 def static_verdict(verdict: Verdict) -> str:
