@@ -33,9 +33,9 @@ if TYPE_CHECKING:
     from mlirnb_widgets.explorer import Explorer
     from mlirnb_widgets.scheduler import Scheduler
 
-    from mlirnb.debug.accuracy import Errors
-    from mlirnb.debug.arguments import Quantization
-    from mlirnb.debug.values import Values
+    from mlirnb.debug.values.accuracy import Errors
+    from mlirnb.debug.values.arguments import Quantization
+    from mlirnb.debug.values.mapping import Values
     from mlirnb.display.graph import Graph
     from mlirnb.execution.kernel import Kernel
     from mlirnb.timing.profiling import Profile
@@ -142,7 +142,7 @@ class Module:
 
         It displays as a table. The arguments are never written. A run that fails gives the values so far.
         """
-        from mlirnb.debug.values import values
+        from mlirnb.debug.values.collecting import values
 
         return values(self, args, entry, library)
 
@@ -159,7 +159,7 @@ class Module:
         `args` are the original's, and are converted to this module's types. `quantization` gives the scale and
         zero point of each that becomes an integer, by its position: `{0: (0.02, -3)}`.
         """
-        from mlirnb.debug.accuracy import errors
+        from mlirnb.debug.values.accuracy import errors
 
         return errors(self, original, args, entry, library, quantization or {})
 

@@ -8,7 +8,7 @@ from support import function, swapping
 from variants import Int8Mlp, in_bf16, renamed, with_int8_activations
 
 import mlirnb
-from mlirnb.debug.fitting import Fit
+from mlirnb.debug.values.fitting import Fit
 
 T = "tensor<8x8xf32>"
 

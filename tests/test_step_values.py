@@ -2,19 +2,20 @@
 
 import re
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 from support import function, swapping
+from xdsl.dialects import arith
 
 import mlirnb
-from mlirnb.debug import changes
-from mlirnb.debug.changes import StepValues
+from mlirnb.debug.values import changes
+from mlirnb.debug.values.changes import StepValues
 from mlirnb.display.scenes import Scenes
 
 expect.set_options(timeout=30_000)
+NSW = arith.IntegerOverflowAttr([arith.IntegerOverflowFlag.NSW])
 SUMS = function(
     "(%x: i32) -> i32",
     """%a = arith.muli %x, %x : i32
@@ -46,6 +47,30 @@ def test_a_replaced_value_on_the_arguments_of_the_check():
         assert numbers(found := click(trace, 0, op)) == [[18, 81]]
     assert found.changes[0].distance.largest == 63 and "last check" in found.notes[-1]
     assert numbers(click(trace, 0, "%a")) == [[9, 9]]
+
+
+def test_a_fault_that_the_search_found_shows_on_its_arguments():
+    two = mlirnb.parse("""func.func @main() { return }
+        func.func @f(%x: i8, %y: i8) -> i8 { %z = arith.maxsi %x, %y : i8  return %z : i8 }""")
+    verdict = (trace := two.trace(swapping("arith.maxsi", "arith.maxui"))).check()
+    assert numbers(click(trace, 0, "%z")) == [[max(verdict.arguments), min(verdict.arguments)]]
+
+
+def test_faults_that_leave_the_numbers_equal():
+    trace = function("(%x: f32) -> f32", "%y = arith.addf %x, %x : f32\nreturn %y : f32").trace(
+        swapping("arith.addf", "arith.subf")
+    )
+    trace.check(-0.0)
+    assert "sign of a zero" in click(trace, 0, "%y").changes[0].distance
+
+    @mlirnb.pattern
+    def promise(op: arith.AddiOp, rewriter):
+        if op.overflow_flags.data:
+            raise mlirnb.NoMatch("it has flags")
+        rewriter.replace(op, arith.AddiOp(op.lhs, op.rhs, overflow=NSW))
+
+    (trace := SUMS.trace(promise)).check(40_000)
+    assert "poison" in click(trace, 0, "%c").notes[-1]
 
 
 def test_a_new_check_brings_new_values():
@@ -127,7 +152,7 @@ def test_states_that_cannot_run():
     )
     trace = two.trace(swapping("arith.muli", "arith.addi"))
     assert "no values to show" in click(trace, 0, "%y").notes[0]
-    trace._verdict = SimpleNamespace(arguments=[5], entry="f")
+    trace.check(5, entry="f")
     assert numbers(click(trace, 0, "%y")) == [[25, 10]]
 
 

@@ -11,7 +11,7 @@ from matplotlib.image import imread
 from support import function, type_of
 
 import mlirnb
-from mlirnb.debug.measures import Distance, Summary
+from mlirnb.debug.values.measures import Distance, Summary
 from mlirnb.display import pictures
 
 COUNTING = function(

@@ -18,7 +18,7 @@ from mlirnb.text import shortened
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from mlirnb.debug.accuracy import Errors, OpError
+    from mlirnb.debug.values.accuracy import Errors, OpError
 
 RAMP = ((91, 143, 214), (240, 200, 80), (240, 120, 30), (215, 35, 50))
 """From the least error to the greatest. There is no green, since no error here was judged to be fine."""

@@ -8,7 +8,7 @@ from math import ceil, prod
 
 import numpy as np
 
-from mlirnb.debug.measures import as_floats, compact
+from mlirnb.debug.values.measures import as_floats, compact
 from mlirnb.dialects.elements import Array
 
 SHADES = 15

@@ -11,7 +11,7 @@ from mlirnb.display.verdicts import verdict_html
 from mlirnb.errors import Error
 
 if TYPE_CHECKING:
-    from mlirnb.debug.changes import StepValues
+    from mlirnb.debug.values.changes import StepValues
     from mlirnb.trace import Trace
 
 MARGIN = 25
@@ -63,7 +63,7 @@ class Scenes:
 
     @cached_property
     def _step_values(self) -> StepValues:
-        from mlirnb.debug.changes import StepValues
+        from mlirnb.debug.values.changes import StepValues
 
         return StepValues(self._trace)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mlirnb.debug.measures import Distance, Summary, as_floats, compact, is_whole
+from mlirnb.debug.values.measures import Distance, Summary, as_floats, compact, is_whole
 from mlirnb.dialects.elements import Array
 from mlirnb.display import pictures, styled
 from mlirnb.display.highlight import highlight
@@ -16,8 +16,9 @@ from mlirnb.errors import counted
 from mlirnb.text import shortened
 
 if TYPE_CHECKING:
-    from mlirnb.debug.changes import Change, Changes
-    from mlirnb.debug.values import Value, Values
+    from mlirnb.debug.values.changes import Changes
+    from mlirnb.debug.values.following import Change
+    from mlirnb.debug.values.mapping import Value, Values
 
 MOST_ROWS, MOST_CONSTANTS, MOST_SPELT_OUT, MOST_PRINTED = 200, 60, 64, 4000
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlirnb.debug.measures import as_floats, is_whole
-from mlirnb.debug.values import Value
+from mlirnb.debug.values.mapping import Value
+from mlirnb.debug.values.measures import as_floats, is_whole
 from mlirnb.dialects.elements import Array
 
 SAMPLE, HIGHEST_RANK = 512, 4

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from xdsl.ir import SSAValue
 
-from mlirnb.debug.arguments import Quantization, converted
-from mlirnb.debug.pairing import Pair, paired
-from mlirnb.debug.values import Value, Values, values
+from mlirnb.debug.values.arguments import Quantization, converted
+from mlirnb.debug.values.collecting import values
+from mlirnb.debug.values.mapping import Value, Values
+from mlirnb.debug.values.pairing import Pair, paired
 from mlirnb.dialects.labels import label_of
 from mlirnb.dialects.types import element_of
 from mlirnb.display import accuracy as views

@@ -9,8 +9,8 @@ from xdsl.dialects import func
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Block, Region
 
-from mlirnb import examples
-from mlirnb.debug.measures import as_floats, is_whole
+from mlirnb.debug.check.checking import ordinary_arguments
+from mlirnb.debug.values.measures import as_floats, is_whole
 from mlirnb.dialects.elements import Array
 from mlirnb.dialects.labels import name_of
 from mlirnb.dialects.types import bit_width, dtype_of, element_of, integer_range, is_float, is_unsigned
@@ -27,15 +27,16 @@ def of_the_right_types(function: func.FuncOp) -> list[Array]:
     """Seeded, without running the function, which may well refuse them."""
     types = function.function_type.inputs.data
     empty = func.FuncOp("main", (types, ()), Region(Block([func.ReturnOp()], arg_types=types)))
-    return examples.inputs(Module(ModuleOp([empty])))
+    return ordinary_arguments(Module(ModuleOp([empty])))
 
 
 def made_up(module: Module, entry: str | None) -> list[Array]:
     """Seeded ones that the program accepts. If it accepts none, any will show how far it gets."""
     function = find_entry(module._op, entry)
+    if not function.args:
+        return []
     with suppress(Error):
-        if function.args and function is find_entry(module._op, None):
-            return examples.inputs(module)
+        return ordinary_arguments(module, entry=entry)
     return of_the_right_types(function)
 
 

@@ -1,47 +1,26 @@
-"""`Module.values`: every intermediate value of one run, by its printed name."""
+"""Every intermediate value of one run, by its printed name."""
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from math import inf
 from typing import Any, NamedTuple
 
 import numpy as np
 from xdsl.dialects import func
 from xdsl.ir import Operation, OpResult, SSAValue
 
-from mlirnb.debug.arguments import made_up
-from mlirnb.debug.measures import Summary
-from mlirnb.debug.watching import BATCHED, Limits, OverLimit, Watcher
-from mlirnb.dialects.aliasing import function_around
-from mlirnb.dialects.control import LOOPS, is_loop
+from mlirnb.debug.values.measures import Summary
 from mlirnb.dialects.elements import Array
-from mlirnb.dialects.labels import name_of
-from mlirnb.dialects.types import is_memref
-from mlirnb.dialects.work import work_of
 from mlirnb.display import values as views
 from mlirnb.display.graph import CONSTANTS
 from mlirnb.display.tables import Table
-from mlirnb.errors import Error, RunError, counted, suggestion
-from mlirnb.execution.library import Functions
+from mlirnb.errors import Error, RunError, suggestion
 from mlirnb.ir.locations import given_places, show_place, show_position
-from mlirnb.ir.names import defined_values, op_name
-from mlirnb.module import Module
-from mlirnb.reference.allocation import read_only
+from mlirnb.ir.names import op_name
 
-MOST_INTERPRETED = 30_000
-"""Ops in loops of unknown length. They take about a second."""
 UNWRITTEN = ("tensor.empty", "ub.poison")
-
-
-def ops_around(op: Operation | None) -> Iterator[Operation]:
-    """From `op` itself outwards."""
-    while op is not None:
-        yield op
-        op = op.parent_op()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -195,101 +174,3 @@ def _table(values: Sequence[Value], note: str) -> Table[ValueRow]:
     )
     numbers = dict.fromkeys(("least", "greatest", "mean", "NaN", "inf"), views.number)
     return Table(rows, {"value": str, "op": str, "type": str, **numbers, "taken": str}, note)
-
-
-def _op_of(value: SSAValue) -> Operation:
-    op = value.op if isinstance(value, OpResult) else value.owner.parent_op()
-    assert op is not None
-    return op
-
-
-def _holders(value: SSAValue) -> list[Operation]:
-    """The ops whose regions it is in, from the inside out."""
-    return list(ops_around(value.owner.parent_op()))
-
-
-def _names(watcher: Watcher) -> dict[SSAValue, str]:
-    """Two regions may use one name. The outermost and first value keeps it, and the others are numbered."""
-    names, uses = {}, Counter[str]()
-    values = [x for op in watcher.function.get_toplevel_object().walk() for x in defined_values(op)]
-    for value in sorted(values, key=lambda value: (value not in watcher.runs, len(_holders(value)))):
-        function = function_around(_op_of(value))
-        scope = "" if function in (None, watcher.function) else f"@{function.sym_name.data}/"
-        uses[name := scope + name_of(value)] += 1
-        names[value] = name if uses[name] == 1 else f"{name} ({uses[name]})"
-    return names
-
-
-def _value(watcher: Watcher, ssa: SSAValue, name: str) -> Value:
-    runs, count, holders = watcher.runs[ssa], watcher.counts[ssa], _holders(ssa)
-    is_stacked = count > 1 or any(op.name in LOOPS for op in holders)
-    array, when = np.stack(runs) if is_stacked else runs[0], []
-    if is_stacked:
-        is_all = len(runs) == count and not watcher.compiled.intersection(holders)
-        total = f" of {count:,}" * (len(runs) < count)
-        when.append(f"{'' if is_all else 'first '}{len(runs):,}{total} run{'s' * (count > 1)}, stacked")
-    if is_memref(ssa) and runs[0].flags.writeable:
-        when.append("when the run stopped" if watcher.error else "at the end of the run")
-    if _op_of(ssa).name in UNWRITTEN:
-        when.append("contents undefined")
-    return Value(name, read_only(array), ssa, _op_of(ssa), "; ".join(when), is_stacked)
-
-
-def _why_absent(watcher: Watcher, ssa: SSAValue) -> str:
-    holders = _holders(ssa)
-    if body := next((op for op in holders if op.name.startswith(BATCHED)), None):
-        return f"it is inside a {op_name(body)}, whose body runs on many elements at once"
-    if watcher.compiled.intersection(holders):
-        return "it is inside a loop that ran as native code"
-    return "the run stopped before it" if watcher.error else "the run never computed numbers for it"
-
-
-def _returned(watcher: Watcher, values: dict[SSAValue, Value]) -> list[Value]:
-    """Where the run does not show which values those were, they are called `result 0` and so on."""
-    returns = [op for op in watcher.function.walk() if isinstance(op, func.ReturnOp)]
-    found = []
-    for position, result in enumerate(watcher.results):
-        ssa = returns[0].operands[position]
-        if len(returns) == 1 and ssa in values and not values[ssa].is_stacked:
-            found.append(values[ssa])
-        elif isinstance(result, np.ndarray | np.generic):
-            found.append(Value(f"result {position}", read_only(np.asarray(result)), ssa, returns[0]))
-    return found
-
-
-def collected(watcher: Watcher, arguments: Sequence[Any], notes: Sequence[str] = ()) -> Values:
-    names = _names(watcher)
-    values = {ssa: _value(watcher, ssa, names[ssa]) for ssa, runs in watcher.runs.items() if runs}
-    returned = _returned(watcher, values)
-    writes = [
-        Value(names[ssa], array, ssa, op, f"just after this {op_name(op)}")
-        for op, buffers in watcher.writes.items()
-        for ssa, array in buffers.items()
-    ]
-    loops = [op for op in watcher.compiled if is_loop(op) and not op.name.startswith(BATCHED)]
-    native = [f"{counted(len(loops), 'loop')} ran as native code, which keeps no inner values."] * bool(loops)
-    return Values(
-        {value.name: value for value in (*values.values(), *returned)},
-        arguments,
-        watcher.error,
-        watcher.printed,
-        [*notes, *native],
-        watcher.function,
-        returned,
-        writes,
-        {name: _why_absent(watcher, ssa) for ssa, name in names.items() if ssa not in values},
-    )
-
-
-def values(module: Module, arguments: Sequence[Any], entry: str | None, library: Functions | None) -> Values:
-    given, arguments = arguments, arguments or made_up(module, entry)
-    notes = ["The arguments were made up, from a seed."] * (bool(arguments) and not given)
-    watcher = None
-    # `run` compiles every loop of unknown length. Most are short, so try without that first, unless
-    # starting again would call the user's own functions twice.
-    if not library:
-        limits = Limits(lambda loop: work_of(loop, inf) < inf, repeats=MOST_INTERPRETED)
-        watcher = Watcher(module._op, library, limits).watch(arguments, entry)
-    if watcher is None or isinstance(watcher.error, OverLimit):
-        watcher = Watcher(module._op, library, Limits()).watch(arguments, entry)
-    return collected(watcher, arguments, notes)

@@ -9,7 +9,6 @@ from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from functools import cache
 from math import inf
-from time import perf_counter
 from typing import Any
 
 import numpy as np
@@ -18,8 +17,8 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation, Region, SSAValue
 
 from mlirnb.comparison import fresh_copies
-from mlirnb.debug.buffers import written_by
-from mlirnb.debug.measures import compact
+from mlirnb.debug.values.buffers import written_by
+from mlirnb.debug.values.measures import compact
 from mlirnb.dialects.elements import Array
 from mlirnb.dialects.types import dtype_of, is_integer, is_memref
 from mlirnb.errors import RunError
@@ -27,7 +26,9 @@ from mlirnb.execution.boundary import Boundary, find_entry
 from mlirnb.execution.library import Functions, Library
 from mlirnb.execution.program import Program
 from mlirnb.reference.allocation import available_bytes
-from mlirnb.reference.interpreter import MAX_CALL_DEPTH, Frame, Interpreter, complete
+from mlirnb.reference.budget import OutOfTime, within
+from mlirnb.reference.interpreter import Frame, complete
+from mlirnb.reference.limited import LimitedFrame, LimitedInterpreter
 from mlirnb.reference.semantics import Running
 
 MOST_RUNS, MOST_ELEMENTS = 10_000, 2**20
@@ -45,10 +46,10 @@ class OverLimit(RunError):
 @dataclass(frozen=True)
 class Limits:
     may_compile: Callable[[Operation], bool] = lambda loop: True
-    """Native code shows no values, and is not stopped by the limits below."""
+    """Native code shows no values."""
     seconds: float = inf
     repeats: float = inf
-    """How often ops may run, beyond once each."""
+    """How often ops may run, beyond once each. Then the run raises `TooManyOps`."""
 
 
 def _holds_numbers(value: SSAValue) -> bool:
@@ -59,13 +60,14 @@ def _snapshot(array: Array) -> Array:
     return np.broadcast_to(compact(array).copy(), array.shape)
 
 
-class Watcher(Interpreter):
+class Watcher(LimitedInterpreter):
     def __init__(self, module: ModuleOp, library: Functions | None, limits: Limits) -> None:
         super().__init__(self._shortcut, Library(library))
+        self.ops_left = limits.repeats + sum(1 for _ in module.walk())
         # A program of its own, or else earlier runs would decide which loops are compiled.
         self._module, self._program, self._supplied = module, Program(module), frozenset(library or ())
         self._limits, self._may_compile = limits, cache(limits.may_compile)
-        self._deadline, self._repeats, self._hiding = perf_counter() + limits.seconds, 0, 0
+        self._hiding = 0
         self._room, self._snapshot_room = available_bytes() // 2, MOST_SNAPSHOT_BYTES
         self._has_buffers = any(is_memref(x) for op in module.walk() for x in op.operands)
         self._ran: set[Operation] = set()
@@ -79,14 +81,17 @@ class Watcher(Interpreter):
         self.printed, self.error = "", None
 
     def watch(self, arguments: Sequence[Any], entry: str | None) -> Watcher:
-        """Raises only if the call cannot begin. A later failure is kept as `error`."""
-        arguments, self.function = fresh_copies(arguments), find_entry(self._module, entry)
+        """Raises a `RunError` only if the call cannot begin. A later one is kept as `error`."""
+        self.arguments, self.function = arguments, find_entry(self._module, entry)
         if (boundary := Boundary(self.function)).fallback and boundary.breaks_promise(arguments):
             return self.watch(arguments, boundary.fallback)
 
         def body(values: list[Any]) -> Sequence[Any]:
             try:
-                self.results = complete(self.call(self.function, values))
+                with within(self._limits.seconds):
+                    self.results = complete(self.call(self.function, values))
+            except OutOfTime:
+                self.error = OverLimit(f"it ran for more than {self._limits.seconds:g} s")
             except RunError as error:
                 self.error = error
             except KeyboardInterrupt:
@@ -94,21 +99,12 @@ class Watcher(Interpreter):
             return ()
 
         with redirect_stdout(printed := io.StringIO()), np.errstate(all="ignore"):
-            boundary.call(body, arguments)
+            boundary.call(body, fresh_copies(arguments))
         self.printed = printed.getvalue()
         return self
 
-    def call(self, function: func.FuncOp, arguments: Sequence[Any]) -> Running[Sequence[Any]]:
-        if function.is_declaration or self.depth >= MAX_CALL_DEPTH:
-            return (yield from super().call(function, arguments))
-        frame = _WatchedFrame(self)
-        if faster := self.shortcut(function):
-            frame.update(zip(function.args, arguments))
-            return faster(frame)
-        self.depth += 1
-        results = yield frame.run(function.body, arguments)
-        self.depth -= 1
-        return results
+    def new_frame(self) -> Frame:
+        return _WatchedFrame(self)
 
     def _shortcut(self, op: Operation) -> Callable[[Frame], Sequence[Any]] | None:
         if not self._may_compile(op) or not (faster := self._program._shortcut(self._supplied, op)):
@@ -136,8 +132,6 @@ class Watcher(Interpreter):
             self._hiding -= 1
 
     def keep(self, frame: Frame, values: Iterable[SSAValue]) -> None:
-        if perf_counter() > self._deadline:
-            raise OverLimit(f"it ran for more than {self._limits.seconds:g} s")
         for value in () if self._hiding else filter(_holds_numbers, values):
             array, kept = np.asarray(frame[value], dtype_of(value) or object), self.runs[value]
             is_full = len(kept) >= MOST_RUNS or (len(kept) + 1) * array.size > MOST_ELEMENTS
@@ -153,9 +147,6 @@ class Watcher(Interpreter):
         self.keep(frame, op.results)
         if op in self._ran:
             self.writes.pop(op, None)
-            self._repeats += 1
-            if self._repeats > self._limits.repeats:
-                raise OverLimit(f"its loops ran more than {self._limits.repeats:,} ops")
         elif self._has_buffers and not self._hiding and isinstance(op.parent_op(), func.FuncOp):
             buffers = {x: frame[x] for x in written_by(op) if _holds_numbers(x)}
             self._snapshot_room -= sum(array.nbytes for array in buffers.values())
@@ -164,22 +155,20 @@ class Watcher(Interpreter):
         self._ran.add(op)
 
 
-class _WatchedFrame(Frame):
-    def __init__(self, watcher: Watcher) -> None:
-        super().__init__(watcher)
-        self._watcher = watcher
+class _WatchedFrame(LimitedFrame):
+    interpreter: Watcher
 
-    def run(self, region: Region, arguments: Sequence[Any] = ()) -> Running[list[Any]]:
+    def run(self, region: Region, arguments: Sequence[Any] = ()) -> Running[list[Any]]:  # pyright: ignore
         if region.parent and region.parent.name.startswith(BATCHED):
-            with self._watcher.hiding():
+            with self.interpreter.hiding():
                 return (yield from super().run(region, arguments))
         return (yield from super().run(region, arguments))
 
     def update(self, arguments: Iterable[tuple[SSAValue, Any]]) -> None:  # pyright: ignore
         """This is how a block gets its arguments."""
         super().update(given := dict(arguments))
-        self._watcher.keep(self, given)
+        self.interpreter.keep(self, given)
 
     def _define(self, op: Operation, outcome: Any) -> None:
         super()._define(op, outcome)
-        self._watcher.finish(self, op)
+        self.interpreter.finish(self, op)

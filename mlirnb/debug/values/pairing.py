@@ -11,10 +11,10 @@ import ml_dtypes
 from xdsl.dialects.builtin import ArrayAttr, DenseArrayBase, IntegerAttr, SymbolRefAttr
 from xdsl.ir import Attribute, Operation, OpResult, SSAValue
 
-from mlirnb.debug.fitting import FEWEST_TO_FIT, Fit
-from mlirnb.debug.measures import Distance, is_whole
-from mlirnb.debug.resembling import Lookalikes
-from mlirnb.debug.values import UNWRITTEN, Value, Values
+from mlirnb.debug.values.fitting import FEWEST_TO_FIT, Fit
+from mlirnb.debug.values.mapping import UNWRITTEN, Value, Values
+from mlirnb.debug.values.measures import Distance, is_whole
+from mlirnb.debug.values.resembling import Lookalikes
 from mlirnb.dialects.labels import label_of, name_of
 from mlirnb.dialects.types import is_memref, shape_of
 from mlirnb.ir.locations import show_position

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlirnb.debug.measures import Distance, as_floats
+from mlirnb.debug.values.measures import Distance, as_floats
 from mlirnb.dialects.elements import Array
 
 FEWEST_TO_FIT = 8
