@@ -76,6 +76,12 @@ def test_a_story_says_that_the_pipeline_failed(failed):
     assert "pipeline failed" not in mlirnb.examples.gelu(8).trace("cse").explain("math.erf")._repr_html_()
 
 
+def test_an_op_outlives_the_invalid_rewrite_of_it():
+    trace = doubling("tensor<3xi8>").trace(swapping("arith.addi", "arith.addf"))
+    assert "failed it is 1 arith.addi" in repr(story := trace.explain("%y"))
+    assert "It was still there" in story._repr_html_()
+
+
 def assert_inconclusive(stepper):
     expect(verdict := stepper.locator(".m-verdict")).to_contain_text("<i>not yet</i>")
     expect(verdict.locator(".m-advice")).to_be_visible()

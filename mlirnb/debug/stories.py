@@ -8,7 +8,7 @@ from functools import cached_property
 
 from mlirnb.errors import Error, suggestion
 from mlirnb.ir.locations import given_places, show_place
-from mlirnb.ir.records import NEVER, OpRecord
+from mlirnb.ir.records import OpRecord
 from mlirnb.rewrite.recording import Recording
 from mlirnb.rewrite.session import Refusal
 
@@ -81,7 +81,11 @@ class Story:
 
     @property
     def removed_in(self) -> int | None:
-        return None if (died := self._versions[-1].died) == NEVER else died - 1
+        return None if self._survives(last := self._versions[-1]) else last.died - 1
+
+    def _survives(self, op: OpRecord) -> bool:
+        """A rewrite that made invalid IR has marked what it removed, although it never became a step."""
+        return op.died > len(self._genealogy.recording.steps)
 
     @cached_property
     def descendants(self) -> list[OpRecord]:
@@ -92,7 +96,7 @@ class Story:
             pending += self._genealogy.children[op]
         weave = self._genealogy.recording.weave
         return sorted(
-            (op for op in found if op.died == NEVER and op in weave.printed), key=weave.numbers.__getitem__
+            (op for op in found if self._survives(op) and op in weave.printed), key=weave.numbers.__getitem__
         )
 
     def __repr__(self) -> str:
