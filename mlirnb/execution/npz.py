@@ -31,7 +31,10 @@ def _array(data: bytes) -> Array:
 
 
 def load_arguments(path: Path, types: Sequence[Attribute]) -> list[Array]:
-    """`in0`, `in1` and so on. Raw bytes get the narrow float type that is declared for them."""
+    """`in0`, `in1` and so on. Raw bytes get the narrow float type that is declared for them.
+
+    `same2 = 0` makes `in2` the very buffer that `in0` is.
+    """
     with path.open("rb") as file:
         if not zipfile.is_zipfile(file):
             raise Error(f"{path} is not an .npz file; make one with numpy.savez(path, in0=…, in1=…)")
@@ -40,6 +43,8 @@ def load_arguments(path: Path, types: Sequence[Attribute]) -> list[Array]:
             members = {member.removesuffix(".npy"): member for member in archive.namelist()}
             names = takewhile(members.__contains__, (f"in{i}" for i in count()))
             arrays = [_array(archive.read(members[name])) for name in names]
+            links = (i for i in range(len(arrays)) if f"same{i}" in members)
+            same = {i: _array(archive.read(members[f"same{i}"])).tolist() for i in links}
     except (ValueError, zipfile.BadZipFile, zlib.error) as error:
         raise Error(f"{path} cannot be read: {error}") from None
     if members and not arrays and not any(name.startswith("out") for name in members):
@@ -47,7 +52,20 @@ def load_arguments(path: Path, types: Sequence[Attribute]) -> list[Array]:
     for position, (array, dtype) in enumerate(zip(arrays, map(dtype_of, types))):
         if dtype is not None and array.dtype == _stored_type(dtype):
             arrays[position] = array.view(dtype)
+    for position, earlier in same.items():
+        if not isinstance(earlier, int) or earlier not in range(position):
+            raise Error(f"same{position} in {path} must be the position of an earlier argument")
+        arrays[position] = arrays[earlier]
     return arrays
+
+
+def save_arguments(path: Path, arguments: Sequence[Array]) -> None:
+    values: dict[str, Any] = {}
+    for position, argument in enumerate(arguments):
+        values[f"in{position}"] = argument
+        if (first := next(i for i, other in enumerate(arguments) if other is argument)) < position:
+            values[f"same{position}"] = first
+    save(path, values)
 
 
 def save(path: Path, values: Mapping[str, Any]) -> None:

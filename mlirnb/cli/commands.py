@@ -1,0 +1,101 @@
+"""What each command does. Those that check a program give an exit status."""
+
+import io
+import sys
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+import mlirnb
+from mlirnb.cli import verdicts
+from mlirnb.course import copy_course
+from mlirnb.dialects.elements import Array
+from mlirnb.errors import Error
+from mlirnb.execution import npz
+from mlirnb.execution.boundary import find_entry
+from mlirnb.module import Module, load, parse
+
+CHECK_OPTIONS = "entry", "seconds", "seed", "tolerance", "compiled"
+"""The command line and `check` have the same names for these."""
+
+
+def _module(file: str) -> Module:
+    if file != "-":
+        return load(file)
+    return parse(io.TextIOWrapper(sys.stdin.buffer, "utf-8").read(), "<stdin>")  # whatever the locale
+
+
+def _arguments(module: Module, options: Namespace) -> list[Array]:
+    if not options.inputs:
+        return []
+    types = find_entry(module._op, options.entry).function_type.inputs.data
+    if not (arguments := npz.load_arguments(options.inputs, types)) and types:
+        raise Error(f"{options.inputs} holds no arguments, which must be named in0, in1 and so on")
+    return arguments
+
+
+def check_options(options: Namespace) -> dict[str, Any]:
+    """Those that were given."""
+    return {name: value for name in CHECK_OPTIONS if (value := getattr(options, name)) is not None}
+
+
+def opt(options: Namespace) -> None:
+    text = str(_module(options.file).apply(options.pipeline))
+    if options.output:
+        options.output.write_text(text, encoding="utf-8")
+    else:
+        sys.stdout.write(text)
+
+
+def trace(options: Namespace) -> int:
+    module = _module(options.file)
+    arguments, traced = _arguments(module, options), module.trace(options.pipeline)
+    verdict = traced.check(*arguments, **check_options(options)) if options.check else None
+    traced.save(options.output or Path(options.file).with_suffix(".html").name)
+    if verdict is not None:
+        print(verdicts.report(verdict))
+    if traced.error:
+        print(f"mlirnb: {traced.error}", file=sys.stderr)
+    return int(bool(traced.error)) if verdict is None else verdicts.EXIT_STATUS[verdict.status]
+
+
+def check(options: Namespace) -> int:
+    files, given = [options.before, *filter(None, [options.after])], check_options(options)
+    modules = [_module(file) for file in files]
+    verdict = mlirnb.check(modules[0], modules[-1], *_arguments(modules[0], options), **given)
+    print(verdicts.report(verdict))
+    if verdict.status == "wrong" and options.output:
+        npz.save_arguments(options.output, verdict.arguments)
+        given |= {"entry": verdict.entry or options.entry, "inputs": options.output}
+        print(f"To see it again: {verdicts.command(files, given)}")
+        if not all(array.flags.c_contiguous for array in verdict.arguments):
+            print("An argument has strides, which the file does not keep. The fault may need them.")
+    elif verdict.call and verdict.arguments:
+        given |= {"inputs": options.inputs, "output": "found.npz"}
+        print(f"To save them: {verdicts.command(files, given)}")
+    return verdicts.EXIT_STATUS[verdict.status]
+
+
+def run(options: Namespace) -> None:
+    module = _module(options.file).apply(options.pipeline)
+    arguments = _arguments(module, options)
+    before = [argument.tobytes() for argument in arguments]
+    returned = module.run(*arguments, entry=options.entry)
+    results = () if returned is None else returned if isinstance(returned, tuple) else (returned,)
+    arrays = {f"out{i}": result for i, result in enumerate(results)}
+    arrays |= {f"after{i}": array for i, array in enumerate(arguments) if array.tobytes() != before[i]}
+    if options.output:
+        npz.save(options.output, arrays)
+    else:
+        sys.stdout.writelines(f"{name} = {array!r}\n" for name, array in arrays.items())
+
+
+def lab(options: Namespace) -> None:
+    from jupyterlab.labapp import LabApp
+
+    # In this process, so that Ctrl-C and the exit status are JupyterLab's own on every system.
+    LabApp.launch_instance([str(copy_course(options.folder)), *options.passed_on])
+
+
+def course(options: Namespace) -> None:
+    print(copy_course(options.folder))
