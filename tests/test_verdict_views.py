@@ -60,7 +60,7 @@ def test_the_call_on_show_gives_the_fault_again():
 def test_poison_keeps_the_strip_and_the_table():
     before, after = doubling("tensor<3xi8>"), doubling("tensor<3xi8>", "overflow<nsw>")
     verdict = mlirnb.check(before, after, np.int8([1, 100, 2]))
-    assert [cells(verdict, row) for row in ("at", "expected", "found")] == [["[1]"], ["-56"], ["undefined"]]
+    assert [cells(verdict, row) for row in ("at", "expected", "found")] == [["[1]"], ["-56"], ["none"]]
     assert "m-strip" in verdict_html(verdict) and "poison" in verdict_html(verdict)
 
 

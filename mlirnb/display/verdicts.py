@@ -33,7 +33,7 @@ def _difference(difference: Difference, title: str = "") -> str:
     rows = {
         "at": [[int(i) for i in place] for place in places],
         "expected": [expected[place] for place in places],
-        "found": ["undefined" if actual is None else actual[place] for place in places],
+        "found": ["none" if actual is None else actual[place] for place in places],
     }
     table = "".join(
         f'<tr><th class="m-left">{name}</th>{"".join(f"<td>{cell!s}</td>" for cell in cells)}</tr>'
@@ -57,7 +57,7 @@ def verdict_html(verdict: Verdict) -> str:
     if rest := verdict.differences[MOST_DIFFERENCES:]:
         parts.append(f"<div>… and {counted(len(rest), 'more difference')}.</div>")
     if verdict.first_value:
-        parts.append(_difference(verdict.first_value, "Inside the function, first "))
+        parts.append(_difference(verdict.first_value, "Where it begins: "))
     if verdict.call:
         parts.append(f'<div>To see it again:</div><pre class="m-call">{escape(verdict.call)}</pre>')
     parts += map(_doubt, verdict.doubts)
