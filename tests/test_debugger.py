@@ -125,6 +125,10 @@ def test_a_pass_that_fails_is_not_one_with_no_rewrites(tmp_path):
         TWICE.rewrites(mlirnb.external("cse", tool=tmp_path / "missing-opt"))
 
 
+def test_rewrites_are_offered_by_a_pipeline_that_ends_in_a_requirement():
+    assert mlirnb.examples.add().rewrites("lower-tosa")
+
+
 def test_a_crash_shows_its_traceback():
     @mlirnb.pattern(on="arith.addi")
     def crashes(op, rewriter):

@@ -13,6 +13,7 @@ from mlirnb.display.progress import Progress
 from mlirnb.errors import PassError
 from mlirnb.module import Module
 from mlirnb.rewrite import Pass, Pattern
+from mlirnb.rewrite.passes import ConversionPass
 from mlirnb.rewrite.pipeline import Pipeline, resolve
 from mlirnb.rewrite.recording import Recording
 from mlirnb.rewrite.session import Session
@@ -57,10 +58,12 @@ def rewrites(module: Module, pipeline: Pipeline, at: str | None) -> list[Step]:
     found: dict[tuple[str, str], Step] = {}
     with Progress() as progress:
         for pass_ in resolve(pipeline):
-            # Someone else's pass offers no patterns to choose from, only what it does first.
-            steps = (
-                _rewrites_of(module, pass_, at, progress) if pass_.patterns() else _first_step(module, pass_)
-            )
+            if pass_.patterns():
+                steps = _rewrites_of(module, pass_, at, progress)
+            elif isinstance(pass_, ConversionPass):
+                continue  # It only insists that the passes before it have finished.
+            else:
+                steps = _first_step(module, pass_)  # Someone else's pass offers only what it does first.
             for step in steps:
                 found.setdefault((step.pattern, step.diff), step)
     return list(found.values())
