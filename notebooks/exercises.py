@@ -10,6 +10,11 @@ def names_in(module):
     return [op.name for op in module.op.walk()]
 
 
+def require_right(verdict, hint):
+    assert verdict.status != "wrong", hint
+    assert verdict.ok, f"It could not be checked. {verdict.doubts[0].reason}"
+
+
 def as_module(answer):
     return mlirnb.parse(answer) if isinstance(answer, str) else answer
 
@@ -121,7 +126,7 @@ def subtract_itself(answer):
         %b = arith.subi %x, %y : i32
         return %a, %b : i32, i32
     }""").trace(answer)
-    assert trace.check(7, 3), "It changes the results. Does it leave x - y alone?"
+    require_right(trace.check(), "It changes the results. Does it leave x - y alone?")
     assert names_in(trace.result).count("arith.subi") == 1, "x - x is still there."
 
 
@@ -136,10 +141,11 @@ def convolutions(answer):
 def full_schedule(answer):
     module = examples.matmul(128)
     trace = module.trace(answer)
-    assert trace.result and trace.check(), "It gives other results."
+    result = trace.result
     assert trace.find("pack_into_panels"), "The right operand is not packed."
-    assert any(name.startswith("vector.") for name in names_in(trace.result)), "It has no vectors."
-    assert "scf.parallel" in names_in(trace.result), "It has no parallel loop."
+    assert any(name.startswith("vector.") for name in names_in(result)), "It has no vectors."
+    assert "scf.parallel" in names_in(result), "It has no parallel loop."
+    require_right(mlirnb.check(module, result, *examples.inputs(module)), "It gives other results.")
 
 
 @exercise('answer = "arith.floordivsi"')

@@ -7,6 +7,7 @@ import nbformat
 import numpy as np
 import pytest
 from support import assert_same, swapping
+from xdsl.dialects import test
 
 import mlirnb
 from mlirnb.cli import main
@@ -41,6 +42,16 @@ def test_the_solution_passes_and_wrong_answers_fail(name):
     assert exercise(namespace["answer"]).passed
     assert not any(exercise(answer) for answer in (WRONG[name], ..., object()))
     assert "raised" not in exercise(WRONG[name]).comment
+
+
+def test_an_answer_that_cannot_be_checked_is_not_right():
+    @mlirnb.pattern(on=["arith.subi"])
+    def opaque(op, rewriter):
+        if op.lhs is op.rhs:
+            rewriter.replace(op, test.TestOp(result_types=op.result_types))
+
+    mark = EXERCISES["subtract_itself"](opaque)
+    assert not mark.passed and "could not be checked" in mark.comment
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
