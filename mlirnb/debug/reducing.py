@@ -10,7 +10,7 @@ from xdsl.ir import Operation, OpResult, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
 from xdsl.traits import IsTerminator
 
-from mlirnb.debug.check.options import briefly
+from mlirnb.debug.check.options import as_series
 from mlirnb.dialects.types import dtype_of, is_float, is_integer, is_scalar
 from mlirnb.display.progress import Progress, quietly
 from mlirnb.errors import Error, counted
@@ -144,7 +144,7 @@ class _Reducer:
         self, edit: Callable[[Operation], None], positions: Sequence[int], prune: bool = False
     ) -> bool:
         # Invalid IR, and a candidate that the predicate's own passes or runs refuse, are just not interesting.
-        with suppress(Impossible, Error), quietly(), briefly():
+        with suppress(Impossible, Error), quietly():
             candidate = _edited(self.module, edit, positions, prune)
             self._tries += 1
             if self._size(candidate) < self._size(self.module) and self._predicate(candidate):
@@ -168,12 +168,19 @@ class _Reducer:
 
 
 def reduce(module: Module, predicate: Callable[[Module], object]) -> Module:
-    if not predicate(module):
-        raise Error(
-            "the predicate does not hold for the module itself, so there is nothing to keep while reducing"
-        )
+    with as_series(is_brief=False) as first:
+        if not predicate(module):
+            raise Error(
+                "the predicate does not hold for the module itself, so there is nothing to keep while reducing"
+            )
+
+    def holds(candidate: Module) -> bool:
+        """A fault must not turn into a program that merely cannot be checked."""
+        with as_series(is_brief=True) as checks:
+            return bool(predicate(candidate)) and "inconclusive" not in checks.statuses - first.statuses
+
     with Progress() as progress:
-        reducer, earlier = _Reducer(module, predicate, progress), None
+        reducer, earlier = _Reducer(module, holds, progress), None
         try:
             while reducer.module is not earlier:
                 earlier = reducer.module

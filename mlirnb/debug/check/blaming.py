@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 from mlirnb.comparison import Difference
 from mlirnb.debug.check.behaviour import CannotRun
@@ -62,13 +62,14 @@ def _narrowed(step: Step, judge_module: Callable[[Module], Finding]) -> tuple[St
     return (Step(Trace.of(before, recording), 0, step.index), judge(bad)) if recording.steps else (step, None)
 
 
-def _first_changed_value(found: Found, before: Module, after: Module) -> Difference | None:
-    """Among those that have the same name, shape and type in both."""
+def _first_changed_value(found: Found, step: Step) -> Difference | None:
+    """Among those that have the same name, shape and type before and after."""
     states, trial = found.examination.states, found.baseline.trial
     with suppress(*NO_ANSWER), within(found.examination.judge.seconds):
-        recording = Recording.between(before._op, after._op)  # so that like values have like names
-        renamed = Module._lazy(lambda: recording.weave.module(len(recording.steps)))
-        old, new = (states.of(module).values(trial) for module in (before, renamed))
+        states.of(step.before)  # Raises if it is only text.
+        recording, own = step._around  # There, like values have like names.
+        modules = (Module._lazy(partial(recording.weave.module, number)) for number in (own, own + 1))
+        old, new = (states.of(module).values(trial) for module in modules)
         for name in (name for name in new if name in old):
             is_alike = len({(seen.values.shape, seen.values.dtype) for seen in (old[name], new[name])}) == 1
             if is_alike and (difference := strict_difference(name, old[name], new[name])):
@@ -94,5 +95,4 @@ def blame(found: Found) -> Blame:
     step, narrower = _narrowed(
         states.trace[bad - 1], lambda module: judge.differences(baseline, states.of(module))
     )
-    before = step.before if narrower else states.trace._state(good)
-    return Blame(step, narrower or finding(bad) or [], _first_changed_value(found, before, step.after))
+    return Blame(step, narrower or finding(bad) or [], _first_changed_value(found, step))

@@ -20,7 +20,7 @@ from mlirnb.debug.check.behaviour import CannotRun
 from mlirnb.debug.check.blaming import blame
 from mlirnb.debug.check.examining import Examination, Found
 from mlirnb.debug.check.expectations import unexpected
-from mlirnb.debug.check.options import Effort, Options
+from mlirnb.debug.check.options import Effort, Options, series
 from mlirnb.debug.check.pasting import call_text
 from mlirnb.debug.check.refinement import SaysNothing
 from mlirnb.debug.check.states import States
@@ -182,7 +182,15 @@ def _part_of(deadline: float, parts: int) -> float:
 
 
 def check(trace: Trace, options: Options, caller: str = "trace.check(") -> Verdict:
-    """`caller` is how a call of this check begins. If the input cannot run, the first state that can stands in."""
+    """`caller` is how a call of this check begins."""
+    verdict = _from_first_that_runs(trace, options, caller)
+    if current := series.get():
+        current.statuses.add(verdict.status)
+    return verdict
+
+
+def _from_first_that_runs(trace: Trace, options: Options, caller: str) -> Verdict:
+    """If the input cannot run, a later state stands in for it, so that the steps after that are still checked."""
     failed: Verdict | None = None
     reason = ""
     with Progress() as progress, np.errstate(all="ignore"):

@@ -19,7 +19,7 @@ from mlirnb.debug.check.numbers import Numbers
 from mlirnb.debug.check.options import Effort, Options
 from mlirnb.debug.check.refinement import Baseline, SaysNothing
 from mlirnb.debug.check.search import Outcome, Search
-from mlirnb.debug.check.shrinking import shrink
+from mlirnb.debug.check.shrinking import is_as_telling, shrink
 from mlirnb.debug.check.states import States
 from mlirnb.display.progress import Progress
 from mlirnb.errors import RunError
@@ -204,6 +204,8 @@ class Examination:
     def shrunk(self, found: Found, deadline: float) -> Found:
         """The same fault, on plainer arguments."""
 
+        original = found.differences[0]
+
         def shows(arguments: list[Any]) -> bool:
             nonlocal found
             if perf_counter() > deadline:
@@ -214,7 +216,7 @@ class Examination:
                     replace(found.baseline.trial, arguments=arguments, is_unusual=True)
                 )
                 differences = self.judge.differences(baseline, self.states[found.state])
-                if differences and differences[0].what == found.differences[0].what:
+                if differences and is_as_telling(differences[0], original):
                     found = Found(self, baseline, found.state, differences)
                     return True
             return False

@@ -11,7 +11,7 @@ import numpy as np
 from xdsl.dialects.builtin import AffineMapAttr, AffineSetAttr, ArrayAttr, DenseArrayBase
 from xdsl.ir import Attribute, Operation
 
-from mlirnb.debug.check.roundings import PRODUCTS, SUMS
+from mlirnb.debug.check.roundings import FUSED, PRODUCTS, SUMS
 from mlirnb.dialects.affine.expressions import Constant, expressions_of
 from mlirnb.dialects.elements import Array, to_array
 from mlirnb.dialects.types import DYNAMIC, bit_width, dtype_of, element_of, integer_range, is_float, shape_of
@@ -88,9 +88,7 @@ class Numbers:
         ranked = sorted(dict.fromkeys(chain(*found)), key=lambda x: sum(x in own for own in found))
         self.constants: list[Any] = [x for x in ranked if abs(x) != np.inf][:MOST_CONSTANTS]
         names = {inner.name for ops in programs for op in ops for inner in op.walk()}
-        self._may_fuse = any(name.endswith("fma") for name in names) or bool(
-            names & SUMS and names & PRODUCTS
-        )
+        self._may_fuse = bool(names & FUSED or (names & SUMS and names & PRODUCTS))
         self.edges = cache(self._edges)
 
     def _edges(self, element: Attribute) -> Array:

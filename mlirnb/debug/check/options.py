@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import inf
 from numbers import Integral, Real
 from typing import Any
@@ -16,20 +16,31 @@ from mlirnb.execution.library import Functions
 
 SMALL_SECONDS, MODEL_SECONDS, MODEL_OPS = 5, 30, 40
 """A program of more ops counts as a model."""
-MOST_TRIALS, ENOUGH_TRIALS, BRIEF_TRIALS, ENOUGH_SECONDS = 2500, 200, 60, 3
+MOST_TRIALS, ENOUGH_TRIALS, ENOUGH_SECONDS = 2500, 200, 3
 """A search ends at the most, or once it has had enough of both."""
+BRIEF = 400, 40, 0.3
+"""The same, for one of many checks."""
 
-_is_brief = ContextVar("is_brief", default=False)
+
+@dataclass
+class Series:
+    """Of checks that one job makes."""
+
+    is_brief: bool
+    """Whether each tries fewer inputs."""
+    statuses: set[str] = field(default_factory=set)
+
+
+series = ContextVar[Series | None]("series", default=None)
 
 
 @contextmanager
-def briefly() -> Iterator[None]:
-    """For a job that makes many checks."""
-    token = _is_brief.set(True)
+def as_series(*, is_brief: bool) -> Iterator[Series]:
+    token = series.set(current := Series(is_brief))
     try:
-        yield
+        yield current
     finally:
-        _is_brief.reset(token)
+        series.reset(token)
 
 
 @dataclass(frozen=True)
@@ -65,15 +76,18 @@ class Effort:
     """For the whole search, and for any one run."""
     most_trials: float
     enough_trials: float
+    enough_seconds: float
 
     @staticmethod
     def on(module: ModuleOp, options: Options) -> Effort:
         if options.seconds:
-            return Effort(options.seconds, inf, inf)
+            return Effort(options.seconds, inf, inf, inf)
         is_model = options.is_given or sum(1 for _ in module.walk()) > MODEL_OPS
-        most_trials = BRIEF_TRIALS if _is_brief.get() else MOST_TRIALS
-        return Effort(MODEL_SECONDS if is_model else SMALL_SECONDS, most_trials, ENOUGH_TRIALS)
+        seconds = MODEL_SECONDS if is_model else SMALL_SECONDS
+        if (current := series.get()) and current.is_brief:
+            return Effort(seconds, *BRIEF)
+        return Effort(seconds, MOST_TRIALS, ENOUGH_TRIALS, ENOUGH_SECONDS)
 
     def share_done(self, trials: int, seconds: float, seconds_allowed: float) -> float:
-        enough = min(trials / self.enough_trials, seconds / ENOUGH_SECONDS)
+        enough = min(trials / self.enough_trials, seconds / self.enough_seconds)
         return max(trials / self.most_trials, seconds / max(seconds_allowed, 1e-9), enough)

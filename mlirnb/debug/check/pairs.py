@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any
 
 from mlirnb.debug.check.options import Options
 from mlirnb.debug.verdict import Verdict
+from mlirnb.errors import suggestion
 from mlirnb.module import Module
 from mlirnb.rewrite.recording import Recording
 from mlirnb.trace import Trace
@@ -22,19 +23,20 @@ def check(before: Module, after: Module | Kernel, *args: Any, **options: Any) ->
     """
     from mlirnb.debug.check import checking
 
-    if hasattr(after, "_compiled_from"):
-        module, entry, library = after._compiled_from  # pyright: ignore
+    if compiled_from := getattr(after, "_compiled_from", None):
+        op, entry, library = compiled_from
         after, options = (
-            Module._lazy(lambda: module),
+            Module._lazy(lambda: op),
             {"entry": entry, "library": library, "compiled": True} | options,
         )
-    for given in (before, after):
-        if not isinstance(given, Module):
-            raise TypeError(
-                f"check takes two modules, not a {type(given).__name__}; use mlirnb.parse or mlirnb.load"
-            )
-    assert isinstance(after, Module)
-    states, recording = (before, after), Recording.between(before._op, after._op)
-    trace = Trace(recording, lambda number: states[number])
+    if not isinstance(before, Module) or not isinstance(after, Module):
+        given = type(after if isinstance(before, Module) else before).__name__
+        raise TypeError(
+            f"check takes two modules, not a {given}; use mlirnb.parse(text) or mlirnb.load(path)"
+        )
+    known = [field.name for field in fields(Options)[1:]]
+    if unknown := [name for name in options if name not in known]:
+        raise TypeError(f"check has no option {unknown[0]}{suggestion(unknown[0], known)}")
+    trace = Trace(Recording.between(before._op, after._op), (before, after).__getitem__)
     verdict = checking.check(trace, Options(args, **options), "mlirnb.check(before, after, ")
     return replace(verdict, headline="The second module is wrong.") if verdict.step else verdict

@@ -22,10 +22,12 @@ def _symbols(names: Sequence[str]) -> str:
 
 def remarks(examinations: Sequence[Examination], left_out: Sequence[str]) -> Iterator[str]:
     """`left_out` are the changed functions that `entry=` kept from running."""
-    made_up, tallies = examinations[0].states.setting.made_up, [e.tally for e in examinations]
+    states, tallies = examinations[0].states, [examination.tally for examination in examinations]
+    if not states.changes.affected and all(tally.compared[states.last] for tally in tallies):
+        yield "No function is changed in the end."
     if left_out:
         yield f"{_symbols(left_out)} changed too, and did not run. Leave out entry= to check all that changed."
-    if names := [*made_up.functions, *made_up.globals]:
+    if names := [*states.setting.made_up.functions, *states.setting.made_up.globals]:
         yield f"The behaviour of {_symbols(names)} was made up. A function can be supplied with library=."
     if flags := sorted({flag for tally in tallies for flag in tally.untracked}):
         yield f"Long loops ran as native code, where it goes unseen if they break {_listed(flags)}."

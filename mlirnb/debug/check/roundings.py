@@ -23,7 +23,8 @@ def _names(dialect: str, names: str) -> set[str]:
     return {f"{dialect}.{name}" for name in names.split()}
 
 
-SUMS = {"arith.addf", "arith.subf", "math.fma", "vector.fma", "tosa.add", "tosa.sub"}
+FUSED = {"math.fma", "vector.fma"}
+SUMS = {"arith.addf", "arith.subf", "tosa.add", "tosa.sub", *FUSED}
 PRODUCTS = {"arith.mulf", "tosa.mul"}
 STEEP = _names("math", "exp exp2 expm1 sin cos tan sinh cosh erfc sincos") | _names(
     "tosa", "exp sin cos sigmoid"
@@ -73,11 +74,15 @@ def _rounding(typed: Typed) -> Noise:
     return Noise(_spread(typed), least=float(_limits(typed).smallest_normal))
 
 
+def _summands(op: Operation) -> Sequence[SSAValue]:
+    return op.operands[2:] if op.name in FUSED else op.operands[:2]
+
+
 def rounds_on_purpose(op: Operation) -> bool:
     """Whether it adds a constant so large that the sum is a whole number, which is a common way to round."""
-    if op.name not in ("arith.addf", "arith.subf"):
+    if op.name not in SUMS or not is_float(op.results[0]) or dtype_of(op.results[0]) is None:
         return False
-    whole, constants = 1 / float(_limits(op.results[0]).eps), map(constant_of, op.operands)
+    whole, constants = 1 / float(_limits(op.results[0]).eps), map(constant_of, _summands(op))
     return any(x is not None and x.size and whole <= abs(float(x.flat[0])) <= 2 * whole for x in constants)
 
 
@@ -93,7 +98,7 @@ def _is_carried(value: SSAValue, op: Operation) -> bool:
 
 
 def _may_be_reordered(op: Operation) -> bool:
-    terms = op.operands[2:] if op.name.endswith("fma") else op.operands[:2]
+    terms = _summands(op)
     if "reassoc" in flags_of(op) or any(_is_carried(term, op) for term in terms):
         return True
     neighbours = [*(term.owner for term in terms), *(use.operation for use in op.results[0].uses)]
@@ -106,7 +111,7 @@ def _sum_or_product(op: Operation) -> Leeway:
     if not _may_be_reordered(op):
         # An f64 may have lost its last bits already, so it counts as exact only if it is short.
         exact = replace(rounding, spare_bits=52 - min(limits.nmant, 26))
-        return Leeway({0: exact} if op.name.endswith("fma") else {}, exact)
+        return Leeway({0: exact} if op.name in FUSED else {}, exact)
     if op.name in PRODUCTS:
         least, most = (root(float(end), UNKNOWN_TERMS) for end in (limits.smallest_normal, limits.max))
         return Leeway(dict.fromkeys(range(2), Noise(rounding.spread, least=least, most=most)), rounding)

@@ -21,6 +21,7 @@ from mlirnb.dialects.types import (
     is_integer,
     is_memref,
     is_scalar,
+    is_unranked,
     strides_of,
 )
 from mlirnb.reference.allocation import require_room
@@ -192,6 +193,9 @@ class Search:
             yield arguments
 
     def _laid_out(self, type_: Attribute, array: Any) -> Any:
+        """In one of the ranks and layouts that the type leaves open."""
+        if is_unranked(type_):
+            return np.resize(array, self._numbers.pick([array.shape, (), (2, 3), (3, 1, 2), (2, 2, 2, 2)]))
         has_any_stride = is_memref(type_) and (strides_of(type_) or [1])[-1] is None
         return spaced(array) if has_any_stride and self._numbers.pick((True, False)) else array
 

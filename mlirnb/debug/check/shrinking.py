@@ -6,11 +6,27 @@ from typing import Any
 import numpy as np
 from xdsl.ir import Attribute
 
+from mlirnb.comparison import Difference
+from mlirnb.debug.check.refinement import is_integer
 from mlirnb.debug.check.search import spaced
 from mlirnb.dialects.elements import Array
 from mlirnb.dialects.types import DYNAMIC, array_shape, index
 
 FEW_ELEMENTS = 16
+
+
+def _gravity(difference: Difference) -> float:
+    """The largest error as a share of the value, up to 1."""
+    want, got, wrong = difference.expected, difference.actual, difference.wrong
+    if want is None or got is None or wrong is None or is_integer(want):
+        return 1
+    want, got = want[wrong].astype(float), got[wrong].astype(float)
+    return float(np.where(want == got, 0, np.fmin(abs(got - want) / abs(want), 1)).max())
+
+
+def is_as_telling(difference: Difference, original: Difference) -> bool:
+    """A plainer input is no gain if it shows a gross fault only in the last digits, or in the sign of a zero."""
+    return difference.what == original.what and _gravity(difference) >= _gravity(original) / 8
 
 
 def _smaller(size: int) -> list[int]:

@@ -24,13 +24,13 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
 
-from mlirnb.debug.check.roundings import Leeway, leeway_of, of_libm, rounds_on_purpose
+from mlirnb.debug.check.roundings import FUSED, Leeway, leeway_of, of_libm, rounds_on_purpose
 from mlirnb.dialects.aliasing import function_around
 from mlirnb.dialects.arithmetic import flags_of
 from mlirnb.dialects.elements import dense, to_array
 from mlirnb.dialects.jitter import JitterOp, Noise
 from mlirnb.dialects.libm import Function, declared_function, in_double
-from mlirnb.dialects.types import dtype_of, is_float, is_memref, with_element
+from mlirnb.dialects.types import bit_width, dtype_of, is_float, is_memref, with_element
 from mlirnb.ir.names import clone, defined_values
 from mlirnb.ir.symbols import Symbols
 
@@ -97,6 +97,13 @@ def _round_where_asked(op: Any, copy: Any) -> None:
         _follow(result, arith.ExtFOp(result, type_))
 
 
+def _unfuse(op: Operation, copy: Operation) -> None:
+    """An exact f64 fma is slow to interpret, and narrower floats have no need of it."""
+    if op.name in FUSED and bit_width(op.results[0]) < 64:
+        multiplied = arith.MulfOp(copy.operands[0], copy.operands[1])
+        Rewriter.replace_op(copy, [multiplied, arith.AddfOp(multiplied, copy.operands[2])])
+
+
 def _call_in_double(call: Any, function: Function) -> None:
     double, around = in_double(function), cast(Any, function_around(call))
     around.parent.add_op(func.FuncOp.external(double.name, double.type.inputs.data, [f64]))
@@ -130,6 +137,7 @@ class Widened:
             elif function_around(op):
                 self._add_noise(copy, leeway_of(op))
                 _round_where_asked(op, copy)
+                _unfuse(op, copy)
 
     def _add_noise(self, op: Operation, leeway: Leeway) -> None:
         # Nothing else may stand in the region of a vector.mask, so the noise goes around that.

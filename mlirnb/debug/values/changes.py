@@ -52,8 +52,8 @@ class StepValues:
 
     def _run(self, weave: Weave, number: int, limits: Limits) -> State:
         module = Module._lazy(lambda: weave.module(number))
-        entry = None if self._verdict is None else self._verdict.entry
-        library = getattr(self._verdict, "library", None)
+        verdict = self._verdict
+        entry, library = (None, None) if verdict is None else (verdict.entry, verdict.library)
         if self._arguments is None:
             function = find_entry(module._op, entry)
             self._arguments = made_up(module, entry) if self._has_searched else of_the_right_types(function)
