@@ -9,7 +9,8 @@ from xdsl.ir import Operation
 
 from mlirnb.dialects.affine.expressions import expressions_of
 from mlirnb.dialects.arithmetic import INDEX_TWINS, flags_of
-from mlirnb.dialects.types import bit_width, integer_range, is_float
+from mlirnb.dialects.elements import constant_of
+from mlirnb.dialects.types import bit_width, integer_range, is_float, is_integer
 from mlirnb.reference.affine import evaluate_expression
 from mlirnb.reference.numbers import signed, unsigned
 
@@ -59,6 +60,12 @@ def _does_not_fit(op: Operation, operands: Sequence[Any], result: Any) -> Any:
     return ~((whole >= float(low)) & (whole < float(high + 1)))
 
 
+def _casts_nan(op: Operation, operands: Sequence[Any], result: Any) -> Any:
+    """TOSA calls the integer that a NaN gives unpredictable."""
+    gives_number = is_integer(op.results[0]) and bit_width(op.results[0]) > 1
+    return gives_number and is_float(op.operands[0]) and np.isnan(operands[0])
+
+
 BY_FLAG: dict[str, Rule] = {
     "nsw": _wraps(signed),
     "nuw": _wraps(unsigned),
@@ -69,6 +76,7 @@ BY_FLAG: dict[str, Rule] = {
 BY_NAME: dict[str, Rule] = {
     **dict.fromkeys(("arith.shli", "arith.shrsi", "arith.shrui"), _shifts_too_far),
     **dict.fromkeys(("arith.fptosi", "arith.fptoui"), _does_not_fit),
+    "tosa.cast": _casts_nan,
     "ub.poison": lambda op, operands, result: np.True_,
 }
 
@@ -76,6 +84,14 @@ BY_NAME: dict[str, Rule] = {
 def promises_of(op: Operation) -> list[str]:
     """The flags of `op` that give poison when they are broken."""
     return sorted(flags_of(op) & BY_FLAG.keys())
+
+
+def sources_of_poison(op: Operation) -> list[str]:
+    """Its flags, and its name if some operands give poison."""
+    rule = BY_NAME.get(INDEX_TWINS.get(op.name, op.name))
+    if rule is _shifts_too_far and (amount := constant_of(op.operands[1])) is not None:
+        rule = rule if np.any(_shifts_too_far(op, [None, amount], None)) else None
+    return promises_of(op) + [op.name] * (rule in (_shifts_too_far, _does_not_fit))
 
 
 def rules_for(op: Operation) -> list[Rule]:

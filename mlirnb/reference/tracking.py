@@ -30,7 +30,7 @@ from mlirnb.reference.printing import RUNNER
 from mlirnb.reference.semantics import IN_CONTEXT, SEMANTICS, expect
 from mlirnb.reference.shadows import Shadows
 
-ON_NUMBERS = ("arith.", "math.", "index.", "ub.", "vector.fma", "tosa.apply_scale")
+ON_NUMBERS = ("arith.", "math.", "index.", "ub.", "vector.fma", "tosa.apply_scale", "tosa.cast")
 ON_INDICES = {f"affine.{name}" for name in "apply min max delinearize_index linearize_index".split()}
 DIVISIONS = ("div", "rem")
 

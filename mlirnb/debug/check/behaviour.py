@@ -49,7 +49,7 @@ class Behaviour:
     printed_undefined: bool = False
     functions_run: set[str] = field(default_factory=set)
     untracked: set[str] = field(default_factory=set)
-    """The flags in loops that ran as native code, where a broken promise goes unseen."""
+    """The flags and ops that could give poison in loops that ran as native code."""
 
     def note_call(self, results: Sequence[Seen], buffers: Mapping[int, Seen]) -> None:
         self.results, self.buffers = len(results), len(buffers)

@@ -1,4 +1,4 @@
-"""Which loops of a state a check compiles. Native code is fast, but only the interpreter sees a broken flag."""
+"""Which loops of a state a check compiles. Native code is fast, but only the interpreter sees poison arise."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from mlirnb.dialects.work import work_of
 from mlirnb.execution.program import WORTH_COMPILING
 from mlirnb.ir.symbols import Symbols
 from mlirnb.reference.budget import off_the_clock
-from mlirnb.reference.poison import promises_of
+from mlirnb.reference.poison import sources_of_poison
 from mlirnb.reference.tracking import TrackingInterpreter
 
 if TYPE_CHECKING:
@@ -22,13 +22,16 @@ if TYPE_CHECKING:
     from mlirnb.native.nests import Nests
 
 WORTH_TRACKING = 60_000
-"""A state with flags is interpreted for this many ops, which takes a few seconds."""
+"""A state that may give poison is interpreted for this many ops, which takes a few seconds."""
+MANY_RUNS = 5
+"""Any other is compiled once its runs add up to this many times what is worth compiling in one."""
 
 
 @dataclass(frozen=True)
 class Compiled:
     nest: "Nest"
-    promises: set[str]
+    unseen: set[str]
+    """What could give poison in it."""
     callees: set[Operation]
 
     def __call__(self, frame: Any) -> Sequence[Any]:
@@ -44,17 +47,22 @@ class Compiled:
 class Loops:
     def __init__(self, module: ModuleOp, supplied: frozenset[str], symbols: Symbols) -> None:
         self._supplied, self._symbols, ops = supplied, symbols, list(module.walk())
-        self._has_promises = any(map(promises_of, ops))
-        self._patience = WORTH_TRACKING if self._has_promises else WORTH_COMPILING
+        self._may_poison = any(map(sources_of_poison, ops))
+        self._patience = WORTH_TRACKING if self._may_poison else WORTH_COMPILING
         self.ops_to_interpret = 2 * len(ops) + self._patience
         """Past this many, a run starts again with all its loops compiled."""
+        self.are_all_compiled, self._spent = False, 0
         self._least_work = cache(lambda op: work_of(op, 1))
         self._compiled: dict[Operation, Compiled | None] = {}
+
+    def note_run(self, ops: int) -> None:
+        self._spent += ops if ops > WORTH_COMPILING / MANY_RUNS else 0
+        self.are_all_compiled |= self._spent > MANY_RUNS * WORTH_COMPILING and not self._may_poison
 
     def compiled(self, op: Operation, *, eagerly: bool) -> Compiled | None:
         if not is_loop(op):
             return None
-        is_at_hand = op in self._compiled and not self._has_promises
+        is_at_hand = op in self._compiled and not self._may_poison
         if not (eagerly or is_at_hand or self._least_work(op) > self._patience):
             return None
         if op not in self._compiled:
@@ -76,5 +84,5 @@ class Loops:
         for root in roots:
             calls = (inner for inner in root.walk() if isinstance(inner, func.CallOp))
             roots += {self._symbols.look_up(call, call.callee) for call in calls}.difference(roots)
-        promises = {flag for root in roots for inner in root.walk() for flag in promises_of(inner)}
-        return Compiled(nest, promises, set(roots[1:]))
+        unseen = {flag for root in roots for inner in root.walk() for flag in sources_of_poison(inner)}
+        return Compiled(nest, unseen, set(roots[1:]))

@@ -30,7 +30,7 @@ def remarks(examinations: Sequence[Examination], left_out: Sequence[str]) -> Ite
     if names := [*states.setting.made_up.functions, *states.setting.made_up.globals]:
         yield f"The behaviour of {_symbols(names)} was made up. A function can be supplied with library=."
     if flags := sorted({flag for tally in tallies for flag in tally.untracked}):
-        yield f"Long loops ran as native code, where it goes unseen if they break {_listed(flags)}."
+        yield f"Long loops ran as native code, where poison from {_listed(flags)} goes unseen."
     if any(tally.assumes_apart for tally in tallies):
         yield "A later state marks arguments llvm.noalias, so buffers that overlap were not compared."
     for examination in examinations:

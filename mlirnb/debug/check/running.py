@@ -127,11 +127,16 @@ class State:
         return find_entry(self.module, boundary.fallback)
 
     def _run(self, trial: Trial, *, patient: bool = True, frames: list[Frame] | None = None) -> Behaviour:
-        try:
-            return self._run_once(trial, frames, compiles=False)
-        except TooManyOps:
-            if not patient:
-                raise OutOfTime from None
+        if not (self._loops.are_all_compiled and patient):
+            try:
+                behaviour = self._run_once(trial, frames, compiles=False)
+            except TooManyOps:
+                if not patient:
+                    raise OutOfTime from None
+                self._loops.are_all_compiled |= not trial.is_unusual
+            else:
+                self._loops.note_run(self.ops_run)
+                return behaviour
         return self._run_once(trial, frames, compiles=True)
 
     def _run_once(self, trial: Trial, frames: list[Frame] | None, *, compiles: bool) -> Behaviour:
@@ -168,5 +173,5 @@ class State:
         compiled = self._loops.compiled(op, eagerly=compiles)
         entered = [op, *(compiled.callees if compiled else ())]
         behaviour.functions_run.update(self._names[inner] for inner in entered if inner in self._names)
-        behaviour.untracked.update(compiled.promises if compiled else ())
+        behaviour.untracked.update(compiled.unseen if compiled else ())
         return compiled

@@ -9,6 +9,7 @@ from xdsl.dialects import func
 from xdsl.ir import Attribute
 
 from mlirnb.debug.check.behaviour import CannotRun
+from mlirnb.debug.check.inferring import inferred_sizes
 from mlirnb.debug.check.numbers import ORDINARY, UNUSUAL, Numbers, Style, alternating, everywhere
 from mlirnb.debug.check.sizes import MOST_ELEMENTS, Sizes, Slots, open_shape, resized
 from mlirnb.dialects.elements import Array
@@ -63,6 +64,7 @@ class Search:
 
     def __init__(self, function: func.FuncOp, numbers: Numbers) -> None:
         self._types, self._numbers = list(function.function_type.inputs), numbers
+        self._function = function
         self._positions = range(len(self._types))
         for type_ in self._types:
             if dtype_of(type_) is None and not (is_integer(type_) and is_scalar(type_)):
@@ -91,12 +93,14 @@ class Search:
         static = [n for type_ in self._types for n in array_shape(type_) if n != DYNAMIC]
         choices = list(dict.fromkeys([*USUAL_SIZES, *static]))
         styles = ORDINARY[: 2 if all(map(is_float, self._types)) else None]
-        alike = [(style, (size,) * len(slots)) for style, size in product(styles, choices if slots else [0])]
+        guesses = [inferred_sizes(self._function, slots, USUAL_SIZES[0])] if slots else []
+        guesses += [(size,) * len(slots) for size in choices]
+        planned = list(product(styles, dict.fromkeys(guesses)))
         choices += [*self._counts, 0, 2, 3, 4, 6, 7, 16]
-        best, most_ops = alike[0], -1
-        for turn in range(len(alike) + MOST_GUESSES * bool(slots) if self._types else 1):
-            if turn < len(alike):
-                style, sizes = alike[turn]
+        best, most_ops = planned[0], -1
+        for turn in range(len(planned) + MOST_GUESSES * bool(slots) if self._types else 1):
+            if turn < len(planned):
+                style, sizes = planned[turn]
             else:
                 # Change a few sizes of the arguments on which the program got furthest.
                 changed = [pick(range(len(slots))) for _ in range(pick((1, 2, 3)))]
