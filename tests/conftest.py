@@ -7,6 +7,7 @@ import oracle
 import pytest
 
 import mlirnb
+from mlirnb.debug.check.options import as_series
 
 MODELS = Path(__file__).parent.parent / "notebooks/models"
 
@@ -50,6 +51,13 @@ def mlp_data():
 @pytest.fixture(scope="session")
 def mlp_trace(mlp):
     return mlp.trace("lower-tosa,lower-to-loops")
+
+
+@pytest.fixture
+def brief_checks():
+    """A search that finds nothing ends after a few hundred inputs."""
+    with as_series(is_brief=True):
+        yield
 
 
 @pytest.fixture

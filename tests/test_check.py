@@ -8,6 +8,8 @@ from xdsl.dialects.builtin import UnregisteredOp
 
 import mlirnb
 
+pytestmark = pytest.mark.usefixtures("brief_checks")
+
 SUM = function(
     "(%x: f32, %y: f32) -> f32", "%s = arith.addf %x, %y : f32\n%n = arith.negf %s : f32\nreturn %n : f32"
 )
@@ -33,16 +35,16 @@ def test_it_bisects_to_the_step_and_the_value(mlp, mlp_data):
     assert verdict.step.pattern == "swap"
     assert verdict.first_value.what == "%" + verdict.step.op.parent(0).results[0].name
     assert verdict.differences[0].wrong.any()
-    assert "1 result" in verdict.compared and "float32 within 0.001" in verdict.compared
+    assert "1 result" in verdict.compared and "the given arguments" in verdict.compared
     assert "+        %" in repr(verdict) or "math.tanh" in repr(verdict).partition("+++")[2]
 
 
 def test_optimize_raises_no_false_alarm(mlp):
-    assert mlp.trace("optimize").check().ok
+    assert mlp.trace("optimize").check().status == "tested"
 
 
-def test_the_tolerance_can_be_set(mlp):
-    assert mlp.trace(BROKEN).check(tolerance=0.5).ok
+def test_the_tolerance_can_be_set(mlp, mlp_data):
+    assert mlp.trace(BROKEN).check(mlp_data[0], tolerance=0.5).ok
 
 
 def test_every_step_sees_a_fault_that_is_undone():
@@ -111,6 +113,13 @@ def test_expected_results_and_values(mlp, mlp_data):
 def test_reduce_keeps_only_the_miscompiled_op(mlp):
     small = mlp.reduce(lambda module: not module.trace(BROKEN[:2]).check().ok)
     assert set(op_counts(small)) == {"builtin.module", "func.func", "tosa.erf", "func.return"}
+
+
+def test_reduce_keeps_away_from_what_cannot_be_checked():
+    small = SUM.reduce(lambda module: not module.trace(swapping("arith.addf", "arith.subf")).check())
+    assert "arith.addf" in op_counts(small)
+    unrunnable = SUM.reduce(lambda module: module.trace(hide).check().status == "inconclusive")
+    assert "arith.addf" not in op_counts(unrunnable)
 
 
 def test_reduce_takes_loops_apart(mlp_trace):

@@ -66,7 +66,7 @@ def test_passes_and_rewrites_are_steps(upstream, external):
     assert len(trace.find("convert-to-llvm")) == 1
     assert trace.explain("math.log").locations == ["<text>:4:3"]
     verdict = trace.check(X, every_step=True)
-    assert (verdict.ok, verdict.skipped) == (True, trace[-1:])
+    assert (verdict.status, verdict.step, verdict.skipped) == ("inconclusive", None, trace[-1:])
 
 
 def test_check_bisects_a_pass_that_was_not_refined(external):
@@ -150,7 +150,8 @@ def test_a_log_of_dumps(upstream, tmp_path, flags, newline):
     assert "+    scf.for" in loops.diff
     assert "llvm.func" in llvm.diff and "llvm.func" in str(llvm.after)
     verdict = trace.check(X)
-    assert verdict.ok and llvm in verdict.skipped
+    assert verdict.status == "inconclusive" and llvm in verdict.skipped
+    assert ("start=" in repr(verdict)) == ("before-all" not in flags)
     trace.save(tmp_path / "page.html")
 
 

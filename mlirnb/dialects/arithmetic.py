@@ -128,8 +128,9 @@ def predicate_of(op: Any) -> str:
 
 def flags_of(op: Operation) -> set[str]:
     """Its fast-math, overflow and `exact` flags, as they are spelt in MLIR."""
-    sets: list[Any] = [op.properties[name] for name in ("fastmath", "overflowFlags") if name in op.properties]
-    flags = {flag.value for attribute in sets for flag in attribute.data}
+    attributes = (op.properties.get(name) for name in ("fastmath", "overflowFlags"))
+    sets = (x for x in attributes if isinstance(x, arith.FastMathFlagsAttr | arith.IntegerOverflowAttr))
+    flags = {str(flag.value) for attribute in sets for flag in attribute.data}
     return flags | {"exact"} if "isExact" in op.properties else flags
 
 

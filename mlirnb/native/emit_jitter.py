@@ -35,10 +35,13 @@ def jitter(w: Writer, op: JitterOp) -> None:
     if noise.least:
         instead(f"mulf({x}, {real(0)})", f"andi({is_unlucky}, cmpf_olt(absf({x}), {real(noise.least)}))")
     if noise.most < inf:
-        instead(f"mulf({x}, {real(inf)})", f"andi({is_unlucky}, cmpf_ogt(absf({x}), {real(noise.most)}))")
+        is_huge = f"andi(cmpf_ogt(absf({x}), {real(noise.most)}), cmpf_olt(absf({x}), {real(inf)}))"
+        overflowed, tamed = f"select({is_unlucky}, mulf({x}, {real(inf)}), {x})", f"copysign({real(1)}, {x})"
+        instead(f"select(cmpi_sgt({seed}, {whole(0)}), {overflowed}, {tamed})", is_huge)
     if noise.spare_bits:
         instead(x, f"cmpi_eq(andi({bits}, {whole(2**noise.spare_bits - 1)}), {whole(0)})")
     if noise.either_zero:
         flips = f"cmpi_slt(muli({seed}, {whole(op.salt)}), {whole(0)})"
         instead(f"negf({result})", f"andi({flips}, cmpf_oeq({result}, {real(0)}))")
+    instead(x, f"cmpi_eq({seed}, {whole(0)})")
     w.define(op.result, result)

@@ -11,7 +11,7 @@ from mlirnb.dialects import linalg
 from mlirnb.dialects.affine.expressions import simplify, substitute
 from mlirnb.errors import PassError, counted
 from mlirnb.passes.optimize.apart import promise, promises_for
-from mlirnb.passes.optimize.ordering import require_same_result
+from mlirnb.passes.optimize.ordering import drop_overflow_flags, require_same_result
 from mlirnb.rewrite import ChoosingPass, NoMatch, Pattern, Rewriter, pattern, register
 
 
@@ -39,6 +39,7 @@ def interchange(op: linalg.StructuredOp, rewriter: Rewriter, *, order: Sequence[
         raise NoMatch("this order leaves every loop where it is")
     require_same_result(view := linalg.Structured.of(op), order)
     promise(promises_for(view, rewriter), rewriter)
+    drop_overflow_flags(view, rewriter, order)
     new_loop = [AffineDimExpr(order.index(old)) for old in range(len(order))]
 
     def renamed(map_: AffineMap) -> AffineMapAttr:

@@ -28,8 +28,11 @@ def jitter(op: JitterOp, value: Any, seed: Any, sized_by: Any = ()) -> Any:
             floor += noise.spread * np.sqrt(np.square(sized_by).sum())
     result = x * (1 + share * noise.spread)
     result = result + share * floor if floor else result
-    if (is_unlucky := (share > 0) & ((abs(x) < noise.least) | (abs(x) > noise.most))).any():
-        result = np.where(is_unlucky, x * np.where(abs(x) < noise.least, 0, np.inf), result)
+    if (is_tiny := abs(x) < noise.least).any():
+        result = np.where(is_tiny & (share > 0), x * 0, result)
+    if (is_huge := (abs(x) > noise.most) & (abs(x) < np.inf)).any():
+        # In some runs half of them overflow. In the others none does, which even an f64 then shows.
+        result = np.where(is_huge, np.where(share > 0, x * np.inf, x) if seed > 0 else np.sign(x), result)
     if noise.spare_bits:
         result = np.where(x.view(np.int64) & (2**noise.spare_bits - 1) == 0, x, result)
     flips_zeros = noise.either_zero and seed * np.int64(op.salt) < 0

@@ -21,6 +21,8 @@ from mlirnb.dialects.elements import Array
 from mlirnb.dialects.labels import name_of
 from mlirnb.dialects.libm import declared_function
 from mlirnb.dialects.types import is_float, is_memref, rank_of
+from mlirnb.errors import RunError
+from mlirnb.ir.locations import describe
 from mlirnb.reference.allocation import as_bits
 from mlirnb.reference.interpreter import COMPLAINTS, Frame, failure
 from mlirnb.reference.limited import LimitedFrame, LimitedInterpreter
@@ -62,6 +64,10 @@ READS_BUFFERS = {"linalg.softmax", "memref.atomic_rmw"}
 """Any other op that takes a buffer and is in no table gives a view of it, or tells where it lies."""
 
 
+class MapOverflows(RunError):
+    """Affine maps are on whole numbers of any size, and MLIR does not say what becomes of those past 64 bits."""
+
+
 def _moved_operands(op: Operation) -> list[int]:
     padding = [1 + rank_of(op.operands[0])] if op.name == "vector.transfer_read" else []
     return [position % len(op.operands) for position in MOVES[op.name]] + padding
@@ -76,9 +82,6 @@ class TrackingInterpreter(LimitedInterpreter):
     shadows: Shadows = field(default_factory=Shadows)
     rules: dict[Operation, list[Rule]] = field(default_factory=dict)
     """Runs of one module can share this."""
-    is_first: bool = False
-    """MLIR does not say what an affine map gives if it overflows. So that is undefined in the state that sets the
-    standard, and wraps in the others."""
     printed_undefined: bool = False
 
     def new_frame(self) -> Frame:
@@ -149,7 +152,7 @@ class TrackingFrame(LimitedFrame):
 
     def _evaluate(self, op: Operation, **options: Any) -> Any:
         try:
-            if op.name in WITH_MAPS and self.interpreter.is_first:
+            if op.name in WITH_MAPS:
                 self._require_no_overflow(op)
             if op.name.startswith(ON_NUMBERS) or op.name in ON_INDICES:
                 return self._on_numbers(op)
@@ -172,7 +175,8 @@ class TrackingFrame(LimitedFrame):
 
     def _require_no_overflow(self, op: Operation) -> None:
         for map_, values in applied_maps(op):
-            expect(not overflows(map_, [self[x] for x in values]), "its affine map overflows")
+            if overflows(map_, [self[x] for x in values]):
+                raise MapOverflows(f"the map of {describe(op)} overflows")
 
     def _on_numbers(self, op: Operation) -> Any:
         operands, known = [self[x] for x in op.operands], self.interpreter.rules

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,6 +29,12 @@ class Trial:
     """The seed of what functions and globals that are only declared give."""
     is_unusual: bool = False
     """Whether the search made it up to go to extremes."""
+
+    @cached_property
+    def has_huge_index(self) -> bool:
+        """Then an affine map may overflow, which only the interpreter sees."""
+        scalars = (x for x in map(np.asarray, self.arguments) if x.dtype == np.int64 and not x.ndim)
+        return any(abs(int(x)) >= 2**31 for x in scalars)
 
 
 class Seen(NamedTuple):

@@ -23,6 +23,7 @@ from mlirnb.debug.check.expectations import unexpected
 from mlirnb.debug.check.options import Effort, Options, series
 from mlirnb.debug.check.pasting import call_text
 from mlirnb.debug.check.refinement import SaysNothing
+from mlirnb.debug.check.search import by_turns
 from mlirnb.debug.check.states import States
 from mlirnb.debug.check.symbols import is_defined
 from mlirnb.debug.verdict import Doubt, Verdict
@@ -87,9 +88,15 @@ class _Check:
         searched = [
             examination for examination in begun if examination.first and self._may_differ(examination.name)
         ]
-        deadline = self._deadline(SEARCH_SHARE)
-        for done, examination in enumerate(searched):
-            examination.try_more(_part_of(deadline, len(searched) - done))
+        self._search(searched)
+
+    def _search(self, examinations: Sequence[Examination]) -> None:
+        start, deadline = perf_counter(), self._deadline(SEARCH_SHARE)
+        for done, _ in enumerate(by_turns(*(examination.more_trials() for examination in examinations)), 1):
+            share = self.effort.share_done(done / len(examinations), perf_counter() - start, deadline - start)
+            if share >= 1:
+                return
+            self.progress.update(f"trying input {done:,}", (1 + share) / 2)
 
     def _examine_given(self, name: str) -> None:
         if (examination := self._begin(name, self.options.arguments, inf)).first is None:
@@ -103,7 +110,7 @@ class _Check:
             self.doubts.append(doubts.UNSTABLE_EXPECTATION)
         is_limited = self.options.seconds and not self.options.every_step
         examination.try_first(self._deadline(1) if is_limited else inf)
-        examination.try_more(self._deadline(SEARCH_SHARE))
+        self._search([examination])
 
     def _never_run(self) -> list[str]:
         ran = {name for e in self.examinations for name in (e.name, *e.tally.functions_run)}

@@ -146,21 +146,20 @@ class Examination:
             self._progress.update(f"running state {number}", done / len(waiting) / 2)
             self._others += [number] * self._require_right(self.first, number)
 
-    def try_more(self, deadline: float) -> None:
-        """Each trial runs on the last state, and on one of the others in turn."""
+    def more_trials(self) -> Iterator[None]:
+        """Yields after each. It runs on the last state, and on one of the others in turn."""
         assert self.first is not None
         if self._target == self.states.start and not self.options.compiled:
             return
-        self._turns, start, arguments = cycle(self._others), perf_counter(), self.first.trial.arguments
+        self._turns, arguments = cycle(self._others), self.first.trial.arguments
         if self._search and arguments:
             attempts = self._search.unusual(self._attempt)
         else:
             attempts = (self._attempt(arguments) for _ in range(WORLDS * bool(self.states.setting.made_up)))
         for done, _ in enumerate(attempts, 1):
-            share = self._effort.share_done(done, perf_counter() - start, deadline - start)
-            if share >= 1 or self._target in self.tally.outran or done > MOST_REPEATS * len(self._tried):
+            if self._target in self.tally.outran or done > MOST_REPEATS * len(self._tried):
                 return
-            self._progress.update(f"trying input {self.tally.inputs:,} of @{self.name}", (1 + share) / 2)
+            yield
 
     def _attempt(self, arguments: Sequence[Any]) -> Outcome:
         world = len(self._tried) % WORLDS if self.states.setting.made_up else 0

@@ -16,6 +16,7 @@ from mlirnb.debug.check.states import States
 from mlirnb.errors import RunError
 from mlirnb.reference.budget import OutOfTime, within
 from mlirnb.reference.interpreter import OutOfMemory
+from mlirnb.reference.tracking import MapOverflows
 
 Finding = list[Difference] | None
 """Empty for a state that is right, and `None` for one that could not be compared."""
@@ -91,6 +92,8 @@ class Judge:
                 behaviour = state.behaviour(trial)
         except OutOfMemory:
             raise
+        except MapOverflows:
+            raise SaysNothing from None
         except RunError as error:
             if isinstance(error, BrokenPromise) and trial.is_unusual:
                 self.tally.assumes_apart = True

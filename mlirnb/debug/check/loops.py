@@ -59,10 +59,11 @@ class Loops:
         self._spent += ops if ops > WORTH_COMPILING / MANY_RUNS else 0
         self.are_all_compiled |= self._spent > MANY_RUNS * WORTH_COMPILING and not self._may_poison
 
-    def compiled(self, op: Operation, *, eagerly: bool) -> Compiled | None:
+    def compiled(self, op: Operation, *, eagerly: bool, reuses: bool) -> Compiled | None:
+        """If it `reuses`, a short loop runs as native code too, once there is some."""
         if not is_loop(op):
             return None
-        is_at_hand = op in self._compiled and not self._may_poison
+        is_at_hand = reuses and op in self._compiled and not self._may_poison
         if not (eagerly or is_at_hand or self._least_work(op) > self._patience):
             return None
         if op not in self._compiled:

@@ -88,6 +88,6 @@ class Effort:
             return Effort(seconds, *BRIEF)
         return Effort(seconds, MOST_TRIALS, ENOUGH_TRIALS, ENOUGH_SECONDS)
 
-    def share_done(self, trials: int, seconds: float, seconds_allowed: float) -> float:
+    def share_done(self, trials: float, seconds: float, seconds_allowed: float) -> float:
         enough = min(trials / self.enough_trials, seconds / self.enough_seconds)
         return max(trials / self.most_trials, seconds / max(seconds_allowed, 1e-9), enough)

@@ -24,7 +24,7 @@ GROSS = 0.25
 
 
 class SaysNothing(Exception):
-    """On this trial, rounding alone could change so much that no fault would show."""
+    """The trial cannot tell right from wrong. Mostly, rounding alone could change so much that no fault would show."""
 
 
 def is_integer(array: Array) -> bool:
@@ -135,27 +135,31 @@ class Baseline:
 
     def difference(self, name: str, actual: Seen) -> Difference | None:
         strict = strict_difference(name, self.behaviour.arrays[name], actual)
-        if strict is None or strict.actual is None or strict.wrong is None:
-            return strict
-        want, got = self.behaviour.arrays[name].values, actual.values
-        differs = wrong = strict.wrong
-        if self.tolerance is not None and not is_integer(want):
-            wrong = wrong & ~is_close(want, got, self.tolerance)
-        wrong = self._beyond_rounding(name, got, wrong) if wrong.any() else wrong
-        if wrong.any():
-            return differing(name, want, got, wrong)
+        if strict is None or strict.wrong is None:
+            return None
+        want, got, wrong = self.behaviour.arrays[name].values, actual.values, strict.wrong
+        if strict.actual is None:
+            # With `ninf`, what overflows in another order of a sum is poison.
+            if (lost := self._beyond_rounding(name, wrong, lambda range_: range_.is_open)).any():
+                return differing(name, want, got, lost, UNDEFINED)
+            return self.difference(name, Seen(np.where(wrong, want, got)))
+        if self.tolerance is None or is_integer(want):
+            beyond = self._beyond_rounding(name, wrong, lambda range_: range_.holds(got))
+        else:
+            suspects = wrong & ~is_close(want, got, self.tolerance)
+            beyond = self._beyond_rounding(name, suspects, lambda range_: range_.is_open)
+        if beyond.any():
+            return differing(name, want, got, beyond)
         if not is_integer(want):
-            self._note_error(name, want.astype(float), got.astype(float), differs)
+            self._note_error(name, want.astype(float), got.astype(float), wrong)
         return None
 
-    def _beyond_rounding(self, name: str, got: Array, wrong: Array) -> Array:
-        suspects = wrong
+    def _beyond_rounding(self, name: str, suspects: Array, explains: Callable[[Range], Array]) -> Array:
+        """Draws samples until they explain all the suspects, or it is clear that they will not."""
         while True:
-            if range_ := self._ranges.get(name):
-                is_set = self.tolerance is not None and not is_integer(got)
-                wrong = np.asarray(suspects & ~(range_.is_open if is_set else range_.holds(got)))
-            is_plain = self._samples > FEWEST_SAMPLES and wrong.sum() > max(wrong.size / 4, FEWEST_SAMPLES)
-            if not wrong.any() or is_plain or not self._draw():
+            wrong = np.asarray(suspects & ~explains(self._ranges[name]) if name in self._ranges else suspects)
+            is_clear = self._samples > FEWEST_SAMPLES and wrong.sum() > max(wrong.size / 4, FEWEST_SAMPLES)
+            if not wrong.any() or is_clear or not self._draw():
                 break
         if wrong.any() and self._is_unstable and self.tolerance is None:
             raise SaysNothing

@@ -49,8 +49,8 @@ EXACT_IN_LIBM = "fabs ceil floor round roundeven rint trunc fmod copysign fmax f
 
 ULPS = 8
 """How far off an f32 or f64 may be. A half gets one, since it is computed in f32 and rounded once."""
-UNKNOWN_TERMS = 16
-"""What a loop's sum or product is taken to have, where only overflow is in question."""
+UNKNOWN_TERMS, MANY_TERMS = 16, 1024
+"""Where overflow is in question: how many terms a total may yet grow by, and how many a loop may add up."""
 
 
 @dataclass(frozen=True)
@@ -116,8 +116,15 @@ def _sum_or_product(op: Operation) -> Leeway:
         least, most = (root(float(end), UNKNOWN_TERMS) for end in (limits.smallest_normal, limits.max))
         return Leeway(dict.fromkeys(range(2), Noise(rounding.spread, least=least, most=most)), rounding)
     # In another order, terms that cancel here may not. So the error goes by the terms, and not by their sum.
-    term = Noise(rounding.spread, most=float(limits.max) / UNKNOWN_TERMS, is_term=True)
-    return Leeway(dict.fromkeys(range(len(op.operands)), term), Noise(least=rounding.least, most=term.most))
+    total = Noise(rounding.spread, most=float(limits.max) / UNKNOWN_TERMS, is_term=True)
+    carried = [_is_carried(x, op) for x in op.operands]
+    term = (
+        replace(total, most=float(limits.max) / MANY_TERMS)
+        if any(carried) and op.name not in FUSED
+        else total
+    )
+    operands = {position: total if is_total else term for position, is_total in enumerate(carried)}
+    return Leeway(operands, Noise(least=rounding.least, most=total.most))
 
 
 class _Terms(NamedTuple):

@@ -73,7 +73,6 @@ class State:
         }
         self._lookup, self._rules, self._boundary = Symbols(), {}, cache(Boundary)
         self._loops = Loops(module, frozenset(setting.library.supplied), self._lookup)
-        self._is_first = self.symbols == setting.first
         self.ops_run = 0
         """In the last run, even if that failed."""
 
@@ -110,7 +109,7 @@ class State:
         }
 
     def _interpreter(self) -> LimitedInterpreter:
-        return TrackingInterpreter(library=self.setting.library, rules=self._rules, is_first=self._is_first)
+        return TrackingInterpreter(library=self.setting.library, rules=self._rules)
 
     def _see(self, interpreter: Any, value: Any) -> Seen:
         array = np.asarray(value)
@@ -127,7 +126,7 @@ class State:
         return find_entry(self.module, boundary.fallback)
 
     def _run(self, trial: Trial, *, patient: bool = True, frames: list[Frame] | None = None) -> Behaviour:
-        if not (self._loops.are_all_compiled and patient):
+        if not (self._loops.are_all_compiled and patient) or trial.has_huge_index:
             try:
                 behaviour = self._run_once(trial, frames, compiles=False)
             except TooManyOps:
@@ -145,7 +144,7 @@ class State:
         world = World(made_up, trial.world, behaviour, see, interpreter.new_frame().put)
         interpreter.symbols, interpreter.frames = self._lookup, frames
         interpreter.stand_ins = dict.fromkeys(made_up.functions, world.call)
-        interpreter.shortcut = partial(self._shortcut, behaviour, compiles)
+        interpreter.shortcut = partial(self._shortcut, behaviour, compiles, not trial.has_huge_index)
         interpreter.ops_left = ops_allowed = 2**62 if compiles else self._loops.ops_to_interpret
         for name in made_up.globals.keys() & self.symbols.keys():
             interpreter.globals[self.symbols[name]] = world.contents(name, self.symbols[name])
@@ -168,9 +167,9 @@ class State:
             behaviour.arrays[f"the global @{name}"] = see(contents)
         return behaviour
 
-    def _shortcut(self, behaviour: Behaviour, compiles: bool, op: Operation) -> Compiled | None:
+    def _shortcut(self, behaviour: Behaviour, compiles: bool, reuses: bool, op: Operation) -> Compiled | None:
         """The interpreter asks this of each function and loop as it comes to it."""
-        compiled = self._loops.compiled(op, eagerly=compiles)
+        compiled = self._loops.compiled(op, eagerly=compiles, reuses=reuses)
         entered = [op, *(compiled.callees if compiled else ())]
         behaviour.functions_run.update(self._names[inner] for inner in entered if inner in self._names)
         behaviour.untracked.update(compiled.unseen if compiled else ())

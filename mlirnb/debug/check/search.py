@@ -49,7 +49,7 @@ def spaced(array: Array) -> Array:
     return np.repeat(array, 2, -1)[..., ::2]
 
 
-def _by_turns(*streams: Iterator[Any]) -> Iterator[Any]:
+def by_turns(*streams: Iterator[Any]) -> Iterator[Any]:
     waiting = list(streams)
     while waiting:
         for stream in list(waiting):
@@ -93,8 +93,11 @@ class Search:
         static = [n for type_ in self._types for n in array_shape(type_) if n != DYNAMIC]
         choices = list(dict.fromkeys([*USUAL_SIZES, *static]))
         styles = ORDINARY[: 2 if all(map(is_float, self._types)) else None]
-        guesses = [inferred_sizes(self._function, slots, USUAL_SIZES[0])] if slots else []
-        guesses += [(size,) * len(slots) for size in choices]
+        inferred = [inferred_sizes(self._function, slots, size) for size in (5, 2, 1) if slots]
+        guesses = [*inferred[:1], *((size,) * len(slots) for size in choices if size > 1)]
+        # An index may also be a subscript or an offset, which the sizes must leave room for.
+        guesses += [tuple(size if d is not None else 3 for _, d in slots.places) for size in (8, 67)]
+        guesses += [*inferred[1:], (1,) * len(slots)]
         planned = list(product(styles, dict.fromkeys(guesses)))
         choices += [*self._counts, 0, 2, 3, 4, 6, 7, 16]
         best, most_ops = planned[0], -1
@@ -127,7 +130,7 @@ class Search:
             self._pairs(),
             self._at_random(),
         ]
-        return _by_turns(self._splits(attempt), *(map(attempt, kind) for kind in kinds))
+        return by_turns(self._splits(attempt), *(map(attempt, kind) for kind in kinds))
 
     def _splits(self, attempt: Attempt) -> Iterator[Outcome]:
         """Learns which sizes may be unequal. Not from 0 or 1, which many ops take for any size."""
@@ -142,7 +145,7 @@ class Search:
 
     def _odd_sizes(self) -> Iterator[list[Any]]:
         slots, near = self._slots, (size for n in self._counts for size in (n + 1, n, n - 1, 2 * n + 1))
-        for size in dict.fromkeys(_by_turns(iter(ODD_SIZES), near)) if slots else ():
+        for size in dict.fromkeys(by_turns(iter(ODD_SIZES), near)) if slots else ():
             choices = (resized(slots.usual, group, size) for group in [range(len(slots)), *slots.groups])
             yield from (
                 self._arguments(sizes, {}) for sizes in dict.fromkeys(choices) if slots.are_modest(sizes)

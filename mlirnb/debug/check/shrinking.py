@@ -30,9 +30,9 @@ def is_as_telling(difference: Difference, original: Difference) -> bool:
 
 
 def _smaller(size: int) -> list[int]:
-    return [
-        n for n in dict.fromkeys((1, 2, 3, size // 2, size * 3 // 4, size * 7 // 8, size - 1)) if 0 < n < size
-    ]
+    """Ever nearer to `size`, so that the least that shows a fault is found by halves."""
+    nearer = (size - (size >> shift) for shift in range(1, size.bit_length()))
+    return [n for n in dict.fromkeys((1, 2, 3, *nearer)) if 0 < n < size]
 
 
 def _complexity(number: Any) -> tuple[Any, ...]:
@@ -139,7 +139,13 @@ def shrink(
     arrays = [position for position, x in enumerate(arguments) if isinstance(x, np.ndarray)]
     try:
         shrinker.cut_sizes()
-        for simplify in (shrinker.make_uniform, shrinker.clear_parts, shrinker.make_plain):
+        # The last goes twice, since a number may get plainer once another has.
+        for simplify in (
+            shrinker.make_uniform,
+            shrinker.clear_parts,
+            shrinker.make_plain,
+            shrinker.make_plain,
+        ):
             for position in arrays:
                 simplify(position)
     except TimeoutError:

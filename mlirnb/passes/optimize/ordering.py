@@ -6,10 +6,10 @@ from typing import Any
 from xdsl.dialects import arith
 from xdsl.ir import Operation, SSAValue
 
-from mlirnb.dialects.arithmetic import predicate_of
+from mlirnb.dialects.arithmetic import flags_of, predicate_of
 from mlirnb.dialects.labels import name_of
 from mlirnb.passes.optimize.generics import View, is_projection, loops_in
-from mlirnb.rewrite import NoMatch
+from mlirnb.rewrite import NoMatch, Rewriter
 
 EITHER, FIRST, LAST = (0, 1), (0,), (2,)
 EXTREMES = "minsi maxsi minui maxui minimumf maximumf minnumf maxnumf"
@@ -58,14 +58,30 @@ def commutes(view: View, output: int) -> bool:
     return False
 
 
+def _reordered(view: View, order: Sequence[int], output: int) -> list[int]:
+    """The loops whose iterations update one element of an output, if `order` has them take other turns."""
+    sizes, kept = view.loop_sizes(), loops_in(view.maps[len(view.inputs) + output])
+    reduced = [loop for loop in order if loop not in kept and sizes[loop] != 1]
+    return sorted(set(reduced)) if reduced != sorted(reduced) else []
+
+
 def require_same_result(view: View, order: Sequence[int]) -> None:
     """Raises `NoMatch` unless the loops may be nested in `order`. One that is tiled appears there twice."""
-    sizes = view.loop_sizes()
-    for output, map_ in enumerate(view.maps[len(view.inputs) :]):
-        reduced = [loop for loop in order if loop not in loops_in(map_) and sizes[loop] != 1]
-        if reduced != sorted(reduced) and not commutes(view, output):
-            loops = " and ".join(f"d{loop}" for loop in sorted(set(reduced)))
+    for output, value in enumerate(view.outputs):
+        if (loops := _reordered(view, order, output)) and not commutes(view, output):
             raise NoMatch(
-                f"the iterations of {loops} update the same element of {name_of(view.outputs[output])} "
-                "in a way that does not commute, so their order matters"
+                f"the iterations of {' and '.join(f'd{loop}' for loop in loops)} update the same element of "
+                f"{name_of(value)} in a way that does not commute, so their order matters"
             )
+
+
+def drop_overflow_flags(view: View, rewriter: Rewriter, order: Sequence[int] | None = None) -> None:
+    """In another order, a running total may overflow on its way to the same result. `None` is for any order."""
+    outputs = [i for i in range(len(view.outputs)) if order is None or _reordered(view, order, i)]
+    totals: set[SSAValue] = {view.body.args[len(view.inputs) + output] for output in outputs}
+    for op in view.body.ops:
+        if totals.intersection(op.operands):
+            totals.update(op.results)
+            if flags_of(op) & {"nsw", "nuw"}:
+                op.properties["overflowFlags"] = arith.IntegerOverflowAttr("none")
+                rewriter.notify_op_modified(op)

@@ -23,7 +23,7 @@ from mlirnb.passes.linalg_to_loops import COUNTER_NAMES, checked_loop_sizes
 from mlirnb.passes.optimize.apart import promise, promises_for
 from mlirnb.passes.optimize.contraction import Contraction, count_of
 from mlirnb.passes.optimize.generics import View, is_projection, loops_in
-from mlirnb.passes.optimize.ordering import require_same_result
+from mlirnb.passes.optimize.ordering import drop_overflow_flags, require_same_result
 from mlirnb.rewrite import ChoosingPass, NoMatch, Pattern, Rewriter, SweepPass, pattern, register
 from mlirnb.rewrite.choosing import require_at_least
 
@@ -97,10 +97,10 @@ def tile(op: Operation, rewriter: Rewriter, tiles: Mapping[int, int]) -> None:
         raise NoMatch(f"the layout of {name_of(odd)} has no strides")
     if 0 in view.loop_sizes():
         raise NoMatch("it has no iterations")
-    require_same_result(
-        view, [*tiles, *(loop for loop in range(len(view.iterators)) if tiles.get(loop) != 1)]
-    )
+    order = [*tiles, *(loop for loop in range(len(view.iterators)) if tiles.get(loop) != 1)]
+    require_same_result(view, order)
     promise(promises_for(view, rewriter), rewriter)
+    drop_overflow_flags(view, rewriter, order)
     b = Bufferizer(op, rewriter)
     outputs = [b.own(x) if is_tensor(x) else x for x in view.outputs]
     buffers = [*(b.read(x) if is_tensor(x) else x for x in view.inputs), *outputs]

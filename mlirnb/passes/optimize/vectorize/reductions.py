@@ -13,6 +13,7 @@ from mlirnb.dialects.types import bit_width, element_of, is_float
 from mlirnb.host import registers
 from mlirnb.passes.optimize.contraction import combiner_of, count_of
 from mlirnb.passes.optimize.generics import View, loops_in
+from mlirnb.passes.optimize.ordering import drop_overflow_flags
 from mlirnb.passes.optimize.vectorize.group import Group, require_vectorizable, strided_operand
 from mlirnb.passes.optimize.vectorize.lanes import At, Lanes, panel_width
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
@@ -51,6 +52,7 @@ def vectorize_reduction(op: linalg.StructuredOp, rewriter: Rewriter, *, width: i
         CHAINS * registers().bits // bit_width(out), 2 ** (count_of(view, [lane]).bit_length() - 1)
     )
     e = (group := Group.of(view)).bufferize(rewriter)
+    drop_overflow_flags(view, rewriter)
     b, lanes, single = e.b, Lanes(e, lane, width), Lanes(e, lane, 0)
     whole = e.size(e.expression(group.sizes[lane]) // width)
     rest, others = (
