@@ -11,7 +11,6 @@ from mlirnb.dialects.affine.expressions import expressions_of
 from mlirnb.dialects.arithmetic import INDEX_TWINS, flags_of
 from mlirnb.dialects.elements import constant_of
 from mlirnb.dialects.types import bit_width, integer_range, is_float, is_integer
-from mlirnb.reference.affine import evaluate_expression
 from mlirnb.reference.numbers import signed, unsigned
 
 Rule = Callable[[Operation, Sequence[Any], Any], Any]
@@ -101,9 +100,9 @@ def rules_for(op: Operation) -> list[Rule]:
 
 def overflows(map_: Any, operands: Sequence[Any]) -> bool:
     """Whether any part of an affine map or set leaves the range of an index."""
-    if all(np.ndim(x) or abs(int(x)) < 2**31 for x in operands):
+    if any(map(np.ndim, operands)) or all(abs(int(x)) < 2**31 for x in operands):
         return False
-    numbers = [np.asarray(x).astype(object) for x in operands]
-    inputs, (least, greatest) = (numbers[: map_.num_dims], numbers[map_.num_dims :]), integer_range(64)
-    parts = (evaluate_expression(part, *inputs) for whole in expressions_of(map_) for part in whole.dfs())
-    return any(np.any((part < least) | (part > greatest)) for part in parts)
+    numbers, (least, greatest) = list(map(int, operands)), integer_range(64)
+    parts = (part for whole in expressions_of(map_) for part in whole.dfs())
+    values = (part.eval(numbers[: map_.num_dims], numbers[map_.num_dims :]) for part in parts)
+    return any(not least <= value <= greatest for value in values)

@@ -80,6 +80,8 @@ class _Solution:
 
 def inferred_sizes(function: func.FuncOp, slots: Slots, usual: int) -> Sizes:
     """`usual` is for those that nothing decides."""
+    if not slots:
+        return ()
     solution = _Solution(function, usual)
     for op in function.walk(reverse=True):
         if isinstance(op, linalg.StructuredOp):

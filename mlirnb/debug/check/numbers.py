@@ -194,11 +194,6 @@ def _from_constants(numbers: Numbers, element: Attribute, shape: Sequence[int]) 
     return np.array(int(number) + numbers.pick((-1, 0, 1)) if abs(number) < np.inf else 0, object)
 
 
-ORDINARY = [
-    between(*ends, positive=sign) for ends in ((-100, 100), (1, 7), (0, 2), (0, 0)) for sign in (False, True)
-]
-"""The widest shows the most. The narrower ones suit divisors, shifts and indices."""
-
 UNUSUAL: list[Style] = [
     Numbers.edge,
     _any_scale,

@@ -10,7 +10,7 @@ from xdsl.ir import Attribute
 
 from mlirnb.debug.check.behaviour import CannotRun
 from mlirnb.debug.check.inferring import inferred_sizes
-from mlirnb.debug.check.numbers import ORDINARY, UNUSUAL, Numbers, Style, alternating, everywhere
+from mlirnb.debug.check.numbers import UNUSUAL, Numbers, Style, alternating, between, everywhere
 from mlirnb.debug.check.sizes import MOST_ELEMENTS, Sizes, Slots, open_shape, resized
 from mlirnb.dialects.elements import Array
 from mlirnb.dialects.types import (
@@ -27,7 +27,8 @@ from mlirnb.dialects.types import (
 )
 from mlirnb.reference.allocation import require_room
 
-USUAL_SIZES = (5, 8, 1)
+INTEGER_RANGES = ((-100, 100), (1, 7), (0, 2), (0, 0))
+"""The widest shows the most. The narrower ones suit divisors, shifts and indices."""
 ODD_SIZES = (0, 1, 67, 2, 3, 17, 131, 33, 7, 16, 257, 64, 1031, 4099)
 """Empty, tiny, a whole number of vectors, and a little past each likely tile."""
 MOST_GUESSES, CORE_EDGES, MOST_PAIRED = 3000, 9, 6
@@ -73,7 +74,7 @@ class Search:
         names = {op.name for op in module.walk()}
         is_tosa = any(name.startswith("tosa.") for name in names)  # TOSA has no empty tensors.
         self._may_overlap = not any(name.startswith(WITHOUT_ORDER) for name in names)
-        self._slots, self._style = Slots(self._types, least=int(is_tosa)), ORDINARY[0]
+        self._slots, self._style = Slots(self._types, least=int(is_tosa)), between(*INTEGER_RANGES[0])
         self._counts = [n for n in numbers.constants if isinstance(n, int) and 1 < n <= MOST_ELEMENTS]
 
     def _arguments(self, sizes: Sizes, styles: Mapping[int, Style]) -> list[Any]:
@@ -90,36 +91,40 @@ class Search:
     def ordinary(self, attempt: Attempt) -> Iterator[Outcome]:
         """Plain arguments, the most telling first. Unusual ones will start from the last that suited."""
         slots, pick = self._slots, self._numbers.pick
-        static = [n for type_ in self._types for n in array_shape(type_) if n != DYNAMIC]
-        choices = list(dict.fromkeys([*USUAL_SIZES, *static]))
-        styles = ORDINARY[: 2 if all(map(is_float, self._types)) else None]
-        inferred = [inferred_sizes(self._function, slots, size) for size in (5, 2, 1) if slots]
-        guesses = [*inferred[:1], *((size,) * len(slots) for size in choices if size > 1)]
-        # An index may also be a subscript or an offset, which the sizes must leave room for.
-        guesses += [tuple(size if d is not None else 3 for _, d in slots.places) for size in (8, 67)]
-        guesses += [*inferred[1:], (1,) * len(slots)]
-        planned = list(product(styles, dict.fromkeys(guesses)))
-        choices += [*self._counts, 0, 2, 3, 4, 6, 7, 16]
+        ranges = INTEGER_RANGES[: 1 if all(map(is_float, self._types)) else None]
+        planned = list(product(ranges, self._likely_sizes()))
+        choices = [*{size for _, sizes in planned for size in sizes}, *self._counts, 0, 2, 3, 4, 6, 7, 16]
         best, most_ops = planned[0], -1
         for turn in range(len(planned) + MOST_GUESSES * bool(slots) if self._types else 1):
             if turn < len(planned):
-                style, sizes = planned[turn]
+                ends, sizes = planned[turn]
             else:
                 # Change a few sizes of the arguments on which the program got furthest.
                 changed = [pick(range(len(slots))) for _ in range(pick((1, 2, 3)))]
-                style, sizes = pick([best[0], pick(styles)]), resized(best[1], changed, pick(choices))
+                ends, sizes = pick([best[0], pick(ranges)]), resized(best[1], changed, pick(choices))
             if turn and not slots.are_modest(sizes):
                 continue
-            outcome = attempt(self._arguments(sizes, self._in_style(style)))
-            if outcome.suits:
-                self._style = style
-                slots.settle_on(sizes)
-            elif outcome.ops_run >= most_ops:
-                best, most_ops = (style, sizes), outcome.ops_run
-            yield outcome
+            yield (outcome := self._try_style(attempt, sizes, between(*ends)))
+            if outcome.suits or turn < len(planned):  # Positive floats suit a logarithm, a root or an assert.
+                yield self._try_style(attempt, sizes, between(*ends, positive=True))
+            if outcome.ops_run >= most_ops:
+                best, most_ops = (ends, sizes), outcome.ops_run
 
-    def _in_style(self, style: Style) -> dict[int, Style]:
-        return {position: style for position in self._positions if (position, None) not in self._slots.places}
+    def _likely_sizes(self) -> list[Sizes]:
+        slots = self._slots
+        static = [n for type_ in self._types for n in array_shape(type_) if n not in (DYNAMIC, 1)]
+        first, *smaller = (inferred_sizes(self._function, slots, size) for size in (5, 2, 1))
+        alike = [(size,) * len(slots) for size in (5, 8, *static)]
+        # An index may also be a subscript or an offset, which the sizes must leave room for.
+        roomy = [tuple(3 if d is None else size for _, d in slots.places) for size in (8, 67)]
+        return list(dict.fromkeys([first, *alike, *roomy, *smaller, (1,) * len(slots)]))
+
+    def _try_style(self, attempt: Attempt, sizes: Sizes, style: Style) -> Outcome:
+        styled = [position for position in self._positions if (position, None) not in self._slots.places]
+        if (outcome := attempt(self._arguments(sizes, dict.fromkeys(styled, style)))).suits:
+            self._style = style
+            self._slots.settle_on(sizes)
+        return outcome
 
     def unusual(self, attempt: Attempt) -> Iterator[Outcome]:
         """All kinds by turns, so that each has been tried whenever the time is up. It never ends."""
