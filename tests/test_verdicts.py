@@ -161,6 +161,19 @@ def test_a_state_that_outruns_its_budget_is_inconclusive(body):
     assert "the first state, @main did not end" in reasons(mlirnb.check(endless, ADD, 1, 2, seconds=0.5))
 
 
+@pytest.mark.parametrize(
+    "signature, body",
+    [
+        ("()", "%m = memref.alloc() : memref<100000x100000xi8>"),
+        ("(%t: tensor<100000x100000x100xf32>)", ""),
+        ("(%n: index)", "%k = arith.constant 100000 : index\n%m = memref.alloc(%k, %k) : memref<?x?xi8>"),
+    ],
+)
+def test_a_program_that_is_too_large_is_inconclusive(signature, body, monkeypatch):
+    monkeypatch.setattr("mlirnb.debug.check.judging.available_bytes", lambda: 2**34)
+    assert "cannot run" in reasons(function(signature, f"{body}\nreturn").trace("cse").check(seconds=1))
+
+
 def test_every_function_that_changed_is_checked():
     before, after = (mlirnb.parse(add() + add("same") + add("other", op)) for op in ("addi", "xori"))
     for verdict in (mlirnb.check(before, after), mlirnb.check(before, after, 1, 2)):

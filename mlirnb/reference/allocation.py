@@ -24,7 +24,7 @@ def available_bytes() -> int:
 def require_room(shape: Sequence[int], itemsize: int) -> None:
     expect(min(shape, default=0) >= 0, f"the sizes {[int(size) for size in shape]} must not be negative")
     if (count := prod(map(int, shape))) > budget.get().most_elements:
-        raise MemoryError(f"it needs an array of {count:,} elements")
+        raise MemoryError(f"an array of {count:,} elements is more than a check has room for")
     if (wanted := count * itemsize) > UNCHECKED_BYTES and wanted > (free := available_bytes()):
         raise MemoryError(
             f"it needs {wanted / 2**30:,.1f} GiB of memory, and {free / 2**30:,.1f} GiB are available"

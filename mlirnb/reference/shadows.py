@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from mlirnb.dialects.elements import Array
+from mlirnb.reference.allocation import zeros
 from mlirnb.reference.ownership import memory_of
 
 JUNK = np.random.default_rng(0).integers(0, 256, 4093 * 8, np.uint8)
@@ -50,7 +51,7 @@ class Shadows:
         if key not in shadows:
             shadows[key] = (
                 weakref.ref(whole, lambda _: shadows.pop(key, None)),
-                np.zeros(whole.nbytes, np.uint8),
+                zeros([whole.size], np.dtype(f"u{whole.itemsize}")).view(np.uint8),
             )
         return _laid_over(shadows[key][1], whole, array, f"u{array.itemsize}")
 

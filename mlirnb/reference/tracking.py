@@ -23,7 +23,7 @@ from mlirnb.dialects.libm import declared_function
 from mlirnb.dialects.types import is_float, is_memref, rank_of
 from mlirnb.errors import RunError
 from mlirnb.ir.locations import describe
-from mlirnb.reference.allocation import as_bits
+from mlirnb.reference.allocation import as_bits, require_room
 from mlirnb.reference.interpreter import COMPLAINTS, Frame, failure
 from mlirnb.reference.limited import LimitedFrame, LimitedInterpreter
 from mlirnb.reference.ownership import memory_of
@@ -108,6 +108,7 @@ class TrackingInterpreter(LimitedInterpreter):
         if not self.masks(values):
             return list(call(*values))
         buffers = [x for x, type_ in zip(values, typed) if is_memref(type_) and x.flags.writeable]
+        require_room([], 8 * sum(buffer.nbytes for buffer in buffers))
         originals, outcomes = list(map(np.copy, buffers)), []
         for variant in range(2):
             for buffer, original in zip(buffers, originals):
@@ -242,10 +243,10 @@ class TrackingFrame(LimitedFrame):
         return outcome
 
     def _shadow_to_move(self, value: SSAValue) -> Array:
-        if is_memref(value):
+        if is_memref(value) and self[value].flags.writeable:
             return self._shadows.of(self[value])
         shadow = self._shadows.find(self[value])
-        return np.broadcast_to(np.uint8(0), np.shape(self[value])) if shadow is None else shadow
+        return np.zeros(np.shape(self[value]), np.uint8) if shadow is None else shadow
 
     def _is_view(self, op: Operation, outcome: Any) -> bool:
         """Then it shares the shadow too."""

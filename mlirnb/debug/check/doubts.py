@@ -74,7 +74,10 @@ def _about_an_end(examination: Examination, number: int) -> Doubt | None:
         advice = "Supply a missing function with library=, or check only the passes whose ops mlirnb knows."
         return Doubt(f"{subject} cannot run: {_sentence(tally.cannot_run[number])}", advice)
     if number in tally.too_large and not tally.compared[number]:
-        return Doubt(f"{subject} cannot run: {_sentence(tally.too_large[number])}", "Pass smaller arguments.")
+        return Doubt(
+            f"{subject} cannot run: {_sentence(tally.too_large[number])}",
+            "Check a smaller program, or pass smaller arguments.",
+        )
     if tally.said_nothing[number] > tally.compared[number]:
         return Doubt(f"{subject} gives other results, but rounding alone could explain nearly any.", STEADIER)
     return None

@@ -24,6 +24,7 @@ from mlirnb.debug.check.states import States
 from mlirnb.display.progress import Progress
 from mlirnb.errors import RunError
 from mlirnb.reference.budget import OutOfTime
+from mlirnb.reference.interpreter import OutOfMemory
 
 MOST_REPEATS = 100
 """A search ends when it makes each trial this often, since then there are few to make."""
@@ -89,6 +90,9 @@ class Examination:
             except OutOfTime:
                 self.tally.outran.setdefault(self.states.start, trial)
                 break
+            except OutOfMemory as error:
+                self.tally.too_large.setdefault(self.states.start, str(error))
+                break
             except RunError as error:
                 self.tally.refusal = self.tally.refusal or str(error)
         return None
@@ -113,10 +117,11 @@ class Examination:
                 if any(map(_is_telling, suited[-1:])) or len(suited) > 1 or perf_counter() > deadline:
                     break
         except MemoryError as complaint:
-            self.tally.refusal = f"its arguments are too large: {complaint}"
+            self.tally.too_large[self.states.start] = f"for its arguments, {complaint}"
         if suited:
             self.first = next(filter(_is_telling, suited), suited[0])
             self.tally.outran.clear()
+            self.tally.too_large.clear()
 
     def _require_right(self, baseline: Baseline, number: int) -> bool:
         """Gives whether the state could be compared."""

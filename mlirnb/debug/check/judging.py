@@ -1,10 +1,12 @@
 """Running the states of one function on a trial, within limits, and keeping count of what came of it."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from math import inf
 from time import perf_counter
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +16,7 @@ from mlirnb.debug.check.refinement import Baseline, SaysNothing
 from mlirnb.debug.check.running import BrokenPromise, State
 from mlirnb.debug.check.states import States
 from mlirnb.errors import RunError
+from mlirnb.reference.allocation import available_bytes
 from mlirnb.reference.budget import OutOfTime, within
 from mlirnb.reference.interpreter import OutOfMemory
 from mlirnb.reference.tracking import MapOverflows
@@ -23,6 +26,8 @@ Finding = list[Difference] | None
 
 LARGE_INTEGER, MOST_ELEMENTS = 2**13, 2**20
 """An argument past the first may be a count of trips or of elements. Then no array may grow past the second."""
+BYTES_PER_ELEMENT = 128
+"""For one array with its shadow, its copies and the samples of its rounding."""
 QUICK, SLOWER = 0.25, 20
 """On unusual arguments the first state gets these seconds, or that many times as long as on ordinary ones."""
 
@@ -58,37 +63,51 @@ def is_wild(trial: Trial) -> bool:
     return trial.is_unusual and (is_large or trial.world > 1)
 
 
+def _require_at_most(most: float, arrays: Sequence[Any]) -> int:
+    if (largest := max((getattr(array, "size", 1) for array in arrays), default=0)) > most:
+        raise OutOfMemory(f"an array of {largest:,} elements is more than a check has room for")
+    return largest
+
+
 class Judge:
     def __init__(self, states: States, seconds: float, tolerance: float | None) -> None:
         """`seconds` is the most that one run may take."""
         self.states, self.seconds, self.tolerance, self.tally = states, seconds, tolerance, Tally()
         self._usual_seconds, self._most_elements = 0.0, MOST_ELEMENTS
+        self._room = available_bytes() // BYTES_PER_ELEMENT
 
     def baseline(self, trial: Trial) -> Baseline:
         """Raises what running the first state does."""
         start, wild = perf_counter(), is_wild(trial)
         seconds = min(self.seconds, max(QUICK, SLOWER * self._usual_seconds) if trial.is_unusual else inf)
-        with within(seconds, self._most_elements if wild else inf):
+        most = min(self._most_elements if wild else inf, self._room)
+        _require_at_most(most, trial.arguments)
+        with within(seconds, most):
             behaviour = self.states.first.behaviour(trial, patient=not wild)
-        sizes = [*map(np.size, trial.arguments), *(seen.values.size for seen in behaviour.arrays.values())]
+        # A splat takes no memory until it is compared.
+        largest = _require_at_most(
+            most, [*trial.arguments, *(seen.values for seen in behaviour.arrays.values())]
+        )
         if not trial.is_unusual:
-            self._usual_seconds = perf_counter() - start
-            self._most_elements = max(MOST_ELEMENTS, 64 * max(sizes, default=0))
-        elif wild and max(sizes, default=0) > self._most_elements:
-            raise OutOfMemory("its results are too large to compare")  # A splat takes no memory until then.
+            self._usual_seconds, self._most_elements = (
+                perf_counter() - start,
+                max(MOST_ELEMENTS, 64 * largest),
+            )
         return Baseline(trial, behaviour, partial(self._sample, trial), self.tolerance)
 
     def _sample(self, trial: Trial, number: int) -> Behaviour | None:
         if not self.states.wide.has_noise:
             return None
-        with within(2 * self.seconds):
+        with within(2 * self.seconds, self._room):
             return self.states.wide.sample(trial, number)
 
     def differences(self, baseline: Baseline, state: State) -> list[Difference]:
         """Raises `CannotRun`, `OutOfTime`, `OutOfMemory` or `SaysNothing`."""
         trial = baseline.trial
         try:
-            with within(self.seconds, 16 * self._most_elements if is_wild(trial) else inf):
+            with within(
+                self.seconds, min(16 * self._most_elements, self._room) if is_wild(trial) else self._room
+            ):
                 behaviour = state.behaviour(trial)
         except OutOfMemory:
             raise

@@ -81,7 +81,7 @@ class Search:
         """Those that have no style are ordinary."""
         arguments = []
         for position, type_ in enumerate(self._types):
-            require_room(shape := self._slots.shape(sizes, position), 24)
+            require_room(shape := self._slots.shape(sizes, position), 64)
             number = self._slots.number(sizes, position)
             style = styles.get(position, self._style if number is None else everywhere(number))
             array = self._numbers.draw(style, type_, shape)

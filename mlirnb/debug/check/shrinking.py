@@ -84,7 +84,7 @@ class _Shrinker:
     def _cut(self, sizes: Sequence[tuple[int, int | None, int]], size: int) -> dict[int, Array]:
         changes: dict[int, Array] = {}
         for position, d, _ in sizes:
-            array = changes.get(position, self.arguments[position])
+            array: Any = changes.get(position, self.arguments[position])
             changes[position] = np.array(size) if d is None else array.take(range(size), d)
         return changes
 
