@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache, partial
+from typing import NamedTuple
 
 from mlirnb.comparison import Difference
 from mlirnb.debug.check.behaviour import CannotRun
@@ -20,8 +20,7 @@ from mlirnb.trace import Step, Trace
 NO_ANSWER = (CannotRun, OutOfTime, RunError, SaysNothing, ParseError)
 
 
-@dataclass(frozen=True)
-class Blame:
+class Blame(NamedTuple):
     step: Step
     differences: list[Difference]
     first_value: Difference | None

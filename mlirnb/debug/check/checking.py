@@ -45,11 +45,10 @@ class _Check:
         self.effort, self.start = Effort.on(states.first.module, options), perf_counter()
         self.examinations: list[Examination] = []
         self.doubts: list[Doubt] = []
+        self._least_seconds = LEAST_SHARE * self.effort.seconds
 
     def _deadline(self, share: float) -> float:
-        return max(
-            self.start + share * self.effort.seconds, perf_counter() + LEAST_SHARE * self.effort.seconds
-        )
+        return max(self.start + share * self.effort.seconds, perf_counter() + self._least_seconds)
 
     def _entries(self) -> list[str]:
         """The functions to call: the given one, and each that a change could affect and that others may call."""
@@ -72,7 +71,10 @@ class _Check:
         examination = Examination(self.states, name, self.options, self.effort, self.progress)
         self.examinations.append(examination)
         try:
-            examination.find_ordinary(deadline) if arguments is None else examination.take_given(arguments)
+            if arguments is None:
+                examination.find_ordinary(deadline)
+            else:
+                examination.take_given(arguments)
         except CannotRun as reason:
             examination.tally.cannot_run[self.states.start] = str(reason)
         return examination
@@ -80,15 +82,11 @@ class _Check:
     def _examine(self, names: Sequence[str]) -> None:
         """Every function gets ordinary arguments before any gets a long search."""
         deadline = self._deadline(FIRST_SHARE)
-        begun = [
-            self._begin(name, None, _part_of(deadline, len(names) - done)) for done, name in enumerate(names)
-        ]
-        for examination in (examination for examination in begun if examination.first):
+        begun = [self._begin(name, None, _part_of(deadline, len(names) - i)) for i, name in enumerate(names)]
+        ready = [examination for examination in begun if examination.first]
+        for examination in ready:
             examination.try_first(inf if self.options.every_step else deadline)
-        searched = [
-            examination for examination in begun if examination.first and self._may_differ(examination.name)
-        ]
-        self._search(searched)
+        self._search([examination for examination in ready if self._may_differ(examination.name)])
 
     def _search(self, examinations: Sequence[Examination]) -> None:
         start, deadline = perf_counter(), self._deadline(SEARCH_SHARE)
@@ -102,9 +100,7 @@ class _Check:
         if (examination := self._begin(name, self.options.arguments, inf)).first is None:
             return
         try:
-            if self.options.expected is not None and (
-                found := unexpected(examination, self.options.expected)
-            ):
+            if found := unexpected(examination, self.options.expected):
                 raise Found(examination, examination.first, self.states.start, found)
         except SaysNothing:
             self.doubts.append(doubts.UNSTABLE_EXPECTATION)
@@ -118,11 +114,12 @@ class _Check:
 
     def _examine_unreached(self, name: str) -> None:
         """A pass may fit a private function to its callers, so it is no fault if it differs on other arguments."""
-        if is_defined(self.states.symbols[name]):
+        if can_run := is_defined(self.states.symbols[name]):
             with suppress(Found):
-                return self._examine([name])
+                self._examine([name])
+                return
             self.examinations.pop()
-        return self.doubts.append(doubts.never_ran(name, can_run=is_defined(self.states.symbols[name])))
+        self.doubts.append(doubts.never_ran(name, can_run=can_run))
 
     def run(self, caller: str) -> Verdict:
         names = self._entries()
@@ -132,16 +129,17 @@ class _Check:
             self._examine(names)
         except Found as found:
             return self._wrong(found, caller)
-        for name in () if self.states.chosen else self._never_run():
+        unreached = [] if self.states.chosen else self._never_run()
+        self._least_seconds /= max(len(unreached), 1)
+        for name in unreached:
             if name in self._never_run():  # Another may have reached it by now.
                 self._examine_unreached(name)
         self.doubts += [doubt for examination in self.examinations for doubt in doubts.about(examination)]
         verdict = self._verdict(self.examinations[0])
-        scope = f" on @{self.states.chosen}" if self.states.chosen else ""
-        return replace(
-            verdict,
-            headline=INCONCLUSIVE if verdict.doubts else f"Tested: every state that ran agrees{scope}.",
+        tested = (
+            f"Tested: every state that ran agrees{f' on @{self.states.chosen}' * bool(self.states.chosen)}."
         )
+        return replace(verdict, headline=INCONCLUSIVE if verdict.doubts else tested)
 
     def _verdict(self, examination: Examination) -> Verdict:
         """All but its headline, and what is wrong."""
@@ -149,13 +147,12 @@ class _Check:
         skipped = {
             n: why for e in self.examinations for n, why in e.tally.cannot_run.items() if 0 < n <= states.last
         }
+        is_default = examination.name == states.setting.default
         return Verdict(
             headline="",
             compared=reporting.summary(self.examinations),
             arguments=examination.first.trial.arguments if examination.first else self.options.arguments,
-            entry=None
-            if examination.name == states.setting.default
-            else examination.name.rpartition("::")[2],
+            entry=None if is_default else examination.name.rpartition("::")[2],
             library=self.options.library,
             doubts=[*doubts.about_trace(states.trace, states.start), *self.doubts],
             remarks=list(reporting.remarks(self.examinations, left_out)),
@@ -171,16 +168,13 @@ class _Check:
         elif found.state > self.states.last:
             headline = "The compiled code is wrong."
         else:
-            findings = vars(blamed := blame(found))
+            findings = (blamed := blame(found))._asdict()
             names = dict.fromkeys(filter(None, (blamed.step.pattern, blamed.step.pass_name)))
             headline = f"Step {blamed.step.index} is the first wrong one: {' in '.join(names)}."
         verdict, arguments = self._verdict(examination), found.baseline.trial.arguments
-        call = (
-            None
-            if examination.is_given
-            else call_text(caller, arguments, replace(self.options, entry=verdict.entry))
-        )
-        return replace(verdict, headline=headline, arguments=arguments, call=call, **findings)
+        if not examination.is_given:
+            findings["call"] = call_text(caller, arguments, replace(self.options, entry=verdict.entry))
+        return replace(verdict, headline=headline, arguments=arguments, **findings)
 
 
 def _part_of(deadline: float, parts: int) -> float:
@@ -209,7 +203,7 @@ def _from_first_that_runs(trace: Trace, options: Options, caller: str) -> Verdic
                 continue
             verdict = attempt.run(caller)
             if any(e.first or start not in e.tally.cannot_run for e in attempt.examinations):
-                return verdict if failed is None or verdict.step else failed
+                return verdict if failed is None or verdict.status == "wrong" else failed
             failed = verdict if failed is None else failed
     if failed is not None:
         return failed

@@ -65,6 +65,8 @@ def _first_unexpected_value(examination: Examination, expected: Mapping[str, Any
 
 def unexpected(examination: Examination, expected: Any) -> list[Difference]:
     """How the first state fails to give `expected`. Raises `SaysNothing`."""
+    if expected is None:
+        return []
     if isinstance(expected, Mapping):
         return list(filter(None, [_first_unexpected_value(examination, expected)]))
     baseline = cast(Baseline, examination.first)

@@ -63,9 +63,9 @@ def _numbers_in(attribute: Attribute) -> Iterable[Any]:
     if (array := to_array(attribute)) is None or not array.size:
         return ()
     numbers = array.flat[: LARGEST_TABLE + 1 if any(array.strides) else 1]
-    return numbers.astype(object if array.dtype.kind in "biuO" else float).tolist() * (
-        len(numbers) <= LARGEST_TABLE
-    )
+    if len(numbers) > LARGEST_TABLE:
+        return ()
+    return numbers.astype(object if array.dtype.kind in "biuO" else float).tolist()
 
 
 def _constants_in(ops: Sequence[Operation]) -> Iterator[Any]:
@@ -87,7 +87,7 @@ class Numbers:
         # Those that only one of the programs holds are the likeliest to matter.
         ranked = sorted(dict.fromkeys(chain(*found)), key=lambda x: sum(x in own for own in found))
         self.constants: list[Any] = [x for x in ranked if abs(x) != np.inf][:MOST_CONSTANTS]
-        names = {inner.name for ops in programs for op in ops for inner in op.walk()}
+        self.op_names = names = {inner.name for ops in programs for op in ops for inner in op.walk()}
         self._may_fuse = bool(names & FUSED or (names & SUMS and names & PRODUCTS))
         self.edges = cache(self._edges)
 
@@ -151,9 +151,8 @@ def _any_bits(numbers: Numbers, element: Attribute, shape: Sequence[int]) -> Any
     if not is_float(element):
         return numbers.rng.integers(-(2**63), 2**63 - 1, shape)
     limits = ml_dtypes.finfo(dtype_of(element))
-    return numbers.rng.uniform(-2, 2, shape) * 2.0 ** numbers.rng.integers(
-        limits.minexp, limits.maxexp - 1, shape
-    )
+    exponents = numbers.rng.integers(limits.minexp, limits.maxexp - 1, shape)
+    return numbers.rng.uniform(-2, 2, shape) * 2.0**exponents
 
 
 def _any_scale(numbers: Numbers, element: Attribute, shape: Sequence[int]) -> Any:

@@ -70,8 +70,7 @@ class Search:
         for type_ in self._types:
             if dtype_of(type_) is None and not (is_integer(type_) and is_scalar(type_)):
                 raise CannotRun(f"mlirnb cannot make up an argument of type {type_}")
-        module: Any = function.get_toplevel_object()
-        names = {op.name for op in module.walk()}
+        names = numbers.op_names
         is_tosa = any(name.startswith("tosa.") for name in names)  # TOSA has no empty tensors.
         self._may_overlap = not any(name.startswith(WITHOUT_ORDER) for name in names)
         self._slots, self._style = Slots(self._types, least=int(is_tosa)), between(*INTEGER_RANGES[0])
