@@ -135,6 +135,17 @@ PATHS = {
         V,
         [0, 0, 1, 1],
     ),
+    "a shuffle": (
+        f"""%v = vector.transfer_read %t[%c0], %one : {T}, {V}
+        %r = vector.shuffle %v, %v [3, 0, -1, 5] : {V}, {V}""",
+        V,
+        [1, 0, 1, 0],
+    ),
+    "a position of -1": (
+        f"%k = arith.constant dense<7> : {V}\n%r = vector.extract %k[-1] : i32 from {V}",
+        "i32",
+        1,
+    ),
     "a masked load": (
         f"""%b = memref.alloc() : {M}
         %m = vector.create_mask %c1 : vector<4xi1>

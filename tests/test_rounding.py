@@ -123,6 +123,11 @@ def test_calls_of_libm_and_printed_floats_may_round_otherwise():
     assert mlirnb.check(called, module.apply(swapping("math.erf", "math.tanh"))).status == "wrong"
 
 
+def test_a_libm_may_underflow_sooner_or_later():
+    erfc = function("(%x: f64) -> f64", "%r = math.erfc %x : f64\nreturn %r : f64")
+    assert erfc.trace("convert-math-to-libm").check(27.0).ok
+
+
 @pytest.mark.parametrize("op", ["rfft2d", "transpose_conv2d"])
 def test_tosa_ops_that_leave_more_open_raise_no_alarm(op):
     x, w, half = "tensor<1x4x4x1xf32>", "tensor<1x2x2x1xf32>", "tensor<1x4x3xf32>"

@@ -9,8 +9,9 @@ from xdsl.ir import Operation
 
 from mlirnb.dialects.affine.expressions import expressions_of
 from mlirnb.dialects.arithmetic import INDEX_TWINS, flags_of
-from mlirnb.dialects.elements import constant_of
-from mlirnb.dialects.types import bit_width, integer_range, is_float, is_integer
+from mlirnb.dialects.elements import constant_of, integers
+from mlirnb.dialects.types import bit_width, integer_range, is_float, is_integer, rank_of
+from mlirnb.dialects.vector.rules import POISON
 from mlirnb.reference.numbers import signed, unsigned
 
 Rule = Callable[[Operation, Sequence[Any], Any], Any]
@@ -96,6 +97,16 @@ def sources_of_poison(op: Operation) -> list[str]:
 def rules_for(op: Operation) -> list[Rule]:
     own = BY_NAME.get(INDEX_TWINS.get(op.name, op.name))
     return [BY_FLAG[flag] for flag in promises_of(op)] + ([own] if own else [])
+
+
+def poisoned_lanes(op: Operation) -> Any:
+    """Those for which a vector op names the position -1, or `None`."""
+    if op.name == "vector.shuffle":
+        chosen = np.array(integers(op, "mask")) == POISON
+        return chosen.reshape(-1, *[1] * (rank_of(op.results[0]) - 1))
+    if op.name in ("vector.extract", "vector.insert") and POISON in integers(op, "static_position"):
+        return np.True_
+    return None
 
 
 def overflows(map_: Any, operands: Sequence[Any]) -> bool:

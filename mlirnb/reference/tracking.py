@@ -27,7 +27,7 @@ from mlirnb.reference.allocation import as_bits, require_room
 from mlirnb.reference.interpreter import COMPLAINTS, Frame, failure
 from mlirnb.reference.limited import LimitedFrame, LimitedInterpreter
 from mlirnb.reference.ownership import memory_of
-from mlirnb.reference.poison import Rule, overflows, promises_of, rules_for
+from mlirnb.reference.poison import Rule, overflows, poisoned_lanes, promises_of, rules_for
 from mlirnb.reference.printing import RUNNER
 from mlirnb.reference.semantics import IN_CONTEXT, SEMANTICS, expect
 from mlirnb.reference.shadows import Shadows
@@ -36,17 +36,15 @@ ON_NUMBERS = ("arith.", "math.", "index.", "ub.", "vector.fma", "tosa.apply_scal
 ON_INDICES = {f"affine.{name}" for name in "apply min max delinearize_index linearize_index".split()}
 DIVISIONS = ("div", "rem")
 
-
-# fmt: off
-MOVES: dict[str, Sequence[int]] = {name: positions for positions, names in {
-    (0,): "tensor.extract memref.load affine.load affine.vector_load vector.load vector.extract tensor.gather "
-          "vector.transfer_read tosa.gather bufferization.to_tensor bufferization.to_buffer bufferization.clone",
-    (0, 1): "tensor.insert tensor.insert_slice memref.store affine.store affine.vector_store vector.store memref.copy "
-            "vector.insert vector.transfer_write bufferization.materialize_in_destination",
-    (0, -1): "vector.maskedload vector.expandload vector.maskedstore vector.compressstore vector.gather vector.scatter",
-}.items() for name in names.split()}
+READS = """tensor.extract tensor.gather tosa.gather memref.load affine.load affine.vector_load vector.load
+    vector.extract vector.transfer_read bufferization.to_tensor bufferization.to_buffer bufferization.clone""".split()
+WRITES = """tensor.insert tensor.insert_slice memref.store memref.copy affine.store affine.vector_store vector.store
+    vector.insert vector.transfer_write bufferization.materialize_in_destination""".split()
+MASKED = [
+    f"vector.{name}" for name in "maskedload expandload maskedstore compressstore gather scatter".split()
+]
+MOVES = dict.fromkeys(READS, (0,)) | dict.fromkeys(WRITES, (0, 1)) | dict.fromkeys(MASKED, (0, -1))
 """The operands whose elements an op moves. The others say where to, and must be defined."""
-# fmt: on
 
 DECIDES = {
     **dict.fromkeys(("scf.if", "scf.index_switch", "cf.cond_br", "cf.switch", "cf.assert"), slice(1)),
@@ -153,21 +151,26 @@ class TrackingFrame(LimitedFrame):
 
     def _evaluate(self, op: Operation, **options: Any) -> Any:
         try:
-            if op.name in WITH_MAPS:
-                self._require_no_overflow(op)
-            if op.name.startswith(ON_NUMBERS) or op.name in ON_INDICES:
-                return self._on_numbers(op)
-            if op.name in UNWRITTEN:
-                return self._unwritten(op)
-            if op.name in DECIDES or op.name in IN_CONTEXT:
-                return self._in_context(op)
-            if all(self._shadows.find(self[x]) is None for x in op.operands):
-                return super()._evaluate(op, **options)
-            if op.name in MOVES:
-                return self._moving(op, options)
-            return self._otherwise(op, options)
+            outcome = self._tracked(op, options)
         except COMPLAINTS as complaint:
             raise failure(op, complaint) from None
+        if (lanes := poisoned_lanes(op)) is None:
+            return outcome
+        (result,) = outcome if type(outcome) is list else [outcome]
+        return self._shadows.marked(result, reduce(np.logical_or, self.interpreter.masks([result]), lanes))
+
+    def _tracked(self, op: Operation, options: dict[str, Any]) -> Any:
+        if op.name in WITH_MAPS:
+            self._require_no_overflow(op)
+        if op.name.startswith(ON_NUMBERS) or op.name in ON_INDICES:
+            return self._on_numbers(op)
+        if op.name in UNWRITTEN:
+            return self._unwritten(op)
+        if op.name in DECIDES or op.name in IN_CONTEXT:
+            return self._in_context(op)
+        if all(self._shadows.find(self[x]) is None for x in op.operands):
+            return super()._evaluate(op, **options)
+        return self._moving(op, options) if op.name in MOVES else self._otherwise(op, options)
 
     def _require_defined(self, values: Sequence[SSAValue]) -> None:
         for value in (value for value in values if not is_memref(value)):

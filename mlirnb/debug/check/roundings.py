@@ -30,6 +30,7 @@ STEEP = _names("math", "exp exp2 expm1 sin cos tan sinh cosh erfc sincos") | _na
     "tosa", "exp sin cos sigmoid"
 )
 """These are computed from a reduced argument, whose own rounding they magnify."""
+VANISHING = {"math.exp", "math.exp2", "math.erfc", "tosa.exp", "tosa.sigmoid"}
 POWERS = {"math.powf", "math.fpowi", "tosa.pow"}
 FUNCTIONS = {
     "arith.divf",
@@ -197,6 +198,8 @@ def _of_function(typed: Typed, name: str) -> Leeway:
     rounding = _rounding(typed)
     if name in POWERS and bit_width(typed) >= 32:  # As exp(y log x), the error grows with the exponent.
         return Leeway(result=replace(rounding, spread=rounding.spread * ULPS))
+    if name in VANISHING and bit_width(typed) == 64:  # Our own may give 0 early, with no wider float to tell.
+        rounding = replace(rounding, floor=rounding.least)
     return Leeway({0: Noise(float(_limits(typed).eps))} if name in STEEP else {}, rounding)
 
 
