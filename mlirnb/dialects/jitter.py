@@ -79,3 +79,5 @@ class JitterOp(IRDLOperation):
         """`salt` is an odd number that tells this op from others."""
         super().__init__(operands=[value, seed, sized_by], result_types=[value.type])
         self.noise, self.salt = noise, salt
+        self.key = salt if noise.is_term else 1
+        """What a number's bits are mixed with before they are hashed, so that a zero gets an error too."""

@@ -22,7 +22,7 @@ def jitter(w: Writer, op: JitterOp) -> None:
 
     seed = w.text(op.seed) if is_scalar(op.value) else f"broadcast({w.text(op.seed)}, {integers})"
     bits = w.temporary("bits", f"bitcast({x}, {integers})")
-    hashed = f"muli(xori({bits}, {whole(op.salt * noise.is_term)}), {seed})"
+    hashed = f"muli(xori({bits}, {whole(op.key)}), {seed})"
     share = w.temporary("share", f"mulf(sitofp({hashed}, {floats}), {real(2.0**-63)})")
     result = w.temporary("jittered", f"mulf({x}, addf({real(1)}, mulf({share}, {real(noise.spread)})))")
     if noise.floor:

@@ -12,7 +12,7 @@ def _shares(op: JitterOp, x: Any, seed: Any) -> Any:
     """From -1 to 1 for each element, since a product of integers wraps."""
     if isinstance(op.noise, SumNoise):
         return np.random.default_rng([int(seed) % 2**64, op.salt]).uniform(-1, 1, x.shape)
-    return (x.view(np.int64) ^ (op.salt * op.noise.is_term)) * seed * 2.0**-63
+    return (x.view(np.int64) ^ op.key) * seed * 2.0**-63
 
 
 @means(JitterOp.name, per_element=True)
