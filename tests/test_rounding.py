@@ -97,7 +97,30 @@ def test_where_rounding_explains_anything_the_verdict_is_inconclusive():
     left = scalar("%s = arith.addf %x, %y : f32\n%r = arith.addf %s, %z : f32")
     right = scalar("%s = arith.addf %y, %z : f32\n%r = arith.addf %x, %s : f32")
     assert mlirnb.check(left, right, 1e10, -1e10, 1).status == "inconclusive"
-    assert mlirnb.check(left, right).ok
+
+
+def test_only_reassoc_lets_a_chain_of_sums_overflow_otherwise():
+    left = "%s = arith.addf %x, %y {0} : f32\n%r = arith.addf %s, %z {0} : f32"
+    right = scalar("%s = arith.addf %y, %z : f32\n%r = arith.addf %x, %s : f32")
+    assert mlirnb.check(scalar(left.format("fastmath<reassoc>")), right).ok
+    assert "inf" in str(mlirnb.check(scalar(left.format("")), right, seconds=120).differences[0])
+
+
+def test_an_f64_product_that_rounds_to_one_is_not_exact():
+    split, fused = (
+        function("(%x: f64, %y: f64, %z: f64) -> f64", f"{body} : f64\nreturn %r : f64")
+        for body in ("%p = arith.mulf %x, %y : f64\n%r = arith.addf %p, %z", "%r = math.fma %x, %y, %z")
+    )
+    assert (split.run(1e30, 1e-30, -1), fused.run(1e30, 1e-30, -1) != 0) == (0, True)
+    assert mlirnb.check(split, fused, 1e30, 1e-30, -1).status != "wrong"
+
+
+def test_a_product_may_be_fused_or_split():
+    fused = scalar("%r = math.fma %x, %y, %z : f32")
+    split = scalar("%p = arith.mulf %x, %y : f32\n%r = arith.addf %p, %z : f32")
+    arguments = 1.1, 1.3, -1.4299
+    assert fused.run(*arguments) != split.run(*arguments)
+    assert mlirnb.check(fused, split, *arguments).ok and mlirnb.check(split, fused).ok
 
 
 def test_what_is_exact_must_stay_so():

@@ -162,6 +162,13 @@ def _any_scale(numbers: Numbers, element: Attribute, shape: Sequence[int]) -> An
     return _any_bits(numbers, element, shape) >> (63 - numbers.rng.integers(min(bit_width(element), 64)))
 
 
+def _huge(numbers: Numbers, element: Attribute, shape: Sequence[int]) -> Any:
+    """Such that the sum of two may overflow."""
+    if not is_float(element):
+        return _any_bits(numbers, element, shape)
+    return numbers.rng.uniform(-1, 1, shape) * float(ml_dtypes.finfo(dtype_of(element)).max)
+
+
 def _small(numbers: Numbers, element: Attribute, shape: Sequence[int]) -> Any:
     """Many are equal, and floats are whole or halves."""
     reach = numbers.pick((1, 2, 4, 9, 40))
@@ -202,5 +209,6 @@ UNUSUAL: list[Style] = [
     _two_edges,
     _far_from_zero,
     _from_constants,
+    _huge,
     lambda numbers, element, shape: numbers.edge(element),
 ]

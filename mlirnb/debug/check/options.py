@@ -6,16 +6,20 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from math import inf
+from math import inf, prod
 from numbers import Integral, Real
 from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
 
+from mlirnb.dialects.types import is_static, shape_of
+from mlirnb.dialects.work import work_of
 from mlirnb.execution.library import Functions
+from mlirnb.ir.names import defined_values
 
-SMALL_SECONDS, MODEL_SECONDS, MODEL_OPS = 5, 30, 40
-"""A program of more ops counts as a model."""
+SMALL_SECONDS, MODEL_SECONDS = 5, 30
+MODEL_OPS, MODEL_ELEMENTS, MODEL_WORK = 40, 2**18, 10**7
+"""A program counts as a model if it holds more ops, has a larger value, or runs more ops."""
 MOST_TRIALS, ENOUGH_TRIALS, ENOUGH_SECONDS = 2500, 200, 3
 """A search ends at the most, or once it has had enough of both."""
 BRIEF = 400, 40, 0.3
@@ -70,6 +74,13 @@ class Options:
         return bool(self.arguments) or self.expected is not None
 
 
+def _is_model(module: ModuleOp) -> bool:
+    ops = list(module.walk())
+    values = (value for op in ops for value in defined_values(op) if is_static(value))
+    is_large = any(prod(shape_of(value)) > MODEL_ELEMENTS for value in values)
+    return len(ops) > MODEL_OPS or is_large or work_of(module, 1) > MODEL_WORK
+
+
 @dataclass(frozen=True)
 class Effort:
     seconds: float
@@ -82,7 +93,7 @@ class Effort:
     def on(module: ModuleOp, options: Options) -> Effort:
         if options.seconds:
             return Effort(options.seconds, inf, inf, inf)
-        is_model = options.is_given or sum(1 for _ in module.walk()) > MODEL_OPS
+        is_model = options.is_given or _is_model(module)
         seconds = MODEL_SECONDS if is_model else SMALL_SECONDS
         if (current := series.get()) and current.is_brief:
             return Effort(seconds, *BRIEF)

@@ -15,8 +15,8 @@ from mlirnb.text import shortened
 
 MOST_SAMPLES, FEWEST_SAMPLES = 24, 8
 """A number at the edge of a step, as in `floor`, lands on each side in about half of them."""
-MARGIN = 2
-"""An element may be this many times as far from the exact result as any sample is."""
+MARGIN, OWN_MARGIN = 1.2, 2
+"""An element may be this many times as far from the exact result as any sample is, or as the first state is."""
 UNDEFINED = "poison or never written"
 PRINTED_DIGITS = 1e-5
 GROSS = 0.25
@@ -60,25 +60,25 @@ class Range:
         self.is_open = np.zeros(own.shape, bool)
         """Where it is a matter of rounding whether the element is finite."""
         self.widen(exact)
-        self.widen(own)
+        self.widen(own, OWN_MARGIN)
 
     def _rounded(self, numbers: Array) -> Array:
         return np.asarray(numbers).astype(self._own.dtype).astype(float)
 
-    def widen(self, sample: Array) -> None:
+    def widen(self, sample: Array, margin: float = MARGIN) -> None:
         if is_integer(self._own):
             self._low, self._high = np.minimum(self._low, sample), np.maximum(self._high, sample)
             return
         own, stored = self._own.astype(float), self._rounded(sample)
         self.is_open |= ~(np.isfinite(own) & np.isfinite(stored)) & unequal(own, stored)
         self._flipped_zero |= np.signbit(own) != np.signbit(stored)
-        self._radius = np.fmax(self._radius, abs(sample.astype(float) - self.exact))
+        self._radius = np.fmax(self._radius, margin * abs(sample.astype(float) - self.exact))
 
     def holds(self, got: Array) -> Array:
         if is_integer(self._own):
             return (self._low <= got) & (got <= self._high)
-        got, reach = got.astype(float), MARGIN * self._radius
-        reach = reach + self._slack * abs(self.exact) * (self.exact != np.round(self.exact))
+        got = got.astype(float)
+        reach = self._radius + self._slack * abs(self.exact) * (self.exact != np.round(self.exact))
         is_near = (self._rounded(self.exact - reach) <= got) & (got <= self._rounded(self.exact + reach))
         return self.is_open | (is_near & ((reach > 0) | self._flipped_zero))
 

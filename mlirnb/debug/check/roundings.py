@@ -48,8 +48,10 @@ EITHER_ZERO = {
 
 EXACT_IN_LIBM = "fabs ceil floor round roundeven rint trunc fmod copysign fmax fmin".split()
 
-ULPS = 8
-"""How far off an f32 or f64 may be. A half gets one, since it is computed in f32 and rounded once."""
+ULPS, HALF_ULPS = 16, 2
+"""The most that an f32 or f64 is moved by, and a half, which is computed in f32 and rounded once. It is twice what
+an op may be off by, so that a number near a step, as in `floor`, often lands on its other side."""
+POWER_FACTOR = 8
 UNKNOWN_TERMS, MANY_TERMS = 16, 1024
 """Where overflow is in question: how many terms a total may yet grow by, and how many a loop may add up."""
 
@@ -68,7 +70,7 @@ def _limits(typed: Typed) -> Any:
 
 
 def _spread(typed: Typed) -> float:
-    return float(_limits(typed).eps) * (ULPS if bit_width(typed) >= 32 else 1)
+    return float(_limits(typed).eps) * (ULPS if bit_width(typed) >= 32 else HALF_ULPS)
 
 
 def _rounding(typed: Typed) -> Noise:
@@ -99,20 +101,27 @@ def _is_carried(value: SSAValue, op: Operation) -> bool:
 
 
 def _may_be_reordered(op: Operation) -> bool:
-    terms = _summands(op)
-    if "reassoc" in flags_of(op) or any(_is_carried(term, op) for term in terms):
-        return True
-    neighbours = [*(term.owner for term in terms), *(use.operation for use in op.results[0].uses)]
-    return op.name in SUMS and any(getattr(other, "name", "") in SUMS for other in neighbours)
+    return "reassoc" in flags_of(op) or any(_is_carried(term, op) for term in _summands(op))
+
+
+def _in_a_fixed_order(op: Operation) -> Leeway:
+    rounding, limits = _rounding(op.results[0]), _limits(op.results[0])
+    neighbours = [*(x.owner for x in _summands(op)), *(use.operation for use in op.results[0].uses)]
+    is_chained = op.name in SUMS and any(getattr(other, "name", "") in SUMS for other in neighbours)
+    if is_chained or op.name in FUSED:
+        # Its parts may be rounded at other points, but must not come to overflow.
+        terms = dict.fromkeys(range(len(op.operands)), Noise(rounding.spread, is_term=True))
+        return Leeway(terms, Noise(least=rounding.least))
+    # An f64 has been rounded already. So it counts as exact only if it is short, and a product if its factors are.
+    unless_exact = replace(rounding, spare_bits=52 - min(limits.nmant, 26))
+    factors = range(2 if op.name in PRODUCTS and bit_width(op.results[0]) == 64 else 0)
+    return Leeway(dict.fromkeys(factors, replace(unless_exact, least=0)), unless_exact)
 
 
 def _sum_or_product(op: Operation) -> Leeway:
-    result = op.results[0]
-    limits, rounding = _limits(result), _rounding(result)
+    limits, rounding = _limits(op.results[0]), _rounding(op.results[0])
     if not _may_be_reordered(op):
-        # An f64 may have lost its last bits already, so it counts as exact only if it is short.
-        exact = replace(rounding, spare_bits=52 - min(limits.nmant, 26))
-        return Leeway({0: exact} if op.name in FUSED else {}, exact)
+        return _in_a_fixed_order(op)
     if op.name in PRODUCTS:
         least, most = (root(float(end), UNKNOWN_TERMS) for end in (limits.smallest_normal, limits.max))
         return Leeway(dict.fromkeys(range(2), Noise(rounding.spread, least=least, most=most)), rounding)
@@ -197,10 +206,10 @@ def _of_many_terms(op: Operation, terms: _Terms) -> Leeway:
 def _of_function(typed: Typed, name: str) -> Leeway:
     rounding = _rounding(typed)
     if name in POWERS and bit_width(typed) >= 32:  # As exp(y log x), the error grows with the exponent.
-        return Leeway(result=replace(rounding, spread=rounding.spread * ULPS))
+        return Leeway(result=replace(rounding, spread=rounding.spread * POWER_FACTOR))
     if name in VANISHING and bit_width(typed) == 64:  # Our own may give 0 early, with no wider float to tell.
         rounding = replace(rounding, floor=rounding.least)
-    return Leeway({0: Noise(float(_limits(typed).eps))} if name in STEEP else {}, rounding)
+    return Leeway({0: Noise(HALF_ULPS * float(_limits(typed).eps))} if name in STEEP else {}, rounding)
 
 
 def of_libm(function: Function) -> Leeway:
