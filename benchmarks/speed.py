@@ -20,8 +20,6 @@ from iree import compiler, runtime
 from workloads import KERNELS, MODELS
 
 import mlirnb
-from mlirnb.debug.inputs import candidate_inputs
-from mlirnb.execution.boundary import find_entry
 from mlirnb.ir.printer import generic_text
 
 FLAGS = "hal-target-device=local hal-local-target-device-backends=llvm-cpu llvmcpu-target-cpu=host opt-level=O3".split()
@@ -59,7 +57,7 @@ def warm_over_cold(module: mlirnb.Module) -> float:
 
 
 def measure(name: str, module: mlirnb.Module) -> None:
-    arguments = next(candidate_inputs(find_entry(module.op, None).function_type.inputs.data, 0))
+    arguments = mlirnb.examples.inputs(module)
     optimized, optimizing = timed(lambda: module.apply("optimize"))
     ours, compiling = timed(lambda: optimized.compile(threads=1))
     text = generic_text(module.op)[0]

@@ -161,6 +161,12 @@ def test_a_state_that_outruns_its_budget_is_inconclusive(body):
     assert "the first state, @main did not end" in reasons(mlirnb.check(endless, ADD, 1, 2, seconds=0.5))
 
 
+def test_a_slow_program_still_gets_inputs(monkeypatch):
+    monkeypatch.setattr("mlirnb.debug.check.options.SMALL_SECONDS", 0.2)
+    endless = function("(%x: i32, %y: i32) -> i32", ENDLESS["branches"])
+    assert [x.dtype for x in mlirnb.examples.inputs(endless)] == [np.int32] * 2
+
+
 @pytest.mark.parametrize(
     "signature, body",
     [

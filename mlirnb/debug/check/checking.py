@@ -212,7 +212,7 @@ def _from_first_that_runs(trace: Trace, options: Options, caller: str) -> Verdic
 
 
 def ordinary_arguments(module: Module, seed: int = 0, entry: str | None = None) -> list[Any]:
-    """Seeded arguments that the module runs on."""
+    """Seeded arguments that the module runs on, to its end or for as long as a check would wait."""
     options = Options(seed=seed)
     try:
         states, effort = States(module.trace(""), 0, entry, None), Effort.on(module._op, options)
@@ -221,6 +221,7 @@ def ordinary_arguments(module: Module, seed: int = 0, entry: str | None = None) 
             examination.find_ordinary(perf_counter() + effort.seconds)
     except CannotRun as reason:
         raise Error(f"arguments for this program cannot be made up: {reason}") from None
-    if examination.first is None:
+    trial = examination.first.trial if examination.first else examination.tally.outran.get(0)
+    if trial is None:
         raise Error(next(doubts.about(examination)).reason)
-    return list(examination.first.trial.arguments)
+    return list(trial.arguments)
