@@ -184,11 +184,14 @@ class Module:
 
         return profile(self, args, pipeline, seconds)
 
-    def schedule(self, *args: Any) -> Scheduler:
-        """A widget to try loop orders, tile sizes and vector widths on the largest op, timed on `args`."""
+    def schedule(self, *args: Any, op: int | str | None = None) -> Scheduler:
+        """A widget to try loop orders, tile sizes and vector widths, timed on `args`.
+
+        It starts at the op that does the most work, or at `op`: its number, or a value such as `"%5"`.
+        """
         from mlirnb_widgets.scheduler import Scheduler
 
-        return Scheduler(self, args)
+        return Scheduler(self, args, op)
 
     def graph(self, depth: int | None = None) -> Graph:
         """The def-use graph. Regions more than `depth` levels inside a function are drawn closed."""

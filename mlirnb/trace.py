@@ -231,4 +231,5 @@ class Trace(Sequence[Step]):
         return Stepper(self)
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
-        return self.stepper._repr_mimebundle_(**options)
+        data, metadata = self.stepper._repr_mimebundle_(**options)
+        return data | {"text/plain": repr(self)}, metadata

@@ -37,7 +37,7 @@ class Lab:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(settings))
 
-    def open(self, cells, theme="Light", width=1280, height=900, scale=1):
+    def open(self, cells, theme="Light", width=1366, height=768, scale=1):
         """A page with a new notebook of these code cells, or with the notebook of this name."""
         name = cells if isinstance(cells, str) else f"{secrets.token_hex(4)}.ipynb"
         if not isinstance(cells, str):
@@ -47,18 +47,45 @@ class Lab:
         self.configure("apputils-extension/themes", {"theme": f"JupyterLab {theme}"})
         page = self.browser.new_page(viewport={"width": width, "height": height}, device_scale_factor=scale)
         page.set_default_timeout(60_000)
+        page.notebook = self.folder / name
         page.goto(f"{self.url}/lab/workspaces/{secrets.token_hex(4)}/tree/{name}?token={self.token}")
+        self._wait_for(page)
+        return page
+
+    @staticmethod
+    def _wait_for(page):
         page.get_by_text("| Idle").wait_for()
         page.wait_for_selector("#jupyterlab-splash", state="detached")
-        return page
+
+    def reload(self, page):
+        page.reload()
+        self._wait_for(page)
+
+    @staticmethod
+    def command(page, name):
+        page.evaluate("name => void jupyterapp.commands.execute(name)", name)
+
+    @staticmethod
+    def save(page):
+        page.evaluate("jupyterapp.shell.currentWidget.context.save()")
+
+    @staticmethod
+    def restart(page):
+        page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+
+    @staticmethod
+    def start(page, number):
+        """Starts one code cell, and gives it."""
+        cell = page.locator(".jp-CodeCell").nth(number)
+        cell.locator(".cm-content").click()
+        page.keyboard.press("Control+Enter")
+        return cell
 
     @staticmethod
     def run(page, number):
         """Runs one code cell, waits for it, and gives its output area."""
-        cell = page.locator(".jp-CodeCell").nth(number)
-        before = cell.locator(".jp-InputPrompt").inner_text()
-        cell.locator(".cm-content").click()
-        page.keyboard.press("Control+Enter")
+        before = page.locator(".jp-CodeCell .jp-InputPrompt").nth(number).inner_text()
+        cell = Lab.start(page, number)
         prompt = cell.locator(".jp-InputPrompt").element_handle()
         page.wait_for_function(
             "([p, before]) => /\\d/.test(p.innerText) && p.innerText !== before", arg=[prompt, before]
@@ -96,6 +123,7 @@ def running_lab(folder, chromium, python=sys.executable, environment=()):
         f"--port={port}",
         f"--IdentityProvider.token={lab.token}",
         "--LabApp.extension_manager=readonly",
+        "--LabApp.expose_app_in_browser=True",
     ]
     with (folder / ".log").open("w") as log:
         server = subprocess.Popen(

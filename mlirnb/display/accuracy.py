@@ -11,6 +11,7 @@ import numpy as np
 
 from mlirnb.display import styled, timings
 from mlirnb.display.diagram import Mark
+from mlirnb.display.pictures import gradient
 from mlirnb.display.values import aside, code, folded, notes_html
 from mlirnb.errors import counted
 from mlirnb.text import shortened
@@ -54,10 +55,10 @@ class Scale:
         return Mark(f"error {error(row.error)}", self.colour(row.error), row.error)
 
     def legend(self) -> str:
-        colours = ", ".join(f"#{bytes(colour).hex()}" for colour in RAMP)
+        colours = [(*colour, 255) for colour in RAMP]
         return (
             f'<span class="m-title">Relative error</span><span class="m-legend">≤ {error(self.low)} '
-            f'<i style="width:140px;background:linear-gradient(to right, {colours})"></i> {error(self.high)}</span>'
+            f"{gradient(colours, 140)} {error(self.high)}</span>"
         )
 
 

@@ -1,5 +1,6 @@
 """Which ops a graph shows: those of a whole module, or those around one step's change."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property
@@ -8,7 +9,7 @@ from itertools import islice
 import graphviz
 
 from mlirnb.dialects.labels import Label
-from mlirnb.display import styled
+from mlirnb.display import styled, svg_address
 from mlirnb.display.diagram import Diagram, Mark
 from mlirnb.display.drawing import Drawing, is_function
 from mlirnb.errors import Error
@@ -20,6 +21,12 @@ COMFORTABLE_OPS, MOST_OPS = 400, 2000
 
 MOST_CHANGED, MOST_NEIGHBOURS, MOST_USERS = 26, 12, 3
 CONSTANTS = ("arith.constant", "tosa.const", "tosa.const_shape")
+
+LEGIBLE_SCALE = 0.85
+ON_DARK_PAPER = (
+    "@media(prefers-color-scheme:dark){text{fill:#ddd}.m-node rect{fill:#262626}.m-cluster text{fill:#999}}"
+)
+"""An image cannot see the page's stylesheet."""
 
 
 class Graph:
@@ -42,10 +49,18 @@ class Graph:
         return f"<Graph of {self._size:,} ops>"
 
     def _repr_html_(self) -> str:
-        if self._legend:
-            bar = f'<div class="m-bar">{self._legend}</div>'
-            return styled(f'<div class="m-card">{bar}<div class="m-scroll m-graph">{self.svg}</div></div>')
-        return styled(f'<div class="m-card m-scroll m-graph">{self.svg}</div>')
+        bar = f'<div class="m-bar">{self._legend}</div>' if self._legend else ""
+        return styled(f'<div class="m-card">{bar}{graph_pane(self.svg)}</div>')
+
+
+def graph_pane(svg: str) -> str:
+    """As an image, which every viewer keeps. It shrinks to fit only as far as its text can be read."""
+    if not (size := re.search(r'width="(\d+)" height="(\d+)"', svg)):
+        return ""
+    source = svg_address(svg.replace(">", f"><style>{ON_DARK_PAPER}</style>", 1))
+    style = f"min-width:{LEGIBLE_SCALE * int(size[1]):.0f}px;margin:8px 0;background-color:transparent"
+    image = f'<img class="m-drawing" style="{style}" alt="def-use graph" {size[0]} src="{source}">'
+    return f'<div class="m-graph m-scroll">{image}</div>'
 
 
 def _depth(op: OpRecord, state: int) -> int:

@@ -14,6 +14,7 @@ TOKENS = re.compile(
     | (?P<str>"(?:\\.|[^"\\])*")
     | (?P<val>[%^][\w$.-]+)
     | (?P<sym>@(?:[\w$.]+|"(?:\\.|[^"\\])*"))
+    | (?P<to>->)
     | (?P<dim>…[^…]*… | \baffine_map(?=<))
     | (?P<type>\b(?:tensor|memref|vector)<(?:[^<>"]|<[^<>"]*>)*>
          | ![\w.]+(?:<\d+>)? | \b(?:index|bf16|f\d+|[su]?i\d+)\b)
@@ -45,7 +46,4 @@ def code_row(text: str, gutter: str, *, tag: str = "div", kind: str = "", op: in
 
 
 def code_block(rows: str) -> str:
-    # Inline, for viewers that drop stylesheets.
-    return (
-        f'<div class="m-code" style="white-space:pre-wrap;font-family:var(--m-mono,monospace)">{rows}</div>'
-    )
+    return f'<pre class="m-code">{rows}</pre>'

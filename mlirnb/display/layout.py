@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from functools import lru_cache
 from threading import Lock
 from typing import Any
 
@@ -45,4 +46,4 @@ class _Graphviz:
         return json.loads(answer)
 
 
-lay_out = _Graphviz()
+lay_out = lru_cache(maxsize=16)(_Graphviz())

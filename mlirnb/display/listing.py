@@ -21,7 +21,7 @@ def _rows(lines: list[Line]) -> str:
         gutter = f'<span class="m-number" data-number="{number + 1}"></span>'
         if line.op not in opened and last_lines[line.op] > number:
             opened.add(line.op)
-            rows.append("<details open>" + code_row(line.text, gutter, tag="summary"))
+            rows.append("<details open>" + code_row(line.text, gutter, tag="summary", kind="opening"))
             continue
         rows.append(code_row(line.text, gutter))
         if line.op in opened and last_lines[line.op] == number:

@@ -10,6 +10,7 @@ import numpy as np
 
 from mlirnb.debug.values.measures import as_floats, compact
 from mlirnb.dialects.elements import Array
+from mlirnb.display import svg_address
 
 SHADES = 15
 """On each side of zero."""
@@ -26,18 +27,30 @@ PALETTE = [
 MOST_TILES, FEW_BINS = 64, 16
 
 
-def colour(index: int) -> str:
-    return "#" + bytes(PALETTE[index]).hex()
+def _drawing(kind: str, width: int, height: int, box: str, content: str) -> str:
+    svg = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="{box}" '
+        f'preserveAspectRatio="none">{content}</svg>'
+    )
+    return f'<img class="m-{kind}" alt="{kind}" width="{width}" height="{height}" src="{svg_address(svg)}">'
 
 
-def histogram_svg(counts: Sequence[int], width: int, height: int) -> str:
+def gradient(colours: Sequence[Sequence[int]], width: int) -> str:
+    """For a legend. Each colour is red, green, blue and opacity."""
+    stops = (
+        f'<stop offset="{place:.2f}" stop-color="#{bytes(colour).hex()}"/>'
+        for place, colour in zip(np.linspace(0, 1, len(colours)), colours)
+    )
+    content = f'<linearGradient id="g">{"".join(stops)}</linearGradient><path d="M0 0H1V1H0" fill="url(#g)"/>'
+    return _drawing("scale", width, 9, "0 0 1 1", content)
+
+
+def histogram(counts: Sequence[int], width: int, height: int) -> str:
     """A bin with anything in it stays visible, since outliers are what one looks for."""
     bar = "h1" if len(counts) > FEW_BINS else "h.8V0h.2"
     bars = (f"V{count and -max(round(100 * count / max(counts)), 100 // height)}{bar}" for count in counts)
-    return (
-        f'<svg class="m-histogram" width="{width}" height="{height}" viewBox="0 -100 {len(counts)} 100" '
-        f'preserveAspectRatio="none"><path d="M0 0{"".join(bars)}V0z"/></svg>'
-    )
+    path = f'<path fill="#2182e1" d="M0 0{"".join(bars)}V0z"/>'
+    return _drawing("histogram", width, height, f"0 -100 {len(counts)} 100", path)
 
 
 def _png(pixels: Array) -> bytes:

@@ -6,12 +6,12 @@ from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from mlirnb.debug.stories import Genealogy, Story
-from mlirnb.display import inspection, steps, values
+from mlirnb.display import diffs, inspection, steps, values
 from mlirnb.display.verdicts import verdict_html
-from mlirnb.errors import Error
 
 if TYPE_CHECKING:
     from mlirnb.debug.values.changes import StepValues
+    from mlirnb.rewrite.history import Weave
     from mlirnb.trace import Trace
 
 MARGIN = 25
@@ -27,21 +27,19 @@ class Scenes:
         recording = self._recording
         return {
             "count": len(recording.steps),
-            "passes": [
-                {"name": span.name, "start": span.steps.start, "count": len(span.steps)}
-                for span in recording.passes()
-            ],
+            "passes": [{"start": span.steps.start, "count": len(span.steps)} for span in recording.passes()],
+            "timeline": steps.timeline_html(recording, 0),
             "notice": steps.error_html(recording) + steps.nothing_happened_html(recording),
         }
 
-    def frame(self, index: int, margin: int = MARGIN, *, with_graph: bool = True) -> dict[str, Any]:
+    def frame(self, index: int, *, with_graph: bool = True) -> dict[str, Any]:
         """`scope` is the index at which the frame's numbering of ops begins to hold."""
         if not self._recording.steps:
             return {
                 "index": 0,
                 "scope": 0,
                 "heading": "",
-                "diff": steps.state_html(self._recording.weave),
+                "diff": diffs.state_html(self._recording.weave),
                 "graph": "",
             }
         recording, own = self._recording.around(index)
@@ -49,9 +47,20 @@ class Scenes:
             "index": index,
             "scope": index - own,
             "heading": steps.heading_html(recording, own),
-            "diff": steps.diff_html(recording.weave, own, margin, context=2 + margin - MARGIN),
+            "diff": diffs.diff_html(recording.weave, own, MARGIN),
             "graph": steps.graph_html(recording, own) if with_graph else "",
         }
+
+    def still(self, index: int) -> str:
+        return steps.static_trace(self._recording, index, self.verdict().get("html", ""))
+
+    def weave(self, index: int) -> Weave:
+        return (self._recording.around(index)[0] if self._recording.steps else self._recording).weave
+
+    def lines(self, index: int, gap: list[list[int]]) -> str:
+        """Those that a gap in this step's frame left out."""
+        step = self._recording.around(index)[1] if self._recording.steps else None
+        return diffs.fill_gap(self.weave(index), step, gap)
 
     def labels(self) -> list[str]:
         """What a search looks in, for each step."""
@@ -78,10 +87,7 @@ class Scenes:
         return self._trace.statistics().html()
 
     def check(self) -> str:
-        try:
-            return verdict_html(self._trace.check())
-        except Error as error:
-            return f'<div class="m-notice">{steps.prose(str(error))}</div>'
+        return verdict_html(self._trace.check())
 
     def verdict(self) -> dict[str, Any]:
         """Of the last check."""

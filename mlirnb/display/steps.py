@@ -5,53 +5,21 @@ import traceback
 from html import escape
 
 from mlirnb.display import styled
-from mlirnb.display.graph import step_graph
-from mlirnb.display.highlight import code_block, code_row
+from mlirnb.display.diffs import diff_html
+from mlirnb.display.graph import graph_pane, step_graph
 from mlirnb.errors import counted
 from mlirnb.rewrite import diff
-from mlirnb.rewrite.history import Line, Weave
+from mlirnb.rewrite.history import Weave
 from mlirnb.rewrite.recording import Recording
 from mlirnb.text import Text
 
-MOST_ROWS = 600
-KINDS = {"+": "added", "-": "removed", " ": ""}
+NARROWEST_NAMED = 0.07
+"""Of the timeline. A shorter pass has no room for its name."""
 
 
 def prose(text: str) -> str:
     """A docstring as HTML, with `code` marked."""
     return re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(" ".join(text.split())))
-
-
-def _gap(count: int) -> str:
-    return f'<div class="m-gap">⋯ {counted(count, "unchanged line")}</div>' if count > 0 else ""
-
-
-def _row(weave: Weave, line: Line, number: object, sign: str) -> str:
-    gutter = f'<span class="m-number" data-number="{number}"></span><span class="m-sign">{sign}</span>'
-    return code_row(line.text, gutter, kind=KINDS[sign], op=weave.numbers.get(line.op))
-
-
-def state_html(weave: Weave) -> str:
-    """The first state, for when there is no step to show."""
-    lines = weave.lines_in(0)
-    rows = (_row(weave, line, number, " ") for number, line in enumerate(lines[:MOST_ROWS], 1))
-    return code_block("".join(rows) + _gap(len(lines) - MOST_ROWS))
-
-
-def diff_html(weave: Weave, step: int, margin: int, context: int = 2) -> str:
-    """The step's changes, with `margin` lines before the first and after the last."""
-    parts, shown_to, room = [], 0, MOST_ROWS
-    hunks = diff.hunks(weave, step, context=context, margin=margin)
-    for rows in hunks:
-        parts.append(_gap(rows[0].new - shown_to))
-        for row in rows[:room]:
-            parts.append(_row(weave, row.line, "" if row.sign == "-" else row.new + 1, row.sign))
-        shown_to = rows[-1].new + (rows[-1].sign != "-")
-        if (room := room - len(rows)) < 0:
-            return code_block("".join(parts) + '<div class="m-gap">⋯ the rest is in this step\'s .diff</div>')
-    if not hunks:
-        return code_block('<div class="m-gap">The change does not show in the printed text.</div>')
-    return code_block("".join(parts) + _gap(int(weave.line_spans.existing(step + 1).sum()) - shown_to))
 
 
 def heading_html(recording: Recording, index: int) -> str:
@@ -78,7 +46,7 @@ def static_body(recording: Recording, index: int) -> str:
     return (
         f'<div class="m-heading">{heading_html(recording, index)}</div><div class="m-panes">'
         f'<div class="m-diff m-scroll">{diff_html(recording.weave, index, margin=3)}</div>'
-        f'<div class="m-graph m-scroll">{graph_html(recording, index)}</div></div>'
+        f"{graph_pane(graph_html(recording, index))}</div>"
     )
 
 
@@ -125,16 +93,27 @@ def nothing_happened_html(recording: Recording) -> str:
     )
 
 
-def static_trace(recording: Recording, index: int) -> str:
-    """What a trace shows where no kernel runs: its passes, and one step."""
-    chips = (
-        f'<span class="m-chip">{escape(span.name)} <b>{len(span.steps):,}</b></span>'
-        for span in recording.passes()
-    )
-    title = counted(len(recording.steps), "step")
-    bar = f'<div class="m-bar"><span class="m-title">{title}</span> {" ".join(chips)}</div>'
+def timeline_html(recording: Recording, index: int) -> str:
+    """A segment for each pass, as long as its share of the steps, and filled in up to this step."""
+    segments = []
+    for span in recording.passes():
+        steps, name = span.steps, escape(span.name)
+        done = min(max((index + 0.5 - steps.start) / len(steps), 0), 1)
+        look = "m-faint" if len(steps) >= NARROWEST_NAMED * len(recording.steps) else "m-narrow"
+        segments.append(
+            f'<span class="m-segment" style="flex-grow:{len(steps)}" '
+            f'title="{name}: steps {steps.start} to {steps[-1]}"><span class="m-name {look}">{name}</span>'
+            f'<span class="m-track"><span class="m-done" style="width:{done:.1%}"></span></span></span>'
+        )
+    return f'<div class="m-passes">{" ".join(segments)}</div>'
+
+
+def static_trace(recording: Recording, index: int, verdict: str) -> str:
+    """What a trace shows where no kernel runs: its passes, one step, and the HTML of its last verdict."""
     body = error_html(recording) + nothing_happened_html(recording)
     if recording.steps:
-        note = f"This is step {index}. Run the cell to step through them all."
-        body += f'{static_body(*recording.around(index))}<div class="m-bar m-faint">{note}</div>'
-    return styled(f'<div class="m-card">{bar}{body}</div>')
+        advice = f'<span class="m-faint">Run the cell to go through all {len(recording.steps):,}.</span>'
+        note = f'<div class="m-position"><b>This is step {index}.</b><br>{advice}</div>'
+        controls = f'<div class="m-controls">{note}{timeline_html(recording, index)}</div>'
+        body = controls + body + static_body(*recording.around(index)) + verdict
+    return styled(f'<div class="m-card">{body}</div>')

@@ -85,7 +85,7 @@ class Table(list[Row]):
                     1, f'<td style="width:30%"><div class="m-meter" style="width:{share:.1%}"></div></td>'
                 )
         rows = "".join(f"<tr>{''.join(cells)}</tr>" for cells in body)
-        note = f'<div class="m-bar m-faint">{escape(self.note)}</div>' * bool(self.note)
+        note = f'<div class="m-notes m-faint">{escape(self.note)}</div>' * bool(self.note)
         return f"<table><thead><tr>{''.join(head)}</tr></thead><tbody>{rows}</tbody></table>{note}"
 
     def _repr_html_(self) -> str:

@@ -85,7 +85,7 @@ def _row(value: Value) -> str:
         f'<td class="m-left">{code(value.type, 32)}{aside(value.when)}</td>'
         f"<td><div>{_alarms(summary)}</div>{shortened(_range(array, summary), 44)}</td>"
         f"<td>{number(summary.mean) if varies else ''}</td>"
-        f"<td>{pictures.histogram_svg(summary.histogram, 64, 18) if varies else ''}</td><td>{thumbnail or ''}</td>"
+        f"<td>{pictures.histogram(summary.histogram, 64, 18) if varies else ''}</td><td>{thumbnail or ''}</td>"
         "</tr>"
     )
 
@@ -146,10 +146,7 @@ def folded(title: str, html: str) -> str:
 
 def _legend(limit: float, *summaries: Summary) -> str:
     def swatch(*indices: int) -> str:
-        colours = ", ".join(map(pictures.colour, indices * 2 if len(indices) == 1 else indices))
-        return (
-            f'<i style="width:{16 * len(indices) - 6}px;background:linear-gradient(to right, {colours})"></i>'
-        )
+        return pictures.gradient([pictures.PALETTE[index] for index in indices], 16 * len(indices) - 6)
 
     is_signed = any((summary.low or 0) < 0 for summary in summaries)
     shades = [0, pictures.ZERO - 1] * is_signed + [pictures.ZERO, pictures.ZERO + 1, 2 * pictures.SHADES]
@@ -185,10 +182,8 @@ def static_value(value: Value) -> str:
     array, summary, limit = value.array, value.summary, _limit(value.summary)
     left, right = _facts(array, summary), ""
     if summary.low != summary.high:
-        ends = f"<span>{number(summary.low)}</span><span>{number(summary.high)}</span>"
-        left += (
-            f'{pictures.histogram_svg(summary.histogram, 256, 96)}<div class="m-ends m-faint">{ends}</div>'
-        )
+        ends = f"<span>{number(summary.low)}</span> <span>{number(summary.high)}</span>"
+        left += f'{pictures.histogram(summary.histogram, 256, 96)}<div class="m-ends m-faint">{ends}</div>'
     if not _is_plain(array, summary):
         right = (
             f"{pictures.heat_map(array, limit, 480, 300)}{_legend(limit, summary)}"

@@ -21,7 +21,9 @@ MOST_DIFFERENCES, MOST_ELEMENTS, MOST_CELLS = 3, 4, 96
 def _strip(wrong: np.ndarray) -> str:
     """Where the wrong elements lie, from the first to the last."""
     shares = (part.mean() for part in np.array_split(wrong.ravel(), min(wrong.size, MOST_CELLS)))
-    cells = "".join(f'<i style="opacity:{share and 0.3 + 0.7 * share:.2f}"></i>' for share in shares)
+    cells = "".join(
+        f'<i class="m-share" style="opacity:{share and 0.3 + 0.7 * share:.2f}"></i>' for share in shares
+    )
     return f'<div class="m-strip" title="Where the wrong elements lie">{cells}</div>'
 
 

@@ -38,6 +38,14 @@ def hunks(weave: Weave, step: int, context: int = 3, margin: int = 3) -> list[Hu
     return _trimmed([hunk for hunk in found if any(row.sign != " " for row in hunk)], context, margin)
 
 
+def all_rows(weave: Weave, old: int, new: int) -> list[Row]:
+    """Every line of two states."""
+    in_old, in_new = weave.line_spans.existing(old), weave.line_spans.existing(new)
+    positions = np.flatnonzero(in_old | in_new)
+    lines = [weave.lines[position] for position in positions]
+    return list(_numbered(_signed(lines, in_old[positions].tolist(), in_new[positions].tolist()), 0, 0))
+
+
 def _windows(marked: Iterable[int], reach: int, length: int) -> list[tuple[int, int]]:
     """The ranges that lie within `reach` of a marked position."""
     found: list[tuple[int, int]] = []

@@ -1,43 +1,69 @@
-// The explorer's front end: a list of rewrites, and a preview of the chosen one.
+// The explorer's front end: a list of rewrites, and either a preview of the chosen one or the last that was applied.
 
 const LAYOUT = `
-  <div class="m-card m-explorer">
+  <div class="m-card m-widget m-explorer" data-lm-suppress-shortcuts="true">
     <div class="m-bar">
-      <button type="button" class="m-button m-primary" data-action="apply">Apply</button>
-      <button type="button" class="m-button" data-action="undo">Undo</button>
-      <span class="m-faint m-applied"></span>
+      <button type="button" class="m-button m-primary m-asks" data-action="apply">Apply</button>
+      <button type="button" class="m-button m-asks" data-action="undo">Undo</button>
+      <span class="m-summary"></span><span class="m-faint m-applied"></span>
     </div>
-    <div class="m-body"><div class="m-choices m-scroll"></div><div class="m-preview"></div></div>
+    <div class="m-body"><div class="m-choices m-scroll m-asks"></div><div class="m-preview"></div></div>
+    ${STATUS}
   </div>`;
 
 function render({ model, el }) {
   el.classList.add("mlirnb");
   el.innerHTML = LAYOUT;
   const find = (selector) => el.querySelector(selector);
-  const send = (action, choice = model.get("_view").chosen) =>
-    model.send({ action, choice, applied: model.get("_view").applied.length });
+  const ask = connect(model, el);
+  const [list, preview, apply, undo] = [".m-choices", ".m-preview", '[data-action="apply"]', '[data-action="undo"]'].map(find);
+  const view = () => model.get("_view");
+  // The chosen row is kept here, since a busy kernel may not have heard of it yet.
+  let [chosen, turn, isChanging] = [null, null, false];
 
-  function show() {
-    const { choices, chosen, applied, preview } = model.get("_view");
-    const rows = choices.map(([pattern, op], choice) => {
-      const row = Object.assign(document.createElement("button"), { type: "button", ariaPressed: choice === chosen });
-      row.appendChild(document.createElement("b")).textContent = pattern;
-      row.appendChild(document.createElement("code")).textContent = op;
-      row.addEventListener("click", () => send("preview", choice));
-      return row;
-    });
-    find(".m-choices").replaceChildren(...rows);
-    find(".m-preview").innerHTML = preview;
-    find(".m-applied").textContent = `${choices.length} to choose from` + (applied.length ? `, after ${applied.slice(-4).join(" → ")}` : "");
-    find('[data-action="apply"]').disabled = !choices.length;
-    find('[data-action="undo"]').disabled = !applied.length;
-    find(".m-explorer").dataset.applied = applied.length;
+  async function act(action) {
+    const isChange = action !== "preview";
+    isChanging ||= isChange;
+    showChoice();
+    await ask("act", action, chosen, turn).catch(unlessUnanswered);
+    if (isChange) isChanging = false;
+    showChoice();
   }
 
-  for (const action of ["apply", "undo"]) find(`[data-action="${action}"]`).addEventListener("click", () => send(action));
+  function choose(choice) {
+    chosen = choice;
+    act("preview");
+  }
+
+  function showChoice() {
+    [...list.children].forEach((row, choice) => Object.assign(row, { ariaPressed: choice === chosen, disabled: isChanging }));
+    apply.disabled = isChanging || chosen === null;
+    undo.disabled = isChanging || !view().applied.length;
+    preview.classList.toggle("m-stale", chosen !== view().chosen);
+  }
+
+  function show() {
+    if (turn !== view().turn) {
+      ({ turn, chosen } = view());
+      const row = ([pattern, op], choice) =>
+        make("button", { type: "button", onclick: () => choose(choice) }, make("b", {}, pattern), make("code", {}, op));
+      list.replaceChildren(...view().choices.map(row));
+    }
+    preview.innerHTML = view().body;
+    attachGaps(find(".m-diff"), (gap) => ask("lines", gap));
+    scrollToChange(find(".m-diff"));
+    find(".m-summary").textContent = view().summary;
+    find(".m-applied").textContent = view().applied.slice(-3).join(" → ");
+    find(".m-applied").title = view().applied.join("\n");
+    find(".m-explorer").dataset.applied = view().applied.length;
+    showChoice();
+  }
+
+  apply.addEventListener("click", () => act("apply"));
+  undo.addEventListener("click", () => act("undo"));
   model.on("change:_view", show);
   show();
-  return () => model.off("change:_view", show);
+  onNewWidth(preview, () => scrollToChange(find(".m-diff")));
 }
 
-export default { render };
+export default { initialize, render };

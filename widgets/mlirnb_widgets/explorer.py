@@ -2,81 +2,108 @@
 
 from __future__ import annotations
 
-from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import anywidget
 import traitlets
 
-from mlirnb.display import steps, styled, stylesheet
+from mlirnb import Module, Step
+from mlirnb.display import diffs, steps, styled
 from mlirnb.errors import Error, counted
+from mlirnb.rewrite.history import Weave
 from mlirnb.rewrite.pipeline import Pipeline
-from mlirnb_widgets import asset
+from mlirnb_widgets import script_of, style_of
+from mlirnb_widgets.live import LiveWidget
 
-if TYPE_CHECKING:
-    from mlirnb import Module, Step
+MARGIN = 8
 
 
-class Explorer(anywidget.AnyWidget):
+class Explorer(LiveWidget):
     """`module` is the current state, `choices` what applies to it, and `steps` what has been applied."""
 
-    _esm = asset("explorer.js")
-    _css = stylesheet() + asset("explorer.css")
+    _esm = script_of("explorer")
+    _css = style_of("explorer")
 
     _view = traitlets.Dict().tag(sync=True)
 
     def __init__(self, module: Module, pipeline: Pipeline) -> None:
-        super().__init__()
-        self.module, self._pipeline = module, pipeline
-        self.steps: list[Step] = []
-        self._offer(module)
-        self.on_msg(self._obey)
+        self._pipeline, self._turn = pipeline, 0
+        self._go_to(module, [])
+        super().__init__([self._act, self._lines], **self._views())
 
     def apply(self, choice: int) -> None:
         step = self.choices[choice]
-        self._offer(step.after, [*self.steps, step])
+        self._go_to(step.after, [*self.steps, step])
+        self._show()
 
     def undo(self) -> None:
         if self.steps:
-            self._offer(self.steps[-1].before, self.steps[:-1])
+            self._go_to(self.steps[-1].before, self.steps[:-1])
+            self._show()
 
-    def _offer(self, module: Module, applied: list[Step] | None = None) -> None:
-        self.choices: list[Step] = module.rewrites(self._pipeline)
-        self.module, self.steps = module, applied or []
-        self._preview(0)
+    def _go_to(self, module: Module, applied: list[Step]) -> None:
+        """At the start, the first choice is previewed. After that, the last step shows until one is chosen."""
+        self.choices = [Step(step._trace, 0, len(applied)) for step in module.rewrites(self._pipeline)]
+        self.module, self.steps, self._turn = module, applied, self._turn + 1
+        self._chosen = 0 if self.choices and not applied else None
 
-    def _preview(self, chosen: int, notice: str = "") -> None:
-        if self.choices:
-            recording, index = self.choices[chosen]._around
-            heading, diff = steps.heading_html(recording, index), steps.diff_html(recording.weave, index, 1)
+    def _act(self, action: str, choice: int, turn: int) -> None:
+        if turn != self._turn:
+            raise Error("The rewrites have changed since that click. Choose again.")
+        if action == "apply":
+            self.apply(choice)
+        elif action == "undo":
+            self.undo()
         else:
-            heading, diff = (
-                "No rewrite applies here.",
-                steps.state_html(self.module.trace("")._recording.weave),
-            )
-        self._view = {
-            "choices": [[step.pattern, repr(step.op)] for step in self.choices],
-            "chosen": chosen,
-            "applied": [step.pattern for step in self.steps],
-            "preview": f'{notice}<div class="m-heading">{heading}</div><div class="m-diff m-scroll">{diff}</div>',
-        }
+            self._chosen = choice
+            self._show()
 
-    def _obey(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
-        if message["applied"] != len(self.steps):
-            return  # It was meant for a state that has gone.
-        actions = {"preview": self._preview, "apply": self.apply, "undo": lambda _: self.undo()}
-        try:
-            actions[message["action"]](message["choice"])
-        except Error as error:
-            self._preview(message["choice"], f'<div class="m-error"><pre>{escape(str(error))}</pre></div>')
+    @property
+    def _on_screen(self) -> Step | None:
+        if self._chosen is not None:
+            return self.choices[self._chosen]
+        return self.steps[-1] if self.steps else None
+
+    def _lines(self, gap: list[list[int]]) -> str:
+        if step := self._on_screen:
+            recording, index = step._around
+            return diffs.fill_gap(recording.weave, index, gap)
+        return diffs.fill_gap(Weave.of(self.module._op), None, gap)
+
+    def _body(self) -> str:
+        if (step := self._on_screen) is None:
+            heading, text = "No rewrite applies here.", diffs.state_html(Weave.of(self.module._op))
+            return f'<div class="m-heading">{heading}</div><div class="m-diff m-scroll">{text}</div>'
+        kind, title = (
+            "m-right",
+            f"<b>Step {step.index} was applied.</b> Its new lines are now part of the module.",
+        )
+        if self._chosen is not None:
+            kind, title = "m-inconclusive", f"<b>Preview of step {step.index}.</b> It has not been applied."
+        recording, index = step._around
+        return (
+            f'<div class="m-notice {kind}">{title}</div>'
+            f'<div class="m-heading">{steps.heading_html(recording, index)}</div>'
+            f'<div class="m-diff m-scroll">{diffs.diff_html(recording.weave, index, MARGIN)}</div>'
+        )
+
+    def _views(self) -> dict[str, Any]:
+        body = self._body()
+        summary = f"{counted(len(self.steps), 'step')} applied, {counted(len(self.choices), 'rewrite')} to choose from"
+        view = {
+            "choices": [[step.pattern, repr(step.op)] for step in self.choices],
+            "chosen": self._chosen,
+            "applied": [f"{step.index}: {step.pattern}" for step in self.steps],
+            "turn": self._turn,
+            "summary": summary,
+            "body": body,
+        }
+        note = f'<div class="m-bar m-faint">{summary}. Run the cell to explore.</div>'
+        return {"_view": view, "_still": styled(f'<div class="m-card">{body}{note}</div>')}
+
+    def _show(self) -> None:
+        with self.hold_sync():
+            for name, value in self._views().items():
+                setattr(self, name, value)
 
     def __repr__(self) -> str:
         return f"<Explorer: {counted(len(self.choices), 'rewrite')} to choose from>"
-
-    def _repr_mimebundle_(self, **options: Any) -> Any:
-        data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
-        note = f"This is one of {counted(len(self.choices), 'rewrite')}. Run the cell to choose among them."
-        static = styled(
-            f'<div class="m-card">{self._view["preview"]}<div class="m-bar m-faint">{note}</div></div>'
-        )
-        return {**data, "text/plain": repr(self), "text/html": static}, metadata

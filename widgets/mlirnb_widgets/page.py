@@ -9,10 +9,12 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mlirnb.display import stylesheet
+from mlirnb.display.diffs import row_html
 from mlirnb.display.progress import Progress
 from mlirnb.display.scenes import Scenes
-from mlirnb_widgets import asset
+from mlirnb.rewrite.diff import Row
+from mlirnb.rewrite.history import Weave
+from mlirnb_widgets import asset, script_of, style_of
 
 if TYPE_CHECKING:
     from mlirnb import Trace
@@ -33,10 +35,20 @@ def _packed(data: Any) -> str:
     return base64.b64encode(gzip.compress(json.dumps(data).encode(), mtime=0)).decode()
 
 
-def _part(scenes: Scenes, indices: range, with_graph: bool) -> dict[str, Any]:
+def _lines(weave: Weave) -> str:
+    """Every line that ever existed, with the states that have it, for the page to fill gaps from."""
+    return _packed(
+        [[line.op.born, line.op.died, row_html(weave, Row(" ", line, 0, 0))] for line in weave.lines]
+    )
+
+
+def _part(scenes: Scenes, indices: range, with_graph: bool, lines: dict[int, str]) -> dict[str, Any]:
+    """Adds to `lines` those of each new scope."""
     frames, stories = [], {}
     for index in indices:
         frames.append(frame := scenes.frame(index, with_graph=with_graph))
+        if frame["scope"] not in lines:
+            lines[frame["scope"]] = _lines(scenes.weave(index))
         pending = [frame["diff"] + frame["graph"]]
         while pending:  # Stories link to further ops.
             for op in re.findall(r'data-op="(\d+)"', pending.pop()):
@@ -46,13 +58,12 @@ def _part(scenes: Scenes, indices: range, with_graph: bool) -> dict[str, Any]:
 
 
 def save(trace: Trace, path: Path) -> None:
-    scenes, indices, parts = Scenes(trace), range(max(len(trace), 1)), []
+    scenes, indices, parts, lines = Scenes(trace), range(max(len(trace), 1)), [], {}
     with Progress() as progress:
         for start in indices[::FRAMES_PER_PART]:
             progress.update("saving", start / len(indices))
-            parts.append(
-                _packed(_part(scenes, indices[start : start + FRAMES_PER_PART], len(trace) <= MOST_GRAPHS))
-            )
+            part = _part(scenes, indices[start : start + FRAMES_PER_PART], len(trace) <= MOST_GRAPHS, lines)
+            parts.append(_packed(part))
     firsts = {step.pattern: step.index for step in reversed(trace)}
     data = {
         "outline": scenes.outline(),
@@ -64,10 +75,11 @@ def save(trace: Trace, path: Path) -> None:
         "start": trace._start_index,
         "framesPerPart": FRAMES_PER_PART,
         "parts": parts,
+        "lines": lines,
     }
     page = PAGE.format(
-        css=stylesheet() + asset("stepper.css") + asset("page.css"),
+        css=style_of("stepper") + asset("page.css"),
         data=json.dumps(data).replace("<", "\\u003c"),
-        script=asset("stepper.js") + asset("page.js"),
+        script=script_of("panel", "stepper", "page"),
     )
     path.write_text(page, encoding="utf-8")

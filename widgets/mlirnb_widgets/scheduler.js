@@ -3,22 +3,26 @@
 const TABS = ["IR", "Python", "LLVM", "Assembly"];
 const WIDTHS = [0, 4, 8, 16, 32, 64];
 const LAYOUT = `
-  <div class="m-card m-scheduler">
+  <div class="m-card m-widget m-scheduler" data-lm-suppress-shortcuts="true">
+    <label class="m-bar m-which m-asks"><span class="m-title">Schedule</span><select aria-label="Op to schedule"></select>
+      <span class="m-faint">Bars time the whole program.</span></label>
     <div class="m-top">
-      <form>
+      <form class="m-asks">
         <div class="m-loops"></div>
-        <label>Vector width <select>${WIDTHS.map((n) => `<option value="${n}">${n || "none"}</option>`).join("")}</select></label>
+        <label title="For every op of the program">Vector width
+          <select name="width">${WIDTHS.map((n) => `<option value="${n}">${n || "none"}</option>`).join("")}</select></label>
         <button class="m-button m-primary">Try</button>
-        <div class="m-faint m-status" role="status"></div>
       </form>
       <div class="m-tries m-scroll"></div>
     </div>
-    <div class="m-bar">${TABS.map((tab) => `<button type="button" class="m-button">${tab}</button>`).join("")}<code></code></div>
+    <div class="m-notes"></div>
+    <div class="m-bar m-tabs">${TABS.map((tab) => `<button type="button" class="m-button m-asks">${tab}</button>`).join("")}<code></code></div>
     <div class="m-listing m-scroll"></div>
+    ${STATUS}
   </div>`;
 
 function loopRow(description, loop) {
-  const row = document.createElement("div");
+  const row = make("div");
   row.dataset.loop = loop;
   row.innerHTML = `<button type="button" class="m-button" aria-label="Move d${loop} outwards">↑</button>
     <span><b>d${loop}</b> <span class="m-faint">${description}</span></span>
@@ -31,38 +35,59 @@ function render({ model, el }) {
   el.classList.add("mlirnb");
   el.innerHTML = LAYOUT;
   const find = (selector) => el.querySelector(selector);
-  const rows = model.get("_loops").map(loopRow);
-  const tabs = [...el.querySelectorAll(".m-bar button")];
+  const ask = connect(model, el);
+  const [which, tries, submit] = [".m-which select", ".m-tries", ".m-primary"].map(find);
+  const tabs = [...el.querySelectorAll(".m-tabs button")];
+  const view = () => model.get("_view");
+  let rows = [];
 
-  function show() {
-    const { tries, chosen, tab, listing, status } = model.get("_view");
-    const slowest = Math.max(...tries.map(([, seconds]) => seconds));
-    const bars = tries.map(([label, seconds, text], number) => {
-      const bar = Object.assign(document.createElement("button"), { type: "button", ariaPressed: number === chosen });
-      bar.innerHTML = `<code>${label}</code><span><div class="m-meter" style="width:${(100 * seconds) / slowest}%"></div></span>${text}`;
-      bar.addEventListener("click", () => model.send({ chosen: number }));
-      return bar;
-    });
-    find(".m-tries").replaceChildren(...bars);
-    find(".m-status").textContent = status;
-    find(".m-listing").innerHTML = listing;
-    find(".m-bar code").textContent = model.get("pipeline");
-    for (const button of tabs) button.ariaPressed = button.textContent === tab;
+  function showLoops() {
+    rows = model.get("_ops")[which.selectedIndex].loops.map(loopRow);
+    find(".m-loops").replaceChildren(...rows);
   }
 
-  find(".m-loops").append(...rows);
-  find("form").addEventListener("submit", (event) => {
+  function followOp() {
+    if (rows.length && which.selectedIndex === model.get("op")) return;
+    which.selectedIndex = model.get("op");
+    showLoops();
+  }
+
+  function show() {
+    const hadFocus = tries.contains(document.activeElement);
+    tries.innerHTML = view().tries;
+    const bar = tries.querySelector('[aria-selected="true"]');
+    if (bar) tries.scrollTop = Math.min(Math.max(tries.scrollTop, bar.offsetTop + bar.offsetHeight - tries.clientHeight), bar.offsetTop);
+    if (hadFocus) bar.focus({ preventScroll: true });
+    find(".m-notes").textContent = view().notes;
+    find(".m-listing").innerHTML = view().listing;
+    find(".m-tabs").hidden = !bar;
+    find(".m-tabs code").textContent = model.get("pipeline");
+    for (const button of tabs) button.ariaPressed = button.textContent === view().tab;
+  }
+
+  function choose({ target }) {
+    const bar = target.closest("[data-try]");
+    if (bar) ask("show", Number(bar.dataset.try), view().tab).catch(unlessUnanswered);
+  }
+
+  which.append(...model.get("_ops").map(({ title }) => make("option", {}, title)));
+  which.addEventListener("change", showLoops);
+  find("form").addEventListener("submit", async (event) => {
     event.preventDefault();
-    model.send({
-      order: [...find(".m-loops").children].map((row) => Number(row.dataset.loop)),
-      sizes: rows.map((row) => row.querySelector("input").valueAsNumber || 0),
-      width: Number(find("select").value),
-    });
+    const order = [...find(".m-loops").children].map((row) => Number(row.dataset.loop));
+    const sizes = rows.map((row) => row.querySelector("input").valueAsNumber || 0);
+    submit.disabled = true;
+    await ask("try", which.selectedIndex, order, sizes, Number(find("[name=width]").value)).catch(unlessUnanswered);
+    submit.disabled = false;
   });
-  for (const button of tabs) button.addEventListener("click", () => model.send({ tab: button.textContent }));
+  tries.addEventListener("click", choose);
+  tries.addEventListener("keydown", (event) => event.key === "Enter" && choose(event));
+  for (const button of tabs) button.addEventListener("click", () => ask("show", view().chosen, button.textContent).catch(unlessUnanswered));
+  attachGaps(find(".m-listing"), (gap) => ask("lines", view().chosen, gap));
   model.on("change:_view", show);
+  model.on("change:op", followOp);
+  followOp();
   show();
-  return () => model.off("change:_view", show);
 }
 
-export default { render };
+export default { initialize, render };

@@ -3,144 +3,159 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cached_property
 from html import escape
 from typing import TYPE_CHECKING, Any
 
-import anywidget
 import traitlets
 
 from mlirnb.comparison import Outcome
-from mlirnb.dialects import linalg
 from mlirnb.dialects.types import show_shape
-from mlirnb.dialects.work import work_of
-from mlirnb.display import styled, stylesheet
+from mlirnb.display import diffs, styled
 from mlirnb.display.inspection import python_html
-from mlirnb.display.progress import quietly
-from mlirnb.display.steps import state_html
 from mlirnb.errors import Error, counted
 from mlirnb.rewrite.history import Weave
-from mlirnb.text import duration, shortened
+from mlirnb.text import duration
+from mlirnb.timing import schedules
 from mlirnb.timing.benchmarking import benchmark
-from mlirnb_widgets import asset
+from mlirnb.timing.schedules import Candidate, Schedule
+from mlirnb_widgets import script_of, style_of
+from mlirnb_widgets.live import LiveWidget
 
 if TYPE_CHECKING:
     from mlirnb import Module
     from mlirnb.execution.kernel import Kernel
 
-PREPARATION = "lower-tosa,linalg-generalize-named-ops"
-LONGEST_LISTING = 60_000
-
 
 @dataclass(frozen=True)
 class Try:
-    pipeline: str
-    label: str
+    schedule: Schedule
     module: Module
     kernel: Kernel
     seconds: float
 
+    @property
+    def pipeline(self) -> str:
+        return ",".join([schedules.PREPARATION, *self.schedule.pipeline])
 
-class Scheduler(anywidget.AnyWidget):
-    """Schedules the linalg op that does the most work.
+    def listing(self, tab: str) -> str:
+        if tab == "IR":
+            return diffs.state_html(Weave.of(self.module._op))
+        if tab == "Python":
+            return python_html(self.kernel.source)
+        return f'<pre class="m-python">{escape(self.kernel.llvm if tab == "LLVM" else self.kernel.asm)}</pre>'
 
-    `tries` holds each so far, and `pipeline` is the one on screen.
+
+class Scheduler(LiveWidget):
+    """Schedules one linalg op at a time, and times the whole program.
+
+    `op` is the number of that op, `tries` holds each try so far, and `pipeline` is the one on screen.
     """
 
-    _esm = asset("scheduler.js")
-    _css = stylesheet() + asset("scheduler.css")
+    _esm = script_of("scheduler")
+    _css = style_of("scheduler")
 
+    op = traitlets.CInt().tag(sync=True)
     pipeline = traitlets.Unicode().tag(sync=True)
-    _loops = traitlets.List().tag(sync=True)
+    _ops = traitlets.List().tag(sync=True)
     _view = traitlets.Dict().tag(sync=True)
 
-    def __init__(self, module: Module, arguments: Sequence[Any]) -> None:
-        generics = [op for op in module.apply(PREPARATION)._op.walk() if isinstance(op, linalg.GenericOp)]
-        if not generics:
-            raise Error("the module has no TOSA or linalg op to schedule")
-        self._number = max(range(len(generics)), key=lambda number: work_of(generics[number], 256))
-        view = linalg.Structured.of(generics[self._number])
-        loops = [
-            f"{kind.value}, {show_shape([size])}" for kind, size in zip(view.iterators, view.loop_sizes())
-        ]
-        super().__init__(
-            _loops=loops, _view={"tries": [], "chosen": None, "tab": "IR", "listing": "", "status": ""}
-        )
+    def __init__(self, module: Module, arguments: Sequence[Any], op: int | str | None) -> None:
         self._module, self._arguments = module, arguments
-        self._worker, self._expected = ThreadPoolExecutor(1), None
+        self._prepared, self._candidates = schedules.prepare(module)
         self.tries: list[Try] = []
-        self.on_msg(self._obey)
+        chosen = max(self._candidates, key=lambda found: found.work) if op is None else self._find(op)
+        super().__init__(
+            [self._try, self._show, self._lines],
+            op=chosen.number,
+            _ops=list(map(_described, self._candidates)),
+            _view={"tries": "", "chosen": None, "tab": "IR", "listing": "", "notes": ""},
+            _still=_still(chosen, "", "Run the cell to try loop orders, tile sizes and vector widths."),
+        )
+
+    def _find(self, op: int | str) -> Candidate:
+        for candidate in self._candidates:
+            if str(op) in (str(candidate.number), candidate.name):
+                return candidate
+        known = ", ".join(candidate.name for candidate in self._candidates)
+        raise Error(f"op={op} is neither the number nor the name of an op to schedule; these are {known}")
+
+    @traitlets.validate("op")
+    def _exists(self, proposal: Any) -> int:
+        return self._find(proposal.value).number
 
     @property
     def best(self) -> str:
         """The pipeline of the fastest try."""
+        if not self.tries:
+            raise Error("nothing has been tried yet: press Try")
         return min(self.tries, key=lambda found: found.seconds).pipeline
 
-    def attempt(self, order: Sequence[int], sizes: Sequence[int], width: int) -> Future[None]:
-        """Starts a try in the background.
+    @cached_property
+    def _expected(self) -> Outcome:
+        return Outcome.of(self._module.compile(), self._arguments)
 
-        `sizes` are for the loops as they first were. A `width` of 0 makes no vectors.
-        """
-        order, sizes, chosen = list(map(int, order)), list(map(int, sizes)), f"op={self._number}"
-        in_order = [sizes[loop] for loop in order if loop in range(len(sizes))]
-        passes = {
-            f"linalg-interchange{{order={','.join(map(str, order))} {chosen}}}": order != sorted(set(order)),
-            f"linalg-tile{{sizes={','.join(map(str, in_order))} {chosen}}}": any(sizes),
-            f"linalg-vectorize{{width={int(width)}}}": width,
-        }
-        label = " ".join(f"d{loop}" + f"/{size}" * bool(size) for loop, size in zip(order, in_order))
-        self._show(status="Compiling and timing…")
-        pipeline = ",".join([PREPARATION, *(text for text, is_wanted in passes.items() if is_wanted)])
-        return self._worker.submit(self._measure, pipeline, label + f", width {width}" * bool(width))
+    def attempt(self, order: Sequence[int], sizes: Sequence[int], width: int) -> None:
+        """Adds a try. `sizes` are for the loops as they first were. A `width` of 0 makes no vectors."""
+        wanted = schedules.asked_for(self._candidates[self.op], order, sizes, width)
+        module, schedule = schedules.carry_out(self._prepared, wanted)
+        kernel = module.compile()
+        if differences := self._expected.differences(Outcome.of(kernel, self._arguments)):
+            raise Error(f"this schedule gives other results: {differences[0]}")
+        seconds = benchmark({schedule.label: kernel}, *self._arguments, seconds=0.2).seconds[schedule.label]
+        self.tries.append(Try(schedule, module, kernel, seconds))
+        self._show(len(self.tries) - 1, self._view["tab"])
 
-    def _measure(self, pipeline: str, label: str) -> None:
-        try:
-            with quietly():
-                kernel = (module := self._module.apply(pipeline)).compile()
-                self._expected = self._expected or Outcome.of(self._module.compile(), self._arguments)
-                if differences := self._expected.differences(Outcome.of(kernel, self._arguments)):
-                    raise Error(f"this schedule gives other results: {differences[0]}")
-                seconds = benchmark({label: kernel}, *self._arguments, seconds=0.2).seconds[label]
-            self.tries.append(Try(pipeline, label, module, kernel, seconds))
-            self._show(chosen=len(self.tries) - 1, status="")
-        except Exception as error:  # In this thread, nobody else would see it.
-            self._show(status=str(error))
+    def _try(self, op: int, order: Sequence[int], sizes: Sequence[int], width: int) -> None:
+        self.op = op
+        self.attempt(order, sizes, width)
 
-    def _show(self, **changes: Any) -> None:
-        view: dict[str, Any] = self._view | changes
-        if view["chosen"] is not None and changes.keys() & {"chosen", "tab"}:
-            self.pipeline, view["listing"] = (
-                self.tries[view["chosen"]].pipeline,
-                _listing(self.tries[view["chosen"]], view["tab"]),
+    def _show(self, chosen: int, tab: str) -> None:
+        found, bars = self.tries[chosen], _bars(self.tries, chosen)
+        notes = " ".join(found.schedule.notes)
+        view = {"tries": bars, "chosen": chosen, "tab": tab, "listing": found.listing(tab), "notes": notes}
+        with self.hold_sync():
+            self.pipeline, self._view = found.pipeline, view
+            self._still = _still(
+                found.schedule.op, bars, f"<code>{escape(found.pipeline)}</code> {escape(notes)}"
             )
-        self._view = view | {
-            "tries": [[found.label, found.seconds, duration(found.seconds)] for found in self.tries]
-        }
 
-    def _obey(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
-        if "order" in message:
-            self.attempt(**message)
-        else:
-            self._worker.submit(self._show, **message)
+    def _lines(self, chosen: int, gap: list[list[int]]) -> str:
+        return diffs.fill_gap(Weave.of(self.tries[chosen].module._op), None, gap)
 
     def __repr__(self) -> str:
-        return f"<Scheduler for {counted(len(self._loops), 'loop')}>"
-
-    def _repr_mimebundle_(self, **options: Any) -> Any:
-        data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
-        note = "Run the cell to choose a loop order, tile sizes and a vector width, and to time them."
-        return {
-            **data,
-            "text/plain": repr(self),
-            "text/html": styled(f'<div class="m-card m-notice">{note}</div>'),
-        }, metadata
+        op = self._candidates[self.op]
+        return f"<Scheduler for the {counted(len(op.loops), 'loop')} of {op.name}, from {op.source}>"
 
 
-def _listing(found: Try, tab: str) -> str:
-    if tab == "IR":
-        return state_html(Weave.of(found.module._op))
-    if tab == "Python":
-        return python_html(shortened(found.kernel.source, LONGEST_LISTING))
-    text = found.kernel.llvm if tab == "LLVM" else found.kernel.asm
-    return f'<pre class="m-python">{escape(shortened(text, LONGEST_LISTING))}</pre>'
+def _title(op: Candidate) -> str:
+    sizes = "×".join(show_shape([loop.size]) for loop in op.loops) or "no loops"
+    return f"{op.name}, from {op.source} ({sizes})"
+
+
+def _described(op: Candidate) -> dict[str, Any]:
+    return {
+        "title": _title(op),
+        "loops": [f"{loop.iterator_type}, {show_shape([loop.size])}" for loop in op.loops],
+    }
+
+
+def _bars(tries: Sequence[Try], chosen: int) -> str:
+    slowest, rows = max(found.seconds for found in tries), []
+    has_one_op = len({found.schedule.op.number for found in tries}) == 1
+    for number, found in enumerate(tries):
+        schedule = found.schedule
+        label = schedule.label if has_one_op else f"{schedule.op.name}: {schedule.label}"
+        meter = f'<div class="m-meter" style="width:{found.seconds / slowest:.1%}"></div>'
+        rows.append(
+            f'<tr data-try="{number}" aria-selected="{str(number == chosen).lower()}" tabindex="0">'
+            f'<td class="m-left"><code>{escape(label)}</code></td><td style="width:45%">{meter}</td>'
+            f"<td>{duration(found.seconds)}</td></tr>"
+        )
+    return f"<table><tbody>{''.join(rows)}</tbody></table>"
+
+
+def _still(op: Candidate, bars: str, note: str) -> str:
+    title = f'<div class="m-bar"><span class="m-title">Schedules of</span> {escape(_title(op))}</div>'
+    return styled(f'<div class="m-card">{title}{bars}<div class="m-notice m-faint">{note}</div></div>')

@@ -5,26 +5,22 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-import anywidget
 import traitlets
 
-from mlirnb.display import steps, stylesheet
-from mlirnb.display.scenes import MARGIN, Scenes
+from mlirnb.display.scenes import Scenes
 from mlirnb.errors import counted
-from mlirnb_widgets import asset
+from mlirnb_widgets import script_of, style_of
+from mlirnb_widgets.live import LiveWidget
 
 if TYPE_CHECKING:
     from mlirnb import Step, Trace
 
-QUESTIONS = ("labels", "story", "values", "source", "statistics", "check")
-WIDEST_MARGIN = 400
 
-
-class Stepper(anywidget.AnyWidget):
+class Stepper(LiveWidget):
     """Shows one step of a trace. `index` is its number: read it, set it, or observe it."""
 
-    _esm = asset("stepper.js")
-    _css = stylesheet() + asset("stepper.css")
+    _esm = script_of("panel", "stepper")
+    _css = style_of("stepper")
 
     index = traitlets.CInt(0).tag(sync=True)
     _outline = traitlets.Dict().tag(sync=True)
@@ -33,12 +29,26 @@ class Stepper(anywidget.AnyWidget):
     _filter = traitlets.Dict().tag(sync=True)
 
     def __init__(self, trace: Trace) -> None:
-        self._trace, self._scenes, self._margin = trace, Scenes(trace), MARGIN
-        scenes, index = self._scenes, trace._start_index
+        self._trace = trace
+        self._scenes = scenes = Scenes(trace)
+        index = trace._start_index
         super().__init__(
-            _outline=scenes.outline(), index=index, _frame=scenes.frame(index), _verdict=scenes.verdict()
+            [
+                self._move,
+                scenes.lines,
+                scenes.labels,
+                scenes.story,
+                scenes.values,
+                scenes.source,
+                scenes.statistics,
+                scenes.check,
+            ],
+            _outline=scenes.outline(),
+            index=index,
+            _frame=scenes.frame(index),
+            _verdict=scenes.verdict(),
+            _still=scenes.still(index),
         )
-        self.on_msg(self._answer)
 
     @property
     def step(self) -> Step:
@@ -61,31 +71,22 @@ class Stepper(anywidget.AnyWidget):
         self._verdict = self._scenes.verdict()
         if self._verdict["step"] is not None:
             self.index = self._verdict["step"]
+        self._still = self._scenes.still(self.index)
+
+    def _move(self, index: int) -> None:
+        self.index = index
+        self._show()  # The last move may have been interrupted before its frame was made.
 
     @traitlets.validate("index")
     def _within_trace(self, proposal: Any) -> int:
         return self._trace[proposal.value].index if len(self._trace) or proposal.value else 0
 
     @traitlets.observe("index")
-    def _show(self, change: Any) -> None:
-        self._frame, self._margin = self._scenes.frame(change.new), MARGIN
-
-    def _answer(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
-        if message["question"] == "more":
-            self._margin = min(4 * self._margin, WIDEST_MARGIN)
-            self._frame = self._scenes.frame(self.index, self._margin)
-        elif message["question"] in QUESTIONS:
-            self.send(
-                {
-                    "id": message["id"],
-                    "answer": getattr(self._scenes, message["question"])(*message["details"]),
-                }
-            )
+    def _show(self, _: Any = None) -> None:
+        if self._frame.get("index") != self.index:
+            frame, still = self._scenes.frame(self.index), self._scenes.still(self.index)
+            with self.hold_sync():
+                self._frame, self._still = frame, still
 
     def __repr__(self) -> str:
         return f"<Stepper over {counted(len(self._trace), 'step')}>"
-
-    def _repr_mimebundle_(self, **options: Any) -> Any:
-        data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
-        static = steps.static_trace(self._trace._recording, self.index)
-        return {**data, "text/plain": repr(self._trace), "text/html": static}, metadata
