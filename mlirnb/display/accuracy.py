@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 RAMP = ((91, 143, 214), (240, 200, 80), (240, 120, 30), (215, 35, 50))
 """From the least error to the greatest. There is no green, since no error here was judged to be fine."""
-MOST_ROWS, MOST_LABELS = 400, 48
+MOST_ROWS = 400
 
 
 def error(relative: float) -> str:
@@ -111,11 +111,18 @@ def plot(errors: Errors, axes: Axes | None) -> Axes:
     """Lines follow the flow of data. Zero and infinity have no place on the scale, so they lie on its edges."""
     from matplotlib.collections import LineCollection
 
+    from mlirnb.display.ticks import label_places, number_log_axis
+
     scale, rows, values = Scale.of(errors), {row.name: row for row in errors}, errors._values
-    caveat = f"{len(errors.unmatched):,} of {len(values):,} values were not matched, and have no point. "
-    caveat *= bool(errors.unmatched)
-    caveat += "Integers were read with fitted scales." * any(row.fitted for row in errors)
-    axes = timings.plain_axes(axes, 4.2, caveat)
+    caveats = []
+    if errors.unmatched:
+        caveats.append(
+            f"{len(errors.unmatched):,} of {len(values):,} values were not matched, and have no point."
+        )
+    if any(row.fitted for row in errors):
+        caveats.append("Integers were read with fitted scales.")
+    legend = timings.legend_place(axes)
+    axes = timings.plain_axes(axes, 4.2, "\n".join(caveats))
     points = [(place, rows[value.name].error) for place, value in enumerate(values) if value.name in rows]
     bottom, top = scale.low / 1.5, scale.high * 1.5
     if inside := [point for point in points if 0 < point[1] < inf]:
@@ -128,12 +135,11 @@ def plot(errors: Errors, axes: Axes | None) -> Axes:
         if places := [x for x, y in points if y == value]:
             look = {"color": scale.colour(value), "clip_on": False, "zorder": 3, "label": label}
             axes.plot(places, [edge] * len(places), marker, **look)
-            axes.legend(frameon=False, fontsize=8)
-    ticks: list[int] = []
-    for place, _ in points:
-        ticks += [place] * (not ticks or place - ticks[-1] >= len(values) / MOST_LABELS)
-    labels = [shortened(f"{values[i].name} {values[i].op.rpartition('.')[2]}", 22) for i in ticks]
-    axes.set_xticks(ticks, labels, rotation=90, fontsize=8, parse_math=False)
+            axes.legend(fontsize=8, **legend)
     axes.set(yscale="log", ylim=(bottom, top), xlim=(-1, len(values)), ylabel="relative error")
+    axes.tick_params(axis="x", labelsize=8)
+    labels = {x: shortened(f"{values[x].name} {values[x].op.rpartition('.')[2]}", 22) for x, _ in points}
+    label_places(axes.xaxis, labels, turned=True)
+    number_log_axis(axes.yaxis, error)
     axes.grid(axis="y", alpha=0.25)
     return axes

@@ -1,9 +1,9 @@
-"""Plots of timings."""
+"""Plots of timings. Sizes are in inches."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from textwrap import fill
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from textwrap import wrap
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -12,19 +12,54 @@ if TYPE_CHECKING:
 Point = tuple[Any, float, float, float]
 """A label or a position, a median, and the ends of the middle half."""
 
+WIDTH, LINE, CHARACTER = 7.5, 0.17, 0.085
+"""Of a figure, and of a label's text."""
+CAVEAT_LINE, CAVEAT_CHARACTER, MOST_CAVEAT_LINES = 0.14, 0.062, 16
+BEST, OTHER, DECLINED = "#2da44e", "#5b8fd6", "#a8b0b9"
+MARKERS = "os^Dv"
+
 
 def times(ratio: float) -> str:
-    return f"{ratio:.{0 if ratio >= 100 else 1 if ratio >= 10 else 2}f}×" if ratio >= 0.1 else f"{ratio:.2g}×"
+    if ratio < 0.1:
+        return f"{ratio:.2g}×"
+    return f"{ratio:,.{0 if ratio >= 100 else 1 if ratio >= 10 else 2}f}×"
 
 
-def plain_axes(axes: Axes | None, height: float, caveat: str) -> Axes:
+def rate(gflops: float) -> str:
+    return f"{gflops:.3g}" if gflops < 999 else f"{gflops:,.0f}"
+
+
+def _wrapped(text: str, width: int, most_lines: int) -> str:
+    """What does not fit is taken from the middle, since the labels of a sweep often differ only at their end."""
+    lines = [
+        line for paragraph in text.splitlines() for line in wrap(paragraph, width, break_on_hyphens=False)
+    ]
+    if len(lines) > most_lines:
+        lines[most_lines - 2 : -1] = [lines[most_lines - 2] + " …"]
+    return "\n".join(lines)
+
+
+def plain_axes(axes: Axes | None, height: float, caveat: str, margin: float = 0.9) -> Axes:
+    """`margin` is the width that labels will take from the plot, and so from the caveat above it."""
+    room = (WIDTH if axes is None else axes.bbox.width / axes.figure.dpi) - margin
+    caveat = _wrapped(caveat, max(int(room / CAVEAT_CHARACTER), 24), MOST_CAVEAT_LINES)
     if axes is None:
         from matplotlib import pyplot
 
-        _, axes = pyplot.subplots(figsize=(7.5, height + 0.2 * bool(caveat)), layout="constrained")
+        height += CAVEAT_LINE * len(caveat.splitlines())
+        _, axes = pyplot.subplots(figsize=(WIDTH, height), layout="constrained")
     axes.spines[["top", "right"]].set_visible(False)
-    axes.set_title(fill(caveat, 100), loc="left", fontsize=8, color="gray", parse_math=False)
+    axes.set_title(caveat, loc="left", fontsize=8, alpha=0.75, parse_math=False)
     return axes
+
+
+def legend_place(axes: Axes | None) -> dict[str, Any]:
+    """Beside the plot, where no line crosses it. Beside axes that the caller made, there may be no room."""
+    return {"loc": "upper left", "bbox_to_anchor": (1, 1), "frameon": False} if axes is None else {}
+
+
+def _longest_line(texts: Iterable[str]) -> int:
+    return max((len(line) for text in texts for line in text.splitlines()), default=0)
 
 
 def bars(
@@ -34,20 +69,42 @@ def bars(
     best: Callable[[Iterable[float]], float],
     caveat: str,
     axes: Axes | None,
+    declined: Collection[str] = (),
 ) -> Axes:
-    axes, (labels, medians, _, highs) = plain_axes(axes, 1 + 0.36 * len(points), caveat), zip(*points)
-    errors = list(zip(*((median - low, high - median) for _, median, low, high in points)))
-    colours = ["#2da44e" if median == best(medians) else "#5b8fd6" for median in medians]
-    drawn = axes.barh(
-        range(len(labels)), medians, 0.62, xerr=errors, color=colours, error_kw={"elinewidth": 1}
+    """The numbers have a column between the labels and the bars, where no whisker is."""
+    from matplotlib import rcParams
+
+    from mlirnb.display.ticks import WideTicks
+
+    names, medians, _, highs = zip(*points)
+    labels = [_wrapped(f"{name} (declined)" if name in declined else name, 36, 5) for name in names]
+    numbers, winner, rows = list(map(show, medians)), best(medians), range(len(points))
+    lines = max(label.count("\n") + 1 for label in labels)
+    margin = CHARACTER * (_longest_line(labels) + _longest_line(numbers)) + 0.4
+    height = 0.8 + len(rows) * (LINE * lines + (0.17 if len(rows) <= 12 else 0.07))
+    axes = plain_axes(axes, height, caveat, margin)
+    # In axes that the caller made, the rows may be too low for the usual font.
+    size = min(rcParams["font.size"], 72 * axes.bbox.height / axes.figure.dpi / len(rows) / lines / 1.25)
+    axes.barh(
+        rows,
+        medians,
+        0.62,
+        xerr=list(zip(*((median - low, high - median) for _, median, low, high in points))),
+        color=[
+            DECLINED if x in declined else BEST if median == winner else OTHER for x, median, *_ in points
+        ],
+        error_kw={"elinewidth": 1, "ecolor": rcParams["text.color"]},
     )
-    axes.bar_label(drawn, list(map(show, medians)), padding=5)
-    axes.set_yticks(range(len(labels)), labels, parse_math=False)
-    axes.set_xlabel(f"{meaning}: median and middle half", parse_math=False)
-    axes.set(xlim=(0, max(highs) * 1.16), ylim=(len(labels) - 0.5, -0.5))
+    column: Any = {"xycoords": ("axes fraction", "data"), "xytext": (-5, 0), "textcoords": "offset points"}
+    for row, number, median in zip(rows, numbers, medians):
+        weight = "bold" if median == winner else "normal"
+        axes.annotate(number, (0, row), ha="right", va="center_baseline", size=size, weight=weight, **column)
+    axes.set_yticks(rows, labels, parse_math=False, fontsize=size)
+    axes.tick_params(axis="y", length=0, pad=size * (0.7 * _longest_line(numbers) + 1.2))
+    axes.set_xlabel(_wrapped(f"{meaning}: median and middle half", 48, 3), parse_math=False)
+    axes.set(xlim=(0, max(highs) * 1.04), ylim=(len(rows) - 0.5, -0.5))
+    axes.xaxis.set_major_locator(WideTicks())
     axes.xaxis.set_major_formatter(lambda value, _: show(value) if value else "0")
-    axes.locator_params(axis="x", nbins=5)
-    axes.tick_params(axis="y", length=0)
     return axes
 
 
@@ -59,14 +116,25 @@ def curves(
     axes: Axes | None,
 ) -> Axes:
     """Over sizes, on logarithmic scales."""
-    axes = plain_axes(axes, 3.4, caveat)
-    for label, points in lines.items():
-        sizes, medians, lows, highs = zip(*points)
-        (line,) = axes.loglog(sizes, medians, "o-", markersize=4, label=label.replace("$", r"\$"))
-        axes.fill_between(sizes, lows, highs, color=line.get_color(), alpha=0.2, linewidth=0)
-        axes.set_xticks(sizes, [f"{size:,}" for size in sizes])
-    axes.set(xlabel="size", ylabel=meaning)
-    axes.yaxis.set_major_formatter(lambda value, _: show(value))
-    axes.minorticks_off()
-    axes.legend(frameon=False)
+    from mlirnb.display.ticks import label_places, number_log_axis
+
+    labels = [_wrapped(label, 24, 3).replace("$", r"\$") for label in lines]
+    place = legend_place(axes)
+    legend_height = sum(LINE * (label.count("\n") + 1.5) for label in labels)
+    margin = CHARACTER * _longest_line(labels) + 1.6 if place else 0
+    axes = plain_axes(axes, max(3.4, legend_height + 0.7), caveat, margin)
+    drawn = []
+    for number, points in enumerate(lines.values()):
+        sizes, medians, lows, highs = zip(*sorted(points))
+        marker = MARKERS[number // 10 % len(MARKERS)]  # The colours repeat after ten.
+        drawn += axes.plot(sizes, medians, marker=marker, markersize=4, label=labels[number])
+        axes.fill_between(sizes, lows, highs, color=drawn[-1].get_color(), alpha=0.2, linewidth=0)
+    ticks = {size: f"{size:,}" for points in lines.values() for size, *_ in points}
+    has_ratios = len(ticks) > 1 and min(ticks) > 0
+    axes.set(xscale="log" if has_ratios else "linear", yscale="log", xlabel="size", ylabel=meaning)
+    label_places(axes.xaxis, ticks)
+    number_log_axis(axes.yaxis, show)
+    axes.autoscale_view()
+    axes.grid(axis="y", alpha=0.25)
+    axes.legend(drawn, labels, **place)
     return axes
