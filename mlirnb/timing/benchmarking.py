@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from time import perf_counter
 from typing import Any
@@ -23,9 +24,14 @@ TURN_SECONDS = 0.005
 Contenders = Mapping[str, Module | Callable[..., Any]]
 
 
-class _Contender:
-    def __init__(self, function: Callable[..., Any], arguments: Sequence[Any]) -> None:
+class Contender:
+    def __init__(self, function: Module | Callable[..., Any], arguments: Sequence[Any]) -> None:
         """Makes a first call, untimed, which also lets a just-in-time compiler do its work."""
+        self.compile_seconds: float | None = None
+        if isinstance(function, Module):
+            start = perf_counter()
+            function = function.compile()
+            self.compile_seconds = perf_counter() - start
         self._function, self._originals = function, arguments
         outcome = Outcome.of(function, arguments)
         # NumPy's `out=` functions return the buffer that they wrote, where a kernel returns nothing.
@@ -51,7 +57,7 @@ class _Contender:
                 return
 
 
-def _require_agreement(contenders: dict[str, _Contender], tolerance: float | None) -> None:
+def require_agreement(contenders: dict[str, Contender], tolerance: float | None) -> None:
     outcomes = {label: contender.outcome for label, contender in contenders.items()}
     if all(contender.only_writes for contender in contenders.values()):
         outcomes = {label: replace(outcome, results=[]) for label, outcome in outcomes.items()}
@@ -63,6 +69,30 @@ def _require_agreement(contenders: dict[str, _Contender], tolerance: float | Non
     ]
     if complaints:
         raise Error("\n".join(complaints))
+
+
+@contextmanager
+def _naming(label: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        error.add_note(f"This was the contender {label!r}.")
+        raise
+
+
+def take_turns(
+    contenders: dict[str, Contender], seconds: float, flops: float | None, progress: Progress
+) -> Report:
+    """The second half of the progress bar, after the contenders were prepared."""
+    start, rounds, order = perf_counter(), 0, list(contenders)
+    while (done := min(rounds / FEWEST_ROUNDS, (perf_counter() - start) / max(seconds, 1e-9))) < 1:
+        progress.update("timing", (1 + done) / 2)
+        for label in order:
+            with _naming(label):
+                contenders[label].take_turn()
+        rounds, order = rounds + 1, [*order[1:], order[0]]
+    compiled = {label: x.compile_seconds for label, x in contenders.items() if x.compile_seconds is not None}
+    return Report({label: x.times for label, x in contenders.items()}, compiled, flops)
 
 
 def benchmark(
@@ -81,27 +111,13 @@ def benchmark(
         raise Error(
             "benchmark needs a dictionary from labels to modules or functions, with at least one entry"
         )
-    ready: dict[str, _Contender] = {}
-    compile_seconds: dict[str, float] = {}
+    ready: dict[str, Contender] = {}
     with Progress() as progress:
         for label, contender in ((str(label), contender) for label, contender in contenders.items()):
             progress.update(f"preparing {label}", len(ready) / len(contenders) / 2)
             if not isinstance(contender, Module) and not callable(contender):
                 raise Error(f"{label!r} is a {type(contender).__name__}, not a Module or a function")
-            try:
-                start = perf_counter()
-                if isinstance(contender, Module):
-                    contender = contender.compile()
-                    compile_seconds[label] = perf_counter() - start
-                ready[label] = _Contender(contender, args)
-            except Exception as error:
-                error.add_note(f"This was the contender {label!r}.")
-                raise
-        _require_agreement(ready, tolerance)
-        start, rounds, order = perf_counter(), 0, list(ready.values())
-        while (done := min(rounds / FEWEST_ROUNDS, (perf_counter() - start) / max(seconds, 1e-9))) < 1:
-            progress.update("timing", (1 + done) / 2)
-            for contender in order:
-                contender.take_turn()
-            rounds, order = rounds + 1, [*order[1:], order[0]]
-    return Report({label: contender.times for label, contender in ready.items()}, compile_seconds, flops)
+            with _naming(label):
+                ready[label] = Contender(contender, args)
+        require_agreement(ready, tolerance)
+        return take_turns(ready, seconds, flops, progress)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -12,8 +12,9 @@ import numpy as np
 
 from mlirnb.display import timings
 from mlirnb.display.tables import Table
-from mlirnb.errors import Error, suggestion
+from mlirnb.errors import Error, counted, suggestion
 from mlirnb.text import duration
+from mlirnb.timing.failures import remarks
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -51,6 +52,10 @@ class Report:
     """The floating-point operations in one call."""
     pipelines: dict[str, str] = field(default_factory=dict)
     """For a sweep, the pipeline behind each label."""
+    failures: dict[str, str] = field(default_factory=dict)
+    """For a sweep, why each label that was not timed was left out."""
+    declined: dict[str, str] = field(default_factory=dict)
+    """For a sweep, the labels that were timed although a pass with their value changed nothing, and why."""
 
     @cached_property
     def seconds(self) -> dict[str, float]:
@@ -79,9 +84,12 @@ class Report:
 
     @property
     def caveat(self) -> str:
-        pairs = [f"{a} from {b}" for a, b in self.too_noisy]
-        more = f", and {len(pairs) - 3} more pairs" * (len(pairs) > 3)
-        return f"The machine was too noisy to tell {', '.join(pairs[:3])}{more}." if pairs else ""
+        """What the numbers do not show, a line each."""
+        lines = [*remarks(self.failures, "Not timed"), *remarks(self.declined, "Timed without a pass")]
+        if pairs := [f"{a} from {b}" for a, b in self.too_noisy]:
+            more = f", and {counted(len(pairs) - 3, 'more pair')}" if len(pairs) > 3 else ""
+            lines.append(f"The machine was too noisy to tell {', '.join(pairs[:3])}{more}.")
+        return "\n".join(lines)
 
     @property
     def table(self) -> Table[Timing]:
@@ -106,13 +114,15 @@ class Report:
         }
         return Table(
             rows,
-            columns | {"GFLOP/s": "{:.3g}".format, "compile": duration, "calls": "{:,}".format},
+            columns | {"GFLOP/s": timings.rate, "compile": duration, "calls": "{:,}".format},
             self.caveat,
             1,
         )
 
     def speedups(self, baseline: str) -> Table[Speedup]:
         """How many times as fast as `baseline` each contender is, and the range that the quartiles leave."""
+        if baseline in self.failures:
+            raise Error(f"{baseline!r} was not timed: {self.failures[baseline]}")
         if baseline not in self.seconds:
             raise Error(f"there is no contender {baseline!r}{suggestion(baseline, self.seconds)}")
         median, (quick, slow) = self.seconds[baseline], self.spread[baseline]
@@ -128,18 +138,15 @@ class Report:
 
     def plot(self, axes: Axes | None = None, *, baseline: str | None = None) -> Axes:
         """Times as bars; or speed-ups over a `baseline`; or GFLOP/s, if the benchmark was given `flops`."""
+        bars = partial(timings.bars, caveat=self.caveat, axes=axes, declined=self.declined)
         if baseline is not None:
-            return timings.bars(
-                self.speedups(baseline), timings.times, f"speed-up over {baseline}", max, self.caveat, axes
-            )
+            return bars(self.speedups(baseline), timings.times, f"speed-up over {baseline}", max)
         if self.flops:
             rates: list[Any] = [
                 (row.label, *(self.flops / t / 1e9 for t in (row[1], row[3], row[2]))) for row in self.table
             ]
-            return timings.bars(rates, "{:.3g}".format, "GFLOP/s", max, self.caveat, axes)
-        return timings.bars(
-            [row[:4] for row in self.table], duration, "time per call", min, self.caveat, axes
-        )
+            return bars(rates, timings.rate, "GFLOP/s", max)
+        return bars([row[:4] for row in self.table], duration, "time per call", min)
 
     def __repr__(self) -> str:
         return repr(self.table)

@@ -3,27 +3,28 @@
 from __future__ import annotations
 
 import os
-import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import product
+from dataclasses import dataclass, field, replace
+from traceback import clear_frames
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from mlirnb.comparison import Outcome
 from mlirnb.display import timings
 from mlirnb.display.progress import Progress, quietly
 from mlirnb.display.tables import Table
-from mlirnb.errors import Error
+from mlirnb.errors import Error, RunError
 from mlirnb.module import Module
 from mlirnb.text import duration
-from mlirnb.timing.benchmarking import Contenders, benchmark
+from mlirnb.timing.benchmarking import Contender, Contenders, benchmark, require_agreement, take_turns
+from mlirnb.timing.failures import nothing_timed, reason_of, remarks
 from mlirnb.timing.report import Report
+from mlirnb.timing.templates import choices, filled, idle_passes
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from mlirnb.trace import Trace
-
-PLACEHOLDER = re.compile(r"\$(?:(\w+)|\{(\w+)\})")
 
 
 class SizedTiming(NamedTuple):
@@ -39,6 +40,8 @@ class SizedTiming(NamedTuple):
 class Scaling:
     reports: dict[int, Report]
     """By size."""
+    failures: dict[int, str] = field(default_factory=dict)
+    """Why each size that has no report was left out."""
 
     @property
     def table(self) -> Table[SizedTiming]:
@@ -47,25 +50,27 @@ class Scaling:
             for size, report in self.reports.items()
             for row in report.table
         )
-        noisy = [f"{size:,}" for size, report in self.reports.items() if report.too_noisy]
-        caveat = (
-            f"The machine was too noisy to tell some contenders apart at size {', '.join(noisy)}."
-            * bool(noisy)
-        )
+        lines = list(remarks({f"size {size:,}": why for size, why in self.failures.items()}, "Not timed"))
+        if noisy := [f"{size:,}" for size, report in self.reports.items() if report.too_noisy]:
+            lines.append(
+                f"The machine was too noisy to tell some contenders apart at size {', '.join(noisy)}."
+            )
         columns = {"size": "{:,}".format, "": str, "median": duration, "from": duration, "to": duration}
-        return Table(rows, columns | {"GFLOP/s": "{:.3g}".format}, caveat)
+        return Table(rows, columns | {"GFLOP/s": timings.rate}, "\n".join(lines))
 
     def to_csv(self, path: str | os.PathLike[str] | None = None) -> str:
         return self.table.to_csv(path)
 
     def plot(self, axes: Axes | None = None) -> Axes:
         """Time over size, or GFLOP/s if the study was given `flops`."""
-        lines: dict[str, list[Any]] = {}
-        for size, label, *seconds, rate in (table := self.table):
-            lines.setdefault(label, []).append(
-                (size, *(rate * seconds[0] / t if rate else t for t in seconds))
-            )  # pyright: ignore
-        show, meaning = ("{:g}".format, "GFLOP/s") if table[0].gflops else (duration, "time per call")
+        table, lines = self.table, defaultdict[str, list[Any]](list)
+        has_rates = any(row.gflops for row in table)
+        for size, label, median, quick, slow, rate in table:
+            if not has_rates:
+                lines[label].append((size, median, quick, slow))
+            elif rate:  # A log scale has no place for a size with no work.
+                lines[label].append((size, rate, rate * median / slow, rate * median / quick))
+        show, meaning = (timings.rate, "GFLOP/s") if has_rates else (duration, "time per call")
         return timings.curves(lines, show, meaning, table.note, axes)
 
     def __repr__(self) -> str:
@@ -82,18 +87,36 @@ def scaling(
     flops: Callable[[int], float] | None = None,
     seconds: float = 0.3,
 ) -> Scaling:
-    """A benchmark at each size. `setup(size)` gives the contenders and their arguments."""
+    """A benchmark at each size. `setup(size)` gives the contenders and their arguments.
+
+    A size that fails is named in the result, and the others are still timed.
+    """
     if not (sizes := list(sizes)):
         raise Error("scaling needs at least one size")
-    reports = {}
+    reports: dict[int, Report] = {}
+    errors: dict[int, Exception] = {}
     with Progress() as progress, quietly():
-        for size in sizes:
-            progress.update(f"size {size:,}", len(reports) / len(sizes))
-            contenders, arguments = setup(size)
-            reports[size] = benchmark(
-                contenders, *arguments, seconds=seconds, flops=flops(size) if flops else None
-            )
-    return Scaling(reports)
+        for done, size in enumerate(sizes):
+            progress.update(f"size {size:,}", done / len(sizes))
+            try:
+                contenders, arguments = setup(size)
+                reports[size] = benchmark(
+                    contenders, *arguments, seconds=seconds, flops=flops(size) if flops else None
+                )
+            except Exception as error:
+                clear_frames(error.__traceback__)  # They may hold the arrays that were too large.
+                errors[size] = error
+    if not reports:
+        raise nothing_timed({f"size {size:,}": error for size, error in errors.items()}) from errors[sizes[0]]
+    return Scaling(reports, {size: reason_of(error) for size, error in errors.items()})
+
+
+def _unscheduled(module: Module, args: Sequence[Any]) -> Outcome | None:
+    """`None` if it does not run. A pipeline may still lower it to something that does."""
+    try:
+        return Outcome.of(module.run, args)
+    except RunError:
+        return None
 
 
 def sweep(
@@ -102,22 +125,40 @@ def sweep(
     grid: Mapping[str, Iterable[Any]],
     *args: Any,
     seconds: float = 1.0,
+    tolerance: float | None = None,
     flops: float | None = None,
 ) -> Report:
-    """Benchmarks `template` with each `$name` in it set to every value that `grid` has for it."""
-    names = {plain or braced for plain, braced in PLACEHOLDER.findall(template)}
-    if names != grid.keys() or not names:
-        raise Error(f"the template has the placeholders {sorted(names)}, but the grid has {sorted(grid)}")
-    spelt = (
-        [",".join(map(str, x)) if isinstance(x, tuple | list) else str(x) for x in values]
-        for values in grid.values()
-    )
-    pipelines = {}
-    for chosen in (dict(zip(grid, values)) for values in product(*spelt)):
-        label = " ".join(f"{name}={value}" for name, value in chosen.items())
-        pipelines[label] = PLACEHOLDER.sub(lambda name, own=chosen: own[name[1] or name[2]], template)
-    contenders = {label: module.apply(pipeline) for label, pipeline in pipelines.items()}
-    return replace(benchmark(contenders, *args, seconds=seconds, flops=flops), pipelines=pipelines)
+    """Benchmarks `template` with each `$name` in it set to every value that `grid` has for it.
+
+    A value that fails, or gives other results than `module`, is not timed. The report's `failures` say why.
+    """
+    chosen = choices(template, grid)
+    pipelines = {label: filled(template, choice) for label, choice in chosen.items()}
+    ready: dict[str, Contender] = {}
+    errors: dict[str, Exception] = {}
+    declined: dict[str, str] = {}
+    with Progress() as progress:
+        expected = _unscheduled(module, args)
+        for done, (label, pipeline) in enumerate(pipelines.items()):
+            progress.update(f"preparing {label}", done / len(pipelines) / 2)
+            try:
+                trace = module.trace(pipeline)
+                contender = Contender(trace.result, args)
+                if expected and (differences := expected.differences(contender.outcome, tolerance)):
+                    raise Error(f"it disagrees with the unscheduled module: {differences[0]}")
+            except Exception as error:
+                errors[label] = error
+                continue
+            ready[label] = contender
+            if idle := "; ".join(idle_passes(template, chosen[label], trace)):
+                declined[label] = idle
+        if not ready:
+            raise nothing_timed(errors)
+        if expected is None:
+            require_agreement(ready, tolerance)
+        report = take_turns(ready, seconds, flops, progress)
+    failures = {label: reason_of(error) for label, error in errors.items()}
+    return replace(report, pipelines=pipelines, failures=failures, declined=declined)
 
 
 def along(trace: Trace, args: Sequence[Any], seconds: float, flops: float | None) -> Report:
