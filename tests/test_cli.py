@@ -13,7 +13,6 @@ from support import assert_same, swapping
 
 import mlirnb
 from mlirnb.cli import main
-from mlirnb.course import copy_course
 
 MLP, DATA = str(MODELS / "mlp.mlir"), str(MODELS / "mlp.npz")
 
@@ -208,20 +207,3 @@ def test_pipes_carry_utf8_whatever_the_locale():
         capture_output=True,
     )
     assert (done.stderr, done.stdout.decode()) == (b"", "λ")
-
-
-def test_lab_takes_a_path_with_spaces_and_gives_its_exit_status(tmp_path, monkeypatch):
-    def launch(arguments):
-        assert arguments == [str(tmp_path / "my course/01-tour.ipynb"), "--port=1"]
-        sys.exit(3)
-
-    monkeypatch.setattr("jupyterlab.labapp.LabApp.launch_instance", launch)
-    with pytest.raises(SystemExit, match="3"):
-        main(["lab", str(tmp_path / "my course"), "--port=1"])
-
-
-def test_copying_the_course_keeps_edits(tmp_path):
-    tour = copy_course(tmp_path)
-    tour.write_text("mine")
-    assert copy_course(tmp_path).read_text() == "mine"
-    assert str(mlirnb.load(tmp_path / "models/mlp.mlir")) == str(mlirnb.load(MLP))

@@ -15,6 +15,7 @@ from mlirnb.cli.verdicts import with_options
 from mlirnb.errors import Error
 
 INPUTS = "an .npz file that holds the arguments as in0, in1…"
+FOLDER = "where to keep your copy, if not the one that you are in or mlirnb-notebooks"
 
 
 def _number(kind: type, is_allowed: Callable[[Any], bool], wanted: str) -> Callable[[str], Any]:
@@ -59,14 +60,19 @@ def _parser() -> argparse.ArgumentParser:
         added.add_argument("-o", "--output", type=Path, help=output)
         return added
 
-    lab = command(
-        "lab", commands.lab, "open the course in JupyterLab; options such as --port=8890 are passed on to it"
+    # Only JupyterLab knows which of its options take a value, so `lab` finds its own path among them.
+    lab = command("lab", commands.lab, "open the course, or a notebook, in JupyterLab")
+    lab.usage = "%(prog)s [DIR | NOTEBOOK] [OPTION ...]"
+    lab.epilog = f"DIR is {FOLDER}. Options such as --port 8890 go to JupyterLab, and --help-all lists them."
+    course = command("course", commands.course, "copy or update the course, never over your edits")
+    course.add_argument("folder", metavar="DIR", nargs="?", type=Path, help=FOLDER)
+    course.add_argument(
+        "--reset",
+        metavar="NOTEBOOK",
+        action="append",
+        default=[],
+        help="get a fresh copy of this file, and keep yours beside it",
     )
-    course = command("course", commands.course, "copy the course, never over your edits")
-    for copying in (lab, course):
-        copying.add_argument(
-            "folder", nargs="?", type=Path, default=Path("mlirnb-notebooks"), help="where to keep your copy"
-        )
     on_a_file("opt", commands.opt, "apply passes and print the result", "write here instead of printing")
     trace = on_a_file(
         "trace", commands.trace, "save every step as one HTML page", "the page, if not FILE's name with .html"

@@ -8,7 +8,6 @@ from typing import Any
 
 import mlirnb
 from mlirnb.cli import verdicts
-from mlirnb.course import copy_course
 from mlirnb.dialects.elements import Array
 from mlirnb.errors import Error
 from mlirnb.execution import npz
@@ -91,11 +90,12 @@ def run(options: Namespace) -> None:
 
 
 def lab(options: Namespace) -> None:
-    from jupyterlab.labapp import LabApp
+    from mlirnb.cli.lab import launch  # Jupyter is slow to load, and the commands above do without it.
 
-    # In this process, so that Ctrl-C and the exit status are JupyterLab's own on every system.
-    LabApp.launch_instance([str(copy_course(options.folder)), *options.passed_on])
+    launch(options.passed_on, options.parser)
 
 
 def course(options: Namespace) -> None:
-    print(copy_course(options.folder))
+    from mlirnb.cli.course import copy
+
+    copy(options.folder, options.reset)
