@@ -66,5 +66,6 @@ def rng():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def private_cache(tmp_path_factory):
-    os.environ["MLIRNB_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
+def private_folders(tmp_path_factory):
+    for name in ("MLIRNB_CACHE_DIR", "JUPYTER_DATA_DIR", "JUPYTER_CONFIG_DIR"):
+        os.environ[name] = str(tmp_path_factory.mktemp(name.lower()))

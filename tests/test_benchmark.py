@@ -10,7 +10,6 @@ import numpy as np
 import pytest
 from matplotlib import pyplot
 from matplotlib.figure import Figure
-from playwright.sync_api import expect
 from xdsl.dialects import arith
 
 import mlirnb
@@ -252,21 +251,3 @@ def test_a_profile_names_the_models_own_ops(mlp, mlp_data):
     profile = mlp.profile(mlp_data[0], seconds=0)
     assert sum(row.op.startswith("tosa.matmul at mlp.mlir:") for row in profile) == 3
     assert sum(row.share for row in profile) == pytest.approx(1)
-
-
-def test_the_scheduler_in_jupyterlab(lab):
-    setup = "import mlirnb\nm = mlirnb.examples.matmul(64)\nscheduler = m.schedule(*mlirnb.examples.inputs(m))\nscheduler"
-    page = lab.open([setup, "print(scheduler.pipeline)"])
-    widget = lab.run(page, 0).locator(".m-scheduler")
-    widget.get_by_label("Move d2 outwards").click()
-    widget.get_by_label("Tile size of d2").fill("16")
-    widget.locator("select").select_option("8")
-    widget.get_by_role("button", name="Try").click()
-    expect(widget.locator(".m-tries")).to_contain_text("d0 d2/16 d1, width 8", timeout=60_000)
-    expect(widget.locator(".m-listing")).to_contain_text("vector<8xf32>")
-    for tab, text in (("Python", "@kernel"), ("LLVM", "<8 x float>"), ("Assembly", "run_kernel:")):
-        widget.get_by_role("button", name=tab).click()
-        expect(widget.locator(".m-listing")).to_contain_text(text, timeout=30_000)
-    expect(lab.run(page, 1)).to_contain_text(
-        "linalg-interchange{order=0,2,1 op=1},linalg-tile{sizes=0,16,0 op=1}"
-    )

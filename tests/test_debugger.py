@@ -197,7 +197,10 @@ def test_exploring(lab, page):
     explorer = lab.run(page, 2).locator(".m-explorer")
     explorer.locator(".m-choices button", has_text="tosa.erf").first.click()
     expect(explorer.locator(".m-row.m-added", has_text="math.erf")).to_be_visible()
-    for action, applied in (("Apply", "1"), ("Apply", "2"), ("Undo", "1")):
+    explorer.get_by_role("button", name="Apply").click()
+    expect(explorer).to_have_attribute("data-applied", "1")
+    explorer.locator(".m-choices button").first.click()
+    for action, applied in (("Apply", "2"), ("Undo", "1")):
         explorer.get_by_role("button", name=action, exact=True).click()
         expect(explorer).to_have_attribute("data-applied", applied)
     expect(explorer.locator(".m-choices button", has_text="tosa.erf")).to_have_count(1)

@@ -26,7 +26,7 @@ def test_a_listing_folds_regions_and_elides_constants(mlp):
     assert LOOP._repr_mimebundle_()["text/html"].count("<details open>") == 3
     shown = mlp._repr_mimebundle_()
     assert len(shown["text/plain"]) < len(str(mlp)) / 4
-    assert '<span class="m-op">tosa.matmul</span>' in shown["text/html"]
+    assert re.search('<span class="m-op"[^>]*>tosa.matmul</span>', shown["text/html"])
 
 
 def test_a_graph_has_def_use_edges_and_a_cluster_for_each_region():

@@ -1,8 +1,10 @@
-"""Syntax colouring for one line of MLIR."""
+"""Syntax colouring for one line of MLIR, with a sentence for each op, type and keyword to show on hover."""
 
 import re
+from collections.abc import Callable
 from html import escape
 
+from mlirnb.glossary import KEYWORDS, describe_op, describe_type
 from mlirnb.text import shortened
 
 LONGEST_LINE = 2000
@@ -15,23 +17,38 @@ TOKENS = re.compile(
     | (?P<val>[%^][\w$.-]+)
     | (?P<sym>@(?:[\w$.]+|"(?:\\.|[^"\\])*"))
     | (?P<to>->)
-    | (?P<dim>…[^…]*… | \baffine_map(?=<))
-    | (?P<type>\b(?:tensor|memref|vector)<(?:[^<>"]|<[^<>"]*>)*>
-         | ![\w.]+(?:<\d+>)? | \b(?:index|bf16|f\d+|[su]?i\d+)\b)
+    | (?P<dim>…[^…]*…)
+    | (?P<type>(?:\b(?:tensor|memref|vector|complex) | ![\w.]+)<(?:->|[^<>"]|<(?:->|[^<>"])*+>)*+>
+         | ![\w.]+ | \b(?:index|bf16|tf32|f\d+(?:E\dM\d\w*)?|[su]?i\d+)\b)
     | (?P<num>(?<![\w.])-?(?:0x[0-9A-Fa-f]+|\d+(?:\.\d*)?(?:e[-+]?\d+)?)\b | \b(?:true|false)\b)
+    | (?P<word>(?<![\w.$#])[a-z_]+\b)
     """,
     re.VERBOSE,
 )
+
+
+DESCRIBERS: dict[str | None, Callable[[str], str | None]] = {
+    "op": describe_op,
+    "type": describe_type,
+    "word": KEYWORDS.get,
+    "str": lambda text: KEYWORDS[text[1:-1]] if text in ('"parallel"', '"reduction"') else None,
+}
+
+
+def _token_html(token: re.Match[str]) -> str:
+    kind, text = token.lastgroup, token[0]
+    sentence = DESCRIBERS[kind](text) if kind in DESCRIBERS else None
+    if kind == "word" and not sentence:
+        return text
+    title = f' title="{escape(sentence)}"' if sentence else ""
+    return f'<span class="m-{kind}"{title}>{escape(text)}</span>'
 
 
 def highlight(line: str) -> str:
     """`line` as HTML. It must not be indented."""
     line, pieces, end = shortened(line, LONGEST_LINE), [], 0
     for token in TOKENS.finditer(line):
-        pieces += [
-            escape(line[end : token.start()]),
-            f'<span class="m-{token.lastgroup}">{escape(token[0])}</span>',
-        ]
+        pieces += [escape(line[end : token.start()]), _token_html(token)]
         end = token.end()
     return "".join([*pieces, escape(line[end:])])
 

@@ -7,6 +7,7 @@ from html import escape
 from mlirnb.display import styled
 from mlirnb.display.diffs import diff_html
 from mlirnb.display.graph import graph_pane, step_graph
+from mlirnb.display.highlight import highlight
 from mlirnb.errors import counted
 from mlirnb.rewrite import diff
 from mlirnb.rewrite.history import Weave
@@ -28,7 +29,8 @@ def heading_html(recording: Recording, index: int) -> str:
         step.op and step.op.position and f' <span class="m-faint">from {escape(step.op.position)}</span>'
     )
     matched = (
-        step.op and f'<span class="m-faint">on</span> <code class="m-matched">{escape(repr(step.op))}</code>'
+        step.op
+        and f'<span class="m-faint">on</span> <code class="m-matched">{highlight(repr(step.op))}</code>'
     )
     return (
         f'<div class="m-headline"><span class="m-chip m-pass">{escape(step.pass_name)}</span> '

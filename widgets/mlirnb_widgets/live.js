@@ -15,6 +15,21 @@ const unlessUnanswered = (error) => {
   if (!(error instanceof Unanswered)) throw error;
 };
 
+// Runs once for each widget, also for those that a reloaded page finds in its kernel.
+function initialize({ model }) {
+  saveAsStill(model);
+  listenWithoutDeadline(model).catch(console.warn);
+}
+
+// anywidget drops every message to a widget whose script took 2 s to load, as on a busy page. Its base class does not.
+async function listenWithoutDeadline(model) {
+  const own = await model.widget_manager?.get_model?.(model.get("_id"));
+  if (!own?.comm) return;
+  const base = Object.getPrototypeOf(Object.getPrototypeOf(own));
+  own.comm.on_msg(base._handle_comm_msg.bind(own));
+  own.comm.send({ method: "request_state" });
+}
+
 // Gives `ask(question, ...details)`, which resolves to Python's answer. `el` holds STATUS.
 function connect(model, el) {
   const line = el.querySelector(".m-kernel");

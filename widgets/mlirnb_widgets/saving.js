@@ -35,8 +35,7 @@ function revive(notebook, id) {
   }
 }
 
-// Runs once for each widget, also for those that a reloaded page finds in its kernel.
-function initialize({ model }) {
+function saveAsStill(model) {
   const context = model.widget_manager?.context;
   if (!context?.model?.cells) return; // Not JupyterLab.
   const [id, stills] = [model.get("_id"), stillsOf(context.model)];
