@@ -85,29 +85,36 @@ class Drawing:
     def _name(self, op: OpRecord) -> str:
         return f"op{self._weave.numbers[op]}"
 
-    def _source(self, value: Label, user: OpRecord, state: int) -> str | None:
-        """The name of the box that the edge for this use of `value` starts from."""
+    def _exits(self, op: OpRecord, state: int) -> list[OpRecord]:
+        """The ops drawn inside `op` that hand its results out, such as the yield of each branch."""
+        ending = "condition" if op.name == "scf.while" else "yield"
+        inner = self._children.get(op, [])
+        return [other for other in inner if other.name.endswith(ending) and other.exists_in(state)]
+
+    def _sources(self, value: Label, user: OpRecord, state: int) -> list[str]:
+        """The names of the boxes that the edges for this use of `value` start from."""
         if (definer := self._weave.definer(value, state)) is None:
-            return None
+            return []
         shown, is_argument = self._drawn_as(definer), value not in definer.results
+        is_step = len(self._states) > 1
         if is_argument and is_function(definer):
-            if len(self._states) > 1 and self._ops[user] == "kept":
-                return None
+            if is_step and self._ops[user] == "kept":
+                return []
             known = self._arguments[shown]
-            return known.setdefault(value, f"{self._name(shown)}_{len(known)}")
-        if shown not in self._ops or (is_argument and str(value.type) == "index"):
-            return None  # An edge from a loop's counter to each access says little, and tangles the rest.
-        inner = self._children.get(shown)
-        if is_argument:
-            return self._name(shown) if inner else None
-        ends_in_yield = inner and inner[-1].name.endswith("yield") and inner[-1].exists_in(state)
-        return self._name(inner[-1] if inner and ends_in_yield else shown)
+            return [known.setdefault(value, f"{self._name(shown)}_{len(known)}")]
+        if shown not in self._ops:
+            return []
+        if not is_argument:
+            return [self._name(op) for op in self._exits(shown, state) or [shown]]
+        if is_step and str(value.type) == "index":
+            return []  # An edge from a loop's counter to each access would tangle the change.
+        return [self._name(shown)] if shown in self._children else []
 
     def _edges_in(self, state: int) -> Iterator[tuple[str, str]]:
         for op in (*self._ops, *self._stand_ins):
             if op.exists_in(state) and (head := self._drawn_as(op)) in self._ops:
-                tails = (self._source(value, head, state) for value in op.operands)
-                yield from ((tail, self._name(head)) for tail in tails if tail and tail != self._name(head))
+                tails = (tail for value in op.operands for tail in self._sources(value, head, state))
+                yield from ((tail, self._name(head)) for tail in tails if tail != self._name(head))
 
     def diagram(self) -> Diagram:
         def status(states: set[int]) -> str:
@@ -140,9 +147,23 @@ class Drawing:
             box.details, box.colour = [*box.details, mark.text], mark.colour
         return box
 
+    def _leaving(self, op: OpRecord) -> Sequence[Label]:
+        """The values that a box names. In a plain graph of a module, they are those whose edges start there."""
+        if len(self._states) > 1 or self._marks:
+            return op.results
+        (state,) = self._states
+        if self._exits(op, state):
+            arguments = [value for region in op.regions for block in region[:1] for value in block.arguments]
+            return arguments[1:] if op.name.endswith(".for") else arguments  # The title has the counter.
+        holder = op.parent(state)
+        return (
+            holder.results if holder and not op.results and op in self._exits(holder, state) else op.results
+        )
+
     def _box(self, op: OpRecord) -> Box:
         name, status, number = self._name(op), self._ops[op], self._weave.numbers[op]
-        node = self._marked(Box(name, _fitted(_title(op)), _details(op.results), status, number), op.results)
+        details = _details(self._leaving(op))
+        node = self._marked(Box(name, _fitted(_title(op)), details, status, number), op.results)
         if op not in self._children:
             return node
         inside = [*self._argument_boxes(op), *map(self._box, self._children[op])]
