@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from html import escape
+from math import inf
 from typing import Any
 
 from mlirnb.display import styled
@@ -23,7 +24,9 @@ class Mark:
 
     def _repr_html_(self) -> str:
         kind = "right" if self.passed else "wrong"
-        text = escape(repr(self)).replace("\n", "<br>")
+        # Further lines may quote a program and point into it, so they keep their columns.
+        first, _, rest = escape(repr(self)).partition("\n")
+        text = f"<div>{first}</div><pre>{rest}</pre>" if rest else first
         return styled(f'<div class="m-card"><div class="m-verdict m-{kind}">{text}</div></div>')
 
 
@@ -41,15 +44,21 @@ class Exercise:
     check: Callable[[Any], object]
     solution: Solution
     """Python that sets `answer`."""
+    seconds: float = inf
 
     def __call__(self, answer: Any) -> Mark:
+        from mlirnb.reference.budget import OutOfTime, within
+
         if answer is ... or answer is None:
             name = f"{self.check.__module__}.{self.check.__name__}".removeprefix("__main__.")
             return Mark(False, f"Not answered yet. To see a solution, run {name}.solution")
         try:
-            outcome = self.check(answer)
+            with within(self.seconds):
+                outcome = self.check(answer)
         except AssertionError as complaint:
             return Mark(False, str(complaint).strip() or "Not quite.")
+        except OutOfTime:
+            return Mark(False, f"It was still running after {self.seconds:g} s. Does every loop end?")
         except Exception as error:
             return Mark(False, f"Trying your answer raised {type(error).__name__}: {error}")
         if isinstance(outcome, str) or outcome is None:
@@ -60,9 +69,10 @@ class Exercise:
         return f"<exercise {self.check.__name__}>"
 
 
-def exercise(solution: str) -> Callable[[Callable[[Any], object]], Exercise]:
+def exercise(solution: str, seconds: float = inf) -> Callable[[Callable[[Any], object]], Exercise]:
     """Makes an exercise of `def name(answer)`. A failed `assert` gives its message as the hint.
 
     Text that the function returns is shown with a right answer. `solution` is Python that sets `answer`.
+    A loop of a module that is still running after `seconds` makes the answer wrong.
     """
-    return lambda check: Exercise(check, Solution(inspect.cleandoc(solution)))
+    return lambda check: Exercise(check, Solution(inspect.cleandoc(solution)), seconds)

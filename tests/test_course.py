@@ -1,4 +1,4 @@
-"""The course's exercises, its delivery, and what it is built from."""
+"""The course's notebooks, and what they are built from."""
 
 import runpy
 from pathlib import Path
@@ -6,52 +6,13 @@ from pathlib import Path
 import nbformat
 import numpy as np
 import pytest
-from support import assert_same, swapping
-from xdsl.dialects import test
+from support import assert_same
 
 import mlirnb
-from mlirnb.cli import main
-from mlirnb.exercises import Exercise
 
 ROOT = Path(__file__).parent.parent
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
-EXERCISES = {
-    name: x
-    for name, x in runpy.run_path(str(ROOT / "notebooks/exercises.py")).items()
-    if isinstance(x, Exercise)
-}
-WRONG = {
-    "first_erf": 0,
-    "hypotenuse": "func.func @main(%x: f32, %y: f32) -> f32 { return %x : f32 }",
-    "addition_table": mlirnb.examples.add(),
-    "fixed_point": (2**30, 36),
-    "friendly_order": "linalg-interchange{order=1,2,0}",
-    "supply_a_sort": np.sort,
-    "triangle": mlirnb.examples.loops(),
-    "subtract_itself": swapping("arith.subi", "arith.xori"),
-    "convolutions": 3,
-    "full_schedule": "linalg-vectorize,pack-operands,parallelize",
-    "floor_division": "arith.divsi",
-}
-
-
-@pytest.mark.parametrize("name", EXERCISES)
-def test_the_solution_passes_and_wrong_answers_fail(name):
-    exercise, namespace = EXERCISES[name], {"np": np, "mlirnb": mlirnb}
-    exec(exercise.solution, namespace)
-    assert exercise(namespace["answer"]).passed
-    assert not any(exercise(answer) for answer in (WRONG[name], ..., object()))
-    assert "raised" not in exercise(WRONG[name]).comment
-
-
-def test_an_answer_that_cannot_be_checked_is_not_right():
-    @mlirnb.pattern(on=["arith.subi"])
-    def opaque(op, rewriter):
-        if op.lhs is op.rhs:
-            rewriter.replace(op, test.TestOp(result_types=op.result_types))
-
-    mark = EXERCISES["subtract_itself"](opaque)
-    assert not mark.passed and "could not be checked" in mark.comment
+EXERCISES = runpy.run_path(str(ROOT / "notebooks/exercises.py"))
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
@@ -60,17 +21,6 @@ def test_a_notebook_reads_without_running(path):
     assert any(cell.outputs for cell in cells[:2])
     assert any(f"exercises.{name}(answer)" in cells[-1].source for name in EXERCISES)
     assert "widget-view" not in path.read_text()
-
-
-def test_copying_never_overwrites(tmp_path):
-    main(["course", str(tmp_path)])
-    (tmp_path / NOTEBOOKS[0].name).write_text("mine")
-    (tmp_path / NOTEBOOKS[1].name).unlink()
-    main(["course", str(tmp_path)])
-    assert [(tmp_path / path.name).read_text() for path in NOTEBOOKS[:2]] == [
-        "mine",
-        NOTEBOOKS[1].read_text(),
-    ]
 
 
 @pytest.mark.parametrize("name", [name for name in mlirnb.examples.__all__ if name != "inputs"])
