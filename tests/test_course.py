@@ -1,5 +1,6 @@
 """The course's notebooks, and what they are built from."""
 
+import re
 import runpy
 from pathlib import Path
 
@@ -21,6 +22,51 @@ def test_a_notebook_reads_without_running(path):
     assert any(cell.outputs for cell in cells[:2])
     assert any(f"exercises.{name}(answer)" in cells[-1].source for name in EXERCISES)
     assert "widget-view" not in path.read_text()
+
+
+TERMS = """IR, MLIR, op, pattern, pass, pipeline, dialect, TOSA, tensor, linalg, ins, outs, memref, bufferization, vector,
+    register, panel, tile, attribute, SSA, region, block argument, iterator type, indexing map, affine map, reduction,
+    zero point, cache, BLAS, libm, stride, ulp, dependence, direction vector, thread, xDSL, rewriter, schedule, greedy"""
+
+
+@pytest.fixture(scope="module")
+def prose():
+    """Each Markdown cell of the course, in order, without the headings and links that only announce a subject."""
+    cells = (cell for path in NOTEBOOKS for cell in nbformat.read(path, 4).cells)
+    return [
+        re.sub(r"(?m)^#.*|\[[^]]*\]\(\S*\)", "", cell.source)
+        for cell in cells
+        if cell.cell_type == "markdown"
+    ]
+
+
+@pytest.mark.parametrize("term", re.split(r",\s+", TERMS))
+def test_a_term_is_explained_where_it_first_appears(prose, term):
+    """The course sets a term in bold where it explains it."""
+    first = next(text for text in prose if re.search(rf"\b{term}s?\b", text, re.I))
+    assert re.search(rf"\*\*`?{term}s?`?\*\*", first, re.I), first
+
+
+@pytest.mark.parametrize(
+    "notebook, name, edits",
+    [
+        (
+            "02-reading-ir",
+            "hypotenuse",
+            {
+                "return %xx": "%yy = arith.mulf %y, %y : f32 %s = arith.addf %xx, %yy : f32 %r = math.sqrt %s : f32 return %r"
+            },
+        ),
+        ("07-raising-to-affine", "triangle", {"= %first": "= %c0", "addi %i, %c1": "subi %c12, %i"}),
+    ],
+)
+def test_a_starter_is_wrong_until_it_is_edited_as_the_exercise_says(notebook, name, edits):
+    cells = nbformat.read(ROOT / f"notebooks/{notebook}.ipynb", 4).cells
+    (text,) = (cell.source.removeprefix("%%mlir mine") for cell in cells if cell.id == "starter")
+    assert not EXERCISES[name](mlirnb.parse(text))
+    for old, new in edits.items():
+        text = text.replace(old, new)
+    assert EXERCISES[name](mlirnb.parse(text))
 
 
 @pytest.mark.parametrize("name", [name for name in mlirnb.examples.__all__ if name != "inputs"])
