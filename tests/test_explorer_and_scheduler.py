@@ -71,7 +71,7 @@ def test_a_label_names_only_what_the_passes_did(module, order, sizes, width, lab
     assert schedule.label == label
     assert [name.removeprefix("linalg-") for name in schedule.passes] == passes.split()
     assert note in " ".join(schedule.notes) and bool(note) == bool(schedule.notes)
-    assert str(result) == str(module.apply([schedules.PREPARATION, *schedule.pipeline]))
+    assert not result.diff(module.apply([schedules.PREPARATION, *schedule.pipeline]))
     np.testing.assert_allclose(result.run(*arguments), module.run(*arguments), atol=1e-4)
 
 
@@ -99,7 +99,7 @@ SCHEDULERS = [
 def test_the_scheduler_in_jupyterlab(lab):
     page = lab.open(SCHEDULERS)
     widget = lab.run(page, 0).locator(".m-scheduler")
-    expect(widget.get_by_label("Op to schedule").locator(":checked")).to_contain_text("matmul")
+    expect(widget.get_by_label("Op to schedule").locator(":checked")).to_contain_text("64×64×64")
     widget.get_by_label("Move d2 outwards").click()
     widget.get_by_label("Tile size of d2").fill("16")
     widget.get_by_label("Tile size of d1").fill("32")

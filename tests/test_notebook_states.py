@@ -74,7 +74,7 @@ def test_a_busy_kernel_is_named_and_then_does_what_was_clicked(lab, page):
     lab.start(page, BUSY)
     stepper.press("ArrowRight")
     stepper.press("ArrowRight")
-    explorer.locator(".m-choices button", has_text="tosa.erf").click()
+    explorer.locator(".m-choices button", has_text="tosa.erf").first.click()
     explorer.get_by_role("button", name="Apply").dblclick()
     for widget in (stepper, explorer):
         expect(widget.get_by_role("status")).to_contain_text("which is busy")
