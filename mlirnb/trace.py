@@ -162,16 +162,20 @@ class Trace(Sequence[Step]):
         return self._verdict
 
     def find(self, wanted: str | Callable[[Step], object]) -> list[Step]:
-        """The steps whose pass, pattern and op hold every word of `wanted`, or for which it is true."""
+        """The steps that hold every word of `wanted`, or for which it is true.
+
+        A step holds its pass, pattern and op, and the name, line and `loc(…)` of each source op that it works on.
+        """
         return list(self._matching(wanted, 0))
 
     def _matching(self, wanted: str | Callable[[Step], object], start: int) -> Iterator[Step]:
-        def has_words(step: Step) -> bool:
-            return all(word in step._application.label.lower() for word in str(wanted).lower().split())
+        from mlirnb.debug.search import matcher, search_labels
 
-        return filter(
-            wanted if callable(wanted) else has_words, (Step(self, i) for i in range(start, len(self)))
-        )
+        indices = range(start, len(self))
+        if callable(wanted):
+            return filter(wanted, (Step(self, index) for index in indices))
+        matches, labels = matcher(str(wanted)), search_labels(self._recording)
+        return (Step(self, index) for index in indices if matches(labels[index]))
 
     @cached_property
     def _genealogy(self) -> Genealogy:
@@ -185,9 +189,7 @@ class Trace(Sequence[Step]):
         `op` is a value such as `"%7"`, an op's name, or an op of a step. A name means the op that has it
         just before `step`, or else the last op that had it.
         """
-        from mlirnb.debug.stories import Story
-
-        return Story(self._genealogy, self._genealogy.find(op, step) if isinstance(op, str) else op)
+        return self._genealogy.story(op, step)
 
     def statistics(self) -> Table[PatternCounts]:
         """For each pattern: how often it applied and declined, and the time that it took."""

@@ -38,7 +38,7 @@ CELLS = [
 
 def test_a_story_runs_from_the_source_to_the_end(mlp_trace):
     story = mlp_trace.explain("math.erf")
-    assert [op.name for op in story.ancestors] == ["tosa.erf", *["linalg.generic"] * 2, "math.erf"]
+    assert [op.name for op in story.ancestors] == ["tosa.erf", "math.erf", "math.erf"]
     assert story.op in mlp_trace.explain(story.ancestors[0]).descendants
     assert "mlp.mlir:" in repr(story)
     assert TWICE.trace("cse").explain("%a").locations == ["<text>:2:1", "square", "layers.py:7", "net.py:20"]
@@ -49,7 +49,10 @@ def test_a_story_runs_from_the_source_to_the_end(mlp_trace):
 def test_a_story_and_the_table_tell_what_was_tried():
     trace = TWICE.trace("cse")
     assert [r.reason for r in trace.explain("%a").refusals] == ["no earlier op computes the same"]
-    assert (trace.explain("%b").rewritten_in, trace.explain("%b").descendants) == ([0], [])
+    assert (trace.explain("%b").rewritten_in, trace.explain("%b").descendants) == (
+        [0],
+        [trace.explain("%a").op],
+    )
     ((_, pattern, applied, declined, seconds),) = trace.statistics()
     assert (pattern, applied, declined, seconds > 0) == ("reuse_earlier_result", 1, 4, True)
 

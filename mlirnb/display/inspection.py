@@ -10,6 +10,7 @@ from pygments import highlight as colour
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from mlirnb.debug.stories import MOST_LISTED, UNKNOWN_ORIGIN, Story, abridged
 from mlirnb.display import styled
 from mlirnb.display.highlight import highlight
 from mlirnb.display.steps import diff_html, heading_html, prose
@@ -20,9 +21,6 @@ from mlirnb.text import shortened
 
 if TYPE_CHECKING:
     from mlirnb.debug.alternatives import Divergence
-    from mlirnb.debug.stories import Story
-
-MOST_LISTED = 12
 
 
 def _section(title: str, items: Iterable[str], otherwise: str = "") -> str:
@@ -41,36 +39,49 @@ def story_html(story: Story, first_step: int = 0) -> str:
     def link(op: OpRecord, text: str = "") -> str:
         return f'<code data-op="{recording.weave.numbers[op]}">{highlight(text or repr(op))}</code>'
 
+    def faint(text: str) -> str:
+        return f'<span class="m-faint">{escape(text)}</span>'
+
+    def making(op: OpRecord) -> str:
+        others = f", taking in {', '.join(map(link, op.other_origins))}" if op.other_origins else ""
+        return f"{step(op.born - 1)} made {link(op)}{others}" if op.born else f"it implies {link(op)}"
+
     source, *made = story.ancestors
     origins = [
-        *(f'<span class="m-faint">{escape(place)}</span>' for place in story.locations[::-1]),
+        *map(faint, story.locations[::-1]),
         link(source, shortened(texts.get(source, ""), 90)),
-        *(f"{step(op.born - 1)} made {link(op)}" for op in made),
+        *abridged(made, making),
+        *([faint(UNKNOWN_ORIGIN)] if story._has_unknown_origin else []),
+        *abridged(story._joined, lambda op: f"{step(op.died - 1)} merged {link(op)} into it"),
+        *abridged(story.sources[1:], lambda op: f"also from {link(op)} {faint(op.position or '')}"),
     ]
+    refusals = (
+        f'<b title="in {escape(r.pass_name)}">{escape(r.pattern)}</b> declined: {prose(story._reason(r))}'
+        for r in story.refusals
+    )
     tried = [
-        *(
-            f'<b title="in {escape(r.pass_name)}">{escape(r.pattern)}</b> declined: {prose(r.reason)}'
-            for r in story.refusals
-        ),
-        *(f"{step(index)} applied" for index in story.rewritten_in),
+        *dict.fromkeys(refusals),
+        *abridged(story.rewritten_in, lambda index: f"{step(index)} applied"),
+        *map(escape, story.failures),
+        *map(faint, story.omissions),
     ]
-    rest = len(story.descendants) - MOST_LISTED
-    fate = [
-        *([] if story.removed_in is None else [f"{step(story.removed_in)} removed it"]),
-        *(
-            link(op)
-            for op in story.descendants[:MOST_LISTED]
-            if story.removed_in is not None or story.rewritten_in
-        ),
-        *[f"and {counted(rest, 'more op')}"] * (rest > 0),
-    ]
+    fate = []
+    if story.removed_in is not None:
+        how = f"merged it into {link(story.merged_into)}" if story.merged_into else "removed it"
+        fate.append(f"{step(story.removed_in)} {how}")
+    if fate or story.rewritten_in or any(op not in story._versions for op in story.descendants):
+        # What it became by itself says more than the loops that it shares with others.
+        fate += map(link, sorted(story.descendants, key=lambda op: len(op.sources()))[:MOST_LISTED])
+        if (rest := len(story.descendants) - MOST_LISTED) > 0:
+            fate.append(f"and {counted(rest, 'more op')}")
     end, unchanged = "What it became", "It stays to the end."
     if recording.error:
         end, unchanged = "What it was when the pipeline failed", "It was still there."
+    elif recording.runs is None:
+        end, unchanged = "What it was after this step", "It was still there."
     return (
         f'<div class="m-story">{_section(f"Where {link(story.op)} came from", origins)}'
-        f"{_section('What was tried on it', dict.fromkeys(tried), 'No pattern of this pipeline is for this op.')}"
-        f"{_section(end, fate, unchanged)}</div>"
+        f"{_section('What was tried on it', tried)}{_section(end, fate, unchanged)}</div>"
     )
 
 

@@ -43,10 +43,28 @@ class OpRecord:
     block: BlockRecord | None
     born: int
     origin: OpRecord | None
-    """The op whose rewrite made this one, or its own earlier version. `None` in the first state."""
+    """The op that this one was copied or made from, or its own earlier version. `None` for an op of the source."""
     is_revision: bool = False
     """Whether `origin` is this same op, before it was moved or modified."""
     died: int = NEVER
+    other_origins: tuple[OpRecord, ...] = ()
+    """The rest, if it was made of several, as a fused op is."""
+    merged: tuple[OpRecord, ...] = ()
+    """The ops that later gave way to this one, as duplicates do in `cse`."""
+    inherited: tuple[OpRecord, ...] = ()
+    """The sources of its origins."""
+
+    def sources(self, state: int = NEVER) -> tuple[OpRecord, ...]:
+        """The ops of the source that it stands for in `state`. The first is the one that `origin` leads back to."""
+        own = self.inherited or (self,)
+        later = [source for op in self.merged if op.died <= state for source in op.sources()]
+        return tuple(dict.fromkeys((*own, *later))) if later else own
+
+    def forget_after(self, state: int) -> None:
+        """Undoes what later states did to it."""
+        self.merged = tuple(op for op in self.merged if op.died <= state)
+        if self.died > state:
+            self.died = NEVER
 
     def exists_in(self, state: int) -> bool:
         return self.born <= state < self.died

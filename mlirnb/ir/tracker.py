@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from xdsl.dialects.builtin import FloatAttr, IntegerAttr, ModuleOp, StringAttr, UnknownLoc
+from xdsl.dialects.builtin import FloatAttr, IntegerAttr, LocationAttr, ModuleOp, StringAttr, UnknownLoc
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.traits import IsTerminator
 
@@ -42,6 +42,12 @@ class Edits:
     """Inserted, erased or moved."""
     modified: dict[Operation, None] = field(default_factory=dict)
     replaced: dict[SSAValue, SSAValue] = field(default_factory=dict)
+    derived: dict[Operation, Sequence[Operation]] = field(default_factory=dict)
+    """For a new op, the ops that it was made from."""
+    absorbed: list[Operation] = field(default_factory=list)
+    """Ops whose work goes into the op that is being rewritten, or into what replaces it."""
+    remade: dict[Operation, None] = field(default_factory=dict)
+    """Ops that stay in place, but now stand for another op that reads the same."""
 
     def __bool__(self) -> bool:
         return bool(self.moved or self.modified)
@@ -94,6 +100,7 @@ class Tracker:
         self._blocks: dict[Block, BlockRecord] = {}
         self._earlier: dict[Operation, Node] = {}
         self._root: OpRecord | None = None
+        self._root_location: LocationAttr | None = None
         self.initial = Change()
         self._place(module, None, 0, self.initial, region_is_new=True)
         self._wire(self.initial.placed)
@@ -101,6 +108,7 @@ class Tracker:
     def settle(self, edits: Edits, root: OpRecord | None) -> Change:
         """Catches up with `edits`, made while rewriting `root`. They count as a new state if they change anything."""
         change, self._root = Change(), root
+        self._root_location = None if root is None or isinstance(root.location, UnknownLoc) else root.location
         self.state += 1
         reshaped = [
             op for op in edits.modified if op in self.nodes and self.nodes[op].structure != _structure(op)
@@ -118,9 +126,13 @@ class Tracker:
         self._wire(change.placed)
         moved = (node.op for node in change.placed if node.record.is_revision)
         users = (use.operation for op in moved for result in op.results for use in result.uses)
-        for op in dict.fromkeys((*edits.modified, *users)):
+        for op in dict.fromkeys((*edits.modified, *users, *edits.remade)):
             if (node := self.nodes.get(op)) and node.record.born < self.state:
-                (change.revised if self._revise(node) else change.rewired).append(node)
+                if op in edits.remade or self._differs(node):
+                    self._revise(node)
+                    change.revised.append(node)
+                else:
+                    change.rewired.append(node)
         self.state -= not change
         return change
 
@@ -245,8 +257,8 @@ class Tracker:
         self, op: Operation, parent: Node | None, order: int, change: Change, *, region_is_new: bool
     ) -> None:
         earlier = self._earlier.get(op)
-        if self._root and isinstance(op.location, UnknownLoc):
-            op.location = self._root.location
+        if self._root_location and isinstance(op.location, UnknownLoc):
+            op.location = self._root_location
         namer = parent.namer if parent and not is_isolated(op) else Namer(op, self._claimed)
         region = op.parent_region()
         results = (
@@ -317,9 +329,7 @@ class Tracker:
         now = (_labels(op.operands), op.properties, op.attributes, successors)
         return now != (record.operands, record.properties, record.attributes, record.successors)
 
-    def _revise(self, node: Node) -> bool:
-        if not self._differs(node):
-            return False
+    def _revise(self, node: Node) -> None:
         op, old = node.op, node.record
         self._unregister(node)
         node.record = replace(
@@ -327,6 +337,7 @@ class Tracker:
             operands=_labels(op.operands),
             properties=op.properties.copy(),
             attributes=op.attributes.copy(),
+            location=op.location,
             successors=tuple(self._blocks[block] for block in op.successors if block in self._blocks),
             born=self.state,
             origin=old,
@@ -334,4 +345,3 @@ class Tracker:
         )
         old.died = self.state
         self._register(node)
-        return True

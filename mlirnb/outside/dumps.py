@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 
 from mlirnb.errors import PassError
+from mlirnb.ir.records import OpRecord
 from mlirnb.module import Module
 from mlirnb.outside.logs import Dump, assembled, find_dumps
 from mlirnb.outside.texts import TextModule, difference
@@ -19,6 +20,7 @@ from mlirnb.rewrite.session import Application
 from mlirnb.trace import Trace
 
 EMPTY = "module {\n}\n"
+MOST_KEPT = 4
 
 
 @dataclass(frozen=True)
@@ -53,12 +55,22 @@ def _effects(dumps: Sequence[Dump]) -> Iterator[tuple[str | None, Dump]]:
 @dataclass(frozen=True)
 class DumpRecording(Recording):
     states: Sequence[Module] = ()
+    _recent: dict[int, Recording] = field(default_factory=dict)
+    """The few steps that were last looked at, the latest last."""
 
-    def __post_init__(self) -> None:
-        vars(self)["around"] = lru_cache(maxsize=4)(self._around)
+    def around(self, index: int) -> tuple[Recording, int]:
+        recent = self._recent.pop(index, None)
+        self._recent[index] = recent or difference(
+            self.states[index], self.states[index + 1], self.steps[index]
+        )
+        if len(self._recent) > MOST_KEPT:
+            del self._recent[next(iter(self._recent))]
+        return self._recent[index], 0
 
-    def _around(self, index: int) -> tuple[Recording, int]:
-        return difference(self.states[index], self.states[index + 1], self.steps[index]), 0
+    def index_of(self, op: OpRecord) -> int | None:
+        return next(
+            (index for index, recording in self._recent.items() if op in recording.weave.numbers), None
+        )
 
 
 class _States(Sequence[Module]):

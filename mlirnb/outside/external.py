@@ -91,7 +91,7 @@ class ExternalPass(Pass):
         steps = steps or [(Pattern(self.name, doc, definition=exchange), invocation.result)]
         seconds = (perf_counter() - start) / len(steps)
         for pattern, output in steps:
-            session.become(exchange.module(output), pattern, seconds)
+            session.become(exchange.module(output), pattern, seconds, keeps_locations=True)
 
     def _invocation(self, text: str) -> Invocation:
         invocation = Invocation(self.command, self.pipeline, text)

@@ -32,7 +32,9 @@ def _trying(session: Session, patterns: Sequence[Pattern]) -> Callable[[Operatio
     def first_change(op: Operation) -> Change | None:
         if op in session.tracker.nodes and op is not session.module:
             for pattern in candidates(type(op)):
-                if pattern.is_worth_trying(op) and (change := session.attempt(pattern, op)):
+                if not pattern.is_worth_trying(op):
+                    session.pass_over(op, "saw at a glance that it does not apply")
+                elif change := session.attempt(pattern, op):
                     return change
         return None
 
@@ -61,11 +63,14 @@ def greedily(
             if not (op in session.tracker.nodes and has_patterns(type(op))):
                 continue
             operands = tuple(op.operands)
-            if not (wanted(op) and (change := rewrite(op))):
+            if not wanted(op):
+                session.pass_over(op, "left it alone, as the conversion target calls it legal")
+                continue
+            if not (change := rewrite(op)):
                 continue
             length = chains[op] = chains.get(op, 0) + 1
             if length > limit:
-                raise _cycle(session, op)
+                raise _cycle(session, op, change)
             chains.update((node.op, length) for node in change.placed)
             pending.update((node.op, None) for node in change.revised if node.op not in pending)
             for touched in reversed(
@@ -83,8 +88,17 @@ def _operations(owners: Iterable[object]) -> Iterator[Operation]:
     return (owner for owner in owners if isinstance(owner, Operation))
 
 
-def _cycle(session: Session, op: Operation) -> PassError:
+def _cycle(session: Session, op: Operation, change: Change) -> PassError:
     recent = Counter(application.pattern.name for application in session.applications[-LONGEST_CHAIN // 10 :])
+    last, sentence = session.applications[-1], f"{' and '.join(recent)} kept rewriting it, in a cycle"
+    # The cycle is part of the story of every op on it, back to the one that the pass found.
+    first_state = 1 + sum(step.pass_number != last.pass_number for step in session.applications)
+    for node in [session.tracker.nodes[op]] if op in session.tracker.nodes else change.placed:
+        record = node.record
+        while record.origin and record.born >= first_state:
+            session.blame(record, sentence)
+            record = record.origin
+        session.blame(record, sentence)
     return PassError(
         f"{session.pass_name} does not converge: {' and '.join(recent)} kept rewriting {describe(op)}, "
         f"more than {LONGEST_CHAIN} times in a row"
@@ -97,6 +111,10 @@ def convert(session: Session, patterns: Sequence[Pattern], legality: Legality, *
     left = [op for op in session.module.walk() if legality(op) is False or (full and legality(op) is None)]
     if not left:
         return
+    for op in left:
+        session.blame(
+            session.tracker.nodes[op].record, f"{session.pass_name} failed, as it must convert this op"
+        )
     lines = [f"{session.pass_name} could not convert {counted(len(left), 'op')}:"]
     for op in left[:MOST_OPS_LISTED]:
         reasons = [f"{refusal.pattern} declined: {refusal.reason}" for refusal in session.refusals_of(op)]

@@ -43,8 +43,13 @@ class PatternPass(GreedyPass):
         super().run(session)
         if unreported := session.tracker.audit(session.module):
             # The edit could have come at any step of this pass, so none of them can be trusted.
+            edited = unreported.moved | unreported.modified
+            op, nodes = next(iter(edited)), session.tracker.nodes
+            matched = [step.op for step in session.applications[first_step:] if step.op]
+            sentence = f"{self.name} changed {op.name} behind the rewriter's back, so its steps were dropped"
+            for record in (*matched, *(nodes[other].record for other in edited if other in nodes)):
+                session.blame(record, sentence)
             del session.applications[first_step:]
-            op = next(iter(unreported.moved | unreported.modified))
             raise PassError(
                 f"{self.name} changed {op.name} behind the rewriter's back. Make each edit through the rewriter, "
                 "or call rewriter.notify_op_modified(op) after it"
@@ -92,7 +97,11 @@ class _Watched(RewritePattern):
     def match_and_rewrite(self, op: Operation, rewriter: PatternRewriter, /) -> None:
         tracker, start = self._session.tracker, perf_counter()
         record, state = (tracker.nodes.get(op) or tracker.nodes[tracker.module]).record, tracker.state
-        self._pattern.rewrite(op, rewriter)
+        try:
+            self._pattern.rewrite(op, rewriter)
+        except Exception as error:
+            self._session.blame(record, f"{self._pattern.name} raised {type(error).__name__}: {error}")
+            raise
         if rewriter.has_done_action and tracker.state == state:
             self._commit(record, perf_counter() - start)
 

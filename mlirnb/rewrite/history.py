@@ -76,12 +76,15 @@ class History:
         # A hidden body goes between two pieces too, so that the next op comes after it.
         return [*outline.parts, []] if node.op.regions and not outline.gaps else outline.parts
 
-    def finish(self) -> Weave:
+    def finish(self, last_state: int = 0) -> Weave:
+        """Edits after `last_state` belong to a rewrite that failed, and leave no mark."""
         pieces, piece = [], self._start
         while piece.following is not None:
             # Unlinking as we go spares Python from freeing a long chain recursively.
             piece.following, piece = None, piece.following
-            pieces.append(piece)
+            if piece.record and piece.record.born <= last_state:
+                pieces.append(piece)
+                piece.record.forget_after(last_state)
         return Weave(
             [piece.record for piece in pieces if piece.is_first and piece.record],
             [Line(text, piece.record) for piece in pieces for text in piece.lines if piece.record],

@@ -13,6 +13,7 @@ from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue
 from mlirnb.dialects.declaring import DECLARATIONS
 from mlirnb.dialects.labels import label_of
 from mlirnb.dialects.tosa import attributes as tosa
+from mlirnb.ir.locations import source_position
 from mlirnb.ir.names import defined_values, op_name
 from mlirnb.ir.tracker import Edits
 
@@ -94,8 +95,11 @@ class _Morphing:
                 block.insert_op_before(new, following) if following else block.add_op(new)
 
 
-def morph(module: Operation, wanted: Operation) -> Edits:
-    """Edits `module` until it is like `wanted`, which is taken apart for the ops that are new."""
+def morph(module: Operation, wanted: Operation, *, keeps_locations: bool) -> Edits:
+    """Edits `module` until it is like `wanted`, which is taken apart for the ops that are new.
+
+    If whatever made `wanted` kept locations, they tell apart ops that only read the same.
+    """
     morphing, edits = _Morphing(), Edits()
     morphing.match(module, wanted)
     new_ops = [op for top in morphing.added for op in top.walk()]
@@ -117,4 +121,7 @@ def morph(module: Operation, wanted: Operation) -> Edits:
     for op in (*morphing.removed, wanted):
         op.drop_all_references()
     edits.moved = dict.fromkeys((*morphing.removed, *morphing.added))
+    for op, model in morphing.pairs if keeps_locations and edits else ():
+        if source_position(model.location) not in (None, source_position(op.location)):
+            op.location, edits.remade[op] = model.location, None
     return edits

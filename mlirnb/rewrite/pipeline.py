@@ -13,8 +13,9 @@ from xdsl.utils.arg_spec import parse_spec
 
 from mlirnb.errors import PassError, suggestion
 from mlirnb.rewrite.foreign import PatternPass, XdslPass
-from mlirnb.rewrite.passes import PASSES, PIPELINES, Pass
+from mlirnb.rewrite.passes import PASSES, PIPELINES, ConversionPass, Pass
 from mlirnb.rewrite.pattern import Pattern
+from mlirnb.rewrite.runs import PassRun
 from mlirnb.rewrite.session import Session
 
 Pipeline: TypeAlias = "str | Pattern | RewritePattern | ModulePass | Pass | Sequence[Pipeline]"
@@ -53,12 +54,24 @@ def resolve(pipeline: Pipeline) -> list[Pass]:
 
 
 def run_passes(session: Session, passes: Sequence[Pass]) -> None:
+    if session.history:
+        session.runs = [PassRun(pass_.name, _known_patterns(pass_)) for pass_ in passes]
     for pass_ in passes:
         session.begin_pass(pass_.name)
         try:
             pass_.run(session)
-        finally:
-            session.end_pass()
+        except PassError:
+            session.end_pass(has_failed=True)
+            raise
+        session.end_pass()
+
+
+def _known_patterns(pass_: Pass) -> Sequence[Pattern] | None:
+    try:
+        patterns = pass_.patterns()
+    except PassError:
+        return None  # Its options are wrong, which is reported when its turn comes.
+    return patterns if patterns or isinstance(pass_, ConversionPass) else None
 
 
 def apply(module: ModuleOp, pipeline: Pipeline) -> ModuleOp:

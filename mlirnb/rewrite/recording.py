@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
@@ -10,8 +10,10 @@ from xdsl.dialects.builtin import ModuleOp
 
 from mlirnb.errors import PassError
 from mlirnb.ir.names import clone
+from mlirnb.ir.records import OpRecord
 from mlirnb.rewrite.history import Weave
 from mlirnb.rewrite.pattern import Pattern
+from mlirnb.rewrite.runs import PassRun
 from mlirnb.rewrite.session import Application, Refusal, Session
 
 DIFFERENCE = Pattern("difference", "")
@@ -31,12 +33,16 @@ class Recording:
     error: PassError | None
     seconds_declining: Mapping[tuple[str, str], float] = field(default_factory=dict)
     """By pass and pattern."""
+    runs: Sequence[PassRun] | None = None
+    """Of every pass of the pipeline. `None` where only the steps are known, as in a log."""
 
     @staticmethod
     def of(session: Session, error: PassError | None) -> Recording:
         assert session.history is not None
-        weave = session.history.finish()
-        return Recording(weave, session.applications, session.refusals, error, session.seconds_declining)
+        weave = session.history.finish(len(session.applications))
+        return Recording(
+            weave, session.applications, session.refusals, error, session.seconds_declining, session.runs
+        )
 
     @staticmethod
     def between(
@@ -51,6 +57,10 @@ class Recording:
     def around(self, index: int) -> tuple[Recording, int]:
         """A recording whose weave holds this step, and the step's index there. A log of dumps makes one on demand."""
         return self, index
+
+    def index_of(self, op: OpRecord) -> int | None:
+        """A step for which `around` gives the recording that `op` is from, if it is from this trace."""
+        return 0 if op in self.weave.numbers else None
 
     def passes(self) -> list[PassSpan]:
         """Those that made any steps."""

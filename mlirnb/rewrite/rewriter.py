@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.builtin import ModuleOp, UnknownLoc
 from xdsl.ir import Attribute, Block, BlockArgument, Operation, Region, SSAValue
 from xdsl.pattern_rewriter import PatternRewriter
 from xdsl.rewriter import BlockInsertPoint, InsertPoint
 
+from mlirnb.ir.names import Op
 from mlirnb.ir.tracker import Edits, Tracker
 from mlirnb.ir.verifier import is_isolated
 
@@ -52,11 +53,26 @@ class Rewriter(PatternRewriter):
         """`wanted`, with a number after it if it is taken."""
         return self._tracker.fresh_symbol(self.symbol_table(), wanted)
 
-    def replace(self, op: Operation, *replacement: Any, **options: Any) -> None:  # pyright: ignore
+    def derive(self, op: Op, first: Operation, *others: Operation) -> Op:
+        """Says that the new `op` was made from these, and not from the op being rewritten. A clone needs no word."""
+        op.location, self.edits.derived[op] = first.location, others
+        return op
+
+    def absorb(self, *ops: Operation) -> None:
+        """Says that what this rewrite makes of the op being rewritten does the work of `ops` too."""
+        self.edits.absorbed += ops
+
+    def replace(
+        self, op: Operation, new_ops: Operation | Sequence[Operation], *rest: Any, **options: Any
+    ) -> None:  # pyright: ignore
+        if op is not self.root:
+            for new in [new_ops] if isinstance(new_ops, Operation) else new_ops:
+                if isinstance(new.location, UnknownLoc):
+                    self.derive(new, op)
         # xDSL would give the name to every new op. The tracker gives it to the one that takes the value's place.
         for result in op.results:
             result.name_hint = None
-        super().replace(op, *replacement, **options)
+        super().replace(op, new_ops, *rest, **options)
 
     def replace_with(self, op: Operation, *values: SSAValue) -> None:
         """Replaces `op` with values that exist already."""

@@ -18,7 +18,9 @@ from mlirnb.ir.verifier import InvalidOp
 from mlirnb.rewrite.history import History
 from mlirnb.rewrite.matching import morph
 from mlirnb.rewrite.pattern import NoMatch, Pattern
+from mlirnb.rewrite.provenance import Provenance
 from mlirnb.rewrite.rewriter import Rewriter
+from mlirnb.rewrite.runs import PassRun
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,23 +55,43 @@ class Session:
         self.module = clone(module)
         self.tracker = Tracker(self.module)
         self.history = History(self.tracker) if record else None
+        self._provenance = Provenance(self.tracker) if record else None
+        self.runs: list[PassRun] | None = None
+        """Of every pass of the pipeline, if a history is kept."""
         self.applications: list[Application] = []
         self.refusals: list[Refusal] = []
         self.seconds_declining: defaultdict[tuple[str, str], float] = defaultdict(float)
         self.pass_name, self._pass_number = "", -1
         self._refused: dict[Operation, dict[str, Refusal]] = {}
         self._rewriter: Rewriter | None = None
+        self._run: PassRun | None = None
 
     def begin_pass(self, name: str) -> None:
         self.pass_name = name
         self._pass_number += 1
+        if self.runs:
+            self._run = self.runs[self._pass_number]
+            self._run.first_state = len(self.applications)
 
-    def end_pass(self) -> None:
-        if self.history:
-            self.refusals += (
-                refusal for by_pattern in self._refused.values() for refusal in by_pattern.values()
-            )
+    def end_pass(self, *, has_failed: bool = False) -> None:
+        if self._run:
+            every = (refusal for by_pattern in self._refused.values() for refusal in by_pattern.values())
+            # Steps may have been dropped, and with them all that was tried after them.
+            refusals = [refusal for refusal in every if refusal.state <= len(self.applications)]
+            self._run.last_state, self._run.has_failed = len(self.applications), has_failed
+            self._run.declined = {refusal.op for refusal in refusals}
+            self.refusals += refusals
         self._refused.clear()
+
+    def pass_over(self, op: Operation, reason: str) -> None:
+        """Notes that this pass leaves `op` alone, with no refusal. `reason` follows the pass's name."""
+        if self._run:
+            self._run.passed_over[self.tracker.nodes[op].record] = reason
+
+    def blame(self, op: OpRecord, sentence: str) -> None:
+        """Notes that this pass fails on `op`."""
+        if self._run:
+            self._run.failures.setdefault(op, sentence)
 
     def refusals_of(self, op: Operation) -> Iterable[Refusal]:
         """In this pass, the last of each pattern."""
@@ -86,7 +108,8 @@ class Session:
             pattern.rewrite(op, rewriter)
         except NoMatch as refusal:
             reason = refusal.reason
-        except PassError:
+        except PassError as error:
+            self.blame(record, f"{pattern.name} raised PassError: {error}")
             raise
         except Exception as error:
             raise self.failure(pattern, record, f"raised {type(error).__name__}: {error}") from error
@@ -105,6 +128,8 @@ class Session:
                 self.pass_name, pattern.name, reason or "it changed nothing", record, self.tracker.state
             )
             self._refused.setdefault(op, {})[pattern.name] = refusal
+        else:
+            self.pass_over(op, "changed nothing and gave no reason")
         return None
 
     def _add_unreported(self, edits: Edits, op: Operation, users: list[Operation]) -> None:
@@ -115,32 +140,37 @@ class Session:
         if edits:
             edits.modified |= dict.fromkeys(users)
 
-    def commit(self, edits: Edits, pattern: Pattern, op: OpRecord, seconds: float) -> Change:
-        """Makes a step of `edits`, unless they leave the module as it was."""
-        change = self.tracker.settle(edits, op)
+    def commit(
+        self, edits: Edits, pattern: Pattern, op: OpRecord, seconds: float, *, origin: OpRecord | None = None
+    ) -> Change:
+        """Makes a step of `edits`, unless they leave the module as it was.
+
+        A new op comes from `origin`, by default `op`, unless more is known of it.
+        """
+        change = self.tracker.settle(edits, origin or op)
         try:
             self.tracker.verify(change)
         except InvalidOp as error:
             raise self.failure(pattern, op, f"made invalid IR. {error}\n{_shown(error.op)}") from None
         if change:
             self.applications.append(Application(self._pass_number, self.pass_name, pattern, op, seconds))
-            if self.history:
+            if self.history and self._provenance:
+                self._provenance.extend(change, edits, origin or op)
                 self.history.extend(change)
         return change
 
-    def become(self, module: ModuleOp, pattern: Pattern, seconds: float) -> None:
+    def become(
+        self, module: ModuleOp, pattern: Pattern, seconds: float, *, keeps_locations: bool = False
+    ) -> None:
         """Makes a step of the difference to `module`, which is taken apart."""
-        edits, nodes = morph(self.module, module), self.tracker.nodes
+        edits, nodes = morph(self.module, module, keeps_locations=keeps_locations), self.tracker.nodes
         touched = [nodes[op].record for op in (*edits.moved, *edits.modified) if op in nodes]
-        root = max(
-            touched, key=lambda op: (bool(op.regions), len(op.operands)), default=nodes[self.module].record
-        )
-        sources = {op.location: op for op in reversed(touched)}
-        for node in self.commit(edits, pattern, root, seconds).placed:
-            if not node.record.is_revision:
-                node.record.origin = sources.get(node.record.location, root)
+        whole = nodes[self.module].record
+        root = max(touched, key=lambda op: (bool(op.regions), len(op.operands)), default=whole)
+        self.commit(edits, pattern, root, seconds, origin=whole)
 
     def failure(self, pattern: Pattern, op: OpRecord, what: str) -> PassError:
+        self.blame(op, f"{pattern.name} {what}".partition("\n")[0])
         position = show_position(op.location)
         within = "" if self.pass_name == pattern.name else f" in {self.pass_name}"
         return PassError(

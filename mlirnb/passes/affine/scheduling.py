@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from xdsl.dialects import affine
-from xdsl.dialects.builtin import AffineMapAttr, IntegerAttr
+from xdsl.dialects.builtin import AffineMapAttr, IntegerAttr, LocationAttr
 from xdsl.ir import Block, Operation, Region, SSAValue
 from xdsl.ir.affine import AffineDimExpr, AffineMap
 from xdsl.rewriter import InsertPoint
@@ -35,11 +35,12 @@ class Header:
     lower: Bound
     upper: Bound
     step: int
+    location: LocationAttr
 
     @staticmethod
     def of(loop: affine.ForOp) -> "Header":
         lower, upper = applied_maps(loop)
-        return Header(name_of(loop.body.block.args[0])[1:], lower, upper, loop.step.value.data)
+        return Header(name_of(loop.body.block.args[0])[1:], lower, upper, loop.step.value.data, loop.location)
 
     def build(self, block: Block, initial: Sequence[SSAValue] = ()) -> affine.ForOp:
         block.args[0].name_hint = self.name if not self.name.isdigit() else None
@@ -49,9 +50,11 @@ class Header:
             [x.type for x in initial],
         )
         step = IntegerAttr(self.step, index)
-        return affine.ForOp.from_region(
+        loop = affine.ForOp.from_region(
             self.lower[1], self.upper[1], initial, types, lower, upper, Region(block), step
         )
+        loop.location = self.location
+        return loop
 
 
 def _only_op_in(loop: Any) -> Operation | None:

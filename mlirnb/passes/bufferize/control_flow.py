@@ -78,10 +78,10 @@ def forall_to_loops(op: Operation, rewriter: Rewriter) -> None:
             copy_names(inner, b.insert(inner.clone(copies)))
         for insertion in ending.regions[0].ops:
             operands = [copies.get(operand, operand) for operand in insertion.operands]
-            inserted = b.emit(
-                tensor.InsertSliceOp, *operands, result=operands[1].type, **insertion.properties
+            inserted = tensor.InsertSliceOp.create(
+                operands=operands, result_types=[operands[1].type], properties=insertion.properties
             )
-            copies[insertion.operands[1]] = inserted.value
+            copies[insertion.operands[1]] = b.insert(rewriter.derive(inserted, insertion)).result
         return [copies[argument] for argument in block.args[len(ranges) :]]
 
     rewriter.replace_with(op, *nest([], parts["outputs"]))

@@ -41,6 +41,7 @@ def _numbers(value: SSAValue) -> Array:
 
 
 def _replace(op: Operation, rewriter: Rewriter, numbers: Array) -> None:
+    rewriter.absorb(*(x.owner for x in op.operands if isinstance(x.owner, arith.ConstantOp)))
     rewriter.replace(op, arith.ConstantOp(dense(op.results[0].type, numbers)))
 
 

@@ -67,6 +67,7 @@ def _fuse(rewriter: Rewriter, consumer: View, producer: View) -> None:
         ]
         return copy_of_body(b, consumer, arguments, AffineMap.identity(count).results, count)
 
+    rewriter.absorb(producer.op)
     rewriter.replace_with(
         consumer.op, *b.generic([x for x, _ in inputs], consumer.outputs, maps, consumer.iterators, body)
     )

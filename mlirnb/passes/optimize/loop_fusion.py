@@ -84,6 +84,7 @@ def fuse_with_loop_before(op: scf.ForOp, rewriter: Rewriter) -> None:
     rewriter.erase(list(first.body.ops)[-1])
     rewriter.replace_all_uses_with(first.body.block.args[0], op.body.block.args[0])
     rewriter.inline_block(first.body.block, InsertPoint.at_start(op.body.block), op.body.block.args)
+    rewriter.absorb(first)
     rewriter.erase(first)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 from xdsl.dialects import arith
 from xdsl.dialects.builtin import i16, i32
@@ -68,7 +68,11 @@ def _in_16_bits(b: Builder, value: SSAValue, zero_point: int) -> SSAValue:
     if border := padding_value(pad):  # Padding last lets the op that made the source do this on its way.
         low, high = integers(pad, "static_low"), integers(pad, "static_high")
         shifted = (constant_int(border) or 0) - zero_point
-        return b.pad(_in_16_bits(b, pad.source, zero_point), low, high, lambda: b.constant(shifted, i16))
+        source = _in_16_bits(b, pad.source, zero_point)
+        padded = b.pad(source, low, high, lambda: b.constant(shifted, i16))
+        if padded is not source:
+            b.rewriter.derive(cast(Operation, padded.owner), pad)
+        return padded
     return b.map([value], b.sizes(value), i16, lambda x: x.to(i16) - zero_point if zero_point else x.to(i16))
 
 

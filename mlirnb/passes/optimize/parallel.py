@@ -61,6 +61,7 @@ def parallelize_independent_loops(op: scf.ForOp, rewriter: Rewriter, *, least_wo
     rewriter.erase(list(body.ops)[-1])
     rewriter.inline_block(body, InsertPoint.at_start(block), block.args[-1:])
     bounds = [[loop.operands[position] for loop in loops] for position in range(3)]
+    rewriter.absorb(*loops[1:])
     rewriter.replace(op, scf.ParallelOp(bounds[0], bounds[1], bounds[2], Region(block), []))
 
 

@@ -277,6 +277,7 @@ class Group:
     def replace(self) -> None:
         b, ops = self._b, [stage.view.op for stage in (self.finish, self.main, self.start) if stage]
         makers: dict[Any, None] = dict.fromkeys(x.owner for op in ops for x in op.operands if is_tensor(x))
+        b.rewriter.absorb(*ops, *filter(None, [self.pad]))
         b.finish(
             *([b.cast(self._whole, buffer_type(self._replaced.results[0]))] if self._replaced.results else [])
         )

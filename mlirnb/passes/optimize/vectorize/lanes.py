@@ -264,7 +264,8 @@ class Lanes:
                 values[op.result] = self.e.b.constant(constant_of(op.result).item(), op.result.type).value  # pyright: ignore
             elif product and op is view.yielded[0].owner:
                 a, b, total = (self.spread(values.get(x, x)) for x in (*product.operands, view.body.args[-1]))
-                values[op.results[0]] = self.e.b.insert(vector.FMAOp(a, b, total)).res
+                fma = self.e.b.rewriter.derive(vector.FMAOp(a, b, total), op, product)
+                values[op.results[0]] = self.e.b.insert(fma).res
             elif op is not product:
                 values.update(zip(op.results, self._widened(op, operands)))
         return values.get(view.yielded[0], view.yielded[0])
@@ -273,15 +274,14 @@ class Lanes:
         types = op.result_types
         if any(map(is_vector, operands)):
             operands, types = list(map(self.spread, operands)), list(map(self.type_for, types))
-        made = (op, *operands)
-        return self.e.once(
-            made,
-            lambda: (
-                self.e.b.insert(
-                    op.create(operands=operands, result_types=types, properties=op.properties)
-                ).results
-            ),
-        )
+
+        def make() -> Sequence[SSAValue]:
+            wide = op.create(
+                operands=operands, result_types=types, properties=op.properties, location=op.location
+            )
+            return self.e.b.insert(wide).results
+
+        return self.e.once((op, *operands), make)
 
     def _position(self, loop: AffineExpr, at: At) -> SSAValue:
         (first,), b = self.e.place(AffineMap(max(at, default=0) + 1, 0, (loop,)), at), self.e.b

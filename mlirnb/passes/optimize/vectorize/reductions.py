@@ -74,11 +74,10 @@ def vectorize_reduction(op: linalg.StructuredOp, rewriter: Rewriter, *, width: i
         partials, total = e.nest(others, at, row, [lanes.spread(start), first])
         flags = {"fastmath": FastMathFlagsAttr([FastMathFlag.REASSOC] if is_float(out) else "none")}
         kind = vector.CombiningKindAttr(vector.CombiningKindFlag(KINDS[name]))
-        group.store(
-            single,
-            at,
-            b.emit(vector.ReductionOp, partials, total, result=element_of(out), kind=kind, **flags).value,
+        reduction = vector.ReductionOp.create(
+            operands=[partials, total], result_types=[element_of(out)], properties={"kind": kind, **flags}
         )
+        group.store(single, at, b.insert(rewriter.derive(reduction, combiner)).results[0])
 
     e.nest({loop: group.sizes[loop] for loop in kept}, {}, element, independent=True)
     group.replace()

@@ -43,7 +43,13 @@ from mlirnb.dialects.vector.ops import IteratorKind
 from mlirnb.host import registers
 from mlirnb.passes.bufferize.ownership import bridge_of
 from mlirnb.passes.building import Size
-from mlirnb.passes.optimize.contraction import Contraction, accumulator_registers, count_of
+from mlirnb.passes.optimize.contraction import (
+    Contraction,
+    accumulator_registers,
+    combiner_of,
+    count_of,
+    product_of,
+)
 from mlirnb.passes.optimize.generics import View, loops_in
 from mlirnb.passes.optimize.packing import sums_pairs
 from mlirnb.passes.optimize.vectorize.group import Group, require_vectorizable, strided_operand
@@ -239,9 +245,9 @@ class _TileLoops:
             "indexing_maps": maps,
             "iterator_types": ArrayAttr(map(IteratorKind, ("parallel", "reduction"))),
         }
-        return e.b.insert(
-            DECLARATIONS["vector.contract"].create([[right], [left], [total]], [total.type], traits)
-        ).results[0]
+        contract = DECLARATIONS["vector.contract"].create([[right], [left], [total]], [total.type], traits)
+        parts = filter(None, (combiner_of(main.view), product_of(main.view)))
+        return e.b.insert(e.b.rewriter.derive(contract, *parts)).results[0]
 
     def _finish(self, lanes: Lanes, at: At, tile: AffineExpr, totals: Sequence[SSAValue]) -> None:
         """The tile goes through the stack, so that one loop can finish its rows, and the code stays short."""
