@@ -9,6 +9,8 @@ import pytest
 from support import function, swapping
 from xdsl.dialects import arith, math
 from xdsl.ir import Operation
+from xdsl.passes import ModulePass
+from xdsl.pattern_rewriter import PatternRewriteWalker, RewritePattern
 
 import mlirnb
 from mlirnb import examples
@@ -299,6 +301,21 @@ def test_a_failed_rewrite_is_told_and_leaves_no_ops(failing, before, tmp_path, m
     assert trace.find("maximumf") == []
     assert sum(row.applied for row in trace.statistics()) == len(trace.find("")) == len(trace)
     trace.save(tmp_path / "trace.html")
+
+
+def test_an_xdsl_pass_that_ends_invalid_is_told_at_the_op():
+    class Breaks(RewritePattern):
+        def match_and_rewrite(self, op, rewriter):
+            if isinstance(op, arith.AddfOp):
+                breaks.rewrite(op, rewriter)
+
+    class Theirs(ModulePass):
+        name = "theirs"
+
+        def apply(self, context, module):
+            PatternRewriteWalker(Breaks()).rewrite_module(module)
+
+    assert_told(SCALARS.trace(Theirs()).explain("%c"), "Breaks left invalid IR")
 
 
 TO_MAXIMUM, FROM_MAXIMUM = swapping("arith.addf", "arith.maximumf"), swapping("arith.maximumf", "arith.divf")

@@ -63,6 +63,8 @@ class Genealogy:
         index = max(min(step or 0, count - 1), 0)
         recording, own = self.recording.around(index) if count else (self.recording, 0)
         genealogy, first_step = self if recording is self.recording else Genealogy(recording), index - own
+        if not recording.weave.ops:
+            raise Error(f"mlirnb cannot read the dumps of step {index}, so it knows only their text")
         if isinstance(op, str):
             op = genealogy.find(op, None if step is None else step - first_step)
         return Story(genealogy, op, first_step)
@@ -130,7 +132,8 @@ class Story:
     @property
     def locations(self) -> list[str]:
         """Its place in the MLIR text, then what `loc(…)` said there, such as PyTorch's call stack."""
-        return [*filter(None, [self.op.position]), *map(show_place, given_places(self.op.location))]
+        source = self.op if self._has_unknown_origin else self.ancestors[0]
+        return [*filter(None, [source.position]), *map(show_place, given_places(source.location))]
 
     @property
     def refusals(self) -> list[Refusal]:

@@ -39,15 +39,15 @@ class PatternPass(GreedyPass):
         return [self.pattern]
 
     def run(self, session: Session) -> None:
-        first_step = len(session.applications)
+        first_step, nodes = len(session.applications), session.tracker.nodes
+        offered = [node.record for node in nodes.values() if isinstance(node.op, self.pattern.op_types)]
         super().run(session)
         if unreported := session.tracker.audit(session.module):
             # The edit could have come at any step of this pass, so none of them can be trusted.
             edited = unreported.moved | unreported.modified
-            op, nodes = next(iter(edited)), session.tracker.nodes
-            matched = [step.op for step in session.applications[first_step:] if step.op]
+            op = next(iter(edited))
             sentence = f"{self.name} changed {op.name} behind the rewriter's back, so its steps were dropped"
-            for record in (*matched, *(nodes[other].record for other in edited if other in nodes)):
+            for record in (*offered, *(nodes[other].record for other in edited if other in nodes)):
                 session.blame(record, sentence)
             del session.applications[first_step:]
             raise PassError(
@@ -109,7 +109,8 @@ class _Watched(RewritePattern):
         session = self._session
         try:
             adopt(session.module)
-        except ParseError:
+        except ParseError as error:
+            session.blame(record, f"{self._pattern.name} left invalid IR. {error}")
             return  # A later rewrite of this pass may mend it. The two then make one step.
         session.commit(session.tracker.audit(session.module), self._pattern, record, seconds)
 

@@ -81,6 +81,8 @@ class Session:
             self._run.last_state, self._run.has_failed = len(self.applications), has_failed
             self._run.declined = {refusal.op for refusal in refusals}
             self.refusals += refusals
+            if not has_failed:
+                self._run.failures.clear()  # One of xDSL's passes may mend what it broke.
         self._refused.clear()
 
     def pass_over(self, op: Operation, reason: str) -> None:
