@@ -94,6 +94,12 @@ def test_enter_goes_round_the_matches(stepper, trace):
         expect(stepper).to_have_attribute("data-index", str(index))
 
 
+@pytest.mark.parametrize("query", ["tosa.erf", "Line 24", "mlp.mlir:24:5 vectorize", ":2", "%2", "matmul"])
+def test_the_filter_finds_what_python_finds(stepper, trace, query):
+    stepper.get_by_label("Filter steps").fill(query)
+    expect(stepper.locator(".m-found")).to_contain_text(re.compile(f"^{len(trace.find(query))} matching"))
+
+
 def test_space_presses_the_button_that_has_the_focus(stepper):
     stepper.get_by_role("button", name="Source").press("Space")
     expect(stepper.locator(".m-python")).to_contain_text("def matmul_to_linalg")

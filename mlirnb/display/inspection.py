@@ -12,8 +12,9 @@ from pygments.lexers import PythonLexer
 
 from mlirnb.debug.stories import MOST_LISTED, UNKNOWN_ORIGIN, Story, abridged
 from mlirnb.display import styled
+from mlirnb.display.diffs import diff_html
 from mlirnb.display.highlight import highlight
-from mlirnb.display.steps import diff_html, heading_html, prose
+from mlirnb.display.steps import heading_html, prose
 from mlirnb.errors import counted
 from mlirnb.ir.records import OpRecord
 from mlirnb.rewrite import Pattern

@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
+from mlirnb.debug.search import search_labels
 from mlirnb.debug.stories import Genealogy, Story
 from mlirnb.display import diffs, inspection, steps, values
 from mlirnb.display.verdicts import verdict_html
@@ -64,7 +65,7 @@ class Scenes:
 
     def labels(self) -> list[str]:
         """What a search looks in, for each step."""
-        return [step.label for step in self._recording.steps]
+        return search_labels(self._recording)
 
     def story(self, scope: int, op: int) -> str:
         genealogy = self._genealogy(scope)

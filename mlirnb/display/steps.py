@@ -9,6 +9,7 @@ from mlirnb.display.diffs import diff_html
 from mlirnb.display.graph import graph_pane, step_graph
 from mlirnb.display.highlight import highlight
 from mlirnb.errors import counted
+from mlirnb.ir.records import OpRecord
 from mlirnb.rewrite import diff
 from mlirnb.rewrite.history import Weave
 from mlirnb.rewrite.recording import Recording
@@ -23,18 +24,27 @@ def prose(text: str) -> str:
     return re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(" ".join(text.split())))
 
 
+def _sources_html(op: OpRecord, state: int) -> str:
+    """Such as "from tosa.erf at mlp.mlir:24:5, and 2 more ops"."""
+    first, *others = op.sources(state)
+    if first.block is None:  # The module stands in where another tool did not say.
+        return ""
+    parts = [first.name] if first.name != op.name else []
+    parts += [first.position] if first.position else []
+    if not parts:
+        return ""
+    more = f", and {counted(len(others), 'more op')}" if others else ""
+    return f' <span class="m-faint">from {escape(" at ".join(parts))}{more}</span>'
+
+
 def heading_html(recording: Recording, index: int) -> str:
-    step = recording.steps[index]
-    position = (
-        step.op and step.op.position and f' <span class="m-faint">from {escape(step.op.position)}</span>'
-    )
-    matched = (
-        step.op
-        and f'<span class="m-faint">on</span> <code class="m-matched">{highlight(repr(step.op))}</code>'
-    )
+    step, matched = recording.steps[index], ""
+    if step.op:
+        matched = f'<span class="m-faint">on</span> <code class="m-matched">{highlight(repr(step.op))}</code>'
+        matched += _sources_html(step.op, index)
     return (
         f'<div class="m-headline"><span class="m-chip m-pass">{escape(step.pass_name)}</span> '
-        f'<b class="m-pattern">{escape(step.pattern.name)}</b> {matched or ""}{position or ""}</div>'
+        f'<b class="m-pattern">{escape(step.pattern.name)}</b> {matched}</div>'
         f'<div class="m-doc">{prose(step.pattern.doc)}</div>'
     )
 

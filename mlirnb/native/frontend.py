@@ -14,6 +14,7 @@ from numba.core import compiler, cpu, funcdesc, lowering, targetconfig, typed_pa
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.typing.context import BaseContext
 
+from mlirnb.interrupts import holding_interrupts
 from mlirnb.native import llvm
 from mlirnb.native.machine import ENTRY
 from mlirnb.native.values import Pointer
@@ -53,6 +54,7 @@ _sizes: dict[str, int] = {}
 
 
 @cache
+@holding_interrupts()
 def _target() -> Any:
     (context := _Target(_Typing())).refresh()
     return context

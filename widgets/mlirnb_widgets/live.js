@@ -2,6 +2,7 @@
 
 const PATIENCE_MS = 600;
 const GRACE_MS = 1500;
+const LAST_STATUSES = ["restarting", "autorestarting", "dead"];
 const GONE = "The kernel that made this is gone. Run the cell again to use it.";
 const STATUS = `
   <div class="m-kernel" role="status" hidden>
@@ -34,6 +35,7 @@ async function listenWithoutDeadline(model) {
 function connect(model, el) {
   const line = el.querySelector(".m-kernel");
   const [meter, text, stop] = line.children;
+  const kernel = model.widget_manager?.kernel;
   const pending = new Map();
   let failure = "";
   let isGone = false;
@@ -47,7 +49,7 @@ function connect(model, el) {
     line.dataset.state = isGone ? "gone" : activity ? "busy" : "failed";
     meter.hidden = !progress;
     meter.value = progress?.[1] ?? 0;
-    stop.hidden = !(waiting?.isRunning && model.widget_manager?.kernel?.interrupt);
+    stop.hidden = !(waiting?.isRunning && kernel?.interrupt);
     el.classList.toggle("m-gone", isGone);
   }
 
@@ -60,9 +62,9 @@ function connect(model, el) {
     else question.reject(new Unanswered(failure));
   }
 
-  function setGone(gone) {
-    isGone = gone;
-    if (gone) for (const id of [...pending.keys()]) settle(id, {});
+  function giveUp() {
+    isGone = true;
+    for (const id of [...pending.keys()]) settle(id, {});
     showStatus();
   }
 
@@ -72,15 +74,13 @@ function connect(model, el) {
     Object.assign(pending.get(id), { progress, isRunning: true });
     showStatus();
   });
-  stop.addEventListener("click", () => model.widget_manager.kernel.interrupt());
+  stop.addEventListener("click", () => kernel.interrupt());
 
-  // ipywidgets marks the views of a kernel that restarts.
-  const followMark = () => {
-    const isMarked = el.classList.contains("jupyter-widgets-disconnected");
-    if (isMarked && !isGone) setGone(true);
-  };
-  new MutationObserver(followMark).observe(el, { attributeFilter: ["class"] });
-  followMark();
+  const followKernel = (_, status) => LAST_STATUSES.includes(status) && giveUp();
+  kernel?.statusChanged?.connect(followKernel);
+  model.on("comm:close", () => kernel?.statusChanged?.disconnect(followKernel));
+  // ipywidgets marks a widget that was read from a notebook's stored state, and never had a kernel.
+  if (el.classList.contains("jupyter-widgets-disconnected")) giveUp();
 
   return (question, ...details) =>
     new Promise((resolve, reject) => {
@@ -92,13 +92,13 @@ function connect(model, el) {
       // A kernel that takes the message and goes idle without a reply does not know this widget.
       const status = ({ content }) => {
         asked.isRunning = true;
-        if (content.execution_state === "idle") setTimeout(() => pending.has(id) && setGone(true), GRACE_MS);
+        if (content.execution_state === "idle") setTimeout(() => pending.has(id) && giveUp(), GRACE_MS);
         showStatus();
       };
       try {
         model.send({ id, question, details }, { iopub: { status } });
       } catch {
-        setGone(true);
+        giveUp();
       }
     });
 }

@@ -53,9 +53,11 @@ const LAYOUT = `
     ${STATUS}
   </div>`;
 
-function matching(labels, text) {
-  const words = text.toLowerCase().split(/\s+/).filter(Boolean);
-  return [...labels.keys()].filter((i) => words.every((word) => labels[i].toLowerCase().includes(word)));
+// The same rule as `matcher` in mlirnb/debug/search.py.
+function matching(labels, query) {
+  const withoutColumns = query.toLowerCase().replace(/(:\d+):\d+/g, "$1");
+  const words = withoutColumns.replace(/(^|\s)(line\s+|:)(?=\d)/g, " line:").replace(/\d+/g, "$&;").split(/\s+/).filter(Boolean);
+  return [...labels.keys()].filter((i) => words.every((word) => (word.includes(":") ? labels[i] : labels[i].split("\n")[0]).includes(word)));
 }
 
 // Keeps `search.matches`: the steps that the filter lets through, or null if there is no filter.
