@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import secrets
 import shutil
 import socket
@@ -84,12 +85,14 @@ class Lab:
     @staticmethod
     def run(page, number):
         """Runs one code cell, waits for it, and gives its output area."""
-        before = page.locator(".jp-CodeCell .jp-InputPrompt").nth(number).inner_text()
-        cell = Lab.start(page, number)
-        prompt = cell.locator(".jp-InputPrompt").element_handle()
-        page.wait_for_function(
-            "([p, before]) => /\\d/.test(p.innerText) && p.innerText !== before", arg=[prompt, before]
+        # After a restart, the new run may get the number that the cell already has.
+        page.evaluate(
+            """number => [...jupyterapp.shell.currentWidget.model.cells]
+                .filter((cell) => cell.type === "code")[number].executionCount = null""",
+            number,
         )
+        cell = Lab.start(page, number)
+        cell.locator(".jp-InputPrompt", has_text=re.compile(r"\d")).wait_for()
         return cell.locator(".jp-OutputArea")
 
 
