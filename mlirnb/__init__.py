@@ -1,5 +1,6 @@
 """Step through MLIR passes one rewrite at a time, and run every state on the way."""
 
+import sys
 from typing import Any
 
 from mlirnb import examples
@@ -44,7 +45,11 @@ __all__ = [
 
 
 def load_ipython_extension(shell: Any) -> None:
-    """`%load_ext mlirnb` adds the `%%mlir` cell magic."""
-    from mlirnb.magic import register_magic
+    """Adds the `%%mlir` cell magic. Both `import mlirnb` and `%load_ext mlirnb` call this."""
+    from mlirnb.magic import extend
 
-    register_magic(shell)
+    extend(shell)
+
+
+if "IPython" in sys.modules and (_shell := sys.modules["IPython"].get_ipython()):
+    load_ipython_extension(_shell)

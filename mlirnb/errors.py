@@ -11,10 +11,6 @@ class Error(Exception):
 class ParseError(Error):
     """The text is not MLIR, or the IR is invalid."""
 
-    def _render_traceback_(self) -> list[str]:
-        # IPython shows this in place of a traceback: the fault is in the IR, not in the Python.
-        return [f"\x1b[31mParseError\x1b[0m: {self}"]
-
 
 class PassError(Error):
     """A pipeline is misspelt, or one of its passes failed."""

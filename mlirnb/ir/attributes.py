@@ -9,6 +9,7 @@ from xdsl.dialects.builtin import AnyFloat, FusedLoc, IntAttr, StringAttr, Unkno
 from xdsl.ir import Attribute
 from xdsl.ir.affine import AffineMap, AffineSet
 from xdsl.parser import Parser
+from xdsl.utils.exceptions import ParseError
 from xdsl.utils.lexer import Span
 from xdsl.utils.mlir_lexer import MLIRTokenKind, StringLiteral
 
@@ -17,7 +18,7 @@ from mlirnb.dialects.affine.text import read_map, read_set
 from mlirnb.dialects.elements import Blob, dense_from_bytes
 from mlirnb.dialects.types import is_static, is_vector, shape_of
 from mlirnb.dialects.verbatim import Verbatim, VerbatimType
-from mlirnb.errors import counted
+from mlirnb.errors import counted, suggestion
 from mlirnb.ir.literals import from_hex, from_sparse
 from mlirnb.ir.printer import attribute_text
 from mlirnb.ir.source import Source
@@ -26,6 +27,7 @@ MOST_EXPANDED = 2**24
 """How many characters the aliases inside one alias may stand for. A few lines could otherwise fill all memory."""
 ALIAS_OR_STRING = re.compile(r'[#!][\w$-]+(?![\w.<$-])|"(?:[^"\\]|\\.)*"')
 COMMENT = re.compile(r"//.*")
+NUMBER_TYPES = builtin.IntegerType | builtin.IndexType | AnyFloat | builtin.ComplexType
 DEFINED_LATER = UnknownLoc()
 
 
@@ -58,7 +60,14 @@ class AttributeReader(Parser):
         return text
 
     def parse_optional_builtin_int_or_float_attr(self) -> Any:
-        start, number = self.pos, super().parse_optional_builtin_int_or_float_attr()
+        start = self.pos
+        try:
+            number = super().parse_optional_builtin_int_or_float_attr()
+        except ParseError as error:
+            # xDSL blames whatever follows the type.
+            if error.msg.startswith(("Floating point value", "Invalid type given")):
+                self.raise_error("this number cannot have the type that follows it", start)
+            raise
         if isinstance(number, builtin.FloatAttr):
             self._require_point(self.lexer.input.content[start : self.pos].partition(":")[0].strip(), start)
         return number
@@ -102,7 +111,13 @@ class AttributeReader(Parser):
 
     def _parse_extended_type_or_attribute(self, name: str, is_type: Any) -> Any:  # pyright: ignore
         if "." not in name and self._current_token.text != "<":
-            self._expanded += self._alias_lengths.get("#!"[is_type] + name, 0)
+            if (alias := "#!"[is_type] + name) not in self.attribute_aliases:
+                hint = (
+                    suggestion(alias, self.attribute_aliases, 0.7) or f"; define it at the top: {alias} = …"
+                )
+                position = self.lexer.input.content.rfind(alias, 0, self.pos)
+                self.raise_error(f"{alias} is not defined{hint}", position)
+            self._expanded += self._alias_lengths.get(alias, 0)
         elif name.partition(".")[0] not in OUR_DIALECTS:
             return self._parse_foreign(name, is_type)
         return super()._parse_extended_type_or_attribute(name, is_type)
@@ -184,7 +199,14 @@ class AttributeReader(Parser):
     def _parse_type_unless_known(self, type_: Any) -> Any:
         if type_ is None:
             self.parse_punctuation(":")
-        return type_ or self._parse_dense_literal_type()
+        if type_ is not None:
+            return type_
+        position, type_ = self.pos, self.parse_type()
+        is_array = isinstance(type_, builtin.TensorType | builtin.VectorType | builtin.MemRefType)
+        if not (is_array and is_static(type_) and isinstance(type_.element_type, NUMBER_TYPES)):
+            rule = "the type of this constant needs fixed sizes and numbers as elements, as in tensor<4xf32>"
+            self.raise_error(rule, position)
+        return type_
 
     def _parse_sparse(self, type_: Any) -> Attribute:
         position = self.last_start = self.pos

@@ -25,8 +25,9 @@ from mlirnb.dialects.declaring.notation import notation_of
 from mlirnb.dialects.definitions import definition_of
 from mlirnb.dialects.labels import Label, set_label
 from mlirnb.dialects.syntax import SYNTAX
-from mlirnb.errors import ParseError, suggestion
+from mlirnb.errors import counted, suggestion
 from mlirnb.ir.attributes import DEFINED_LATER, AttributeReader
+from mlirnb.ir.failure import Failure
 from mlirnb.ir.retired import ADVICE
 from mlirnb.ir.source import Source
 
@@ -41,7 +42,7 @@ T = TypeVar("T", bound=Attribute)
 
 
 def parse_module(source: Source) -> ModuleOp:
-    """The module in `source`, not yet verified."""
+    """The module in `source`, not yet verified. Raises `Failure`."""
     reader = None
     try:
         reader = Reader(source)
@@ -59,7 +60,7 @@ def parse_module(source: Source) -> ModuleOp:
     except Exception as error:
         # xDSL's op and attribute builders refuse bad input with exceptions of every kind.
         offset, message = reader.last_start if reader else 0, str(error).split("\n")[0] or "this is not valid"
-    raise ParseError(source.point_at(offset, message))
+    raise reader.failure(offset, message) if reader else Failure(offset, message, offset)
 
 
 def _complete_properties(op: Operation) -> None:
@@ -83,6 +84,14 @@ class Reader(AttributeReader):
         self._foreign: dict[str, type[Operation]] = {}
         self._first_uses: dict[str, Span] = {}
         self._late_locations: list[tuple[Operation, Attribute, Span]] = []
+        self._op_start = 0
+        self._unfinished: list[str] = []
+        self._definitions: dict[str, int] = {}
+
+    def failure(self, offset: int, message: str) -> Failure:
+        types = {f"%{name}": values[0].type for name, values in self.ssa_values.items() if len(values) == 1}
+        op_name = self._unfinished[-1] if self._unfinished else ""
+        return Failure(offset, message, self.pos, self._op_start, op_name, types)
 
     def parse_module(self, allow_implicit_module: bool = True) -> ModuleOp:
         ops: list[Operation] = []
@@ -105,9 +114,11 @@ class Reader(AttributeReader):
         return ops[0] if len(ops) == 1 and isinstance(ops[0], ModuleOp) else ModuleOp(ops)
 
     def parse_operation(self) -> Operation:
-        start = self.last_start = self.pos
+        start = self.last_start = self._op_start = self.pos
+        self._unfinished.append("")
         bound = self._parse_op_result_list()
         op_type, is_custom = self._parse_op_name()
+        self._unfinished[-1] = op_type.name if is_custom else ""
         self._parser_state.dialect_stack.append(op_type.dialect_name())
         if not is_custom:
             op = self._parse_generic_operation(op_type)
@@ -115,11 +126,13 @@ class Reader(AttributeReader):
             op = self._parse_custom(op_type)
             op.location = self.parse_optional_location() or UnknownLoc()
         self._parser_state.dialect_stack.pop()
+        self._unfinished.pop()
         self._locate(op, start)
         if not is_custom:
             _complete_properties(op)
         if bound and len(op.results) != (count := sum(size for _, size in bound)):
-            self.raise_error(f"{op.name} has {len(op.results)} results, but {count} are named", start)
+            given, named = counted(len(op.results), "result"), counted(count, "name")
+            self.raise_error(f"{op.name} has {given}, but is given {named}", start)
         results = iter(op.results)
         for span, size in bound:
             self._register_ssa_definition(span.text[1:], [next(results) for _ in range(size)], span)
@@ -147,6 +160,7 @@ class Reader(AttributeReader):
             return self._foreign[name], False
         if is_ours or issubclass(theirs := self._get_op_by_name(name), builtin.UnregisteredOp):
             other = "" if is_ours else "; ops of other dialects can be read in generic form"
+            other = other if "." in name else "; the name of an op starts with its dialect, as in arith.addf"
             same_name = next((known for known in op_types() if known.partition(".")[2] == name), name)
             hint = (
                 suggestion(same_name, op_types())
@@ -183,6 +197,11 @@ class Reader(AttributeReader):
         return super().resolve_operand(operand, type)
 
     def _register_ssa_definition(self, name: str, values: Sequence[SSAValue], span: Span) -> None:
+        if name in self.ssa_values:
+            line, _ = self._source.line_and_column(self._definitions[name])
+            rule = "A value never changes, so give this one a new name"
+            self.raise_error(f"%{name} is already defined on line {line}. {rule}", span)
+        self._definitions[name] = span.start
         super()._register_ssa_definition(name, values, span)
         for position, value in enumerate(values):
             # `%0#1` cannot stand alone, so each of several results gets a name of its own.

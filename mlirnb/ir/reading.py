@@ -4,7 +4,9 @@ from xdsl.dialects.builtin import ModuleOp
 
 from mlirnb.collecting import collecting_rarely
 from mlirnb.errors import ParseError
+from mlirnb.ir.failure import Failure
 from mlirnb.ir.locations import show_position, source_position
+from mlirnb.ir.mistakes import explain
 from mlirnb.ir.names import clone
 from mlirnb.ir.parser import parse_module
 from mlirnb.ir.source import Source
@@ -18,17 +20,25 @@ def _name_and_verify(module: ModuleOp) -> ModuleOp:
     return module
 
 
-@collecting_rarely()
-def read(source: Source) -> ModuleOp:
+def _attempt(source: Source) -> ModuleOp | Failure:
     try:
         return _name_and_verify(parse_module(source))
+    except Failure as failure:
+        return failure
     except InvalidOp as error:
         # An op that went without saying has no place of its own.
         op = error.op
         while not (position := source_position(op.location)) and (holder := op.parent_op()):
             op = holder
         offset = source.offset(position.line.data, position.column.data) if position else 0
-        raise ParseError(source.point_at(offset, str(error))) from None
+        return Failure(offset, str(error), len(source.text), offset, invalid=error.op)
+
+
+@collecting_rarely()
+def read(source: Source) -> ModuleOp:
+    if isinstance(outcome := _attempt(source), Failure):
+        raise ParseError(explain(source, outcome, _attempt))
+    return outcome
 
 
 def adopt(module: ModuleOp) -> ModuleOp:

@@ -12,6 +12,9 @@ class Source:
         self.text, self.name, self._first_line = text.removeprefix("\ufeff"), name, first_line
         self._line_starts = [0, *(newline.end() for newline in re.finditer("\n", self.text))]
 
+    def with_text(self, text: str) -> "Source":
+        return Source(text, self.name, self._first_line)
+
     def line_and_column(self, offset: int) -> tuple[int, int]:
         line = bisect_right(self._line_starts, offset) - 1
         return line + self._first_line, offset - self._line_starts[line] + 1

@@ -34,6 +34,9 @@ class Draft:
             usual = [slot.kind.usual] * count if slot.kind.usual else []
             self.types[name] = usual if derived is None else derived
         if len(self.types[name]) != count and slot not in self.declaration.results:
+            if slot in self.declaration.operands and slot.rule is None and slot.kind.usual is None:
+                given = f"{counted(count, 'value')} and {counted(len(self.types[name]), 'type')}"
+                self.parser.raise_error(f"each value needs one type, but this has {given}", self._start)
             what = counted(len(self.types[name]), "value")
             self.parser.raise_error(
                 f"expected {what} as the {name.replace('_', ' ')}, not {count}", self._start

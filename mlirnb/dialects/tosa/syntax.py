@@ -70,6 +70,9 @@ def _read(op_type: type[ops.TosaOp], parser: Parser) -> Operation:
     entries: dict[str, Attribute] = {}
     known, position = op_type.get_irdl_definition().properties, parser.pos
     while (name := parser.parse_optional_identifier()) is not None:
+        if name not in known and parser._current_token.text not in ("(", "<"):
+            parser._resume_from(position)  # It is no clause, and may well be the next op.
+            break
         if name not in known:
             parser.raise_error(f"{op_type.name} has no attribute {name}{suggestion(name, known)}", position)
         entries[name], position = _read_clause(name, parser), parser.pos
