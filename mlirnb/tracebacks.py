@@ -5,6 +5,7 @@ import os
 import sys
 from functools import partial, wraps
 from itertools import dropwhile
+from pathlib import Path
 from types import TracebackType
 from typing import Any
 
@@ -50,7 +51,7 @@ def _is_about_a_given_file(error: BaseException) -> bool:
     if call is None or not isinstance(error, OSError) or not isinstance(error.filename, str | os.PathLike):
         return False
     given = (value for value in call.tb_frame.f_locals.values() if isinstance(value, str | os.PathLike))
-    return os.path.normpath(error.filename) in map(os.path.normpath, given)
+    return any(Path(path) == Path(error.filename) for path in given)
 
 
 def is_users_mistake(error: BaseException) -> bool:

@@ -8,7 +8,6 @@ from xdsl.dialects import builtin
 from xdsl.dialects.builtin import AnyFloat, FusedLoc, IntAttr, StringAttr, UnknownLoc
 from xdsl.ir import Attribute
 from xdsl.ir.affine import AffineMap, AffineSet
-from xdsl.parser import Parser
 from xdsl.utils.exceptions import ParseError
 from xdsl.utils.lexer import Span
 from xdsl.utils.mlir_lexer import MLIRTokenKind, StringLiteral
@@ -19,6 +18,7 @@ from mlirnb.dialects.elements import Blob, dense_from_bytes
 from mlirnb.dialects.types import is_static, is_vector, shape_of
 from mlirnb.dialects.verbatim import Verbatim, VerbatimType
 from mlirnb.errors import counted, suggestion
+from mlirnb.ir.lexing import LinearParser
 from mlirnb.ir.literals import from_hex, from_sparse
 from mlirnb.ir.printer import attribute_text
 from mlirnb.ir.source import Source
@@ -31,7 +31,7 @@ NUMBER_TYPES = builtin.IntegerType | builtin.IndexType | AnyFloat | builtin.Comp
 DEFINED_LATER = UnknownLoc()
 
 
-class AttributeReader(Parser):
+class AttributeReader(LinearParser):
     def __init__(self, source: Source) -> None:
         super().__init__(new_context(), source.text, source.name)
         self.last_start = 0
@@ -131,7 +131,7 @@ class AttributeReader(Parser):
         if not is_type and self.parse_optional_punctuation(":"):
             text += f" : {attribute_text(self.parse_type())}"
         try:
-            theirs = Parser(self.ctx, text).parse_attribute()
+            theirs = LinearParser(self.ctx, text).parse_attribute()
             if str(theirs) == text and not isinstance(theirs, builtin.UnregisteredAttr):
                 return theirs
         except Exception:

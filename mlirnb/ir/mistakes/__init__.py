@@ -83,6 +83,9 @@ def _mend(first: Scene, attempt: Attempt) -> list[Mistake]:
             if not isinstance(failure := attempt(source), Failure):
                 return chain
             after, got_further = Scene(source, failure), _got_further(scene.failure, edit, failure)
+            # Further guesses could make up for one that unpairs brackets, to no purpose.
+            if not mistake.is_sure and after.unpaired > scene.unpaired:
+                continue
             if got_further and after.is_later_slip(edit.start + len(edit.text)):
                 enough = enough or chain
             elif got_further or mistake.is_sure:
@@ -101,8 +104,10 @@ def _mended_line(scene: Scene, chain: list[Mistake]) -> str:
     for position, edit in enumerate(mistake.edit for mistake in chain if mistake.edit):
         if start <= edit.start and edit.end <= end:
             text, end = edit.applied(text), edit.moved(end)
-        elif position == 0 or edit.start <= end:
+        elif position == 0 or (edit.start <= end and edit.end >= start):
             return ""
+        else:
+            text, start, end = edit.applied(text), edit.moved(start), edit.moved(end)
     lines = text[start:end].replace("\t", " ").splitlines()
     if not "".join(lines).strip() or max(map(len, lines)) > 2 * WIDEST_EXCERPT:
         return ""

@@ -50,7 +50,8 @@ FOREIGN = {
     r": *(tensor|memref|vector) *(?:[,)]|$)": "this type needs its sizes and its element type, as in tensor<4x4xf32>",
     r"(?:= *\w+\.\w+(?: *\(| +)|return +|yield +)(?:[^:{=]*, *)?\(?((?:arith|math|tensor|memref|func)\.\w+).*":
         "ops do not nest: write this one on a line of its own, name its result, and use that name here",
-    rf"func\.func[^():]*\((?:[^():]*:[^(),]*,)* *({VALUE}|[a-z]) *[,)]": "an argument needs a name and a type, as in %x: f32",
+    rf"func\.func[^():]*\((?:[^():]*:[^(),]*,)* *({VALUE}|[a-z]) *[,)]":
+        "an argument needs a name and a type, as in %x: f32",
     r"\belse *(:)": "a body stands between { and }, not after a colon",
 }
 """What no single edit mends. The caret goes to the group that matched, if there is one."""
@@ -90,7 +91,7 @@ def subscript(scene: Scene) -> Iterator[Mistake]:
         name, indices, type_ = match[1], match[2].replace("][", ", "), scene.type_of(match[1])
         op_name = READS.get(type_.name if type_ else "")
         is_whole_op = scene.code[: match.start()].rstrip().endswith("=") and scene.at == match.start()
-        is_operand = scene.at == match.start(2) and not re.search(r"result list|\.store", scene.message)
+        is_operand = scene.at == match.start(2) and not re.search(r"result list|\.store|'\]'", scene.message)
         if op_name is None or not (is_whole_op or is_operand):
             continue
         element = f"{type_.element_type} from " if op_name == "vector.extract" else ""  # pyright: ignore

@@ -47,7 +47,12 @@ def without_percent(scene: Scene) -> Iterator[Mistake]:
         is_known = scene.type_of(name) is not None
         if is_known or scene.ahead(r" *[=:,]", match.end()):
             message = f"the name of a value starts with %: write {name}"
-            is_sure = match.start() == scene.at and bool(is_known or is_assigned)
+            is_sure = (
+                match.start() == scene.at
+                and "affine_" not in scene.op_text
+                and not re.search(r"'\w+'", scene.message)
+                and bool(is_known or is_assigned)
+            )
             yield Mistake(match.start(), message, Edit(*match.span(), name), is_sure)
 
 

@@ -96,7 +96,7 @@ def no_result(scene: Scene) -> Iterator[Mistake]:
         yield Mistake(end, message, Edit(end, end, f" {right}"))
     elif name[1] not in re.findall(VALUE, scene.code[name.end() :]):
         yield Mistake(scene.at, f"{scene.message}: remove `{name[0].strip()}`", Edit(*name.span(), ""))
-    if head := scene.ahead(r"(scf|affine)\.if\b[^{\n]*[^{\s]", name.end()):
+    if head := scene.ahead(r"(scf|affine)\.if\b(?!.*->)[^{\n]*[^{\s]", name.end()):
         message = "with a result, this op needs its type here: write `->` and the type"
         yield Mistake(head.end(), message, is_sure=True)
 

@@ -38,7 +38,7 @@ def number_as_operand(scene: Scene) -> Iterator[Mistake]:
         yield Mistake(scene.at, "an index counts from 0, and never from the end", is_sure=True)
         return
     if is_index or re.search(r"scf\.(for|parallel)(?!.*iter_args)|\.dim |alloc|empty", before):
-        types = ["index"]
+        types = [] if "." in match[0] else ["index"]
     else:
         written = re.search(r": *(\w+(?:<[^<>]*>)?)", scene.code[scene.at : scene.line_end])
         known = [*scene.operand_types[:1], *map(element_of, scene.operand_types[:1])]
@@ -69,21 +69,30 @@ def _cast(source: str, target: str) -> str | None:
     return CASTS.get((old[1] or old[2], new[1] or new[2]))
 
 
+def _constant_of_another_type(scene: Scene, name: str, actual: str, wanted: str) -> Iterator[Mistake]:
+    definitions = list(re.finditer(rf"{re.escape(name)} *[=:]", scene.code[: scene.failure.op_start]))
+    match = definitions and scene.ahead(
+        rf" *arith\.constant +({NUMBER})(?![\w.])( *: *\w+)?", definitions[-1].end()
+    )
+    if not match or not re.fullmatch(r"index|i\d\d+|i8|b?f\d+", wanted):
+        return
+    number = match[1] if "f" in wanted else re.sub(r"\.0*$", "", match[1])
+    if "f" not in wanted and "." in number:
+        return
+    right = _literal(number, wanted)
+    edit = Edit(match.start(1), match.end(), right)
+    advice = f"but line {scene.line_number(scene.at)} uses {name} as {wanted}: write {right}"
+    if match[2]:
+        yield Mistake(match.start(1), f"this constant is an {actual}, {advice}", edit)
+    else:
+        yield Mistake(match.end(), f"a number with no type is an {actual}, {advice}", edit, is_sure=True)
+
+
 def wrong_type(scene: Scene) -> Iterator[Mistake]:
     if not (clash := CLASH.fullmatch(scene.message)):
         return
     name, actual, wanted = clash.groups()
-    constant = rf"{re.escape(name)} *= *arith\.constant +({NUMBER})( *: *\w+)?"
-    for match in list(re.finditer(constant, scene.code[: scene.at]))[-1:]:
-        right = _literal(match[1], wanted)
-        edit = Edit(match.start(1), match.end(), right)
-        use = f"line {scene.line_number(scene.at)} uses {name} as {wanted}"
-        if match[2]:
-            yield Mistake(match.start(1), f"this constant is an {actual}, but {use}: write {right}", edit)
-        else:
-            yield Mistake(
-                match.end(), f"a number with no type is an {actual}, but {use}: write {right}", edit, True
-            )
+    yield from _constant_of_another_type(scene, name, actual, wanted)
     for match in scene.on_line(rf"(?<=[:,] |.\(){re.escape(wanted)}(?!\w)"):
         if match.start() > scene.at:
             yield Mistake(match.start(), f"{scene.message}: write {actual} here", Edit(*match.span(), actual))

@@ -85,6 +85,10 @@ class Scene:
         is_word = re.match(r"unknown operation \w+(?![\w.])", self.message)
         return bool(is_word) and self.gap > self.line_start and self.code[self.gap - 1] not in "={"
 
+    @property
+    def unpaired(self) -> int:
+        return sum(abs(self.code.count(left) - self.code.count(right)) for left, right in ("()", "[]", "{}"))
+
     def on_line(self, pattern: str) -> Iterator[re.Match[str]]:
         start, end = max(self.line_start, self.at - REACH), min(self.line_end, self.at + REACH)
         return re.compile(pattern, re.MULTILINE).finditer(self.code, start, end)

@@ -24,6 +24,11 @@ START = r"(?<![\w.%@#!^$])"
 SCALAR = r"(?:b?f|[su]?i)\d+|index"
 SHAPED = r"(?:tensor|vector|memref)<"
 LIBRARY = r"(?:(?:np|numpy|torch|jnp)\.)?"
+IN_ANY_BRACKETS = (
+    rf"(?i){START}(?P<kind>tensor|memref|vector) *[<(\[](?P<parts>(?:[(\[][\d, ]*[)\]])?[\w ,*?×-]*)[>)\]]"
+)
+AS_IN_C = rf"{START}(?P<kind>)(?P<parts>(?:{SCALAR})(?:\[[\d, ]+\])+)"
+NOT_FINITE = r"(?i)(?<=constant )(-?)(?:np\.|math\.)?(inf|infinity|nan)(?= *: *(b?f16|f32|f64)\b)"
 COMMENT = "a comment starts with //, not with #"
 
 
@@ -113,47 +118,33 @@ def misspelt(scene: Scene) -> Iterator[Mistake]:
 def comment_without_space(scene: Scene) -> Iterator[Mistake]:
     """`#note` reads as the name of an alias, so the reader may get as far as the next line."""
     start = scene.line_around(scene.gap)[0] if "alias name" in scene.message else scene.at
-    if (
-        match := scene.ahead(r"[ \t]*(#)[\w-]++(?![ \t]*=| +\w+<)", start)
-    ) and "is not defined" not in scene.message:
+    match = scene.ahead(r"[ \t]*(#)[\w-]++(?![ \t]*=| +\w+<)", start)
+    if match and "is not defined" not in scene.message:
         yield Mistake(match.start(1), COMMENT, Edit(*match.span(1), "//"))
 
 
 def shaped_type(scene: Scene) -> Iterator[Mistake]:
     """Sizes and an element type, in any order and with anything between them."""
-    in_brackets = rf"(?i){START}(?P<kind>tensor|memref|vector) *[<(\[](?P<parts>(?:[(\[][\d, ]*[)\]])?[\w ,*?×-]*)[>)\]]"
-    as_in_c = rf"{START}(?P<kind>)(?P<parts>(?:{SCALAR})(?:\[[\d, ]+\])+)"
-    for match in (*scene.touching(in_brackets), *scene.touching(as_in_c)):
-        parts = re.findall(r"\?|-?\d+|index|[^\Wx\d][^\Wx]*", match["parts"].replace("X", "x"))
-        elements = [
-            TYPE_NAMES.get(part, part) for part in parts if part in TYPE_NAMES or re.fullmatch(SCALAR, part)
-        ]
-        others = [part for part in parts if part not in TYPE_NAMES and part not in elements]
-        is_unknown = [re.fullmatch(r"\?|-1|None|[A-Za-z]", part) for part in others]
-        if (
-            not parts
-            or len(elements) > 1
-            or not all(unknown or part.isdigit() for part, unknown in zip(others, is_unknown))
-        ):
+    for match in (*scene.touching(IN_ANY_BRACKETS), *scene.touching(AS_IN_C)):
+        words: list[str] = re.findall(r"\?|-?\d+|index|[^\Wx\d][^\Wx]*", match["parts"].replace("X", "x"))
+        parts = [TYPE_NAMES.get(word, word) for word in words]
+        elements = [part for part in parts if re.fullmatch(SCALAR, part)]
+        written = [part for part in parts if part not in elements]
+        sizes = ["?" if re.fullmatch("-1|None|[A-Za-z]", size) else size for size in written]
+        if not parts or len(elements) > 1 or not all(size == "?" or size.isdigit() for size in sizes):
             continue
-        sizes = ["?" if unknown else part for part, unknown in zip(others, is_unknown)]
-        right = f"{match['kind'].lower() or 'tensor'}<{'x'.join([*sizes, *(elements or ['f32'])])}>"
-        if any(unknown and unknown[0] != "?" for unknown in is_unknown):
-            rule = "a size is a number, or ? if it is not known"
+        right = f"{match['kind'].lower() or 'tensor'}<{'x'.join(sizes + (elements or ['f32']))}>"
+        if not elements:
+            message = f"the element type is missing: for floats, write {right}"
+        elif sizes != written:
+            message = f"a size is a number, or ? if it is not known: write {right}"
         else:
-            rule = "a type gives its sizes and then its element type, joined by x"
-        message = (
-            f"{rule}: write {right}"
-            if elements
-            else f"the element type is missing: for floats, write {right}"
-        )
+            message = f"a type gives its sizes and then its element type, joined by x: write {right}"
         yield Mistake(match.start(), message, Edit(*match.span(), right))
 
 
 def infinity(scene: Scene) -> Iterator[Mistake]:
-    for match in scene.touching(
-        r"(?i)(?<=constant )(-?)(?:np\.|math\.)?(inf|infinity|nan)(?= *: *(b?f16|f32|f64)\b)"
-    ):
+    for match in scene.touching(NOT_FINITE):
         sign, word, type_ = match.groups()
         bits = INFINITIES[type_.lower()]
         if word.lower() == "nan":

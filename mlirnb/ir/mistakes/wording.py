@@ -11,7 +11,8 @@ REWORDED = {
     f"^{BETWEEN_OPS}": "expected an operation or '}'",
     r"^Expected suffix identifier after .*": "a name must follow this sign, with no space, in ASCII letters or digits",
     r"^Expected three consecutive .*": "unexpected '.'",
-    r"^End of file reached before closing string.*": r'this string needs a closing " on its line, and only the escapes \\\\, \\", \\n, \\t and \\XX',
+    r"^End of file reached before closing string.*":
+        r'this string needs a closing " on its line, and only the escapes \\\\, \\", \\n, \\t and \\XX',
     r"^@ identifier expected .*|^Unexpected end of file after @.*": "a name that starts with a letter must follow @",
     r"^expect symbol name": "expected a name such as @f",
     r"^operand expected|^Expected an operand": "expected a value such as %0",
