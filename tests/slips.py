@@ -283,6 +283,7 @@ EXPLAINED = {
         "%r = memref.load %m[‸-1] : memref<4xf32>": "never from the end",
         "memref.store %m‸[%n], %a : memref<4xf32>": "memref.store %value, %base[%indices] : type",
         "scf.if %a ‸< %b {\n}": "no operators",
+        "%r = %i ‸* 0.5": "no operators",
         "%r = %c ‸? %a : %b": "arith.select",
         "%r = %c ‸&& %c": "arith.andi",
         "%r = %i ‸// 2": "arith.floordivsi",

@@ -88,6 +88,7 @@ def test_the_indentation_tells_which_brace_is_too_many(marked):
         ("%r = %x / 4\nreturn %r : f32", (3.0, 0), 0.75),
         ("%r = arith.subf 1e1, %x : f32\nreturn %r : f32", (3.0, 0), 7),
         ("%r = arith.mulf %x, %i : f32\nreturn %r : f32", (3.0, -2), -6),
+        ("%r = %i * %x\nreturn %r : f32", (0.25, 2), 0.5),
         ("%r = arith.constant -inf : f32\nreturn %r : f32", (0.0, 0), -float("inf")),
         ("%c = %i < 0\n%r = arith.uitofp %c : i1 to f32\nreturn %r : f32", (0.0, -1), 1),
     ],

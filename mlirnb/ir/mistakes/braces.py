@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from mlirnb.ir.mistakes.scene import BETWEEN_OPS, Edit, Mistake, Scene
+from mlirnb.ir.mistakes.scene import BETWEEN_OPS, Edit, Mistake, Scene, inserting
 
 LINE = re.compile(r"^([ \t]*+)[^\s^].*", re.MULTILINE)
 """One with code on it. A block's label is left out, since it stands to the left of its ops."""
@@ -77,5 +77,5 @@ def unbalanced(scene: Scene) -> Iterator[Mistake]:
         for offset in _surplus(scene):
             if (end := _end_of_head(scene, offset)) is not None:
                 problem = f"a `{{` is missing here, for the }} on line {scene.line_number(offset)}"
-                yield Mistake(end, problem, Edit(end, end, " {"))
+                yield inserting(end, " {", problem)
             yield Mistake(offset, "this } has no { to close: remove it", Edit(offset, offset + 1, ""))

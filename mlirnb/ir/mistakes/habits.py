@@ -7,7 +7,7 @@ from xdsl.ir import Attribute
 
 from mlirnb.dialects.types import is_float
 from mlirnb.ir.mistakes.names import PREDICATES, op_for, predicate_for
-from mlirnb.ir.mistakes.scene import NUMBER, REACH, VALUE, Edit, Mistake, Scene
+from mlirnb.ir.mistakes.scene import NUMBER, REACH, VALUE, Edit, Mistake, Scene, replacing
 
 OPERATORS = {"+": "add", "-": "sub", "*": "mul", "/": "div", "%": "rem", "**": "pow"}
 BITWISE = {"&": "arith.andi", "|": "arith.ori", "^": "arith.xori", "<<": "arith.shli", ">>": "arith.shrsi"}
@@ -29,7 +29,8 @@ FOREIGN = {
     r"^\s*(if|elif)\b.*|else +(if|scf\.if)\b": "a choice is written scf.if %condition { … } else { … }",
     r"^\s*(while)\b.*": "a loop with a condition is written scf.while … { … scf.condition(%go) … } do { … }",
     r"^\s*(print|printf) *\(.*": "to print a value, write vector.print and the value, a colon and its type",
-    r"^\s*(import|from) +\w.*|^\s*(#include).*": "this is read as MLIR, which needs no imports: remove the line",
+    r"^\s*(import) +\w.*": "unknown operation import: this is read as MLIR, which needs no imports",
+    r"^\s*(from) +\w.*|^\s*(#include).*": "this is read as MLIR, which needs no imports: remove the line",
     r"^\s*(let|var|const|auto) +%?\w+ *=": "a value is not declared: write its name with a %, then = and an op",
     r"^\s*(%%\w+)": "this is read as MLIR, so it cannot hold a cell magic: remove the line",
     r"^\s*(```).*": "this is read as MLIR, not as Markdown: remove the line",
@@ -68,7 +69,9 @@ def operator(scene: Scene) -> Iterator[Mistake]:
     """`%a + %b`, `-%a`, or a number with no op."""
     for match in scene.touching(rf"(?<==) *({OPERAND}) *({SIGN}) *({OPERAND}){END}"):
         left, sign, right = match.groups()
-        if type_ := scene.type_of(left) or scene.type_of(right):
+        types = [type_ for name in (left, right) if (type_ := scene.type_of(name))]
+        # As in Python, an integer and a float give a float.
+        if type_ := max(types, key=is_float, default=None):
             op = f"{_computing(sign, type_)} {left}, {right} : {type_}"
             advice = f"write {op}" if left[0] == right[0] == "%" else f"use {op.split()[0]}"
             yield Mistake(
@@ -77,13 +80,11 @@ def operator(scene: Scene) -> Iterator[Mistake]:
     for match in scene.touching(rf"(?<== )-({VALUE}){END}"):
         if (type_ := scene.type_of(match[1])) and is_float(type_):
             op = f"arith.negf {match[1]} : {type_}"
-            yield Mistake(match.start(), f"MLIR has no operator -: write {op}", Edit(*match.span(), op))
+            yield replacing(match.span(), op, f"MLIR has no operator -: write {op}")
     for match in scene.touching(rf"(?<== )(?:{NUMBER}|true|false|dense<.*>)(?={END})"):
         if "name of an operation" in scene.message or "unknown operation" in scene.message:
             op = f"arith.constant {match[0]}"
-            yield Mistake(
-                match.start(), f"a constant is an op too: write {op}", Edit(*match.span(), op), True
-            )
+            yield replacing(match.span(), op, f"a constant is an op too: write {op}", is_sure=True)
 
 
 def subscript(scene: Scene) -> Iterator[Mistake]:
@@ -107,17 +108,17 @@ def subscript(scene: Scene) -> Iterator[Mistake]:
                 match.start(), f"a slice is an op of its own: use {kind}.{slicing[kind]}", is_sure=True
             )
         elif op_name not in scene.op_text:
-            yield Mistake(match.start(), f"reading an element is an op of its own: use {op_name}", edit, True)
+            yield Mistake(
+                match.start(), f"reading an element is an op of its own: use {op_name}", edit, is_sure=True
+            )
 
 
 def read_by_another_op(scene: Scene) -> Iterator[Mistake]:
     for match in scene.on_line(rf"= *(\w+\.(?:load|extract|get)) +({VALUE})\["):
         type_ = scene.type_of(match[2])
         if type_ and (right := READS.get(type_.name, match[1])) != match[1] and match[1] != "affine.load":
-            yield Mistake(
-                match.start(1),
-                f"the op that reads an element of a {type_.name} is {right}",
-                Edit(*match.span(1), right),
+            yield replacing(
+                match.span(1), right, f"the op that reads an element of a {type_.name} is {right}"
             )
 
 
@@ -128,7 +129,9 @@ def assigned_element(scene: Scene) -> Iterator[Mistake]:
             store = match[3] and Edit(
                 *match.span(), f"memref.store {match[3]}, {match[1]}{indices} : {type_}"
             )
-            yield Mistake(match.start(), "writing an element is an op: use memref.store", store or None, True)
+            yield Mistake(
+                match.start(), "writing an element is an op: use memref.store", store or None, is_sure=True
+            )
         elif type_ and type_.name in READS:
             message = f"a {type_.name} never changes: {type_.name}.insert gives a new one with that element"
             yield Mistake(match.start(), message, is_sure=True)
@@ -140,8 +143,7 @@ def foreign(scene: Scene) -> Iterator[Mistake]:
         yield Mistake(
             division.start(1),
             "// starts a comment: to divide, use arith.floordivsi or arith.divf",
-            None,
-            True,
+            is_sure=True,
         )
     follows_operand = re.search(
         rf"(?:{VALUE}|constant {NUMBER})\Z", scene.op_text[: scene.gap - scene.failure.op_start]

@@ -7,8 +7,8 @@ from difflib import get_close_matches
 from xdsl.ir import Attribute
 
 from mlirnb.dialects import op_types
-from mlirnb.dialects.types import is_float
-from mlirnb.ir.mistakes.scene import VALUE, Edit, Mistake, Scene
+from mlirnb.dialects.types import is_float, is_memref
+from mlirnb.ir.mistakes.scene import VALUE, Mistake, Scene, replacing
 
 FOR_FLOATS_AND_INTEGERS = {
     **{stem: (f"arith.{stem}f", f"arith.{stem}i") for stem in ("add", "sub", "mul", "cmp")},
@@ -42,18 +42,14 @@ def predicate_for(relation: str, type_: Attribute) -> str:
 
 def without_percent(scene: Scene) -> Iterator[Mistake]:
     for match in scene.touching(r"(?<![\w.%@#!^$])[A-Za-z_]\w*+(?![.(<])"):
-        name, is_assigned = f"%{match[0]}", scene.ahead(r" *= *\w+\.\w", match.end())
-        is_assigned = is_assigned and scene.gap <= scene.line_start
+        name = f"%{match[0]}"
+        is_assigned = scene.gap <= scene.line_start and scene.ahead(r" *= *\w+\.\w", match.end())
         is_known = scene.type_of(name) is not None
         if is_known or scene.ahead(r" *[=:,]", match.end()):
             message = f"the name of a value starts with %: write {name}"
-            is_sure = (
-                match.start() == scene.at
-                and "affine_" not in scene.op_text
-                and not re.search(r"'\w+'", scene.message)
-                and bool(is_known or is_assigned)
-            )
-            yield Mistake(match.start(), message, Edit(*match.span(), name), is_sure)
+            may_be_bare = "affine_" in scene.op_text or re.search(r"'\w+'", scene.message)
+            is_sure = match.start() == scene.at and bool(is_known or is_assigned) and not may_be_bare
+            yield replacing(match.span(), name, message, is_sure)
 
 
 def for_another_type(scene: Scene) -> Iterator[Mistake]:
@@ -75,30 +71,23 @@ def for_another_type(scene: Scene) -> Iterator[Mistake]:
     right = op_for(stem, type_ := scene.operand_types[0])
     if is_unknown:
         message = f"{problem}; did you mean {right}? That is the one for {type_}"
-        yield Mistake(match.start(1), message, Edit(*match.span(1), right), is_sure=True)
-    elif re.match("expected a (float|signless integer)", scene.message) and written != right:
-        message = (
-            f"{written} is for {'integers' if is_float(type_) else 'floats'}: for {type_}, write {right}"
-        )
-        yield Mistake(
-            match.start(1), message, Edit(*match.span(1), right), scene.message.endswith(f" {type_}")
-        )
+        yield replacing(match.span(1), right, message, is_sure=True)
+    elif (kind := re.match("expected a (float|signless integer)", scene.message)) and written != right:
+        message = f"{written} {kind[0]}, not {type_}: write {right}"
+        is_sure = scene.message.endswith(f" {type_}") and not is_memref(type_)
+        yield replacing(match.span(1), right, message, is_sure)
 
 
 def of_another_dialect(scene: Scene) -> Iterator[Mistake]:
     """`arith.sqrt`, or `yield` with no dialect."""
     if constant := scene.ahead(rf"{VALUE} *= *(const|constant) ++(?!@)", scene.failure.op_start):
-        yield Mistake(
-            constant.start(1),
-            "a constant is made by arith.constant",
-            Edit(*constant.span(1), "arith.constant"),
-        )
+        yield replacing(constant.span(1), "arith.constant", "a constant is made by arith.constant")
     if scene.message.startswith("unknown operation") and (written := scene.ahead(r"(?:\w+\.)?(\w+)")):
         namesakes = [name for name in op_types() if name.partition(".")[2] == written[1].lower()]
         # An affine op comes last, since it suits only some of the places where its namesake does.
         for name in sorted(namesakes, key=lambda name: name.startswith("affine.")):
             message = f"unknown operation {written[0]}; did you mean {name}?"
-            yield Mistake(scene.at, message, Edit(*written.span(), name))
+            yield replacing(written.span(), name, message)
 
 
 def predicate(scene: Scene) -> Iterator[Mistake]:
@@ -106,7 +95,7 @@ def predicate(scene: Scene) -> Iterator[Mistake]:
         for type_ in scene.operand_types[:1]:
             right = predicate_for(match[1] or PREDICATES[match[2]], type_)
             message = f"{match[0]} is no predicate for {type_}: write {right}"
-            yield Mistake(match.start(), message, Edit(*match.span(), right))
+            yield replacing(match.span(), right, message)
 
 
 def undefined(scene: Scene) -> Iterator[Mistake]:
@@ -115,4 +104,4 @@ def undefined(scene: Scene) -> Iterator[Mistake]:
     defined = re.findall(rf"({VALUE})(?=:| *=)", scene.code[: scene.failure.offset])[-MOST_NAMES:]
     if use[0] not in defined:
         for name in get_close_matches(use[0], set(defined), 2, 0.7):
-            yield Mistake(scene.at, f"{scene.message}; did you mean {name}?", Edit(*use.span(), name))
+            yield replacing(use.span(), name, f"{scene.message}; did you mean {name}?")

@@ -5,21 +5,10 @@ from collections.abc import Iterator
 
 from mlirnb.dialects.declaring import DECLARATIONS
 from mlirnb.dialects.types import element_of
-from mlirnb.ir.mistakes.scene import VALUE, Edit, Mistake, Scene
+from mlirnb.ir.mistakes.scene import VALUE, Edit, Mistake, Scene, inserting, replacing
 
-INSERTIONS = {
-    ",": ",",
-    ")": ")",
-    ">": ">",
-    "]": "]",
-    "=": " =",
-    ":": " :",
-    "{": " {",
-    "->": " ->",
-    "(": "(",
-    "()": "()",
-}
-"""Each with the space that goes before it."""
+UNSPACED = (",", "(", ")", "()", ">", "]")
+"""Signs that have no space before them."""
 
 
 def _types_to_try(scene: Scene, op_name: str, end: int) -> Iterator[str]:
@@ -33,7 +22,7 @@ def _types_to_try(scene: Scene, op_name: str, end: int) -> Iterator[str]:
         op_name.endswith(("return", "yield", "condition"))
         or "(" in scene.op_text[: end - scene.failure.op_start]
     ):
-        yield ", ".join(types[op_name == "scf.condition" :])
+        yield ", ".join(types[1:] if op_name == "scf.condition" else types)
     elif op_name.startswith("tosa.") and types:
         yield f"({', '.join(types)}) -> {types[0]}"
     elif op_name == "vector.extract" and types:
@@ -58,7 +47,7 @@ def type_of_op(scene: Scene) -> Iterator[Mistake]:
     for type_ in types:
         right = type_ if has_colon else f": {type_}"
         message = f"{op_name or 'the op'} needs its type here: write `{right}`"
-        yield Mistake(scene.gap, message, Edit(scene.gap, scene.gap, f" {right}"), is_sure)
+        yield inserting(scene.gap, f" {right}", message, is_sure)
 
 
 def other_type(scene: Scene) -> Iterator[Mistake]:
@@ -70,7 +59,7 @@ def other_type(scene: Scene) -> Iterator[Mistake]:
     if op and op.start() <= scene.at <= op.end():
         for type_ in filter(None, _types_to_try(scene, op[1], op.start(2))):
             message = f"this is not the type that {op[1]} needs here: write `: {type_}`"
-            yield Mistake(op.start(3), message, Edit(*op.span(3), f": {type_}"))
+            yield replacing(op.span(3), f": {type_}", message)
 
 
 def types_of_list(scene: Scene) -> Iterator[Mistake]:
@@ -83,7 +72,7 @@ def types_of_list(scene: Scene) -> Iterator[Mistake]:
         if None not in types and not re.search(r"[-+*/\[]", match[0]):
             right = f"{', '.join(values)} : {', '.join(map(str, types))}"
             message = f"the values come first, and then a type for each: write `{right}`"
-            yield Mistake(match.start(), message, Edit(*match.span(), right))
+            yield replacing(match.span(), right, message)
 
 
 def no_result(scene: Scene) -> Iterator[Mistake]:
@@ -93,9 +82,9 @@ def no_result(scene: Scene) -> Iterator[Mistake]:
     if outputs := scene.ahead(r"linalg\.(?s:.*?)\bouts\([^:]*: *(tensor<[^<>]*>)\)", name.end()):
         right = "->" if scene.ahead("tensor<", scene.failure.reached) else f"-> {outputs[1]}"
         message = f"on tensors, this op needs the type of its result here: write `{right}`"
-        yield Mistake(end, message, Edit(end, end, f" {right}"))
+        yield inserting(end, f" {right}", message)
     elif name[1] not in re.findall(VALUE, scene.code[name.end() :]):
-        yield Mistake(scene.at, f"{scene.message}: remove `{name[0].strip()}`", Edit(*name.span(), ""))
+        yield replacing(name.span(), "", f"{scene.message}: remove `{name[0].strip()}`")
     if head := scene.ahead(r"(scf|affine)\.if\b(?!.*->)[^{\n]*[^{\s]", name.end()):
         message = "with a result, this op needs its type here: write `->` and the type"
         yield Mistake(head.end(), message, is_sure=True)
@@ -108,22 +97,13 @@ def carried_types(scene: Scene) -> Iterator[Mistake]:
             for name in re.findall(rf"= *({VALUE})", scene.op_text.partition("iter_args")[2])
         ]
         right = f"-> ({', '.join(map(str, types))})"
-        yield Mistake(
-            scene.gap,
-            f"iter_args needs their types here: write `{right}`",
-            Edit(scene.gap, scene.gap, f" {right}"),
-        )
+        yield inserting(scene.gap, f" {right}", f"iter_args needs their types here: write `{right}`")
 
 
 def step(scene: Scene) -> Iterator[Mistake]:
     if scene.message == "expected 'step' in scf.for":
         message = "scf.for needs a step, even if it is 1: write `step` and a value after the upper bound"
-        yield Mistake(
-            scene.gap,
-            message,
-            Edit(scene.gap, scene.gap, " step 1"),
-            is_sure=bool(scene.ahead(r"\{|iter_args")),
-        )
+        yield inserting(scene.gap, " step 1", message, is_sure=bool(scene.ahead(r"\{|iter_args")))
 
 
 def result_of_function(scene: Scene) -> Iterator[Mistake]:
@@ -133,7 +113,7 @@ def result_of_function(scene: Scene) -> Iterator[Mistake]:
     ):
         right = f"-> ({returned[1]})" if ", " in returned[1] else f"-> {returned[1]}"
         message = f"the function returns a value, but declares no result: write `{right}`"
-        yield Mistake(head.end(), message, Edit(head.end(), head.end(), f" {right}"))
+        yield inserting(head.end(), f" {right}", message)
 
 
 def punctuation(scene: Scene) -> Iterator[Mistake]:
@@ -150,14 +130,10 @@ def punctuation(scene: Scene) -> Iterator[Mistake]:
     others += ["()"] if "(" in expected else []
     for sign in dict.fromkeys([*expected, *others]):
         if not sign.isalpha():
-            yield Mistake(
-                gap, f"a `{sign}` is missing here", Edit(gap, gap, INSERTIONS.get(sign, f" {sign}"))
-            )
+            yield inserting(gap, sign if sign in UNSPACED else f" {sign}", f"a `{sign}` is missing here")
         elif not scene.ahead(r"[a-z_]+ +%"):
-            yield Mistake(gap, f"the word `{sign}` is missing here", Edit(gap, gap, f" {sign}"))
+            yield inserting(gap, f" {sign}", f"the word `{sign}` is missing here")
     if (found := scene.ahead(r"->|[+=,:]")) and expected and expected[0] != found[0]:
-        yield Mistake(
-            scene.at, f"write `{expected[0]}` in place of `{found[0]}`", Edit(*found.span(), expected[0])
-        )
+        yield replacing(found.span(), expected[0], f"write `{expected[0]}` in place of `{found[0]}`")
     if extra := scene.ahead(r"[,:=)\]>]"):
-        yield Mistake(scene.at, f"this `{extra[0]}` does not belong here: remove it", Edit(*extra.span(), ""))
+        yield replacing(extra.span(), "", f"this `{extra[0]}` does not belong here: remove it")

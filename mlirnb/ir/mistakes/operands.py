@@ -4,10 +4,13 @@ import re
 from collections.abc import Iterator
 
 from mlirnb.dialects.types import element_of
-from mlirnb.ir.mistakes.scene import NUMBER, VALUE, Edit, Mistake, Scene
+from mlirnb.ir.mistakes.scene import NUMBER, REACH, VALUE, Edit, Mistake, Scene, replacing
 
 CLASH = re.compile(rf"({VALUE}) has the type (.+), but is used as (.+)")
 SCALAR = re.compile(r"(index)|(i|f)(\d+)")
+CONSTANT = rf" *arith\.constant +({NUMBER})(?![\w.])( *: *\w+)?"
+FLOATS = r"f\d+>?$"
+TAKES_INDICES = re.compile(r"scf\.(for|parallel)(?!.*iter_args)|\.dim |\.alloc|\.empty")
 CASTS = {
     ("i", "index"): "arith.index_cast",
     ("index", "i"): "arith.index_cast",
@@ -18,46 +21,36 @@ RESIZES = {"i": ("arith.trunci", "arith.extsi"), "f": ("arith.truncf", "arith.ex
 
 
 def _literal(number: str, type_: str) -> str:
-    if re.search(r"f\d+>?$", type_) and "." not in number:
+    if re.search(FLOATS, type_) and "." not in number:
         number = re.sub(r"\d+", r"\g<0>.0", number, count=1)
     return f"dense<{number}> : {type_}" if "<" in type_ else f"{number} : {type_}"
 
 
+def _types_for_number(scene: Scene, number: str, is_index: bool) -> list[str]:
+    written = re.findall(r": *(\w+(?:<[^<>]*>)?)", scene.code[scene.at : scene.line_end][:REACH])[:1]
+    known = [str(kind) for type_ in scene.operand_types[:1] for kind in (type_, element_of(type_))]
+    types = ["index"] if is_index else written + known or ["f32" if "." in number else "i32"]
+    # A conversion could make any number fit an integer type, but not keep its value.
+    return [type_ for type_ in dict.fromkeys(types) if "." not in number or re.search(FLOATS, type_)]
+
+
 def number_as_operand(scene: Scene) -> Iterator[Mistake]:
-    match = scene.ahead(rf"{NUMBER}(?![\w.])")
-    before = scene.code[scene.failure.op_start : scene.at]
-    if (
-        not match
-        or not scene.failure.is_syntax
-        or "constant" in before
-        or before.count("<") > before.count(">")
-    ):
+    match, before = scene.ahead(rf"{NUMBER}(?![\w.])"), scene.code[scene.failure.op_start : scene.at]
+    is_attribute = "constant" in before or before.count("<") > before.count(">")
+    if not match or not scene.failure.is_syntax or is_attribute:
         return
-    is_index = before.count("[") > before.count("]")
-    if is_index and match[0].startswith("-"):
+    in_brackets = before.count("[") > before.count("]")
+    if in_brackets and match[0].startswith("-"):
         yield Mistake(scene.at, "an index counts from 0, and never from the end", is_sure=True)
         return
-    if is_index or re.search(r"scf\.(for|parallel)(?!.*iter_args)|\.dim |alloc|empty", before):
-        types = [] if "." in match[0] else ["index"]
-    else:
-        written = re.search(r": *(\w+(?:<[^<>]*>)?)", scene.code[scene.at : scene.line_end])
-        known = [*scene.operand_types[:1], *map(element_of, scene.operand_types[:1])]
-        types = [
-            *(written.groups() if written else ()),
-            *map(str, known),
-            "f32" if "." in match[0] else "i32",
-        ]
-    is_sure = bool(re.match("expected a value|operand expected", scene.message))
-    for type_ in dict.fromkeys(types):
+    rule = "an operand is a named value, not a number"
+    name = scene.unused_name("%c" + re.sub(r"\W", "_", match[0].removesuffix(".0").replace("-", "m")))
+    for type_ in _types_for_number(scene, match[0], in_brackets or bool(TAKES_INDICES.search(before))):
         op = f"arith.constant {_literal(match[0], type_)}"
-        digits = match[0].removesuffix(".0").replace("-", "m")
-        name = scene.unused_name("%c" + re.sub(r"\W", "_", digits))
-        message = f"an operand is a named value, not a number: write {name} = {op} first"
-        yield Mistake(scene.at, message, scene.defining_first(name, op, *match.span()))
-    if is_sure:
-        yield Mistake(
-            scene.at, "an operand is a named value, not a number: make one with arith.constant", None, True
-        )
+        edit = scene.defining_first(name, op, *match.span())
+        yield Mistake(scene.at, f"{rule}: write {name} = {op} first", edit)
+    if re.match("expected a value|operand expected", scene.message):
+        yield Mistake(scene.at, f"{rule}: make one with arith.constant", is_sure=True)
 
 
 def _cast(source: str, target: str) -> str | None:
@@ -71,9 +64,7 @@ def _cast(source: str, target: str) -> str | None:
 
 def _constant_of_another_type(scene: Scene, name: str, actual: str, wanted: str) -> Iterator[Mistake]:
     definitions = list(re.finditer(rf"{re.escape(name)} *[=:]", scene.code[: scene.failure.op_start]))
-    match = definitions and scene.ahead(
-        rf" *arith\.constant +({NUMBER})(?![\w.])( *: *\w+)?", definitions[-1].end()
-    )
+    match = scene.ahead(CONSTANT, definitions[-1].end()) if definitions else None
     if not match or not re.fullmatch(r"index|i\d\d+|i8|b?f\d+", wanted):
         return
     number = match[1] if "f" in wanted else re.sub(r"\.0*$", "", match[1])
@@ -95,7 +86,7 @@ def wrong_type(scene: Scene) -> Iterator[Mistake]:
     yield from _constant_of_another_type(scene, name, actual, wanted)
     for match in scene.on_line(rf"(?<=[:,] |.\(){re.escape(wanted)}(?!\w)"):
         if match.start() > scene.at:
-            yield Mistake(match.start(), f"{scene.message}: write {actual} here", Edit(*match.span(), actual))
+            yield replacing(match.span(), actual, f"{scene.message}: write {actual} here")
     if shaped := re.fullmatch(rf"(tensor|vector)<(?:\d+x)+{re.escape(actual)}>", wanted):
         splat = "tensor.splat" if shaped[1] == "tensor" else "vector.broadcast"
         op = f"{splat} {name} : {wanted if shaped[1] == 'tensor' else f'{actual} to {wanted}'}"

@@ -45,6 +45,14 @@ class Mistake:
     """Whether the message is true even if no edit proves it."""
 
 
+def inserting(offset: int, text: str, message: str, is_sure: bool = False) -> Mistake:
+    return Mistake(offset, message, Edit(offset, offset, text), is_sure)
+
+
+def replacing(span: tuple[int, int], text: str, message: str, is_sure: bool = False) -> Mistake:
+    return Mistake(span[0], message, Edit(*span, text), is_sure)
+
+
 def _blanked(match: re.Match[str]) -> str:
     return " " * len(match[0]) if match[1] is None else f'"{" " * len(match[1])}{match[2]}'
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mlirnb.ir.mistakes.scene import NUMBER, VALUE, Edit, Mistake, Scene
+from mlirnb.ir.mistakes.scene import NUMBER, VALUE, Edit, Mistake, Scene, replacing
 
 TYPE_NAMES = {
     **{f"{kind}{bits}": f"f{bits}" for kind in ("float", "fp", "F") for bits in (16, 32, 64)},
@@ -120,7 +120,7 @@ def comment_without_space(scene: Scene) -> Iterator[Mistake]:
     start = scene.line_around(scene.gap)[0] if "alias name" in scene.message else scene.at
     match = scene.ahead(r"[ \t]*(#)[\w-]++(?![ \t]*=| +\w+<)", start)
     if match and "is not defined" not in scene.message:
-        yield Mistake(match.start(1), COMMENT, Edit(*match.span(1), "//"))
+        yield replacing(match.span(1), "//", COMMENT)
 
 
 def shaped_type(scene: Scene) -> Iterator[Mistake]:
@@ -140,7 +140,7 @@ def shaped_type(scene: Scene) -> Iterator[Mistake]:
             message = f"a size is a number, or ? if it is not known: write {right}"
         else:
             message = f"a type gives its sizes and then its element type, joined by x: write {right}"
-        yield Mistake(match.start(), message, Edit(*match.span(), right))
+        yield replacing(match.span(), right, message)
 
 
 def infinity(scene: Scene) -> Iterator[Mistake]:
@@ -152,4 +152,4 @@ def infinity(scene: Scene) -> Iterator[Mistake]:
         if sign:
             bits |= 1 << bits.bit_length()
         message = f"{sign}{word} is written as its bits: for {type_}, write 0x{bits:X}"
-        yield Mistake(match.start(), message, Edit(*match.span(), f"0x{bits:X}"), is_sure=True)
+        yield replacing(match.span(), f"0x{bits:X}", message, is_sure=True)
