@@ -1,9 +1,12 @@
-"""Putting off Ctrl-C, for the few jobs that cannot be left half done."""
+"""Keeping Ctrl-C from leaving a job half done that cannot be, and from getting lost."""
 
 import signal
 import threading
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
+from typing import Any
 
 
 @contextmanager
@@ -20,3 +23,11 @@ def holding_interrupts() -> Iterator[None]:
         signal.signal(signal.SIGINT, usual)
     if held:
         usual(*held[0])
+
+
+def dropping(table: dict[int, Any], key: int, owner: Any) -> weakref.ref[Any]:
+    """A weak reference to `owner`, whose end removes `key` from `table`.
+
+    Its callback runs no Python code, where an interrupt could land and would be ignored.
+    """
+    return weakref.ref(owner, partial(table.pop, key))

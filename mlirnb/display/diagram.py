@@ -51,6 +51,8 @@ class Box:
     inside: list[Box] = field(default_factory=list)
     colour: str | None = None
     """As `#rrggbb`, in place of its status's."""
+    hint: str = ""
+    """Shown on hover."""
 
     @property
     def colours(self) -> tuple[str, str]:
@@ -158,13 +160,14 @@ def _boxes_svg(placed: dict[str, Any], boxes: Sequence[Box]) -> Iterator[tuple[b
                 f'<text x="{x:.0f}" y="{baseline:.0f}" font-size="{size}" {look}>{escape(text)}</text>'
             )
         link = "" if box.op is None else f' data-op="{box.op}"'
+        hint = f"<title>{escape(box.hint)}</title>" if box.hint else ""
         kind = f"m-{'cluster' if box.inside else 'node'} m-{box.status}"
         heat = f' m-heated" style="--m-heat:{box.colour}' if box.colour else ""
         yield (
             bool(box.inside),
             f'<g class="{kind}{heat}" text-anchor="{anchor}"{link}>'
             f'<rect x="{left:.0f}" y="{-top:.0f}" width="{right - left:.0f}" height="{top - bottom:.0f}" rx="6" '
-            f'stroke="{line}" fill="{fill}"/>{"".join(texts)}</g>',
+            f'stroke="{line}" fill="{fill}"/>{"".join(texts)}{hint}</g>',
         )
         yield from _boxes_svg(placed, box.inside)
 

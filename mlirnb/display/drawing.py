@@ -7,6 +7,7 @@ from typing import Any
 
 from mlirnb.dialects.labels import Label
 from mlirnb.display.diagram import Arrow, Box, Diagram, Mark
+from mlirnb.glossary import describe_op
 from mlirnb.ir.records import OpRecord
 from mlirnb.rewrite.history import Weave
 from mlirnb.text import one_line, shortened
@@ -164,6 +165,7 @@ class Drawing:
         name, status, number = self._name(op), self._ops[op], self._weave.numbers[op]
         details = _details(self._leaving(op))
         node = self._marked(Box(name, _fitted(_title(op)), details, status, number), op.results)
+        node.hint = describe_op(op.name)
         if op not in self._children:
             return node
         inside = [*self._argument_boxes(op), *map(self._box, self._children[op])]

@@ -6,7 +6,6 @@ way in a list, so that a program's recursion takes none of Python's stack.
 
 from __future__ import annotations
 
-import weakref
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from math import prod
@@ -32,6 +31,7 @@ from mlirnb.dialects.types import (
     strides_of,
 )
 from mlirnb.errors import RunError
+from mlirnb.interrupts import dropping
 from mlirnb.ir.locations import describe
 from mlirnb.ir.symbols import Symbols
 from mlirnb.reference.allocation import copied
@@ -147,7 +147,7 @@ class Interpreter:
 
     def free(self, buffer: Array, op: Operation) -> None:
         freed, key = self.freed, id(owner := owner_of(buffer))
-        freed[key] = weakref.ref(owner, lambda _: freed.pop(key, None)), op
+        freed[key] = dropping(freed, key, owner), op
 
     def require_live(
         self, users: Sequence[Operation], values: Iterable[SSAValue], arrays: Iterable[Any]

@@ -4,12 +4,12 @@ Each allocation that holds any has a shadow of the same size, in which those ele
 its part of the shadow by its address, so slices, reshapes and aliases need no rules of their own.
 """
 
-import weakref
 from typing import Any
 
 import numpy as np
 
 from mlirnb.dialects.elements import Array
+from mlirnb.interrupts import dropping
 from mlirnb.reference.allocation import zeros
 from mlirnb.reference.ownership import memory_of
 
@@ -50,7 +50,7 @@ class Shadows:
         shadows, key = self._shadows, id(whole := memory_of(array))
         if key not in shadows:
             shadows[key] = (
-                weakref.ref(whole, lambda _: shadows.pop(key, None)),
+                dropping(shadows, key, whole),
                 zeros([whole.size], np.dtype(f"u{whole.itemsize}")).view(np.uint8),
             )
         return _laid_over(shadows[key][1], whole, array, f"u{array.itemsize}")

@@ -149,9 +149,8 @@ def _read_listed(op_type: Any, parser: Parser) -> Operation:
         operands = body.block.args[:-1] if op_type is MapOp else body.block.args[::-1]
         region = body.yielding(body.emit(combiner[0], *operands, **combiner[1]))
     elif has_body:
-        region = parser.parse_region(
-            parser.parse_comma_separated_list(parser.Delimiter.PAREN, parser.parse_argument)
-        )
+        arguments = parser.parse_comma_separated_list(parser.Delimiter.PAREN, lambda: _read_argument(parser))
+        region = parser.parse_region(arguments)
     else:
         region = body.yielding(body.block.args[0])
     return op_type.create(
@@ -161,6 +160,12 @@ def _read_listed(op_type: Any, parser: Parser) -> Operation:
         attributes=attributes,
         regions=[region],
     )
+
+
+def _read_argument(parser: Parser) -> Parser.Argument:
+    argument = parser.parse_argument()
+    parser.parse_optional_location()
+    return argument
 
 
 def _read_op_name(parser: Parser) -> type[Operation]:
