@@ -15,15 +15,16 @@ from mlirnb.text import Text
 class Mark:
     passed: bool
     comment: str
+    is_answered: bool = True
 
     def __bool__(self) -> bool:
         return self.passed
 
     def __repr__(self) -> str:
-        return f"{'✓' if self.passed else '✗'} {self.comment}"
+        return f"{'✓' if self.passed else '✗'} {self.comment}" if self.is_answered else self.comment
 
     def _repr_html_(self) -> str:
-        kind = "right" if self.passed else "wrong"
+        kind = ("right" if self.passed else "wrong") if self.is_answered else "faint"
         # Further lines may quote a program and point into it, so they keep their columns.
         first, _, rest = escape(repr(self)).partition("\n")
         text = f"<div>{first}</div><pre>{rest}</pre>" if rest else first
@@ -51,7 +52,7 @@ class Exercise:
 
         if answer is ... or answer is None:
             name = f"{self.check.__module__}.{self.check.__name__}".removeprefix("__main__.")
-            return Mark(False, f"Not answered yet. To see a solution, run {name}.solution")
+            return Mark(False, f"Not answered yet. To see a solution, run {name}.solution", is_answered=False)
         try:
             with within(self.seconds):
                 outcome = self.check(answer)

@@ -1,4 +1,4 @@
-"""Tracebacks in IPython. For a user's mistake they hold the user's own lines, and none of ours."""
+"""Tracebacks in IPython. For a user's mistake, or Stop, they hold the user's own lines, and none of ours."""
 
 import dis
 import os
@@ -54,9 +54,10 @@ def _is_about_a_given_file(error: BaseException) -> bool:
     return any(Path(path) == Path(error.filename) for path in given)
 
 
-def is_users_mistake(error: BaseException) -> bool:
+def is_users_doing(error: BaseException) -> bool:
     is_refusal = isinstance(error, BAD_ARGUMENT) and _raised_on_purpose(error)
-    return isinstance(error, Error) or is_refusal or _is_about_a_given_file(error)
+    is_stop = isinstance(error, KeyboardInterrupt) and any(map(_is_ours, _entries(error)))
+    return isinstance(error, Error) or is_refusal or is_stop or _is_about_a_given_file(error)
 
 
 def _format(shell: Any, kind: type, error: BaseException, entries: list[TracebackType]) -> list[str]:
@@ -75,7 +76,7 @@ def _cause(shell: Any, cause: BaseException | None) -> list[str]:
     from_users_code = list(dropwhile(lambda entry: not _is_users(entry), entries))
     if not from_users_code and _raised_on_purpose(cause):
         return _cause(shell, cause.__cause__)  # Our error says what this one said.
-    if is_users_mistake(cause):
+    if is_users_doing(cause):
         shown = _short(shell, cause)
     else:
         # With no line of the user's in it, it may be a bug of ours, so all of it is shown.
@@ -103,7 +104,7 @@ def shorten_tracebacks(shell: Any) -> None:
     @wraps(show)
     def showtraceback(exc_tuple: Any = None, *args: Any, **options: Any) -> Any:
         error: Any = exc_tuple[1] if exc_tuple else sys.exception()
-        if error is None or not is_users_mistake(error) or shell.InteractiveTB.mode == "Verbose":
+        if error is None or not is_users_doing(error) or shell.InteractiveTB.mode == "Verbose":
             return show(exc_tuple, *args, **options)
         error._render_traceback_ = partial(_short, shell, error)
         try:

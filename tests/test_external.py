@@ -193,3 +193,9 @@ func.func @main(%a: f32) -> f32 {{
 def test_a_pass_that_changes_nothing_is_no_step(external, mlp):
     for module in (mlp, mlp.apply("lower-tosa"), mlp.apply("optimize"), mlirnb.examples.convolution()):
         assert len(module.trace(external("symbol-dce"))) == 0
+
+
+def test_a_lowered_model_reads_with_debug_info(upstream, mlp, mlp_data):
+    text = upstream.opt(str(mlp.apply("lower-tosa")), "--mlir-print-debuginfo")
+    assert "linalg.reduce" in text and "f32 loc(" in text
+    np.testing.assert_allclose(mlirnb.parse(text).run(mlp_data[0]), mlp_data[1], atol=1e-6)

@@ -49,7 +49,7 @@ def test_every_step_is_legible_and_nothing_of_its_description_is_cut(stepper, tr
             const inside = boxes.filter((b) => b.left >= frame.left && b.right <= frame.right && b.top >= frame.top && b.bottom <= frame.bottom);
             return [svg.clientWidth / svg.viewBox.baseVal.width, heading.scrollHeight > heading.clientHeight, inside.length || !boxes.length];
         }""")
-        assert (scale > 0.84, is_cut, bool(changes_in_view)) == (True, False, True), trace[index]
+        assert (scale > 0.79, is_cut, bool(changes_in_view)) == (True, False, True), trace[index]
 
 
 def test_a_graph_zooms_pans_and_opens_larger(stepper):
@@ -86,10 +86,10 @@ def test_clicking_an_op_leaves_it_in_place(stepper):
 
 
 def test_enter_goes_round_the_matches(stepper, trace):
-    first, *_, last = (step.index for step in trace.find("matmul_to_linalg"))
-    move_to(stepper, last)
-    (search := stepper.get_by_label("Filter steps")).fill("matmul_to_linalg")
-    for key, index in (("Enter", first), ("Shift+Enter", last)):
+    first, second, *_, last = (step.index for step in trace.find("tosa.erf"))
+    move_to(stepper, second)
+    (search := stepper.get_by_label("Filter steps")).fill("tosa.erf")
+    for key, index in (("Enter", first), ("Shift+Enter", last), ("Enter", first), ("Enter", second)):
         search.press(key)
         expect(stepper).to_have_attribute("data-index", str(index))
 

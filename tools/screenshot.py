@@ -19,7 +19,7 @@ with (
     browser() as chromium,
     running_lab(Path(folder), chromium) as lab,
 ):
-    page = lab.open([CELL], width=1500, scale=1.5)
+    page = lab.open([CELL], width=1500, height=850, scale=1.5)
     lab.run(page, 0)
-    page.locator(".m-stepper .m-graph svg").wait_for()
+    page.locator(".m-stepper .m-frame > svg").wait_for()
     page.locator(".m-stepper").screenshot(path=ROOT / "docs/stepper.png")

@@ -49,7 +49,7 @@ def _length(weave: Weave, state: int) -> int:
 
 def diff_html(weave: Weave, step: int, margin: int) -> str:
     """The step's changes, with `margin` lines before the first and after the last."""
-    rows = [row for hunk in diff.hunks(weave, step, context=2, margin=margin) for row in hunk]
+    rows = [row for hunk in diff.hunks(weave, step, context=min(margin, 2), margin=margin) for row in hunk]
     end = _length(weave, step), _length(weave, step + 1)
     note = "" if rows else '<div class="m-gap">The change does not show in the printed text.</div>'
     return code_block(note + _with_gaps(weave, rows[:MOST_ROWS], (0, 0), end, rows[MOST_ROWS:]))

@@ -28,12 +28,13 @@ def _details(values: Sequence[Label]) -> list[str]:
     if not values:
         return []
     names = " ".join(f"%{value.name}" for value in values[:2]) + " …" * (len(values) > 2)
-    type_ = re.sub(
-        r"^(tensor|memref)<([^,]*).*>$",
-        lambda m: m[2] if m[1] == "tensor" else f"memref {m[2]}",
-        str(values[0].type),
-    )
-    return _fitted([f"{names} {type_}"] if len(names + type_) < NARROW else [names, type_])
+    words = [names, str(values[0].type)]
+    if shaped := re.fullmatch(r"(tensor|memref)<([^,]*).*>", words[1]):
+        words[1:] = [shaped[2]] if shaped[1] == "tensor" else ["memref", shaped[2]]
+    lines = words[:1]
+    for word in words[1:]:
+        lines[-1:] = [f"{lines[-1]} {word}"] if len(lines[-1] + word) < NARROW else [lines[-1], word]
+    return _fitted(lines)
 
 
 def _title(op: OpRecord) -> list[str]:

@@ -22,7 +22,7 @@ COMFORTABLE_OPS, MOST_OPS = 400, 2000
 MOST_CHANGED, MOST_NEIGHBOURS, MOST_USERS = 26, 12, 3
 CONSTANTS = ("arith.constant", "tosa.const", "tosa.const_shape")
 
-LEGIBLE_SCALE = 0.85
+LEGIBLE_SCALE = 0.8
 ON_DARK_PAPER = (
     "@media(prefers-color-scheme:dark){text{fill:#ddd}.m-node rect{fill:#262626}.m-cluster text{fill:#999}}"
 )
@@ -57,9 +57,10 @@ def graph_pane(svg: str) -> str:
     """As an image, which every viewer keeps. It shrinks to fit only as far as its text can be read."""
     if not (size := re.search(r'width="(\d+)" height="(\d+)"', svg)):
         return ""
+    width, height = map(int, size.groups())
     source = svg_address(svg.replace(">", f"><style>{ON_DARK_PAPER}</style>", 1))
-    style = f"min-width:{LEGIBLE_SCALE * int(size[1]):.0f}px;margin:8px 0;background-color:transparent"
-    image = f'<img class="m-drawing" style="{style}" alt="def-use graph" {size[0]} src="{source}">'
+    style = f"min-width:{LEGIBLE_SCALE * width:.0f}px;margin:8px 0;background-color:transparent"
+    image = f'<img class="m-drawing" style="{style}" alt="graph" width="{width}" height="{height}" src="{source}">'
     return f'<div class="m-graph m-scroll">{image}</div>'
 
 
@@ -107,8 +108,8 @@ def module_graph(
     return Graph(Drawing(weave, [0], ops, stand_ins, marks).diagram(), len(ops), legend)
 
 
-def _is_scalar_constant(op: OpRecord) -> bool:
-    return op.name == "arith.constant" and "<" not in str(op.results[0].type)
+def _is_small_constant(op: OpRecord) -> bool:
+    return op.name == "arith.constant" and not str(op.results[0].type).startswith("tensor")
 
 
 def _content(op: OpRecord) -> object:
@@ -124,11 +125,12 @@ def step_graph(weave: Weave, step: int, matched: OpRecord) -> str:
     changed |= {
         new: "kept" if _content(old) == _content(new) else "modified" for old, new in stand_ins.items()
     }
-    # Scalar constants would outnumber the ops that matter, unless they are what the step is about.
-    about_constants = _is_scalar_constant(matched) or "arith." in matched.name
+    # Scalar and vector constants would outnumber the ops that matter, unless they are what the step is about.
+    drawable = [op for op in changed if _is_worth_drawing(op, weave)]
+    about_constants = "arith." in matched.name or all(map(_is_small_constant, drawable))
 
     def matters(op: OpRecord) -> bool:
-        return _is_worth_drawing(op, weave) and (about_constants or not _is_scalar_constant(op))
+        return _is_worth_drawing(op, weave) and (about_constants or not _is_small_constant(op))
 
     depths = {op: _depth(op, max(op.born, step)) for op in changed if matters(op)}
     # A body that only moved along with its op stays closed.

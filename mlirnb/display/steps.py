@@ -54,10 +54,10 @@ def graph_html(recording: Recording, index: int) -> str:
     return step_graph(recording.weave, index, matched) if matched else ""
 
 
-def static_body(recording: Recording, index: int) -> str:
+def static_body(recording: Recording, index: int, margin: int = 3) -> str:
     return (
         f'<div class="m-heading">{heading_html(recording, index)}</div><div class="m-panes">'
-        f'<div class="m-diff m-scroll">{diff_html(recording.weave, index, margin=3)}</div>'
+        f'<div class="m-diff m-scroll">{diff_html(recording.weave, index, margin)}</div>'
         f"{graph_pane(graph_html(recording, index))}</div>"
     )
 
@@ -114,7 +114,8 @@ def timeline_html(recording: Recording, index: int) -> str:
         look = "m-faint" if len(steps) >= NARROWEST_NAMED * len(recording.steps) else "m-narrow"
         segments.append(
             f'<span class="m-segment" style="flex-grow:{len(steps)}" '
-            f'title="{name}: steps {steps.start} to {steps[-1]}"><span class="m-name {look}">{name}</span>'
+            f'title="{name}: steps {steps.start} to {steps[-1]}">'
+            f'<span class="m-name {look}"><span>{name}</span></span>'
             f'<span class="m-track"><span class="m-done" style="width:{done:.1%}"></span></span></span>'
         )
     return f'<div class="m-passes">{" ".join(segments)}</div>'
@@ -127,5 +128,5 @@ def static_trace(recording: Recording, index: int, verdict: str) -> str:
         advice = f'<span class="m-faint">Run the cell to go through all {len(recording.steps):,}.</span>'
         note = f'<div class="m-position"><b>This is step {index}.</b><br>{advice}</div>'
         controls = f'<div class="m-controls">{note}{timeline_html(recording, index)}</div>'
-        body = controls + body + static_body(*recording.around(index)) + verdict
+        body = controls + body + static_body(*recording.around(index), margin=1) + verdict
     return styled(f'<div class="m-card">{body}</div>')

@@ -1,6 +1,6 @@
 // Zoom, pan and a larger view for a graph. A pane holds a frame, which scrolls around the SVG.
 
-const LEGIBLE_SCALE = 0.85;
+const LEGIBLE_SCALE = 0.8;
 const ZOOM_STEP = 1.3;
 const GRAPH_BUTTONS = {
   out: ["Zoom out (Ctrl and the wheel)", "M4 8h8"],
@@ -23,8 +23,10 @@ function attachViewer(pane) {
     `<button type="button" data-zoom="${name}" title="${title}" aria-label="${title}"><svg viewBox="0 0 16 16"><path d="${path}"/></svg></button>`);
   pane.innerHTML = `<div class="m-viewer" data-lm-suppress-shortcuts><div class="m-frame"></div><div class="m-zoom">${buttons.join("")}</div></div>`;
   const [viewer, frame] = [".m-viewer", ".m-frame"].map((selector) => pane.querySelector(selector));
-  let [svg, scale, width] = [null, 1, 0];
+  let [svg, scale, room] = [null, 1, ""];
 
+  // Scroll bars that come with zooming do not change it.
+  const outerSize = () => `${frame.offsetWidth} ${frame.offsetHeight}`;
   function resize(wanted) {
     scale = Math.min(Math.max(wanted, Math.min(fitting(), 0.5)), 4);
     const natural = svg.viewBox.baseVal;
@@ -49,6 +51,7 @@ function attachViewer(pane) {
   // Fits the graph, but never so small that it cannot be read: past that, it shows the part that matters.
   function layOut() {
     if (!svg || !frame.offsetWidth) return;
+    room = outerSize();
     resize(Math.min(Math.max(fitting(), LEGIBLE_SCALE), viewer.popover ? 2 : 1.15));
     const [focus, [x, y]] = [focusOf(svg), centre()];
     if (focus) frame.scrollBy(focus[0] - x, focus[1] - y);
@@ -79,10 +82,7 @@ function attachViewer(pane) {
     frame.scrollBy(x, y);
     last = event;
   };
-  new ResizeObserver(() => {
-    if (frame.offsetWidth !== width) layOut();
-    width = frame.offsetWidth;
-  }).observe(frame);
+  new ResizeObserver(() => outerSize() === room || layOut()).observe(frame);
 
   return (text) => {
     frame.innerHTML = text;

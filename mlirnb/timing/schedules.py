@@ -65,7 +65,8 @@ class Schedule:
         """Such as `d0 d2/16 d1`. With vectors, only the tiled loops have a place that the user chose."""
         named = [loop for loop in self.order if self.sizes[loop] or not self.width]
         loops = " ".join(f"d{loop}/{self.sizes[loop]}" if self.sizes[loop] else f"d{loop}" for loop in named)
-        return ", ".join(filter(None, [loops, self.width and f"width {self.width}"])) or "no loops"
+        width = f"width {self.width}" if self.width else ""
+        return ", ".join(filter(None, [loops, width])) or "no loops"
 
     def without(self, note: str, **changes: object) -> Schedule:
         return replace(self, notes=(*self.notes, note), **changes)
@@ -81,7 +82,7 @@ def prepare(module: Module) -> tuple[Module, list[Candidate]]:
     ops = (op for op in trace.result._op.walk() if isinstance(op, linalg.GenericOp))
     for number, (op, record) in enumerate(zip(ops, _generics(trace, len(trace)))):
         view, source = linalg.Structured.of(op), trace.explain(record).ancestors[0]
-        loops = [Loop(kind.value, size) for kind, size in zip(view.iterators, view.loop_sizes())]
+        loops = [Loop(str(kind.value), size) for kind, size in zip(view.iterators, view.loop_sizes())]
         name = f"%{(record.results or record.operands[-1:])[0].name}"
         origin = " at ".join(filter(None, [source.name, source.position]))
         candidates.append(Candidate(number, name, origin, loops, work_of(op, 256)))

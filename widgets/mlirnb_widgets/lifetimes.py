@@ -13,7 +13,7 @@ from ipywidgets.widgets import widget as ipywidgets
 
 def hold_weakly(widget: Any) -> None:
     """ipywidgets holds each widget in its registry and in its comm. Without those, a lost widget closes itself."""
-    proxy = weakref.proxy(widget)
+    proxy: Any = weakref.proxy(widget)
     ipywidgets._instances[widget.model_id] = proxy
     widget.comm.on_msg(lambda message: proxy._handle_msg(message))
 

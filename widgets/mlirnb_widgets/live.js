@@ -1,6 +1,7 @@
 // What the widgets share: asking Python, and saying so when it is busy, stopped or gone.
 
 const PATIENCE_MS = 600;
+const LINE_PX = 18;
 const GRACE_MS = 1500;
 const LAST_STATUSES = ["restarting", "autorestarting", "dead"];
 const GONE = "The kernel that made this is gone. Run the cell again to use it.";
@@ -130,7 +131,8 @@ function scrollToChange(pane) {
   const height = (run) => run.bottom - run.top;
   const whole = { top: runs[0].top, bottom: runs.at(-1).bottom };
   const shown = height(whole) <= pane.clientHeight ? whole : runs.reduce((a, b) => (height(b) > height(a) ? b : a));
-  pane.scrollTop = shown.top - Math.max((pane.clientHeight - height(shown)) / 2, 18);
+  const linesAbove = Math.max(Math.floor((pane.clientHeight - height(shown)) / 2 / LINE_PX), 1);
+  pane.scrollTop = shown.top - linesAbove * LINE_PX;
 }
 
 // Not for a change of height, which opening a panel makes: that would scroll away what the user is looking at.

@@ -81,7 +81,7 @@ function attachSearch(root, model, ask, changed) {
     else use(input.value.trim() ? matching(all, input.value) : null);
   }
 
-  input.addEventListener("input", () => (search.ready = find()));
+  input.addEventListener("input", () => Object.assign(search, { ready: find(), isNew: true }));
   search.followPython = () => {
     const { text, matches } = model.get("_filter");
     input.value = text ?? "";
@@ -175,11 +175,12 @@ function render({ model, el }) {
     move(index);
   }
 
-  // Enter in the filter goes round and round the matches.
+  // Enter in the filter starts at the first match, and goes round and round.
   async function cycle(isBackwards) {
     await search.ready;
     const [near, farEnd] = isBackwards ? [previous(), search.matches?.at(-1)] : [next(), search.matches?.[0]];
-    go(near === wanted ? (farEnd ?? wanted) : near);
+    go(near === wanted || (search.isNew && search.matches) ? (farEnd ?? wanted) : near);
+    search.isNew = false;
   }
 
   function showFrame() {
