@@ -1,6 +1,7 @@
 """Static views, the magic, and the stepper's Python side."""
 
 import re
+from urllib.parse import unquote
 from xml.etree import ElementTree
 
 import pytest
@@ -51,7 +52,7 @@ def test_layout_recovers_from_a_failure():
 
 def test_every_step_draws(mlp_trace):
     for step in mlp_trace:
-        html = step._repr_html_()
+        html = unquote(step._repr_html_())
         assert step.pattern in html
         assert re.search(r'<g class="m-(node|cluster) m-(added|removed|modified)"', html), step
 

@@ -196,6 +196,6 @@ def test_a_pass_that_changes_nothing_is_no_step(external, mlp):
 
 
 def test_a_lowered_model_reads_with_debug_info(upstream, mlp, mlp_data):
-    text = upstream.opt(str(mlp.apply("lower-tosa")), "--mlir-print-debuginfo")
+    text = upstream.opt(str(mlp.apply("lower-tosa")), "", "--mlir-print-debuginfo")
     assert "linalg.reduce" in text and "f32 loc(" in text
     np.testing.assert_allclose(mlirnb.parse(text).run(mlp_data[0]), mlp_data[1], atol=1e-6)

@@ -2,6 +2,7 @@
 
 import re
 
+import nbclient
 import nbformat
 import pytest
 from nbconvert import HTMLExporter
@@ -122,7 +123,10 @@ def saved(lab, page):
     scheduler.get_by_role("button", name="Try").click()
     expect(scheduler.locator(".m-tries")).to_contain_text("d0 d2 d1")
     lab.restart(page)
-    lab.save(page)
+    with page.expect_response(
+        lambda response: response.request.method == "PUT" and "contents" in response.url
+    ):
+        stepper.press("ControlOrMeta+s")
     return nbformat.read(page.notebook, 4)
 
 
@@ -138,7 +142,10 @@ def test_a_reopened_notebook_shows_what_was_on_screen(lab, page, saved, mlp_trac
     assert_reads_well(output(page, STEPPER), mlp_trace[4])
     expect(output(page, EXPLORER)).to_contain_text("Preview of step")
     expect(output(page, SCHEDULER)).to_contain_text("d0 d2 d1")
-    expect(output(page, GRAPH).get_by_label("Larger view")).to_be_attached()
+    output(page, GRAPH).get_by_label("Larger view").click()
+    expect(page.locator(".m-viewer:popover-open")).to_be_in_viewport(ratio=1)
+    page.keyboard.press("Escape")
+    expect(page.locator(".m-viewer:popover-open")).to_have_count(0)
     assert "model not found" not in page.content()
     lab.run(page, STEPPER)
     move_to(page.locator(".m-stepper"), 1)
@@ -161,6 +168,14 @@ def test_an_exported_notebook_reads_well_offline(chromium, saved, mlp_trace):
         page.set_content(html)
         assert_reads_well(output(page, STEPPER), mlp_trace[4])
         expect(output(page, SCHEDULER)).to_contain_text("d0 d2 d1")
+
+
+def test_an_unattended_run_stores_no_widget():
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(CELLS[STEPPER])])
+    (data,) = (
+        found.data for found in nbclient.execute(notebook).cells[0].outputs if found.data["text/plain"]
+    )
+    assert data.keys() == {"text/plain", "text/html"} and "This is step 0" in data["text/html"]
 
 
 def test_bare_tags_keep_the_indentation_and_the_graph(chromium, saved, mlp_trace):

@@ -182,7 +182,9 @@ def test_clicking_in_jupyterlab(lab):
     stepper.locator(".m-row.m-added").click()
     expect(stepper.locator(".m-story")).to_be_visible()
     expect(values := stepper.locator(".m-op-values")).to_contain_text("64 of 64 elements differ")
-    assert values.locator("img").evaluate_all("all => all.map(image => image.naturalWidth)") == [64] * 3
+    assert (
+        values.locator("img.m-heat").evaluate_all("all => all.map(image => image.naturalWidth)") == [64] * 3
+    )
     stepper.locator(".m-graph .m-node", has_text="%scaled").click()
     expect(values).to_contain_text(re.compile("%scaled.*every element is the same"))
     stepper.press("ArrowRight")

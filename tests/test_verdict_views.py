@@ -85,7 +85,7 @@ def test_an_op_outlives_the_invalid_rewrite_of_it():
 def assert_inconclusive(stepper):
     expect(verdict := stepper.locator(".m-verdict")).to_contain_text("<i>not yet</i>")
     expect(verdict.locator(".m-advice")).to_be_visible()
-    expect(verdict).to_have_css("box-shadow", re.compile(re.escape(AMBER)))
+    expect(verdict).to_have_css("border-left-color", AMBER)
     expect(button := stepper.locator('[data-panel="check"]')).to_have_text("Check: inconclusive")
     expect(button).to_have_css("border-top-color", AMBER)
 

@@ -7,7 +7,6 @@ import nbformat
 from nbclient import NotebookClient
 
 COURSE = Path(__file__).parent.parent / "notebooks"
-WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
 def refresh(path: Path) -> None:
@@ -19,8 +18,6 @@ def refresh(path: Path) -> None:
         if cell.cell_type == "code":
             # A finished progress bar leaves an empty output behind.
             cell.outputs = [output for output in cell.outputs if any(output.get("data", {0: True}).values())]
-            for output in cell.outputs:
-                output.get("data", {}).pop(WIDGET, None)
     notebook.metadata = {"kernelspec": notebook.metadata.kernelspec}
     nbformat.write(notebook, path)
 

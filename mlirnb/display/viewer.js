@@ -21,7 +21,7 @@ function focusOf(svg) {
 function attachViewer(pane) {
   const buttons = Object.entries(GRAPH_BUTTONS).map(([name, [title, path]]) =>
     `<button type="button" data-zoom="${name}" title="${title}" aria-label="${title}"><svg viewBox="0 0 16 16"><path d="${path}"/></svg></button>`);
-  pane.innerHTML = `<div class="m-viewer" data-lm-suppress-shortcuts><div class="m-frame"></div><div class="m-zoom">${buttons.join("")}</div></div>`;
+  pane.innerHTML = `<div class="m-viewer"><div class="m-frame"></div><div class="m-zoom">${buttons.join("")}</div></div>`;
   const [viewer, frame] = [".m-viewer", ".m-frame"].map((selector) => pane.querySelector(selector));
   let [svg, scale, room] = [null, 1, ""];
 
@@ -64,6 +64,7 @@ function attachViewer(pane) {
 
   const actions = { out: () => zoom(1 / ZOOM_STEP), in: () => zoom(ZOOM_STEP), fit: () => resize(fitting()), enlarge: () => enlarge(!viewer.popover) };
   for (const button of viewer.querySelectorAll("[data-zoom]")) button.onclick = actions[button.dataset.zoom];
+  viewer.onkeydown = ({ key }) => void (key === "Escape" && viewer.popover && enlarge(false)); // JupyterLab may take that key.
   viewer.ontoggle = ({ newState }) => newState === "closed" && enlarge(false);
   frame.addEventListener("wheel", (event) => {
     if (!event.ctrlKey && !event.metaKey) return;

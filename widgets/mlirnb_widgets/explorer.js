@@ -1,7 +1,7 @@
 // The explorer's front end: a list of rewrites, and either a preview of the chosen one or the last that was applied.
 
 const LAYOUT = `
-  <div class="m-card m-widget m-explorer" data-lm-suppress-shortcuts="true">
+  <div class="m-card m-widget m-explorer">
     <div class="m-bar">
       <button type="button" class="m-button m-primary m-asks" data-action="apply">Apply</button>
       <button type="button" class="m-button m-asks" data-action="undo">Undo</button>
@@ -12,9 +12,7 @@ const LAYOUT = `
   </div>`;
 
 function render({ model, el }) {
-  el.classList.add("mlirnb");
-  el.innerHTML = LAYOUT;
-  const find = (selector) => el.querySelector(selector);
+  const find = mount(el, LAYOUT);
   const ask = connect(model, el);
   const [list, preview, apply, undo] = [".m-choices", ".m-preview", '[data-action="apply"]', '[data-action="undo"]'].map(find);
   const view = () => model.get("_view");

@@ -32,6 +32,16 @@ async function listenWithoutDeadline(model) {
   own.comm.send({ method: "request_state" });
 }
 
+// Gives a function that finds a part of the widget.
+function mount(el, layout) {
+  el.classList.add("mlirnb");
+  el.innerHTML = layout;
+  // Plain keys are the widget's. Those with Ctrl, such as Ctrl+S, stay JupyterLab's.
+  const shareKeys = ({ ctrlKey, metaKey }) => el.toggleAttribute("data-lm-suppress-shortcuts", !ctrlKey && !metaKey);
+  for (const event of ["focusin", "keydown", "keyup"]) el.addEventListener(event, shareKeys);
+  return (selector) => el.querySelector(selector);
+}
+
 // Gives `ask(question, ...details)`, which resolves to Python's answer. `el` holds STATUS.
 function connect(model, el) {
   const line = el.querySelector(".m-kernel");

@@ -54,5 +54,7 @@ class LiveWidget(anywidget.AnyWidget):
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
+        if lifetimes.is_batch_run():
+            data = {}
         lifetimes.keep_for_this_cell(self)
         return {**data, "text/plain": repr(self), "text/html": self._still}, metadata

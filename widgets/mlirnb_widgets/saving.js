@@ -42,6 +42,5 @@ function saveAsStill(model) {
   const keep = () => stills.set(id, model.get("_still"));
   keep();
   model.on("change:_still", keep);
-  model.on("comm:close", () => stills.delete(id));
   context.ready.then(() => revive(context.model, id));
 }

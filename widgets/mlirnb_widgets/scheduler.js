@@ -3,7 +3,7 @@
 const TABS = ["IR", "Python", "LLVM", "Assembly"];
 const WIDTHS = [0, 4, 8, 16, 32, 64];
 const LAYOUT = `
-  <div class="m-card m-widget m-scheduler" data-lm-suppress-shortcuts="true">
+  <div class="m-card m-widget m-scheduler">
     <label class="m-bar m-which m-asks"><span class="m-title">Schedule</span><select aria-label="Op to schedule"></select>
       <span class="m-faint">Bars time the whole program.</span></label>
     <div class="m-top">
@@ -32,9 +32,7 @@ function loopRow(description, loop) {
 }
 
 function render({ model, el }) {
-  el.classList.add("mlirnb");
-  el.innerHTML = LAYOUT;
-  const find = (selector) => el.querySelector(selector);
+  const find = mount(el, LAYOUT);
   const ask = connect(model, el);
   const [which, tries, submit] = [".m-which select", ".m-tries", ".m-primary"].map(find);
   const tabs = [...el.querySelectorAll(".m-tabs button")];

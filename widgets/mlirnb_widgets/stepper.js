@@ -25,7 +25,7 @@ const button = ([name, title]) =>
   `<button type="button" data-action="${name}" title="${title}" aria-label="${title}">${icon(name)}</button>`;
 
 const LAYOUT = `
-  <div class="m-card m-widget m-stepper" tabindex="0" data-lm-suppress-shortcuts="true">
+  <div class="m-card m-widget m-stepper" tabindex="0">
     <div class="m-controls m-asks">
       <div class="m-buttons">${Object.entries(BUTTONS).map(button).join("")}</div>
       <div class="m-timeline">
@@ -99,9 +99,7 @@ function drawMarks(container, count, matches, blamed) {
 }
 
 function render({ model, el }) {
-  el.classList.add("mlirnb");
-  el.innerHTML = LAYOUT;
-  const find = (selector) => el.querySelector(selector);
+  const find = mount(el, LAYOUT);
   const control = (name) => find(`[data-action="${name}"]`);
   const [root, slider, diff, graph] = [".m-stepper", "[type=range]", ".m-diff", ".m-graph"].map(find);
   const { count, passes, timeline, notice } = model.get("_outline");
