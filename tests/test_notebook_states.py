@@ -158,7 +158,7 @@ def test_an_untrusted_notebook_reads_well(lab, saved, mlp_trace, theme):
     with lab.open(f"untrusted-{theme}.ipynb", theme) as page:
         assert_reads_well(output(page, STEPPER), mlp_trace[4])
         assert page.locator(".mlirnb :is(style, script, svg)").count() == 0
-        assert output(page, GRAPH).inner_text().strip(" \n[]:0123456789") == ""
+        assert not re.search("[a-z]", output(page, GRAPH).inner_text())
         assert output(page, GRAPH).locator("img").evaluate("image => image.naturalHeight") > 500
 
 

@@ -24,7 +24,8 @@ CONSTANTS = ("arith.constant", "tosa.const", "tosa.const_shape")
 
 LEGIBLE_SCALE = 0.8
 ON_DARK_PAPER = (
-    "@media(prefers-color-scheme:dark){text{fill:#ddd}.m-node rect{fill:#262626}.m-cluster text{fill:#999}}"
+    "@media(prefers-color-scheme:dark){text{fill:#ddd}.m-cluster text{fill:#999}"
+    ".m-node:not(.m-heated) rect{fill:#262626}}"
 )
 """An image cannot see the page's stylesheet."""
 

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 def _section(title: str, items: Iterable[str], otherwise: str = "") -> str:
     listed = "".join(f"<li>{item}</li>" for item in items) or f'<li class="m-faint">{otherwise}</li>'
-    return f"<section><h4>{title}</h4><ul>{listed}</ul></section>"
+    return f'<section class="m-column"><b>{title}</b><ul>{listed}</ul></section>'
 
 
 def story_html(story: Story, first_step: int = 0) -> str:

@@ -59,12 +59,17 @@ function attachViewer(pane) {
   function enlarge(isLarge) {
     viewer.popover = isLarge ? "auto" : null;
     if (isLarge) viewer.showPopover();
+    // Before JupyterLab can take the key.
+    if (isLarge) window.addEventListener("keydown", closeOnEscape, true);
+    else window.removeEventListener("keydown", closeOnEscape, true);
     layOut();
+  }
+  function closeOnEscape({ key }) {
+    if (key === "Escape") enlarge(false);
   }
 
   const actions = { out: () => zoom(1 / ZOOM_STEP), in: () => zoom(ZOOM_STEP), fit: () => resize(fitting()), enlarge: () => enlarge(!viewer.popover) };
   for (const button of viewer.querySelectorAll("[data-zoom]")) button.onclick = actions[button.dataset.zoom];
-  viewer.onkeydown = ({ key }) => void (key === "Escape" && viewer.popover && enlarge(false)); // JupyterLab may take that key.
   viewer.ontoggle = ({ newState }) => newState === "closed" && enlarge(false);
   frame.addEventListener("wheel", (event) => {
     if (!event.ctrlKey && !event.metaKey) return;

@@ -99,7 +99,10 @@ function connect(model, el) {
       pending.set(id, asked);
       failure = "";
       if (isGone) return settle(id, {});
-      setTimeout(() => showStatus((asked.isSlow = true)), PATIENCE_MS);
+      setTimeout(() => {
+        asked.isSlow = true;
+        showStatus();
+      }, PATIENCE_MS);
       // A kernel that takes the message and goes idle without a reply does not know this widget.
       const status = ({ content }) => {
         asked.isRunning = true;

@@ -138,7 +138,11 @@ function render({ model, el }) {
     if (waiting) return;
     waiting = true;
     try {
-      for (let asked = model.get("_frame").index; asked !== wanted; ) await ask("move", (asked = wanted));
+      let asked = model.get("_frame").index;
+      while (asked !== wanted) {
+        asked = wanted;
+        await ask("move", asked);
+      }
     } catch (error) {
       unlessUnanswered(error);
       setPlaying(false);
