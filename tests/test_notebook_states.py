@@ -213,7 +213,7 @@ def test_a_kernel_that_died_or_was_shut_down_is_noticed(lab):
         "import mlirnb\nmlirnb.examples.add().trace('lower-tosa,lower-to-loops')",
         "import os\nos._exit(1)",
     ]
-    with lab.open(cells) as page:
+    with lab.open(cells, height=500) as page:
         move_to(stepper := lab.run(page, 0).locator(".m-stepper"), 1)
         lab.start(page, 1)
         page.locator(".jp-Dialog button").last.click()
@@ -223,6 +223,8 @@ def test_a_kernel_that_died_or_was_shut_down_is_noticed(lab):
         page.get_by_text("| Idle").wait_for()
         lab.run(page, 0)
         move_to(stepper, 1)
+        page.locator(".jp-Cell").first.evaluate("cell => cell.scrollIntoView()")
         page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
-        stepper.press("ArrowLeft")
+        stepper.dispatch_event("keydown", {"key": "ArrowLeft"})
         expect(stepper.get_by_role("status")).to_contain_text("Run the cell again")
+        expect(stepper.get_by_role("status")).to_be_in_viewport()

@@ -2,6 +2,7 @@
 
 const PATIENCE_MS = 600;
 const LINE_PX = 18;
+const FOOT_PX = 70; // The status line, and JupyterLab's own below it.
 const GRACE_MS = 1500;
 const LAST_STATUSES = ["restarting", "autorestarting", "dead"];
 const GONE = "The kernel that made this is gone. Run the cell again to use it.";
@@ -56,6 +57,7 @@ function connect(model, el) {
     const progress = waiting?.progress;
     const activity = waiting && (waiting.isRunning ? (progress?.[0] ?? "working") : "waiting for the kernel, which is busy");
     text.textContent = isGone ? GONE : activity ? `${activity[0].toUpperCase()}${activity.slice(1)}…` : failure;
+    if (line.hidden) line.classList.toggle("m-at-top", el.getBoundingClientRect().bottom > innerHeight - FOOT_PX);
     line.hidden = !text.textContent;
     line.dataset.state = isGone ? "gone" : activity ? "busy" : "failed";
     meter.hidden = !progress;
@@ -86,6 +88,10 @@ function connect(model, el) {
     showStatus();
   });
   stop.addEventListener("click", () => kernel.interrupt());
+  line.addEventListener("click", () => {
+    if (document.getSelection().isCollapsed) failure = ""; // It has been read, and may be in the way.
+    showStatus();
+  });
 
   const followKernel = (_, status) => LAST_STATUSES.includes(status) && giveUp();
   kernel?.statusChanged?.connect(followKernel);
