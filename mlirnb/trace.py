@@ -169,13 +169,19 @@ class Trace(Sequence[Step]):
         return list(self._matching(wanted, 0))
 
     def _matching(self, wanted: str | Callable[[Step], object], start: int) -> Iterator[Step]:
-        from mlirnb.debug.search import matcher, search_labels
+        from mlirnb.debug.search import matcher
 
         indices = range(start, len(self))
         if callable(wanted):
             return filter(wanted, (Step(self, index) for index in indices))
-        matches, labels = matcher(str(wanted)), search_labels(self._recording)
-        return (Step(self, index) for index in indices if matches(labels[index]))
+        matches = matcher(str(wanted))
+        return (Step(self, index) for index in indices if matches(self._search_labels[index]))
+
+    @cached_property
+    def _search_labels(self) -> list[str]:
+        from mlirnb.debug.search import search_labels
+
+        return search_labels(self._recording)
 
     @cached_property
     def _genealogy(self) -> Genealogy:

@@ -96,6 +96,13 @@ class Lab:
         return cell.locator(".jp-OutputArea")
 
 
+def move_to(stepper, index):
+    from playwright.sync_api import expect
+
+    stepper.locator("input[type=range]").fill(str(index))
+    expect(stepper).to_have_attribute("data-index", str(index))
+
+
 @contextmanager
 def browser():
     from playwright.sync_api import sync_playwright

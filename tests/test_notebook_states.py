@@ -5,6 +5,7 @@ import re
 import nbclient
 import nbformat
 import pytest
+from lab import move_to
 from nbconvert import HTMLExporter
 from playwright.sync_api import expect
 
@@ -24,11 +25,6 @@ WIDGETS = ".m-stepper", ".m-explorer", ".m-scheduler"
 
 def output(page, number):
     return page.locator(".jp-CodeCell").nth(number).locator(".jp-OutputArea, .jp-Cell-outputArea").first
-
-
-def move_to(stepper, index):
-    stepper.locator("input[type=range]").fill(str(index))
-    expect(stepper).to_have_attribute("data-index", str(index))
 
 
 def assert_reads_well(view, step):

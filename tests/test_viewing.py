@@ -5,6 +5,7 @@ import re
 from html import unescape
 
 import pytest
+from lab import move_to
 from playwright.sync_api import expect
 from support import function
 
@@ -32,11 +33,6 @@ def stepper(chromium, saved):
     with chromium.new_page(viewport={"width": 950, "height": 650}) as page:
         page.goto(saved)
         yield page.locator(".m-stepper")
-
-
-def move_to(stepper, index):
-    stepper.locator("input[type=range]").fill(str(index))
-    expect(stepper).to_have_attribute("data-index", str(index))
 
 
 def test_every_step_is_legible_and_nothing_of_its_description_is_cut(stepper, trace):

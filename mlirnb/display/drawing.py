@@ -33,7 +33,10 @@ def _details(values: Sequence[Label]) -> list[str]:
         words[1:] = [shaped[2]] if shaped[1] == "tensor" else ["memref", shaped[2]]
     lines = words[:1]
     for word in words[1:]:
-        lines[-1:] = [f"{lines[-1]} {word}"] if len(lines[-1] + word) < NARROW else [lines[-1], word]
+        if len(lines[-1] + word) < NARROW:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
     return _fitted(lines)
 
 

@@ -3,7 +3,6 @@
 import json
 import subprocess
 import sys
-from functools import lru_cache
 from threading import Lock
 from typing import Any
 
@@ -46,4 +45,4 @@ class _Graphviz:
         return json.loads(answer)
 
 
-lay_out = lru_cache(maxsize=16)(_Graphviz())
+lay_out = _Graphviz()

@@ -5,7 +5,6 @@ from __future__ import annotations
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
-from mlirnb.debug.search import search_labels
 from mlirnb.debug.stories import Genealogy, Story
 from mlirnb.display import diffs, inspection, steps, values
 from mlirnb.display.verdicts import verdict_html
@@ -52,8 +51,8 @@ class Scenes:
             "graph": steps.graph_html(recording, own) if with_graph else "",
         }
 
-    def still(self, index: int) -> str:
-        return steps.static_trace(self._recording, index, self.verdict().get("html", ""))
+    def still(self, frame: dict[str, Any], verdict: dict[str, Any]) -> str:
+        return steps.static_trace(self._recording, frame["index"], frame["graph"], verdict.get("html", ""))
 
     def weave(self, index: int) -> Weave:
         return (self._recording.around(index)[0] if self._recording.steps else self._recording).weave
@@ -65,7 +64,7 @@ class Scenes:
 
     def labels(self) -> list[str]:
         """What a search looks in, for each step."""
-        return search_labels(self._recording)
+        return self._trace._search_labels
 
     def story(self, scope: int, op: int) -> str:
         genealogy = self._genealogy(scope)

@@ -54,12 +54,16 @@ def graph_html(recording: Recording, index: int) -> str:
     return step_graph(recording.weave, index, matched) if matched else ""
 
 
-def static_body(recording: Recording, index: int, margin: int = 3) -> str:
+def _body(recording: Recording, index: int, graph: str, margin: int) -> str:
     return (
         f'<div class="m-heading">{heading_html(recording, index)}</div><div class="m-panes">'
         f'<div class="m-diff m-scroll">{diff_html(recording.weave, index, margin)}</div>'
-        f"{graph_pane(graph_html(recording, index))}</div>"
+        f"{graph_pane(graph)}</div>"
     )
+
+
+def static_body(recording: Recording, index: int) -> str:
+    return _body(recording, index, graph_html(recording, index), margin=3)
 
 
 def static_step(recording: Recording, index: int) -> str:
@@ -121,12 +125,12 @@ def timeline_html(recording: Recording, index: int) -> str:
     return f'<div class="m-passes">{" ".join(segments)}</div>'
 
 
-def static_trace(recording: Recording, index: int, verdict: str) -> str:
-    """What a trace shows where no kernel runs: its passes, one step, and the HTML of its last verdict."""
+def static_trace(recording: Recording, index: int, graph: str, verdict: str) -> str:
+    """What a trace shows where no kernel runs: its passes, one step with its `graph`, and its last `verdict`."""
     body = error_html(recording) + nothing_happened_html(recording)
     if recording.steps:
         advice = f'<span class="m-faint">Run the cell to go through all {len(recording.steps):,}.</span>'
         note = f'<div class="m-position"><b>This is step {index}.</b><br>{advice}</div>'
         controls = f'<div class="m-controls">{note}{timeline_html(recording, index)}</div>'
-        body = controls + body + static_body(*recording.around(index), margin=1) + verdict
+        body = controls + body + _body(*recording.around(index), graph, margin=1) + verdict
     return styled(f'<div class="m-card">{body}</div>')

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from xdsl.dialects.builtin import FloatAttr, IntegerAttr, LocationAttr, ModuleOp, StringAttr, UnknownLoc
+from xdsl.dialects.builtin import FloatAttr, IntegerAttr, ModuleOp, StringAttr, UnknownLoc
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.traits import IsTerminator
 
@@ -100,7 +100,6 @@ class Tracker:
         self._blocks: dict[Block, BlockRecord] = {}
         self._earlier: dict[Operation, Node] = {}
         self._root: OpRecord | None = None
-        self._root_location: LocationAttr | None = None
         self.initial = Change()
         self._place(module, None, 0, self.initial, region_is_new=True)
         self._wire(self.initial.placed)
@@ -108,7 +107,6 @@ class Tracker:
     def settle(self, edits: Edits, root: OpRecord | None) -> Change:
         """Catches up with `edits`, made while rewriting `root`. They count as a new state if they change anything."""
         change, self._root = Change(), root
-        self._root_location = None if root is None or isinstance(root.location, UnknownLoc) else root.location
         self.state += 1
         reshaped = [
             op for op in edits.modified if op in self.nodes and self.nodes[op].structure != _structure(op)
@@ -257,8 +255,12 @@ class Tracker:
         self, op: Operation, parent: Node | None, order: int, change: Change, *, region_is_new: bool
     ) -> None:
         earlier = self._earlier.get(op)
-        if self._root_location and isinstance(op.location, UnknownLoc):
-            op.location = self._root_location
+        if (
+            self._root
+            and isinstance(op.location, UnknownLoc)
+            and not isinstance(self._root.location, UnknownLoc)
+        ):
+            op.location = self._root.location
         namer = parent.namer if parent and not is_isolated(op) else Namer(op, self._claimed)
         region = op.parent_region()
         results = (

@@ -73,11 +73,10 @@ class Explorer(LiveWidget):
         if (step := self._on_screen) is None:
             heading, text = "No rewrite applies here.", diffs.state_html(Weave.of(self.module._op))
             return f'<div class="m-heading">{heading}</div><div class="m-diff m-scroll">{text}</div>'
-        kind, title = (
-            "m-right",
-            f"<b>Step {step.index} was applied.</b> Its new lines are now part of the module.",
-        )
-        if self._chosen is not None:
+        if self._chosen is None:
+            kind = "m-right"
+            title = f"<b>Step {step.index} was applied.</b> Its new lines are now part of the module."
+        else:
             kind, title = "m-inconclusive", f"<b>Preview of step {step.index}.</b> It has not been applied."
         recording, index = step._around
         return (

@@ -14,11 +14,12 @@ from mlirnb.comparison import Outcome
 from mlirnb.dialects.types import show_shape
 from mlirnb.display import diffs, styled
 from mlirnb.display.inspection import python_html
+from mlirnb.display.progress import Progress
 from mlirnb.errors import Error, counted
 from mlirnb.rewrite.history import Weave
 from mlirnb.text import duration
 from mlirnb.timing import schedules
-from mlirnb.timing.benchmarking import benchmark
+from mlirnb.timing.benchmarking import Contender, take_turns
 from mlirnb.timing.schedules import Candidate, Schedule
 from mlirnb_widgets import script_of, style_of
 from mlirnb_widgets.live import LiveWidget
@@ -100,10 +101,11 @@ class Scheduler(LiveWidget):
         """Adds a try. `sizes` are for the loops as they first were. A `width` of 0 makes no vectors."""
         wanted = schedules.asked_for(self._candidates[self.op], order, sizes, width)
         module, schedule = schedules.carry_out(self._prepared, wanted)
-        kernel = module.compile()
-        if differences := self._expected.differences(Outcome.of(kernel, self._arguments)):
+        contender = Contender(kernel := module.compile(), self._arguments)
+        if differences := self._expected.differences(contender.outcome):
             raise Error(f"this schedule gives other results: {differences[0]}")
-        seconds = benchmark({schedule.label: kernel}, *self._arguments, seconds=0.2).seconds[schedule.label]
+        with Progress() as progress:
+            seconds = take_turns({schedule.label: contender}, 0.2, None, progress).seconds[schedule.label]
         self.tries.append(Try(schedule, module, kernel, seconds))
         self._show(len(self.tries) - 1, self._view["tab"])
 

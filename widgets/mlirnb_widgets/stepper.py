@@ -47,7 +47,6 @@ class Stepper(LiveWidget):
             index=index,
             _frame=scenes.frame(index),
             _verdict=scenes.verdict(),
-            _still=scenes.still(index),
         )
 
     @property
@@ -71,7 +70,6 @@ class Stepper(LiveWidget):
         self._verdict = self._scenes.verdict()
         if self._verdict["step"] is not None:
             self.index = self._verdict["step"]
-        self._still = self._scenes.still(self.index)
 
     def _move(self, index: int) -> None:
         self.index = index
@@ -84,9 +82,12 @@ class Stepper(LiveWidget):
     @traitlets.observe("index")
     def _show(self, _: Any = None) -> None:
         if self._frame.get("index") != self.index:
-            frame, still = self._scenes.frame(self.index), self._scenes.still(self.index)
             with self.hold_sync():
-                self._frame, self._still = frame, still
+                self._frame = self._scenes.frame(self.index)
+
+    @traitlets.observe("_frame", "_verdict")
+    def _keep_still(self, _: Any) -> None:
+        self._still = self._scenes.still(self._frame, self._verdict)
 
     def __repr__(self) -> str:
         return f"<Stepper over {counted(len(self._trace), 'step')}>"
