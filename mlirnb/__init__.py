@@ -4,15 +4,16 @@ import sys
 from typing import Any
 
 from mlirnb import examples
+from mlirnb.course.exercises import exercise
 from mlirnb.debug.check.pairs import check
 from mlirnb.debug.verdict import Verdict
-from mlirnb.einsum import from_einsum
-from mlirnb.errors import Error, ParseError, PassError, RunError
-from mlirnb.exercises import exercise
+from mlirnb.external.dumps import load_dumps
+from mlirnb.external.passes import external
+from mlirnb.frontends.einsum import from_einsum
+from mlirnb.ir.registry import register_dialect
 from mlirnb.module import Module, load, parse
-from mlirnb.outside.dumps import load_dumps
-from mlirnb.outside.external import external
 from mlirnb.rewrite import NoMatch, pattern
+from mlirnb.support.errors import Error, ParseError, PassError, RunError
 from mlirnb.timing.benchmarking import benchmark
 from mlirnb.timing.report import Report
 from mlirnb.timing.studies import scaling, sweep
@@ -39,6 +40,7 @@ __all__ = [
     "load_dumps",
     "parse",
     "pattern",
+    "register_dialect",
     "scaling",
     "sweep",
 ]
@@ -46,7 +48,7 @@ __all__ = [
 
 def load_ipython_extension(shell: Any) -> None:
     """Adds the `%%mlir` cell magic. Both `import mlirnb` and `%load_ext mlirnb` call this."""
-    from mlirnb.magic import extend
+    from mlirnb.frontends.magic import extend
 
     extend(shell)
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from mlirnb.course import course_folder
-from mlirnb.dialects.elements import Array
-from mlirnb.einsum import from_einsum
+from mlirnb.frontends.einsum import from_einsum
+from mlirnb.ir.elements import Array
 from mlirnb.module import Module, load, parse
 
 __all__ = ["add", "convolution", "gelu", "inputs", "loops", "matmul", "mlp", "resnet", "softmax"]

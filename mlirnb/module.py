@@ -12,13 +12,10 @@ from xdsl.dialects import func
 from xdsl.dialects.builtin import ModuleOp
 
 import mlirnb.passes  # noqa: F401 (they register themselves)
-from mlirnb.collecting import collecting_rarely
-from mlirnb.dialects.elements import Array, constant_of
-from mlirnb.dialects.labels import name_of
-from mlirnb.errors import Error, ParseError, PassError, counted
 from mlirnb.execution.library import Functions
 from mlirnb.execution.program import Program
-from mlirnb.host import usable_cores
+from mlirnb.ir.elements import Array, constant_of
+from mlirnb.ir.labels import name_of
 from mlirnb.ir.names import clone
 from mlirnb.ir.printer import print_module
 from mlirnb.ir.reading import adopt, read
@@ -28,6 +25,9 @@ from mlirnb.rewrite.history import Weave
 from mlirnb.rewrite.pipeline import Pipeline, apply, resolve, run_passes
 from mlirnb.rewrite.recording import DIFFERENCE, Recording
 from mlirnb.rewrite.session import Application, Session
+from mlirnb.support.collecting import collecting_rarely
+from mlirnb.support.errors import Error, ParseError, PassError, counted
+from mlirnb.target.host import usable_cores
 
 if TYPE_CHECKING:
     from mlirnb_widgets.explorer import Explorer
@@ -125,7 +125,7 @@ class Module:
     def diff(self, other: Module) -> str:
         """The ops that differ, in unified format, however the two modules name their values."""
         from mlirnb.display.steps import Diff
-        from mlirnb.outside.texts import difference
+        from mlirnb.external.texts import difference
 
         return Diff.of(difference(self, other, Application(0, "", DIFFERENCE, None, 0)).weave)
 

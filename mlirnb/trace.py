@@ -8,21 +8,21 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
-from mlirnb.errors import counted
 from mlirnb.execution.library import Functions
 from mlirnb.ir.records import OpRecord
 from mlirnb.module import Module
 from mlirnb.rewrite import diff
 from mlirnb.rewrite.recording import Recording
 from mlirnb.rewrite.session import Refusal
-from mlirnb.text import Text
+from mlirnb.support.errors import counted
+from mlirnb.support.text import Text
 
 if TYPE_CHECKING:
     from mlirnb_widgets.stepper import Stepper
 
     from mlirnb.debug.alternatives import Divergence
+    from mlirnb.debug.provenance import Provenance, Story
     from mlirnb.debug.statistics import PatternCounts
-    from mlirnb.debug.stories import Genealogy, Story
     from mlirnb.debug.verdict import Verdict
     from mlirnb.display.tables import Table
     from mlirnb.timing.report import Report
@@ -184,10 +184,10 @@ class Trace(Sequence[Step]):
         return search_labels(self._recording)
 
     @cached_property
-    def _genealogy(self) -> Genealogy:
-        from mlirnb.debug.stories import Genealogy
+    def _provenance(self) -> Provenance:
+        from mlirnb.debug.provenance import Provenance
 
-        return Genealogy(self._recording)
+        return Provenance(self._recording)
 
     def explain(self, op: str | OpRecord, step: int | None = None) -> Story:
         """Where an op came from, what was tried on it, and what it became.
@@ -195,7 +195,7 @@ class Trace(Sequence[Step]):
         `op` is a value such as `"%7"`, an op's name, or an op of a step. A name means the op that has it
         just before `step`, or else the last op that had it.
         """
-        return self._genealogy.story(op, step)
+        return self._provenance.story(op, step)
 
     def statistics(self) -> Table[PatternCounts]:
         """For each pattern: how often it applied and declined, and the time that it took."""

@@ -1,15 +1,14 @@
 import os
-from pathlib import Path
 
-import lab as jupyterlab
 import numpy as np
-import oracle
 import pytest
 
 import mlirnb
 from mlirnb.debug.check.options import as_series
 
-MODELS = Path(__file__).parent.parent / "notebooks/models"
+from helpers import lab as jupyterlab
+from helpers import oracle
+from helpers.paths import MODELS
 
 
 def needs(present, what):

@@ -17,13 +17,13 @@ from unittest.mock import patch
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
-from generated import program
-from generated.comparing import compare
-from generated.widths import WIDTHS
-
-from mlirnb.collecting import collecting_rarely
-from mlirnb.host import usable_cores
 from mlirnb.native import frontend, nest
+from mlirnb.support.collecting import collecting_rarely
+from mlirnb.target.host import usable_cores
+
+from helpers.generated import program
+from helpers.generated.comparing import compare
+from helpers.generated.widths import WIDTHS
 
 SEEDS_PER_ROUND = 250
 """Machine code is never unloaded, so each round has new processes."""

@@ -12,7 +12,7 @@ from xdsl.ir import Operation
 from xdsl.traits import IsTerminator
 
 import mlirnb.native.nests  # noqa: F401 (registers the passes and the native forms)
-from mlirnb.dialects import op_types
+from mlirnb.ir.registry import op_types
 from mlirnb.native.writer import EMITTERS
 from mlirnb.reference.semantics import IN_CONTEXT, SEMANTICS
 from mlirnb.rewrite.passes import PASSES, PIPELINES, Pass

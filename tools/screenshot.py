@@ -7,7 +7,7 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 sys.path.insert(0, str(ROOT / "tests"))
 
-from lab import browser, running_lab  # noqa: E402
+from helpers.lab import browser, running_lab  # noqa: E402
 
 CELL = """import mlirnb
 trace = mlirnb.load("models/mlp.mlir").trace("lower-tosa,lower-to-loops")

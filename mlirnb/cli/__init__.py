@@ -12,7 +12,7 @@ from typing import Any
 
 from mlirnb.cli import commands
 from mlirnb.cli.verdicts import with_options
-from mlirnb.errors import Error
+from mlirnb.support.errors import Error
 
 INPUTS = "an .npz file that holds the arguments as in0, in1…"
 FOLDER = "where to keep your copy, if not the one that you are in or mlirnb-notebooks"

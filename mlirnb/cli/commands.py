@@ -8,11 +8,11 @@ from typing import Any
 
 import mlirnb
 from mlirnb.cli import verdicts
-from mlirnb.dialects.elements import Array
-from mlirnb.errors import Error
 from mlirnb.execution import npz
 from mlirnb.execution.boundary import find_entry
+from mlirnb.ir.elements import Array
 from mlirnb.module import Module, load, parse
+from mlirnb.support.errors import Error
 
 CHECK_OPTIONS = "entry", "seconds", "seed", "tolerance", "compiled"
 """The command line and `check` have the same names for these."""

@@ -13,7 +13,7 @@ from mlirnb.course import FIRST_NOTEBOOK, course_files
 from mlirnb.course.copying import State, course_name, set_aside, update, why_left_alone
 from mlirnb.course.folders import choose_folder, course_around, is_course, is_original
 from mlirnb.course.signing import SIGNING_ERRORS, sign_course
-from mlirnb.errors import Error
+from mlirnb.support.errors import Error
 
 NEWS = {
     State.OUTDATED: "Updated",

@@ -17,7 +17,7 @@ from mlirnb.course import FIRST_NOTEBOOK, course_files
 from mlirnb.course.copying import update
 from mlirnb.course.folders import choose_folder, course_around, is_original
 from mlirnb.course.signing import SIGNING_ERRORS, sign_course
-from mlirnb.errors import Error, suggestion
+from mlirnb.support.errors import Error, suggestion
 
 
 def _locate(path: Path | None, here: Path) -> tuple[Path | None, Path]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from jupyterlab.labapp import LabApp
 from traitlets.config import Config
 
-from mlirnb.errors import suggestion
+from mlirnb.support.errors import suggestion
 
 QUESTIONS = {"--help-all", "--version", "-V", "--generate-config", "--show-config", "--show-config-json"}
 """JupyterLab answers these, and starts no server."""

@@ -10,7 +10,7 @@ from mlirnb.course import course_files
 from mlirnb.course.fingerprints import Fingerprint, fingerprint
 from mlirnb.course.folders import is_original
 from mlirnb.course.record import RECORD, RELEASE, UNRECORDED, Record
-from mlirnb.errors import Error, suggestion
+from mlirnb.support.errors import Error, suggestion
 
 
 class State(Enum):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mlirnb.course import FIRST_NOTEBOOK, course_folder
 from mlirnb.course.record import RECORD, UNRECORDED, Record
-from mlirnb.errors import Error
+from mlirnb.support.errors import Error
 
 DEFAULT_NAME = "mlirnb-notebooks"
 FIRST_RELEASE = {FIRST_NOTEBOOK, "models/mlp.mlir", "models/mlp.npz"}

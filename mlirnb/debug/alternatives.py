@@ -8,16 +8,16 @@ from itertools import zip_longest
 
 from xdsl.ir import Operation
 
-from mlirnb.dialects.labels import name_of
-from mlirnb.display.progress import Progress
-from mlirnb.errors import PassError
+from mlirnb.ir.labels import name_of
 from mlirnb.module import Module
 from mlirnb.rewrite import Pass, Pattern
 from mlirnb.rewrite.passes import ConversionPass
 from mlirnb.rewrite.pipeline import Pipeline, resolve
 from mlirnb.rewrite.recording import Recording
 from mlirnb.rewrite.session import Session
-from mlirnb.text import Text
+from mlirnb.support.errors import PassError
+from mlirnb.support.progress import Progress
+from mlirnb.support.text import Text
 from mlirnb.trace import Step, Trace
 
 

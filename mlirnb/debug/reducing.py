@@ -11,11 +11,11 @@ from xdsl.rewriter import InsertPoint, Rewriter
 from xdsl.traits import IsTerminator
 
 from mlirnb.debug.check.options import as_series
-from mlirnb.dialects.types import dtype_of, is_float, is_integer, is_scalar
-from mlirnb.display.progress import Progress, quietly
-from mlirnb.errors import Error, counted
+from mlirnb.ir.types import dtype_of, is_float, is_integer, is_scalar
 from mlirnb.ir.verifier import referenced_symbol
 from mlirnb.module import Module
+from mlirnb.support.errors import Error, counted
+from mlirnb.support.progress import Progress, quietly
 
 
 class Impossible(Exception):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mlirnb.display.tables import Table
 from mlirnb.rewrite.recording import Recording
-from mlirnb.text import duration
+from mlirnb.support.text import duration
 
 
 class PatternCounts(NamedTuple):

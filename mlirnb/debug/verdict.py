@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from mlirnb.comparison import Difference
-from mlirnb.errors import counted
+from mlirnb.execution.comparison import Difference
+from mlirnb.support.errors import counted
 
 if TYPE_CHECKING:
     from mlirnb.execution.library import Functions

@@ -6,11 +6,11 @@ from xdsl.dialects import arith, ub
 from xdsl.dialects.builtin import IntegerType
 from xdsl.ir import Operation
 
-from mlirnb.dialects.choices import SpacedChoice, choice
-from mlirnb.dialects.declaring import Draft, Parts, Piece, declare
-from mlirnb.dialects.declaring.properties import PROPERTY_TYPES, instance, numbered, stripped
-from mlirnb.dialects.rules import require, verifies
-from mlirnb.dialects.types import (
+from mlirnb.ir.choices import SpacedChoice, choice
+from mlirnb.ir.declaring import Adaptor, OperationState, Piece, declare
+from mlirnb.ir.declaring.properties import PROPERTY_TYPES, instance, numbered, stripped
+from mlirnb.ir.rules import require, verifies
+from mlirnb.ir.types import (
     bit_width,
     compatible,
     element_of,
@@ -42,11 +42,11 @@ CONVERTS = "{} : !input to !result"
 class SelectTypes(Piece):
     """The condition's type is given only if it is no plain i1."""
 
-    def read(self, parser: Any, draft: Draft) -> None:
+    def read(self, parser: Any, draft: OperationState) -> None:
         *condition, result = parser.parse_comma_separated_list(parser.Delimiter.NONE, parser.parse_type)
         draft.types |= {"cond": condition or [IntegerType(1)], "result": [result]}
 
-    def write(self, printer: Any, parts: Parts) -> None:
+    def write(self, printer: Any, parts: Adaptor) -> None:
         values = [*(() if is_scalar(parts["cond"][0]) else parts["cond"]), *parts["result"]]
         printer.print_list((value.type for value in values), printer.print_attribute)
 

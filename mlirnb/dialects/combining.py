@@ -2,7 +2,7 @@
 
 from math import inf, nan
 
-from mlirnb.dialects.types import Typed, bit_width, integer_range, is_float
+from mlirnb.ir.types import Typed, bit_width, integer_range, is_float
 
 
 def combining_op(kind: str, typed: Typed) -> str:

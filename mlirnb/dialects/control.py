@@ -7,11 +7,12 @@ from xdsl.dialects import cf, func, scf
 from xdsl.dialects.builtin import ArrayAttr, DenseArrayBase, DictionaryAttr, FunctionType, StringAttr, i64
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
-from mlirnb.dialects.declaring import Body, Draft, Parts, Piece, declare, parts_of
-from mlirnb.dialects.declaring.notation import Group, Literal, Mixed
-from mlirnb.dialects.elements import constant_int, integers
-from mlirnb.dialects.rules import refers, require, verifies
-from mlirnb.dialects.types import DYNAMIC, bit_width, integer_range, is_tensor
+from mlirnb.ir.amendments import peek
+from mlirnb.ir.declaring import Adaptor, Body, OperationState, Piece, adaptor_of, declare
+from mlirnb.ir.declaring.assembly_format import Group, Literal, Mixed
+from mlirnb.ir.elements import constant_int, integers
+from mlirnb.ir.rules import refers, require, verifies
+from mlirnb.ir.types import DYNAMIC, bit_width, integer_range, is_tensor
 
 VISIBILITIES = ("public", "private", "nested")
 LOOPS = ("scf.for", "scf.while", "scf.parallel", "scf.forall", "affine.for", "affine.parallel")
@@ -25,7 +26,7 @@ def _types(types: Any) -> str:
 class FunctionDefinition(Piece):
     """`private @f(%x: f32 {…}) -> f32 attributes {…} {…}`"""
 
-    def read(self, parser: Any, draft: Draft) -> None:
+    def read(self, parser: Any, draft: OperationState) -> None:
         def annotated(entry: Any) -> tuple[Any, DictionaryAttr]:
             attributes = DictionaryAttr(parser.parse_optional_attr_dict())
             parser.parse_optional_location()
@@ -36,7 +37,7 @@ class FunctionDefinition(Piece):
                 parser.Delimiter.PAREN, lambda: annotated(read())
             )
 
-        if parser._current_token.text in VISIBILITIES:
+        if peek(parser).text in VISIBILITIES:
             draft.properties["sym_visibility"] = StringAttr(parser.parse_identifier())
         draft.properties["sym_name"], position = parser.parse_symbol_name(), parser.pos
         inputs = parser.expect(
@@ -55,12 +56,12 @@ class FunctionDefinition(Piece):
                 draft.properties[name] = ArrayAttr(attributes for _, attributes in entries)
         if parser.parse_optional_keyword("attributes"):
             draft.add_entries(parser.parse_optional_attr_dict())
-        has_body = parser._current_token.text == "{"
+        has_body = peek(parser).text == "{"
         draft.regions["body"] = [parser.parse_region(named or None) if has_body else Region()]
         if has_body and not draft.regions["body"][0].blocks:
             parser.raise_error("the body of a function must end in return", position)
 
-    def write(self, printer: Any, parts: Parts) -> None:
+    def write(self, printer: Any, parts: Adaptor) -> None:
         op: Any = parts.op
         entries = op.properties | op.attributes
 
@@ -98,14 +99,14 @@ class Cases(Piece):
 
     spells = ("cases",)
 
-    def read(self, parser: Any, draft: Draft) -> None:
+    def read(self, parser: Any, draft: OperationState) -> None:
         values, draft.regions["cases"] = [], []
         while parser.parse_optional_keyword("case"):
             values.append(parser.parse_integer())
             draft.regions["cases"].append(draft.read_region(draft.declaration.bodies[1]))
         draft.properties["cases"] = DenseArrayBase.from_list(i64, values)
 
-    def write(self, printer: Any, parts: Parts) -> None:
+    def write(self, printer: Any, parts: Adaptor) -> None:
         for value, region in zip(integers(parts.op, "cases"), parts.op.regions[1:]):
             printer.print_string(f"\ncase {value} ")
             printer.print_region(region)
@@ -125,8 +126,8 @@ class Ranges(Piece):
             pieces += [(False, Mixed(slot, FORALL_RANGES[slot])), (False, Literal(")"))]
         return Group(pieces)
 
-    def read(self, parser: Any, draft: Draft) -> None:
-        if parser._current_token.text != "in":
+    def read(self, parser: Any, draft: OperationState) -> None:
+        if peek(parser).text != "in":
             return self._lists(lower="=", upper="to", step="step").read_all(parser, draft)
         for name, number in (("staticLowerBound", 0), ("staticStep", 1)):
             draft.properties[name] = DenseArrayBase.from_list(
@@ -134,7 +135,7 @@ class Ranges(Piece):
             )
         return self._lists(upper="in").read_all(parser, draft)
 
-    def write(self, printer: Any, parts: Parts) -> None:
+    def write(self, printer: Any, parts: Adaptor) -> None:
         is_plain = set(zip(integers(parts.op, "staticLowerBound"), integers(parts.op, "staticStep"))) <= {
             (0, 1)
         }
@@ -259,7 +260,7 @@ def _passes(arguments: Sequence[SSAValue], block: Block) -> None:
 
 @verifies("cf.br", "cf.cond_br")
 def _branch(op: Operation) -> None:
-    groups = [values for name, values in parts_of(op).items() if name != "cond"]
+    groups = [values for name, values in adaptor_of(op).items() if name != "cond"]
     require(len(op.successors) == len(groups), f"it needs {len(groups)} successors")
     for arguments, block in zip(groups, op.successors):
         _passes(arguments, block)
@@ -309,7 +310,7 @@ def _one_reduction_for_each_value(op: scf.ReduceOp) -> None:
 
 @verifies("scf.forall")
 def _forall(op: Operation) -> None:
-    parts, counters = parts_of(op), len(op.regions[0].block.args) - len(op.results)
+    parts, counters = adaptor_of(op), len(op.regions[0].block.args) - len(op.results)
     for slot, name in FORALL_RANGES.items():
         entries = integers(op, name)
         fits = len(entries) == counters and entries.count(DYNAMIC) == len(parts[slot])

@@ -6,16 +6,16 @@ from xdsl.dialects import memref
 from xdsl.dialects.builtin import AffineMapAttr, IntegerAttr, MemRefType, TensorType, UnitAttr
 from xdsl.ir import Operation
 
-from mlirnb.dialects.affine.text import read_map, show_map
 from mlirnb.dialects.control import RESULTS, YIELDS, branch
-from mlirnb.dialects.declaring import Body, Draft, Parts, Piece, declare
-from mlirnb.dialects.declaring.properties import PROPERTY_TYPES, REDUCTIONS, instance
-from mlirnb.dialects.elements import integers
-from mlirnb.dialects.layouts import known, layout_of
-from mlirnb.dialects.rules import refers, require, verifies
 from mlirnb.dialects.shapes import same_elements
 from mlirnb.dialects.subviews import SLICE, SLICE_TEXT
-from mlirnb.dialects.types import (
+from mlirnb.ir.affine_syntax import read_map, show_map
+from mlirnb.ir.declaring import Adaptor, Body, OperationState, Piece, declare
+from mlirnb.ir.declaring.properties import PROPERTY_TYPES, REDUCTIONS, instance
+from mlirnb.ir.elements import integers
+from mlirnb.ir.layouts import known, layout_of
+from mlirnb.ir.rules import refers, require, verifies
+from mlirnb.ir.types import (
     compatible,
     element_of,
     has_identity_layout,
@@ -44,7 +44,7 @@ class InitialValue(Piece):
 
     spells = ("initial_value",)
 
-    def read(self, parser: Any, draft: Draft) -> None:
+    def read(self, parser: Any, draft: OperationState) -> None:
         type_ = draft.look_up("#type")
         if not isinstance(type_, MemRefType) or not is_static(type_):
             parser.raise_error(f"a global must be a memref with a static shape, not {type_}")
@@ -54,13 +54,13 @@ class InitialValue(Piece):
             else parser.parse_elements(TensorType(element_of(type_), shape_of(type_)))
         )
 
-    def write(self, printer: Any, parts: Parts) -> None:
+    def write(self, printer: Any, parts: Adaptor) -> None:
         value = parts.look_up("#initial_value")
         printer.print_string("uninitialized") if isinstance(value, UnitAttr) else printer.print_elements(
             value
         )
 
-    def is_present(self, parts: Parts) -> bool:
+    def is_present(self, parts: Adaptor) -> bool:
         return "initial_value" in parts.op.properties
 
 

@@ -5,11 +5,11 @@ from typing import Any
 
 from xdsl.ir import Operation
 
-from mlirnb.dialects.declaring import parts_of
-from mlirnb.dialects.elements import integers
-from mlirnb.dialects.rules import require, verifies
-from mlirnb.dialects.types import DYNAMIC, compatible, element_of, is_static, is_unranked, rank_of, shape_of
-from mlirnb.errors import counted
+from mlirnb.ir.declaring import adaptor_of
+from mlirnb.ir.elements import integers
+from mlirnb.ir.rules import require, verifies
+from mlirnb.ir.types import DYNAMIC, compatible, element_of, is_static, is_unranked, rank_of, shape_of
+from mlirnb.support.errors import counted
 
 
 def reassociation(op: Operation) -> list[list[int]]:
@@ -73,7 +73,7 @@ def _reshape(op: Operation) -> None:
 @verifies("tensor.empty", "tensor.splat", "tensor.generate", "memref.alloc", "memref.alloca", "memref.view")
 @verifies("memref.realloc", "bufferization.alloc_tensor")
 def _one_operand_per_dynamic_size(op: Operation) -> None:
-    parts = parts_of(op)
+    parts = adaptor_of(op)
     wanted, given = 0 if parts.get("copy") else shape_of(op.results[0]).count(DYNAMIC), len(parts["sizes"])
     require(given == wanted, f"its type has {counted(wanted, 'dynamic size')}, but it gives {given}")
 
@@ -83,7 +83,7 @@ def _one_operand_per_dynamic_size(op: Operation) -> None:
     *(f"memref.{name}" for name in "load store atomic_rmw generic_atomic_rmw prefetch dma_wait".split())
 )
 def one_index_per_dimension(op: Operation) -> None:
-    parts = parts_of(op)
+    parts = adaptor_of(op)
     rank, given = rank_of(parts["base"][0]), len(parts["indices"])
     require(given == rank, f"it needs {rank} {'index' if rank == 1 else 'indices'}, not {given}")
 

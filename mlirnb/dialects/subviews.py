@@ -5,10 +5,10 @@ from typing import Any
 
 from xdsl.ir import SSAValue
 
-from mlirnb.dialects.elements import integers, mixed
-from mlirnb.dialects.layouts import layout_of, sliced_layout, subview_type
-from mlirnb.dialects.rules import require, verifies
-from mlirnb.dialects.types import DYNAMIC, element_of, shape_of, show_shape
+from mlirnb.ir.elements import integers, mixed
+from mlirnb.ir.layouts import layout_of, sliced_layout, subview_type
+from mlirnb.ir.rules import require, verifies
+from mlirnb.ir.types import DYNAMIC, element_of, shape_of, show_shape
 
 LISTS = ("offsets", "sizes", "strides")
 SLICE = " ".join(f"{name}*:index #static_{name}:i64s" for name in LISTS)

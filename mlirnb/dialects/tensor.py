@@ -5,12 +5,12 @@ from typing import Any
 from xdsl.dialects import bufferization, tensor
 from xdsl.ir import Operation
 
-from mlirnb.dialects.declaring import Body, declare
-from mlirnb.dialects.elements import integers
-from mlirnb.dialects.rules import require, verifies
 from mlirnb.dialects.shapes import same_elements, same_shape
 from mlirnb.dialects.subviews import SLICE, SLICE_TEXT
-from mlirnb.dialects.types import (
+from mlirnb.ir.declaring import Body, declare
+from mlirnb.ir.elements import integers
+from mlirnb.ir.rules import require, verifies
+from mlirnb.ir.types import (
     DYNAMIC,
     bit_width,
     compatible,

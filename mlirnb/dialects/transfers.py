@@ -8,10 +8,10 @@ from xdsl.ir import Operation
 from xdsl.ir.affine import AffineMap
 
 from mlirnb.dialects.affine.syntax import Inputs, input_count, with_values
-from mlirnb.dialects.declaring import Draft, Parts, Piece, declare
-from mlirnb.dialects.labels import name_of
-from mlirnb.dialects.rules import require, verifies
-from mlirnb.dialects.types import index, rank_of
+from mlirnb.ir.declaring import Adaptor, OperationState, Piece, declare
+from mlirnb.ir.labels import name_of
+from mlirnb.ir.rules import require, verifies
+from mlirnb.ir.types import index, rank_of
 
 ORDERS = {
     "memref.dma_start": ("src", "dst", "count", "tag"),
@@ -34,7 +34,7 @@ def places(op: Any) -> dict[str, tuple[AffineMap, int]]:
 class Transfer(Piece):
     """`%src[%i], %dst[%j], %count, %tag[%k], %stride, %chunk : types`"""
 
-    def read(self, parser: Any, draft: Draft) -> None:
+    def read(self, parser: Any, draft: OperationState) -> None:
         operands, buffers = draft.operands["arguments"], []
         for position, name in enumerate(ORDERS[draft.declaration.name]):
             if position:
@@ -52,7 +52,7 @@ class Transfer(Piece):
         )
         draft.types["arguments"] = [types.get(position, index) for position in range(len(operands))]
 
-    def _subscripts(self, parser: Any, draft: Draft, name: str) -> Sequence[Any]:
+    def _subscripts(self, parser: Any, draft: OperationState, name: str) -> Sequence[Any]:
         if not draft.declaration.name.startswith("affine."):
             return parser.parse_comma_separated_list(parser.Delimiter.SQUARE, parser.parse_unresolved_operand)
         inputs = Inputs(parser)
@@ -60,7 +60,7 @@ class Transfer(Piece):
         draft.attributes[f"{name}_map"] = inputs.map(results)
         return inputs.operands
 
-    def write(self, printer: Any, parts: Parts) -> None:
+    def write(self, printer: Any, parts: Adaptor) -> None:
         values, texts = parts["arguments"], []
         for name, (map_, position) in places(parts.op).items():
             texts += map(name_of, values[position : None if name == "strides" else position + 1])
@@ -80,7 +80,7 @@ def _has_only_maps(op: Operation) -> bool:
 
 for _name in ORDERS:
     declare(
-        _name, "arguments*", "$all", pieces={"all": Transfer()}, effect="writes", fits_notation=_has_only_maps
+        _name, "arguments*", "$all", pieces={"all": Transfer()}, effect="writes", fits_format=_has_only_maps
     )
 
 

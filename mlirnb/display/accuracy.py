@@ -13,8 +13,8 @@ from mlirnb.display import styled, timings
 from mlirnb.display.diagram import Mark
 from mlirnb.display.pictures import gradient
 from mlirnb.display.values import aside, code, folded, notes_html
-from mlirnb.errors import counted
-from mlirnb.text import shortened
+from mlirnb.support.errors import counted
+from mlirnb.support.text import shortened
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

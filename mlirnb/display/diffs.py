@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from mlirnb.display.highlight import code_block, code_row
-from mlirnb.errors import counted
 from mlirnb.rewrite import diff
 from mlirnb.rewrite.diff import Row
 from mlirnb.rewrite.history import Weave
+from mlirnb.support.errors import counted
 
 MOST_ROWS, MOST_FILLED_IN = 600, 2000
 KINDS = {"+": "added", "-": "removed", " ": ""}

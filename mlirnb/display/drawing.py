@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from mlirnb.dialects.labels import Label
 from mlirnb.display.diagram import Arrow, Box, Diagram, Mark
 from mlirnb.glossary import describe_op
+from mlirnb.ir.labels import Label
 from mlirnb.ir.records import OpRecord
 from mlirnb.rewrite.history import Weave
-from mlirnb.text import one_line, shortened
+from mlirnb.support.text import one_line, shortened
 
 NARROW, WIDEST = 15, 24
 """In characters. Boxes are kept narrow, since graphs grow wide much sooner than they grow tall."""

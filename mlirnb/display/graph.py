@@ -8,13 +8,13 @@ from itertools import islice
 
 import graphviz
 
-from mlirnb.dialects.labels import Label
 from mlirnb.display import styled, svg_address
 from mlirnb.display.diagram import Diagram, Mark
 from mlirnb.display.drawing import Drawing, is_function
-from mlirnb.errors import Error
+from mlirnb.ir.labels import Label
 from mlirnb.ir.records import OpRecord
 from mlirnb.rewrite.history import Weave
+from mlirnb.support.errors import Error
 
 COMFORTABLE_OPS, MOST_OPS = 400, 2000
 """Past the first, a module's regions are drawn closed. Past the second, laying it out takes minutes."""

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from html import escape
 
 from mlirnb.glossary import KEYWORDS, describe_op, describe_type
-from mlirnb.text import shortened
+from mlirnb.support.text import shortened
 
 LONGEST_LINE = 2000
 

@@ -10,15 +10,15 @@ from pygments import highlight as colour
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from mlirnb.debug.stories import MOST_LISTED, UNKNOWN_ORIGIN, Story, abridged
+from mlirnb.debug.provenance import MOST_LISTED, UNKNOWN_ORIGIN, Story, abridged
 from mlirnb.display import styled
 from mlirnb.display.diffs import diff_html
 from mlirnb.display.highlight import highlight
 from mlirnb.display.steps import heading_html, prose
-from mlirnb.errors import counted
 from mlirnb.ir.records import OpRecord
 from mlirnb.rewrite import Pattern
-from mlirnb.text import shortened
+from mlirnb.support.errors import counted
+from mlirnb.support.text import shortened
 
 if TYPE_CHECKING:
     from mlirnb.debug.alternatives import Divergence
@@ -31,7 +31,7 @@ def _section(title: str, items: Iterable[str], otherwise: str = "") -> str:
 
 def story_html(story: Story, first_step: int = 0) -> str:
     """`first_step` is the index, in the trace on screen, of the first step of the story's recording."""
-    recording, texts = story._genealogy.recording, story._genealogy.texts
+    recording, texts = story._provenance.recording, story._provenance.texts
 
     def step(index: int) -> str:
         name = escape(recording.steps[index].pattern.name)

@@ -6,7 +6,7 @@ import sys
 from threading import Lock
 from typing import Any
 
-from mlirnb.errors import Error
+from mlirnb.support.errors import Error
 
 # pygraphviz's wheel holds Graphviz itself, so no `dot` program is needed.
 SERVER = """

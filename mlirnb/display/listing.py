@@ -5,10 +5,10 @@ from html import escape
 
 from mlirnb.display import styled
 from mlirnb.display.highlight import LONGEST_LINE, code_block, code_row
-from mlirnb.errors import counted
 from mlirnb.ir.records import OpRecord
 from mlirnb.rewrite.history import Line, Weave
-from mlirnb.text import shortened
+from mlirnb.support.errors import counted
+from mlirnb.support.text import shortened
 
 MOST_LINES = 1500
 

@@ -9,8 +9,8 @@ from math import ceil, prod
 import numpy as np
 
 from mlirnb.debug.values.measures import as_floats, compact
-from mlirnb.dialects.elements import Array
 from mlirnb.display import svg_address
+from mlirnb.ir.elements import Array
 
 SHADES = 15
 """On each side of zero."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
-from mlirnb.debug.stories import Genealogy, Story
+from mlirnb.debug.provenance import Provenance, Story
 from mlirnb.display import diffs, inspection, steps, values
 from mlirnb.display.verdicts import verdict_html
 
@@ -21,7 +21,7 @@ MARGIN = 25
 class Scenes:
     def __init__(self, trace: Trace) -> None:
         self._trace, self._recording = trace, trace._recording
-        self._genealogy = lru_cache(maxsize=1)(lambda scope: Genealogy(self._recording.around(scope)[0]))
+        self._provenance = lru_cache(maxsize=1)(lambda scope: Provenance(self._recording.around(scope)[0]))
 
     def outline(self) -> dict[str, Any]:
         recording = self._recording
@@ -67,8 +67,8 @@ class Scenes:
         return self._trace._search_labels
 
     def story(self, scope: int, op: int) -> str:
-        genealogy = self._genealogy(scope)
-        return inspection.story_html(Story(genealogy, genealogy.recording.weave.ops[op]), scope)
+        provenance = self._provenance(scope)
+        return inspection.story_html(Story(provenance, provenance.recording.weave.ops[op]), scope)
 
     @cached_property
     def _step_values(self) -> StepValues:

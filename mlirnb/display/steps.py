@@ -8,12 +8,12 @@ from mlirnb.display import styled
 from mlirnb.display.diffs import diff_html
 from mlirnb.display.graph import graph_pane, step_graph
 from mlirnb.display.highlight import highlight
-from mlirnb.errors import counted
 from mlirnb.ir.records import OpRecord
 from mlirnb.rewrite import diff
 from mlirnb.rewrite.history import Weave
 from mlirnb.rewrite.recording import Recording
-from mlirnb.text import Text
+from mlirnb.support.errors import counted
+from mlirnb.support.text import Text
 
 NARROWEST_NAMED = 0.07
 """Of the timeline. A shorter pass has no room for its name."""

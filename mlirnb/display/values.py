@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mlirnb.debug.values.measures import Distance, Summary, as_floats, compact, is_whole
-from mlirnb.dialects.elements import Array
 from mlirnb.display import pictures, styled
 from mlirnb.display.highlight import highlight
-from mlirnb.errors import counted
-from mlirnb.text import shortened
+from mlirnb.ir.elements import Array
+from mlirnb.support.errors import counted
+from mlirnb.support.text import shortened
 
 if TYPE_CHECKING:
     from mlirnb.debug.values.changes import Changes

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mlirnb.comparison import Difference
 from mlirnb.display import styled
 from mlirnb.display.steps import static_body
-from mlirnb.errors import counted
+from mlirnb.execution.comparison import Difference
+from mlirnb.support.errors import counted
 
 if TYPE_CHECKING:
     from mlirnb.debug.verdict import Doubt, Verdict

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.linalg import blas
 
-from mlirnb.dialects.elements import Array
+from mlirnb.ir.elements import Array
 
 MOST_PRODUCTS = 2**32
 """In one call, since Ctrl-C has to wait for it."""

@@ -9,11 +9,11 @@ from xdsl.dialects import func
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation, SSAValue
 
-from mlirnb.dialects.aliasing import NO_ALIAS, fallback_of, is_promised_apart
-from mlirnb.dialects.elements import Array
-from mlirnb.dialects.labels import label_of, name_of
-from mlirnb.dialects.layouts import layout_of
-from mlirnb.dialects.types import (
+from mlirnb.analysis.aliasing import NO_ALIAS, fallback_of, is_noalias
+from mlirnb.ir.elements import Array
+from mlirnb.ir.labels import label_of, name_of
+from mlirnb.ir.layouts import layout_of
+from mlirnb.ir.types import (
     array_shape,
     bit_width,
     compatible,
@@ -27,13 +27,13 @@ from mlirnb.dialects.types import (
     is_unranked,
     is_unsigned,
 )
-from mlirnb.errors import RunError, counted, suggestion
 from mlirnb.reference.allocation import copied, read_only
 from mlirnb.reference.interpreter import OutOfMemory, has_layout
 from mlirnb.reference.memory import laid_out
 from mlirnb.reference.numbers import rounded, wrapped
 from mlirnb.reference.ownership import fenced, sees_allocations
 from mlirnb.reference.semantics import Undefined
+from mlirnb.support.errors import RunError, counted, suggestion
 
 
 def _functions_by_depth(module: ModuleOp) -> Iterator[list[func.FuncOp]]:
@@ -144,14 +144,14 @@ class Boundary:
         self._fenced = (
             self._memrefs if self._memrefs and sees_allocations(function.get_toplevel_object()) else []
         )
-        self._apart = [position for position in self._memrefs if is_promised_apart(function.args[position])]
+        self._apart = [position for position in self._memrefs if is_noalias(function.args[position])]
         self.fallback = fallback_of(function) if self._apart else None
         """The function to run instead when arguments overlap that this one takes to be apart."""
         self._result_types = [
             (is_scalar(t), is_memref(t), dtype_of(t)) for t in function.function_type.outputs
         ]
 
-    def breaks_promise(self, given: Sequence[Any]) -> str | None:
+    def breaks_noalias(self, given: Sequence[Any]) -> str | None:
         """How the arguments do not keep to `llvm.noalias`, if they do not."""
         arrays = {m: given[m] for m in self._memrefs if m < len(given) and isinstance(given[m], np.ndarray)}
         for position in (position for position in self._apart if position in arrays):
@@ -166,7 +166,7 @@ class Boundary:
             raise RunError(
                 f"@{self.name} takes {counted(len(self.parameters), 'argument')} ({types}), not {len(given)}"
             )
-        if self._apart and (complaint := self.breaks_promise(given)):
+        if self._apart and (complaint := self.breaks_noalias(given)):
             raise RunError(complaint)
         try:
             arguments = [parameter.accept(value) for parameter, value in zip(self.parameters, given)]

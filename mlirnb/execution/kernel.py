@@ -10,7 +10,7 @@ from mlirnb.execution.boundary import Boundary, find_entry
 from mlirnb.execution.library import Functions, Library
 from mlirnb.native.driver import Driver
 from mlirnb.native.machine import target_machine
-from mlirnb.text import Text
+from mlirnb.support.text import Text
 
 
 class Kernel:
@@ -25,7 +25,7 @@ class Kernel:
         self._compile = lambda name: Kernel(module, name, functions, threads)
 
     def __call__(self, *arguments: Any) -> Any:
-        if self._boundary.fallback and self._boundary.breaks_promise(arguments):
+        if self._boundary.fallback and self._boundary.breaks_noalias(arguments):
             return self._for_overlaps(*arguments)
         return self._boundary.call(self._driver, arguments)
 

@@ -9,13 +9,12 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Attribute, Block, Operation, Region
 
 from mlirnb.dialects import linalg
-from mlirnb.dialects.elements import Array
 from mlirnb.dialects.libm import declared_function
 from mlirnb.dialects.linalg.library import library_name
-from mlirnb.dialects.types import element_of, is_scalar, is_tensor
-from mlirnb.errors import ParseError, RunError
 from mlirnb.execution.boundary import Parameter
+from mlirnb.ir.elements import Array
 from mlirnb.ir.reading import adopt
+from mlirnb.ir.types import element_of, is_scalar, is_tensor
 from mlirnb.reference import libm
 from mlirnb.reference.allocation import copied, read_only, require_room
 from mlirnb.reference.interpreter import External
@@ -23,6 +22,7 @@ from mlirnb.reference.memory import writable
 from mlirnb.reference.printing import RUNNER
 from mlirnb.reference.semantics import Undefined, Unsupported, expect, storage
 from mlirnb.reference.structured import loop_sizes
+from mlirnb.support.errors import ParseError, RunError
 
 Functions = Mapping[str, Callable[..., Any]]
 

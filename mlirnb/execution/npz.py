@@ -12,9 +12,9 @@ import ml_dtypes
 import numpy as np
 from xdsl.ir import Attribute
 
-from mlirnb.dialects.elements import Array
-from mlirnb.dialects.types import dtype_of
-from mlirnb.errors import Error
+from mlirnb.ir.elements import Array
+from mlirnb.ir.types import dtype_of
+from mlirnb.support.errors import Error
 
 E5M2_HEADER, RAW_HEADER = b"{'descr': '<f1'", b"{'descr': '|V1'"
 """NumPy saves f8E5M2 under a name that it refuses to load."""

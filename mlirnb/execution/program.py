@@ -11,8 +11,8 @@ from xdsl.dialects import func
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 
+from mlirnb.analysis.cost_model import cost_of
 from mlirnb.dialects.control import is_loop
-from mlirnb.dialects.work import work_of
 from mlirnb.execution.boundary import Boundary, find_entry
 from mlirnb.execution.library import Functions, Library
 from mlirnb.ir.symbols import Symbols
@@ -44,7 +44,7 @@ class Program:
         if entry not in self._boundaries:
             self._boundaries[entry] = (function := find_entry(self._module, entry)), Boundary(function)
         function, boundary = self._boundaries[entry]
-        if boundary.fallback and boundary.breaks_promise(arguments):
+        if boundary.fallback and boundary.breaks_noalias(arguments):
             return self.run(arguments, boundary.fallback, functions, frames)
         library = Library(functions) if functions else self._library
         interpreter = Interpreter(
@@ -59,7 +59,7 @@ class Program:
     def _shortcut(self, supplied: frozenset[str], op: Operation) -> Callable[[Frame], Sequence[Any]] | None:
         """A loop is compiled once its runs so far, with this one, would take longer to interpret."""
         if op not in self._costs:
-            self._costs[op] = work_of(op, inf) if is_loop(op) else 0
+            self._costs[op] = cost_of(op, inf) if is_loop(op) else 0
         self._spent[op] += self._costs[op]  # pyright: ignore
         if self._spent[op] <= WORTH_COMPILING:
             return None

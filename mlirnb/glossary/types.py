@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 
-from mlirnb.errors import counted
 from mlirnb.glossary.ops import unknown
 from mlirnb.glossary.tables import table
+from mlirnb.support.errors import counted
 
 Match = re.Match[str]
 SIGNEDNESS = {"": "integer", "s": "signed integer", "u": "unsigned integer"}

@@ -12,16 +12,16 @@ from xdsl.utils.exceptions import ParseError
 from xdsl.utils.lexer import Span
 from xdsl.utils.mlir_lexer import MLIRTokenKind, StringLiteral
 
-from mlirnb.dialects import OUR_DIALECTS, new_context
-from mlirnb.dialects.affine.text import read_map, read_set
-from mlirnb.dialects.elements import Blob, dense_from_bytes
-from mlirnb.dialects.types import is_static, is_vector, shape_of
-from mlirnb.dialects.verbatim import Verbatim, VerbatimType
-from mlirnb.errors import counted, suggestion
+from mlirnb.ir.affine_syntax import read_map, read_set
+from mlirnb.ir.elements import Blob, dense_from_bytes
 from mlirnb.ir.lexing import LinearParser
 from mlirnb.ir.literals import from_hex, from_sparse
 from mlirnb.ir.printer import attribute_text
+from mlirnb.ir.registry import dialect_names, new_context
 from mlirnb.ir.source import Source
+from mlirnb.ir.types import is_static, is_vector, shape_of
+from mlirnb.ir.verbatim import Verbatim, VerbatimType
+from mlirnb.support.errors import counted, suggestion
 
 MOST_EXPANDED = 2**24
 """How many characters the aliases inside one alias may stand for. A few lines could otherwise fill all memory."""
@@ -118,7 +118,7 @@ class AttributeReader(LinearParser):
                 position = self.lexer.input.content.rfind(alias, 0, self.pos)
                 self.raise_error(f"{alias} is not defined{hint}", position)
             self._expanded += self._alias_lengths.get(alias, 0)
-        elif name.partition(".")[0] not in OUR_DIALECTS:
+        elif name.partition(".")[0] not in dialect_names():
             return self._parse_foreign(name, is_type)
         return super()._parse_extended_type_or_attribute(name, is_type)
 

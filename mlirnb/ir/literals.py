@@ -8,8 +8,8 @@ import numpy as np
 from xdsl.dialects.builtin import DenseIntOrFPElementsAttr, DenseResourceAttr, IntegerType, StringAttr
 from xdsl.printer import Printer
 
-from mlirnb.dialects.elements import Sparse, dense_from_bytes
-from mlirnb.dialects.types import shape_of
+from mlirnb.ir.elements import Sparse, dense_from_bytes
+from mlirnb.ir.types import shape_of
 
 LONGEST_LIST = 100
 """More elements than this print in hexadecimal, as in MLIR."""

@@ -6,7 +6,7 @@ from itertools import count
 
 from xdsl.ir import BlockArgument, Operation, Region, SSAValue
 
-from mlirnb.dialects.labels import Label, label_of, set_label
+from mlirnb.ir.labels import Label, label_of, set_label
 from mlirnb.ir.names import block_name, set_block_name
 
 

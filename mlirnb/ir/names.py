@@ -9,7 +9,7 @@ from typing import TypeVar
 from xdsl.dialects.builtin import UnregisteredOp
 from xdsl.ir import Block, Operation, SSAValue
 
-from mlirnb.dialects.labels import label_of, set_label
+from mlirnb.ir.labels import label_of, set_label
 
 Op = TypeVar("Op", bound=Operation)
 

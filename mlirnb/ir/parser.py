@@ -13,23 +13,19 @@ from xdsl.dialects.builtin import (
     UnknownLoc,
 )
 from xdsl.ir import Attribute, Operation, Region, SSAValue
-from xdsl.irdl import IRDLOperation
 from xdsl.parser import Parser, UnresolvedOperand
 from xdsl.utils import exceptions
 from xdsl.utils.lexer import Span
 from xdsl.utils.mlir_lexer import MLIRTokenKind
 
-from mlirnb.dialects import OUR_DIALECTS, op_types
-from mlirnb.dialects.declaring import DECLARATIONS
-from mlirnb.dialects.declaring.notation import notation_of
-from mlirnb.dialects.definitions import definition_of
-from mlirnb.dialects.labels import Label, set_label
-from mlirnb.dialects.syntax import SYNTAX
-from mlirnb.errors import counted, suggestion
 from mlirnb.ir.attributes import DEFINED_LATER, AttributeReader
 from mlirnb.ir.failure import Failure
+from mlirnb.ir.labels import Label, set_label
+from mlirnb.ir.registry import dialect_names, op_types
 from mlirnb.ir.retired import ADVICE
 from mlirnb.ir.source import Source
+from mlirnb.ir.syntax import complete_properties, read_custom
+from mlirnb.support.errors import counted, suggestion
 
 MAX_NESTING = 64
 """Of regions within regions."""
@@ -61,18 +57,6 @@ def parse_module(source: Source) -> ModuleOp:
         # xDSL's op and attribute builders refuse bad input with exceptions of every kind.
         offset, message = reader.last_start if reader else 0, str(error).split("\n")[0] or "this is not valid"
     raise reader.failure(offset, message) if reader else Failure(offset, message, offset)
-
-
-def _complete_properties(op: Operation) -> None:
-    """In generic form, a property may stand among the attributes, and one with a default may be left out."""
-    if declaration := DECLARATIONS.get(op.name):
-        known, defaults = declaration.properties, declaration.stored_defaults
-    elif isinstance(op, IRDLOperation):
-        known, defaults = definition_of(type(op)).properties, {}
-    else:
-        return
-    misplaced = [name for name in op.attributes if name in known and name not in op.properties]
-    op.properties = defaults | op.properties | {name: op.attributes.pop(name) for name in misplaced}
 
 
 class Reader(AttributeReader):
@@ -123,13 +107,13 @@ class Reader(AttributeReader):
         if not is_custom:
             op = self._parse_generic_operation(op_type)
         else:
-            op = self._parse_custom(op_type)
+            op = read_custom(op_type, self)
             op.location = self.parse_optional_location() or UnknownLoc()
         self._parser_state.dialect_stack.pop()
         self._unfinished.pop()
         self._locate(op, start)
         if not is_custom:
-            _complete_properties(op)
+            complete_properties(op)
         if bound and len(op.results) != (count := sum(size for _, size in bound)):
             given, named = counted(len(op.results), "result"), counted(count, "name")
             self.raise_error(f"{op.name} has {given}, but is given {named}", start)
@@ -138,17 +122,11 @@ class Reader(AttributeReader):
             self._register_ssa_definition(span.text[1:], [next(results) for _ in range(size)], span)
         return op
 
-    def _parse_custom(self, op_type: type[Operation]) -> Operation:
-        if op_type.name in DECLARATIONS:
-            return notation_of(op_type.name).read(self)
-        syntax = SYNTAX.get(op_type)
-        return syntax.read(op_type, self) if syntax and syntax.read else op_type.parse(self)
-
     def _parse_op_name(self) -> tuple[type[Operation], bool]:
         span = self._current_token.span
         is_custom = (name := self.parse_optional_identifier()) is not None
         name = name or self.expect(self.parse_optional_str_literal, "expected the name of an operation")
-        is_ours = name.partition(".")[0] in OUR_DIALECTS
+        is_ours = name.partition(".")[0] in dialect_names()
         if known := op_types().get(SHORT_NAMES.get(name, name) if is_custom else name):
             return known, is_custom
         if name in ADVICE:

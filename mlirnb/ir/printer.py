@@ -19,23 +19,14 @@ from xdsl.ir import Attribute, Block, Operation, Region, SSAValue, TypeAttribute
 from xdsl.printer import Printer
 from xdsl.traits import IsTerminator
 
-from mlirnb.dialects.affine.text import show_map, show_set
-from mlirnb.dialects.declaring import DECLARATIONS
-from mlirnb.dialects.declaring.notation import notation_of
-from mlirnb.dialects.elements import Blob, Sparse
-from mlirnb.dialects.labels import name_of
-from mlirnb.dialects.syntax import SYNTAX
+from mlirnb.ir.affine_syntax import show_map, show_set
+from mlirnb.ir.elements import Blob, Sparse
+from mlirnb.ir.labels import name_of
 from mlirnb.ir.literals import print_dense, print_sparse
-from mlirnb.ir.names import block_name, op_name
+from mlirnb.ir.names import block_name
+from mlirnb.ir.syntax import custom_writer
 
 INDENT = "  "
-
-SHORT_NAMES = {
-    "builtin.module": ("module", "builtin.module"),
-    "func.return": ("return", "func.func"),
-    "func.call": ("call", "func.func"),
-}
-"""MLIR leaves out the dialect of these, when they stand directly inside the second op named."""
 
 
 @dataclass(frozen=True)
@@ -72,23 +63,11 @@ class OutlinePrinter(Printer):
         self._outline, self._indent = Outline(), depth
         self._blocks.clear()
         self._text.write(INDENT * depth)
-        syntax, (short_name, inside) = SYNTAX.get(type(op)), SHORT_NAMES.get(op.name, (op.name, None))
-        if self.print_generic_format:
+        if self.print_generic_format or not (write := custom_writer(op)):
             self.print_op(op)
-        elif op.name in DECLARATIONS and not DECLARATIONS[op.name].fits_notation(op):
-            self._print_results(op)
-            self.print_string_literal(op.name)
-            self.print_op_with_default_format(op)
-        elif op.name in DECLARATIONS:
-            self._print_results(op)
-            self.print_string(short_name if inside == op_name(op.parent_op() or op) else op.name)
-            notation_of(op.name).write(self, op)
-        elif syntax and syntax.write:
-            self._print_results(op)
-            self.print_string(op.name)
-            syntax.write(op, self)
         else:
-            self.print_op(op)
+            self._print_results(op)
+            write(op, self)
         self._end_part()
         return self._outline
 

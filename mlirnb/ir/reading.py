@@ -2,8 +2,6 @@
 
 from xdsl.dialects.builtin import ModuleOp
 
-from mlirnb.collecting import collecting_rarely
-from mlirnb.errors import ParseError
 from mlirnb.ir.failure import Failure
 from mlirnb.ir.locations import show_position, source_position
 from mlirnb.ir.mistakes import explain
@@ -12,6 +10,8 @@ from mlirnb.ir.parser import parse_module
 from mlirnb.ir.source import Source
 from mlirnb.ir.tracker import Tracker
 from mlirnb.ir.verifier import InvalidOp
+from mlirnb.support.collecting import collecting_rarely
+from mlirnb.support.errors import ParseError
 
 
 def _name_and_verify(module: ModuleOp) -> ModuleOp:

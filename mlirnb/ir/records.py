@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from xdsl.dialects.builtin import LocationAttr, ModuleOp
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
-from mlirnb.dialects.labels import Label, set_label
+from mlirnb.ir.labels import Label, set_label
 from mlirnb.ir.locations import show_position
 from mlirnb.ir.names import set_block_name
 

@@ -1,6 +1,7 @@
 """Ops that older tutorials use and MLIR 22 no longer has, with what to write instead."""
 
-from mlirnb.dialects.tosa.verify import OLDER_TOSA, RETIRED_OPS
+OLDER_TOSA = "This is the syntax of a TOSA older than 1.0: export the model again with a current converter."
+RETIRED_OPS = {"tosa.fully_connected", "tosa.div", "tosa.int_div", "tosa.reduce_prod", "tosa.reluN"}
 
 SUCCESSORS = {
     "func": "func.func",

@@ -9,7 +9,7 @@ from xdsl.dialects.builtin import FloatAttr, IntegerAttr, ModuleOp, StringAttr, 
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.traits import IsTerminator
 
-from mlirnb.dialects.labels import Label, label_of, set_label
+from mlirnb.ir.labels import Label, label_of, set_label
 from mlirnb.ir.namer import Namer, name_blocks
 from mlirnb.ir.names import block_name, op_name
 from mlirnb.ir.records import BlockRecord, OpRecord

@@ -11,13 +11,13 @@ from xdsl.irdl import IRDLOperation
 from xdsl.traits import IsolatedFromAbove, IsTerminator, NoTerminator
 from xdsl.utils.exceptions import VerifyException
 
-from mlirnb.dialects.declaring import DECLARATIONS
-from mlirnb.dialects.definitions import definition_of
-from mlirnb.dialects.labels import name_of
-from mlirnb.dialects.rules import PRECONDITIONS, REFERENCES, RULES, WIDENED, require
-from mlirnb.errors import suggestion
+from mlirnb.ir.amendments import definition_of
 from mlirnb.ir.blocks import Dominance
+from mlirnb.ir.declaring import DECLARATIONS
+from mlirnb.ir.labels import name_of
 from mlirnb.ir.names import op_name
+from mlirnb.ir.rules import PRECONDITIONS, REFERENCES, RULES, WIDENED, require
+from mlirnb.support.errors import suggestion
 
 
 class InvalidOp(Exception):

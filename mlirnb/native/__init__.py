@@ -1,6 +1,6 @@
 """Native code: each loop nest becomes Python source, which Numba compiles."""
 
-from mlirnb.interrupts import holding_interrupts
+from mlirnb.support.interrupts import holding_interrupts
 
 # A Numba that was interrupted while it loaded cannot be loaded again, so nothing would compile until a restart.
 with holding_interrupts():

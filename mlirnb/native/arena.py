@@ -9,8 +9,8 @@ import numpy as np
 from xdsl.dialects import memref
 from xdsl.ir import Block, SSAValue
 
-from mlirnb.dialects.elements import Array
-from mlirnb.dialects.types import dtype_of, shape_of
+from mlirnb.ir.elements import Array
+from mlirnb.ir.types import dtype_of, shape_of
 from mlirnb.native.numpy_ops import ALIGNMENT, is_plain
 from mlirnb.passes.bufferize.ownership import users_through_views
 from mlirnb.reference.allocation import aligned, require_room

@@ -13,7 +13,7 @@ import llvmlite
 import numba
 from platformdirs import user_cache_path
 
-from mlirnb.host import processor
+from mlirnb.target.host import processor
 
 LARGEST = 2**28
 """In bytes. Past it, the entries that were written longest ago go."""

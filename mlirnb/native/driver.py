@@ -13,18 +13,17 @@ import numpy as np
 from xdsl.dialects import func, memref
 from xdsl.ir import Operation, OpResult, SSAValue
 
-from mlirnb.collecting import collecting_rarely
 from mlirnb.dialects.control import is_loop
-from mlirnb.dialects.elements import CONSTANT_PROPERTIES, constant_of
-from mlirnb.dialects.labels import name_of
-from mlirnb.dialects.types import (
+from mlirnb.ir.elements import CONSTANT_PROPERTIES, constant_of
+from mlirnb.ir.labels import name_of
+from mlirnb.ir.locations import describe, show_position
+from mlirnb.ir.names import op_name
+from mlirnb.ir.symbols import Symbols
+from mlirnb.ir.types import (
     index,
     is_memref,
     shape_of,
 )
-from mlirnb.ir.locations import describe, show_position
-from mlirnb.ir.names import op_name
-from mlirnb.ir.symbols import Symbols
 from mlirnb.native.arena import Arena, tenants_of
 from mlirnb.native.intrinsics import WORDS
 from mlirnb.native.nest import Nest, Variant
@@ -36,7 +35,8 @@ from mlirnb.native.writer import INVARIANT_OPS, Target
 from mlirnb.reference.allocation import aligned, contiguous, read_only
 from mlirnb.reference.interpreter import Frame, Interpreter, complete
 from mlirnb.reference.ownership import sees_allocations
-from mlirnb.text import one_line
+from mlirnb.support.collecting import collecting_rarely
+from mlirnb.support.text import one_line
 
 HELPERS = {
     "np": np,

@@ -7,10 +7,10 @@ from typing import Any
 from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineMap, AffineSymExpr
 
-from mlirnb.dialects.affine.expressions import Binary, Constant, Kind
-from mlirnb.dialects.affine.text import show
-from mlirnb.dialects.declaring import parts_of
-from mlirnb.dialects.elements import mixed
+from mlirnb.ir.affine_expressions import Binary, Constant, Kind
+from mlirnb.ir.affine_syntax import show
+from mlirnb.ir.declaring import adaptor_of
+from mlirnb.ir.elements import mixed
 from mlirnb.native.bounds.arithmetic import modulo
 from mlirnb.native.indices import Index, add, multiply, operation
 from mlirnb.native.writer import Writer, emits
@@ -84,7 +84,7 @@ def _is_sum(index: Index) -> bool:
 
 
 def _inner_sizes(w: Writer, op: Operation) -> list[Index]:
-    parts = parts_of(op)
+    parts = adaptor_of(op)
     sizes = list(map(w.index, mixed(op, "static_basis", parts["dynamic_basis"])))
     return sizes[len(sizes) - len(parts["multi_index"]) + 1 :]
 

@@ -6,10 +6,10 @@ from typing import Any
 from xdsl.dialects import cf, func
 from xdsl.ir import Block, Operation, Region, SSAValue
 
-from mlirnb.dialects.elements import to_array
 from mlirnb.dialects.libm import Function, declared_function
-from mlirnb.dialects.types import is_memref
 from mlirnb.ir.blocks import reachable_blocks
+from mlirnb.ir.elements import to_array
+from mlirnb.ir.types import is_memref
 from mlirnb.native.emit_control import chained, endless_loop
 from mlirnb.native.writer import NotNative, Target, Writer, emits
 from mlirnb.reference import libm

@@ -7,16 +7,16 @@ from functools import partial
 from xdsl.dialects import affine, scf
 from xdsl.ir import Operation, Region, SSAValue
 
+from mlirnb.analysis.cost_model import cost_of
 from mlirnb.dialects.affine.ops import applied_maps
 from mlirnb.dialects.affine.syntax import grouped, parallel_bounds
 from mlirnb.dialects.combining import combining_op, start_of
 from mlirnb.dialects.control import FORALL_RANGES
-from mlirnb.dialects.declaring import parts_of
-from mlirnb.dialects.declaring.properties import REDUCTIONS
-from mlirnb.dialects.elements import integers, mixed
-from mlirnb.dialects.labels import name_of
-from mlirnb.dialects.types import bit_width, is_float
-from mlirnb.dialects.work import work_of
+from mlirnb.ir.declaring import adaptor_of
+from mlirnb.ir.declaring.properties import REDUCTIONS
+from mlirnb.ir.elements import integers, mixed
+from mlirnb.ir.labels import name_of
+from mlirnb.ir.types import bit_width, is_float
 from mlirnb.native.bounds import Linear
 from mlirnb.native.bounds.arithmetic import induction_variable
 from mlirnb.native.bounds.linear import INDEX_RANGE
@@ -156,7 +156,7 @@ def _shared_loop_nest(w: Writer, op: Operation, ranges: Sequence[Range], body: C
         depth += 1
     if not (step.form.fits((1, 2**32)) and start.form.fits(SAFE_BOUNDS) and stop.form.fits(SAFE_BOUNDS)):
         turns = 0  # Blocks of one iteration need no arithmetic that could overflow.
-    length = max(min(int(LEAST_TURN * turns / work_of(op, USUAL_TRIPS)), turns // TURNS_PER_THREAD), 1)
+    length = max(min(int(LEAST_TURN * turns / cost_of(op, USUAL_TRIPS)), turns // TURNS_PER_THREAD), 1)
     stride = multiply(step, Index.of(length))
 
     def block(*counters: Index) -> None:
@@ -270,7 +270,7 @@ def affine_parallel(w: Writer, op: affine.ParallelOp) -> None:
 def scf_forall(w: Writer, op: Operation) -> None:
     if op.results:
         raise NotNative("scf.forall has a native form only on buffers")
-    parts = parts_of(op)
+    parts = adaptor_of(op)
     bounds = [list(map(w.index, mixed(op, name, parts[slot]))) for slot, name in FORALL_RANGES.items()]
     _loops_of(w, op, bounds, lambda _: None)
 

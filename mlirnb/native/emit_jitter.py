@@ -5,7 +5,7 @@ from math import inf
 from xdsl.dialects.builtin import i64
 
 from mlirnb.dialects.jitter import JitterOp
-from mlirnb.dialects.types import is_scalar, shape_of, with_element
+from mlirnb.ir.types import is_scalar, shape_of, with_element
 from mlirnb.native.writer import Writer, emits
 
 

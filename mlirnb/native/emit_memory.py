@@ -10,13 +10,13 @@ from xdsl.dialects import memref
 from xdsl.ir import Operation
 
 from mlirnb.dialects.combining import combining_op
-from mlirnb.dialects.declaring import parts_of
-from mlirnb.dialects.declaring.properties import REDUCTIONS
-from mlirnb.dialects.labels import name_of
-from mlirnb.dialects.layouts import known
 from mlirnb.dialects.shapes import reassociation
 from mlirnb.dialects.subviews import kept_dimensions, mixed_lists
-from mlirnb.dialects.types import (
+from mlirnb.ir.declaring import adaptor_of
+from mlirnb.ir.declaring.properties import REDUCTIONS
+from mlirnb.ir.labels import name_of
+from mlirnb.ir.layouts import known
+from mlirnb.ir.types import (
     element_of,
     has_identity_layout,
     is_float,
@@ -73,7 +73,7 @@ def check_bounds(w: Writer, op: Operation, dimension: int, size: Index, *ends: I
 
 def _place(w: Writer, op: Operation) -> tuple[Buffer, str]:
     """`pointer, offset` of the element that an op accesses, checked to be in bounds."""
-    parts = parts_of(op)
+    parts = adaptor_of(op)
     buffer, indices = w.buffer((parts.get("base") or parts["memref"])[0]), subscripts(w, op, parts["indices"])
     for dimension, (size, index) in enumerate(zip(buffer.sizes, indices)):
         check_bounds(w, op, dimension, size, index)
@@ -99,7 +99,7 @@ def store(w: Writer, op: Any) -> None:
 @emits("memref.prefetch", "affine.prefetch")
 def prefetch(w: Writer, op: Operation) -> None:
     """It is only a hint, and may point anywhere."""
-    parts = parts_of(op)
+    parts = adaptor_of(op)
     buffer, indices = w.buffer((parts.get("base") or parts["memref"])[0]), subscripts(w, op, parts["indices"])
     if all(index.form.fits((-(2**32), 2**32)) for index in indices):
         w.code.add(f"prefetch({buffer.pointer}, {shared_offset(w, buffer, indices)})")

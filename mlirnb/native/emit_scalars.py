@@ -7,8 +7,8 @@ from xdsl.dialects import cf
 from xdsl.ir import Operation
 
 from mlirnb.dialects.arithmetic import INDEX_TWINS, predicate_of
-from mlirnb.dialects.declaring import DECLARATIONS
-from mlirnb.dialects.types import bit_width, dtype_of, integer_range, is_float, is_integer, is_scalar
+from mlirnb.ir.declaring import DECLARATIONS
+from mlirnb.ir.types import bit_width, dtype_of, integer_range, is_float, is_integer, is_scalar
 from mlirnb.native.arithmetic import CONVERSIONS, SAME_TYPE
 from mlirnb.native.bounds import Linear
 from mlirnb.native.bounds.arithmetic import result_of

@@ -11,8 +11,8 @@ from xdsl.dialects.builtin import i1, i64
 from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineDimExpr
 
-from mlirnb.dialects.declaring import parts_of
-from mlirnb.dialects.types import bit_width, element_of, has_identity_layout, is_memref, shape_of
+from mlirnb.ir.declaring import adaptor_of
+from mlirnb.ir.types import bit_width, element_of, has_identity_layout, is_memref, shape_of
 from mlirnb.native.bounds import Linear
 from mlirnb.native.emit_affine import subscripts
 from mlirnb.native.emit_memory import check_bounds, contiguous_strides, offset_text, shared_offset
@@ -153,7 +153,7 @@ def check_lanes(w: Writer, op: Operation, d: int, mask: str, positions: str, siz
 
 
 def _plain_access(w: Writer, op: Operation) -> tuple[Access, SSAValue]:
-    parts = parts_of(op)
+    parts = adaptor_of(op)
     (base,), (value,) = parts.get("base") or parts["memref"], parts.get("value") or op.results
     starts, shape = subscripts(w, op, parts["indices"]), shape_of(value)
     along = range(len(starts) - len(shape), len(starts))
@@ -175,7 +175,7 @@ def store(w: Writer, op: Operation) -> None:
 @emits("vector.transfer_read", "vector.transfer_write")
 def transfer(w: Writer, op: Any) -> None:
     """Memory is accessed in its own order. A permutation or a broadcast is then a rearrangement of lanes."""
-    parts = parts_of(op)
+    parts = adaptor_of(op)
     (base,), (value,), mask = parts["base"], parts["value"], next(iter(parts["mask"]), None)
     axes = {
         e.position: i for i, e in enumerate(op.permutation_map.data.results) if isinstance(e, AffineDimExpr)

@@ -9,10 +9,10 @@ from xdsl.dialects.builtin import VectorType, i1
 from xdsl.ir import Operation, SSAValue
 
 from mlirnb.dialects.combining import combining_op
-from mlirnb.dialects.elements import Array, integers, mixed
 from mlirnb.dialects.linalg.bodies import conversion
-from mlirnb.dialects.types import element_of, is_float, is_scalar, shape_of
 from mlirnb.dialects.vector.rules import POISON, combining_kind
+from mlirnb.ir.elements import Array, integers, mixed
+from mlirnb.ir.types import element_of, is_float, is_scalar, shape_of
 from mlirnb.native.emit_memory import check_bounds
 from mlirnb.native.indices import Index, add, multiply
 from mlirnb.native.writer import NotNative, Writer, emits

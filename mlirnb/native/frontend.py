@@ -14,10 +14,10 @@ from numba.core import compiler, cpu, funcdesc, lowering, targetconfig, typed_pa
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.typing.context import BaseContext
 
-from mlirnb.interrupts import holding_interrupts
 from mlirnb.native import llvm
 from mlirnb.native.machine import ENTRY
 from mlirnb.native.values import Pointer
+from mlirnb.support.interrupts import holding_interrupts
 
 OBJECT = llvm.pointer
 INSTRUCTIONS = {operator.add: "add", operator.sub: "sub", operator.mul: "mul"}

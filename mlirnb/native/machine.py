@@ -6,8 +6,8 @@ from typing import Any
 
 from llvmlite import binding
 
-from mlirnb.host import processor
 from mlirnb.native.symbols import link
+from mlirnb.target.host import processor
 
 ENTRY = "run_kernel"
 METH_FASTCALL = 0x80

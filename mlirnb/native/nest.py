@@ -9,8 +9,8 @@ import numpy as np
 from xdsl.dialects import memref
 from xdsl.ir import Operation, SSAValue
 
-from mlirnb.dialects.types import shape_of
-from mlirnb.dialects.work import work_of
+from mlirnb.analysis.cost_model import cost_of
+from mlirnb.ir.types import shape_of
 from mlirnb.native import emit_calls, emit_jitter, emit_scalars, emit_vector_memory, machine  # noqa: F401 (they register themselves)
 from mlirnb.native.bounds import Facts
 from mlirnb.native.cache import cached
@@ -128,7 +128,7 @@ class Nest:
         self._apart = [tuple(map(self.inputs.index, pair)) for pair in dict.fromkeys(w.assumed_apart)]
         self._takes_only_buffers = not self.checked and all(p.kind == "buffer" for p in parameters)
         self._is_dynamic = any(parameter.kind in ("size", "integer") for parameter in parameters)
-        self._is_long = bool(self.fast.writer.team) and work_of(ops[0], 8) >= SHARED_WORK
+        self._is_long = bool(self.fast.writer.team) and cost_of(ops[0], 8) >= SHARED_WORK
 
     def __call__(self, *values: Any) -> Sequence[Any]:
         for position, store in self._written:

@@ -8,10 +8,10 @@ import numpy as np
 from xdsl.dialects import bufferization, memref
 from xdsl.ir import Operation, SSAValue
 
-from mlirnb.dialects.aliasing import is_bridge
-from mlirnb.dialects.elements import constant_int
+from mlirnb.analysis.aliasing import is_bridge
 from mlirnb.dialects.subviews import mixed_lists
-from mlirnb.dialects.types import (
+from mlirnb.ir.elements import constant_int
+from mlirnb.ir.types import (
     DYNAMIC,
     dtype_of,
     element_of,

@@ -8,8 +8,8 @@ from xdsl.dialects.builtin import i1
 from xdsl.ir import Operation
 
 from mlirnb.dialects.control import is_loop
-from mlirnb.dialects.elements import CONSTANT_PROPERTIES
-from mlirnb.dialects.types import index, is_memref, is_static, is_tensor, shape_of
+from mlirnb.ir.elements import CONSTANT_PROPERTIES
+from mlirnb.ir.types import index, is_memref, is_static, is_tensor, shape_of
 from mlirnb.native.emit_calls import libm_function
 from mlirnb.native.emit_memory import LARGEST_ON_STACK
 from mlirnb.native.nest import Nest

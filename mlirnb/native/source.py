@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from itertools import count
 from typing import Any
 
-from mlirnb.text import one_line
+from mlirnb.support.text import one_line
 
 TYPE_NAME = re.compile(r"(i|f|bf)\d+(x\d+)?")
 """A kernel names its types as it comes to need them, so all such names are kept free."""

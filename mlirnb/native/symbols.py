@@ -9,8 +9,8 @@ from struct import iter_unpack, unpack_from
 
 from llvmlite import binding
 
-from mlirnb.errors import RunError
 from mlirnb.reference import libm
+from mlirnb.support.errors import RunError
 
 ELF_MAGIC = b"\x7fELF"
 SYMBOL_TABLE = 2

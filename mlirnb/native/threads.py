@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from mlirnb.dialects.elements import Array
+from mlirnb.ir.elements import Array
 from mlirnb.native.words import FAULT
 
 STOPPED = -1

@@ -5,11 +5,11 @@ from typing import Any
 
 from llvmlite import ir
 
-from mlirnb.host import has_feature
 from mlirnb.native import llvm
 from mlirnb.native.scalar_words import compute
 from mlirnb.native.values import in_registers, parts, value_type
 from mlirnb.native.words import Call, named_last, word
+from mlirnb.target.host import has_feature
 
 
 def _shuffle(builder: Any, first: Any, second: Any, lanes: Sequence[int]) -> Any:

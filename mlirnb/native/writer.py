@@ -11,9 +11,10 @@ from typing import Any, TypeVar
 from xdsl.dialects.builtin import BFloat16Type, Float16Type, Float32Type, Float64Type, MemRefType, VectorType
 from xdsl.ir import Block, Operation, SSAValue
 
-from mlirnb.dialects.elements import CONSTANT_PROPERTIES, constant_of
-from mlirnb.dialects.labels import name_of
-from mlirnb.dialects.types import (
+from mlirnb.ir.elements import CONSTANT_PROPERTIES, constant_of
+from mlirnb.ir.labels import name_of
+from mlirnb.ir.symbols import Symbols
+from mlirnb.ir.types import (
     DYNAMIC,
     Typed,
     bit_width,
@@ -27,7 +28,6 @@ from mlirnb.dialects.types import (
     strides_of,
     type_of,
 )
-from mlirnb.ir.symbols import Symbols
 from mlirnb.native.bounds import Facts, Linear
 from mlirnb.native.indices import Index
 from mlirnb.native.intrinsics import WORDS

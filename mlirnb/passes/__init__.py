@@ -2,6 +2,7 @@
 
 from xdsl.ir import Operation
 
+import mlirnb.dialects  # noqa: F401 (patterns name their ops)
 from mlirnb.passes import (  # noqa: F401
     bufferize,
     canonicalize,

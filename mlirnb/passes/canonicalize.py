@@ -6,10 +6,10 @@ from xdsl.dialects import affine, arith, memref, scf, tensor
 from xdsl.transforms.canonicalization_patterns import arith as arith_patterns
 from xdsl.transforms.canonicalization_patterns import scf as scf_patterns
 
-from mlirnb.dialects.declaring import DECLARATIONS, parts_of
-from mlirnb.dialects.elements import constant_int
-from mlirnb.dialects.labels import name_of
-from mlirnb.dialects.types import DYNAMIC, shape_of
+from mlirnb.ir.declaring import DECLARATIONS, adaptor_of
+from mlirnb.ir.elements import constant_int
+from mlirnb.ir.labels import name_of
+from mlirnb.ir.types import DYNAMIC, shape_of
 from mlirnb.passes.building import Builder
 from mlirnb.passes.cleanup import erase_unused
 from mlirnb.passes.folding import fold_constants
@@ -39,7 +39,7 @@ def stop_carrying_unchanged(op: scf.ForOp | affine.ForOp, rewriter: Rewriter) ->
     """A value that every iteration passes on as it came is just the value that the loop started with."""
     block, (*bounds, results) = (
         op.body.block,
-        (list(group) for name, group in parts_of(op).items() if name != "res"),
+        (list(group) for name, group in adaptor_of(op).items() if name != "res"),
     )
     *_, terminator = block.ops
     arguments, yielded = list(block.args[1:]), list(terminator.operands)

@@ -6,8 +6,8 @@ from dataclasses import replace
 from xdsl.ir import Operation
 from xdsl.traits import IsTerminator
 
-from mlirnb.dialects.effects import first_effect, is_pure
-from mlirnb.dialects.labels import name_of
+from mlirnb.analysis.effects import first_effect, is_pure
+from mlirnb.ir.labels import name_of
 from mlirnb.ir.names import op_name
 from mlirnb.ir.verifier import is_isolated
 from mlirnb.rewrite import GreedyPass, NoMatch, Pattern, Rewriter, SweepPass, pattern, register

@@ -9,9 +9,9 @@ from xdsl.dialects import arith
 from xdsl.ir import Operation
 
 from mlirnb.dialects.arithmetic import predicate_of
-from mlirnb.dialects.elements import Array, constant_of, dense
-from mlirnb.dialects.labels import name_of
-from mlirnb.dialects.types import bit_width, dtype_of, element_of, is_float, is_scalar, is_vector
+from mlirnb.ir.elements import Array, constant_of, dense
+from mlirnb.ir.labels import name_of
+from mlirnb.ir.types import bit_width, dtype_of, element_of, is_float, is_scalar, is_vector
 from mlirnb.passes.building import Builder
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
 

@@ -8,11 +8,11 @@ from xdsl.ir import Operation
 from xdsl.ir.affine import AffineDimExpr, AffineMap
 
 from mlirnb.dialects import linalg
-from mlirnb.dialects.affine.expressions import simplify, substitute
-from mlirnb.errors import PassError, counted
-from mlirnb.passes.optimize.apart import promise, promises_for
+from mlirnb.ir.affine_expressions import simplify, substitute
+from mlirnb.passes.optimize.noalias import promise, promises_for
 from mlirnb.passes.optimize.ordering import drop_overflow_flags, require_same_result
 from mlirnb.rewrite import ChoosingPass, NoMatch, Pattern, Rewriter, pattern, register
+from mlirnb.support.errors import PassError, counted
 
 
 def require_permutation(pass_name: str, order: Sequence[int]) -> None:

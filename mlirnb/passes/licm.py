@@ -7,9 +7,9 @@ from xdsl.ir import Operation
 from xdsl.rewriter import InsertPoint
 from xdsl.traits import IsTerminator
 
+from mlirnb.analysis.speculation import speculation_risk
 from mlirnb.dialects.control import LOOPS
-from mlirnb.dialects.labels import name_of
-from mlirnb.dialects.speculation import speculation_risk
+from mlirnb.ir.labels import name_of
 from mlirnb.ir.names import op_name
 from mlirnb.rewrite import GreedyPass, NoMatch, Pattern, Rewriter, pattern, register, register_pipeline
 

@@ -8,9 +8,9 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineConstantExpr, AffineDimExpr, AffineExpr, AffineMap
 
 from mlirnb.dialects import linalg
-from mlirnb.dialects.labels import name_of
-from mlirnb.dialects.types import is_memref, is_tensor
+from mlirnb.ir.labels import name_of
 from mlirnb.ir.names import copy_names
+from mlirnb.ir.types import is_memref, is_tensor
 from mlirnb.passes.building import Builder, Size, Term
 from mlirnb.rewrite import ConversionPass, GreedyPass, NoMatch, Pattern, Rewriter, pattern, register
 

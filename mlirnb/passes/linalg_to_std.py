@@ -8,12 +8,12 @@ from xdsl.dialects.builtin import FunctionType, MemRefType, StridedLayoutAttr
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from mlirnb.dialects import linalg
-from mlirnb.dialects.elements import integers
-from mlirnb.dialects.labels import name_of
-from mlirnb.dialects.layouts import layout_of
 from mlirnb.dialects.linalg.library import library_name
 from mlirnb.dialects.linalg.named import has_its_own_body
-from mlirnb.dialects.types import is_tensor
+from mlirnb.ir.elements import integers
+from mlirnb.ir.labels import name_of
+from mlirnb.ir.layouts import layout_of
+from mlirnb.ir.types import is_tensor
 from mlirnb.passes.building import Builder
 from mlirnb.passes.declarations import declare_once
 from mlirnb.rewrite import ConversionPass, NoMatch, Pattern, Rewriter, pattern, register

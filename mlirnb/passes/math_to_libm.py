@@ -9,10 +9,10 @@ from xdsl.dialects import arith, func, vector
 from xdsl.dialects.builtin import VectorType, bf16, f16, f32, f64
 from xdsl.ir import Operation
 
-from mlirnb.dialects import op_types
-from mlirnb.dialects.elements import dense
 from mlirnb.dialects.libm import C_NAMES, FUNCTIONS
-from mlirnb.dialects.types import element_of, is_scalar, is_tensor, shape_of, with_element
+from mlirnb.ir.elements import dense
+from mlirnb.ir.registry import op_types
+from mlirnb.ir.types import element_of, is_scalar, is_tensor, shape_of, with_element
 from mlirnb.passes.building import Builder
 from mlirnb.passes.declarations import declare_once
 from mlirnb.rewrite import GreedyPass, NoMatch, Pattern, Rewriter, pattern, register

@@ -14,13 +14,13 @@ from xdsl.irdl import IRDLOperation, OptSingleBlockRegionDef, SingleBlockRegionD
 from xdsl.rewriter import BlockInsertPoint, InsertPoint
 from xdsl.traits import IsTerminator
 
-from mlirnb.dialects import OUR_DIALECTS
 from mlirnb.dialects.control import FORALL_RANGES, counter_may_wrap
-from mlirnb.dialects.declaring import parts_of
-from mlirnb.dialects.elements import dense, integers, mixed
-from mlirnb.dialects.labels import label_of, set_label
-from mlirnb.dialects.types import index
+from mlirnb.ir.declaring import adaptor_of
+from mlirnb.ir.elements import dense, integers, mixed
+from mlirnb.ir.labels import label_of, set_label
 from mlirnb.ir.names import block_name, op_name, set_block_name
+from mlirnb.ir.registry import is_built_in
+from mlirnb.ir.types import index
 from mlirnb.passes.building import Builder, Term, copy_body, moved_body
 from mlirnb.rewrite import GreedyPass, NoMatch, Pattern, Rewriter, pattern, register
 
@@ -28,7 +28,7 @@ SINGLE_BLOCK = (SingleBlockRegionDef, OptSingleBlockRegionDef, VarSingleBlockReg
 
 
 def _may_have_several_blocks(holder: Operation) -> bool:
-    if holder.name != "builtin.unregistered" and holder.dialect_name() in OUR_DIALECTS:
+    if holder.name != "builtin.unregistered" and is_built_in(holder.dialect_name()):
         return isinstance(holder, (func.FuncOp, scf.ExecuteRegionOp))
     # An op of another dialect, such as `llvm.func`, is taken to allow them unless it says otherwise.
     regions = holder.get_irdl_definition().regions if isinstance(holder, IRDLOperation) else []
@@ -180,7 +180,7 @@ def lower_forall(op: Operation, rewriter: Rewriter) -> None:
     _require_room_for_blocks(op)
     if op.results:
         raise NoMatch("it assembles tensors, so it must be bufferized first")
-    b, parts = Builder(rewriter), parts_of(op)
+    b, parts = Builder(rewriter), adaptor_of(op)
     lower, upper, steps = (
         b.indices(mixed(op, name, parts[slot]) or [int(slot != "lower")])
         for slot, name in FORALL_RANGES.items()

@@ -7,11 +7,11 @@ from typing import ClassVar
 from xdsl.dialects.builtin import IntegerType, UnrealizedConversionCastOp, f32, i64
 from xdsl.ir import Attribute, Operation, SSAValue
 
-from mlirnb.dialects.elements import constant_of
-from mlirnb.dialects.labels import name_of
 from mlirnb.dialects.tosa.ops import TosaOp
 from mlirnb.dialects.tosa.shapes import constant_shape
-from mlirnb.dialects.types import (
+from mlirnb.ir.elements import constant_of
+from mlirnb.ir.labels import name_of
+from mlirnb.ir.types import (
     Shape,
     Typed,
     bit_width,

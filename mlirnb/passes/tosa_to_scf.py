@@ -7,7 +7,7 @@ from xdsl.ir import Block, Operation, Region, SSAValue
 from xdsl.rewriter import InsertPoint
 
 from mlirnb.dialects.tosa import ops as tosa
-from mlirnb.dialects.types import is_unsigned, rank_of
+from mlirnb.ir.types import is_unsigned, rank_of
 from mlirnb.passes.building import Term
 from mlirnb.passes.tosa_lowering import Lowering, TosaConversion
 from mlirnb.rewrite import Pattern, Rewriter, pattern, register

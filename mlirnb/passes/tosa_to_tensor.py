@@ -9,10 +9,10 @@ from xdsl.dialects import tensor
 from xdsl.dialects.builtin import TensorType
 from xdsl.ir import Operation
 
-from mlirnb.dialects.elements import dense
 from mlirnb.dialects.tosa import ops as tosa
 from mlirnb.dialects.tosa.inference import inferred_shape
-from mlirnb.dialects.types import index
+from mlirnb.ir.elements import dense
+from mlirnb.ir.types import index
 from mlirnb.passes.tosa_lowering import Lowering, TosaConversion, known_shape, signless
 from mlirnb.rewrite import Pattern, Rewriter, pattern, register
 

@@ -8,18 +8,18 @@ from xdsl.dialects import affine
 from xdsl.ir import Operation
 from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineMap, AffineSymExpr
 
-from mlirnb.dialects.affine.expressions import Binary, Constant, Kind
 from mlirnb.dialects.affine.syntax import grouped as in_groups
 from mlirnb.dialects.affine.syntax import parallel_bounds
-from mlirnb.dialects.affine.text import show
 from mlirnb.dialects.combining import start_of
-from mlirnb.dialects.declaring.properties import REDUCTIONS
-from mlirnb.dialects.elements import integers, mixed
+from mlirnb.ir.affine_expressions import Binary, Constant, Kind
+from mlirnb.ir.affine_syntax import show
+from mlirnb.ir.declaring.properties import REDUCTIONS
+from mlirnb.ir.elements import integers, mixed
 from mlirnb.reference import memory, tensors, vector_memory
 from mlirnb.reference.control import points
 from mlirnb.reference.interpreter import Frame
 from mlirnb.reference.scalars import RELATIONS, combine, number_of
-from mlirnb.reference.semantics import Running, expect, grouped, means, means_in_context
+from mlirnb.reference.semantics import Running, expect, grouped, semantics, semantics_in_context
 
 OPERATIONS = {
     Kind.Add: np.add,
@@ -53,7 +53,7 @@ def evaluate_map(map_: AffineMap, operands: Sequence[Any]) -> list[Any]:
     ]
 
 
-@means("affine.apply", "affine.min", "affine.max", per_element=True)
+@semantics("affine.apply", "affine.min", "affine.max", per_element=True)
 def apply(op: Any, *operands: Any) -> Any:
     first, *others = evaluate_map(op.map.data, operands)
     for other in others:
@@ -61,19 +61,19 @@ def apply(op: Any, *operands: Any) -> Any:
     return first
 
 
-@means("affine.load", "affine.vector_load")
+@semantics("affine.load", "affine.vector_load")
 def load(op: Any, buffer: Any, *operands: Any) -> Any:
     plain = vector_memory.load if "vector" in op.name else tensors.extract
     return plain(op, buffer, *evaluate_map(op.map.data, operands))
 
 
-@means("affine.store", "affine.vector_store")
+@semantics("affine.store", "affine.vector_store")
 def store(op: Any, value: Any, buffer: Any, *operands: Any) -> None:
     plain = vector_memory.store if "vector" in op.name else memory.store
     plain(op, value, buffer, *evaluate_map(op.map.data, operands))
 
 
-@means_in_context("affine.for")
+@semantics_in_context("affine.for")
 def for_(frame: Frame, op: affine.ForOp, *operands: Any) -> Running[list[Any]]:
     lower, upper, values = grouped(op, operands)
     start, stop = (
@@ -85,7 +85,7 @@ def for_(frame: Frame, op: affine.ForOp, *operands: Any) -> Running[list[Any]]:
     return list(values)
 
 
-@means_in_context("affine.if")
+@semantics_in_context("affine.if")
 def if_(frame: Frame, op: affine.IfOp, *operands: Any) -> Running[list[Any]]:
     set_ = op.condition.data
     inputs = operands[: set_.num_dims], operands[set_.num_dims :]
@@ -96,7 +96,7 @@ def if_(frame: Frame, op: affine.IfOp, *operands: Any) -> Running[list[Any]]:
     return (yield from frame.run(op.regions[not holds]))
 
 
-@means_in_context("affine.parallel")
+@semantics_in_context("affine.parallel")
 def parallel(frame: Frame, op: affine.ParallelOp, *operands: Any) -> Running[list[Any]]:
     def bounds(side: str, extreme: Any) -> list[Any]:
         map_, values, sizes = parallel_bounds(op, side, operands)
@@ -123,7 +123,7 @@ def _inner_sizes(op: Operation, dynamic: Sequence[Any], count: int) -> list[Any]
     return sizes[len(sizes) - count + 1 :]
 
 
-@means("affine.delinearize_index", per_element=True)
+@semantics("affine.delinearize_index", per_element=True)
 def delinearize(op: Operation, linear: Any, *dynamic: Any) -> list[Any]:
     indices = []
     for size in reversed(_inner_sizes(op, dynamic, len(op.results))):
@@ -132,7 +132,7 @@ def delinearize(op: Operation, linear: Any, *dynamic: Any) -> list[Any]:
     return [linear, *indices[::-1]]
 
 
-@means("affine.linearize_index", per_element=True)
+@semantics("affine.linearize_index", per_element=True)
 def linearize(op: Operation, *operands: Any) -> Any:
     (linear, *indices), dynamic = grouped(op, operands)
     for index, size in zip(indices, _inner_sizes(op, dynamic, len(indices) + 1)):

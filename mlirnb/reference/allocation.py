@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import psutil
 
-from mlirnb import cgroups
-from mlirnb.dialects.elements import Array
+from mlirnb.ir.elements import Array
 from mlirnb.reference.budget import budget
 from mlirnb.reference.semantics import expect
+from mlirnb.target import cgroups
 
 UNCHECKED_BYTES = 2**26
 """Asking the system what is free costs more than a small allocation does."""

@@ -7,7 +7,7 @@ from xdsl.dialects import func, scf
 from xdsl.ir import Operation, Region
 
 from mlirnb.dialects.libm import declared_function
-from mlirnb.dialects.types import is_scalar
+from mlirnb.ir.types import is_scalar
 from mlirnb.reference.interpreter import Frame, Interpreter
 from mlirnb.reference.semantics import PER_ELEMENT, Running, storage
 

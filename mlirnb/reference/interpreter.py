@@ -16,9 +16,11 @@ import numpy as np
 from xdsl.dialects import func
 from xdsl.ir import Block, Operation, Region, SSAValue
 
-from mlirnb.dialects.elements import Array
-from mlirnb.dialects.labels import name_of
-from mlirnb.dialects.types import (
+from mlirnb.ir.elements import Array
+from mlirnb.ir.labels import name_of
+from mlirnb.ir.locations import describe
+from mlirnb.ir.symbols import Symbols
+from mlirnb.ir.types import (
     CONTAINERS,
     array_shape,
     compatible,
@@ -30,13 +32,11 @@ from mlirnb.dialects.types import (
     shape_of,
     strides_of,
 )
-from mlirnb.errors import RunError
-from mlirnb.interrupts import dropping
-from mlirnb.ir.locations import describe
-from mlirnb.ir.symbols import Symbols
 from mlirnb.reference.allocation import copied
 from mlirnb.reference.ownership import owner_of
 from mlirnb.reference.semantics import IN_CONTEXT, SEMANTICS, Running, Undefined, Unsupported, expect
+from mlirnb.support.errors import RunError
+from mlirnb.support.interrupts import dropping
 
 MAX_CALL_DEPTH = 2000
 MOST_LANES = 2**20

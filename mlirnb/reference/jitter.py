@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from mlirnb.dialects.jitter import JitterOp, SumNoise
-from mlirnb.reference.semantics import means
+from mlirnb.reference.semantics import semantics
 
 
 def _shares(op: JitterOp, x: Any, seed: Any) -> Any:
@@ -15,7 +15,7 @@ def _shares(op: JitterOp, x: Any, seed: Any) -> Any:
     return (x.view(np.int64) ^ op.key) * seed * 2.0**-63
 
 
-@means(JitterOp.name, per_element=True)
+@semantics(JitterOp.name, per_element=True)
 def jitter(op: JitterOp, value: Any, seed: Any, sized_by: Any = ()) -> Any:
     if not seed:
         return value

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from mlirnb.dialects.libm import C_NAMES, Function
-from mlirnb.dialects.types import bit_width
+from mlirnb.ir.types import bit_width
 from mlirnb.reference.scalars import scalar_op
 from mlirnb.reference.semantics import storage
 

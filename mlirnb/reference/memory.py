@@ -7,11 +7,11 @@ from xdsl.dialects import bufferization, memref
 from xdsl.dialects.builtin import UnitAttr
 from xdsl.ir import Operation
 
-from mlirnb.dialects.aliasing import is_bridge
-from mlirnb.dialects.declaring.properties import REDUCTIONS
-from mlirnb.dialects.elements import Array, to_array
-from mlirnb.dialects.layouts import layout_of
-from mlirnb.dialects.types import array_shape, bit_width, is_scalar, strides_of
+from mlirnb.analysis.aliasing import is_bridge
+from mlirnb.ir.declaring.properties import REDUCTIONS
+from mlirnb.ir.elements import Array, to_array
+from mlirnb.ir.layouts import layout_of
+from mlirnb.ir.types import array_shape, bit_width, is_scalar, strides_of
 from mlirnb.reference.allocation import as_bits, contiguous, copied, read_only, require_room, zeros
 from mlirnb.reference.interpreter import Frame, has_layout
 from mlirnb.reference.numbers import wrapped
@@ -22,8 +22,8 @@ from mlirnb.reference.semantics import (
     Unsupported,
     expect,
     grouped,
-    means,
-    means_in_context,
+    semantics,
+    semantics_in_context,
     storage,
 )
 from mlirnb.reference.tensors import checked_indices, empty, filled_in
@@ -70,20 +70,20 @@ def _placed(op: Any, buffer: Array, offset: int = 0) -> Array:
     return fenced(buffer, offset) if offset else buffer
 
 
-@means("memref.alloc", "memref.alloca")
+@semantics("memref.alloc", "memref.alloca")
 def allocate(op: memref.AllocOp, *sizes: Any) -> Array:
     buffer, layout = laid_out(filled_in(op.memref, sizes), op.memref), layout_of(op.memref)
     return _placed(op, buffer, (layout and layout.offset) or 0)
 
 
-@means_in_context("memref.dealloc")
+@semantics_in_context("memref.dealloc")
 def deallocate(frame: Frame, op: Operation, buffer: Array) -> None:
     """NumPy frees the memory when its last view goes. Until then, any use of it is refused."""
     expect(buffer.flags.writeable, "it frees a constant, or a tensor's own storage")
     frame.interpreter.free(buffer, op)
 
 
-@means_in_context("memref.realloc")
+@semantics_in_context("memref.realloc")
 def reallocate(frame: Frame, op: Operation, buffer: Array, *size: Any) -> Array:
     resized = zeros(filled_in(op.results[0], size), buffer.dtype)
     resized[: len(buffer)] = buffer[: len(resized)]
@@ -91,7 +91,7 @@ def reallocate(frame: Frame, op: Operation, buffer: Array, *size: Any) -> Array:
     return _placed(op, resized)
 
 
-@means_in_context("bufferization.dealloc")
+@semantics_in_context("bufferization.dealloc")
 def deallocate_unless_retained(frame: Frame, op: Operation, *operands: Any) -> list[Any]:
     buffers, conditions, retained = grouped(op, operands)
     owned = {id(owner_of(buffer)): buffer for buffer, condition in zip(buffers, conditions) if condition}
@@ -101,40 +101,40 @@ def deallocate_unless_retained(frame: Frame, op: Operation, *operands: Any) -> l
     return [np.bool_(owner in owned) for owner in kept]
 
 
-@means(
+@semantics(
     "memref.prefetch", "affine.prefetch", "bufferization.dealloc_tensor", "memref.dma_wait", "affine.dma_wait"
 )
 def hint(op: Operation, *_: Any) -> None:
     """These change no value."""
 
 
-@means("memref.atomic_rmw")
+@semantics("memref.atomic_rmw")
 def atomic_update(op: Any, value: Any, buffer: Array, *indices: Any) -> Any:
     old = buffer[checked_indices(buffer, indices)]
     store(op, combine(REDUCTIONS[op.kind.value.data], op.result, old, value), buffer, *indices)
     return old
 
 
-@means_in_context("memref.generic_atomic_rmw")
+@semantics_in_context("memref.generic_atomic_rmw")
 def generic_atomic_update(frame: Frame, op: Operation, buffer: Array, *indices: Any) -> Running[Any]:
     old = frame.take(buffer, place := checked_indices(buffer, indices))
     frame.put(writable(buffer), place, *(yield from frame.run(op.regions[0], [old])))
     return old
 
 
-@means("bufferization.alloc_tensor")
+@semantics("bufferization.alloc_tensor")
 def allocate_tensor(op: Operation, *operands: Any) -> Array:
     sizes, original, _ = grouped(op, operands)
     return original[0] if original else empty(op, *sizes)
 
 
-@means("bufferization.clone")
+@semantics("bufferization.clone")
 def clone(op: Operation, buffer: Array) -> Array:
     (fresh := laid_out(list(buffer.shape), op.results[0]))[...] = buffer
     return fresh
 
 
-@means("bufferization.materialize_in_destination")
+@semantics("bufferization.materialize_in_destination")
 def materialize(op: Operation, tensor: Array, destination: Array) -> Array:
     expect(tensor.shape == destination.shape, f"the shapes {tensor.shape} and {destination.shape} differ")
     if not op.results:
@@ -142,12 +142,12 @@ def materialize(op: Operation, tensor: Array, destination: Array) -> Array:
     return tensor
 
 
-@means("memref.store")
+@semantics("memref.store")
 def store(op: Operation, element: Any, buffer: Array, *indices: Any) -> None:
     writable(buffer)[checked_indices(buffer, indices)] = element
 
 
-@means("memref.copy")
+@semantics("memref.copy")
 def copy(op: Operation, source: Array, target: Array) -> None:
     expect(source.shape == target.shape, f"the shapes {source.shape} and {target.shape} differ")
     np.copyto(writable(target), source)
@@ -163,7 +163,7 @@ def initial_contents(definition: memref.GlobalOp) -> Array:
     return read_only(placed) if definition.constant else placed
 
 
-@means_in_context("memref.get_global")
+@semantics_in_context("memref.get_global")
 def get_global(frame: Frame, op: memref.GetGlobalOp) -> Array:
     definition, known = frame.interpreter.symbols.look_up(op, op.name_), frame.interpreter.globals
     if definition not in known:
@@ -171,13 +171,13 @@ def get_global(frame: Frame, op: memref.GetGlobalOp) -> Array:
     return known[definition]
 
 
-@means("bufferization.to_tensor")
+@semantics("bufferization.to_tensor")
 def to_tensor(op: bufferization.ToTensorOp, buffer: Array) -> Array:
     """A tensor is a value: it stays as it is when the buffer is written afterwards."""
     return buffer if is_bridge(op) or not buffer.flags.writeable else copied(buffer)
 
 
-@means("bufferization.to_buffer")
+@semantics("bufferization.to_buffer")
 def to_buffer(op: bufferization.ToBufferOp, tensor: Array) -> Array:
     buffer = contiguous(tensor) if op.read_only else copied(tensor)
     if not has_layout(buffer, op.memref):
@@ -186,7 +186,7 @@ def to_buffer(op: bufferization.ToBufferOp, tensor: Array) -> Array:
     return read_only(fenced(buffer)) if op.read_only else buffer
 
 
-@means("builtin.unrealized_conversion_cast")
+@semantics("builtin.unrealized_conversion_cast")
 def reinterpret(op: Operation, *values: Any) -> Any:
     """Only a change of sign has a meaning of its own."""
     if len(values) == len(op.results) == 1:

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from mlirnb.dialects.elements import Array
-from mlirnb.dialects.types import Typed, bit_width, integer_range, is_unsigned
+from mlirnb.ir.elements import Array
+from mlirnb.ir.types import Typed, bit_width, integer_range, is_unsigned
 from mlirnb.reference.semantics import storage
 
 

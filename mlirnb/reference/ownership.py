@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from mlirnb.dialects.elements import Array
+from mlirnb.ir.elements import Array
 from mlirnb.reference.allocation import as_bits
 from mlirnb.reference.semantics import expect
 

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 from xdsl.ir import Operation
 
-from mlirnb.dialects.elements import Array, integers, mixed
 from mlirnb.dialects.linalg.unstructured import outer_order
+from mlirnb.ir.elements import Array, integers, mixed
 from mlirnb.reference.allocation import require_room, zeros
 from mlirnb.reference.memory import writable
 from mlirnb.reference.numbers import rounded
-from mlirnb.reference.semantics import expect, grouped, means
+from mlirnb.reference.semantics import expect, grouped, semantics
 
 
-@means("linalg.softmax")
+@semantics("linalg.softmax")
 def softmax(op: Any, source: Array, output: Array) -> Array:
     expect(source.shape == output.shape, f"the shapes {source.shape} and {output.shape} differ")
     require_room(source.shape, 24)
@@ -36,7 +36,7 @@ def _packed_places(op: Operation, plain: Array, packed: Array, dynamic: Sequence
     return *(grid[d] // tiles.get(d, 1) for d in order), *(grid[d] % tile for d, tile in tiles.items())
 
 
-@means("linalg.pack")
+@semantics("linalg.pack")
 def pack(op: Operation, *operands: Any) -> Array:
     (plain,), (destination,), padding, dynamic = grouped(op, operands)
     expect(
@@ -49,7 +49,7 @@ def pack(op: Operation, *operands: Any) -> Array:
     return packed
 
 
-@means("linalg.unpack")
+@semantics("linalg.unpack")
 def unpack(op: Operation, packed: Array, destination: Array, *dynamic: Any) -> Array:
     require_room(destination.shape, packed.itemsize)
     return packed[_packed_places(op, destination, packed, dynamic)]

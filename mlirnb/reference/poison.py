@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from xdsl.ir import Operation
 
-from mlirnb.dialects.affine.expressions import expressions_of
 from mlirnb.dialects.arithmetic import INDEX_TWINS, flags_of
-from mlirnb.dialects.elements import constant_of, integers
-from mlirnb.dialects.types import bit_width, integer_range, is_float, is_integer, rank_of
 from mlirnb.dialects.vector.rules import POISON
+from mlirnb.ir.affine_expressions import expressions_of
+from mlirnb.ir.elements import constant_of, integers
+from mlirnb.ir.types import bit_width, integer_range, is_float, is_integer, rank_of
 from mlirnb.reference.numbers import signed, unsigned
 
 Rule = Callable[[Operation, Sequence[Any], Any], Any]

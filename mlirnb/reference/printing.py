@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from mlirnb.dialects.elements import Array
-from mlirnb.dialects.types import bit_width, element_of, index, is_vector
+from mlirnb.ir.elements import Array
+from mlirnb.ir.types import bit_width, element_of, index, is_vector
 from mlirnb.reference.numbers import unsigned
 from mlirnb.reference.ownership import offset_of
-from mlirnb.reference.semantics import means
+from mlirnb.reference.semantics import semantics
 
 PUNCTUATION = {"newline": "\n", "comma": ", ", "open": "( ", "close": " )", "no_punctuation": ""}
 ELEMENTS = {"Ind": "index", **{name.upper(): name for name in "f16 bf16 f32 f64 i8 i16 i32 i64".split()}}
@@ -32,7 +32,7 @@ def _vector(array: Array) -> str:
     return f"( {', '.join(map(_vector, array))} )" if np.ndim(array) else _number(array)
 
 
-@means("vector.print")
+@semantics("vector.print")
 def vector_print(op: Any, *operands: Any) -> None:
     if "stringLiteral" in op.properties:
         return _write(op.properties["stringLiteral"].data)

@@ -13,11 +13,11 @@ import ml_dtypes
 import numpy as np
 from xdsl.ir import Attribute, Block, Operation
 
-from mlirnb.dialects import op_type
 from mlirnb.dialects.arithmetic import INDEX_TWINS, ROUNDING_MODES, predicate_of
 from mlirnb.dialects.combining import combining_op
-from mlirnb.dialects.elements import CONSTANT_PROPERTIES, Array, to_array
-from mlirnb.dialects.types import Typed, bit_width, element_of, is_float, is_memref, is_static, shape_of
+from mlirnb.ir.elements import CONSTANT_PROPERTIES, Array, to_array
+from mlirnb.ir.registry import op_type
+from mlirnb.ir.types import Typed, bit_width, element_of, is_float, is_memref, is_static, shape_of
 from mlirnb.reference.allocation import require_room
 from mlirnb.reference.numbers import (
     bit_length,
@@ -29,14 +29,14 @@ from mlirnb.reference.numbers import (
     unsigned,
     wrapped,
 )
-from mlirnb.reference.semantics import SEMANTICS, Unsupported, expect, means, storage
+from mlirnb.reference.semantics import SEMANTICS, Unsupported, expect, semantics, storage
 
 Function = Callable[..., Any]
 WORKING_BYTES = 24
 """For each element: the result and two 64-bit copies."""
 
 
-@means(*CONSTANT_PROPERTIES, per_element=True)
+@semantics(*CONSTANT_PROPERTIES, per_element=True)
 def constant(op: Operation) -> Array:
     attribute = op.properties[CONSTANT_PROPERTIES[op.name]]
     if (array := to_array(attribute)) is None:
@@ -75,7 +75,7 @@ def _define(names: dict[str, Function], meaning: Callable[..., Any]) -> None:
             _same_sizes(operands, op)
             return meaning(function, op, *operands)
 
-        means(name, per_element=True)(apply)
+        semantics(name, per_element=True)(apply)
 
 
 def _arith(**functions: Function) -> dict[str, Function]:
@@ -154,7 +154,7 @@ _define(
 )
 
 
-@means("arith.mulsi_extended", "arith.mului_extended", "arith.addui_extended", per_element=True)
+@semantics("arith.mulsi_extended", "arith.mului_extended", "arith.addui_extended", per_element=True)
 def extended(op: Operation, x: Any, y: Any) -> list[Array]:
     read, width = signed if "mulsi" in op.name else unsigned, bit_width(op.operands[0])
     a, b = (read(value, op.operands[0]).astype(object) for value in (x, y))
@@ -212,7 +212,7 @@ def _exact_multiply_add(a: float, b: float, c: float) -> float:
         return c if np.isfinite([a, b]).all() and np.isinf(c) else a * b + c
 
 
-@means("math.fma", "vector.fma", per_element=True)
+@semantics("math.fma", "vector.fma", per_element=True)
 def multiply_add(op: Operation, *operands: Any) -> Array:
     a, b, c = (np.asarray(x).astype(np.float64) for x in operands)
     if bit_width(op.results[0]) == 64:
@@ -232,12 +232,12 @@ _define(
 )
 
 
-@means("arith.fptosi", "arith.fptoui", per_element=True)
+@semantics("arith.fptosi", "arith.fptoui", per_element=True)
 def float_to_integer(op: Operation, x: Any) -> Array:
     return saturated(np.trunc(np.asarray(x).astype(np.float64)), op.results[0], as_unsigned="ui" in op.name)
 
 
-@means("arith.truncf", per_element=True)
+@semantics("arith.truncf", per_element=True)
 def narrow(op: Any, x: Any) -> Array:
     nearest, exact = rounded(x, op.result), np.asarray(x).astype(np.float64)
     mode = ROUNDING_MODES[op.properties["roundingmode"].value.data if "roundingmode" in op.properties else 0]
@@ -266,18 +266,18 @@ _define(
 )
 
 
-@means("math.sincos", per_element=True)
+@semantics("math.sincos", per_element=True)
 def sine_and_cosine(op: Operation, x: Any) -> list[Array]:
     return [_in_double_precision(function, op, x) for function in (np.sin, np.cos)]
 
 
-@means("ub.poison", per_element=True)
+@semantics("ub.poison", per_element=True)
 def poison(op: Operation) -> Array:
     expect(not is_memref(op.results[0]) and is_static(op.results[0]), "a poisoned buffer has no memory")
     return np.broadcast_to(np.zeros((), storage(op.results[0])), shape_of(op.results[0]))
 
 
-@means("arith.bitcast", "tensor.bitcast", per_element=True)
+@semantics("arith.bitcast", "tensor.bitcast", per_element=True)
 def bitcast(op: Operation, x: Any) -> Array:
     return np.asarray(x, storage(op.operands[0])).view(storage(op.results[0]))
 
@@ -298,7 +298,7 @@ def _compare(_: Any, op: Any, x: Any, y: Any) -> Array:
 _define(dict.fromkeys(("arith.cmpi", "arith.cmpf", "index.cmp"), _compare), _compare)
 
 
-@means("arith.select", per_element=True)
+@semantics("arith.select", per_element=True)
 def select(op: Operation, condition: Any, if_true: Any, if_false: Any) -> Any:
     if np.ndim(condition) == 0:
         return if_true if condition else if_false
@@ -307,8 +307,8 @@ def select(op: Operation, condition: Any, if_true: Any, if_false: Any) -> Any:
 
 
 for _name, _twin in INDEX_TWINS.items():
-    means(_name, per_element=True)(SEMANTICS[_twin])
-means("index.sizeof", per_element=True)(lambda op: np.int64(64))
+    semantics(_name, per_element=True)(SEMANTICS[_twin])
+semantics("index.sizeof", per_element=True)(lambda op: np.int64(64))
 
 
 @cache

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 import numpy as np
 from xdsl.ir import Operation
 
-from mlirnb.dialects.elements import integers
-from mlirnb.dialects.types import Typed, dtype_of, element_of, is_integer
+from mlirnb.ir.elements import integers
+from mlirnb.ir.types import Typed, dtype_of, element_of, is_integer
 
 Meaning = TypeVar("Meaning", bound=Callable[..., Any])
 Result = TypeVar("Result")
@@ -53,13 +53,13 @@ def _registering(
     return register
 
 
-def means(*names: str, per_element: bool = False, maskable: bool = False) -> Callable[[Meaning], Meaning]:
+def semantics(*names: str, per_element: bool = False, maskable: bool = False) -> Callable[[Meaning], Meaning]:
     PER_ELEMENT.update(names if per_element else ())
     MASKABLE.update(names if maskable else ())
     return _registering(SEMANTICS, names)
 
 
-def means_in_context(*names: str) -> Callable[[Meaning], Meaning]:
+def semantics_in_context(*names: str) -> Callable[[Meaning], Meaning]:
     return _registering(IN_CONTEXT, names)
 
 

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from mlirnb.dialects.elements import Array
-from mlirnb.interrupts import dropping
+from mlirnb.ir.elements import Array
 from mlirnb.reference.allocation import zeros
 from mlirnb.reference.ownership import memory_of
+from mlirnb.support.interrupts import dropping
 
 JUNK = np.random.default_rng(0).integers(0, 256, 4093 * 8, np.uint8)
 """Of a length that no tile divides."""

@@ -10,16 +10,16 @@ from xdsl.ir import Operation
 from xdsl.ir.affine import AffineDimExpr, AffineMap
 
 from mlirnb.dialects import linalg
-from mlirnb.dialects.affine.expressions import Binary, Kind
-from mlirnb.dialects.elements import Array
-from mlirnb.dialects.layouts import overlaps_itself
-from mlirnb.dialects.types import is_memref, is_tensor
+from mlirnb.ir.affine_expressions import Binary, Kind
+from mlirnb.ir.elements import Array
+from mlirnb.ir.layouts import overlaps_itself
+from mlirnb.ir.types import is_memref, is_tensor
 from mlirnb.reference.affine import evaluate_expression, evaluate_map
 from mlirnb.reference.allocation import as_bits, require_room
 from mlirnb.reference.batches import works_per_element
 from mlirnb.reference.interpreter import Frame
 from mlirnb.reference.memory import writable
-from mlirnb.reference.semantics import PER_ELEMENT, Running, expect, means_in_context
+from mlirnb.reference.semantics import PER_ELEMENT, Running, expect, semantics_in_context
 from mlirnb.reference.tensors import checked_indices
 
 RUNNING = {"arith.addf": np.add, "arith.mulf": np.multiply, "arith.addi": np.add}
@@ -95,7 +95,7 @@ def _running_op(frame: Frame, view: linalg.Structured, arrays: list[Array]) -> O
     return op if op.results[0].get_user_of_unique_use() is view.body.last_op else None
 
 
-@means_in_context(*linalg.STRUCTURED)
+@semantics_in_context(*linalg.STRUCTURED)
 def structured(frame: Frame, op: Operation, *operands: Any) -> Running[list[Array]]:
     view, arrays = linalg.Structured.of(op), [np.asarray(operand) for operand in operands]
     for position in range(len(view.inputs), len(arrays)):
@@ -161,7 +161,7 @@ def _accumulate(combine: np.ufunc, output: Array, terms: Any, axis: int) -> None
     total[...] = combine.accumulate(sequence, axis, dtype=sequence.dtype).take([-1], axis)
 
 
-@means_in_context("linalg.index")
+@semantics_in_context("linalg.index")
 def index(frame: Frame, op: linalg.IndexOp) -> Any:
     return frame.counters[op.dim.value.data]
 

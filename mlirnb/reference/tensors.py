@@ -8,14 +8,14 @@ import numpy as np
 from xdsl.dialects import tensor
 from xdsl.ir import Operation, SSAValue
 
-from mlirnb.dialects.elements import Array, integers, mixed
 from mlirnb.dialects.shapes import reassociation
 from mlirnb.dialects.subviews import kept_dimensions, lies_within, mixed_lists
-from mlirnb.dialects.types import DYNAMIC, array_shape, element_of, is_memref, is_vector, shape_of
+from mlirnb.ir.elements import Array, integers, mixed
+from mlirnb.ir.types import DYNAMIC, array_shape, element_of, is_memref, is_vector, shape_of
 from mlirnb.reference.allocation import as_bits, copied, require_room, zeros
 from mlirnb.reference.batches import works_per_element
 from mlirnb.reference.interpreter import Frame
-from mlirnb.reference.semantics import Running, Undefined, expect, means, means_in_context, storage
+from mlirnb.reference.semantics import Running, Undefined, expect, semantics, semantics_in_context, storage
 
 
 def filled_in(result: SSAValue, dynamic: Sequence[Any]) -> list[int]:
@@ -35,12 +35,12 @@ def checked_indices(array: Array, indices: Sequence[Any]) -> tuple[Any, ...]:
     return tuple(indices)
 
 
-@means("tensor.empty")
+@semantics("tensor.empty")
 def empty(op: Operation, *sizes: Any) -> Array:
     return zeros(filled_in(op.results[0], sizes), storage(op.results[0]))
 
 
-@means("tensor.dim", "memref.dim", per_element=True)
+@semantics("tensor.dim", "memref.dim", per_element=True)
 def dimension_size(op: Operation, array: Array, dimension: Any) -> Any:
     if np.any(outside := (dimension < 0) | (dimension >= array.ndim)):
         raise Undefined(
@@ -49,20 +49,20 @@ def dimension_size(op: Operation, array: Array, dimension: Any) -> Any:
     return np.array(array.shape, np.int64)[dimension]
 
 
-@means("tensor.extract", "memref.load", per_element=True)
+@semantics("tensor.extract", "memref.load", per_element=True)
 def extract(op: Operation, array: Array, *indices: Any) -> Any:
     element = array[checked_indices(array, indices)]
     return element.copy() if is_vector(op.results[0]) else element
 
 
-@means("tensor.insert")
+@semantics("tensor.insert")
 def insert(op: Operation, element: Any, array: Array, *indices: Any) -> Array:
     changed = copied(array)
     changed[checked_indices(array, indices)] = element
     return changed
 
 
-@means("tensor.cast", "memref.cast")
+@semantics("tensor.cast", "memref.cast")
 def cast(op: Operation, array: Array) -> Array:
     return array
 
@@ -75,12 +75,12 @@ def _reshaped(op: Operation, array: Array, shape: Sequence[int]) -> Array:
     return array.reshape(shape, copy=False if is_memref(op.results[0]) else None)
 
 
-@means("tensor.collapse_shape", "memref.collapse_shape")
+@semantics("tensor.collapse_shape", "memref.collapse_shape")
 def collapse_shape(op: Operation, array: Array) -> Array:
     return _reshaped(op, array, [prod(array.shape[d] for d in group) for group in reassociation(op)])
 
 
-@means("tensor.expand_shape", "memref.expand_shape")
+@semantics("tensor.expand_shape", "memref.expand_shape")
 def expand_shape(op: Operation, array: Array, *sizes: Any) -> Array:
     shape = [int(size) for size in mixed(op, "static_output_shape", sizes)]
     for size, group in zip(array.shape, reassociation(op)):
@@ -89,7 +89,7 @@ def expand_shape(op: Operation, array: Array, *sizes: Any) -> Array:
     return _reshaped(op, array, shape)
 
 
-@means("tensor.reshape", "memref.reshape")
+@semantics("tensor.reshape", "memref.reshape")
 def reshape(op: Operation, array: Array, shape: Array) -> Array:
     return _reshaped(op, array, shape.tolist())
 
@@ -110,7 +110,7 @@ def sliced(op: Any, array: Array, part: SSAValue, dynamic: Sequence[Any]) -> Arr
     return np.lib.stride_tricks.as_strided(as_bits(corner), shape, steps).view(array.dtype)
 
 
-@means("tensor.extract_slice", "memref.subview")
+@semantics("tensor.extract_slice", "memref.subview")
 def extract_slice(op: Operation, array: Array, *dynamic: Any) -> Array:
     return sliced(op, array, op.results[0], dynamic)
 
@@ -124,7 +124,7 @@ def place_of_slice(op: Operation, part: Array, whole: Array, dynamic: Sequence[A
     return place
 
 
-@means("tensor.insert_slice")
+@semantics("tensor.insert_slice")
 def insert_slice(op: Operation, part: Array, whole: Array, *dynamic: Any) -> Array:
     place_of_slice(op, part, changed := copied(whole), dynamic)[...] = part
     return changed
@@ -139,7 +139,7 @@ def _coordinates(op: Operation, whole: Array, indices: Array) -> Iterator[tuple[
         yield position, tuple(chosen.get(d, slice(None)) for d in range(whole.ndim))
 
 
-@means("tensor.gather")
+@semantics("tensor.gather")
 def gather(op: Any, whole: Array, indices: Array) -> Array:
     dimensions, keeps = integers(op, "gather_dims"), len(shape_of(op.result)) == indices.ndim - 1 + whole.ndim
     shape = [
@@ -151,7 +151,7 @@ def gather(op: Any, whole: Array, indices: Array) -> Array:
     return parts
 
 
-@means("tensor.scatter")
+@semantics("tensor.scatter")
 def scatter(op: Operation, parts: Array, whole: Array, indices: Array) -> Array:
     changed = copied(whole)
     for position, place in _coordinates(op, whole, indices):
@@ -159,12 +159,12 @@ def scatter(op: Operation, parts: Array, whole: Array, indices: Array) -> Array:
     return changed
 
 
-@means("tensor.rank", "memref.rank")
+@semantics("tensor.rank", "memref.rank")
 def rank(op: Operation, array: Array) -> np.int64:
     return np.int64(array.ndim - len(shape_of(element_of(op.operands[0]))))
 
 
-@means_in_context("tensor.generate")
+@semantics_in_context("tensor.generate")
 def generate(frame: Frame, op: Operation, *sizes: Any) -> Running[Array]:
     result, body = empty(op, *sizes), op.regions[0]
     if result.size and works_per_element(frame.interpreter, body):
@@ -175,7 +175,7 @@ def generate(frame: Frame, op: Operation, *sizes: Any) -> Running[Array]:
     return result
 
 
-@means("tensor.concat")
+@semantics("tensor.concat")
 def concat(op: tensor.ConcatOp, *parts: Array) -> Array:
     return concatenated(parts, op.dim.value.data)
 
@@ -187,17 +187,17 @@ def concatenated(parts: Sequence[Array], axis: int) -> Array:
     return np.concatenate(parts, axis)
 
 
-@means("tensor.from_elements", "vector.from_elements")
+@semantics("tensor.from_elements", "vector.from_elements")
 def from_elements(op: Operation, *elements: Any) -> Array:
     return np.array(elements, storage(op.results[0])).reshape(shape_of(op.results[0]))
 
 
-@means("tensor.splat")
+@semantics("tensor.splat")
 def splat(op: Operation, element: Any, *sizes: Any) -> Array:
     return np.broadcast_to(element, filled_in(op.results[0], sizes))
 
 
-@means_in_context("tensor.pad")
+@semantics_in_context("tensor.pad")
 def pad(frame: Frame, op: tensor.PadOp, array: Array, *dynamic: Any) -> Running[Array]:
     supply = map(int, dynamic)
     low, high = mixed(op, "static_low", supply), mixed(op, "static_high", supply)

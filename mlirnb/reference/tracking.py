@@ -17,12 +17,11 @@ from xdsl.ir import Operation, SSAValue
 
 from mlirnb.dialects.affine.ops import WITH_MAPS, applied_maps
 from mlirnb.dialects.arithmetic import flags_of
-from mlirnb.dialects.elements import Array
-from mlirnb.dialects.labels import name_of
 from mlirnb.dialects.libm import declared_function
-from mlirnb.dialects.types import is_float, is_memref, rank_of
-from mlirnb.errors import RunError
+from mlirnb.ir.elements import Array
+from mlirnb.ir.labels import name_of
 from mlirnb.ir.locations import describe
+from mlirnb.ir.types import is_float, is_memref, rank_of
 from mlirnb.reference.allocation import as_bits, require_room
 from mlirnb.reference.interpreter import COMPLAINTS, Frame, failure
 from mlirnb.reference.limited import LimitedFrame, LimitedInterpreter
@@ -31,6 +30,7 @@ from mlirnb.reference.poison import Rule, overflows, poisoned_lanes, promises_of
 from mlirnb.reference.printing import RUNNER
 from mlirnb.reference.semantics import IN_CONTEXT, SEMANTICS, expect
 from mlirnb.reference.shadows import Shadows
+from mlirnb.support.errors import RunError
 
 ON_NUMBERS = ("arith.", "math.", "index.", "ub.", "vector.fma", "tosa.apply_scale", "tosa.cast")
 ON_INDICES = {f"affine.{name}" for name in "apply min max delinearize_index linearize_index".split()}

@@ -7,8 +7,8 @@ import numpy as np
 from xdsl.ir import Operation
 from xdsl.ir.affine import AffineDimExpr
 
-from mlirnb.dialects.elements import Array
-from mlirnb.dialects.types import (
+from mlirnb.ir.elements import Array
+from mlirnb.ir.types import (
     element_of,
     is_scalar,
     is_tensor,
@@ -18,7 +18,7 @@ from mlirnb.dialects.types import (
 )
 from mlirnb.reference.allocation import copied
 from mlirnb.reference.memory import writable
-from mlirnb.reference.semantics import grouped, means
+from mlirnb.reference.semantics import grouped, semantics
 from mlirnb.reference.tensors import checked_indices
 
 
@@ -67,31 +67,31 @@ def _destination(op: Operation, array: Array) -> Array:
     return copied(array) if is_tensor(_base(op)) else writable(array)
 
 
-@means("vector.load")
+@semantics("vector.load")
 def load(op: Operation, buffer: Array, *indices: Any) -> Array:
     shape = shape_of(op.results[0])
     return np.reshape(buffer[_block(op, buffer, indices, np.ones(shape, bool))], shape).copy()
 
 
-@means("vector.store")
+@semantics("vector.store")
 def store(op: Operation, vector: Array, buffer: Array, *indices: Any) -> None:
     place = _block(op, buffer, indices, np.ones(vector.shape, bool))
     writable(buffer)[place] = vector.reshape(np.shape(buffer[place]))
 
 
-@means("vector.maskedload", "vector.expandload")
+@semantics("vector.maskedload", "vector.expandload")
 def masked_load(op: Operation, buffer: Array, *operands: Any) -> Array:
     *indices, mask, otherwise = operands
     return _read(buffer, _block(op, buffer, indices, mask), mask, otherwise)
 
 
-@means("vector.maskedstore", "vector.compressstore")
+@semantics("vector.maskedstore", "vector.compressstore")
 def masked_store(op: Operation, buffer: Array, *operands: Any) -> None:
     *indices, mask, vector = operands
     writable(buffer)[_block(op, buffer, indices, mask)] = vector[mask]
 
 
-@means("vector.gather", "vector.scatter", maskable=True)
+@semantics("vector.gather", "vector.scatter", maskable=True)
 def sparse_access(op: Operation, array: Array, *operands: Any, mask: Any = True) -> Array:
     *indices, lanes, active, vector = operands
     place = _along_rows(op, array, indices, lanes.astype(np.int64), active := active & mask)
@@ -118,7 +118,7 @@ def _transferred(
     return _chosen(array, places, active), active
 
 
-@means("vector.transfer_read", maskable=True)
+@semantics("vector.transfer_read", maskable=True)
 def transfer_read(op: Operation, *operands: Any, mask: Any = True) -> Array:
     (array,), indices, (padding,), own_mask = grouped(op, operands)
     place, active = _transferred(
@@ -127,7 +127,7 @@ def transfer_read(op: Operation, *operands: Any, mask: Any = True) -> Array:
     return _read(array, place, active, padding)
 
 
-@means("vector.transfer_write", maskable=True)
+@semantics("vector.transfer_write", maskable=True)
 def transfer_write(op: Operation, *operands: Any, mask: Any = True) -> Array:
     (vector,), (array,), indices, own_mask = grouped(op, operands)
     place, active = _transferred(op, array, indices, vector.shape, own_mask[0] if own_mask else mask)

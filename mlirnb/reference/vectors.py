@@ -7,14 +7,14 @@ import numpy as np
 from xdsl.ir import Operation, SSAValue
 
 from mlirnb.dialects.combining import start_of
-from mlirnb.dialects.elements import Array, integers, mixed
 from mlirnb.dialects.linalg.bodies import conversion
-from mlirnb.dialects.types import bit_width, element_of, is_float, shape_of
 from mlirnb.dialects.vector.rules import POISON, combining_kind
+from mlirnb.ir.elements import Array, integers, mixed
+from mlirnb.ir.types import bit_width, element_of, is_float, shape_of
 from mlirnb.reference.interpreter import Frame
 from mlirnb.reference.numbers import unsigned, wrapped
 from mlirnb.reference.scalars import combine, number_of, scalar_op
-from mlirnb.reference.semantics import MASKABLE, SEMANTICS, Running, means, means_in_context, storage
+from mlirnb.reference.semantics import MASKABLE, SEMANTICS, Running, semantics, semantics_in_context, storage
 from mlirnb.reference.tensors import checked_indices
 
 
@@ -72,7 +72,7 @@ SEMANTICS |= REARRANGEMENTS | {
 }
 
 
-@means("vector.bitcast")
+@semantics("vector.bitcast")
 def bitcast(op: Any, vector: Array) -> Array:
     """The first element takes the lowest bits."""
     before, after = bit_width(op.source), bit_width(op.result)
@@ -84,7 +84,7 @@ def bitcast(op: Any, vector: Array) -> Array:
     return wrapped(joined, op.result)
 
 
-@means("vector.create_mask", "vector.constant_mask")
+@semantics("vector.create_mask", "vector.constant_mask")
 def mask_of_sizes(op: Operation, *dynamic: Any) -> Array:
     shape = shape_of(op.results[0])
     mask = np.zeros(shape or 1, bool)
@@ -105,13 +105,13 @@ def _fold(op: Operation, total: Any, terms: Array, axes: Sequence[int], mask: An
     return number_of(start_of(combining_kind(op), op.results[0]), op.results[0]) if total is None else total
 
 
-@means("vector.reduction", "vector.multi_reduction", maskable=True)
+@semantics("vector.reduction", "vector.multi_reduction", maskable=True)
 def reduction(op: Operation, vector: Array, total: Any = None, *, mask: Any = True) -> Any:
     axes = integers(op, "reduction_dims") if "multi" in op.name else range(vector.ndim)
     return _fold(op, total, vector, axes, mask)
 
 
-@means("vector.scan")
+@semantics("vector.scan")
 def scan(op: Any, vector: Array, initial: Array) -> list[Any]:
     axis, kind = op.reduction_dim.value.data, combining_kind(op)
     rows = list(np.moveaxis(vector, axis, 0))
@@ -121,7 +121,7 @@ def scan(op: Any, vector: Array, initial: Array) -> list[Any]:
     return [np.stack(totals, axis), totals[-1]]
 
 
-@means("vector.outerproduct", maskable=True)
+@semantics("vector.outerproduct", maskable=True)
 def outer_product(op: Any, left: Array, right: Any, total: Any = None, *, mask: Any = True) -> Any:
     left, right = np.broadcast_arrays(left[:, None] if np.ndim(right) else left, right)
     if total is not None and combining_kind(op) == "add" and is_float(op.result):
@@ -137,7 +137,7 @@ def _widened(vector: Array, value: SSAValue, like: SSAValue) -> Array:
     )
 
 
-@means("vector.contract", maskable=True)
+@semantics("vector.contract", maskable=True)
 def contract(op: Any, left: Array, right: Array, total: Any, *, mask: Any = True) -> Any:
     *inputs, kept = ([subscript.position for subscript in entry.data.results] for entry in op.indexing_maps)
     loops = range(len(op.iterator_types))
@@ -154,7 +154,7 @@ def contract(op: Any, left: Array, right: Array, total: Any, *, mask: Any = True
     return _fold(op, total, products, range(len(loops) - len(kept)), mask)
 
 
-@means_in_context("vector.mask")
+@semantics_in_context("vector.mask")
 def masked(frame: Frame, op: Operation, mask: Array, otherwise: Any = None) -> Running[list[Any]]:
     inner = op.regions[0].block.first_op
     if inner is not None and inner.name in MASKABLE:

@@ -6,33 +6,33 @@ from typing import Any
 import numpy as np
 from xdsl.ir import Operation
 
-from mlirnb.dialects.elements import Array
 from mlirnb.dialects.subviews import mixed_lists
-from mlirnb.dialects.types import array_shape
+from mlirnb.ir.elements import Array
+from mlirnb.ir.types import array_shape
 from mlirnb.reference.ownership import offset_of, restrided, start_of_allocation
-from mlirnb.reference.semantics import expect, means, storage
+from mlirnb.reference.semantics import expect, semantics, storage
 from mlirnb.reference.tensors import filled_in
 
 
-@means("memref.reinterpret_cast")
+@semantics("memref.reinterpret_cast")
 def reinterpret_cast(op: Operation, buffer: Array, *dynamic: Any) -> Array:
     (offset,), sizes, strides = mixed_lists(op, map(int, dynamic))
     return restrided(buffer, offset, sizes, strides)
 
 
-@means("memref.extract_strided_metadata")
+@semantics("memref.extract_strided_metadata")
 def metadata(op: Operation, buffer: Array) -> list[Any]:
     base = start_of_allocation(buffer) if buffer.size else np.zeros((), buffer.dtype)
     strides = (stride // buffer.itemsize for stride in buffer.strides)
     return [base, *np.array([offset_of(buffer) if buffer.size else 0, *buffer.shape, *strides], np.int64)]
 
 
-@means("memref.extract_aligned_pointer_as_index")
+@semantics("memref.extract_aligned_pointer_as_index")
 def address(op: Operation, buffer: Array) -> np.int64:
     return np.int64(buffer.ctypes.data - offset_of(buffer) * buffer.itemsize)
 
 
-@means("memref.view")
+@semantics("memref.view")
 def view_of_bytes(op: Operation, buffer: Array, shift: Any, *sizes: Any) -> Array:
     shape, dtype = filled_in(op.results[0], sizes), storage(op.results[0])
     length = prod(shape) * dtype.itemsize
@@ -43,16 +43,16 @@ def view_of_bytes(op: Operation, buffer: Array, shift: Any, *sizes: Any) -> Arra
     return view
 
 
-@means("memref.transpose")
+@semantics("memref.transpose")
 def transpose(op: Any, buffer: Array) -> Array:
     return buffer.transpose([subscript.position for subscript in op.permutation.data.results])
 
 
-@means("vector.type_cast")
+@semantics("vector.type_cast")
 def type_cast(op: Operation, buffer: Array) -> Array:
     return buffer.reshape(array_shape(op.results[0]), copy=False)
 
 
-@means("memref.assume_alignment", "memref.distinct_objects", "memref.memory_space_cast")
+@semantics("memref.assume_alignment", "memref.distinct_objects", "memref.memory_space_cast")
 def unchanged(op: Operation, *buffers: Array) -> list[Array]:
     return list(buffers)

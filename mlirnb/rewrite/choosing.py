@@ -6,10 +6,10 @@ from typing import Any
 
 from xdsl.ir import Operation
 
-from mlirnb.dialects.labels import name_of
-from mlirnb.errors import PassError, counted
+from mlirnb.ir.labels import name_of
 from mlirnb.rewrite.passes import SweepPass
 from mlirnb.rewrite.pattern import NoMatch, Pattern
+from mlirnb.support.errors import PassError, counted
 
 CHOICE = (
     "Which op, if not all: its number among those that the pass is for, from 0; "

@@ -6,11 +6,11 @@ from functools import cache
 
 from xdsl.ir import Operation
 
-from mlirnb.errors import PassError, counted
 from mlirnb.ir.locations import describe
 from mlirnb.ir.tracker import Change
 from mlirnb.rewrite.pattern import Pattern
 from mlirnb.rewrite.session import Session
+from mlirnb.support.errors import PassError, counted
 
 LONGEST_CHAIN = 1000
 """Of rewrites that each act on what the one before made. Past it, the patterns are taken to be in a cycle."""

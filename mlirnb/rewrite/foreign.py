@@ -15,14 +15,14 @@ from xdsl.pattern_rewriter import (
     RewritePattern,
 )
 
-from mlirnb.dialects import new_context
-from mlirnb.errors import ParseError, PassError
 from mlirnb.ir.reading import adopt
 from mlirnb.ir.records import OpRecord
+from mlirnb.ir.registry import new_context
 from mlirnb.rewrite.hazards import refuse_hazards
 from mlirnb.rewrite.passes import GreedyPass, Pass
 from mlirnb.rewrite.pattern import Pattern
 from mlirnb.rewrite.session import Session
+from mlirnb.support.errors import ParseError, PassError
 
 
 @dataclass(frozen=True)

@@ -10,18 +10,18 @@ from xdsl.irdl import IRDLOperation
 from xdsl.passes import ModulePass
 from xdsl.traits import IsTerminator, is_side_effect_free, is_speculatable
 
-from mlirnb.dialects.affine.expressions import Binary, Kind
+from mlirnb.analysis.speculation import speculation_risk
 from mlirnb.dialects.arithmetic import ROUNDING_MODES
 from mlirnb.dialects.control import counter_may_wrap
-from mlirnb.dialects.declaring import DECLARATIONS
-from mlirnb.dialects.definitions import is_from_xdsl
-from mlirnb.dialects.elements import constant_int
-from mlirnb.dialects.labels import name_of
 from mlirnb.dialects.linalg.named import TypeFunctionAttr
-from mlirnb.dialects.speculation import speculation_risk
-from mlirnb.dialects.types import bit_width, integer_range
-from mlirnb.errors import PassError
+from mlirnb.ir.affine_expressions import Binary, Kind
+from mlirnb.ir.amendments import is_from_xdsl
+from mlirnb.ir.declaring import DECLARATIONS
+from mlirnb.ir.elements import constant_int
+from mlirnb.ir.labels import name_of
 from mlirnb.ir.locations import describe
+from mlirnb.ir.types import bit_width, integer_range
+from mlirnb.support.errors import PassError
 
 HINTS = {"alignment", "branch_weights", "no_inline", "arg_attrs", "res_attrs", "sym_visibility"}
 PROMISES = {"isExact", "overflowFlags", "fastmath"}

@@ -14,7 +14,7 @@ import numpy as np
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Block
 
-from mlirnb.dialects.labels import Label
+from mlirnb.ir.labels import Label
 from mlirnb.ir.printer import Gap, OutlinePrinter
 from mlirnb.ir.records import OpRecord, rebuild
 from mlirnb.ir.tracker import Change, Node, Tracker

@@ -10,9 +10,9 @@ from typing import TypeVar
 
 from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue
 
-from mlirnb.dialects.declaring import DECLARATIONS
-from mlirnb.dialects.labels import label_of
 from mlirnb.dialects.tosa import attributes as tosa
+from mlirnb.ir.declaring import DECLARATIONS
+from mlirnb.ir.labels import label_of
 from mlirnb.ir.locations import source_position
 from mlirnb.ir.names import defined_values, op_name
 from mlirnb.ir.tracker import Edits

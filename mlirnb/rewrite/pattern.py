@@ -13,7 +13,7 @@ from typing import Any, get_args, overload
 from xdsl.ir import Operation
 from xdsl.pattern_rewriter import RewritePattern
 
-from mlirnb.dialects import op_type
+from mlirnb.ir.registry import op_type
 
 
 class NoMatch(Exception):

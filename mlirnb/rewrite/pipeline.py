@@ -11,12 +11,12 @@ from xdsl.pattern_rewriter import RewritePattern
 from xdsl.transforms import get_all_passes
 from xdsl.utils.arg_spec import parse_spec
 
-from mlirnb.errors import PassError, suggestion
 from mlirnb.rewrite.foreign import PatternPass, XdslPass
 from mlirnb.rewrite.passes import PASSES, PIPELINES, ConversionPass, Pass
 from mlirnb.rewrite.pattern import Pattern
 from mlirnb.rewrite.runs import PassRun
 from mlirnb.rewrite.session import Session
+from mlirnb.support.errors import PassError, suggestion
 
 Pipeline: TypeAlias = "str | Pattern | RewritePattern | ModulePass | Pass | Sequence[Pipeline]"
 

@@ -13,7 +13,7 @@ from typing import Any
 from xdsl.dialects.builtin import FusedLoc, UnknownLoc
 from xdsl.ir import Attribute
 
-from mlirnb.dialects.labels import Label, label_of
+from mlirnb.ir.labels import Label, label_of
 from mlirnb.ir.records import NEVER, OpRecord
 from mlirnb.ir.tracker import Change, Edits, Node, Tracker
 from mlirnb.ir.verifier import is_isolated
@@ -27,7 +27,7 @@ BRIDGES = ("cast", ".to_tensor", ".to_buffer")
 """Ops whose names end so only change a value's type. What sees through one takes over none of its work."""
 
 
-class Provenance:
+class ProvenanceRecorder:
     def __init__(self, tracker: Tracker) -> None:
         self._tracker = tracker
         self._owners: dict[int, tuple[Attribute, OpRecord]] = {}

@@ -8,13 +8,13 @@ from itertools import groupby
 
 from xdsl.dialects.builtin import ModuleOp
 
-from mlirnb.errors import PassError
 from mlirnb.ir.names import clone
 from mlirnb.ir.records import OpRecord
 from mlirnb.rewrite.history import Weave
 from mlirnb.rewrite.pattern import Pattern
 from mlirnb.rewrite.runs import PassRun
 from mlirnb.rewrite.session import Application, Refusal, Session
+from mlirnb.support.errors import PassError
 
 DIFFERENCE = Pattern("difference", "")
 

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 
 from xdsl.dialects.builtin import UnknownLoc
 
-from mlirnb.dialects.labels import Label
+from mlirnb.ir.labels import Label
 from mlirnb.ir.locations import given_places
 from mlirnb.ir.records import OpRecord
 

@@ -8,7 +8,6 @@ from time import perf_counter
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 
-from mlirnb.errors import PassError
 from mlirnb.ir.locations import show_position
 from mlirnb.ir.names import clone
 from mlirnb.ir.printer import excerpt
@@ -18,9 +17,10 @@ from mlirnb.ir.verifier import InvalidOp
 from mlirnb.rewrite.history import History
 from mlirnb.rewrite.matching import morph
 from mlirnb.rewrite.pattern import NoMatch, Pattern
-from mlirnb.rewrite.provenance import Provenance
+from mlirnb.rewrite.provenance import ProvenanceRecorder
 from mlirnb.rewrite.rewriter import Rewriter
 from mlirnb.rewrite.runs import PassRun
+from mlirnb.support.errors import PassError
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +55,7 @@ class Session:
         self.module = clone(module)
         self.tracker = Tracker(self.module)
         self.history = History(self.tracker) if record else None
-        self._provenance = Provenance(self.tracker) if record else None
+        self._provenance = ProvenanceRecorder(self.tracker) if record else None
         self.runs: list[PassRun] | None = None
         """Of every pass of the pipeline, if a history is kept."""
         self.applications: list[Application] = []

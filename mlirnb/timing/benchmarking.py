@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from mlirnb.comparison import Outcome, fresh_copies
-from mlirnb.display.progress import Progress
-from mlirnb.errors import Error
+from mlirnb.execution.comparison import Outcome, fresh_copies
 from mlirnb.module import Module
+from mlirnb.support.errors import Error
+from mlirnb.support.progress import Progress
 from mlirnb.timing.report import Report
 
 FEWEST_ROUNDS = 5

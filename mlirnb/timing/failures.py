@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-from mlirnb.errors import Error, PassError, RunError
-from mlirnb.text import shortened
+from mlirnb.support.errors import Error, PassError, RunError
+from mlirnb.support.text import shortened
 
 LONGEST_REASON = 300
 

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from mlirnb.comparison import fresh_copies
 from mlirnb.display import timings
 from mlirnb.display.tables import Table
+from mlirnb.execution.comparison import fresh_copies
 from mlirnb.ir.locations import show_position
 from mlirnb.ir.names import op_name
 from mlirnb.module import Module
-from mlirnb.text import duration
+from mlirnb.support.text import duration
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -12,8 +12,8 @@ import numpy as np
 
 from mlirnb.display import timings
 from mlirnb.display.tables import Table
-from mlirnb.errors import Error, counted, suggestion
-from mlirnb.text import duration
+from mlirnb.support.errors import Error, counted, suggestion
+from mlirnb.support.text import duration
 from mlirnb.timing.failures import remarks
 
 if TYPE_CHECKING:

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from mlirnb.analysis.cost_model import cost_of
 from mlirnb.dialects import linalg
-from mlirnb.dialects.work import work_of
-from mlirnb.errors import Error, counted
 from mlirnb.ir.records import OpRecord
 from mlirnb.module import Module
+from mlirnb.support.errors import Error, counted
 from mlirnb.trace import Trace
 
 PREPARATION = "lower-tosa,linalg-generalize-named-ops"
@@ -85,7 +85,7 @@ def prepare(module: Module) -> tuple[Module, list[Candidate]]:
         loops = [Loop(str(kind.value), size) for kind, size in zip(view.iterators, view.loop_sizes())]
         name = f"%{(record.results or record.operands[-1:])[0].name}"
         origin = " at ".join(filter(None, [source.name, source.position]))
-        candidates.append(Candidate(number, name, origin, loops, work_of(op, 256)))
+        candidates.append(Candidate(number, name, origin, loops, cost_of(op, 256)))
     if not candidates:
         raise Error("the module has no TOSA or linalg op to schedule")
     return trace.result, candidates

@@ -9,13 +9,13 @@ from dataclasses import dataclass, field, replace
 from traceback import clear_frames
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from mlirnb.comparison import Outcome
 from mlirnb.display import timings
-from mlirnb.display.progress import Progress, quietly
 from mlirnb.display.tables import Table
-from mlirnb.errors import Error, RunError
+from mlirnb.execution.comparison import Outcome
 from mlirnb.module import Module
-from mlirnb.text import duration
+from mlirnb.support.errors import Error, RunError
+from mlirnb.support.progress import Progress, quietly
+from mlirnb.support.text import duration
 from mlirnb.timing.benchmarking import Contender, Contenders, benchmark, require_agreement, take_turns
 from mlirnb.timing.failures import nothing_timed, reason_of, remarks
 from mlirnb.timing.report import Report

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import product
 from typing import Any
 
-from mlirnb.errors import Error
 from mlirnb.rewrite.pipeline import resolve
+from mlirnb.support.errors import Error
 from mlirnb.trace import Trace
 
 PLACEHOLDER = re.compile(r"\$(?:(\w+)|\{(\w+)\})")

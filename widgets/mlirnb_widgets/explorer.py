@@ -8,9 +8,9 @@ import traitlets
 
 from mlirnb import Module, Step
 from mlirnb.display import diffs, steps, styled
-from mlirnb.errors import Error, counted
 from mlirnb.rewrite.history import Weave
 from mlirnb.rewrite.pipeline import Pipeline
+from mlirnb.support.errors import Error, counted
 from mlirnb_widgets import script_of, style_of
 from mlirnb_widgets.live import LiveWidget
 

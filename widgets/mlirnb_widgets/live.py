@@ -10,8 +10,8 @@ from uuid import uuid4
 import anywidget
 import traitlets
 
-from mlirnb.display.progress import reporting_to
-from mlirnb.errors import Error
+from mlirnb.support.errors import Error
+from mlirnb.support.progress import reporting_to
 from mlirnb_widgets import lifetimes
 
 

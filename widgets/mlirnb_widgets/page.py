@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mlirnb.display.diffs import row_html
-from mlirnb.display.progress import Progress
 from mlirnb.display.scenes import Scenes
 from mlirnb.rewrite.diff import Row
 from mlirnb.rewrite.history import Weave
+from mlirnb.support.progress import Progress
 from mlirnb_widgets import asset, script_of, style_of
 
 if TYPE_CHECKING:

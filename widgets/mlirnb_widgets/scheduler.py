@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any
 
 import traitlets
 
-from mlirnb.comparison import Outcome
-from mlirnb.dialects.types import show_shape
 from mlirnb.display import diffs, styled
 from mlirnb.display.inspection import python_html
-from mlirnb.display.progress import Progress
-from mlirnb.errors import Error, counted
+from mlirnb.execution.comparison import Outcome
+from mlirnb.ir.types import show_shape
 from mlirnb.rewrite.history import Weave
-from mlirnb.text import duration
+from mlirnb.support.errors import Error, counted
+from mlirnb.support.progress import Progress
+from mlirnb.support.text import duration
 from mlirnb.timing import schedules
 from mlirnb.timing.benchmarking import Contender, take_turns
 from mlirnb.timing.schedules import Candidate, Schedule

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import traitlets
 
 from mlirnb.display.scenes import Scenes
-from mlirnb.errors import counted
+from mlirnb.support.errors import counted
 from mlirnb_widgets import script_of, style_of
 from mlirnb_widgets.live import LiveWidget
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mlirnb.dialects.elements import Array
+from mlirnb.ir.elements import Array
 
 ADDRESS = re.compile(r"base@ = \S+")
 NUMBER = re.compile(r"-?\b(?:\d{1,15}(?:\.\d*)?(?:e[-+]?\d+)?|inf|nan)\b")

@@ -5,16 +5,16 @@ from contextlib import suppress
 from functools import cache, partial
 from typing import NamedTuple
 
-from mlirnb.comparison import Difference
 from mlirnb.debug.check.behaviour import CannotRun
 from mlirnb.debug.check.examining import Found
 from mlirnb.debug.check.judging import Finding
 from mlirnb.debug.check.refinement import SaysNothing, strict_difference
-from mlirnb.errors import ParseError, RunError
+from mlirnb.execution.comparison import Difference
+from mlirnb.external.passes import Exchange
 from mlirnb.module import Module
-from mlirnb.outside.external import Exchange
 from mlirnb.reference.budget import OutOfTime, within
 from mlirnb.rewrite.recording import Recording
+from mlirnb.support.errors import ParseError, RunError
 from mlirnb.trace import Step, Trace
 
 NO_ANSWER = (CannotRun, OutOfTime, RunError, SaysNothing, ParseError)

@@ -27,9 +27,9 @@ from mlirnb.debug.check.search import by_turns
 from mlirnb.debug.check.states import States
 from mlirnb.debug.check.symbols import is_defined
 from mlirnb.debug.verdict import Doubt, Verdict
-from mlirnb.display.progress import Progress
-from mlirnb.errors import Error
 from mlirnb.module import Module
+from mlirnb.support.errors import Error
+from mlirnb.support.progress import Progress
 from mlirnb.trace import Trace
 
 FIRST_SHARE, SEARCH_SHARE, SHRINKING_SHARE = 0.35, 0.7, 0.9

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from xdsl.dialects import func
 
-from mlirnb.comparison import fresh_copies
 from mlirnb.debug.check.behaviour import Behaviour, CannotRun, Seen, Trial
 from mlirnb.debug.check.made_up import World
 from mlirnb.debug.check.running import Setting, State, observing
-from mlirnb.errors import PassError
+from mlirnb.execution.comparison import fresh_copies
 from mlirnb.module import Module
 from mlirnb.reference.budget import off_the_clock
+from mlirnb.support.errors import PassError
 
 
 def _seen(value: Any) -> Seen:

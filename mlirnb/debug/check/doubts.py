@@ -6,8 +6,8 @@ from mlirnb.debug.check.examining import Examination
 from mlirnb.debug.check.pasting import as_python
 from mlirnb.debug.check.states import States
 from mlirnb.debug.verdict import Doubt
-from mlirnb.dialects.elements import to_array
-from mlirnb.text import duration, shortened
+from mlirnb.ir.elements import to_array
+from mlirnb.support.text import duration, shortened
 from mlirnb.trace import Trace
 
 STEADIER = "Pass arguments on which it is more stable, or set tolerance=."

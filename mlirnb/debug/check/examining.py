@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from mlirnb.comparison import Difference
 from mlirnb.debug.check.behaviour import CannotRun, Trial
 from mlirnb.debug.check.judging import Judge, is_wild
 from mlirnb.debug.check.made_up import WORLDS
@@ -21,10 +20,11 @@ from mlirnb.debug.check.refinement import Baseline, SaysNothing
 from mlirnb.debug.check.search import Outcome, Search
 from mlirnb.debug.check.shrinking import is_as_telling, shrink
 from mlirnb.debug.check.states import States
-from mlirnb.display.progress import Progress
-from mlirnb.errors import RunError
+from mlirnb.execution.comparison import Difference
 from mlirnb.reference.budget import OutOfTime
 from mlirnb.reference.interpreter import OutOfMemory
+from mlirnb.support.errors import RunError
+from mlirnb.support.progress import Progress
 
 MOST_REPEATS = 100
 """A search ends when it makes each trial this often, since then there are few to make."""

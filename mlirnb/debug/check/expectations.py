@@ -7,16 +7,16 @@ import numpy as np
 from xdsl.dialects import func
 from xdsl.dialects.builtin import FunctionType
 
-from mlirnb.comparison import Difference, differing
 from mlirnb.debug.check.behaviour import Seen
 from mlirnb.debug.check.examining import Examination
 from mlirnb.debug.check.judging import Judge
 from mlirnb.debug.check.refinement import UNDEFINED, Baseline
 from mlirnb.debug.check.states import States
-from mlirnb.dialects.labels import name_of
-from mlirnb.errors import Error
+from mlirnb.execution.comparison import Difference, differing
+from mlirnb.ir.labels import name_of
 from mlirnb.ir.names import clone
 from mlirnb.module import Module
+from mlirnb.support.errors import Error
 
 
 def _against(baseline: Baseline, name: str, called: str, expected: Any) -> Difference | None:

@@ -10,8 +10,8 @@ from xdsl.utils.disjoint_set import DisjointSet
 
 from mlirnb.debug.check.sizes import Sizes, Slots
 from mlirnb.dialects import linalg
-from mlirnb.dialects.elements import constant_int
-from mlirnb.dialects.types import DYNAMIC, rank_of, shape_of
+from mlirnb.ir.elements import constant_int
+from mlirnb.ir.types import DYNAMIC, rank_of, shape_of
 from mlirnb.reference.affine import evaluate_expression
 
 Size = tuple[SSAValue, int | None]

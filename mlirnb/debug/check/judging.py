@@ -10,16 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from mlirnb.comparison import Difference
 from mlirnb.debug.check.behaviour import Behaviour, CannotRun, Trial
 from mlirnb.debug.check.refinement import Baseline, SaysNothing
 from mlirnb.debug.check.running import BrokenPromise, State
 from mlirnb.debug.check.states import States
-from mlirnb.errors import RunError
+from mlirnb.execution.comparison import Difference
 from mlirnb.reference.allocation import available_bytes
 from mlirnb.reference.budget import OutOfTime, within
 from mlirnb.reference.interpreter import OutOfMemory
 from mlirnb.reference.tracking import MapOverflows
+from mlirnb.support.errors import RunError
 
 Finding = list[Difference] | None
 """Empty for a state that is right, and `None` for one that could not be compared."""

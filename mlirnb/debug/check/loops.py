@@ -9,8 +9,8 @@ from xdsl.dialects import func
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 
+from mlirnb.analysis.cost_model import cost_of
 from mlirnb.dialects.control import is_loop
-from mlirnb.dialects.work import work_of
 from mlirnb.execution.program import WORTH_COMPILING
 from mlirnb.ir.symbols import Symbols
 from mlirnb.reference.budget import off_the_clock
@@ -52,7 +52,7 @@ class Loops:
         self.ops_to_interpret = 2 * len(ops) + self._patience
         """Past this many, a run starts again with all its loops compiled."""
         self.are_all_compiled, self._spent = False, 0
-        self._least_work = cache(lambda op: work_of(op, 1))
+        self._least_work = cache(lambda op: cost_of(op, 1))
         self._compiled: dict[Operation, Compiled | None] = {}
 
     def note_run(self, ops: int) -> None:

@@ -17,9 +17,9 @@ from xdsl.ir import Attribute, Operation
 from mlirnb.debug.check.behaviour import Behaviour, CannotRun, Seen
 from mlirnb.debug.check.numbers import UNUSUAL, Numbers, between
 from mlirnb.debug.check.sizes import open_shape
-from mlirnb.dialects.elements import Array
-from mlirnb.dialects.types import DYNAMIC, dtype_of, element_of, index, is_memref
 from mlirnb.execution.library import Library
+from mlirnb.ir.elements import Array
+from mlirnb.ir.types import DYNAMIC, dtype_of, element_of, index, is_memref
 from mlirnb.reference.memory import laid_out
 
 CLOCKS = ("rtclock", "nanoTime")

@@ -12,9 +12,9 @@ from xdsl.dialects.builtin import AffineMapAttr, AffineSetAttr, ArrayAttr, Dense
 from xdsl.ir import Attribute, Operation
 
 from mlirnb.debug.check.roundings import FUSED, PRODUCTS, SUMS
-from mlirnb.dialects.affine.expressions import Constant, expressions_of
-from mlirnb.dialects.elements import Array, to_array
-from mlirnb.dialects.types import DYNAMIC, bit_width, dtype_of, element_of, integer_range, is_float, shape_of
+from mlirnb.ir.affine_expressions import Constant, expressions_of
+from mlirnb.ir.elements import Array, to_array
+from mlirnb.ir.types import DYNAMIC, bit_width, dtype_of, element_of, integer_range, is_float, shape_of
 from mlirnb.reference.numbers import rounded, wrapped
 
 MOST_CONSTANTS, LARGEST_TABLE = 64, 16

@@ -12,10 +12,10 @@ from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
 
-from mlirnb.dialects.types import is_static, shape_of
-from mlirnb.dialects.work import work_of
+from mlirnb.analysis.cost_model import cost_of
 from mlirnb.execution.library import Functions
 from mlirnb.ir.names import defined_values
+from mlirnb.ir.types import is_static, shape_of
 
 SMALL_SECONDS, MODEL_SECONDS = 5, 30
 MODEL_OPS, MODEL_ELEMENTS, MODEL_WORK = 40, 2**18, 10**7
@@ -78,7 +78,7 @@ def _is_model(module: ModuleOp) -> bool:
     ops = list(module.walk())
     values = (value for op in ops for value in defined_values(op) if is_static(value))
     is_large = any(prod(shape_of(value)) > MODEL_ELEMENTS for value in values)
-    return len(ops) > MODEL_OPS or is_large or work_of(module, 1) > MODEL_WORK
+    return len(ops) > MODEL_OPS or is_large or cost_of(module, 1) > MODEL_WORK
 
 
 @dataclass(frozen=True)

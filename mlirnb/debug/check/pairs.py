@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from mlirnb.debug.check.options import Options
 from mlirnb.debug.verdict import Verdict
-from mlirnb.errors import suggestion
 from mlirnb.module import Module
 from mlirnb.rewrite.recording import Recording
+from mlirnb.support.errors import suggestion
 from mlirnb.trace import Trace
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from mlirnb.debug.check.options import Options
-from mlirnb.dialects.elements import Array
+from mlirnb.ir.elements import Array
 
 MOST_LISTED, MOST_EXCEPTIONS = 64, 4
 

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from mlirnb.comparison import Difference, differing, is_close, typical_size
 from mlirnb.debug.check.behaviour import PRINTED_NUMBERS, PRINTED_TEXT, Behaviour, CannotRun, Seen, Trial
-from mlirnb.dialects.elements import Array
-from mlirnb.errors import RunError
+from mlirnb.execution.comparison import Difference, differing, is_close, typical_size
+from mlirnb.ir.elements import Array
 from mlirnb.reference.budget import OutOfTime
-from mlirnb.text import shortened
+from mlirnb.support.errors import RunError
+from mlirnb.support.text import shortened
 
 MOST_SAMPLES, FEWEST_SAMPLES = 24, 8
 """A number at the edge of a step, as in `floor`, lands on each side in about half of them."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from mlirnb.debug.check.behaviour import Behaviour
 from mlirnb.debug.check.examining import Examination
 from mlirnb.debug.check.refinement import Baseline, is_integer
-from mlirnb.errors import counted
+from mlirnb.support.errors import counted
 
 MOST_NAMED = 4
 

@@ -12,11 +12,11 @@ from xdsl.ir import Attribute, BlockArgument, Operation, SSAValue
 
 from mlirnb.dialects import linalg
 from mlirnb.dialects.arithmetic import flags_of
-from mlirnb.dialects.elements import constant_of, integers
 from mlirnb.dialects.jitter import Noise, SumNoise, root
 from mlirnb.dialects.libm import C_NAMES, Function, in_double
-from mlirnb.dialects.types import Typed, bit_width, dtype_of, element_of, is_float, is_memref, rank_of
 from mlirnb.dialects.vector.rules import combining_kind
+from mlirnb.ir.elements import constant_of, integers
+from mlirnb.ir.types import Typed, bit_width, dtype_of, element_of, is_float, is_memref, rank_of
 
 
 def _names(dialect: str, names: str) -> set[str]:

@@ -12,23 +12,23 @@ from xdsl.dialects import func
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 
-from mlirnb.comparison import fresh_copies
 from mlirnb.debug.check.behaviour import Behaviour, CannotRun, Seen, Trial
 from mlirnb.debug.check.loops import Compiled, Loops
 from mlirnb.debug.check.made_up import MadeUp, World
 from mlirnb.debug.check.symbols import is_defined, symbols_of
-from mlirnb.dialects.labels import name_of
-from mlirnb.dialects.types import dtype_of, is_memref
-from mlirnb.errors import RunError
 from mlirnb.execution.boundary import Boundary, find_entry
+from mlirnb.execution.comparison import fresh_copies
 from mlirnb.execution.library import Library
+from mlirnb.ir.labels import name_of
 from mlirnb.ir.symbols import Symbols
+from mlirnb.ir.types import dtype_of, is_memref
 from mlirnb.reference.budget import OutOfTime
 from mlirnb.reference.interpreter import Frame, UnsupportedOp, complete
 from mlirnb.reference.limited import LimitedInterpreter, TooManyOps
 from mlirnb.reference.memory import initial_contents
 from mlirnb.reference.ownership import owner_of
 from mlirnb.reference.tracking import TrackingInterpreter
+from mlirnb.support.errors import RunError
 
 
 class BrokenPromise(RunError):
@@ -119,7 +119,7 @@ class State:
 
     def _entry(self, trial: Trial) -> func.FuncOp:
         boundary = self._boundary(function := self.function(trial.function))
-        if not (complaint := boundary.breaks_promise(trial.arguments)):
+        if not (complaint := boundary.breaks_noalias(trial.arguments)):
             return function
         if not boundary.fallback:
             raise BrokenPromise(complaint)

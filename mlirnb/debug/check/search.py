@@ -12,8 +12,8 @@ from mlirnb.debug.check.behaviour import CannotRun
 from mlirnb.debug.check.inferring import inferred_sizes
 from mlirnb.debug.check.numbers import UNUSUAL, Numbers, Style, alternating, between, everywhere
 from mlirnb.debug.check.sizes import MOST_ELEMENTS, Sizes, Slots, open_shape, resized
-from mlirnb.dialects.elements import Array
-from mlirnb.dialects.types import (
+from mlirnb.ir.elements import Array
+from mlirnb.ir.types import (
     DYNAMIC,
     array_shape,
     dtype_of,

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from xdsl.ir import Attribute
 
-from mlirnb.comparison import Difference
 from mlirnb.debug.check.refinement import is_integer
 from mlirnb.debug.check.search import spaced
-from mlirnb.dialects.elements import Array
-from mlirnb.dialects.types import DYNAMIC, array_shape, index
+from mlirnb.execution.comparison import Difference
+from mlirnb.ir.elements import Array
+from mlirnb.ir.types import DYNAMIC, array_shape, index
 
 FEW_ELEMENTS = 16
 

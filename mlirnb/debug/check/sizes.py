@@ -6,7 +6,7 @@ from math import prod
 
 from xdsl.ir import Attribute
 
-from mlirnb.dialects.types import DYNAMIC, array_shape, index, is_unranked
+from mlirnb.ir.types import DYNAMIC, array_shape, index, is_unranked
 
 Sizes = tuple[int, ...]
 """One for each slot: a dynamic dimension of an argument, or an `index` argument, which is likely to count elements."""
@@ -63,7 +63,7 @@ class Slots:
         return True
 
     def possible_splits(self) -> Iterator[set[int]]:
-        """Parts of groups that may be free to differ from the rest, the likeliest first."""
+        """Adaptor of groups that may be free to differ from the rest, the likeliest first."""
         axes = dict.fromkeys(dimension for _, dimension in self.places)
         along_an_axis = (
             {slot for slot, place in enumerate(self.places) if place[1] == axis} for axis in axes

@@ -14,10 +14,10 @@ from mlirnb.debug.check.numbers import Numbers
 from mlirnb.debug.check.running import Setting, State
 from mlirnb.debug.check.symbols import Changes, is_defined, reachable, symbols_of
 from mlirnb.debug.check.wide_state import WideState
-from mlirnb.errors import ParseError, RunError
 from mlirnb.execution.boundary import find_entry
 from mlirnb.execution.library import Functions, Library
 from mlirnb.module import Module
+from mlirnb.support.errors import ParseError, RunError
 from mlirnb.trace import Trace
 
 KEPT = 32

@@ -11,8 +11,8 @@ from xdsl.dialects.builtin import ModuleOp
 from mlirnb.debug.check.behaviour import Behaviour, Seen, Trial
 from mlirnb.debug.check.running import Setting, State
 from mlirnb.debug.check.widening import Widened, odd_number
-from mlirnb.dialects.types import dtype_of, is_memref
 from mlirnb.execution.library import Library
+from mlirnb.ir.types import dtype_of, is_memref
 from mlirnb.reference.interpreter import External
 from mlirnb.reference.limited import LimitedInterpreter
 

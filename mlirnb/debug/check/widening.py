@@ -24,15 +24,15 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
 
+from mlirnb.analysis.aliasing import function_around
 from mlirnb.debug.check.roundings import FUSED, Leeway, leeway_of, of_libm, rounds_on_purpose
-from mlirnb.dialects.aliasing import function_around
 from mlirnb.dialects.arithmetic import flags_of
-from mlirnb.dialects.elements import dense, to_array
 from mlirnb.dialects.jitter import JitterOp, Noise
 from mlirnb.dialects.libm import Function, declared_function, in_double
-from mlirnb.dialects.types import bit_width, dtype_of, is_float, is_memref, with_element
+from mlirnb.ir.elements import dense, to_array
 from mlirnb.ir.names import clone, defined_values
 from mlirnb.ir.symbols import Symbols
+from mlirnb.ir.types import bit_width, dtype_of, is_float, is_memref, with_element
 
 SEED, SEED_TYPE = "mlirnb.seed", MemRefType(i64, [])
 BITCASTS = ("arith.bitcast", "tensor.bitcast", "vector.bitcast")

@@ -11,16 +11,16 @@ from mlirnb.debug.values.arguments import Quantization, converted
 from mlirnb.debug.values.collecting import values
 from mlirnb.debug.values.mapping import Value, Values
 from mlirnb.debug.values.pairing import Pair, paired
-from mlirnb.dialects.labels import label_of
-from mlirnb.dialects.types import element_of
 from mlirnb.display import accuracy as views
 from mlirnb.display.graph import Graph, module_graph
 from mlirnb.display.tables import Table
-from mlirnb.errors import RunError, counted
 from mlirnb.execution.boundary import Boundary, find_entry
 from mlirnb.execution.library import Functions
+from mlirnb.ir.labels import label_of
+from mlirnb.ir.types import element_of
 from mlirnb.module import Module
 from mlirnb.rewrite.history import Weave
+from mlirnb.support.errors import RunError, counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

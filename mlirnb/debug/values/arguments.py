@@ -11,13 +11,13 @@ from xdsl.ir import Block, Region
 
 from mlirnb.debug.check.checking import ordinary_arguments
 from mlirnb.debug.values.measures import as_floats, is_whole
-from mlirnb.dialects.elements import Array
-from mlirnb.dialects.labels import name_of
-from mlirnb.dialects.types import bit_width, dtype_of, element_of, integer_range, is_float, is_unsigned
-from mlirnb.errors import Error, counted
 from mlirnb.execution.boundary import find_entry
+from mlirnb.ir.elements import Array
+from mlirnb.ir.labels import name_of
+from mlirnb.ir.types import bit_width, dtype_of, element_of, integer_range, is_float, is_unsigned
 from mlirnb.module import Module
 from mlirnb.reference.numbers import rounded, saturated
+from mlirnb.support.errors import Error, counted
 
 Quantization = Mapping[int, tuple[float, int]]
 """A scale and a zero point, by the position of the argument."""

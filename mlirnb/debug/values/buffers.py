@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from xdsl.ir import Operation, OpResult, SSAValue
 
+from mlirnb.analysis.effects import effect_of
 from mlirnb.dialects import linalg
-from mlirnb.dialects.effects import effect_of
-from mlirnb.dialects.types import is_memref
+from mlirnb.ir.types import is_memref
 
 
 def _destinations(op: Operation) -> Sequence[SSAValue]:

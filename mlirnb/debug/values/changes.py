@@ -10,18 +10,18 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mlirnb.comparison import Difference
 from mlirnb.debug.values.arguments import made_up, of_the_right_types
 from mlirnb.debug.values.collecting import collected
 from mlirnb.debug.values.following import Change, Sides, State, version_in
 from mlirnb.debug.values.watching import Limits, OverLimit, Watcher
-from mlirnb.dialects.types import array_shape, is_static
-from mlirnb.errors import Error
 from mlirnb.execution.boundary import find_entry
+from mlirnb.execution.comparison import Difference
 from mlirnb.ir.records import OpRecord
+from mlirnb.ir.types import array_shape, is_static
 from mlirnb.module import Module
 from mlirnb.reference.interpreter import UnsupportedOp
 from mlirnb.rewrite.history import Weave
+from mlirnb.support.errors import Error
 
 if TYPE_CHECKING:
     from mlirnb.debug.verdict import Verdict

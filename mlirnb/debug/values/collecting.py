@@ -12,20 +12,20 @@ import numpy as np
 from xdsl.dialects import func
 from xdsl.ir import Operation, OpResult, SSAValue
 
+from mlirnb.analysis.aliasing import function_around
+from mlirnb.analysis.cost_model import cost_of
 from mlirnb.debug.values.arguments import made_up
 from mlirnb.debug.values.mapping import UNWRITTEN, Value, Values
 from mlirnb.debug.values.watching import BATCHED, Limits, Watcher
-from mlirnb.dialects.aliasing import function_around
 from mlirnb.dialects.control import LOOPS, is_loop
-from mlirnb.dialects.labels import name_of
-from mlirnb.dialects.types import is_memref
-from mlirnb.dialects.work import work_of
-from mlirnb.errors import counted
 from mlirnb.execution.library import Functions
+from mlirnb.ir.labels import name_of
 from mlirnb.ir.names import defined_values, op_name
+from mlirnb.ir.types import is_memref
 from mlirnb.module import Module
 from mlirnb.reference.allocation import read_only
 from mlirnb.reference.limited import TooManyOps
+from mlirnb.support.errors import counted
 
 MOST_INTERPRETED = 30_000
 """Ops in loops of unknown length. They take about a second."""
@@ -125,7 +125,7 @@ def values(module: Module, arguments: Sequence[Any], entry: str | None, library:
     # `run` compiles every loop of unknown length. Most are short, so try without that first, unless
     # starting again would call the user's own functions twice.
     if not library:
-        limits = Limits(lambda loop: work_of(loop, inf) < inf, repeats=MOST_INTERPRETED)
+        limits = Limits(lambda loop: cost_of(loop, inf) < inf, repeats=MOST_INTERPRETED)
         with suppress(TooManyOps):
             return collected(Watcher(module._op, library, limits).watch(arguments, entry), notes)
     return collected(Watcher(module._op, library, Limits()).watch(arguments, entry), notes)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlirnb.debug.values.measures import Distance, as_floats
-from mlirnb.dialects.elements import Array
+from mlirnb.ir.elements import Array
 
 FEWEST_TO_FIT = 8
 """Elements for each scale. A line fits a few points well, whatever they are."""

@@ -11,7 +11,7 @@ from xdsl.ir import Operation
 
 from mlirnb.debug.values.mapping import Value, Values
 from mlirnb.debug.values.measures import Distance, as_floats
-from mlirnb.dialects.labels import Label, label_of
+from mlirnb.ir.labels import Label, label_of
 from mlirnb.ir.records import OpRecord
 from mlirnb.rewrite.history import Weave
 

@@ -12,13 +12,13 @@ from xdsl.dialects import func
 from xdsl.ir import Operation, OpResult, SSAValue
 
 from mlirnb.debug.values.measures import Summary
-from mlirnb.dialects.elements import Array
 from mlirnb.display import values as views
 from mlirnb.display.graph import CONSTANTS
 from mlirnb.display.tables import Table
-from mlirnb.errors import Error, RunError, suggestion
+from mlirnb.ir.elements import Array
 from mlirnb.ir.locations import given_places, show_place, show_position
 from mlirnb.ir.names import op_name
+from mlirnb.support.errors import Error, RunError, suggestion
 
 UNWRITTEN = ("tensor.empty", "ub.poison")
 

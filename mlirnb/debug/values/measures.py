@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from mlirnb.dialects.elements import Array
+from mlirnb.ir.elements import Array
 
 BINS = 32
 

@@ -15,9 +15,9 @@ from mlirnb.debug.values.fitting import FEWEST_TO_FIT, Fit
 from mlirnb.debug.values.mapping import UNWRITTEN, Value, Values
 from mlirnb.debug.values.measures import Distance, is_whole
 from mlirnb.debug.values.resembling import Lookalikes
-from mlirnb.dialects.labels import label_of, name_of
-from mlirnb.dialects.types import is_memref, shape_of
+from mlirnb.ir.labels import label_of, name_of
 from mlirnb.ir.locations import show_position
+from mlirnb.ir.types import is_memref, shape_of
 
 EVIDENCE = ("position", "provenance", "name", "structure", "cast", "location", "numbers")
 """From the surest down. The last two look at the numbers, and so can only find a value that is nearly right."""

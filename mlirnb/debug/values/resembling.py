@@ -12,7 +12,7 @@ import numpy as np
 
 from mlirnb.debug.values.mapping import Value
 from mlirnb.debug.values.measures import as_floats, is_whole
-from mlirnb.dialects.elements import Array
+from mlirnb.ir.elements import Array
 
 SAMPLE, HIGHEST_RANK = 512, 4
 """A sample of each value is enough to tell them apart. Axes are reordered up to this rank."""

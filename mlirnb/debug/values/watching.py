@@ -16,20 +16,20 @@ from xdsl.dialects import func
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation, Region, SSAValue
 
-from mlirnb.comparison import fresh_copies
 from mlirnb.debug.values.buffers import written_by
 from mlirnb.debug.values.measures import compact
-from mlirnb.dialects.elements import Array
-from mlirnb.dialects.types import dtype_of, is_integer, is_memref
-from mlirnb.errors import RunError
 from mlirnb.execution.boundary import Boundary, find_entry
+from mlirnb.execution.comparison import fresh_copies
 from mlirnb.execution.library import Functions, Library
 from mlirnb.execution.program import Program
+from mlirnb.ir.elements import Array
+from mlirnb.ir.types import dtype_of, is_integer, is_memref
 from mlirnb.reference.allocation import available_bytes
 from mlirnb.reference.budget import OutOfTime, within
 from mlirnb.reference.interpreter import Frame, complete
 from mlirnb.reference.limited import LimitedFrame, LimitedInterpreter
 from mlirnb.reference.semantics import Running
+from mlirnb.support.errors import RunError
 
 MOST_RUNS, MOST_ELEMENTS = 10_000, 2**20
 """What is kept of one value that is computed again and again."""
@@ -83,7 +83,7 @@ class Watcher(LimitedInterpreter):
     def watch(self, arguments: Sequence[Any], entry: str | None) -> Watcher:
         """Raises a `RunError` only if the call cannot begin. A later one is kept as `error`."""
         self.arguments, self.function = arguments, find_entry(self._module, entry)
-        if (boundary := Boundary(self.function)).fallback and boundary.breaks_promise(arguments):
+        if (boundary := Boundary(self.function)).fallback and boundary.breaks_noalias(arguments):
             return self.watch(arguments, boundary.fallback)
 
         def body(values: list[Any]) -> Sequence[Any]:

@@ -16,12 +16,12 @@ from mlirnb.dialects.affine.syntax import (
     parallel_bounds,
 )
 from mlirnb.dialects.control import RESULTS, YIELDS, branch
-from mlirnb.dialects.declaring import Body, declare, parts_of
-from mlirnb.dialects.declaring.properties import NUMBERS, PROPERTY_TYPES, REDUCTIONS, PropertyType, number
-from mlirnb.dialects.elements import integers
 from mlirnb.dialects.memref import PREFETCH, PREFETCH_TEXT
-from mlirnb.dialects.rules import require, verifies
-from mlirnb.dialects.types import DYNAMIC, element_of, index, is_float, rank_of
+from mlirnb.ir.declaring import Body, adaptor_of, declare
+from mlirnb.ir.declaring.properties import NUMBERS, PROPERTY_TYPES, REDUCTIONS, PropertyType, number
+from mlirnb.ir.elements import integers
+from mlirnb.ir.rules import require, verifies
+from mlirnb.ir.types import DYNAMIC, element_of, index, is_float, rank_of
 
 
 def _list_of(entry: PropertyType, quote: str = "") -> PropertyType:
@@ -93,7 +93,7 @@ WITH_MAPS = [*ACCESSES, *(f"affine.{name}" for name in ("apply", "min", "max", "
 
 def applied_maps(op: Operation) -> Iterator[tuple[Any, Sequence[SSAValue]]]:
     """Each map or set of an affine op, with the values that it is applied to."""
-    parts = parts_of(op)
+    parts = adaptor_of(op)
     if isinstance(op, affine.ForOp):
         yield from ((op.lowerBoundMap.data, parts["lower"]), (op.upperBoundMap.data, parts["upper"]))
     elif isinstance(op, affine.ParallelOp):
@@ -116,7 +116,7 @@ def _one_operand_for_each_input(op: Operation) -> None:
 
 @verifies(*ACCESSES)
 def _one_subscript_for_each_dimension(op: Any) -> None:
-    parts, found = parts_of(op), len(op.properties["map"].data.results)
+    parts, found = adaptor_of(op), len(op.properties["map"].data.results)
     (memref,) = parts["memref"]
     require(found == rank_of(memref), f"it needs {rank_of(memref)} subscripts, not {found}")
     for vector in (*parts.get("value", ()), *op.results) if "vector" in op.name else ():
@@ -147,7 +147,7 @@ def _parallel(op: Any) -> None:
 
 @verifies("affine.delinearize_index", "affine.linearize_index")
 def _basis(op: Operation) -> None:
-    parts, basis = parts_of(op), integers(op, "static_basis")
+    parts, basis = adaptor_of(op), integers(op, "static_basis")
     count = len(parts["multi_index"])
     require(
         count and count - len(basis) in (0, 1), "it needs a size for each index, or for each but the first"

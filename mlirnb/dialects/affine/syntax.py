@@ -10,11 +10,11 @@ from xdsl.ir import SSAValue
 from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineMap, AffineSymExpr
 from xdsl.parser import Parser, UnresolvedOperand
 
-from mlirnb.dialects.affine.expressions import Constant
-from mlirnb.dialects.affine.text import read_expression, show
-from mlirnb.dialects.declaring import Draft, Parts, Piece
-from mlirnb.dialects.elements import dense, integers
-from mlirnb.dialects.labels import name_of
+from mlirnb.ir.affine_expressions import Constant
+from mlirnb.ir.affine_syntax import read_expression, show
+from mlirnb.ir.declaring import Adaptor, OperationState, Piece
+from mlirnb.ir.elements import dense, integers
+from mlirnb.ir.labels import name_of
 
 
 class Inputs:
@@ -67,12 +67,12 @@ class Subscripts(Piece):
 
     spells = ("map",)
 
-    def read(self, parser: Parser, draft: Draft) -> None:
+    def read(self, parser: Parser, draft: OperationState) -> None:
         inputs = Inputs(parser)
         results = parser.parse_comma_separated_list(parser.Delimiter.SQUARE, inputs.expression)
         draft.properties["map"], draft.operands["indices"] = inputs.map(results), inputs.operands
 
-    def write(self, printer: Any, parts: Parts) -> None:
+    def write(self, printer: Any, parts: Adaptor) -> None:
         printer.print_string(f"[{', '.join(with_values(parts.look_up('#map').data, parts['indices']))}]")
 
 
@@ -86,7 +86,7 @@ class Applied(Piece):
     def __post_init__(self) -> None:
         self.spells = [self.property]
 
-    def read(self, parser: Parser, draft: Draft) -> None:
+    def read(self, parser: Parser, draft: OperationState) -> None:
         position, draft.properties[self.property] = parser.pos, parser.parse_attribute()
         space, value = draft.look_up(f"#{self.property}").data, parser.parse_unresolved_operand
         dimensions = parser.parse_comma_separated_list(parser.Delimiter.PAREN, value)
@@ -97,7 +97,7 @@ class Applied(Piece):
             )
         draft.operands[self.operands] = [*dimensions, *symbols]
 
-    def write(self, printer: Any, parts: Parts) -> None:
+    def write(self, printer: Any, parts: Adaptor) -> None:
         attribute, names = parts.op.properties[self.property], list(map(name_of, parts[self.operands]))
         split = parts.look_up(f"#{self.property}").data.num_dims
         printer.print_attribute(attribute)
@@ -113,7 +113,7 @@ class Bound(Applied):
     word: str
     SYMBOL = AffineMap(0, 1, (AffineSymExpr(0),))
 
-    def read(self, parser: Parser, draft: Draft) -> None:
+    def read(self, parser: Parser, draft: OperationState) -> None:
         position, combines = parser.pos, parser.parse_optional_keyword(self.word)
         if value := parser.parse_optional_unresolved_operand():
             draft.properties[self.property], draft.operands[self.operands] = (
@@ -127,7 +127,7 @@ class Bound(Applied):
             if len(draft.properties[self.property].data.results) > 1 and not combines:
                 parser.raise_error(f"a bound with several results needs '{self.word}' before it", position)
 
-    def write(self, printer: Any, parts: Parts) -> None:
+    def write(self, printer: Any, parts: Adaptor) -> None:
         map_, values = parts.look_up(f"#{self.property}").data, parts[self.operands]
         if map_ == self.SYMBOL:
             printer.print_ssa_value(values[0])
@@ -157,7 +157,7 @@ class ParallelBounds(Piece):
     def __init__(self, side: str, word: str) -> None:
         self.side, self.word, self.spells = side, word, [f"{side}BoundsMap", f"{side}BoundsGroups"]
 
-    def read(self, parser: Parser, draft: Draft) -> None:
+    def read(self, parser: Parser, draft: OperationState) -> None:
         inputs = Inputs(parser)
 
         def group() -> list[AffineExpr]:
@@ -170,7 +170,7 @@ class ParallelBounds(Piece):
         draft.properties |= zip(self.spells, (inputs.map([e for group in groups for e in group]), sizes))
         draft.operands["map_operands"] += inputs.operands
 
-    def write(self, printer: Any, parts: Parts) -> None:
+    def write(self, printer: Any, parts: Adaptor) -> None:
         map_, values, sizes = parallel_bounds(parts.op, self.side, parts["map_operands"])
         groups = grouped(with_values(map_, values), sizes)
         texts = (group[0] if len(group) == 1 else f"{self.word}({', '.join(group)})" for group in groups)

@@ -11,11 +11,11 @@ from xdsl.ir import Block, Operation, OpResult, SSAValue
 from xdsl.traits import IsolatedFromAbove
 
 from mlirnb.dialects.affine.ops import WITH_MAPS, applied_maps
-from mlirnb.dialects.declaring import DECLARATIONS
-from mlirnb.dialects.elements import constant_int
-from mlirnb.dialects.labels import name_of
-from mlirnb.dialects.rules import require, verifies
-from mlirnb.dialects.types import DYNAMIC, index, shape_of
+from mlirnb.ir.declaring import DECLARATIONS
+from mlirnb.ir.elements import constant_int
+from mlirnb.ir.labels import name_of
+from mlirnb.ir.rules import require, verifies
+from mlirnb.ir.types import DYNAMIC, index, shape_of
 
 KEEP_DIMENSIONS = ("affine.apply", "affine.delinearize_index", "affine.linearize_index")
 MAY_TRAP = (

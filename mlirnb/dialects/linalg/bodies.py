@@ -9,7 +9,7 @@ from xdsl.dialects.linalg.ops import IndexOp, YieldOp
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
-from mlirnb.dialects.types import bit_width, is_float
+from mlirnb.ir.types import bit_width, is_float
 
 # For floats, signed integers, unsigned integers and booleans.
 ARITHMETIC: dict[str, tuple[Any, Any, Any, Any]] = {

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from xdsl.dialects.builtin import IntegerAttr, MemRefType, VectorType
 from xdsl.ir import Attribute
 
-from mlirnb.dialects.types import DYNAMIC, element_of, shape_of
+from mlirnb.ir.types import DYNAMIC, element_of, shape_of
 
 
 def _mangled(type_: Attribute) -> str:

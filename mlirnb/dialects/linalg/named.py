@@ -18,10 +18,6 @@ from xdsl.irdl import (
     irdl_to_attr_constraint,
 )
 
-from mlirnb.dialects.choices import choice
-from mlirnb.dialects.declaring.classes import class_name
-from mlirnb.dialects.definitions import definition_of
-from mlirnb.dialects.elements import integers
 from mlirnb.dialects.linalg.bodies import (
     ELEMENTWISE,
     Body,
@@ -31,8 +27,12 @@ from mlirnb.dialects.linalg.bodies import (
     quantized_multiply_add,
     random_uniform,
 )
-from mlirnb.dialects.rules import require
-from mlirnb.dialects.types import element_of, is_scalar, is_tensor, rank_of
+from mlirnb.ir.amendments import definition_of
+from mlirnb.ir.choices import choice
+from mlirnb.ir.declaring.classes import class_name
+from mlirnb.ir.elements import integers
+from mlirnb.ir.rules import require
+from mlirnb.ir.types import element_of, is_scalar, is_tensor, rank_of
 
 TypeFunctionAttr = choice("linalg.type_fn", "cast_signed cast_unsigned")
 KINDS = {name: name for name in ELEMENTWISE if name not in ("copy", "max", "min")} | {

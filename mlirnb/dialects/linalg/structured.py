@@ -20,11 +20,11 @@ from xdsl.irdl import (
     var_result_def,
 )
 
-from mlirnb.dialects.affine.text import show, show_map
-from mlirnb.dialects.elements import integers
 from mlirnb.dialects.linalg.named import NAMED, row_of
-from mlirnb.dialects.rules import WIDENED, require, verifies
-from mlirnb.dialects.types import (
+from mlirnb.ir.affine_syntax import show, show_map
+from mlirnb.ir.elements import integers
+from mlirnb.ir.rules import WIDENED, require, verifies
+from mlirnb.ir.types import (
     DYNAMIC,
     element_of,
     is_memref,

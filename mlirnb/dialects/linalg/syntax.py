@@ -10,13 +10,13 @@ from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
-from mlirnb.dialects.declaring import DECLARATIONS
-from mlirnb.dialects.declaring.properties import PROPERTY_TYPES
-from mlirnb.dialects.elements import integers
 from mlirnb.dialects.linalg.bodies import Body
 from mlirnb.dialects.linalg.named import NAMED, OP_TYPES, named_op, row_of
 from mlirnb.dialects.linalg.structured import MapOp, Structured
-from mlirnb.dialects.syntax import (
+from mlirnb.ir.declaring import DECLARATIONS
+from mlirnb.ir.declaring.properties import PROPERTY_TYPES
+from mlirnb.ir.elements import integers
+from mlirnb.ir.syntax import (
     SYNTAX,
     Syntax,
     read_result_types,
@@ -25,8 +25,8 @@ from mlirnb.dialects.syntax import (
     write_result_types,
     write_typed_operands,
 )
-from mlirnb.dialects.types import element_of, is_tensor
-from mlirnb.errors import suggestion
+from mlirnb.ir.types import element_of, is_tensor
+from mlirnb.support.errors import suggestion
 
 LISTS = {TransposeOp: "permutation", BroadcastOp: "dimensions", ReduceOp: "dimensions"}
 CONTINUED = "\n    "

@@ -5,12 +5,12 @@ from typing import Any
 from xdsl.dialects.builtin import i32
 from xdsl.ir import Operation
 
-from mlirnb.dialects.declaring import declare
-from mlirnb.dialects.declaring.properties import PROPERTY_TYPES, numbered
-from mlirnb.dialects.elements import integers
-from mlirnb.dialects.rules import require, verifies
 from mlirnb.dialects.shapes import same_elements, same_shape
-from mlirnb.dialects.types import DYNAMIC, compatible, rank_of, shape_of, show_shape
+from mlirnb.ir.declaring import declare
+from mlirnb.ir.declaring.properties import PROPERTY_TYPES, numbered
+from mlirnb.ir.elements import integers
+from mlirnb.ir.rules import require, verifies
+from mlirnb.ir.types import DYNAMIC, compatible, rank_of, shape_of, show_shape
 
 PROPERTY_TYPES["winograd"] = numbered(["F_2_3", "F_4_3", "F_2_5"], i32)
 IN_AND_OUT = "ins(%input : !input) outs(%output : !output)"

@@ -6,7 +6,7 @@ from xdsl.irdl import irdl_attr_definition
 from xdsl.parser import AttrParser
 from xdsl.printer import Printer
 
-from mlirnb.dialects.choices import Choice, choice
+from mlirnb.ir.choices import Choice, choice
 
 
 @irdl_attr_definition

@@ -6,11 +6,11 @@ from typing import Any
 
 from xdsl.ir import SSAValue
 
-from mlirnb.dialects.rules import require
 from mlirnb.dialects.tosa import ops
 from mlirnb.dialects.tosa.attributes import ShapeType
 from mlirnb.dialects.tosa.shapes import constant_shape
-from mlirnb.dialects.types import DYNAMIC, compatible, element_of, rank_of, shape_of, show_shape
+from mlirnb.ir.rules import require
+from mlirnb.ir.types import DYNAMIC, compatible, element_of, rank_of, shape_of, show_shape
 
 
 def _agreed(what: str, *sizes: int) -> int:

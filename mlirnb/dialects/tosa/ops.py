@@ -12,9 +12,9 @@ from xdsl.dialects import builtin
 from xdsl.dialects.builtin import BoolAttr, DenseArrayBase, IntegerAttr, StringAttr, i32, i64
 from xdsl.ir import Attribute, SSAValue, TypeAttribute
 
-from mlirnb.dialects.choices import Choice
-from mlirnb.dialects.elements import integers
 from mlirnb.dialects.tosa.attributes import CHOICES
+from mlirnb.ir.choices import Choice
+from mlirnb.ir.elements import integers
 
 FLAGS = "round inverse local_bound scale32 per_channel input_unsigned output_unsigned"
 STRINGS = "operator_name domain_name implementation_attrs sym_name name"

@@ -5,10 +5,10 @@ from collections.abc import Callable
 
 from xdsl.ir import OpResult, SSAValue
 
-from mlirnb.dialects.elements import constant_int, constant_of
-from mlirnb.dialects.rules import require
 from mlirnb.dialects.tosa.ops import ShapeOp
-from mlirnb.dialects.types import DYNAMIC, Shape, shape_of
+from mlirnb.ir.elements import constant_int, constant_of
+from mlirnb.ir.rules import require
+from mlirnb.ir.types import DYNAMIC, Shape, shape_of
 
 # What each op makes of one size from each operand, and for which sizes it is defined.
 PER_SIZE: dict[str, tuple[Callable[..., int], Callable[..., bool]]] = {

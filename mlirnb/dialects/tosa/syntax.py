@@ -18,9 +18,13 @@ from xdsl.ir import Attribute, Block, Operation
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
-from mlirnb.dialects.choices import Choice
-from mlirnb.dialects.elements import dense
-from mlirnb.dialects.syntax import (
+from mlirnb.dialects.tosa import ops
+from mlirnb.dialects.tosa.attributes import CHOICES
+from mlirnb.ir.amendments import peek, resume_from
+from mlirnb.ir.choices import Choice
+from mlirnb.ir.elements import dense
+from mlirnb.ir.retired import OLDER_TOSA
+from mlirnb.ir.syntax import (
     SYNTAX,
     Syntax,
     read_result_types,
@@ -29,11 +33,8 @@ from mlirnb.dialects.syntax import (
     write_result_types,
     write_typed_operands,
 )
-from mlirnb.dialects.tosa import ops
-from mlirnb.dialects.tosa.attributes import CHOICES
-from mlirnb.dialects.tosa.verify import OLDER_TOSA
-from mlirnb.dialects.types import element_of, index, shape_of
-from mlirnb.errors import suggestion
+from mlirnb.ir.types import element_of, index, shape_of
+from mlirnb.support.errors import suggestion
 
 
 def _read_entry(parser: Parser) -> tuple[str, Attribute]:
@@ -70,8 +71,8 @@ def _read(op_type: type[ops.TosaOp], parser: Parser) -> Operation:
     entries: dict[str, Attribute] = {}
     known, position = op_type.get_irdl_definition().properties, parser.pos
     while (name := parser.parse_optional_identifier()) is not None:
-        if name not in known and parser._current_token.text not in ("(", "<"):
-            parser._resume_from(position)  # It is no clause, and may well be the next op.
+        if name not in known and peek(parser).text not in ("(", "<"):
+            resume_from(parser, position)  # It is no clause, and may well be the next op.
             break
         if name not in known:
             parser.raise_error(f"{op_type.name} has no attribute {name}{suggestion(name, known)}", position)

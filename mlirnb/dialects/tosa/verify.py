@@ -6,13 +6,14 @@ from typing import Any
 from xdsl.dialects.builtin import StringAttr, i1, i8, i16, i32
 from xdsl.ir import Attribute, Operation, SSAValue
 
-from mlirnb.dialects.elements import constant_int, constant_of, to_array
-from mlirnb.dialects.rules import PRECONDITIONS, require, verifies
 from mlirnb.dialects.tosa import ops
 from mlirnb.dialects.tosa.attributes import CHOICES, ShapeType
 from mlirnb.dialects.tosa.inference import inferred_shape
 from mlirnb.dialects.tosa.shapes import PER_SIZE, constant_shape
-from mlirnb.dialects.types import (
+from mlirnb.ir.elements import constant_int, constant_of, to_array
+from mlirnb.ir.retired import OLDER_TOSA
+from mlirnb.ir.rules import PRECONDITIONS, require, verifies
+from mlirnb.ir.types import (
     bit_width,
     compatible,
     element_of,
@@ -26,12 +27,10 @@ from mlirnb.dialects.types import (
     show_shape,
 )
 
-OLDER_TOSA = "This is the syntax of a TOSA older than 1.0: export the model again with a current converter."
 RETIRED_ATTRIBUTES = (
     "new_shape start size multiples value quantization_info input_zp output_zp shift multiplier \
     scale offset border double_round min_fp max_fp min_int max_int out_shape"
 )
-RETIRED_OPS = {"tosa.fully_connected", "tosa.div", "tosa.int_div", "tosa.reduce_prod", "tosa.reluN"}
 GAINED_OPERANDS = (ops.ConvolutionOp, ops.MatmulOp, ops.AvgPool2DOp, ops.PadOp)
 
 KINDS: dict[str, tuple[str, Callable[[Attribute], bool]]] = {

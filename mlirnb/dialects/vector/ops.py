@@ -17,13 +17,13 @@ from xdsl.ir import Attribute
 from xdsl.ir.affine import AffineDimExpr, AffineMap
 
 from mlirnb.dialects.arithmetic import FAST, FAST_TEXT
-from mlirnb.dialects.choices import choice
 from mlirnb.dialects.control import RESULTS, YIELDS, branch
-from mlirnb.dialects.declaring import Draft, Parts, Piece, declare
-from mlirnb.dialects.declaring.properties import PROPERTY_TYPES, array_of, stripped
-from mlirnb.dialects.declaring.signature import derivation
 from mlirnb.dialects.memref import HINTS
-from mlirnb.dialects.types import element_of, is_vector, rank_of, shape_of
+from mlirnb.ir.choices import choice
+from mlirnb.ir.declaring import Adaptor, OperationState, Piece, declare
+from mlirnb.ir.declaring.properties import PROPERTY_TYPES, array_of, stripped
+from mlirnb.ir.declaring.signature import derivation
+from mlirnb.ir.types import element_of, is_vector, rank_of, shape_of
 
 Punctuation = choice("vector.punctuation", "no_punctuation newline comma open close")
 IteratorKind = choice("vector.iterator_type", "parallel reduction")
@@ -84,7 +84,7 @@ class Traits(Piece):
 
     spells = ("indexing_maps", "iterator_types", "kind")
 
-    def read(self, parser: Any, draft: Draft) -> None:
+    def read(self, parser: Any, draft: OperationState) -> None:
         position, traits = parser.pos, parser.parse_attribute()
         if not isinstance(traits, DictionaryAttr) or not isinstance(
             traits.data.get("iterator_types"), ArrayAttr
@@ -98,7 +98,7 @@ class Traits(Piece):
             for entry in draft.properties["iterator_types"]
         )
 
-    def write(self, printer: Any, parts: Parts) -> None:
+    def write(self, printer: Any, parts: Adaptor) -> None:
         iterators = ArrayAttr(StringAttr(entry.data) for entry in parts.look_up("#iterator_types"))
         printer.print_attr_dict(parts.op.properties | {"iterator_types": iterators})
 
@@ -109,13 +109,13 @@ class PrintedPunctuation(Piece):
     spells = ("punctuation",)
     type = PROPERTY_TYPES["punctuation"]
 
-    def read(self, parser: Any, draft: Draft) -> None:
+    def read(self, parser: Any, draft: OperationState) -> None:
         draft.properties["punctuation"] = self.type.read(parser)
 
-    def write(self, printer: Any, parts: Parts) -> None:
+    def write(self, printer: Any, parts: Adaptor) -> None:
         self.type.write(printer, parts.op.properties.get("punctuation", self.type.default))
 
-    def is_present(self, parts: Parts) -> bool:
+    def is_present(self, parts: Adaptor) -> bool:
         is_bare = not parts["source"] and "stringLiteral" not in parts.op.properties
         return is_bare or parts.op.properties.get("punctuation", self.type.default) != self.type.default
 

@@ -7,12 +7,12 @@ from typing import Any
 from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineConstantExpr, AffineDimExpr
 
-from mlirnb.dialects.declaring import parts_of
-from mlirnb.dialects.elements import integers
-from mlirnb.dialects.layouts import layout_of
-from mlirnb.dialects.rules import require, verifies
 from mlirnb.dialects.shapes import one_index_per_dimension, same_elements
-from mlirnb.dialects.types import (
+from mlirnb.ir.declaring import adaptor_of
+from mlirnb.ir.elements import integers
+from mlirnb.ir.layouts import layout_of
+from mlirnb.ir.rules import require, verifies
+from mlirnb.ir.types import (
     DYNAMIC,
     bit_width,
     element_of,
@@ -81,7 +81,7 @@ def _position(op: Operation) -> None:
     position, shape = integers(op, "static_position"), shape_of(whole)
     require(len(position) <= len(shape), f"{whole.type} has only {len(shape)} dimensions")
     require(
-        position.count(DYNAMIC) == len(parts_of(op)["position"]), "each dynamic position needs an operand"
+        position.count(DYNAMIC) == len(adaptor_of(op)["position"]), "each dynamic position needs an operand"
     )
     for at, size in zip(position, shape):
         require(
@@ -190,7 +190,7 @@ def _masks_one_op(op: Operation) -> None:
 
 @verifies(*ROWS, *TRANSFERS, "vector.gather", "vector.scatter")
 def _access(op: Operation) -> None:
-    parts = parts_of(op)
+    parts = adaptor_of(op)
     (base,), (value,) = parts["base"], parts["value"]
     one_index_per_dimension(op)
     same = element_of(element_of(base)) == element_of(value)
@@ -209,7 +209,7 @@ def _access(op: Operation) -> None:
 
 @verifies(*TRANSFERS)
 def _transfer(op: Any) -> None:
-    parts, map_ = parts_of(op), op.permutation_map.data
+    parts, map_ = adaptor_of(op), op.permutation_map.data
     (base,), (value,) = parts["base"], parts["value"]
     moved = [subscript for subscript in map_.results if subscript != AffineConstantExpr(0)]
     fits = (map_.num_dims, len(map_.results)) == (rank_of(base), rank_of(value) - rank_of(element_of(base)))

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from xdsl.ir import Attribute
 
-from mlirnb.dialects.types import is_float
 from mlirnb.ir.mistakes.names import PREDICATES, op_for, predicate_for
 from mlirnb.ir.mistakes.scene import NUMBER, REACH, VALUE, Edit, Mistake, Scene, replacing
+from mlirnb.ir.types import is_float
 
 OPERATORS = {"+": "add", "-": "sub", "*": "mul", "/": "div", "%": "rem", "**": "pow"}
 BITWISE = {"&": "arith.andi", "|": "arith.ori", "^": "arith.xori", "<<": "arith.shli", ">>": "arith.shrsi"}

@@ -6,9 +6,9 @@ from difflib import get_close_matches
 
 from xdsl.ir import Attribute
 
-from mlirnb.dialects import op_types
-from mlirnb.dialects.types import is_float, is_memref
 from mlirnb.ir.mistakes.scene import VALUE, Mistake, Scene, replacing
+from mlirnb.ir.registry import op_types
+from mlirnb.ir.types import is_float, is_memref
 
 FOR_FLOATS_AND_INTEGERS = {
     **{stem: (f"arith.{stem}f", f"arith.{stem}i") for stem in ("add", "sub", "mul", "cmp")},

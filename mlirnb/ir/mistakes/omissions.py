@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from mlirnb.dialects.declaring import DECLARATIONS
-from mlirnb.dialects.types import element_of
+from mlirnb.ir.declaring import DECLARATIONS
 from mlirnb.ir.mistakes.scene import VALUE, Edit, Mistake, Scene, inserting, replacing
+from mlirnb.ir.types import element_of
 
 UNSPACED = (",", "(", ")", "()", ">", "]")
 """Signs that have no space before them."""

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from mlirnb.dialects.types import element_of
 from mlirnb.ir.mistakes.scene import NUMBER, REACH, VALUE, Edit, Mistake, Scene, replacing
+from mlirnb.ir.types import element_of
 
 CLASH = re.compile(rf"({VALUE}) has the type (.+), but is used as (.+)")
 SCALAR = re.compile(r"(index)|(i|f)(\d+)")

@@ -7,7 +7,7 @@ from xdsl.dialects import func
 from xdsl.ir import Attribute, Block, Operation
 from xdsl.traits import IsTerminator
 
-from mlirnb.dialects.labels import name_of
+from mlirnb.ir.labels import name_of
 from mlirnb.ir.locations import source_position
 from mlirnb.ir.mistakes.scene import Edit, Mistake, Scene
 

@@ -2,9 +2,9 @@
 
 import re
 
-from mlirnb.dialects.declaring import DECLARATIONS
+from mlirnb.ir.declaring import DECLARATIONS
 from mlirnb.ir.mistakes.scene import BETWEEN_OPS, VALUE, Mistake, Scene
-from mlirnb.text import shortened
+from mlirnb.support.text import shortened
 
 # fmt: off
 REWORDED = {
@@ -54,7 +54,7 @@ def _rewritten(text: str, table: dict[str, str]) -> str:
 
 
 def _form(op_name: str) -> str:
-    notation = DECLARATIONS[op_name].notation if op_name in DECLARATIONS else "$"
+    notation = DECLARATIONS[op_name].assembly_format if op_name in DECLARATIONS else "$"
     if re.search(r"[$^]", notation) or "%" not in (form := _rewritten(notation, FORM).strip()):
         return ""
     return f"\nIts form is: {op_name}{'' if notation[0] == '(' else ' '}{form}"

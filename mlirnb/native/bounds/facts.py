@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from xdsl.ir import SSAValue
 
-from mlirnb.dialects.types import bit_width, integer_range, is_integer, is_scalar
+from mlirnb.ir.types import bit_width, integer_range, is_integer, is_scalar
 from mlirnb.native.bounds.linear import INDEX_RANGE, Linear, Unknown, conditions_for_nonnegative
 from mlirnb.native.scopes import Scoped
 

@@ -8,7 +8,9 @@ from xdsl.dialects import affine, arith, scf
 from xdsl.ir import Block, Operation, OpResult, SSAValue
 from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineMap, AffineSymExpr
 
-from mlirnb.dialects.affine.expressions import (
+from mlirnb.dialects.affine.validity import is_dimension, is_symbol
+from mlirnb.dialects.arithmetic import INDEX_TWINS, predicate_of
+from mlirnb.ir.affine_expressions import (
     ONE,
     Constant,
     Kind,
@@ -19,11 +21,9 @@ from mlirnb.dialects.affine.expressions import (
     substitute,
     terms_of,
 )
-from mlirnb.dialects.affine.text import MOST_OPERATORS
-from mlirnb.dialects.affine.validity import is_dimension, is_symbol
-from mlirnb.dialects.arithmetic import INDEX_TWINS, predicate_of
-from mlirnb.dialects.elements import constant_int
-from mlirnb.dialects.labels import name_of
+from mlirnb.ir.affine_syntax import MOST_OPERATORS
+from mlirnb.ir.elements import constant_int
+from mlirnb.ir.labels import name_of
 from mlirnb.ir.names import op_name
 from mlirnb.rewrite import NoMatch
 

@@ -15,14 +15,14 @@ from xdsl.dialects import affine, memref
 from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineSymExpr
 
-from mlirnb.dialects.affine.expressions import ONE, terms_of
+from mlirnb.analysis.effects import effect_of
 from mlirnb.dialects.affine.ops import applied_maps
-from mlirnb.dialects.declaring import parts_of
-from mlirnb.dialects.effects import effect_of
-from mlirnb.dialects.labels import name_of
+from mlirnb.ir.affine_expressions import ONE, terms_of
+from mlirnb.ir.declaring import adaptor_of
+from mlirnb.ir.labels import name_of
 from mlirnb.ir.locations import describe
 from mlirnb.passes.affine.composition import Composer
-from mlirnb.passes.optimize.apart import promises_needed
+from mlirnb.passes.optimize.noalias import promises_needed
 from mlirnb.rewrite import NoMatch, Rewriter
 
 Form = dict[Hashable, int]
@@ -74,7 +74,7 @@ class _Instance:
 
     def __init__(self, op: Operation, scope: Operation, tag: str) -> None:
         self._scope, self._tag, self._composer = scope, tag, Composer()
-        parts = parts_of(op)
+        parts = adaptor_of(op)
         self.buffer = (parts.get("memref") or parts["base"])[0]
         if "map" in op.properties:
             self.subscripts = self._forms(*next(applied_maps(op)))

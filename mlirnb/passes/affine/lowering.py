@@ -13,18 +13,18 @@ from xdsl.dialects.builtin import i1
 from xdsl.ir import Block, Operation, Region, SSAValue
 from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineMap, AffineSymExpr
 
-from mlirnb.dialects import op_type
-from mlirnb.dialects.affine.expressions import Binary, Constant, Kind
 from mlirnb.dialects.affine.ops import ACCESSES, applied_maps
 from mlirnb.dialects.affine.syntax import grouped, parallel_bounds
 from mlirnb.dialects.affine.validity import is_top_level
 from mlirnb.dialects.combining import combining_op, start_of
-from mlirnb.dialects.declaring import parts_of
-from mlirnb.dialects.declaring.properties import REDUCTIONS
-from mlirnb.dialects.elements import integers, mixed
-from mlirnb.dialects.labels import name_of
 from mlirnb.dialects.transfers import ORDERS, places
-from mlirnb.dialects.types import index
+from mlirnb.ir.affine_expressions import Binary, Constant, Kind
+from mlirnb.ir.declaring import adaptor_of
+from mlirnb.ir.declaring.properties import REDUCTIONS
+from mlirnb.ir.elements import integers, mixed
+from mlirnb.ir.labels import name_of
+from mlirnb.ir.registry import op_type
+from mlirnb.ir.types import index
 from mlirnb.passes.building import Builder, Term, moved_body
 from mlirnb.rewrite import ConversionPass, NoMatch, Pattern, Rewriter, pattern, register
 
@@ -92,7 +92,7 @@ def lower_map(op: Operation, rewriter: Rewriter) -> None:
 @pattern(on=ACCESSES)
 def lower_access(op: Operation, rewriter: Rewriter) -> None:
     """Compute the subscripts first, and then access the buffer with plain indices."""
-    parts, plain = parts_of(op), op.name.replace("affine.vector_", "vector.").replace("affine.", "memref.")
+    parts, plain = adaptor_of(op), op.name.replace("affine.vector_", "vector.").replace("affine.", "memref.")
     indices = [term.value for term in results_of(Builder(rewriter), *next(applied_maps(op)))]
     access = op_type(plain).create(
         operands=[*parts.get("value", ()), *parts["memref"], *indices],
@@ -173,7 +173,7 @@ def lower_parallel(op: affine.ParallelOp, rewriter: Rewriter) -> None:
 def lower_linearization(op: Operation, rewriter: Rewriter) -> None:
     """Indices are the digits of one number, each in the base of its dimension's size."""
     _wait_for_users(op)
-    b, parts = Builder(rewriter), parts_of(op)
+    b, parts = Builder(rewriter), adaptor_of(op)
     sizes = mixed(op, "static_basis", parts["dynamic_basis"])
     sizes = list(map(b.term, sizes[len(sizes) - len(parts["multi_index"]) + 1 :]))
     linear, *digits = map(

@@ -7,11 +7,11 @@ from xdsl.dialects.builtin import AffineMapAttr
 from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineDimExpr, AffineMap, AffineSymExpr
 
-from mlirnb.dialects.affine.expressions import is_semi_affine, substitute
 from mlirnb.dialects.affine.validity import is_symbol
-from mlirnb.dialects.elements import constant_int
-from mlirnb.dialects.labels import name_of
-from mlirnb.dialects.types import index
+from mlirnb.ir.affine_expressions import is_semi_affine, substitute
+from mlirnb.ir.elements import constant_int
+from mlirnb.ir.labels import name_of
+from mlirnb.ir.types import index
 from mlirnb.passes.affine.composition import Composer
 from mlirnb.passes.building import moved_body
 from mlirnb.rewrite import ConversionPass, NoMatch, Pattern, Rewriter, pattern, register

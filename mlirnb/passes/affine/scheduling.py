@@ -10,18 +10,18 @@ from xdsl.ir import Block, Operation, Region, SSAValue
 from xdsl.ir.affine import AffineDimExpr, AffineMap
 from xdsl.rewriter import InsertPoint
 
-from mlirnb.dialects.affine.expressions import Constant, Kind, binary, negated, simplify
 from mlirnb.dialects.affine.ops import applied_maps
-from mlirnb.dialects.labels import name_of
-from mlirnb.dialects.types import index
-from mlirnb.errors import counted
+from mlirnb.ir.affine_expressions import Constant, Kind, binary, negated, simplify
+from mlirnb.ir.labels import name_of
+from mlirnb.ir.types import index
 from mlirnb.passes.affine.composition import Composer
 from mlirnb.passes.affine.dependences import Dependences
 from mlirnb.passes.building import Builder, copy_body
 from mlirnb.passes.interchange import require_permutation
-from mlirnb.passes.optimize.apart import promise
+from mlirnb.passes.optimize.noalias import promise
 from mlirnb.rewrite import ChoosingPass, NoMatch, Pattern, Rewriter, pattern, register
 from mlirnb.rewrite.choosing import require_at_least
+from mlirnb.support.errors import counted
 
 Bound = tuple[AffineMap, Sequence[SSAValue]]
 LONGEST_BODY = 4096

@@ -10,7 +10,7 @@ from xdsl.dialects import affine, scf
 from xdsl.ir import Operation
 from xdsl.traits import IsTerminator
 
-from mlirnb.dialects.types import is_memref, is_tensor
+from mlirnb.ir.types import is_memref, is_tensor
 from mlirnb.passes.bufferize import bridges, compute, control_flow, decompose, tensors, unstructured
 from mlirnb.passes.canonicalize import stop_carrying_unchanged
 from mlirnb.rewrite import ConversionPass, Pattern, register

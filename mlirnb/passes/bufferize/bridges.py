@@ -7,9 +7,9 @@ from xdsl.dialects.builtin import MemRefType, TensorType, UnitAttr, UnrankedMemR
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 from xdsl.rewriter import InsertPoint
 
-from mlirnb.dialects.aliasing import BRIDGE, is_bridge
-from mlirnb.dialects.labels import name_of
-from mlirnb.dialects.types import element_of, has_identity_layout, is_unranked, shape_of
+from mlirnb.analysis.aliasing import BRIDGE, is_bridge
+from mlirnb.ir.labels import name_of
+from mlirnb.ir.types import element_of, has_identity_layout, is_unranked, shape_of
 from mlirnb.passes.bufferize.ownership import bridge_of, may_overwrite
 from mlirnb.passes.bufferize.snapshots import require_unchanged
 from mlirnb.passes.building import Builder

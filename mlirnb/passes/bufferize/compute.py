@@ -5,8 +5,8 @@ from xdsl.dialects.builtin import StringAttr, UnitAttr
 from xdsl.rewriter import InsertPoint
 
 from mlirnb.dialects import linalg
-from mlirnb.dialects.labels import name_of
-from mlirnb.dialects.types import is_tensor
+from mlirnb.ir.labels import name_of
+from mlirnb.ir.types import is_tensor
 from mlirnb.passes.bufferize.bridges import Bufferizer, buffer_type
 from mlirnb.passes.declarations import outermost
 from mlirnb.rewrite import Rewriter, pattern

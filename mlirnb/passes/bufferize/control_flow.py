@@ -7,10 +7,10 @@ from xdsl.ir import Block, Operation, SSAValue
 from xdsl.rewriter import InsertPoint
 
 from mlirnb.dialects.control import FORALL_RANGES
-from mlirnb.dialects.declaring import parts_of
-from mlirnb.dialects.elements import mixed
-from mlirnb.dialects.types import is_tensor
+from mlirnb.ir.declaring import adaptor_of
+from mlirnb.ir.elements import mixed
 from mlirnb.ir.names import copy_names
+from mlirnb.ir.types import is_tensor
 from mlirnb.passes.bufferize.bridges import Bufferizer, buffer_type, to_buffer
 from mlirnb.passes.building import Builder
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
@@ -65,7 +65,7 @@ def pass_buffers_through_regions(op: Operation, rewriter: Rewriter) -> None:
 @pattern(on=["scf.forall"])
 def forall_to_loops(op: Operation, rewriter: Rewriter) -> None:
     """Run the iterations in turn. Each inserts its slices into what the one before has left."""
-    b, parts, block = Builder(rewriter), parts_of(op), op.regions[0].block
+    b, parts, block = Builder(rewriter), adaptor_of(op), op.regions[0].block
     ranges = list(zip(*(mixed(op, name, parts[slot]) for slot, name in FORALL_RANGES.items())))
 
     def nest(counters: list[SSAValue], shared: Sequence[SSAValue]) -> Sequence[SSAValue]:

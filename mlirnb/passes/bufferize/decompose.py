@@ -10,8 +10,8 @@ from xdsl.ir import Block, Operation, SSAValue
 from xdsl.ir.affine import AffineMap
 
 from mlirnb.dialects import linalg
-from mlirnb.dialects.elements import integers, mixed
-from mlirnb.dialects.types import DYNAMIC, element_of, index, is_tensor, is_unranked, rank_of, shape_of
+from mlirnb.ir.elements import integers, mixed
+from mlirnb.ir.types import DYNAMIC, element_of, index, is_tensor, is_unranked, rank_of, shape_of
 from mlirnb.passes.building import Builder, Size, Term, copy_body
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
 

@@ -6,9 +6,9 @@ from typing import Any
 from xdsl.dialects import affine, bufferization, memref, scf
 from xdsl.ir import Block, Operation, OpResult, SSAValue
 
-from mlirnb.dialects import op_type
-from mlirnb.dialects.aliasing import function_around, is_bridge
-from mlirnb.dialects.types import is_memref
+from mlirnb.analysis.aliasing import function_around, is_bridge
+from mlirnb.ir.registry import op_type
+from mlirnb.ir.types import is_memref
 from mlirnb.rewrite import Rewriter
 
 ALLOCATIONS = (memref.AllocOp, memref.AllocaOp)

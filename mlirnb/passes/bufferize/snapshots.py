@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from xdsl.dialects import bufferization, memref
 from xdsl.ir import Operation, SSAValue
 
+from mlirnb.analysis.effects import effect_of
 from mlirnb.dialects import linalg
-from mlirnb.dialects.effects import effect_of
-from mlirnb.dialects.labels import name_of
-from mlirnb.dialects.types import is_memref
+from mlirnb.ir.labels import name_of
 from mlirnb.ir.locations import describe
+from mlirnb.ir.types import is_memref
 from mlirnb.passes.bufferize.ownership import (
     ALLOCATIONS,
     is_parameter,

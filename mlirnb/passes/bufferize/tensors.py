@@ -7,12 +7,12 @@ from xdsl.dialects import memref, tensor
 from xdsl.dialects.builtin import UnrealizedConversionCastOp
 from xdsl.ir import Operation, SSAValue
 
-from mlirnb.dialects import op_type
-from mlirnb.dialects.declaring import parts_of
-from mlirnb.dialects.elements import integers
-from mlirnb.dialects.layouts import subview_type
 from mlirnb.dialects.subviews import kept_dimensions, mixed_lists
-from mlirnb.dialects.types import element_of, has_identity_layout, is_tensor, shape_of
+from mlirnb.ir.declaring import adaptor_of
+from mlirnb.ir.elements import integers
+from mlirnb.ir.layouts import subview_type
+from mlirnb.ir.registry import op_type
+from mlirnb.ir.types import element_of, has_identity_layout, is_tensor, shape_of
 from mlirnb.passes.bufferize.bridges import Bufferizer, buffer_type
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
 
@@ -88,7 +88,7 @@ def vector_access_to_buffer(op: Operation, rewriter: Rewriter) -> None:
     """The same access works on a buffer. A write then has no result."""
     if (parent := op.parent_op()) and parent.name == "vector.mask":
         raise NoMatch("the vector.mask around it has no room for more ops")
-    b, (base,), writes = Bufferizer(op, rewriter), parts_of(op)["base"], is_tensor(op.results[0])
+    b, (base,), writes = Bufferizer(op, rewriter), adaptor_of(op)["base"], is_tensor(op.results[0])
     buffer = b.write(base) if writes else b.read(base)
     if "transfer" not in op.name and not has_identity_layout(buffer):
         buffer = b.copy(buffer)  # An offset counts elements, so the rows must follow each other.

@@ -7,10 +7,10 @@ from xdsl.dialects import math
 from xdsl.ir.affine import AffineMap
 
 from mlirnb.dialects import linalg
-from mlirnb.dialects.elements import integers, mixed
 from mlirnb.dialects.linalg.structured import projection
 from mlirnb.dialects.linalg.unstructured import outer_order
-from mlirnb.dialects.types import element_of, rank_of
+from mlirnb.ir.elements import integers, mixed
+from mlirnb.ir.types import element_of, rank_of
 from mlirnb.passes.building import Builder, Size, Term
 from mlirnb.rewrite import Rewriter, pattern
 

@@ -18,8 +18,8 @@ from xdsl.ir import Attribute, Block, Region, SSAValue
 from xdsl.ir.affine import AffineMap
 
 from mlirnb.dialects import linalg
-from mlirnb.dialects.layouts import subview_type
-from mlirnb.dialects.types import (
+from mlirnb.ir.layouts import subview_type
+from mlirnb.ir.types import (
     DYNAMIC,
     element_of,
     index,

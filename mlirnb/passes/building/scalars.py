@@ -14,8 +14,8 @@ from xdsl.dialects.builtin import (
 )
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
-from mlirnb.dialects.elements import dense
-from mlirnb.dialects.types import (
+from mlirnb.ir.elements import dense
+from mlirnb.ir.types import (
     DYNAMIC,
     bit_width,
     index,

@@ -9,7 +9,7 @@ from xdsl.dialects.builtin import IntegerAttr, i1, i64
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from mlirnb.dialects.linalg.bodies import conversion
-from mlirnb.dialects.types import is_float, with_element
+from mlirnb.ir.types import is_float, with_element
 
 if TYPE_CHECKING:
     from mlirnb.passes.building.scalars import ScalarBuilder

@@ -1,10 +1,10 @@
 """`optimize`: from any level to fast loops, by steps that can be watched."""
 
 from mlirnb.passes.optimize import (  # noqa: F401 (their passes register themselves)
-    apart,
     constants,
     fusion,
     loop_fusion,
+    noalias,
     packing,
     parallel,
     polynomials,

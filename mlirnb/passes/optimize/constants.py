@@ -11,9 +11,9 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineMap
 
 from mlirnb.dialects import linalg
-from mlirnb.dialects.elements import Array, constant_of, dense, integers
-from mlirnb.dialects.labels import name_of
-from mlirnb.dialects.types import dtype_of, element_of, is_scalar, is_static, is_tensor, shape_of
+from mlirnb.ir.elements import Array, constant_of, dense, integers
+from mlirnb.ir.labels import name_of
+from mlirnb.ir.types import dtype_of, element_of, is_scalar, is_static, is_tensor, shape_of
 from mlirnb.passes.building import Builder
 from mlirnb.passes.cleanup import tidy_up
 from mlirnb.passes.folding import fold_constants, folded

@@ -8,10 +8,10 @@ from math import ceil, prod
 from xdsl.dialects import arith
 from xdsl.ir import Operation
 
-from mlirnb.dialects.types import DYNAMIC, bit_width, is_float
-from mlirnb.host import registers
+from mlirnb.ir.types import DYNAMIC, bit_width, is_float
 from mlirnb.passes.optimize.generics import View, is_projection, loops_in
 from mlirnb.rewrite import NoMatch
+from mlirnb.target.host import registers
 
 USUAL_SIZE = 256
 """What a dynamic size is taken to be, where a schedule must be chosen."""

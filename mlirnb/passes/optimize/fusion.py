@@ -8,9 +8,9 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineDimExpr, AffineMap
 
 from mlirnb.dialects import linalg
-from mlirnb.dialects.labels import name_of
 from mlirnb.dialects.linalg.structured import projection
-from mlirnb.dialects.types import is_static, is_tensor
+from mlirnb.ir.labels import name_of
+from mlirnb.ir.types import is_static, is_tensor
 from mlirnb.passes.building import Builder
 from mlirnb.passes.cleanup import tidy_up
 from mlirnb.passes.optimize.generics import (

@@ -8,13 +8,13 @@ from xdsl.dialects.linalg.attrs import IteratorType
 from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineMap
 
+from mlirnb.analysis.effects import is_pure
 from mlirnb.dialects import linalg
-from mlirnb.dialects.affine.expressions import simplify, substitute
-from mlirnb.dialects.effects import is_pure
-from mlirnb.dialects.elements import constant_of
-from mlirnb.dialects.labels import name_of
-from mlirnb.dialects.types import DYNAMIC, element_of, is_static, is_tensor, shape_of
+from mlirnb.ir.affine_expressions import simplify, substitute
+from mlirnb.ir.elements import constant_of
+from mlirnb.ir.labels import name_of
 from mlirnb.ir.names import copy_names, op_name
+from mlirnb.ir.types import DYNAMIC, element_of, is_static, is_tensor, shape_of
 from mlirnb.passes.building import Builder, Size, Term
 from mlirnb.passes.linalg_to_loops import subscript
 from mlirnb.rewrite import NoMatch

@@ -7,14 +7,14 @@ from xdsl.dialects import memref, scf
 from xdsl.ir import Operation, SSAValue
 from xdsl.rewriter import InsertPoint
 
-from mlirnb.dialects.declaring import parts_of
-from mlirnb.dialects.effects import effect_of
-from mlirnb.dialects.elements import constant_int
-from mlirnb.dialects.labels import name_of
-from mlirnb.dialects.types import is_tensor
+from mlirnb.analysis.effects import effect_of
+from mlirnb.ir.declaring import adaptor_of
+from mlirnb.ir.elements import constant_int
+from mlirnb.ir.labels import name_of
+from mlirnb.ir.types import is_tensor
 from mlirnb.passes.bufferize.ownership import underlying
 from mlirnb.passes.building.scalars import INDEPENDENT
-from mlirnb.passes.optimize.apart import promises_needed
+from mlirnb.passes.optimize.noalias import promises_needed
 from mlirnb.rewrite import NoMatch, Pattern, Rewriter, SweepPass, pattern, register
 
 ACCESSES = (
@@ -34,7 +34,7 @@ def _touched(loop: scf.ForOp) -> tuple[set[SSAValue], dict[SSAValue, bool]]:
     written, by_row = set[SSAValue](), defaultdict[SSAValue, bool](lambda: True)
     for op in loop.walk():
         if op.name in ACCESSES:
-            parts = parts_of(op)
+            parts = adaptor_of(op)
             (buffer,), indices = parts.get("base") or parts["memref"], parts["indices"]
             spans_rows = op.name.startswith("vector.") and len(indices) < 2
             by_row[buffer] &= list(indices[:1]) == list(loop.body.block.args) and not spans_rows

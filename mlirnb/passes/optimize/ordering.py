@@ -7,7 +7,7 @@ from xdsl.dialects import arith
 from xdsl.ir import Operation, SSAValue
 
 from mlirnb.dialects.arithmetic import flags_of, predicate_of
-from mlirnb.dialects.labels import name_of
+from mlirnb.ir.labels import name_of
 from mlirnb.passes.optimize.generics import View, is_projection, loops_in
 from mlirnb.rewrite import NoMatch, Rewriter
 

@@ -10,10 +10,10 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineDimExpr, AffineMap
 
 from mlirnb.dialects import linalg
-from mlirnb.dialects.affine.expressions import Constant, Kind, binary
-from mlirnb.dialects.elements import constant_int, constant_of, integers
-from mlirnb.dialects.labels import name_of
-from mlirnb.dialects.types import bit_width, element_of
+from mlirnb.ir.affine_expressions import Constant, Kind, binary
+from mlirnb.ir.elements import constant_int, constant_of, integers
+from mlirnb.ir.labels import name_of
+from mlirnb.ir.types import bit_width, element_of
 from mlirnb.passes.building import Builder, Size, Term
 from mlirnb.passes.optimize.contraction import Contraction, count_of, product_of
 from mlirnb.passes.optimize.generics import View, is_projection, loops_in, on_tensors, padding_value, rebuilt

@@ -8,19 +8,19 @@ from xdsl.dialects.builtin import ArrayAttr, IntegerAttr, VectorType, i32, i64
 from xdsl.ir import Block, Operation, Region
 from xdsl.rewriter import InsertPoint
 
+from mlirnb.analysis.cost_model import cost_of
 from mlirnb.dialects import linalg
 from mlirnb.dialects.affine.ops import applied_maps
 from mlirnb.dialects.control import is_loop
-from mlirnb.dialects.declaring import DECLARATIONS
-from mlirnb.dialects.elements import dense
-from mlirnb.dialects.types import index
-from mlirnb.dialects.work import work_of
+from mlirnb.ir.declaring import DECLARATIONS
+from mlirnb.ir.elements import dense
+from mlirnb.ir.types import index
 from mlirnb.passes.affine.dependences import Dependences
 from mlirnb.passes.building import moved_body
 from mlirnb.passes.building.scalars import INDEPENDENT
-from mlirnb.passes.optimize.apart import promise
 from mlirnb.passes.optimize.contraction import count_of
 from mlirnb.passes.optimize.generics import View, loops_in
+from mlirnb.passes.optimize.noalias import promise
 from mlirnb.passes.optimize.tiling import tile
 from mlirnb.rewrite import ChoosingPass, NoMatch, Pattern, Rewriter, drivers, pattern, register
 from mlirnb.rewrite.session import Session
@@ -35,7 +35,7 @@ def _require_worthwhile(op: Operation, least_work: int) -> None:
             raise NoMatch(f"the {holder.name} around it is shared out already, or would be first")
         if is_loop(holder) and least_work:
             raise NoMatch(f"threads share only an outermost loop, and it is inside {holder.name}")
-    if least_work and (work := work_of(op, 16 if work_of(op, 0) > least_work / 16 else 1024)) < least_work:
+    if least_work and (work := cost_of(op, 16 if cost_of(op, 0) > least_work / 16 else 1024)) < least_work:
         raise NoMatch(f"it runs about {work:,.0f} ops, too few to wake a thread for")
 
 

@@ -11,10 +11,10 @@ from xdsl.dialects import arith, math
 from xdsl.dialects.builtin import bf16, f16, f32, i32
 from xdsl.ir import Attribute, Operation
 
-from mlirnb.dialects.types import element_of, is_tensor, with_element
-from mlirnb.host import registers
+from mlirnb.ir.types import element_of, is_tensor, with_element
 from mlirnb.passes.building import Builder, Term
 from mlirnb.rewrite import NoMatch, Pattern, Rewriter, SweepPass, pattern, register
+from mlirnb.target.host import registers
 
 EXP = (0.5, 0.16666576, 0.041666854, 0.008363213, 0.0013901315)
 LOG = (0.66666687, 0.39988703, 0.2958307)

@@ -10,22 +10,22 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineDimExpr, AffineExpr
 
 from mlirnb.dialects import linalg
-from mlirnb.dialects.affine.expressions import ONE, terms_of
-from mlirnb.dialects.affine.text import show
-from mlirnb.dialects.elements import constant_of
-from mlirnb.dialects.labels import name_of
-from mlirnb.dialects.layouts import layout_of
-from mlirnb.dialects.types import bit_width, is_memref, is_tensor
-from mlirnb.errors import counted
+from mlirnb.ir.affine_expressions import ONE, terms_of
+from mlirnb.ir.affine_syntax import show
+from mlirnb.ir.elements import constant_of
+from mlirnb.ir.labels import name_of
+from mlirnb.ir.layouts import layout_of
+from mlirnb.ir.types import bit_width, is_memref, is_tensor
 from mlirnb.passes.bufferize.bridges import Bufferizer
 from mlirnb.passes.building import Builder, Size, Term
 from mlirnb.passes.linalg_to_loops import COUNTER_NAMES, checked_loop_sizes
-from mlirnb.passes.optimize.apart import promise, promises_for
 from mlirnb.passes.optimize.contraction import Contraction, count_of
 from mlirnb.passes.optimize.generics import View, is_projection, loops_in
+from mlirnb.passes.optimize.noalias import promise, promises_for
 from mlirnb.passes.optimize.ordering import drop_overflow_flags, require_same_result
 from mlirnb.rewrite import ChoosingPass, NoMatch, Pattern, Rewriter, SweepPass, pattern, register
 from mlirnb.rewrite.choosing import require_at_least
+from mlirnb.support.errors import counted
 
 Ranges = Mapping[int, tuple[Size, Size]]
 """For each tiled loop, where the tile starts and how long it is."""

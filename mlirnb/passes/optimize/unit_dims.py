@@ -8,11 +8,11 @@ from xdsl.ir import SSAValue
 from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineMap
 
 from mlirnb.dialects import linalg
-from mlirnb.dialects.affine.expressions import Constant, simplify, substitute
-from mlirnb.dialects.elements import constant_int, integers
-from mlirnb.dialects.labels import name_of
 from mlirnb.dialects.subviews import mixed_lists
-from mlirnb.dialects.types import DYNAMIC, element_of, is_static, is_tensor, rank_of, shape_of
+from mlirnb.ir.affine_expressions import Constant, simplify, substitute
+from mlirnb.ir.elements import constant_int, integers
+from mlirnb.ir.labels import name_of
+from mlirnb.ir.types import DYNAMIC, element_of, is_static, is_tensor, rank_of, shape_of
 from mlirnb.passes.building import Builder
 from mlirnb.passes.building.builder import grouping
 from mlirnb.passes.canonicalize import fold_static_size

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from xdsl.ir import SSAValue
 from xdsl.ir.affine import AffineExpr, AffineMap
 
-from mlirnb.dialects.types import DYNAMIC, element_of, rank_of, shape_of
+from mlirnb.ir.types import DYNAMIC, element_of, rank_of, shape_of
 from mlirnb.passes.building import Builder, Size, Term
 
 

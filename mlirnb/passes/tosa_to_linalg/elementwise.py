@@ -1,7 +1,7 @@
 """Unary, binary, comparison and select ops."""
 
 from mlirnb.dialects.tosa import ops as tosa
-from mlirnb.dialects.types import is_unsigned, shape_of
+from mlirnb.ir.types import is_unsigned, shape_of
 from mlirnb.passes.building import Term
 from mlirnb.passes.tosa_lowering import Lowering, signless
 from mlirnb.passes.tosa_to_linalg.broadcasting import broadcast, broadcast_map

@@ -7,7 +7,7 @@ from xdsl.dialects import arith, math
 from xdsl.dialects.builtin import IntegerType, f32, i1, i64
 from xdsl.ir import Operation
 
-from mlirnb.dialects.types import bit_width, is_float, is_unsigned
+from mlirnb.ir.types import bit_width, is_float, is_unsigned
 from mlirnb.passes.building import Term
 from mlirnb.passes.tosa_lowering import Lowering, computing_type, is_zero, limits, signless
 

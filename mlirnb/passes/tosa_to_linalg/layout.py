@@ -2,7 +2,7 @@
 
 from mlirnb.dialects.linalg.structured import projection
 from mlirnb.dialects.tosa import ops as tosa
-from mlirnb.dialects.types import element_of, rank_of
+from mlirnb.ir.types import element_of, rank_of
 from mlirnb.passes.building import Term
 from mlirnb.passes.tosa_lowering import Lowering, known_shape
 from mlirnb.rewrite import NoMatch, Rewriter, pattern

@@ -4,7 +4,7 @@ from xdsl.dialects.builtin import i8, i32
 
 from mlirnb.dialects.linalg.structured import projection
 from mlirnb.dialects.tosa import ops as tosa
-from mlirnb.dialects.types import element_of, index, is_unsigned
+from mlirnb.ir.types import element_of, index, is_unsigned
 from mlirnb.passes.building import Term
 from mlirnb.passes.tosa_lowering import Lowering, signless
 from mlirnb.rewrite import Rewriter, pattern

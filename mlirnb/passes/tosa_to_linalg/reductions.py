@@ -9,7 +9,7 @@ from xdsl.ir.affine import AffineMap
 from mlirnb.dialects import linalg
 from mlirnb.dialects.linalg.structured import projection
 from mlirnb.dialects.tosa import ops as tosa
-from mlirnb.dialects.types import element_of, is_float, is_unsigned, rank_of
+from mlirnb.ir.types import element_of, is_float, is_unsigned, rank_of
 from mlirnb.passes.building import Term
 from mlirnb.passes.tosa_lowering import Lowering, computing_type, limits, signless
 from mlirnb.passes.tosa_to_linalg.formulas import Formula, maximum, minimum

@@ -5,7 +5,7 @@ from xdsl.ir.affine import AffineMap
 
 from mlirnb.dialects.linalg.structured import projection
 from mlirnb.dialects.tosa import ops as tosa
-from mlirnb.dialects.types import bit_width, integer_range, is_unsigned, rank_of
+from mlirnb.ir.types import bit_width, integer_range, is_unsigned, rank_of
 from mlirnb.passes.building import Term
 from mlirnb.passes.tosa_lowering import Lowering, is_zero, signless
 from mlirnb.rewrite import Rewriter, pattern

@@ -7,7 +7,7 @@ from xdsl.dialects.builtin import TensorType, i64
 from xdsl.ir import SSAValue
 
 from mlirnb.dialects.tosa import ops as tosa
-from mlirnb.dialects.types import (
+from mlirnb.ir.types import (
     DYNAMIC,
     element_of,
     is_float,

@@ -9,7 +9,7 @@ from xdsl.ir.affine import AffineExpr, AffineMap
 from mlirnb.dialects.linalg.named import QUANTIZED
 from mlirnb.dialects.linalg.structured import projection
 from mlirnb.dialects.tosa import ops as tosa
-from mlirnb.dialects.types import DYNAMIC, bit_width, element_of, is_float, is_unsigned, shape_of
+from mlirnb.ir.types import DYNAMIC, bit_width, element_of, is_float, is_unsigned, shape_of
 from mlirnb.passes.building import Size, Term
 from mlirnb.passes.tosa_lowering import Lowering, computing_type, is_zero
 from mlirnb.passes.tosa_to_linalg.broadcasting import stretch

@@ -5,10 +5,10 @@ from xdsl.dialects.builtin import i8, i32, i64
 from xdsl.ir import SSAValue
 
 from mlirnb.dialects import linalg
-from mlirnb.dialects.labels import name_of
 from mlirnb.dialects.tosa import ops as tosa
 from mlirnb.dialects.tosa.attributes import CHOICES
-from mlirnb.dialects.types import element_of, is_float, is_unsigned
+from mlirnb.ir.labels import name_of
+from mlirnb.ir.types import element_of, is_float, is_unsigned
 from mlirnb.passes.building import Term
 from mlirnb.passes.tosa_lowering import Lowering, computing_type, is_zero, limits, signless
 from mlirnb.passes.tosa_to_linalg.reductions import extreme

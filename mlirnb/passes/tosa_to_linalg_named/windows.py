@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from xdsl.dialects.builtin import VectorType, i64
 from xdsl.ir import Attribute, SSAValue
 
-from mlirnb.dialects.elements import dense
+from mlirnb.ir.elements import dense
 from mlirnb.passes.building import Size, Term
 from mlirnb.passes.tosa_lowering import Lowering
 

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from mlirnb.dialects.elements import Array, to_array
 from mlirnb.dialects.tosa.ops import ElementwiseOp, TosaOp
-from mlirnb.dialects.types import bit_width, is_float, is_unsigned
+from mlirnb.ir.elements import Array, to_array
+from mlirnb.ir.types import bit_width, is_float, is_unsigned
 from mlirnb.reference.allocation import require_room
 from mlirnb.reference.numbers import bit_length, erf, saturated, signed, unsigned
-from mlirnb.reference.semantics import Undefined, expect, means
+from mlirnb.reference.semantics import Undefined, expect, semantics
 from mlirnb.reference.tosa.values import clipped, exact, larger, least, smaller, stored
 
 
@@ -97,7 +97,7 @@ ELEMENTWISE: dict[str, Callable[..., Any]] = {
 }
 
 
-@means(*(f"tosa.{name}" for name in ELEMENTWISE))
+@semantics(*(f"tosa.{name}" for name in ELEMENTWISE))
 def elementwise(op: ElementwiseOp, *operands: Array) -> Array:
     shapes = [operand.shape for operand in operands[: len(op.tensors)]]
     if len(set(map(len, shapes))) > 1 or any(len(set(sizes) - {1}) > 1 for sizes in zip(*shapes)):
@@ -118,12 +118,12 @@ REDUCTIONS: dict[str, Callable[..., Any]] = {
 }
 
 
-@means(*REDUCTIONS)
+@semantics(*REDUCTIONS)
 def reduce(op: TosaOp, array: Array) -> Array:
     return stored(REDUCTIONS[op.name](op, exact(array), axis=op.axis_number, keepdims=True), op.result)
 
 
-@means("tosa.argmax")
+@semantics("tosa.argmax")
 def argmax(op: TosaOp, array: Array) -> Array:
     """The first of the greatest. Where NaN propagates, that is the first NaN."""
     values, axis = exact(array), op.axis_number

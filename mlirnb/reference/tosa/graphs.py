@@ -4,17 +4,17 @@ from collections.abc import Sequence
 
 from xdsl.ir import Operation
 
-from mlirnb.dialects.elements import Array
+from mlirnb.ir.elements import Array
 from mlirnb.reference.interpreter import Frame
-from mlirnb.reference.semantics import Running, means_in_context
+from mlirnb.reference.semantics import Running, semantics_in_context
 
 
-@means_in_context("tosa.cond_if")
+@semantics_in_context("tosa.cond_if")
 def cond_if(frame: Frame, op: Operation, condition: Array, *inputs: Array) -> Running[list[Array]]:
     return (yield from frame.run(op.regions[0 if condition.item() else 1], inputs))
 
 
-@means_in_context("tosa.while_loop")
+@semantics_in_context("tosa.while_loop")
 def while_loop(frame: Frame, op: Operation, *inputs: Array) -> Running[list[Array]]:
     values: Sequence[Array] = inputs
     while True:

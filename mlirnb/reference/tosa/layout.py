@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from mlirnb.dialects.elements import Array
 from mlirnb.dialects.tosa.ops import TosaOp
+from mlirnb.ir.elements import Array
 from mlirnb.reference.allocation import contiguous, copied, require_room, zeros
 from mlirnb.reference.numbers import bit_length
-from mlirnb.reference.semantics import SEMANTICS, expect, means
+from mlirnb.reference.semantics import SEMANTICS, expect, semantics
 from mlirnb.reference.tensors import checked_indices, concatenated
 
 
-@means("tosa.reshape")
+@semantics("tosa.reshape")
 def reshape(op: TosaOp, array: Array, shape: Array) -> Array:
     sizes = shape.tolist()
     rest = prod(size for size in sizes if size != -1)
@@ -23,7 +23,7 @@ def reshape(op: TosaOp, array: Array, shape: Array) -> Array:
     return contiguous(array).reshape(sizes)
 
 
-@means("tosa.slice")
+@semantics("tosa.slice")
 def slice_(op: TosaOp, array: Array, start: Array, size: Array) -> Array:
     stop = np.where(size == -1, array.shape, start + size)
     inside = (start >= 0) & (start <= stop) & (stop <= array.shape)
@@ -34,7 +34,7 @@ def slice_(op: TosaOp, array: Array, start: Array, size: Array) -> Array:
     return array[(*map(slice, start, stop), ...)]
 
 
-@means("tosa.pad")
+@semantics("tosa.pad")
 def pad(op: TosaOp, array: Array, padding: Array, value: Array) -> Array:
     expect(padding >= 0, "the padding must not be negative")
     padded = zeros((padding[::2] + array.shape + padding[1::2]).astype(int).tolist(), array.dtype)
@@ -43,7 +43,7 @@ def pad(op: TosaOp, array: Array, padding: Array, value: Array) -> Array:
     return padded
 
 
-@means("tosa.tile")
+@semantics("tosa.tile")
 def tile(op: TosaOp, array: Array, multiples: Array) -> Array:
     require_room([array.size, *multiples.tolist()], array.itemsize)
     return np.tile(array, multiples)
@@ -54,13 +54,13 @@ def _rows(values: Array, indices: Array) -> tuple[Any, ...]:
     return checked_indices(values, [np.arange(len(values))[:, None], indices])
 
 
-@means("tosa.gather")
+@semantics("tosa.gather")
 def gather(op: TosaOp, values: Array, indices: Array) -> Array:
     require_room([indices.size, values.shape[2]], values.itemsize)
     return values[_rows(values, indices)]
 
 
-@means("tosa.scatter")
+@semantics("tosa.scatter")
 def scatter(op: TosaOp, values: Array, indices: Array, updates: Array) -> Array:
     wanted = (*indices.shape, values.shape[2])
     expect(updates.shape == wanted, f"the input must have the shape {wanted}, not {updates.shape}")

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from mlirnb.dialects.elements import Array
 from mlirnb.dialects.tosa.ops import TosaOp
-from mlirnb.dialects.types import bit_width, integer_range, is_unsigned
+from mlirnb.ir.elements import Array
+from mlirnb.ir.types import bit_width, integer_range, is_unsigned
 from mlirnb.reference.numbers import signed, unsigned
-from mlirnb.reference.semantics import expect, means
+from mlirnb.reference.semantics import expect, semantics
 from mlirnb.reference.tosa.values import exact, stored
 
 
@@ -22,14 +22,14 @@ def scaled(value: Any, multiplier: Any, shift: Any, *, double_round: bool = Fals
     return ((value * multiplier + rounding) >> shift).astype(np.int32)
 
 
-@means("tosa.apply_scale", per_element=True)
+@semantics("tosa.apply_scale", per_element=True)
 def apply_scale(op: TosaOp, value: Any, multiplier: Any, shift: Any) -> Array:
     return stored(
         scaled(value, multiplier, shift, double_round=op.choice("rounding_mode") == "DOUBLE_ROUND"), op.result
     )
 
 
-@means("tosa.rescale")
+@semantics("tosa.rescale")
 def rescale(
     op: TosaOp, array: Array, multiplier: Array, shift: Array, input_zp: Array, output_zp: Array
 ) -> Array:
@@ -51,7 +51,7 @@ def rescale(
     )
 
 
-@means("tosa.table")
+@semantics("tosa.table")
 def table(op: TosaOp, array: Array, entries: Array) -> Array:
     length = 256 if array.dtype == np.int8 else 513
     expect(entries.shape == (length,), f"the table must have the size {length}, not {entries.size}")

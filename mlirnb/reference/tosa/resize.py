@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from mlirnb.dialects.elements import Array
 from mlirnb.dialects.tosa.ops import TosaOp
-from mlirnb.dialects.types import DYNAMIC, shape_of
+from mlirnb.ir.elements import Array
+from mlirnb.ir.types import DYNAMIC, shape_of
 from mlirnb.reference.allocation import require_room
-from mlirnb.reference.semantics import expect, means
+from mlirnb.reference.semantics import expect, semantics
 from mlirnb.reference.tosa.values import exact, stored
 
 
-@means("tosa.resize")
+@semantics("tosa.resize")
 def resize(op: TosaOp, image: Array, scale: Array, offset: Array, border: Array) -> Array:
     """Along the height and then along the width, which is the same as mixing four pixels at once."""
     pixels, declared = exact(image), shape_of(op.result) or [DYNAMIC] * 4

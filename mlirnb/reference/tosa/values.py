@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from xdsl.ir import SSAValue
 
-from mlirnb.dialects.elements import Array
 from mlirnb.dialects.tosa.ops import TosaOp
-from mlirnb.dialects.types import bit_width, integer_range, is_float, is_unsigned
+from mlirnb.ir.elements import Array
+from mlirnb.ir.types import bit_width, integer_range, is_float, is_unsigned
 from mlirnb.reference.allocation import require_room
 from mlirnb.reference.numbers import rounded, wrapped
 

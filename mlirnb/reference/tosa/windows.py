@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from mlirnb.dialects.elements import Array
 from mlirnb.dialects.tosa.ops import TosaOp
+from mlirnb.ir.elements import Array
 from mlirnb.reference.allocation import require_room, zeros
 from mlirnb.reference.numbers import bit_length
-from mlirnb.reference.semantics import expect, means
+from mlirnb.reference.semantics import expect, semantics
 from mlirnb.reference.tosa.quantized import scaled
 from mlirnb.reference.tosa.values import clipped, exact, larger, least, stored
 
@@ -28,7 +28,7 @@ def _product(left: Array, right: Array) -> Array:
     return left @ right
 
 
-@means("tosa.matmul")
+@semantics("tosa.matmul")
 def matmul(op: TosaOp, a: Array, b: Array, a_zp: Array, b_zp: Array) -> Array:
     expect((a.shape[0], a.shape[2]) == b.shape[:2], f"the shapes {a.shape} and {b.shape} do not multiply")
     return stored(_product(_centred(a, a_zp), _centred(b, b_zp)), op.result)
@@ -69,7 +69,7 @@ def _same_channels(image: Array, channels: int) -> None:
     )
 
 
-@means("tosa.conv2d", "tosa.conv3d")
+@semantics("tosa.conv2d", "tosa.conv3d")
 def convolution(
     op: TosaOp, image: Array, weight: Array, bias: Array, image_zp: Array, weight_zp: Array
 ) -> Array:
@@ -79,7 +79,7 @@ def convolution(
     return _with_bias(op, sum(_product(pixels, weights[(slice(None), *tap)].T) for tap, pixels in taps), bias)
 
 
-@means("tosa.depthwise_conv2d")
+@semantics("tosa.depthwise_conv2d")
 def depthwise(
     op: TosaOp, image: Array, weight: Array, bias: Array, image_zp: Array, weight_zp: Array
 ) -> Array:
@@ -90,7 +90,7 @@ def depthwise(
     return _with_bias(op, total.reshape(*total.shape[:3], weight.shape[2] * weight.shape[3]), bias)
 
 
-@means("tosa.transpose_conv2d")
+@semantics("tosa.transpose_conv2d")
 def transposed(
     op: TosaOp, image: Array, weight: Array, bias: Array, image_zp: Array, weight_zp: Array
 ) -> Array:
@@ -110,7 +110,7 @@ def transposed(
     return _with_bias(op, np.pad(total, np.maximum([(0, 0), (top, bottom), (left, right), (0, 0)], 0)), bias)
 
 
-@means("tosa.max_pool2d")
+@semantics("tosa.max_pool2d")
 def max_pool(op: TosaOp, image: Array) -> Array:
     pixels = exact(image)
     greatest = least(op, pixels)
@@ -119,7 +119,7 @@ def max_pool(op: TosaOp, image: Array) -> Array:
     return stored(greatest, op.result)
 
 
-@means("tosa.avg_pool2d")
+@semantics("tosa.avg_pool2d")
 def average_pool(op: TosaOp, image: Array, input_zp: Array, output_zp: Array) -> Array:
     def window_sums(pixels: Array) -> Any:
         return sum(under for _, under in _taps(op, pixels, op.integers("kernel"), 0))
@@ -135,7 +135,7 @@ def average_pool(op: TosaOp, image: Array, input_zp: Array, output_zp: Array) ->
     return stored(clipped(mean + exact(output_zp), op.result), op.result)
 
 
-@means("tosa.fft2d", "tosa.rfft2d")
+@semantics("tosa.fft2d", "tosa.rfft2d")
 def fourier(op: TosaOp, real: Array, imaginary: Array | None = None) -> list[Array]:
     expect(
         all(size.bit_count() == 1 for size in real.shape[1:]),

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from xdsl.ir import Operation
 
 from mlirnb.dialects import linalg
-from mlirnb.errors import PassError
 from mlirnb.passes.optimize.vectorize.elementwise import (
     copy_before_padding,
     vectorize_elementwise,
@@ -17,6 +16,7 @@ from mlirnb.passes.optimize.vectorize.tiles import vectorize_in_register_tiles
 from mlirnb.rewrite import ChoosingPass, Pattern, drivers, register
 from mlirnb.rewrite.choosing import require_at_least
 from mlirnb.rewrite.session import Session
+from mlirnb.support.errors import PassError
 
 WIDEST, TALLEST = 256, 32
 

@@ -9,10 +9,9 @@ from xdsl.ir import SSAValue
 from xdsl.ir.affine import AffineExpr
 
 from mlirnb.dialects import linalg
-from mlirnb.dialects.elements import integers
-from mlirnb.dialects.labels import name_of
-from mlirnb.dialects.types import DYNAMIC, bit_width, element_of, shape_of
-from mlirnb.host import registers
+from mlirnb.ir.elements import integers
+from mlirnb.ir.labels import name_of
+from mlirnb.ir.types import DYNAMIC, bit_width, element_of, shape_of
 from mlirnb.passes.building import Builder
 from mlirnb.passes.optimize.contraction import count_of
 from mlirnb.passes.optimize.generics import (
@@ -31,6 +30,7 @@ from mlirnb.passes.optimize.vectorize.group import (
 )
 from mlirnb.passes.optimize.vectorize.lanes import At, Lanes, across, is_contiguous, panel_width
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
+from mlirnb.target.host import registers
 
 FEWEST_LANES = 4
 

@@ -15,9 +15,9 @@ from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineMap
 from xdsl.rewriter import InsertPoint
 
 from mlirnb.dialects import linalg
-from mlirnb.dialects.elements import integers
-from mlirnb.dialects.labels import name_of
-from mlirnb.dialects.types import (
+from mlirnb.ir.elements import integers
+from mlirnb.ir.labels import name_of
+from mlirnb.ir.types import (
     DYNAMIC,
     bit_width,
     dtype_of,
@@ -35,7 +35,6 @@ from mlirnb.dialects.types import (
 from mlirnb.passes.bufferize.bridges import Bufferizer, buffer_type
 from mlirnb.passes.bufferize.ownership import bridge_of, may_overwrite
 from mlirnb.passes.building import Size
-from mlirnb.passes.optimize.apart import promise, promises_for
 from mlirnb.passes.optimize.generics import (
     View,
     border_constant,
@@ -49,6 +48,7 @@ from mlirnb.passes.optimize.generics import (
     padding_value,
     size_of,
 )
+from mlirnb.passes.optimize.noalias import promise, promises_for
 from mlirnb.passes.optimize.vectorize.lanes import At, Emitter, Lanes, Stage, is_contiguous, panel_width
 from mlirnb.rewrite import NoMatch, Rewriter
 

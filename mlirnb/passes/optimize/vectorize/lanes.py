@@ -13,11 +13,12 @@ from xdsl.dialects.builtin import AffineMapAttr, ArrayAttr, BoolAttr, VectorType
 from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineMap
 
-from mlirnb.dialects import linalg, op_type
-from mlirnb.dialects.affine.expressions import Constant, Kind, binary, simplify, substitute, terms_of
-from mlirnb.dialects.declaring import DECLARATIONS
-from mlirnb.dialects.elements import constant_of
-from mlirnb.dialects.types import (
+from mlirnb.dialects import linalg
+from mlirnb.ir.affine_expressions import Constant, Kind, binary, simplify, substitute, terms_of
+from mlirnb.ir.declaring import DECLARATIONS
+from mlirnb.ir.elements import constant_of
+from mlirnb.ir.registry import op_type
+from mlirnb.ir.types import (
     DYNAMIC,
     element_of,
     index,
@@ -27,10 +28,10 @@ from mlirnb.dialects.types import (
     shape_of,
     strides_of,
 )
-from mlirnb.host import registers
 from mlirnb.passes.building import Builder, Size
 from mlirnb.passes.optimize.contraction import product_of
 from mlirnb.passes.optimize.generics import View
+from mlirnb.target.host import registers
 
 At = Mapping[int, AffineExpr]
 """Where each loop stands, in terms of the emitter's counters."""

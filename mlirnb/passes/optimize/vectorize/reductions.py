@@ -9,14 +9,14 @@ from xdsl.ir import SSAValue
 
 from mlirnb.dialects import linalg
 from mlirnb.dialects.combining import identity_of
-from mlirnb.dialects.types import bit_width, element_of, is_float
-from mlirnb.host import registers
+from mlirnb.ir.types import bit_width, element_of, is_float
 from mlirnb.passes.optimize.contraction import combiner_of, count_of
 from mlirnb.passes.optimize.generics import View, loops_in
 from mlirnb.passes.optimize.ordering import drop_overflow_flags
 from mlirnb.passes.optimize.vectorize.group import Group, require_vectorizable, strided_operand
 from mlirnb.passes.optimize.vectorize.lanes import At, Lanes, panel_width
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
+from mlirnb.target.host import registers
 
 KINDS = {
     **{f"{kind}{type_}": kind for kind in ("add", "mul") for type_ in "if"},

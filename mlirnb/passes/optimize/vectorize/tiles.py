@@ -24,12 +24,14 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import SSAValue
 from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineMap
 
-from mlirnb.dialects import linalg, op_type
-from mlirnb.dialects.affine.expressions import Constant, Kind, binary
-from mlirnb.dialects.declaring import DECLARATIONS
-from mlirnb.dialects.labels import name_of
+from mlirnb.dialects import linalg
 from mlirnb.dialects.linalg.structured import projection
-from mlirnb.dialects.types import (
+from mlirnb.dialects.vector.ops import IteratorKind
+from mlirnb.ir.affine_expressions import Constant, Kind, binary
+from mlirnb.ir.declaring import DECLARATIONS
+from mlirnb.ir.labels import name_of
+from mlirnb.ir.registry import op_type
+from mlirnb.ir.types import (
     DYNAMIC,
     bit_width,
     element_of,
@@ -39,8 +41,6 @@ from mlirnb.dialects.types import (
     shape_of,
     with_element,
 )
-from mlirnb.dialects.vector.ops import IteratorKind
-from mlirnb.host import registers
 from mlirnb.passes.bufferize.ownership import bridge_of
 from mlirnb.passes.building import Size
 from mlirnb.passes.optimize.contraction import (
@@ -55,6 +55,7 @@ from mlirnb.passes.optimize.packing import sums_pairs
 from mlirnb.passes.optimize.vectorize.group import Group, require_vectorizable, strided_operand
 from mlirnb.passes.optimize.vectorize.lanes import At, Lanes, across, is_contiguous, panel_width
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
+from mlirnb.target.host import registers
 
 FIRST_CACHE, SECOND_CACHE = 2**14, 2**18
 """In bytes: as much of each level as one operand may count on.

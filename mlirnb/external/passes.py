@@ -1,0 +1,123 @@
+"""`external`: passes of the user's MLIR tool, as an item of a pipeline."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from time import perf_counter
+
+from xdsl.dialects.builtin import FileLineColLoc, LocationAttr, ModuleOp, UnknownLoc
+
+from mlirnb.external.tool import Invocation
+from mlirnb.ir.locations import given_places
+from mlirnb.ir.printer import generic_text
+from mlirnb.ir.reading import read
+from mlirnb.ir.source import Source
+from mlirnb.rewrite import Pass, Pattern
+from mlirnb.rewrite.session import Session
+from mlirnb.support.errors import ParseError, PassError
+
+TOKEN = re.compile(r""""[^"]*"|'[^']*'|[(){},]|[^(){},"']+""")
+MOST_CHARACTERS, MOST_LINES, MOST_ATTEMPTS = 2 * 10**6, 1000, 1500
+"""Past these, a pass is refined only when asked, since that runs the tool many times for each rewrite."""
+FOLDING = Pattern("fold_and_clean_up", "What the pass does without any of its patterns.")
+
+
+def _single_passes(pipeline: str) -> Iterator[tuple[str, str]]:
+    """Each pass's name, and the pass alone with the anchors around it."""
+    anchors: list[str] = []
+    item, braces, closed_too_often = "", 0, False
+    for token in [*TOKEN.findall(pipeline), ","]:
+        braces += (token == "{") - (token == "}")
+        if braces or token not in "(),":
+            item += token
+            continue
+        if token == "(":
+            anchors.append(item.strip())
+        elif text := item.strip():
+            inner = anchors[anchors[:1] == ["builtin.module"] :]
+            yield text.partition("{")[0].strip(), "".join(f"{a}(" for a in inner) + text + ")" * len(inner)
+        item, closed_too_often = "", closed_too_often or (token == ")" and not anchors)
+        anchors = anchors[: -1 if token == ")" else None]
+    if anchors or braces or closed_too_often:
+        raise PassError(f"the brackets in this pipeline do not match: {pipeline}")
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """One run of a pass, and where in the source each line of its input came from."""
+
+    invocation: Invocation
+    locations: Sequence[LocationAttr]
+
+    def module(self, output: str) -> ModuleOp:
+        try:
+            module = read(Source(output, "its output"))
+        except ParseError as error:
+            raise PassError(f"mlirnb cannot read what {self.invocation.pipeline} made: {error}") from None
+        for op in module.walk():
+            lines = (p.line.data for p in given_places(op.location) if isinstance(p, FileLineColLoc))
+            line = next(lines, 0)
+            op.location = self.locations[line - 1] if 0 < line <= len(self.locations) else UnknownLoc()
+        return module
+
+    def pattern_at(self, attempts: int) -> Pattern:
+        if not attempts:
+            return FOLDING
+        doc = f"A C++ pattern, at attempt {attempts} of {len(self.invocation.attempts)}, with the folds that follow it."
+        return Pattern(self.invocation.attempts[attempts - 1], doc)
+
+
+@dataclass(frozen=True)
+class ExternalPass(Pass):
+    pass_name: str
+    pipeline: str
+    command: Sequence[str]
+    refine: bool | None
+
+    @property
+    def name(self) -> str:  # pyright: ignore
+        return self.pass_name
+
+    def run(self, session: Session) -> None:
+        start, (text, ops) = perf_counter(), generic_text(session.module)
+        exchange = Exchange(invocation := self._invocation(text), [op.location for op in ops])
+        changes = list(invocation.changes()) if session.history and self._refines(invocation) else []
+        doc = f"All that {Path(self.command[0]).name} did in `{self.pipeline}`."
+        steps = [(exchange.pattern_at(attempts), output) for attempts, output in changes]
+        steps = steps or [(Pattern(self.name, doc, definition=exchange), invocation.result)]
+        seconds = (perf_counter() - start) / len(steps)
+        for pattern, output in steps:
+            session.become(exchange.module(output), pattern, seconds, keeps_locations=True)
+
+    def _invocation(self, text: str) -> Invocation:
+        invocation = Invocation(self.command, self.pipeline, text)
+        try:
+            invocation.result  # noqa: B018 (run now, to see whether it can)
+        except PassError as error:
+            # As mlir-opt's own flags do, take a pass that is for functions to mean each function.
+            if "unable to schedule pass" not in str(error) or self.pipeline.startswith("func.func("):
+                raise
+            return replace(invocation, pipeline=f"func.func({self.pipeline})")
+        return invocation
+
+    def _refines(self, invocation: Invocation) -> bool:
+        if self.refine is not None:
+            return self.refine and bool(invocation.attempts)
+        is_small = len(invocation.text) <= MOST_CHARACTERS and invocation.text.count("\n") <= MOST_LINES
+        return is_small and 0 < len(invocation.attempts) <= MOST_ATTEMPTS
+
+
+def external(
+    pipeline: str, tool: str | os.PathLike[str] | Sequence[str] = "mlir-opt", refine: bool | None = None
+) -> list[Pass]:
+    """A pipeline item that `tool` runs: a program like `mlir-opt`, or a list of that and its flags.
+
+    Each pass that changes the IR is a step. With `refine`, each rewrite of a greedy pass is one, which by
+    default is done where it is quick.
+    """
+    command = [os.fspath(part) for part in ([tool] if isinstance(tool, str | os.PathLike) else tool)]
+    return [ExternalPass(name, text, command, refine) for name, text in _single_passes(pipeline)]

@@ -1,0 +1,129 @@
+"""An op's operands and results: `lhs=result rhs=result -> result:floats`.
+
+After a name, `*` means any number and `?` at most one. `:kind` limits the type. `=other` says that it is the type
+of `other`, and `=rule(a,#b)` that it follows from the type of `a` and the property `b`.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from math import prod
+from typing import Any, TypeVar
+
+from xdsl.dialects.builtin import (
+    FunctionType,
+    IndexType,
+    IntegerType,
+    MemRefType,
+    Signedness,
+    TensorType,
+    VectorType,
+    i1,
+)
+from xdsl.ir import Attribute
+
+from mlirnb.ir.types import (
+    element_of,
+    index,
+    is_float,
+    is_memref,
+    is_scalar,
+    is_tensor,
+    is_vector,
+    shape_of,
+    with_element,
+)
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+ENTRY = re.compile(r"(\w+)([*?]?)(?::(\w+))?(?:=(\w+)(?:\(([\w,#]+)\))?)?")
+
+
+@dataclass(frozen=True)
+class Kind:
+    description: str
+    accepts: Callable[[Attribute], bool]
+    usual: Attribute | None = None
+    """The type that goes without saying."""
+
+
+def _is_signless(type_: Attribute) -> bool:
+    element = element_of(type_)
+    return isinstance(element, IntegerType) and element.signedness.data == Signedness.SIGNLESS
+
+
+def _is_integer(type_: Attribute) -> bool:
+    return _is_signless(type_) or isinstance(element_of(type_), IndexType)
+
+
+def _of_values(description: str, accepts: Callable[[Attribute], bool]) -> Kind:
+    return Kind(f"{description}, or a vector or tensor of them", lambda t: accepts(t) and not is_memref(t))
+
+
+KINDS = {
+    "any": Kind("of any type", lambda _: True),
+    "index": Kind("an index", index.__eq__, index),
+    "i1": Kind("an i1", i1.__eq__, i1),
+    "integer": Kind("a signless integer or an index", lambda t: _is_integer(t) and is_scalar(t), index),
+    "floats": _of_values("a float", is_float),
+    "integers": _of_values("a signless integer or an index", _is_integer),
+    "sized_integers": _of_values("a signless integer", _is_signless),
+    "bools": _of_values("an i1", lambda t: element_of(t) == i1),
+    "memref": Kind("a ranked memref", lambda t: isinstance(t, MemRefType)),
+    "tensor": Kind("a ranked tensor", lambda t: isinstance(t, TensorType)),
+    "any_memref": Kind("a memref", is_memref),
+    "any_tensor": Kind("a tensor", is_tensor),
+    "array": Kind("a ranked memref or tensor", lambda t: isinstance(t, (MemRefType, TensorType))),
+    "vector": Kind("a vector", is_vector),
+    "mask": Kind("a vector of i1", lambda t: is_vector(t) and element_of(t) == i1),
+    "function": Kind("a function", lambda t: isinstance(t, FunctionType)),
+}
+
+DERIVATIONS: dict[str, Callable[..., Attribute | Sequence[Attribute]]] = {
+    "element": element_of,
+    "bools": lambda like: with_element(like, i1),
+    "each_element": lambda shaped: [element_of(shaped)] * min(prod(shape_of(shaped)), 2**20),
+    "each_dimension": lambda shaped: [index] * len(shape_of(shaped)),
+    "if_tensor": lambda shaped: [shaped] if is_tensor(shaped) else [],
+    "flag_for_each": lambda types: [i1] * len(types),
+    "type_of": lambda attribute: attribute.type,
+    "inputs": lambda function: function.inputs.data,
+    "outputs": lambda function: function.outputs.data,
+    "vector_in_memory": lambda memref: MemRefType(VectorType(element_of(memref), shape_of(memref)), []),
+}
+"""Each gives one type for every value of the slot, or a list with the type of each."""
+
+
+def derivation(function: Function) -> Function:
+    """Lets signatures use a function by its name."""
+    DERIVATIONS[function.__name__] = function
+    return function
+
+
+@dataclass(frozen=True)
+class Slot:
+    """A named group of operands, results or block arguments."""
+
+    name: str
+    count: str
+    kind: Kind
+    rule: Callable[..., Any] | None
+    sources: tuple[str, ...]
+
+    @staticmethod
+    def list_of(text: str) -> "list[Slot]":
+        slots = []
+        for entry in text.split():
+            match = ENTRY.fullmatch(entry)
+            assert match, entry
+            name, count, kind, rule, arguments = match.groups()
+            function = DERIVATIONS[rule] if arguments else (lambda same: same) if rule else None
+            sources = tuple(arguments.split(",")) if arguments else (rule,) if rule else ()
+            slots.append(Slot(name, count, KINDS[kind or "any"], function, sources))
+        return slots
+
+    def derived(self, look_up: Callable[[str], Any], count: int) -> list[Attribute] | None:
+        """The types that its rule gives it, if it has `count` values."""
+        if self.rule is None:
+            return None
+        found = self.rule(*map(look_up, self.sources))
+        return [found] * count if isinstance(found, Attribute) else list(found)

@@ -1,0 +1,141 @@
+"""Constant data: `dense`, `sparse` and `dense_resource` attributes, to and from NumPy."""
+
+from collections.abc import Iterable
+from math import prod
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from xdsl.dialects.builtin import (
+    ArrayAttr,
+    BytesAttr,
+    DenseArrayBase,
+    DenseIntOrFPElementsAttr,
+    DenseResourceAttr,
+    FloatAttr,
+    IntegerAttr,
+    TensorType,
+)
+from xdsl.ir import Attribute, Operation, OpResult, SSAValue
+
+from mlirnb.ir.types import DYNAMIC, bit_width, dtype_of, is_unsigned, shape_of
+
+Array = NDArray[Any]
+T = TypeVar("T")
+
+LARGEST_EXPANDED_SPLAT = 4096
+"""xDSL's passes expect every element to be stored. A larger splat stores one, to stay small."""
+
+CONSTANT_PROPERTIES = {
+    "arith.constant": "value",
+    "index.constant": "value",
+    "index.bool.constant": "value",
+    "tosa.const": "values",
+    "tosa.const_shape": "values",
+}
+
+
+class Blob(str):
+    """The name of a `dense_resource`, carrying its bytes wherever the attribute is copied."""
+
+    data: bytes | None = None
+    alignment: int = 1
+
+
+class Sparse(str):
+    """The text inside `sparse<…>`. xDSL has no such attribute, so this stands as the name of a resource.
+
+    Its zeros take no memory until something asks for the array.
+    """
+
+    offsets: NDArray[np.int64]
+    """Of each value, among all elements in row-major order."""
+    values: bytes
+    """As `dense` stores them. They have no type of their own, since a pass may retype the attribute."""
+
+    def expanded(self, type_: Any) -> Array | None:
+        row = TensorType(type_.element_type, [len(self.offsets)])
+        if (values := to_array(dense_from_bytes(row, self.values))) is None:
+            return None
+        flat = np.zeros(prod(shape := shape_of(type_)), values.dtype)
+        # Of several values for one place, MLIR takes the first.
+        offsets, firsts = np.unique(self.offsets, return_index=True)
+        flat[offsets] = values[firsts]
+        flat.flags.writeable = False
+        return flat.reshape(shape)
+
+
+def stored_bytes(attribute: DenseIntOrFPElementsAttr | DenseResourceAttr) -> bytes | None:
+    if isinstance(attribute, DenseIntOrFPElementsAttr):
+        return attribute.data.data
+    handle = attribute.resource_handle.data
+    return handle.data if isinstance(handle, Blob) else None
+
+
+def to_array(attribute: Attribute | None) -> Array | None:
+    """The numbers in an attribute, read-only, or `None` if it holds none that NumPy can."""
+    if isinstance(attribute, (IntegerAttr, FloatAttr)):
+        number = attribute.value.data
+        if (dtype := dtype_of(attribute.type)) is None:
+            return np.array(number, object) if isinstance(number, int) else None
+        return (
+            np.array(number % 2**64, np.uint64).astype(dtype)
+            if isinstance(number, int)
+            else np.array(number, dtype)
+        )
+    if isinstance(attribute, DenseResourceAttr) and isinstance(attribute.resource_handle.data, Sparse):
+        return attribute.resource_handle.data.expanded(attribute.type)
+    if not isinstance(attribute, (DenseIntOrFPElementsAttr, DenseResourceAttr)):
+        return None
+    data, dtype, shape = stored_bytes(attribute), dtype_of(attribute.type), shape_of(attribute.type)
+    if data is None or dtype is None:
+        return None
+    flat = np.frombuffer(data, np.uint8) != 0 if dtype == np.bool_ else np.frombuffer(data, dtype)
+    if dtype.kind == "i" and (spare := 8 * dtype.itemsize - bit_width(attribute.type)):
+        flat = flat << spare >> spare
+    flat.flags.writeable = False
+    return flat.reshape(shape) if flat.size == prod(shape) else np.broadcast_to(flat[0], shape)
+
+
+def dense_from_bytes(type_: Any, data: bytes) -> DenseIntOrFPElementsAttr:
+    """`data` holds every element, or one for a splat."""
+    count, size = prod(shape_of(type_)), type_.element_type.compile_time_size
+    if count <= LARGEST_EXPANDED_SPLAT and len(data) == size:
+        data *= count
+    return DenseIntOrFPElementsAttr(type_, BytesAttr(data))
+
+
+def dense(type_: Attribute, values: ArrayLike) -> DenseIntOrFPElementsAttr:
+    """A `dense` attribute with all of `values`, or a splat of one value."""
+    array = np.asarray(values).astype(dtype_of(type_))
+    if array.dtype == np.bool_ and not is_unsigned(type_):
+        array = -array.astype(np.int8)  # xDSL stores true as -1
+    return dense_from_bytes(type_, array.tobytes())
+
+
+def constant_of(value: SSAValue) -> Array | None:
+    """The numbers in `value`, if a constant op defines it."""
+    if isinstance(value, OpResult) and (name := CONSTANT_PROPERTIES.get(value.op.name)):
+        return to_array(value.op.properties[name])
+    return None
+
+
+def constant_int(value: SSAValue) -> int | None:
+    """The value of a constant integer, or of a constant tensor of one integer."""
+    array = constant_of(value)
+    return int(array.item()) if array is not None and array.size == 1 and array.dtype.kind in "iub" else None
+
+
+def integers(op: Operation, name: str) -> tuple[int, ...]:
+    """A property that is a list of integers, spelt as `[…]`, `array<…>` or `dense<…>`."""
+    attribute = op.properties[name]
+    if isinstance(attribute, ArrayAttr):
+        return tuple(entry.value.data for entry in cast(Any, attribute))
+    assert isinstance(attribute, (DenseArrayBase, DenseIntOrFPElementsAttr))
+    return tuple(int(number) for number in attribute.get_values())
+
+
+def mixed(op: Operation, name: str, dynamic: Iterable[T]) -> list[int | T]:
+    """The list in the property `name`, with each dynamic entry taken from `dynamic`."""
+    supply = iter(dynamic)
+    return [next(supply) if entry == DYNAMIC else entry for entry in integers(op, name)]

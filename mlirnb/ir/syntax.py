@@ -1,0 +1,123 @@
+"""Hand-written syntax, for the ops that are not declared by a row: TOSA's, and linalg's structured ops."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.irdl import IRDLOperation
+from xdsl.parser import Parser
+from xdsl.printer import Printer
+
+from mlirnb.ir.amendments import definition_of
+from mlirnb.ir.declaring import DECLARATIONS
+from mlirnb.ir.declaring.assembly_format import assembly_format_of
+from mlirnb.ir.names import op_name
+
+SHORT_NAMES = {
+    "builtin.module": ("module", "builtin.module"),
+    "func.return": ("return", "func.func"),
+    "func.call": ("call", "func.func"),
+}
+"""MLIR leaves out the dialect of these, when they stand directly inside the second op named."""
+
+
+@dataclass(frozen=True)
+class Syntax:
+    """Everything after an op's name. Without `read` or `write`, xDSL's own is used."""
+
+    read: Callable[[Any, Parser], Operation] | None = None
+    write: Callable[[Any, Printer], None] | None = None
+
+
+SYNTAX: dict[type[Operation], Syntax] = {}
+
+
+def read_custom(op_type: type[Operation], parser: Parser) -> Operation:
+    """Everything after the op's name."""
+    if op_type.name in DECLARATIONS:
+        return assembly_format_of(op_type.name).read(parser)
+    syntax = SYNTAX.get(op_type)
+    return syntax.read(op_type, parser) if syntax and syntax.read else op_type.parse(parser)
+
+
+def custom_writer(op: Operation) -> Callable[[Operation, Printer], None] | None:
+    """What prints the op from its name on. `None` if that is left to xDSL."""
+    if op.name in DECLARATIONS:
+        return _write_declared if DECLARATIONS[op.name].fits_format(op) else _write_generic
+    syntax = SYNTAX.get(type(op))
+    return _write_by_hand if syntax and syntax.write else None
+
+
+def _write_declared(op: Operation, printer: Printer) -> None:
+    short_name, inside = SHORT_NAMES.get(op.name, (op.name, None))
+    printer.print_string(short_name if inside == op_name(op.parent_op() or op) else op.name)
+    assembly_format_of(op.name).write(printer, op)
+
+
+def _write_generic(op: Operation, printer: Printer) -> None:
+    printer.print_string_literal(op.name)
+    printer.print_op_with_default_format(op)
+
+
+def _write_by_hand(op: Operation, printer: Printer) -> None:
+    printer.print_string(op.name)
+    SYNTAX[type(op)].write(op, printer)  # pyright: ignore
+
+
+def complete_properties(op: Operation) -> None:
+    """In generic form, a property may stand among the attributes, and one with a default may be left out."""
+    if declaration := DECLARATIONS.get(op.name):
+        known, defaults = declaration.properties, declaration.stored_defaults
+    elif isinstance(op, IRDLOperation):
+        known, defaults = definition_of(type(op)).properties, {}
+    else:
+        return
+    misplaced = [name for name in op.attributes if name in known and name not in op.properties]
+    op.properties = defaults | op.properties | {name: op.attributes.pop(name) for name in misplaced}
+
+
+def split_properties(
+    op_type: type[IRDLOperation], entries: dict[str, Attribute]
+) -> tuple[dict[str, Attribute], dict[str, Attribute]]:
+    """Sorts the entries of one `{…}` into the op's properties and its other attributes."""
+    known = definition_of(op_type).properties
+    return {k: v for k, v in entries.items() if k in known}, {
+        k: v for k, v in entries.items() if k not in known
+    }
+
+
+def read_typed_operands(parser: Parser) -> Sequence[SSAValue]:
+    """`%a, %b : type, type`, or nothing."""
+    position = parser.pos
+    names = parser.parse_optional_undelimited_comma_separated_list(
+        parser.parse_optional_unresolved_operand, parser.parse_unresolved_operand
+    )
+    if not names:
+        return []
+    parser.parse_punctuation(":")
+    types = parser.parse_comma_separated_list(parser.Delimiter.NONE, parser.parse_type)
+    return parser.resolve_operands(names, types, position)
+
+
+def write_typed_operands(printer: Printer, values: Sequence[SSAValue]) -> None:
+    printer.print_list(values, printer.print_ssa_value)
+    printer.print_string(" : ")
+    printer.print_list((value.type for value in values), printer.print_attribute)
+
+
+def read_result_types(parser: Parser) -> list[Attribute]:
+    """`-> type`, `-> (type, type)`, or nothing."""
+    if not parser.parse_optional_punctuation("->"):
+        return []
+    types = parser.parse_optional_comma_separated_list(parser.Delimiter.PAREN, parser.parse_type)
+    if types is None:
+        types = parser.parse_comma_separated_list(parser.Delimiter.NONE, parser.parse_type)
+    return list(types)
+
+
+def write_result_types(printer: Printer, types: Iterable[Attribute]) -> None:
+    if types := list(types):
+        printer.print_string(" -> (" if len(types) > 1 else " -> ")
+        printer.print_list(types, printer.print_attribute)
+        printer.print_string(")" if len(types) > 1 else "")

@@ -1,0 +1,62 @@
+"""The processor that code is compiled for, and how many cores this process may use."""
+
+import os
+import warnings
+from dataclasses import dataclass
+from functools import cache
+
+from mlirnb.target import cgroups
+
+
+@dataclass(frozen=True)
+class Registers:
+    bits: int
+    count: int
+    has_fma: bool
+
+
+BY_FEATURE = {
+    "avx512f": Registers(512, 32, True),
+    "avx2": Registers(256, 16, True),
+    "neon": Registers(128, 32, True),
+}
+BASELINE = Registers(128, 16, False)
+
+
+@cache
+def processor() -> tuple[str, str]:
+    """Its name and its features, as LLVM spells them.
+
+    Numba's own settings choose another, but never a feature that this machine lacks: that would end the process.
+    """
+    from llvmlite import binding
+
+    from mlirnb.target import features
+
+    own_name, own = binding.get_host_cpu_name(), features.of_this_machine()
+    name = os.environ.get("NUMBA_CPU_NAME")
+    switches = os.environ.get("NUMBA_CPU_FEATURES", "" if name else features.spelt(own))
+    if os.environ.get("NUMBA_ENABLE_AVX") == "0" and "avx" in own:
+        switches += ",-avx"  # LLVM then drops all that builds on it.
+    name = name or own_name
+    if (name, switches) == (own_name, features.spelt(own)):
+        return name, switches
+    wanted = features.of_processor(name, switches, own)
+    if lacking := [feature for feature in BY_FEATURE if feature in wanted and not own[feature]]:
+        warnings.warn(
+            f"this machine lacks {', '.join(lacking)}, so code for {name} does without", stacklevel=1
+        )
+    return name, features.spelt({feature: own[feature] and feature in wanted for feature in own})
+
+
+def has_feature(name: str) -> bool:
+    return f"+{name}" in processor()[1].split(",")
+
+
+def registers() -> Registers:
+    return next((found for name, found in BY_FEATURE.items() if has_feature(name)), BASELINE)
+
+
+def usable_cores() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min([cores, *cgroups.core_limits()])

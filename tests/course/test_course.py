@@ -1,0 +1,98 @@
+"""The course's notebooks, and what they are built from."""
+
+import re
+import runpy
+
+import nbformat
+import numpy as np
+import pytest
+
+import mlirnb
+
+from helpers.common import assert_same
+from helpers.paths import ROOT
+
+NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
+EXERCISES = runpy.run_path(str(ROOT / "notebooks/exercises.py"))
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_a_notebook_reads_without_running(path):
+    cells = [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
+    assert any(cell.outputs for cell in cells[:2])
+    assert any(f"exercises.{name}(answer)" in cells[-1].source for name in EXERCISES)
+    assert "widget-view" not in path.read_text()
+
+
+TERMS = """IR, MLIR, op, pattern, pass, pipeline, dialect, TOSA, tensor, linalg, ins, outs, memref, bufferization, vector,
+    register, panel, tile, attribute, SSA, region, block argument, iterator type, indexing map, affine map, reduction,
+    zero point, cache, BLAS, libm, stride, ulp, dependence, direction vector, thread, xDSL, rewriter, schedule, greedy"""
+
+
+@pytest.fixture(scope="module")
+def prose():
+    """Each Markdown cell of the course, in order, without the headings and links that only announce a subject."""
+    cells = (cell for path in NOTEBOOKS for cell in nbformat.read(path, 4).cells)
+    return [
+        re.sub(r"(?m)^#.*|\[[^]]*\]\(\S*\)", "", cell.source)
+        for cell in cells
+        if cell.cell_type == "markdown"
+    ]
+
+
+@pytest.mark.parametrize("term", re.split(r",\s+", TERMS))
+def test_a_term_is_explained_where_it_first_appears(prose, term):
+    """The course sets a term in bold where it explains it."""
+    first = next(text for text in prose if re.search(rf"\b{term}s?\b", text, re.I))
+    assert re.search(rf"\*\*`?{term}s?`?\*\*", first, re.I), first
+
+
+@pytest.mark.parametrize(
+    "notebook, name, edits",
+    [
+        (
+            "02-reading-ir",
+            "hypotenuse",
+            {
+                "return %xx": "%yy = arith.mulf %y, %y : f32 %s = arith.addf %xx, %yy : f32 %r = math.sqrt %s : f32 return %r"
+            },
+        ),
+        ("07-raising-to-affine", "triangle", {"= %first": "= %c0", "addi %i, %c1": "subi %c12, %i"}),
+    ],
+)
+def test_a_starter_is_wrong_until_it_is_edited_as_the_exercise_says(notebook, name, edits):
+    cells = nbformat.read(ROOT / f"notebooks/{notebook}.ipynb", 4).cells
+    (text,) = (cell.source.removeprefix("%%mlir mine") for cell in cells if cell.id == "starter")
+    assert not EXERCISES[name](mlirnb.parse(text))
+    for old, new in edits.items():
+        text = text.replace(old, new)
+    assert EXERCISES[name](mlirnb.parse(text))
+
+
+@pytest.mark.parametrize("name", [name for name in mlirnb.examples.__all__ if name != "inputs"])
+def test_examples_run(name):
+    module = getattr(mlirnb.examples, name)()
+    assert module.trace("lower-tosa").check(*mlirnb.examples.inputs(module)).ok
+
+
+@pytest.mark.parametrize(
+    "formula, shapes", [("ii", [(3, 3)]), ("ij,jk,kl", [(2, 3), (3, 4), (4, 2)]), ("ab, -> ba", [(2, 3), ()])]
+)
+def test_einsum_is_numpys(rng, formula, shapes):
+    arrays = [np.asarray(rng.integers(-9, 9, shape)) for shape in shapes]
+    assert_same(mlirnb.from_einsum(formula, *arrays).run(*arrays), np.einsum(formula, *arrays))
+
+
+@pytest.mark.parametrize(
+    "formula, words",
+    [
+        ("i...,j", "expected letters"),
+        ("ij", "for 1 array"),
+        ("ij,ij->k", "must be in an input"),
+        ("i,ij", "does not fit"),
+        ("ij,ji", "both the sizes"),
+    ],
+)
+def test_a_wrong_einsum(formula, words):
+    with pytest.raises(mlirnb.Error, match=words):
+        mlirnb.from_einsum(formula, *np.ones((2, 2, 3)))

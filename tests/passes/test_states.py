@@ -1,0 +1,101 @@
+"""Every state of every pass is valid MLIR, and runs to the same result."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+
+import mlirnb
+from mlirnb import examples
+from mlirnb.rewrite.passes import PASSES, PIPELINES
+
+from helpers.common import assert_agree, function
+from helpers.layers import layer, numbers
+
+RNG = np.random.default_rng(0)
+
+
+def example(module):
+    return module, *examples.inputs(module)
+
+
+def on_memrefs(name, *shapes):
+    a, b, c = (f"memref<{shape}xf32>" for shape in shapes)
+    return example(
+        function(
+            f"(%a: {a}, %b: {b}, %c: {c})", f"linalg.{name} ins(%a, %b : {a}, {b}) outs(%c : {c})\nreturn"
+        )
+    )
+
+
+T, U = "tensor<3x8xf32>", "tensor<8x3xf32>"
+BRANCHING = function(
+    f"(%go: tensor<i1>, %x: {T}) -> {U}",
+    f"""%shape = tosa.const_shape {{values = dense<[8, 3]> : tensor<2xindex>}} : () -> !tosa.shape<2>
+    %r = tosa.cond_if %go : tensor<i1> -> {U} {{
+      %t = tosa.transpose %x {{perms = array<i32: 1, 0>}} : ({T}) -> {U}
+      %e = tosa.erf %t : ({U}) -> {U}
+      %twice = arith.addf %e, %e : {U}
+      %again = arith.addf %e, %e : {U}
+      %unused = arith.negf %e : {U}
+      %p = arith.mulf %twice, %again : {U}
+      tosa.yield %p : {U}
+    }} else {{
+      %s = tosa.reshape %x, %shape : ({T}, !tosa.shape<2>) -> {U}
+      tosa.yield %s : {U}
+    }}
+    return %r : {U}""",
+)
+PROGRAMS = {
+    "matmul": on_memrefs("matmul", "5x6", "6x7", "5x7"),
+    "vecmat": on_memrefs("vecmat", "40", "40x2000", "2000"),
+    "softmax": example(examples.softmax(rows=3, columns=20)),
+    "branches": (BRANCHING, np.array(True), numbers(RNG, (3, 8))),
+    "bytes": layer(RNG, "conv2d", numbers(RNG, (1, 2, 3, 2), "b"), numbers(RNG, (4, 3, 3, 2), "b")),
+}
+AFFINE = (
+    "affine-loop-interchange{order=1,0},affine-loop-tile{sizes=2},affine-loop-unroll{factor=2},parallelize"
+)
+CASES = [
+    *((name, "optimize") for name in PROGRAMS),
+    ("matmul", "convert-linalg-to-std"),
+    (
+        "matmul",
+        "keep-plain-copy,linalg-generalize-named-ops,linalg-interchange{order=2,0,1},linalg-tile{sizes=4,4},parallelize",
+    ),
+    (
+        "matmul",
+        f"lower-to-loops,raise-scf-to-affine,{AFFINE},lower-affine,canonicalize,licm,convert-scf-to-cf",
+    ),
+    ("softmax", "simplify-tensors,lower-to-loops,loop-invariant-code-motion"),
+    ("branches", "canonicalize,lower-tosa,cse,lower-to-loops,convert-math-to-libm,convert-scf-to-cf"),
+]
+
+
+@cache
+def traced(name, pipeline):
+    return PROGRAMS[name][0].trace(pipeline)
+
+
+@pytest.mark.parametrize("name, pipeline", CASES)
+def test_each_state_runs(name, pipeline):
+    (module, *arguments), trace = PROGRAMS[name], traced(name, pipeline)
+    assert trace.error is None
+    for step in trace:
+        assert_agree(module.run, step.after.run, *arguments, tolerance=1e-4)
+    for step in trace[:: len(trace) // 3 + 1]:
+        assert_agree(module.run, mlirnb.parse(str(step.after)).compile(), *arguments, tolerance=1e-4)
+
+
+@pytest.mark.parametrize("name, pipeline", CASES)
+def test_upstream_reads_each_state(upstream, name, pipeline):
+    states = [str(step.after) for step in traced(name, pipeline)]
+    assert (
+        upstream.opt("// -----\n".join(states), "", "--split-input-file").count("// -----") == len(states) - 1
+    )
+
+
+def test_the_cases_cover_every_pass_and_pipeline():
+    stepping = {step.pass_name for case in CASES for step in traced(*case)}
+    assert PASSES.keys() - stepping == {"require-no-tosa"}
+    assert all(any(name in pipeline for _, pipeline in CASES) for name in PIPELINES)
