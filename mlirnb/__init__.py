@@ -12,7 +12,12 @@ from mlirnb.external.passes import external
 from mlirnb.frontends.einsum import from_einsum
 from mlirnb.ir.registry import register_dialect
 from mlirnb.module import Module, load, parse
+from mlirnb.passes.building import Builder
+from mlirnb.passes.building.matching import match_constant, match_producer
+from mlirnb.passes.registering import register_conversion, register_pass
 from mlirnb.rewrite import NoMatch, pattern
+from mlirnb.rewrite.conversion_target import ConversionTarget
+from mlirnb.rewrite.type_converter import TypeConverter
 from mlirnb.support.errors import Error, ParseError, PassError, RunError
 from mlirnb.timing.benchmarking import benchmark
 from mlirnb.timing.report import Report
@@ -20,6 +25,8 @@ from mlirnb.timing.studies import scaling, sweep
 from mlirnb.trace import Step, Trace
 
 __all__ = [
+    "Builder",
+    "ConversionTarget",
     "Error",
     "Module",
     "NoMatch",
@@ -29,6 +36,7 @@ __all__ = [
     "RunError",
     "Step",
     "Trace",
+    "TypeConverter",
     "Verdict",
     "benchmark",
     "check",
@@ -38,9 +46,13 @@ __all__ = [
     "from_einsum",
     "load",
     "load_dumps",
+    "match_constant",
+    "match_producer",
     "parse",
     "pattern",
+    "register_conversion",
     "register_dialect",
+    "register_pass",
     "scaling",
     "sweep",
 ]

@@ -20,7 +20,7 @@ from mlirnb.ir.names import clone
 from mlirnb.ir.printer import print_module
 from mlirnb.ir.reading import adopt, read
 from mlirnb.ir.source import Source
-from mlirnb.passes import needs_lowering
+from mlirnb.passes import BEFORE_COMPILING, needs_lowering
 from mlirnb.rewrite.history import Weave
 from mlirnb.rewrite.pipeline import Pipeline, apply, resolve, run_passes
 from mlirnb.rewrite.recording import DIFFERENCE, Recording
@@ -175,7 +175,7 @@ class Module:
         if threads is not None and (not isinstance(threads, int) or threads < 1):
             raise ValueError(f"threads must be a positive integer or None, not {threads!r}")
         is_lowered = not any(map(needs_lowering, self._op.walk()))
-        lowered = self if is_lowered else self.apply("lower-tosa,lower-to-loops")
+        lowered = self if is_lowered else self.apply(BEFORE_COMPILING)
         return Kernel(lowered._op, entry, library, threads or usable_cores())
 
     def profile(self, *args: Any, pipeline: Pipeline = "optimize", seconds: float = 0.5) -> Profile:

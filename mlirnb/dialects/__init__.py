@@ -44,5 +44,5 @@ def _extended(name: str) -> Dialect:
 
 
 for _name in OUR_DIALECTS:
-    register_dialect(_extended(_name))
+    register_dialect(_extended(_name), lowering="lower-tosa" if _name == "tosa" else None)
 seal()

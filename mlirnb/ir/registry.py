@@ -1,25 +1,28 @@
 """The dialects that are known. Ours and a user's all come in through `register_dialect`."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from xdsl.context import Context
 from xdsl.dialects import get_all_dialects
 from xdsl.dialects.builtin import UnregisteredOp
-from xdsl.ir import Dialect, Operation
+from xdsl.ir import Attribute, Dialect, Operation, ParametrizedAttribute
+from xdsl.irdl import IRDLOperation
+from xdsl.pattern_rewriter import RewritePattern
 
 from mlirnb.support.errors import Error, suggestion
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Registration:
     dialect: Dialect
     canonicalizations: Sequence[Any] = ()
     """Patterns that `canonicalize` applies."""
     lowering: Any = ()
-    """The pipeline that takes its ops towards loops, for `compile` and `optimize`."""
+    """The pipeline that takes its ops towards loops, which `lower-dialects` runs."""
 
 
 _BY_NAME: dict[str, Registration] = {}
@@ -38,20 +41,74 @@ def register_dialect(
     `lowering`. Each stays as it was if the same `Dialect` is registered again without it. Another `Dialect` of the
     same name takes its place, and older modules keep their own ops.
     """
-    earlier = _BY_NAME.get(dialect.name)
-    is_same = earlier is not None and earlier.dialect is dialect
-    if dialect.name in _BUILT_IN and not is_same:
-        raise Error(f"{dialect.name} is one of mlirnb's own dialects, so give yours another name")
-    registration = earlier if earlier and is_same else Registration(dialect)
-    if canonicalizations is not None:
-        registration = replace(registration, canonicalizations=tuple(canonicalizations))
+    if not isinstance(dialect, Dialect):
+        raise TypeError(f'register_dialect takes an xDSL Dialect("name", [ops], [types]), not {dialect!r}')
+    patterns = None if canonicalizations is None else _listed_patterns(canonicalizations)
+    if dialect.name not in _BY_NAME or _BY_NAME[dialect.name].dialect is not dialect:
+        _add(dialect)
+    registration = _BY_NAME[dialect.name]
+    if patterns is not None:
+        registration.canonicalizations = patterns
     if lowering is not None:
-        registration = replace(registration, lowering=lowering)
-    for op in _ops_of(earlier.dialect) if earlier else ():
-        del _OP_TYPES[op.name]
-    _BY_NAME[dialect.name] = registration
+        registration.lowering = lowering
+
+
+def _listed_patterns(given: Any) -> tuple[Any, ...]:
+    patterns = tuple(given) if isinstance(given, list | tuple) else (given,)
+    for pattern in patterns:
+        if not (hasattr(pattern, "op_types") or isinstance(pattern, RewritePattern)):
+            raise TypeError(
+                f"a canonicalization is a pattern, made with @mlirnb.pattern, and not {pattern!r}"
+            )
+    return patterns
+
+
+def _add(dialect: Dialect) -> None:
+    if dialect.name in _BUILT_IN:
+        raise Error(f"{dialect.name} is one of mlirnb's own dialects, so give yours another name")
+    if _BUILT_IN:
+        _require_well_formed(dialect)
+    if earlier := _BY_NAME.get(dialect.name):
+        for op in _ops_of(earlier.dialect):
+            del _OP_TYPES[op.name]
+    _BY_NAME[dialect.name] = registration = Registration(dialect)
     for op in _ops_of(dialect):
         _OP_TYPES[op.name], _BY_OP_TYPE[op] = op, registration
+
+
+def _require_well_formed(dialect: Dialect) -> None:
+    if not re.fullmatch(r"[A-Za-z_][\w$]*", dialect.name, re.ASCII):
+        raise Error(
+            f"a dialect's name is one word of letters, digits and underscores, unlike {dialect.name!r}"
+        )
+    groups = [("ops", Operation, dialect.operations), ("types and attributes", Attribute, dialect.attributes)]
+    for what, base, members in groups:
+        names: set[str] = set()
+        for member in members:
+            if not (isinstance(member, type) and issubclass(member, base)):
+                raise TypeError(
+                    f"{member!r} is among the {what} of {dialect.name}. A Dialect takes its name, "
+                    "a list of op classes, and a list of type and attribute classes"
+                )
+            _require_defined(member)
+            if not member.name.startswith(f"{dialect.name}."):
+                raise Error(
+                    f'the name of {member.__name__} must start with "{dialect.name}.", unlike "{member.name}"'
+                )
+            if member.name in names:
+                raise Error(f"{dialect.name} has two {what} named {member.name}")
+            names.add(member.name)
+
+
+def _require_defined(member: type) -> None:
+    if not isinstance(getattr(member, "name", None), str):
+        raise Error(f'{member.__name__} needs a name, as in name = "dialect.op"')
+    for base, decorator in (
+        (IRDLOperation, "irdl_op_definition"),
+        (ParametrizedAttribute, "irdl_attr_definition"),
+    ):
+        if issubclass(member, base) and "get_irdl_definition" not in vars(member):
+            raise Error(f"{member.__name__} lacks the decorator @{decorator}")
 
 
 def _ops_of(dialect: Dialect) -> list[type[Operation]]:
@@ -69,6 +126,10 @@ def is_built_in(dialect_name: str) -> bool:
 
 def dialect_names() -> Collection[str]:
     return _BY_NAME.keys()
+
+
+def registrations() -> list[Registration]:
+    return list(_BY_NAME.values())
 
 
 def dialect_named(name: str) -> Dialect:

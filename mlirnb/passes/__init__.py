@@ -7,6 +7,7 @@ from mlirnb.passes import (  # noqa: F401
     bufferize,
     canonicalize,
     cleanup,
+    default_lowering,
     interchange,
     licm,
     linalg_to_loops,
@@ -34,9 +35,14 @@ class RequireNoTosa(ConversionPass):
         return not op.name.startswith("tosa.")
 
 
+BEFORE_COMPILING = "lower-dialects,dce,lower-to-loops"
+
+
 def needs_lowering(op: Operation) -> bool:
-    """Whether `lower-tosa,lower-to-loops` has more to do with it than to tidy up."""
-    return op.name.startswith(("tosa.", "linalg.", "tensor.")) or bufferize.Bufferize().legality(op) is False
+    """Whether that pipeline has more to do with it than to tidy up."""
+    if default_lowering.has_lowering(op) or op.name.startswith(("linalg.", "tensor.")):
+        return True
+    return bufferize.Bufferize().legality(op) is False
 
 
 register_pipeline(

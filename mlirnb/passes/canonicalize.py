@@ -1,26 +1,31 @@
 """`canonicalize`: simplifications that are always worth making."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from xdsl.dialects import affine, arith, memref, scf, tensor
+from xdsl.ir import Operation
+from xdsl.traits import HasCanonicalizationPatternsTrait
 from xdsl.transforms.canonicalization_patterns import arith as arith_patterns
 from xdsl.transforms.canonicalization_patterns import scf as scf_patterns
 
 from mlirnb.ir.declaring import DECLARATIONS, adaptor_of
 from mlirnb.ir.elements import constant_int
 from mlirnb.ir.labels import name_of
+from mlirnb.ir.registry import (
+    Registration,
+    dialect_named,
+    is_built_in,
+    register_dialect,
+    registration_of,
+    registrations,
+)
 from mlirnb.ir.types import DYNAMIC, shape_of
 from mlirnb.passes.building import Builder
 from mlirnb.passes.cleanup import erase_unused
 from mlirnb.passes.folding import fold_constants
 from mlirnb.rewrite import GreedyPass, NoMatch, Pattern, Rewriter, pattern, register
-
-FROM_XDSL = [
-    (arith_patterns.SignlessIntegerBinaryOperationZeroOrUnitRight, arith.SignlessIntegerBinaryOperation),
-    (arith_patterns.SelectConstPattern, arith.SelectOp),
-    (arith_patterns.SelectSamePattern, arith.SelectOp),
-    (scf_patterns.IfPropagateConstantCondition, scf.IfOp),
-]
+from mlirnb.rewrite.passes import bound_to
+from mlirnb.rewrite.pattern import as_patterns
 
 
 @pattern
@@ -37,10 +42,8 @@ def fold_static_size(op: tensor.DimOp | memref.DimOp, rewriter: Rewriter) -> Non
 @pattern
 def stop_carrying_unchanged(op: scf.ForOp | affine.ForOp, rewriter: Rewriter) -> None:
     """A value that every iteration passes on as it came is just the value that the loop started with."""
-    block, (*bounds, results) = (
-        op.body.block,
-        (list(group) for name, group in adaptor_of(op).items() if name != "res"),
-    )
+    block = op.body.block
+    *bounds, results = (list(group) for name, group in adaptor_of(op).items() if name != "res")
     *_, terminator = block.ops
     arguments, yielded = list(block.args[1:]), list(terminator.operands)
     changing = [position for position, value in enumerate(yielded) if value is not arguments[position]]
@@ -51,10 +54,8 @@ def stop_carrying_unchanged(op: scf.ForOp | affine.ForOp, rewriter: Rewriter) ->
         if position not in changing:
             rewriter.replace_all_uses_with(argument, results[position])
             rewriter.erase_block_argument(argument)
-    initial, body = (
-        [results[position] for position in changing],
-        rewriter.move_region_contents_to_new_regions(op.body),
-    )
+    initial = [results[position] for position in changing]
+    body = rewriter.move_region_contents_to_new_regions(op.body)
     loop = DECLARATIONS[op.name].create(
         [*bounds, initial], [x.type for x in initial], op.properties, attributes=op.attributes, regions=[body]
     )
@@ -63,18 +64,60 @@ def stop_carrying_unchanged(op: scf.ForOp | affine.ForOp, rewriter: Rewriter) ->
     rewriter.replace_with(op, *results)
 
 
+CANONICALIZATIONS = {
+    "arith": [
+        fold_constants,
+        Pattern.from_xdsl(
+            arith_patterns.SignlessIntegerBinaryOperationZeroOrUnitRight(),
+            arith.SignlessIntegerBinaryOperation,
+        ),
+        Pattern.from_xdsl(arith_patterns.SelectConstPattern(), arith.SelectOp),
+        Pattern.from_xdsl(arith_patterns.SelectSamePattern(), arith.SelectOp),
+    ],
+    "math": [fold_constants],
+    "scf": [
+        stop_carrying_unchanged,
+        Pattern.from_xdsl(scf_patterns.IfPropagateConstantCondition(), scf.IfOp),
+    ],
+    "affine": [stop_carrying_unchanged],
+    "memref": [fold_static_size],
+    "tensor": [fold_static_size],
+}
+for _name, _patterns in CANONICALIZATIONS.items():
+    register_dialect(dialect_named(_name), canonicalizations=_patterns)
+
+
+def _canonicalizations(registration: Registration) -> list[Pattern]:
+    """Those that it was registered with, and for a user's ops, those that they name by xDSL's trait."""
+    dialect = registration.dialect
+    patterns = as_patterns(registration.canonicalizations)
+    if not is_built_in(dialect.name):
+        for kind in dialect.operations:
+            for trait in kind.get_traits_of_type(HasCanonicalizationPatternsTrait):
+                patterns += [
+                    Pattern.from_xdsl(theirs, kind) for theirs in trait.get_canonicalization_patterns()
+                ]
+    return patterns
+
+
 @register
 class Canonicalize(GreedyPass):
-    """Folds constants, simplifies loops and conditions, and erases what is unused."""
+    """Applies each dialect's canonicalizations, which fold constants and simplify loops and conditions.
+
+    It also erases what is unused.
+    """
 
     name = "canonicalize"
 
     def patterns(self) -> Sequence[Pattern]:
-        borrowed = (Pattern.from_xdsl(theirs(), op_type) for theirs, op_type in FROM_XDSL)
-        return [
-            erase_unused.with_benefit(2),
-            fold_constants,
-            fold_static_size,
-            stop_carrying_unchanged,
-            *borrowed,
-        ]
+        return self._of(registrations())
+
+    def patterns_for(self, module: Operation) -> Sequence[Pattern]:
+        """An older module keeps the canonicalizations that came with its ops."""
+        present = filter(None, map(registration_of, {type(op) for op in module.walk()}))
+        by_name = {registration.dialect.name: registration for registration in (*registrations(), *present)}
+        return bound_to(module, self._of(by_name.values()))
+
+    def _of(self, dialects: Iterable[Registration]) -> list[Pattern]:
+        patterns = (pattern for registration in dialects for pattern in _canonicalizations(registration))
+        return [erase_unused.with_benefit(2), *dict.fromkeys(patterns)]

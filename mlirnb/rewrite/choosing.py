@@ -24,8 +24,8 @@ def require_at_least(least: int, pass_name: str, **options: int) -> None:
 
 
 def _own_names(op: Operation) -> set[str]:
-    counters = op.regions[0].blocks[0].args if op.name.endswith((".for", ".parallel")) else ()
-    return set(map(name_of, (*op.results, *getattr(op, "outputs", ()), *counters)))
+    induction_variables = op.regions[0].blocks[0].args if op.name.endswith((".for", ".parallel")) else ()
+    return set(map(name_of, (*op.results, *getattr(op, "outputs", ()), *induction_variables)))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -55,8 +55,10 @@ def greedily(
     rewrite = _trying(session, patterns)
     has_patterns = cache(lambda kind: any(issubclass(kind, pattern.op_types) for pattern in patterns))
     chains: dict[Operation, int] = {}
-    limit, steps = max(LONGEST_CHAIN, len(session.tracker.nodes)), -1
-    while steps < (steps := len(session.applications)):
+    limit = max(LONGEST_CHAIN, len(session.tracker.nodes))
+    has_changed = True
+    while has_changed:
+        has_changed = False
         pending = dict.fromkeys(reversed(list(session.module.walk())))
         while pending:
             op, _ = pending.popitem()
@@ -68,18 +70,14 @@ def greedily(
                 continue
             if not (change := rewrite(op)):
                 continue
+            has_changed = True
             length = chains[op] = chains.get(op, 0) + 1
             if length > limit:
                 raise _cycle(session, op, change)
             chains.update((node.op, length) for node in change.placed)
             pending.update((node.op, None) for node in change.revised if node.op not in pending)
-            for touched in reversed(
-                [
-                    *_operations(operand.owner for operand in operands),
-                    *(node.op for node in change.placed),
-                    op,
-                ]
-            ):
+            producers = _operations(operand.owner for operand in operands)
+            for touched in reversed([*producers, *(node.op for node in change.placed), op]):
                 pending.pop(touched, None)
                 pending[touched] = None
 
@@ -93,7 +91,8 @@ def _cycle(session: Session, op: Operation, change: Change) -> PassError:
     last, sentence = session.applications[-1], f"{' and '.join(recent)} kept rewriting it, in a cycle"
     # The cycle is part of the story of every op on it, back to the one that the pass found.
     first_state = 1 + sum(step.pass_number != last.pass_number for step in session.applications)
-    for node in [session.tracker.nodes[op]] if op in session.tracker.nodes else change.placed:
+    nodes = [session.tracker.nodes[op]] if op in session.tracker.nodes else change.placed
+    for node in nodes:
         record = node.record
         while record.origin and record.born >= first_state:
             session.blame(record, sentence)

@@ -11,6 +11,14 @@ from mlirnb.rewrite.pattern import Pattern
 from mlirnb.rewrite.session import Session
 
 
+def bound_to(module: Operation, patterns: Sequence[Pattern]) -> Sequence[Pattern]:
+    """A user's pattern may be older or newer than the module's ops."""
+    if not any(pattern.is_users for pattern in patterns):
+        return patterns
+    one_of_each = {type(op): op for op in module.walk(reverse=True)}.values()
+    return [pattern.bound_to(one_of_each) if pattern.is_users else pattern for pattern in patterns]
+
+
 @dataclass(frozen=True)
 class Pass:
     name: ClassVar[str]
@@ -19,7 +27,7 @@ class Pass:
         return ()
 
     def patterns_for(self, module: Operation) -> Sequence[Pattern]:
-        return self.patterns()
+        return bound_to(module, self.patterns())
 
     def offers(self, op: Operation) -> bool:
         """Whether its patterns are tried on `op`."""
@@ -33,7 +41,7 @@ class GreedyPass(Pass):
     """Applies its patterns until none applies."""
 
     def run(self, session: Session) -> None:
-        drivers.greedily(session, self.patterns())
+        drivers.greedily(session, self.patterns_for(session.module))
 
 
 class SweepPass(Pass):
@@ -58,7 +66,7 @@ class ConversionPass(Pass):
         return not self.legality(op)
 
     def run(self, session: Session) -> None:
-        drivers.convert(session, self.patterns(), self.legality, full=self.full)
+        drivers.convert(session, self.patterns_for(session.module), self.legality, full=self.full)
 
 
 @dataclass(frozen=True)

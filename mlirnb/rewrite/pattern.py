@@ -4,16 +4,22 @@ from __future__ import annotations
 
 import inspect
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, get_args, overload
 
+from xdsl.dialects.builtin import UnregisteredOp
 from xdsl.ir import Operation
 from xdsl.pattern_rewriter import RewritePattern
 
-from mlirnb.ir.registry import op_type
+from mlirnb.ir.locations import describe
+from mlirnb.ir.names import op_name
+from mlirnb.ir.registry import is_built_in, op_type, op_types
+from mlirnb.ir.tracker import Tracker
+from mlirnb.rewrite.rewriter import Rewriter
+from mlirnb.support.errors import PassError
 
 
 class NoMatch(Exception):
@@ -37,11 +43,30 @@ class Pattern:
     """The function or class that someone wrote."""
     is_worth_trying: Callable[[Operation], bool] = lambda op: True
     """For a pattern that is offered every op, and whose refusals would only be noise."""
+    is_by_name: bool = False
+    """Whether it is for any op with the name of one of `op_types`, as after their dialect is registered again."""
+    takes_adaptor: bool = False
+    new_rewriter: Callable[[Operation, Tracker], Rewriter] | None = None
+    """For a pattern that needs a rewriter of its own kind."""
+    caption: str = ""
+    """A comment to show above its source."""
 
     @property
     def is_ours(self) -> bool:
         """Our own patterns are known to edit through the rewriter alone."""
         return str(self.definition.__module__).startswith("mlirnb.")
+
+    @property
+    def is_users(self) -> bool:
+        return not str(self.definition.__module__).startswith(("mlirnb.", "xdsl."))
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """Its keyword-only parameters, with their defaults."""
+        parameters = inspect.signature(self.rewrite).parameters.values()
+        return {
+            p.name: p.default for p in parameters if p.kind == p.KEYWORD_ONLY and p.default is not p.empty
+        }
 
     @property
     def remembers(self) -> bool:
@@ -56,12 +81,26 @@ class Pattern:
         wrapped = inspect.isfunction(method) and inspect.getclosurevars(method).nonlocals.get("func")
         for definition in (self.definition, wrapped or method):
             with suppress(OSError, TypeError):
-                return textwrap.dedent(inspect.getsource(definition))  # pyright: ignore
+                code = textwrap.dedent(inspect.getsource(definition))  # pyright: ignore
+                return f"# {self.caption}\n{code}" if self.caption else code
         return ""
 
     def using(self, **options: object) -> Pattern:
         """The same pattern, with values for its keyword parameters."""
         return replace(self, rewrite=partial(self.rewrite, **options))
+
+    def bound_to(self, ops: Iterable[Operation]) -> Pattern:
+        """Ready for these ops. One that has the name of a wanted op but another class must not be missed in silence."""
+        wanted = {kind.name: kind for kind in self.op_types if isinstance(getattr(kind, "name", None), str)}
+        bound = self
+        for op in ops:
+            if op_name(op) in wanted and not isinstance(op, bound.op_types):
+                if not self.is_by_name or isinstance(op, UnregisteredOp):
+                    raise PassError(
+                        f"{self.name} cannot match {describe(op)}: {_mismatch(wanted[op_name(op)], op)}"
+                    )
+                bound = replace(bound, op_types=(*bound.op_types, type(op)))
+        return bound
 
     def with_benefit(self, benefit: int) -> Pattern:
         return replace(self, benefit=benefit)
@@ -84,6 +123,36 @@ class Pattern:
         )
 
 
+def _mismatch(wanted: type[Operation], op: Operation) -> str:
+    dialect, current = wanted.dialect_name(), op_types().get(wanted.name)
+    if current is None:
+        return f"its dialect is not registered. Give {dialect} to mlirnb.register_dialect, and read the module again"
+    if type(op) is not current:
+        return f"the module was read before {dialect} was last registered, so read it again"
+    if is_built_in(dialect):
+        return f'it is written for xDSL\'s class, and this op has mlirnb.dialects.op_type("{wanted.name}")'
+    return (
+        f"it is written for another definition of {dialect}, so run the cell that defines the pattern again"
+    )
+
+
+def as_patterns(given: Any) -> list[Pattern]:
+    """From one or several of ours or xDSL's."""
+    patterns = []
+    for item in given if isinstance(given, list | tuple) else [given]:
+        if not isinstance(item, Pattern | RewritePattern):
+            raise TypeError(f"expected a pattern, not {item!r}{advice_on(item)}")
+        patterns.append(item if isinstance(item, Pattern) else Pattern.from_xdsl(item))
+    return patterns
+
+
+def advice_on(given: object) -> str:
+    """The end of a message about something that was taken for a pattern or a pass."""
+    if isinstance(given, type):
+        return "; call it to make an instance"
+    return "; is @mlirnb.pattern missing?" if callable(given) else ""
+
+
 @overload
 def pattern(function: Callable[..., None], /) -> Pattern: ...
 @overload
@@ -91,23 +160,39 @@ def pattern(*, benefit: int = 1, on: Sequence[str] = ()) -> Callable[[Callable[.
 def pattern(
     function: Callable[..., None] | None = None, /, *, benefit: int = 1, on: Sequence[str] = ()
 ) -> Any:
-    """Makes a pattern of `def name(op: SomeOp, rewriter)`, tried on the ops that the annotation, or `on`, names."""
+    """Makes a pattern of `def name(op: SomeOp, rewriter)`, tried on the ops that the annotation, or `on`, names.
+
+    In a conversion, `def name(op, adaptor, rewriter)` also gets the operands with their new types.
+    """
     if function is None:
         return partial(pattern, benefit=benefit, on=on)
     parameters = [p for p in inspect.signature(function).parameters.values() if p.kind != p.KEYWORD_ONLY]
     if len(parameters) < 2:
         raise TypeError(f"the pattern {function.__name__} must take two parameters, the op and the rewriter")
     if on:
-        named = tuple(map(op_type, on.split() if isinstance(on, str) else on))
-        return Pattern(function.__name__, inspect.getdoc(function) or "", named, function, benefit, function)
-    annotation = parameters[0].annotation
+        kinds = tuple(map(op_type, on.split() if isinstance(on, str) else on))
+    else:
+        kinds = _annotated_ops(function, parameters[0].annotation)
+    return Pattern(
+        function.__name__,
+        inspect.getdoc(function) or "",
+        kinds,
+        function,
+        benefit,
+        function,
+        is_by_name=bool(on),
+        takes_adaptor=len(parameters) > 2 and parameters[1].name == "adaptor",
+    )
+
+
+def _annotated_ops(function: Callable[..., None], annotation: Any) -> tuple[type[Operation], ...]:
+    if annotation is inspect.Parameter.empty:
+        return (Operation,)
     if isinstance(annotation, str):
         annotation = eval(annotation, function.__globals__)
-    op_types = (
-        (Operation,) if annotation is inspect.Parameter.empty else get_args(annotation) or (annotation,)
-    )
-    if not all(isinstance(kind, type) and issubclass(kind, Operation) for kind in op_types):
+    kinds = get_args(annotation) or (annotation,)
+    if not all(isinstance(kind, type) and issubclass(kind, Operation) for kind in kinds):
         raise TypeError(
             f"annotate the first parameter of {function.__name__} with an op class, not {annotation}"
         )
-    return Pattern(function.__name__, inspect.getdoc(function) or "", op_types, function, benefit, function)
+    return kinds

@@ -13,7 +13,7 @@ from xdsl.utils.arg_spec import parse_spec
 
 from mlirnb.rewrite.foreign import PatternPass, XdslPass
 from mlirnb.rewrite.passes import PASSES, PIPELINES, ConversionPass, Pass
-from mlirnb.rewrite.pattern import Pattern
+from mlirnb.rewrite.pattern import Pattern, advice_on
 from mlirnb.rewrite.runs import PassRun
 from mlirnb.rewrite.session import Session
 from mlirnb.support.errors import PassError, suggestion
@@ -28,6 +28,7 @@ BOOLEANS = {"true": True, "1": True, "": True, "false": False, "0": False}
 OPTION_READERS: dict[Any, tuple[str, Callable[[str], Any]]] = {
     int: ("an integer", int),
     bool: ("true or false", BOOLEANS.__getitem__),
+    float: ("a number", float),
     str: ("text", str),
     tuple[int, ...]: ("a list of integers", lambda text: tuple(map(int, text.split(","))) if text else ()),
 }
@@ -47,9 +48,8 @@ def resolve(pipeline: Pipeline) -> list[Pass]:
             return [XdslPass(pipeline)]
         case list() | tuple():
             return [pass_ for item in pipeline for pass_ in resolve(item)]
-    hint = "; call it to make an instance" if isinstance(pipeline, type) else "; is @mlirnb.pattern missing?"
     raise PassError(
-        f"a pipeline is a string, a pattern, a pass or a list of these, not {pipeline!r}{hint * callable(pipeline)}"
+        f"a pipeline is a string, a pattern, a pass or a list of these, not {pipeline!r}{advice_on(pipeline)}"
     )
 
 
@@ -59,11 +59,32 @@ def run_passes(session: Session, passes: Sequence[Pass]) -> None:
     for pass_ in passes:
         session.begin_pass(pass_.name)
         try:
-            pass_.run(session)
+            run_pass(session, pass_)
         except PassError:
             session.end_pass(has_failed=True)
             raise
         session.end_pass()
+
+
+def run_pass(session: Session, pass_: Pass) -> None:
+    """It fails if a user's pattern edits behind the rewriter's back. That may have been at any step, so all go."""
+    patterns = [pattern for pattern in pass_.patterns() if not pattern.is_ours]
+    if not patterns or isinstance(pass_, PatternPass) or not any(pattern.is_users for pattern in patterns):
+        return pass_.run(session)
+    first_step, nodes = len(session.applications), session.tracker.nodes
+    kinds = tuple(kind for pattern in patterns for kind in pattern.op_types)
+    offered = [node.record for node in nodes.values() if isinstance(node.op, kinds)]
+    pass_.run(session)
+    if unreported := session.tracker.audit(session.module):
+        edited = unreported.moved | unreported.modified
+        deed = f"{pass_.name} changed {next(iter(edited)).name} behind the rewriter's back"
+        for record in (*offered, *(nodes[op].record for op in edited if op in nodes)):
+            session.blame(record, f"{deed}, so its steps were dropped")
+        del session.applications[first_step:]
+        raise PassError(
+            f"{deed}. Make each edit through the rewriter, or call rewriter.notify_op_modified(op) after it"
+        )
+    return None
 
 
 def _known_patterns(pass_: Pass) -> Sequence[Pattern] | None:
@@ -92,18 +113,23 @@ def _items(text: str) -> Iterator[tuple[str, str]]:
     position = depth = 0
     while rest := text[position:].lstrip():
         position = len(text) - len(rest)
-        if rest[0] == "," or (rest[0] == ")" and depth):
-            position, depth = position + 1, depth - (rest[0] == ")")
+        if rest[0] == ",":
+            position += 1
+            continue
+        if rest[0] == ")" and depth:
+            position, depth = position + 1, depth - 1
             continue
         if not (item := ITEM.match(text, position)):
             raise error("the name of a pass")
         if item["opens"] and item["name"] not in ANCHORS:
             raise error("builtin.module(…) or func.func(…); options go in braces")
-        position, depth = item.end(), depth + bool(item["opens"])
-        if not item["opens"]:
-            if text[position:].lstrip()[:1] not in ",)":
-                raise error("'}' after the options" if text[position] == "{" else "',' between passes")
-            yield item["name"], item["options"] or ""
+        position = item.end()
+        if item["opens"]:
+            depth += 1
+            continue
+        if text[position:].lstrip()[:1] not in ("", ",", ")"):
+            raise error("'}' after the options" if text[position] == "{" else "',' between passes")
+        yield item["name"], item["options"] or ""
     if depth:
         raise error("')'")
 

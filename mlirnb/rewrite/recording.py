@@ -66,5 +66,7 @@ class Recording:
         """Those that made any steps."""
         spans, start = [], 0
         for (_, name), steps in groupby(self.steps, lambda step: (step.pass_number, step.pass_name)):
-            spans.append(PassSpan(name, range(start, start := start + len(list(steps)))))
+            stop = start + len(list(steps))
+            spans.append(PassSpan(name, range(start, stop)))
+            start = stop
         return spans

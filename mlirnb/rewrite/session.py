@@ -102,8 +102,7 @@ class Session:
     def attempt(self, pattern: Pattern, op: Operation) -> Change | None:
         """Tries `pattern` on `op`. If that changes anything, it is a step."""
         record = self.tracker.nodes[op].record
-        rewriter = self._rewriter = self._rewriter or Rewriter(op, self.tracker)
-        rewriter.reset(op)
+        rewriter = self._rewriter_for(pattern, op)
         users = [] if pattern.is_ours else [use.operation for result in op.results for use in result.uses]
         reason, start = None, perf_counter()
         try:
@@ -133,6 +132,17 @@ class Session:
         else:
             self.pass_over(op, "changed nothing and gave no reason")
         return None
+
+    def _rewriter_for(self, pattern: Pattern, op: Operation) -> Rewriter:
+        if pattern.new_rewriter:
+            return pattern.new_rewriter(op, self.tracker)
+        if pattern.takes_adaptor:
+            raise PassError(
+                f"{pattern.name} takes an adaptor, so it must be given to mlirnb.register_conversion"
+            )
+        self._rewriter = self._rewriter or Rewriter(op, self.tracker)
+        self._rewriter.reset(op)
+        return self._rewriter
 
     def _add_unreported(self, edits: Edits, op: Operation, users: list[Operation]) -> None:
         """Looks where a pattern is likely to edit behind the rewriter's back. The pass checks the rest at its end."""

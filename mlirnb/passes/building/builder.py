@@ -4,7 +4,9 @@ from collections.abc import Callable, Sequence
 from math import prod
 from typing import Any
 
-from xdsl.dialects import memref, tensor
+import numpy as np
+from numpy.typing import ArrayLike
+from xdsl.dialects import arith, memref, tensor
 from xdsl.dialects.builtin import (
     ArrayAttr,
     DenseArrayBase,
@@ -18,6 +20,7 @@ from xdsl.ir import Attribute, Block, Region, SSAValue
 from xdsl.ir.affine import AffineMap
 
 from mlirnb.dialects import linalg
+from mlirnb.ir.elements import dense
 from mlirnb.ir.layouts import subview_type
 from mlirnb.ir.types import (
     DYNAMIC,
@@ -27,14 +30,17 @@ from mlirnb.ir.types import (
     rank_of,
     shape_of,
 )
-from mlirnb.passes.building.scalars import ScalarBuilder, Size, Value, dynamic_sizes, ssa, static_shape
+from mlirnb.passes.building.scalars import Operand, ScalarBuilder, Size, dynamic_sizes, ssa, static_shape
+from mlirnb.passes.building.subscripts import read_subscripts
 from mlirnb.passes.building.term import Term
 
 
 def grouping(high: Sequence[int], low: Sequence[int]) -> list[list[int]] | None:
     """Consecutive dimensions of `high` that multiply to each size of `low`, if there are such."""
-    if len(low) <= 1:
-        return [list(range(len(high)))] * len(low) if low or set(high) <= {1} else None
+    if not low:
+        return [] if set(high) <= {1} else None
+    if len(low) == 1:
+        return [list(range(len(high)))]
     groups: list[list[int]] = []
     start = 0
     for number, size in enumerate(low):
@@ -48,6 +54,13 @@ def grouping(high: Sequence[int], low: Sequence[int]) -> list[list[int]] | None:
 
 
 class Builder(ScalarBuilder):
+    """Adds ops before the one that a pattern is rewriting. Its `Term`s compute with Python's operators."""
+
+    def dense(self, numbers: ArrayLike, element: Attribute) -> SSAValue:
+        """A constant tensor."""
+        type_ = TensorType(element, np.shape(numbers))
+        return self.insert(arith.ConstantOp(dense(type_, numbers)), "cst").result
+
     def empty(self, sizes: Sequence[Size], element: Attribute) -> SSAValue:
         return self.insert(
             tensor.EmptyOp(dynamic_sizes(sizes), TensorType(element, static_shape(sizes))), "empty"
@@ -58,7 +71,7 @@ class Builder(ScalarBuilder):
         return self.insert(memref.AllocOp(dynamic_sizes(sizes), [], type_), name).memref
 
     def named(
-        self, name: str, inputs: Sequence[Value], output: SSAValue, **properties: Attribute
+        self, name: str, inputs: Sequence[Operand], output: SSAValue, **properties: Attribute
     ) -> SSAValue:
         """A named linalg op. Gives the tensor that it makes, or the memref that it writes."""
         op = self.insert(linalg.named_op(f"linalg.{name}", [ssa(x) for x in inputs], [output], properties))
@@ -74,10 +87,48 @@ class Builder(ScalarBuilder):
             argument.name_hint = name
         with self.inside(block):
             yielded = body(*(Term(self, argument) for argument in block.args))
-            self.insert(
-                linalg.YieldOp(*map(ssa, yielded if isinstance(yielded, (list, tuple)) else [yielded]))
-            )
+            values = yielded if isinstance(yielded, list | tuple) else [yielded]
+            if not all(isinstance(value, Operand) for value in values):
+                raise TypeError(f"a formula must return a term, such as x + 1, not {yielded!r}")
+            self.insert(linalg.YieldOp(*map(ssa, values)))
         return Region(block)
+
+    def generic_(
+        self, subscripts: str, inputs: Sequence[Operand], output: Operand, body: Callable[..., Any]
+    ) -> SSAValue:
+        """A `linalg.generic` with subscripts such as `"(i, k), (k) -> (i)"`. A loop that the output lacks reduces.
+
+        `body` takes an element of each input and of the output, and returns the output's next one. This gives the
+        tensor that the op makes, or the memref that it writes.
+        """
+        maps, iterators = read_subscripts(subscripts)
+        if len(maps) != len(inputs) + 1:
+            raise ValueError(f"{subscripts!r} is for {len(maps)} operands, but there are {len(inputs) + 1}")
+        results = self.generic(
+            list(map(ssa, inputs)),
+            [ssa(output)],
+            maps,
+            iterators,
+            lambda *elements: self.yielded(body(*elements), [element_of(ssa(output))]),
+        )
+        return results[0] if results else ssa(output)
+
+    def elementwise(self, formula: Callable[..., Term], *inputs: Operand) -> SSAValue:
+        """A new tensor whose every element is `formula` of those of the inputs, which are tensors of one shape."""
+        tensors = list(map(ssa, inputs))
+        if not tensors or not all(isinstance(x.type, TensorType) for x in tensors):
+            given = ", ".join(str(x.type) for x in tensors) or "nothing"
+            raise TypeError(f"elementwise takes a formula and then ranked tensors, not {given}")
+        body = self.region([element_of(x) for x in tensors], ["in"] * len(tensors), formula)
+        assert body.block.last_op is not None
+        element = body.block.last_op.operands[0].type
+        body.block.insert_arg(element, len(tensors)).name_hint = "out"
+        sizes = self.sizes(tensors[0])
+        maps = [AffineMap.identity(len(sizes))] * (len(tensors) + 1)
+        op = linalg.generic_op(
+            tensors, [self.empty(sizes, element)], maps, [linalg.PARALLEL] * len(sizes), body
+        )
+        return self.insert(op).results[0]
 
     def generic(
         self,
@@ -118,7 +169,7 @@ class Builder(ScalarBuilder):
         return self.insert(op, "transposed").results[0]
 
     def position(self, loop: int) -> Term:
-        """Inside a linalg op, the counter of one of its loops."""
+        """Inside a linalg op, the induction variable of one of its loops."""
         return Term(self, self.insert(linalg.IndexOp(loop)).result)
 
     def extract(self, source: SSAValue, *indices: Size) -> Term:
@@ -190,13 +241,14 @@ class Builder(ScalarBuilder):
         return self.insert(op).result
 
     def pad(
-        self, source: SSAValue, low: Sequence[int], high: Sequence[int], value: Callable[[], Term]
+        self, source: SSAValue, low: Sequence[int], high: Sequence[int], value: float | Callable[[], Term]
     ) -> SSAValue:
-        """`value` is called only if there is anything to pad."""
+        """With a number, or with what `value` makes, which is called only if there is anything to pad."""
         if not any([*low, *high]):
             return source
         shape = [size if size == DYNAMIC else size + a + b for size, a, b in zip(shape_of(source), low, high)]
-        block = Block([tensor.YieldOp(value().value)], arg_types=[index] * len(shape))
+        filler = value() if callable(value) else self.constant(value, element_of(source))
+        block = Block([tensor.YieldOp(filler.value)], arg_types=[index] * len(shape))
         for argument in block.args:
             argument.name_hint = "i"
         op = tensor.PadOp(source, [], [], Region(block), low, high, TensorType(element_of(source), shape))

@@ -15,11 +15,14 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from mlirnb.ir.elements import dense
+from mlirnb.ir.names import copy_names
 from mlirnb.ir.types import (
     DYNAMIC,
     bit_width,
     index,
     is_float,
+    is_integer,
+    is_static,
     is_tensor,
     is_vector,
     rank_of,
@@ -27,9 +30,12 @@ from mlirnb.ir.types import (
 )
 from mlirnb.passes.building.term import Term
 from mlirnb.rewrite import Rewriter
+from mlirnb.rewrite.conversion_rewriter import ConversionRewriter
+from mlirnb.rewrite.type_converter import TypeConverter
+from mlirnb.support.errors import counted
 
 Op = TypeVar("Op", bound=Operation)
-Value = SSAValue | Term
+Operand = SSAValue | Term
 
 Size = Any
 """An `int` or an index `Term`. The same arithmetic works on both."""
@@ -39,7 +45,7 @@ INDEPENDENT = "independent"
 """On an `scf.for`: its iterations may run in any order. `parallelize` looks for this."""
 
 
-def ssa(value: Value) -> SSAValue:
+def ssa(value: Operand) -> SSAValue:
     return value.value if isinstance(value, Term) else value
 
 
@@ -59,15 +65,20 @@ class ScalarBuilder:
 
     def insert(self, op: Op, name: str | None = None) -> Op:
         """`name` is a hint for the results."""
-        for result in op.results if name else ():
-            result.name_hint = name
+        if name:
+            for result in op.results:
+                result.name_hint = name
         if self._block is None:
             return self.rewriter.insert(op)
         self._block.add_op(op)
         return op
 
+    def replace_op(self, op: Operation, *values: Operand) -> None:
+        """Those who used the results of `op` get these values, and `op` is erased."""
+        self.rewriter.replace_with(op, *map(ssa, values))
+
     def emit(
-        self, op_type: type[Operation], *operands: Value, result: Attribute, **properties: Attribute
+        self, op_type: type[Operation], *operands: Operand, result: Attribute, **properties: Attribute
     ) -> Term:
         op = op_type.create(operands=[ssa(x) for x in operands], result_types=[result], properties=properties)
         return Term(self, self.insert(op).results[0])
@@ -86,7 +97,15 @@ class ScalarBuilder:
         return Term(self, self._constants[key])
 
     def _new_constant(self, number: float, type_: Any) -> SSAValue:
-        if is_vector(type_):
+        if is_integer(type_) and number != int(number):
+            raise TypeError(
+                f"{number} is no value of {type_}. Convert the other operand first, as in x.to(f32)"
+            )
+        if is_tensor(type_) and not is_static(type_):
+            raise TypeError(
+                f"a constant cannot have the type {type_}. Use the builder's elementwise or filled"
+            )
+        if is_vector(type_) or is_tensor(type_):
             attribute, name = dense(type_, number), "splat"
         elif is_float(type_):
             attribute = FloatAttr(float(number), type_)
@@ -137,23 +156,59 @@ class ScalarBuilder:
         start: Size,
         stop: Size,
         step: Size,
-        body: Callable[..., Sequence[Value] | None],
-        carried: Sequence[Value] = (),
+        body: Callable[..., Sequence[Operand] | None],
+        carried: Sequence[Operand] = (),
         name: str = "i",
         *,
         independent: bool = False,
     ) -> Sequence[SSAValue]:
-        """An `scf.for`. `body` takes the counter and the carried values, and returns the next ones."""
+        """An `scf.for`. `body` takes the induction variable and the carried values, and returns the next ones."""
         bounds, initial = self.indices([start, stop, step]), [ssa(value) for value in carried]
         block = Block(arg_types=[index, *(value.type for value in initial)])
         for argument in block.args:
             argument.name_hint = "acc" if argument.index else name
         with self.inside(block):
             following = body(Term(self, block.args[0]), *block.args[1:])
-            self.insert(scf.YieldOp(*map(ssa, following or ())))
+            self.insert(scf.YieldOp(*self.yielded(following, [value.type for value in initial])))
         loop = scf.ForOp(bounds[0], bounds[1], bounds[2], initial, block)
-        loop.attributes |= {INDEPENDENT: UnitAttr()} if independent else {}
+        if independent:
+            loop.attributes[INDEPENDENT] = UnitAttr()
         return self.insert(loop).results
+
+    def yielded(self, returned: Any, types: Sequence[Attribute]) -> list[SSAValue]:
+        """What the function for a body returned: nothing, one value or several. A number becomes a constant."""
+        values = list(returned) if isinstance(returned, Sequence) else [] if returned is None else [returned]
+        if len(values) != len(types):
+            raise TypeError(f"the body must return {counted(len(types), 'value')}, not {len(values)}")
+        return [
+            ssa(value if isinstance(value, Operand) else self.constant(value, type_))
+            for value, type_ in zip(values, types)
+        ]
+
+    def inline(self, region: Region, *arguments: Operand) -> list[SSAValue]:
+        """Copies the ops of a region's one block for these arguments, and gives what it yields.
+
+        In a conversion, the arguments and what is given back have the new types.
+        """
+        types = self.rewriter.types if isinstance(self.rewriter, ConversionRewriter) else TypeConverter({})
+
+        def cast(value: SSAValue, type_: Attribute) -> SSAValue:
+            return value if value.type == type_ else self.insert(types.cast(value, type_)).results[0]
+
+        block = region.block
+        if len(arguments) != len(block.args):
+            raise TypeError(f"the region takes {counted(len(block.args), 'argument')}, not {len(arguments)}")
+        copies: dict[SSAValue, SSAValue] = {}
+        for argument, value in zip(block.args, map(ssa, arguments)):
+            if value.type not in (argument.type, types.convert(argument.type)):
+                raise TypeError(
+                    f"argument {argument.index} of the region is a {argument.type}, not a {value.type}"
+                )
+            copies[argument] = cast(value, argument.type)
+        *ops, terminator = block.ops
+        for op in ops:
+            copy_names(op, self.insert(op.clone(copies)))
+        return [cast(copies.get(value, value), types.convert(value.type)) for value in terminator.operands]
 
     def when(self, condition: Term | bool, body: Callable[[], None]) -> None:
         """An `scf.if` with no result, unless `condition` is known."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from xdsl.dialects import arith
+from xdsl.dialects import arith, math
 from xdsl.dialects.builtin import IntegerAttr, i1, i64
 from xdsl.ir import Attribute, Operation, SSAValue
 
@@ -16,24 +16,35 @@ if TYPE_CHECKING:
 
 
 def _binary(signed: Any, floating: Any = None, unsigned: Any = None, *, swapped: bool = False) -> Any:
-    def method(self: Term, other: Term | float) -> Term:
-        op_type = floating if is_float(self.type) else (self.unsigned and unsigned) or signed
-        operands = (self, self.like(other))
-        return self.apply(op_type, *(operands[::-1] if swapped else operands))
+    """A method that emits one of these ops. Without an `unsigned` one, the sign makes no difference."""
+
+    def method(self: Term, other: Term | SSAValue | float) -> Term:
+        if is_float(self.type) and floating is None:
+            raise TypeError(
+                f"this operator makes an {signed.name}, which is for integers, not for {self.type}"
+            )
+        on_integers = unsigned if unsigned and self.unsigned else signed
+        op_type = floating if is_float(self.type) else on_integers
+        if swapped:
+            return self.apply(op_type, self.like(other), self)
+        return self.apply(op_type, self, self.like(other))
 
     return method
 
 
-def _comparison(relation: str) -> Any:
-    def method(self: Term, other: Term | float) -> Term:
-        kind = "o" if is_float(self.type) else "" if relation in ("eq", "ne") else "su"[self.unsigned]
-        return self.compare(kind + relation, other)
+def _comparison(signed: str, floating: str, unsigned: str) -> Any:
+    def method(self: Term, other: Term | SSAValue | float) -> Term:
+        if is_float(self.type):
+            return self.compare(floating, other)
+        return self.compare(unsigned if self.unsigned else signed, other)
 
     return method
 
 
 class Term:
     """Integers are signless in MLIR, so a term also remembers whether to read its bits as unsigned."""
+
+    __array_ufunc__ = None  # So that a NumPy number on the left leaves the operator to the term.
 
     def __init__(self, builder: ScalarBuilder, value: SSAValue, unsigned: bool = False) -> None:
         self.builder, self.value, self.unsigned = builder, value, unsigned
@@ -42,10 +53,12 @@ class Term:
     def type(self) -> Attribute:
         return self.value.type
 
-    def like(self, other: Term | float) -> Term:
+    def like(self, other: Term | SSAValue | float) -> Term:
         """`other`, as a constant of this term's type if it is a Python number."""
         if isinstance(other, Term):
             return other
+        if isinstance(other, SSAValue):
+            return Term(self.builder, other, self.unsigned)
         return Term(self.builder, self.builder.constant(other, self.type).value, self.unsigned)
 
     def apply(self, op_type: type[Operation], *operands: Term) -> Term:
@@ -53,12 +66,11 @@ class Term:
         result = self.builder.emit(op_type, *(operands or (self,)), result=self.type)
         return Term(self.builder, result.value, self.unsigned)
 
-    def compare(self, predicate: str, other: Term | float) -> Term:
-        op_type, known = (
-            (arith.CmpfOp, arith.CMPF_COMPARISON_OPERATIONS)
-            if is_float(self.type)
-            else (arith.CmpiOp, arith.CMPI_COMPARISON_OPERATIONS)
-        )
+    def compare(self, predicate: str, other: Term | SSAValue | float) -> Term:
+        if is_float(self.type):
+            op_type, known = arith.CmpfOp, arith.CMPF_COMPARISON_OPERATIONS
+        else:
+            op_type, known = arith.CmpiOp, arith.CMPI_COMPARISON_OPERATIONS
         number = IntegerAttr(list(known).index(predicate), i64)
         return self.builder.emit(
             op_type, self, self.like(other), result=with_element(self.type, i1), predicate=number
@@ -66,7 +78,10 @@ class Term:
 
     def select(self, if_true: Term | float, if_false: Term | float) -> Term:
         model = if_true if isinstance(if_true, Term) else if_false
-        assert isinstance(model, Term)
+        if not isinstance(model, Term):
+            raise TypeError(
+                "one choice must be a term, to give the type: use the builder's constant(number, type)"
+            )
         return model.apply(arith.SelectOp, self, model.like(if_true), model.like(if_false))
 
     def to(self, type_: Attribute, *, unsigned: bool = False) -> Term:
@@ -86,6 +101,9 @@ class Term:
     def __neg__(self) -> Term:
         return self.apply(arith.NegfOp) if is_float(self.type) else 0 - self
 
+    def __abs__(self) -> Term:
+        return self if self.unsigned else self.apply(math.AbsFOp if is_float(self.type) else math.AbsIOp)
+
     def __invert__(self) -> Term:
         return self ^ -1
 
@@ -98,14 +116,14 @@ class Term:
     __rsub__ = _binary(arith.SubiOp, arith.SubfOp, swapped=True)
     __truediv__ = _binary(arith.DivSIOp, arith.DivfOp, arith.DivUIOp)
     __rtruediv__ = _binary(arith.DivSIOp, arith.DivfOp, arith.DivUIOp, swapped=True)
-    # For sizes and counts, which are never negative, truncating is flooring.
-    __floordiv__ = _binary(arith.DivSIOp)
-    __rfloordiv__ = _binary(arith.DivSIOp, swapped=True)
-    __mod__ = _binary(arith.RemSIOp)
-    __rmod__ = _binary(arith.RemSIOp, swapped=True)
-    __and__ = _binary(arith.AndIOp)
-    __or__ = _binary(arith.OrIOp)
-    __xor__ = _binary(arith.XOrIOp)
+    # These round towards zero, as MLIR's do. Python's agree where neither operand is negative.
+    __floordiv__ = _binary(arith.DivSIOp, None, arith.DivUIOp)
+    __rfloordiv__ = _binary(arith.DivSIOp, None, arith.DivUIOp, swapped=True)
+    __mod__ = _binary(arith.RemSIOp, None, arith.RemUIOp)
+    __rmod__ = _binary(arith.RemSIOp, None, arith.RemUIOp, swapped=True)
+    __and__ = __rand__ = _binary(arith.AndIOp)
+    __or__ = __ror__ = _binary(arith.OrIOp)
+    __xor__ = __rxor__ = _binary(arith.XOrIOp)
     __lshift__ = _binary(arith.ShLIOp)
     __rlshift__ = _binary(arith.ShLIOp, swapped=True)
     __rshift__ = _binary(arith.ShRSIOp, None, arith.ShRUIOp)
@@ -113,8 +131,8 @@ class Term:
     minimum = _binary(arith.MinSIOp, arith.MinimumfOp, arith.MinUIOp)
     maximum_number = _binary(arith.MaxSIOp, arith.MaxnumfOp, arith.MaxUIOp)
     minimum_number = _binary(arith.MinSIOp, arith.MinnumfOp, arith.MinUIOp)
-    equals = _comparison("eq")
-    __lt__ = _comparison("lt")
-    __le__ = _comparison("le")
-    __gt__ = _comparison("gt")
-    __ge__ = _comparison("ge")
+    equals = _comparison("eq", "oeq", "eq")
+    __lt__ = _comparison("slt", "olt", "ult")
+    __le__ = _comparison("sle", "ole", "ule")
+    __gt__ = _comparison("sgt", "ogt", "ugt")
+    __ge__ = _comparison("sge", "oge", "uge")

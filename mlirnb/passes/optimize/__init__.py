@@ -17,6 +17,7 @@ from mlirnb.rewrite import register_pipeline
 register_pipeline(
     "simplify-tensors",
     "From any level to few, large `linalg.generic` ops.",
+    "lower-dialects{skip=tosa}",
     "lower-tosa",
     "convert-elementwise-to-linalg",
     "linalg-generalize-named-ops",
@@ -29,6 +30,7 @@ register_pipeline(
 register_pipeline(
     "optimize",
     "From any level to fast loops.",
+    "lower-dialects{skip=tosa}",
     "keep-plain-copy",
     "simplify-tensors",
     "fold-constants",

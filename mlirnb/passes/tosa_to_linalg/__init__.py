@@ -15,7 +15,7 @@ class TosaToLinalg(TosaConversion):
 
     def patterns(self) -> Sequence[Pattern]:
         return [
-            elementwise.elementwise_to_generic,
+            *elementwise.PATTERNS,
             reductions.reduce_to_linalg,
             reductions.argmax_to_generic,
             rescale.rescale_to_generic,

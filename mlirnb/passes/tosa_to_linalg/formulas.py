@@ -5,7 +5,6 @@ from typing import Any
 
 from xdsl.dialects import arith, math
 from xdsl.dialects.builtin import IntegerType, f32, i1, i64
-from xdsl.ir import Operation
 
 from mlirnb.ir.types import bit_width, is_float, is_unsigned
 from mlirnb.passes.building import Term
@@ -13,14 +12,6 @@ from mlirnb.passes.tosa_lowering import Lowering, computing_type, is_zero, limit
 
 Formula = Callable[..., Term]
 """Takes the `Lowering`, then one element of each broadcast operand."""
-
-
-def _op(op_type: type[Operation]) -> Formula:
-    return lambda b, *elements: elements[0].apply(op_type, *elements)
-
-
-def _abs(b: Lowering, x: Term) -> Term:
-    return x if x.unsigned else x.apply(math.AbsFOp if is_float(x.type) else math.AbsIOp)
 
 
 def _sigmoid(b: Lowering, x: Term) -> Term:
@@ -41,11 +32,8 @@ def _negate(b: Lowering, x: Term) -> Term:
         return -x
     wide = IntegerType(32 if bit_width(x.type) <= 16 else 64)
     input_zp, output_zp = b.op.operands[1:]
-    offset = (
-        0
-        if is_zero(input_zp) and is_zero(output_zp)
-        else b.scalar(input_zp, wide) + b.scalar(output_zp, wide)
-    )
+    has_offset = not (is_zero(input_zp) and is_zero(output_zp))
+    offset = b.scalar(input_zp, wide) + b.scalar(output_zp, wide) if has_offset else 0
     return (offset - x.to(wide)).clip(*limits(b.op.result)).to(x.type)
 
 
@@ -86,7 +74,7 @@ def _cast(b: Lowering, x: Term) -> Term:
 
 
 FORMULAS: dict[str, Formula] = {
-    "abs": _abs,
+    "abs": lambda b, x: abs(x),
     "add": lambda b, x, y: x + y,
     "arithmetic_right_shift": _arithmetic_right_shift,
     "bitwise_and": lambda b, x, y: x & y,
@@ -94,34 +82,34 @@ FORMULAS: dict[str, Formula] = {
     "bitwise_or": lambda b, x, y: x | y,
     "bitwise_xor": lambda b, x, y: x ^ y,
     "cast": _cast,
-    "ceil": _op(math.CeilOp),
+    "ceil": lambda b, x: x.apply(math.CeilOp),
     "clamp": _clamp,
-    "clz": _op(math.CountLeadingZerosOp),
-    "cos": _op(math.CosOp),
+    "clz": lambda b, x: x.apply(math.CountLeadingZerosOp),
+    "cos": lambda b, x: x.apply(math.CosOp),
     "equal": lambda b, x, y: x.equals(y),
-    "erf": _op(math.ErfOp),
-    "exp": _op(math.ExpOp),
-    "floor": _op(math.FloorOp),
+    "erf": lambda b, x: x.apply(math.ErfOp),
+    "exp": lambda b, x: x.apply(math.ExpOp),
+    "floor": lambda b, x: x.apply(math.FloorOp),
     "greater": lambda b, x, y: x > y,
     "greater_equal": lambda b, x, y: x >= y,
     "intdiv": lambda b, x, y: x / y,
-    "log": _op(math.LogOp),
+    "log": lambda b, x: x.apply(math.LogOp),
     "logical_and": lambda b, x, y: x & y,
     "logical_left_shift": lambda b, x, y: x << y,
     "logical_not": lambda b, x: ~x,
     "logical_or": lambda b, x, y: x | y,
-    "logical_right_shift": _op(arith.ShRUIOp),
+    "logical_right_shift": lambda b, x, y: x.apply(arith.ShRUIOp, x, y),
     "logical_xor": lambda b, x, y: x ^ y,
     "maximum": maximum,
     "minimum": minimum,
     "mul": _mul,
     "negate": _negate,
-    "pow": _op(math.PowFOp),
+    "pow": lambda b, x, y: x.apply(math.PowFOp, x, y),
     "reciprocal": lambda b, x: 1 / x,
-    "rsqrt": _op(math.RsqrtOp),
+    "rsqrt": lambda b, x: x.apply(math.RsqrtOp),
     "select": lambda b, condition, x, y: condition.select(x, y),
     "sigmoid": _sigmoid,
-    "sin": _op(math.SinOp),
+    "sin": lambda b, x: x.apply(math.SinOp),
     "sub": lambda b, x, y: x - y,
-    "tanh": _op(math.TanhOp),
+    "tanh": lambda b, x: x.apply(math.TanhOp),
 }
