@@ -12,6 +12,7 @@ from mlirnb.external.passes import external
 from mlirnb.frontends.einsum import from_einsum
 from mlirnb.ir.registry import register_dialect
 from mlirnb.module import Module, load, parse
+from mlirnb.reference.semantics import Undefined, semantics
 from mlirnb.rewrite import NoMatch, pattern
 from mlirnb.support.errors import Error, ParseError, PassError, RunError
 from mlirnb.timing.benchmarking import benchmark
@@ -29,6 +30,7 @@ __all__ = [
     "RunError",
     "Step",
     "Trace",
+    "Undefined",
     "Verdict",
     "benchmark",
     "check",
@@ -42,6 +44,7 @@ __all__ = [
     "pattern",
     "register_dialect",
     "scaling",
+    "semantics",
     "sweep",
 ]
 

@@ -27,10 +27,10 @@ from mlirnb.ir.types import (
     is_unranked,
     is_unsigned,
 )
-from mlirnb.reference.allocation import copied, read_only
-from mlirnb.reference.interpreter import OutOfMemory, has_layout
-from mlirnb.reference.memory import laid_out
+from mlirnb.reference.allocation import copied, has_layout, laid_out, read_only
+from mlirnb.reference.failures import OutOfMemory
 from mlirnb.reference.numbers import rounded, wrapped
+from mlirnb.reference.objects import Opaque, is_opaque
 from mlirnb.reference.ownership import fenced, sees_allocations
 from mlirnb.reference.semantics import Undefined
 from mlirnb.support.errors import RunError, counted, suggestion
@@ -70,13 +70,18 @@ def find_entry(module: ModuleOp, entry: str | None) -> func.FuncOp:
     raise RunError(f"the module has no @main and {counted(len(found), 'public function')}; {choices}")
 
 
-class Parameter:
+class FunctionParameter:
     def __init__(self, role: str, value: SSAValue) -> None:
         self.value, self.dtype, self.shape = value, dtype_of(value), array_shape(value)
         self.is_memref, self.is_scalar = is_memref(value), is_scalar(value)
-        self.title = f"{role}, {f'{name_of(value)}: ' * bool(label_of(value))}{value.type},"
+        self.is_opaque = is_opaque(value)
+        self.title = (
+            f"{role}, {name_of(value)}: {value.type}," if label_of(value) else f"{role}, {value.type},"
+        )
 
-    def accept(self, given: Any) -> Array:
+    def accept(self, given: Any) -> Any:
+        if self.is_opaque:
+            return Opaque(given)
         if type(given) is np.ndarray and given.dtype is self.dtype and given.shape == self.shape:
             return given if self.is_memref else read_only(given)
         if self.dtype is None and not (self.is_scalar and is_integer(self.value)):
@@ -104,8 +109,10 @@ class Parameter:
             raise RunError(f"{self.title} cannot take an array of shape {array.shape}")
         return array if self.is_memref else read_only(array)
 
-    def accept_result(self, given: Any) -> Array:
+    def accept_result(self, given: Any) -> Any:
         """From a function that the user supplied. Its arithmetic may have widened a number."""
+        if self.is_opaque:
+            return Opaque(given)
         array = self.accept(given.item() if self.is_scalar and isinstance(given, np.generic) else given)
         if not self.is_memref:
             return read_only(copied(array))
@@ -135,7 +142,7 @@ class Boundary:
     def __init__(self, function: func.FuncOp) -> None:
         self.name = function.sym_name.data
         self.parameters = [
-            Parameter(f"argument {position} of @{self.name}", value)
+            FunctionParameter(f"argument {position} of @{self.name}", value)
             for position, value in enumerate(function.args)
         ]
         self._memrefs = [
@@ -144,9 +151,9 @@ class Boundary:
         self._fenced = (
             self._memrefs if self._memrefs and sees_allocations(function.get_toplevel_object()) else []
         )
-        self._apart = [position for position in self._memrefs if is_noalias(function.args[position])]
-        self.fallback = fallback_of(function) if self._apart else None
-        """The function to run instead when arguments overlap that this one takes to be apart."""
+        self._noalias = [position for position in self._memrefs if is_noalias(function.args[position])]
+        self.fallback = fallback_of(function) if self._noalias else None
+        """The function to run instead when arguments overlap that this one marks as noalias."""
         self._result_types = [
             (is_scalar(t), is_memref(t), dtype_of(t)) for t in function.function_type.outputs
         ]
@@ -154,7 +161,7 @@ class Boundary:
     def breaks_noalias(self, given: Sequence[Any]) -> str | None:
         """How the arguments do not keep to `llvm.noalias`, if they do not."""
         arrays = {m: given[m] for m in self._memrefs if m < len(given) and isinstance(given[m], np.ndarray)}
-        for position in (position for position in self._apart if position in arrays):
+        for position in (position for position in self._noalias if position in arrays):
             for other, array in arrays.items():
                 if other != position and np.may_share_memory(array, given[position]):
                     return f"{self.parameters[position].title} is marked {NO_ALIAS}, but overlaps argument {other}"
@@ -166,7 +173,7 @@ class Boundary:
             raise RunError(
                 f"@{self.name} takes {counted(len(self.parameters), 'argument')} ({types}), not {len(given)}"
             )
-        if self._apart and (complaint := self.breaks_noalias(given)):
+        if self._noalias and (complaint := self.breaks_noalias(given)):
             raise RunError(complaint)
         try:
             arguments = [parameter.accept(value) for parameter, value in zip(self.parameters, given)]
@@ -189,6 +196,8 @@ class Boundary:
         given = list(arguments)
         stand_ins: dict[int, Array] = {}
         for position, (array, parameter) in enumerate(zip(given, self.parameters)):
+            if parameter.is_opaque:
+                continue
             others = [m for m in self._memrefs if m != position and np.may_share_memory(array, given[m])]
             if not parameter.is_memref:
                 arguments[position] = read_only(copied(array)) if others else array
@@ -216,10 +225,16 @@ class Boundary:
     def _owned(self, results: Sequence[Any], buffers: list[Array]) -> list[Any]:
         """A tensor is handed over in memory of its own. Arguments and constants are read-only, so they get copied."""
         handed: list[Any] = []
+        taken = list(buffers)
         for result, (is_number, is_buffer, dtype) in zip(results, self._result_types):
+            if type(result) is Opaque:
+                handed.append(result.value)
+                continue
             array = np.asarray(result, dtype)
-            shared = not array.flags.writeable or any(
-                np.may_share_memory(array, other) for other in handed + buffers
-            )
-            handed.append(array[()] if is_number else copied(array) if shared and not is_buffer else array)
+            if is_number:
+                handed.append(array[()])
+                continue
+            is_shared = not array.flags.writeable or any(np.may_share_memory(array, other) for other in taken)
+            handed.append(copied(array) if is_shared and not is_buffer else array)
+            taken.append(handed[-1])
         return handed

@@ -11,14 +11,15 @@ from xdsl.ir import Attribute, Block, Operation, Region
 from mlirnb.dialects import linalg
 from mlirnb.dialects.libm import declared_function
 from mlirnb.dialects.linalg.library import library_name
-from mlirnb.execution.boundary import Parameter
+from mlirnb.execution.boundary import FunctionParameter
 from mlirnb.ir.elements import Array
 from mlirnb.ir.reading import adopt
 from mlirnb.ir.types import element_of, is_scalar, is_tensor
 from mlirnb.reference import libm
-from mlirnb.reference.allocation import copied, read_only, require_room
+from mlirnb.reference.allocation import copied, require_room
 from mlirnb.reference.interpreter import External
 from mlirnb.reference.memory import writable
+from mlirnb.reference.objects import to_python
 from mlirnb.reference.printing import RUNNER
 from mlirnb.reference.semantics import Undefined, Unsupported, expect, storage
 from mlirnb.reference.structured import loop_sizes
@@ -68,15 +69,12 @@ def _nowhere(name: str) -> External:
 def _supplied(function: Callable[..., Any], declaration: func.FuncOp) -> External:
     name, (inputs, outputs) = declaration.sym_name.data, declaration.function_type.parameters
     results = [
-        Parameter(f"result {position} of @{name}", value)
+        FunctionParameter(f"result {position} of @{name}", value)
         for position, value in enumerate(Block(arg_types=outputs.data).args)  # pyright: ignore
     ]
 
     def call(*arguments: Any) -> Sequence[Any]:
-        given = [
-            np.asarray(x)[()] if is_scalar(type_) else read_only(x) if is_tensor(type_) else x.view()
-            for x, type_ in zip(arguments, inputs.data)  # pyright: ignore
-        ]
+        given = list(map(to_python, arguments, inputs.data))  # pyright: ignore
         try:
             returned = function(*given)
         except Exception as error:
@@ -135,21 +133,21 @@ class _NamedOp:
         from mlirnb.execution.program import Program
         from mlirnb.rewrite.pipeline import apply
 
-        self._view = linalg.Structured.of(module.body.block.first_op.regions[0].block.first_op)  # pyright: ignore
-        is_float = {str(element_of(x)) for x in self._view.operands} in ({"f32"}, {"f64"})
-        self._routine = ROUTINES.get(self._view.op.name) if is_float else None
+        self._structured = linalg.Structured.of(module.body.block.first_op.regions[0].block.first_op)  # pyright: ignore
+        is_float = {str(element_of(x)) for x in self._structured.operands} in ({"f32"}, {"f64"})
+        self._routine = ROUTINES.get(self._structured.op.name) if is_float else None
         self._checked_shapes: object = None
         self._loops = Program(apply(module, "convert-linalg-to-loops"))
 
     def __call__(self, *operands: Array) -> Sequence[Any]:
         *inputs, out = arrays = [np.asarray(operand) for operand in operands]
         if (shapes := [x.shape for x in arrays]) != self._checked_shapes:
-            if 0 in loop_sizes(self._view, arrays):
+            if 0 in loop_sizes(self._structured, arrays):
                 return ()
             self._checked_shapes = shapes
         # BLAS may take the elements in any order, which matters if one of them is written along the way.
-        is_apart = not any(np.may_share_memory(out, x) for x in inputs) and 0 not in out.strides
-        if self._routine and is_apart:
+        is_noalias = not any(np.may_share_memory(out, x) for x in inputs) and 0 not in out.strides
+        if self._routine and is_noalias:
             require_room([sum(x.size for x in arrays if not x.flags.forc)], out.itemsize)
             if self._by_blas(inputs, writable(out)):
                 return ()

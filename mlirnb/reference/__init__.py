@@ -2,6 +2,7 @@
 
 from mlirnb.reference import (  # noqa: F401
     affine,
+    casts,
     control,
     jitter,
     memory,
@@ -16,5 +17,8 @@ from mlirnb.reference import (  # noqa: F401
     views,
 )
 from mlirnb.reference.interpreter import Interpreter
+from mlirnb.reference.semantics import seal
 
 __all__ = ["Interpreter"]
+
+seal()

@@ -19,7 +19,7 @@ from mlirnb.reference import memory, tensors, vector_memory
 from mlirnb.reference.control import points
 from mlirnb.reference.interpreter import Frame
 from mlirnb.reference.scalars import RELATIONS, combine, number_of
-from mlirnb.reference.semantics import Running, expect, grouped, semantics, semantics_in_context
+from mlirnb.reference.semantics import Running, expect, grouped, semantics
 
 OPERATIONS = {
     Kind.Add: np.add,
@@ -73,7 +73,7 @@ def store(op: Any, value: Any, buffer: Any, *operands: Any) -> None:
     plain(op, value, buffer, *evaluate_map(op.map.data, operands))
 
 
-@semantics_in_context("affine.for")
+@semantics("affine.for", in_context=True)
 def for_(frame: Frame, op: affine.ForOp, *operands: Any) -> Running[list[Any]]:
     lower, upper, values = grouped(op, operands)
     start, stop = (
@@ -85,7 +85,7 @@ def for_(frame: Frame, op: affine.ForOp, *operands: Any) -> Running[list[Any]]:
     return list(values)
 
 
-@semantics_in_context("affine.if")
+@semantics("affine.if", in_context=True)
 def if_(frame: Frame, op: affine.IfOp, *operands: Any) -> Running[list[Any]]:
     set_ = op.condition.data
     inputs = operands[: set_.num_dims], operands[set_.num_dims :]
@@ -96,7 +96,7 @@ def if_(frame: Frame, op: affine.IfOp, *operands: Any) -> Running[list[Any]]:
     return (yield from frame.run(op.regions[not holds]))
 
 
-@semantics_in_context("affine.parallel")
+@semantics("affine.parallel", in_context=True)
 def parallel(frame: Frame, op: affine.ParallelOp, *operands: Any) -> Running[list[Any]]:
     def bounds(side: str, extreme: Any) -> list[Any]:
         map_, values, sizes = parallel_bounds(op, side, operands)

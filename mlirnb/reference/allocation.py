@@ -9,8 +9,9 @@ import numpy as np
 import psutil
 
 from mlirnb.ir.elements import Array
+from mlirnb.ir.types import Typed, element_of, has_identity_layout, is_vector, strides_of, type_of
 from mlirnb.reference.budget import budget
-from mlirnb.reference.semantics import expect
+from mlirnb.reference.semantics import expect, storage
 from mlirnb.target import cgroups
 
 UNCHECKED_BYTES = 2**26
@@ -64,3 +65,34 @@ def aligned(shape: Sequence[int], dtype: Any, alignment: int) -> Array:
 def as_bits(array: Array) -> Array:
     """`as_strided` goes through the array interface, which has no name for bf16."""
     return array.view(f"u{array.itemsize}")
+
+
+def has_layout(array: Array, value: Typed) -> bool:
+    """Whether `array` has the strides that the type of `value` promises."""
+    if has_identity_layout(value) and not is_vector(element_of(value)):
+        return array.flags.c_contiguous
+    if (strides := strides_of(value)) is None or array.size == 0:
+        return True
+    actual = zip(array.shape, array.strides, strides)
+    return all(
+        size == 1 or wanted is None or stride == wanted * array.itemsize for size, stride, wanted in actual
+    )
+
+
+def laid_out(shape: list[int], typed: Typed) -> Array:
+    """Zeros with the strides that a memref type asks for."""
+    buffer, strides = zeros(shape, storage(typed)), strides_of(typed)
+    if strides is None or has_layout(buffer, typed):
+        return buffer
+    known = [stride for stride in strides if stride is not None]
+    expect(min(known, default=0) >= 0, f"it cannot allocate a buffer with the strides of {type_of(typed)}")
+    steps, span = (
+        list(strides),
+        1 + sum((size - 1) * stride for size, stride in zip(shape, strides) if stride),
+    )
+    for d in reversed(range(len(shape))):
+        if steps[d] is None:
+            steps[d], span = span, span * shape[d]
+    flat = as_bits(zeros([span], buffer.dtype))
+    strided = np.lib.stride_tricks.as_strided(flat, shape, [(step or 0) * flat.itemsize for step in steps])
+    return strided.view(buffer.dtype)

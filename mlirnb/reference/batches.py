@@ -9,7 +9,7 @@ from xdsl.ir import Operation, Region
 from mlirnb.dialects.libm import declared_function
 from mlirnb.ir.types import is_scalar
 from mlirnb.reference.interpreter import Frame, Interpreter
-from mlirnb.reference.semantics import PER_ELEMENT, Running, storage
+from mlirnb.reference.semantics import Running, built_in, storage
 
 DEEPEST = 32
 """Of the calls and branches that are looked into."""
@@ -27,7 +27,8 @@ def _takes_batches(interpreter: Interpreter, op: Operation, depth: int) -> bool:
     if isinstance(op, scf.IfOp):
         return all(works_per_element(interpreter, region, depth) for region in op.regions)
     if not isinstance(op, func.CallOp):
-        return op.name in PER_ELEMENT
+        entry = built_in(op)
+        return entry is not None and entry.per_element
     callee, known = interpreter.symbols.look_up(op, op.callee), interpreter.per_element
     if callee.is_declaration:
         is_supplied = callee.sym_name.data in getattr(interpreter.library, "supplied", ())

@@ -12,21 +12,21 @@ from mlirnb.ir.elements import integers, mixed, to_array
 from mlirnb.reference.batches import branch_per_element
 from mlirnb.reference.interpreter import Frame, Jump
 from mlirnb.reference.numbers import signed, unsigned, wrapped
-from mlirnb.reference.semantics import Running, expect, grouped, semantics, semantics_in_context
+from mlirnb.reference.semantics import Running, expect, grouped, semantics
 from mlirnb.reference.tensors import place_of_slice
 
 
-@semantics_in_context("func.call")
+@semantics("func.call", in_context=True)
 def call(frame: Frame, op: func.CallOp, *arguments: Any) -> Running[list[Any]]:
     return call_indirect(frame, op, frame.interpreter.symbols.look_up(op, op.callee), *arguments)
 
 
-@semantics_in_context("func.constant")
+@semantics("func.constant", in_context=True)
 def function_value(frame: Frame, op: Operation) -> func.FuncOp:
     return frame.interpreter.symbols.look_up(op, op.properties["value"])
 
 
-@semantics_in_context("func.call_indirect")
+@semantics("func.call_indirect", in_context=True)
 def call_indirect(frame: Frame, op: Operation, callee: func.FuncOp, *arguments: Any) -> Running[list[Any]]:
     return list((yield from frame.interpreter.call(callee, arguments)))
 
@@ -47,7 +47,7 @@ def conditional_branch(op: cf.ConditionalBranchOp, condition: Any, *arguments: A
     return Jump(op.then_block, arguments[:split]) if condition else Jump(op.else_block, arguments[split:])
 
 
-@semantics_in_context("cf.switch")
+@semantics("cf.switch", in_context=True)
 def switch(frame: Frame, op: cf.SwitchOp, flag: Any, *_: Any) -> Jump:
     values: Any = to_array(op.case_values) if op.case_blocks else ()
     cases = (case for value, *case in zip(values, op.case_blocks, op.case_operand) if value == flag)
@@ -55,14 +55,14 @@ def switch(frame: Frame, op: cf.SwitchOp, flag: Any, *_: Any) -> Jump:
     return Jump(block, [frame[argument] for argument in arguments])  # pyright: ignore
 
 
-@semantics_in_context("scf.if")
+@semantics("scf.if", in_context=True)
 def if_(frame: Frame, op: scf.IfOp, condition: Any) -> Running[list[Any]]:
     if np.ndim(condition):
         return (yield from branch_per_element(frame, op, condition))
     return (yield from frame.run(op.true_region if condition else op.false_region))
 
 
-@semantics_in_context("scf.index_switch")
+@semantics("scf.index_switch", in_context=True)
 def index_switch(frame: Frame, op: Operation, value: Any) -> Running[list[Any]]:
     cases = dict(zip(integers(op, "cases"), op.regions[1:]))
     return (yield from frame.run(cases.get(int(value), op.regions[0])))
@@ -76,7 +76,7 @@ def points(ranges: Sequence[range]) -> Iterator[tuple[np.int64, ...]]:
         yield from ((np.int64(first), *rest) for first in ranges[0] for rest in points(ranges[1:]))
 
 
-@semantics_in_context("scf.for")
+@semantics("scf.for", in_context=True)
 def for_(frame: Frame, op: scf.ForOp, *operands: Any) -> Running[list[Any]]:
     read, values = unsigned if "unsignedCmp" in op.properties else signed, operands[3:]
     for counter in frame.counting(*(read(bound, op.lb) for bound in operands[:3])):
@@ -84,7 +84,7 @@ def for_(frame: Frame, op: scf.ForOp, *operands: Any) -> Running[list[Any]]:
     return list(values)
 
 
-@semantics_in_context("scf.while")
+@semantics("scf.while", in_context=True)
 def while_(frame: Frame, op: scf.WhileOp, *initial: Any) -> Running[list[Any]]:
     values: Sequence[Any] = initial
     while True:
@@ -95,7 +95,7 @@ def while_(frame: Frame, op: scf.WhileOp, *initial: Any) -> Running[list[Any]]:
         values = yield from frame.run(op.after_region, values)
 
 
-@semantics_in_context("scf.parallel")
+@semantics("scf.parallel", in_context=True)
 def parallel(frame: Frame, op: scf.ParallelOp, *operands: Any) -> Running[list[Any]]:
     """Any order is allowed. This takes the one in which the loops are written."""
     *bounds, initial = grouped(op, operands)
@@ -107,7 +107,7 @@ def parallel(frame: Frame, op: scf.ParallelOp, *operands: Any) -> Running[list[A
     return totals
 
 
-@semantics_in_context("scf.forall")
+@semantics("scf.forall", in_context=True)
 def forall(frame: Frame, op: Operation, *operands: Any) -> Running[list[Any]]:
     *dynamic, initial = grouped(op, operands)
     bounds = [mixed(op, name, values) for name, values in zip(FORALL_RANGES.values(), dynamic)]
@@ -122,6 +122,6 @@ def forall(frame: Frame, op: Operation, *operands: Any) -> Running[list[Any]]:
     return outputs
 
 
-@semantics_in_context("scf.execute_region", "memref.alloca_scope")
+@semantics("scf.execute_region", "memref.alloca_scope", in_context=True)
 def execute_region(frame: Frame, op: Operation) -> Running[list[Any]]:
     return (yield from frame.run(op.regions[0]))

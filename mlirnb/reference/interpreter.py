@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 from xdsl.dialects import func
 from xdsl.ir import Block, Operation, Region, SSAValue
+from xdsl.traits import IsTerminator
 
 from mlirnb.ir.elements import Array
 from mlirnb.ir.labels import name_of
@@ -24,19 +25,19 @@ from mlirnb.ir.types import (
     CONTAINERS,
     array_shape,
     compatible,
-    element_of,
-    has_identity_layout,
     is_memref,
     is_unranked,
     is_vector,
     shape_of,
-    strides_of,
 )
-from mlirnb.reference.allocation import copied
+from mlirnb.reference.allocation import copied, has_layout
+from mlirnb.reference.failures import UnsupportedOp, failure, without_semantics
 from mlirnb.reference.ownership import owner_of
-from mlirnb.reference.semantics import IN_CONTEXT, SEMANTICS, Running, Undefined, Unsupported, expect
-from mlirnb.support.errors import RunError
+from mlirnb.reference.semantics import SEMANTICS, Running, Undefined, Unsupported, UserSemantics, expect
+from mlirnb.reference.user_ops import run_user_op
 from mlirnb.support.interrupts import dropping
+
+__all__ = ["Frame", "Interpreter", "Jump", "UnsupportedOp", "complete", "failure"]
 
 MAX_CALL_DEPTH = 2000
 MOST_LANES = 2**20
@@ -54,31 +55,6 @@ PASS_BUFFERS_ON = {"cf.br", "cf.cond_br", "arith.select", "bufferization.dealloc
 """These touch no element, so their operands may have been freed."""
 
 
-class UnsupportedOp(RunError):
-    """The program holds an op whose meaning is unknown, which is no fault of the program."""
-
-
-class OutOfMemory(RunError):
-    """Neither is this."""
-
-
-def failure(op: Operation, complaint: object) -> RunError:
-    kind = UnsupportedOp if isinstance(complaint, Unsupported) else RunError
-    return (OutOfMemory if isinstance(complaint, MemoryError) else kind)(f"{describe(op)}: {complaint}")
-
-
-def has_layout(array: Array, value: SSAValue) -> bool:
-    """Whether `array` has the strides that the type of `value` promises."""
-    if has_identity_layout(value) and not is_vector(element_of(value)):
-        return array.flags.c_contiguous
-    if (strides := strides_of(value)) is None or array.size == 0:
-        return True
-    actual = zip(array.shape, array.strides, strides)
-    return all(
-        size == 1 or wanted is None or stride == wanted * array.itemsize for size, stride, wanted in actual
-    )
-
-
 def _check_result(array: Any, result: SSAValue) -> None:
     """Native code trusts types, so a value must never differ from its own."""
     if isinstance(result.type, CONTAINERS) and not is_unranked(result):
@@ -91,6 +67,11 @@ def _check_result(array: Any, result: SSAValue) -> None:
 
 def _undefined(declaration: func.FuncOp) -> External:
     raise Undefined(f"@{declaration.sym_name.data} is declared, but defined nowhere")
+
+
+def _ends_region(op: Operation) -> bool:
+    """Of the last op of a block. A user may have left out the trait that says so."""
+    return type(op) not in SEMANTICS or op.has_trait(IsTerminator)
 
 
 def complete(running: Running[Any]) -> Any:
@@ -187,7 +168,8 @@ class Frame(dict[SSAValue, Any]):
                     outcome = yield from _blaming(op, outcome)
                 self._define(op, outcome)
                 op = op.next_op
-            assert op is not None
+            if op is None or not (op.successors or _ends_region(op)):
+                return self._run_last(op)
             if not op.successors:
                 values = [self[operand] for operand in op.operands]
                 self.interpreter.require_live([op], op.operands if op.name == "func.return" else (), values)
@@ -195,6 +177,12 @@ class Frame(dict[SSAValue, Any]):
             jump = self._evaluate(op)
             assert isinstance(jump, Jump)
             block, arguments = jump.block, jump.arguments
+        return []
+
+    def _run_last(self, op: Operation | None) -> list[Any]:
+        """The region of a user's op may do without a terminator."""
+        if op is not None:
+            self.execute(op)
         return []
 
     def execute(self, op: Operation, **options: Any) -> None:
@@ -245,13 +233,25 @@ class Frame(dict[SSAValue, Any]):
                 self.interpreter.require_live([op], op.operands, operands)
             if op.results and is_vector(op.results[0]) and prod(shape_of(op.results[0])) > MOST_LANES:
                 raise Unsupported(f"a vector may have at most {MOST_LANES:,} elements")
-            if meaning := SEMANTICS.get(op.name):
-                return meaning(op, *operands, **options)
-            if meaning := IN_CONTEXT.get(op.name):
-                return meaning(self, op, *operands)
+            entry = SEMANTICS.get(type(op))
+            if entry is None:
+                raise without_semantics(op)
+            if isinstance(entry, UserSemantics):
+                return self._run_user_op(entry, op, operands)
+            if entry.in_context:
+                return entry.function(self, op, *operands)
+            return entry.function(op, *operands, **options)
         except COMPLAINTS as complaint:
             raise failure(op, complaint) from _cause(complaint)
-        raise UnsupportedOp(f"{describe(op)} cannot run: mlirnb does not know what it means")
+
+    def _run_user_op(self, entry: UserSemantics, op: Operation, operands: Sequence[Any]) -> list[Any]:
+        return run_user_op(entry, op, operands, self._run_user_region)
+
+    def _run_user_region(self, region: Region, arguments: Sequence[Any]) -> list[tuple[Any, SSAValue]]:
+        values = complete(self.run(region, arguments))
+        exits = (block.last_op for block in region.blocks if block.last_op and not block.last_op.successors)
+        # Every way out of a region gives the same types.
+        return list(zip(values, next((op.operands for op in exits), ())))
 
 
 def _blaming(op: Operation, running: Running[Any]) -> Running[Any]:

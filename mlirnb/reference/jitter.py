@@ -15,7 +15,7 @@ def _shares(op: JitterOp, x: Any, seed: Any) -> Any:
     return (x.view(np.int64) ^ op.key) * seed * 2.0**-63
 
 
-@semantics(JitterOp.name, per_element=True)
+@semantics(JitterOp, per_element=True)
 def jitter(op: JitterOp, value: Any, seed: Any, sized_by: Any = ()) -> Any:
     if not seed:
         return value

@@ -11,10 +11,17 @@ from mlirnb.analysis.aliasing import is_bridge
 from mlirnb.ir.declaring.properties import REDUCTIONS
 from mlirnb.ir.elements import Array, to_array
 from mlirnb.ir.layouts import layout_of
-from mlirnb.ir.types import array_shape, bit_width, is_scalar, strides_of
-from mlirnb.reference.allocation import as_bits, contiguous, copied, read_only, require_room, zeros
-from mlirnb.reference.interpreter import Frame, has_layout
-from mlirnb.reference.numbers import wrapped
+from mlirnb.ir.types import array_shape
+from mlirnb.reference.allocation import (
+    contiguous,
+    copied,
+    has_layout,
+    laid_out,
+    read_only,
+    require_room,
+    zeros,
+)
+from mlirnb.reference.interpreter import Frame
 from mlirnb.reference.ownership import fenced, owner_of
 from mlirnb.reference.scalars import combine
 from mlirnb.reference.semantics import (
@@ -23,7 +30,6 @@ from mlirnb.reference.semantics import (
     expect,
     grouped,
     semantics,
-    semantics_in_context,
     storage,
 )
 from mlirnb.reference.tensors import checked_indices, empty, filled_in
@@ -36,25 +42,6 @@ READ_ONLY = (
 def writable(buffer: Array) -> Array:
     expect(buffer.flags.writeable, READ_ONLY)
     return buffer
-
-
-def laid_out(shape: list[int], typed: Any) -> Array:
-    """Zeros with the strides that a memref type asks for."""
-    buffer, strides = zeros(shape, storage(typed)), strides_of(typed)
-    if strides is None or has_layout(buffer, typed):
-        return buffer
-    known = [stride for stride in strides if stride is not None]
-    expect(min(known, default=0) >= 0, f"it cannot allocate a buffer with the strides of {typed.type}")
-    steps, span = (
-        list(strides),
-        1 + sum((size - 1) * stride for size, stride in zip(shape, strides) if stride),
-    )
-    for d in reversed(range(len(shape))):
-        if steps[d] is None:
-            steps[d], span = span, span * shape[d]
-    flat = as_bits(zeros([span], buffer.dtype))
-    spread = np.lib.stride_tricks.as_strided(flat, shape, [(step or 0) * flat.itemsize for step in steps])
-    return spread.view(buffer.dtype)
 
 
 def _placed(op: Any, buffer: Array, offset: int = 0) -> Array:
@@ -76,14 +63,14 @@ def allocate(op: memref.AllocOp, *sizes: Any) -> Array:
     return _placed(op, buffer, (layout and layout.offset) or 0)
 
 
-@semantics_in_context("memref.dealloc")
+@semantics("memref.dealloc", in_context=True)
 def deallocate(frame: Frame, op: Operation, buffer: Array) -> None:
     """NumPy frees the memory when its last view goes. Until then, any use of it is refused."""
     expect(buffer.flags.writeable, "it frees a constant, or a tensor's own storage")
     frame.interpreter.free(buffer, op)
 
 
-@semantics_in_context("memref.realloc")
+@semantics("memref.realloc", in_context=True)
 def reallocate(frame: Frame, op: Operation, buffer: Array, *size: Any) -> Array:
     resized = zeros(filled_in(op.results[0], size), buffer.dtype)
     resized[: len(buffer)] = buffer[: len(resized)]
@@ -91,7 +78,7 @@ def reallocate(frame: Frame, op: Operation, buffer: Array, *size: Any) -> Array:
     return _placed(op, resized)
 
 
-@semantics_in_context("bufferization.dealloc")
+@semantics("bufferization.dealloc", in_context=True)
 def deallocate_unless_retained(frame: Frame, op: Operation, *operands: Any) -> list[Any]:
     buffers, conditions, retained = grouped(op, operands)
     owned = {id(owner_of(buffer)): buffer for buffer, condition in zip(buffers, conditions) if condition}
@@ -115,7 +102,7 @@ def atomic_update(op: Any, value: Any, buffer: Array, *indices: Any) -> Any:
     return old
 
 
-@semantics_in_context("memref.generic_atomic_rmw")
+@semantics("memref.generic_atomic_rmw", in_context=True)
 def generic_atomic_update(frame: Frame, op: Operation, buffer: Array, *indices: Any) -> Running[Any]:
     old = frame.take(buffer, place := checked_indices(buffer, indices))
     frame.put(writable(buffer), place, *(yield from frame.run(op.regions[0], [old])))
@@ -163,7 +150,7 @@ def initial_contents(definition: memref.GlobalOp) -> Array:
     return read_only(placed) if definition.constant else placed
 
 
-@semantics_in_context("memref.get_global")
+@semantics("memref.get_global", in_context=True)
 def get_global(frame: Frame, op: memref.GetGlobalOp) -> Array:
     definition, known = frame.interpreter.symbols.look_up(op, op.name_), frame.interpreter.globals
     if definition not in known:
@@ -184,15 +171,3 @@ def to_buffer(op: bufferization.ToBufferOp, tensor: Array) -> Array:
         buffer = laid_out(list(tensor.shape), op.memref)
         buffer[...] = tensor
     return read_only(fenced(buffer)) if op.read_only else buffer
-
-
-@semantics("builtin.unrealized_conversion_cast")
-def reinterpret(op: Operation, *values: Any) -> Any:
-    """Only a change of sign has a meaning of its own."""
-    if len(values) == len(op.results) == 1:
-        source, target = op.operands[0], op.results[0]
-        alike = source.type.name == target.type.name and bit_width(source) == bit_width(target)
-        if alike and {storage(source).kind, storage(target).kind} <= set("iu"):
-            is_whole = bit_width(target) == 8 * storage(target).itemsize and not is_scalar(target)
-            return values[0].view(storage(target)) if is_whole else wrapped(values[0], target)
-    raise Unsupported(f"nothing says how to turn {', '.join(map(str, op.operand_types))} into its result")

@@ -307,7 +307,7 @@ def select(op: Operation, condition: Any, if_true: Any, if_false: Any) -> Any:
 
 
 for _name, _twin in INDEX_TWINS.items():
-    semantics(_name, per_element=True)(SEMANTICS[_twin])
+    semantics(_name, per_element=True)(SEMANTICS[op_type(_twin)].function)
 semantics("index.sizeof", per_element=True)(lambda op: np.int64(64))
 
 
@@ -317,7 +317,7 @@ def scalar_op(name: str, element: Attribute, arity: int, result: Attribute | Non
     op = op_type(name).create(
         operands=Block(arg_types=[element] * arity).args, result_types=[result or element]
     )
-    return partial(SEMANTICS[name], op)
+    return partial(SEMANTICS[type(op)].function, op)
 
 
 def combine(kind: str, typed: Typed, total: Any, term: Any) -> Any:

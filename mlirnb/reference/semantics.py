@@ -1,6 +1,7 @@
-"""The tables of op meanings, and how an op reports undefined behaviour."""
+"""The table of what each op means, and how an op reports undefined behaviour."""
 
 from collections.abc import Callable, Generator, Sequence
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -9,58 +10,102 @@ from xdsl.ir import Operation
 
 from mlirnb.ir.elements import integers
 from mlirnb.ir.types import Typed, dtype_of, element_of, is_integer
+from mlirnb.reference.signatures import op_class, require_fitting, takes_regions
+from mlirnb.support.errors import Error
 
-Meaning = TypeVar("Meaning", bound=Callable[..., Any])
+Function = TypeVar("Function", bound=Callable[..., Any])
 Result = TypeVar("Result")
 
 Running = Generator[Any, Any, Result]
 """A region that is being run, by `yield from`. It yields the body of each function that it calls."""
 
-SEMANTICS: dict[str, Callable[..., Any]] = {}
-"""By op name: `f(op, *operands)` gives the result, a list of results, or `None`."""
 
-IN_CONTEXT: dict[str, Callable[..., Any]] = {}
-"""The same for ops that run regions or look up symbols: `f(frame, op, *operands)`, which may be `Running`."""
+@dataclass(frozen=True)
+class BuiltInSemantics:
+    function: Callable[..., Any]
+    """`f(op, *operands)` gives the result, a list of results, or `None`."""
+    in_context: bool = False
+    """The op runs regions or looks up symbols. So it is `f(frame, op, *operands)`, and may be `Running`."""
+    per_element: bool = False
+    """Given arrays in place of its scalar operands, it works on each element."""
+    maskable: bool = False
+    """It takes the mask of a `vector.mask` around it, as the keyword `mask`."""
 
-PER_ELEMENT: set[str] = set()
-"""Ops that, given arrays in place of their scalar operands, work on each element."""
+
+@dataclass(frozen=True)
+class UserSemantics:
+    """Nothing is taken on trust: `user_ops.py` checks all that it gives."""
+
+    function: Callable[..., Any]
+    takes_regions: bool
 
 
-MASKABLE: set[str] = set()
-"""Ops that take the mask of a `vector.mask` around them, as the keyword `mask`."""
+SEMANTICS: dict[type[Operation], BuiltInSemantics | UserSemantics] = {}
+"""By class, so that a module keeps its meanings when its dialect is defined again."""
+
+_is_sealed = False
 
 
 class Undefined(Exception):
-    """The op cannot go on. The interpreter adds which op that was."""
+    """Raise this in an op's semantics, with the reason, where its behaviour is undefined."""
 
 
 class Unsupported(Undefined):
     """The op cannot run here, which is no fault of the program."""
 
 
-def expect(condition: Any, complaint: str) -> None:
-    if not (condition is True or np.all(condition)):
-        raise Undefined(complaint)
+def semantics(*ops: type[Operation] | str, **facts: Any) -> Callable[[Function], Function]:
+    """A decorator for `f(op, *operands)`, which says what `ops` compute. Each is a class or a name.
 
+    `f` gives the result, or a tuple of several. Numbers and tensors are NumPy's, and a value of your own type is any
+    Python object. If `f` has the keyword-only parameter `regions`, it gets a function for each region.
 
-def _registering(
-    table: dict[str, Callable[..., Any]], names: tuple[str, ...]
-) -> Callable[[Meaning], Meaning]:
-    def register(meaning: Meaning) -> Meaning:
-        table.update(dict.fromkeys(names, meaning))
-        return meaning
+    Only mlirnb's own ops have `facts`, which are the fields of `BuiltInSemantics`.
+    """
+    if not ops:
+        raise Error("semantics needs the op that it is for, as in @semantics(MyOp)")
+    if facts and _is_sealed:
+        raise Error(f"semantics takes no option {next(iter(facts))}=")
+    classes = [op_class(op) for op in ops]
+    for kind in classes:
+        if isinstance(SEMANTICS.get(kind), BuiltInSemantics):
+            raise Error(
+                f"{kind.name} is built in, and its semantics cannot be replaced: passes and native code rely on "
+                "them. Define an op of your own instead"
+            )
+
+    def register(function: Function) -> Function:
+        if _is_sealed:
+            for kind in classes:
+                require_fitting(function, kind)
+            entry = UserSemantics(function, takes_regions(function))
+        else:
+            entry = BuiltInSemantics(function, **facts)
+        SEMANTICS.update(dict.fromkeys(classes, entry))
+        return function
 
     return register
 
 
-def semantics(*names: str, per_element: bool = False, maskable: bool = False) -> Callable[[Meaning], Meaning]:
-    PER_ELEMENT.update(names if per_element else ())
-    MASKABLE.update(names if maskable else ())
-    return _registering(SEMANTICS, names)
+def seal() -> None:
+    """The semantics so far are built in, and any that follow are a user's."""
+    global _is_sealed
+    _is_sealed = True
 
 
-def semantics_in_context(*names: str) -> Callable[[Meaning], Meaning]:
-    return _registering(IN_CONTEXT, names)
+def built_in(op: Operation) -> BuiltInSemantics | None:
+    entry = SEMANTICS.get(type(op))
+    return entry if type(entry) is BuiltInSemantics else None
+
+
+def is_users(op: Operation) -> bool:
+    """Whether a user said what it means."""
+    return type(SEMANTICS.get(type(op))) is UserSemantics
+
+
+def expect(condition: Any, complaint: str) -> None:
+    if not (condition is True or np.all(condition)):
+        raise Undefined(complaint)
 
 
 def storage(typed: Typed) -> np.dtype[Any]:

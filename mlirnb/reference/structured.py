@@ -19,7 +19,7 @@ from mlirnb.reference.allocation import as_bits, require_room
 from mlirnb.reference.batches import works_per_element
 from mlirnb.reference.interpreter import Frame
 from mlirnb.reference.memory import writable
-from mlirnb.reference.semantics import PER_ELEMENT, Running, expect, semantics_in_context
+from mlirnb.reference.semantics import Running, expect, semantics
 from mlirnb.reference.tensors import checked_indices
 
 RUNNING = {"arith.addf": np.add, "arith.mulf": np.multiply, "arith.addi": np.add}
@@ -95,7 +95,7 @@ def _running_op(frame: Frame, view: linalg.Structured, arrays: list[Array]) -> O
     return op if op.results[0].get_user_of_unique_use() is view.body.last_op else None
 
 
-@semantics_in_context(*linalg.STRUCTURED)
+@semantics(*linalg.STRUCTURED, in_context=True)
 def structured(frame: Frame, op: Operation, *operands: Any) -> Running[list[Array]]:
     view, arrays = linalg.Structured.of(op), [np.asarray(operand) for operand in operands]
     for position in range(len(view.inputs), len(arrays)):
@@ -161,9 +161,6 @@ def _accumulate(combine: np.ufunc, output: Array, terms: Any, axis: int) -> None
     total[...] = combine.accumulate(sequence, axis, dtype=sequence.dtype).take([-1], axis)
 
 
-@semantics_in_context("linalg.index")
+@semantics("linalg.index", in_context=True, per_element=True)
 def index(frame: Frame, op: linalg.IndexOp) -> Any:
     return frame.counters[op.dim.value.data]
-
-
-PER_ELEMENT.add("linalg.index")

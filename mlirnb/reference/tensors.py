@@ -15,7 +15,7 @@ from mlirnb.ir.types import DYNAMIC, array_shape, element_of, is_memref, is_vect
 from mlirnb.reference.allocation import as_bits, copied, require_room, zeros
 from mlirnb.reference.batches import works_per_element
 from mlirnb.reference.interpreter import Frame
-from mlirnb.reference.semantics import Running, Undefined, expect, semantics, semantics_in_context, storage
+from mlirnb.reference.semantics import Running, Undefined, expect, semantics, storage
 
 
 def filled_in(result: SSAValue, dynamic: Sequence[Any]) -> list[int]:
@@ -164,7 +164,7 @@ def rank(op: Operation, array: Array) -> np.int64:
     return np.int64(array.ndim - len(shape_of(element_of(op.operands[0]))))
 
 
-@semantics_in_context("tensor.generate")
+@semantics("tensor.generate", in_context=True)
 def generate(frame: Frame, op: Operation, *sizes: Any) -> Running[Array]:
     result, body = empty(op, *sizes), op.regions[0]
     if result.size and works_per_element(frame.interpreter, body):
@@ -197,7 +197,7 @@ def splat(op: Operation, element: Any, *sizes: Any) -> Array:
     return np.broadcast_to(element, filled_in(op.results[0], sizes))
 
 
-@semantics_in_context("tensor.pad")
+@semantics("tensor.pad", in_context=True)
 def pad(frame: Frame, op: tensor.PadOp, array: Array, *dynamic: Any) -> Running[Array]:
     supply = map(int, dynamic)
     low, high = mixed(op, "static_low", supply), mixed(op, "static_high", supply)

@@ -28,7 +28,7 @@ from mlirnb.reference.limited import LimitedFrame, LimitedInterpreter
 from mlirnb.reference.ownership import memory_of
 from mlirnb.reference.poison import Rule, overflows, poisoned_lanes, promises_of, rules_for
 from mlirnb.reference.printing import RUNNER
-from mlirnb.reference.semantics import IN_CONTEXT, SEMANTICS, expect
+from mlirnb.reference.semantics import SEMANTICS, built_in, expect
 from mlirnb.reference.shadows import Shadows
 from mlirnb.support.errors import RunError
 
@@ -166,7 +166,8 @@ class TrackingFrame(LimitedFrame):
             return self._on_numbers(op)
         if op.name in UNWRITTEN:
             return self._unwritten(op)
-        if op.name in DECIDES or op.name in IN_CONTEXT:
+        entry = built_in(op)
+        if op.name in DECIDES or (entry and entry.in_context):
             return self._in_context(op)
         if all(self._shadows.find(self[x]) is None for x in op.operands):
             return super()._evaluate(op, **options)
@@ -237,7 +238,7 @@ class TrackingFrame(LimitedFrame):
                 self._require_defined([value])
                 shadows.append(self[value])
         outcome = super()._evaluate(op, **options)
-        undefined = SEMANTICS[op.name](op, *shadows, **options)
+        undefined = SEMANTICS[type(op)].function(op, *shadows, **options)
         if not op.results or self._is_view(op, outcome):
             return outcome
         if not is_memref(op.results[0]):

@@ -14,7 +14,7 @@ from mlirnb.ir.types import bit_width, element_of, is_float, shape_of
 from mlirnb.reference.interpreter import Frame
 from mlirnb.reference.numbers import unsigned, wrapped
 from mlirnb.reference.scalars import combine, number_of, scalar_op
-from mlirnb.reference.semantics import MASKABLE, SEMANTICS, Running, semantics, semantics_in_context, storage
+from mlirnb.reference.semantics import Running, built_in, semantics, storage
 from mlirnb.reference.tensors import checked_indices
 
 
@@ -61,7 +61,7 @@ REARRANGEMENTS: dict[str, Callable[..., Any]] = {
 }
 """Ops that only move elements about, in a way that does not depend on any value."""
 
-SEMANTICS |= REARRANGEMENTS | {
+ONE_LINERS = REARRANGEMENTS | {
     "vector.extract": _extract,
     "vector.insert": lambda op, part, vector, *dynamic: _with_part(
         vector, _position(op, vector, dynamic), part
@@ -70,6 +70,8 @@ SEMANTICS |= REARRANGEMENTS | {
     "vector.step": lambda op: np.arange(shape_of(op.results[0])[0], dtype=np.int64),
     "vector.vscale": lambda op: np.int64(1),
 }
+for _name, _function in ONE_LINERS.items():
+    semantics(_name)(_function)
 
 
 @semantics("vector.bitcast")
@@ -154,10 +156,11 @@ def contract(op: Any, left: Array, right: Array, total: Any, *, mask: Any = True
     return _fold(op, total, products, range(len(loops) - len(kept)), mask)
 
 
-@semantics_in_context("vector.mask")
+@semantics("vector.mask", in_context=True)
 def masked(frame: Frame, op: Operation, mask: Array, otherwise: Any = None) -> Running[list[Any]]:
     inner = op.regions[0].block.first_op
-    if inner is not None and inner.name in MASKABLE:
+    entry = inner and built_in(inner)
+    if inner and entry and entry.maskable:
         frame.execute(inner, mask=mask)
         results = [frame[result] for result in inner.results]
     else:

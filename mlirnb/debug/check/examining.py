@@ -22,7 +22,7 @@ from mlirnb.debug.check.shrinking import is_as_telling, shrink
 from mlirnb.debug.check.states import States
 from mlirnb.execution.comparison import Difference
 from mlirnb.reference.budget import OutOfTime
-from mlirnb.reference.interpreter import OutOfMemory
+from mlirnb.reference.failures import OutOfMemory
 from mlirnb.support.errors import RunError
 from mlirnb.support.progress import Progress
 

@@ -17,7 +17,7 @@ from mlirnb.debug.check.states import States
 from mlirnb.execution.comparison import Difference
 from mlirnb.reference.allocation import available_bytes
 from mlirnb.reference.budget import OutOfTime, within
-from mlirnb.reference.interpreter import OutOfMemory
+from mlirnb.reference.failures import OutOfMemory
 from mlirnb.reference.tracking import MapOverflows
 from mlirnb.support.errors import RunError
 

@@ -6,15 +6,15 @@ from xdsl.ir import Operation
 
 from mlirnb.ir.elements import Array
 from mlirnb.reference.interpreter import Frame
-from mlirnb.reference.semantics import Running, semantics_in_context
+from mlirnb.reference.semantics import Running, semantics
 
 
-@semantics_in_context("tosa.cond_if")
+@semantics("tosa.cond_if", in_context=True)
 def cond_if(frame: Frame, op: Operation, condition: Array, *inputs: Array) -> Running[list[Array]]:
     return (yield from frame.run(op.regions[0 if condition.item() else 1], inputs))
 
 
-@semantics_in_context("tosa.while_loop")
+@semantics("tosa.while_loop", in_context=True)
 def while_loop(frame: Frame, op: Operation, *inputs: Array) -> Running[list[Array]]:
     values: Sequence[Array] = inputs
     while True:

@@ -10,7 +10,7 @@ from mlirnb.dialects.tosa.ops import TosaOp
 from mlirnb.ir.elements import Array
 from mlirnb.reference.allocation import contiguous, copied, require_room, zeros
 from mlirnb.reference.numbers import bit_length
-from mlirnb.reference.semantics import SEMANTICS, expect, semantics
+from mlirnb.reference.semantics import expect, semantics
 from mlirnb.reference.tensors import checked_indices, concatenated
 
 
@@ -100,4 +100,5 @@ ONE_LINERS: dict[str, Callable[..., Array]] = {
     "concat_shape": lambda op, *shapes: np.concatenate(shapes),
     "slice_shape": _slice_shape,
 }
-SEMANTICS.update({f"tosa.{name}": meaning for name, meaning in ONE_LINERS.items()})
+for _name, _function in ONE_LINERS.items():
+    semantics(f"tosa.{_name}")(_function)

@@ -1,0 +1,33 @@
+"""`builtin.unrealized_conversion_cast`, which bridges two types while a conversion is under way."""
+
+from typing import Any
+
+from xdsl.ir import Operation, SSAValue
+
+from mlirnb.ir.types import bit_width, is_scalar
+from mlirnb.reference.numbers import wrapped
+from mlirnb.reference.objects import Misfit, from_python, is_opaque, to_keep
+from mlirnb.reference.semantics import Unsupported, semantics, storage
+
+
+@semantics("builtin.unrealized_conversion_cast")
+def cast(op: Operation, *values: Any) -> Any:
+    """A user's object passes as it is. Between builtin types, only a change of sign has a meaning."""
+    if len(values) == len(op.results) == 1:
+        source, target = op.operands[0], op.results[0]
+        if source.type == target.type:
+            return values[0]
+        if is_opaque(source) or is_opaque(target):
+            return _through_python(values[0], source, target)
+        alike = source.type.name == target.type.name and bit_width(source) == bit_width(target)
+        if alike and {storage(source).kind, storage(target).kind} <= set("iu"):
+            is_whole = bit_width(target) == 8 * storage(target).itemsize and not is_scalar(target)
+            return values[0].view(storage(target)) if is_whole else wrapped(values[0], target)
+    raise Unsupported(f"nothing says how to turn {', '.join(map(str, op.operand_types))} into its result")
+
+
+def _through_python(value: Any, source: SSAValue, target: SSAValue) -> Any:
+    try:
+        return from_python(to_keep(value, source), target)
+    except Misfit as what:
+        raise Unsupported(f"its {source.type} holds {what}, which cannot become {target.type}") from None

@@ -1,0 +1,43 @@
+"""Why a run stops. A plain `RunError` is undefined behaviour, and the others are no fault of the program."""
+
+from xdsl.dialects.builtin import UnregisteredOp
+from xdsl.ir import Operation
+
+from mlirnb.ir.locations import describe
+from mlirnb.ir.registry import op_types
+from mlirnb.reference.semantics import SEMANTICS, Unsupported
+from mlirnb.support.errors import RunError
+
+
+class UnsupportedOp(RunError):
+    """The program holds an op that mlirnb cannot run."""
+
+
+class SemanticsError(UnsupportedOp):
+    """The semantics that a user gave an op raised an exception, or gave what does not fit."""
+
+
+class OutOfMemory(RunError):
+    """The program needs more than there is."""
+
+
+def failure(op: Operation, complaint: object) -> RunError:
+    message = f"{describe(op)}: {complaint}"
+    if isinstance(complaint, MemoryError):
+        return OutOfMemory(message)
+    return UnsupportedOp(message) if isinstance(complaint, Unsupported) else RunError(message)
+
+
+def without_semantics(op: Operation) -> UnsupportedOp:
+    return UnsupportedOp(f"{describe(op)} cannot run: mlirnb does not know what it means. {_advice(op)}")
+
+
+def _advice(op: Operation) -> str:
+    if isinstance(op, UnregisteredOp):
+        return "Define it, call mlirnb.register_dialect and mlirnb.semantics, and parse the module again"
+    has_namesake = any(kind.name == op.name for kind in SEMANTICS)
+    if op_types().get(op.name, type(op)) is not type(op):
+        return "Its dialect was registered again after this module was made, so parse the module again"
+    if has_namesake:
+        return "Its dialect was registered again, so the cell with its semantics must be run again too"
+    return f'Say so with @mlirnb.semantics("{op.name}") on a function f(op, *operands)'
