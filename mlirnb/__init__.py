@@ -15,6 +15,7 @@ from mlirnb.module import Module, load, parse
 from mlirnb.passes.building import Builder
 from mlirnb.passes.building.matching import match_constant, match_producer
 from mlirnb.passes.registering import register_conversion, register_pass
+from mlirnb.reference.semantics import Undefined, semantics
 from mlirnb.rewrite import NoMatch, pattern
 from mlirnb.rewrite.conversion_target import ConversionTarget
 from mlirnb.rewrite.type_converter import TypeConverter
@@ -37,6 +38,7 @@ __all__ = [
     "Step",
     "Trace",
     "TypeConverter",
+    "Undefined",
     "Verdict",
     "benchmark",
     "check",
@@ -54,6 +56,7 @@ __all__ = [
     "register_dialect",
     "register_pass",
     "scaling",
+    "semantics",
     "sweep",
 ]
 
