@@ -4,11 +4,12 @@ import sys
 from typing import Any
 
 from mlirnb import examples
+from mlirnb.core.trace import Step
 from mlirnb.course.exercises import exercise
 from mlirnb.debug.check.pairs import check
 from mlirnb.debug.verdict import Verdict
-from mlirnb.external.dumps import load_dumps
 from mlirnb.external.passes import external
+from mlirnb.frontends.dumps import load_dumps
 from mlirnb.frontends.einsum import from_einsum
 from mlirnb.ir.registry import register_dialect
 from mlirnb.module import Module, load, parse
@@ -17,7 +18,7 @@ from mlirnb.support.errors import Error, ParseError, PassError, RunError
 from mlirnb.timing.benchmarking import benchmark
 from mlirnb.timing.report import Report
 from mlirnb.timing.studies import scaling, sweep
-from mlirnb.trace import Step, Trace
+from mlirnb.trace import Trace
 
 __all__ = [
     "Error",

@@ -6,8 +6,8 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-import mlirnb
 from mlirnb.cli import verdicts
+from mlirnb.debug.check import pairs
 from mlirnb.execution import npz
 from mlirnb.execution.boundary import find_entry
 from mlirnb.ir.elements import Array
@@ -27,7 +27,7 @@ def _module(file: str) -> Module:
 def _arguments(module: Module, options: Namespace) -> list[Array]:
     if not options.inputs:
         return []
-    types = find_entry(module._op, options.entry).function_type.inputs.data
+    types = find_entry(module.shared_op, options.entry).function_type.inputs.data
     if not (arguments := npz.load_arguments(options.inputs, types)) and types:
         raise Error(f"{options.inputs} holds no arguments, which must be named in0, in1 and so on")
     return arguments
@@ -61,7 +61,7 @@ def trace(options: Namespace) -> int:
 def check(options: Namespace) -> int:
     files, given = [options.before, *filter(None, [options.after])], check_options(options)
     modules = [_module(file) for file in files]
-    verdict = mlirnb.check(modules[0], modules[-1], *_arguments(modules[0], options), **given)
+    verdict = pairs.check(modules[0], modules[-1], *_arguments(modules[0], options), **given)
     print(verdicts.report(verdict))
     if verdict.status == "wrong" and options.output:
         npz.save_arguments(options.output, verdict.arguments)

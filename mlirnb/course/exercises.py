@@ -3,11 +3,11 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from html import escape
 from math import inf
 from typing import Any
 
-from mlirnb.display import styled
+from mlirnb.display.exercises import static_mark, static_solution
+from mlirnb.reference.budget import OutOfTime, within
 from mlirnb.support.text import Text
 
 
@@ -24,18 +24,12 @@ class Mark:
         return f"{'✓' if self.passed else '✗'} {self.comment}" if self.is_answered else self.comment
 
     def _repr_html_(self) -> str:
-        kind = ("right" if self.passed else "wrong") if self.is_answered else "faint"
-        # Further lines may quote a program and point into it, so they keep their columns.
-        first, _, rest = escape(repr(self)).partition("\n")
-        text = f"<div>{first}</div><pre>{rest}</pre>" if rest else first
-        return styled(f'<div class="m-card"><div class="m-verdict m-{kind}">{text}</div></div>')
+        return static_mark(repr(self), is_answered=self.is_answered, passed=self.passed)
 
 
 class Solution(Text):
     def _repr_html_(self) -> str:
-        from mlirnb.display.inspection import python_html
-
-        return styled(f'<div class="m-card">{python_html(self)}</div>')
+        return static_solution(self)
 
 
 @dataclass(frozen=True, repr=False)
@@ -48,8 +42,6 @@ class Exercise:
     seconds: float = inf
 
     def __call__(self, answer: Any) -> Mark:
-        from mlirnb.reference.budget import OutOfTime, within
-
         if answer is ... or answer is None:
             name = f"{self.check.__module__}.{self.check.__name__}".removeprefix("__main__.")
             return Mark(False, f"Not answered yet. To see a solution, run {name}.solution", is_answered=False)

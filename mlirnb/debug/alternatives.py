@@ -8,17 +8,18 @@ from itertools import zip_longest
 
 from xdsl.ir import Operation
 
+from mlirnb.core.module import ModuleT
+from mlirnb.core.trace import BaseTrace, Step
 from mlirnb.ir.labels import name_of
-from mlirnb.module import Module
 from mlirnb.rewrite import Pass, Pattern
 from mlirnb.rewrite.passes import ConversionPass
 from mlirnb.rewrite.pipeline import Pipeline, resolve
 from mlirnb.rewrite.recording import Recording
 from mlirnb.rewrite.session import Session
+from mlirnb.support import views
 from mlirnb.support.errors import PassError
 from mlirnb.support.progress import Progress
 from mlirnb.support.text import Text
-from mlirnb.trace import Step, Trace
 
 
 def _attempts(session: Session, pass_: Pass, at: str | None) -> list[tuple[Pattern, Operation]]:
@@ -29,11 +30,11 @@ def _attempts(session: Session, pass_: Pass, at: str | None) -> list[tuple[Patte
     return [(pattern, op) for op in chosen for pattern in patterns if isinstance(op, pattern.op_types)]
 
 
-def _rewrites_of(module: Module, pass_: Pass, at: str | None, progress: Progress) -> Iterator[Step]:
+def _rewrites_of(module: ModuleT, pass_: Pass, at: str | None, progress: Progress) -> Iterator[Step[ModuleT]]:
     """A rewrite spoils its copy of the module, so the search goes on in a fresh one."""
     applied: list[int] = []
     while True:
-        session = Session(module._op, record=True)
+        session = Session(module.shared_op, record=True)
         attempts = _attempts(session, pass_, at)
         for position, (pattern, op) in enumerate(attempts):
             is_new = not applied or position > applied[-1]
@@ -41,21 +42,21 @@ def _rewrites_of(module: Module, pass_: Pass, at: str | None, progress: Progress
             if (is_new or (pattern.remembers and position not in applied)) and session.attempt(pattern, op):
                 applied.append(position)
                 progress.update(f"trying {pass_.name}", position / len(attempts))
-                yield Trace.of(module, Recording.of(session, None))[0]
+                yield BaseTrace.of(module, Recording.of(session, None))[0]
                 break
         else:
             return
 
 
-def _first_step(module: Module, pass_: Pass) -> list[Step]:
-    trace = module.trace(pass_)
+def _first_step(module: ModuleT, pass_: Pass) -> list[Step[ModuleT]]:
+    trace = BaseTrace.record(module, pass_)
     if trace.error and not trace:
         raise trace.error
     return trace[:1]
 
 
-def rewrites(module: Module, pipeline: Pipeline, at: str | None) -> list[Step]:
-    found: dict[tuple[str, str], Step] = {}
+def rewrites(module: ModuleT, pipeline: Pipeline, at: str | None) -> list[Step[ModuleT]]:
+    found: dict[tuple[str, str], Step[ModuleT]] = {}
     with Progress() as progress:
         for pass_ in resolve(pipeline):
             if pass_.patterns():
@@ -81,13 +82,13 @@ class Divergence:
     their_error: PassError | None = None
 
     @property
-    def _title(self) -> str:
+    def title(self) -> str:
         if self.our_error and self.their_error and not (self.ours or self.theirs):
             return f"Both traces failed at step {self.index}"
         return f"The traces part at step {self.index}"
 
     @property
-    def _sides(self) -> list[tuple[Step | None, str]]:
+    def sides(self) -> list[tuple[Step | None, str]]:
         """Each trace's step, and what to say of its failure, if it failed."""
         sides = [("first", self.ours, self.our_error), ("second", self.theirs, self.their_error)]
         return [
@@ -96,8 +97,8 @@ class Divergence:
         ]
 
     def __repr__(self) -> str:
-        lines = [f"{self._title}."]
-        for step, failure in self._sides:
+        lines = [f"{self.title}."]
+        for step, failure in self.sides:
             if step:
                 lines.append(f"{step!r}\n{step.diff}")
             if failure or not step:
@@ -105,18 +106,16 @@ class Divergence:
         return Text("\n".join(lines))
 
     def _repr_html_(self) -> str:
-        from mlirnb.display.inspection import static_divergence
-
-        return static_divergence(self)
+        return views.html(self)
 
 
-def divergence(ours: Trace, theirs: Trace) -> Divergence | None:
+def divergence(ours: BaseTrace, theirs: BaseTrace) -> Divergence | None:
     def effect(step: Step | None) -> object:
         """A diff elides large constants, so those are compared as well."""
         return step and (step.diff, [op.properties for op in step.added])
 
     errors = ours.error, theirs.error
-    same_start = str(ours._state(0)) == str(theirs._state(0))
+    same_start = str(ours.state(0)) == str(theirs.state(0))
     for index, (one, other) in enumerate(zip_longest(ours, theirs)):
         if not same_start or effect(one) != effect(other):
             return Divergence(index, one, other, *errors)

@@ -13,6 +13,7 @@ from mlirnb.ir.locations import given_places, show_place
 from mlirnb.ir.records import NEVER, BlockRecord, OpRecord
 from mlirnb.rewrite.recording import Recording
 from mlirnb.rewrite.session import Refusal
+from mlirnb.support import views
 from mlirnb.support.errors import Error, suggestion
 
 T = TypeVar("T")
@@ -29,7 +30,7 @@ def abridged(items: Sequence[T], line: Callable[[T], str]) -> list[str]:
 
 
 class Provenance:
-    """A recording's ops, indexed for stories."""
+    """A recording's ops, indexed by what each came from and became."""
 
     def __init__(self, recording: Recording) -> None:
         self.recording = recording
@@ -50,7 +51,7 @@ class Provenance:
         self.survivors = {gone: op for op in ops for gone in op.merged}
         self.texts = {line.op: line.text.strip() for line in reversed(recording.weave.lines)}
 
-    def story(self, op: str | OpRecord, step: int | None) -> Story:
+    def story(self, op: str | OpRecord, step: int | None = None) -> Story:
         """For `Trace.explain`. A log of dumps tells of one step at a time."""
         count = len(self.recording.steps)
         if not isinstance(op, str):
@@ -89,16 +90,16 @@ class Provenance:
 
 @dataclass(frozen=True, repr=False)
 class Story:
-    _provenance: Provenance
+    provenance: Provenance
     op: OpRecord
-    _first_step: int = 0
+    first_step: int = 0
     """The index, in the whole trace, of the first step of the provenance's recording."""
 
     @cached_property
-    def _versions(self) -> list[OpRecord]:
+    def versions(self) -> list[OpRecord]:
         """The op itself, as it was moved and modified."""
         versions = [self.ancestors[-1]]
-        while later := self._provenance.revisions.get(versions[-1]):
+        while later := self.provenance.revisions.get(versions[-1]):
             versions.append(later)
         return versions
 
@@ -118,73 +119,74 @@ class Story:
     @property
     def sources(self) -> list[OpRecord]:
         """Every op of the source that went into it. The first is the first of its `ancestors`."""
-        return list(self._versions[-1].sources())
+        return list(self.versions[-1].sources())
 
     @property
-    def _joined(self) -> list[OpRecord]:
+    def joined(self) -> list[OpRecord]:
         """The ops that were merged into it."""
-        return [gone for op in self._versions for gone in op.merged]
+        return [gone for op in self.versions for gone in op.merged]
 
     @property
-    def _has_unknown_origin(self) -> bool:
+    def has_unknown_origin(self) -> bool:
         return self.ancestors[0].block is None and len(self.ancestors) > 1
 
     @property
     def locations(self) -> list[str]:
         """Its place in the MLIR text, then what `loc(…)` said there, such as PyTorch's call stack."""
-        source = self.op if self._has_unknown_origin else self.ancestors[0]
+        source = self.op if self.has_unknown_origin else self.ancestors[0]
         return [*filter(None, [source.position]), *map(show_place, given_places(source.location))]
 
     @property
     def refusals(self) -> list[Refusal]:
-        return [refusal for op in self._versions for refusal in self._provenance.refusals[op]]
+        return [refusal for op in self.versions for refusal in self.provenance.refusals[op]]
 
-    def _reason(self, refusal: Refusal) -> str:
+    def reason_for(self, refusal: Refusal) -> str:
         """A pattern might take the op as it is now, had it come later."""
         last = self._last_change
         if last is None or refusal.state > last:
             return refusal.reason
-        return f"{refusal.reason} (before step {self._first_step + last} changed it)"
+        return f"{refusal.reason} (before step {self.first_step + last} changed it)"
 
     @cached_property
     def _last_change(self) -> int | None:
-        contents = [(op.operands, op.properties, op.attributes) for op in self._versions]
-        changed = (op for op, old, new in zip(self._versions[1:], contents, contents[1:]) if old != new)
+        contents = [(op.operands, op.properties, op.attributes) for op in self.versions]
+        changed = (op for op, old, new in zip(self.versions[1:], contents, contents[1:]) if old != new)
         return max((op.born - 1 for op in changed), default=None)
 
     @property
     def failures(self) -> list[str]:
         """How the pipeline failed on this op, if it did."""
-        runs = self._provenance.recording.runs or ()
+        runs = self.provenance.recording.runs or ()
         return list(
-            dict.fromkeys(run.failures[op] for run in runs for op in self._versions if op in run.failures)
+            dict.fromkeys(run.failures[op] for run in runs for op in self.versions if op in run.failures)
         )
 
     @property
     def omissions(self) -> list[str]:
         """Why each other pass that has patterns for it left it alone, or that no pass has."""
-        return omissions(self._provenance.recording, self._versions, self.rewritten_in)
+        return omissions(self.provenance.recording, self.versions, self.rewritten_in)
 
     @property
     def rewritten_in(self) -> list[int]:
         """The steps that applied a pattern to it."""
-        return [index for op in self._versions for index in self._provenance.applied[op]]
+        return [index for op in self.versions for index in self.provenance.applied[op]]
 
     @property
     def removed_in(self) -> int | None:
-        return None if (last := self._versions[-1]).died == NEVER else last.died - 1
+        died = self.versions[-1].died
+        return None if died == NEVER else died - 1
 
     @property
     def merged_into(self) -> OpRecord | None:
         """The older op that took over its work, if one did."""
-        return self._provenance.survivors.get(self._versions[-1])
+        return self.provenance.survivors.get(self.versions[-1])
 
     @cached_property
     def descendants(self) -> list[OpRecord]:
         """The ops of the last state that it became, alone or with others. Its body goes with it if it is removed."""
-        provenance, weave = self._provenance, self._provenance.recording.weave
-        body = () if self.removed_in is None else provenance.within(self._versions[-1], self.removed_in)
-        pending = [(op, op.born) for op in (self._versions[0], *body)]
+        provenance, weave = self.provenance, self.provenance.recording.weave
+        body = () if self.removed_in is None else provenance.within(self.versions[-1], self.removed_in)
+        pending = [(op, op.born) for op in (self.versions[0], *body)]
         # What was made of an op before this one was merged into it owes this one nothing.
         since: dict[OpRecord, int] = {}
         while pending:
@@ -198,10 +200,10 @@ class Story:
         return sorted(left, key=weave.numbers.__getitem__)
 
     def __repr__(self) -> str:
-        recording, (source, *made) = self._provenance.recording, self.ancestors
+        recording, (source, *made) = self.provenance.recording, self.ancestors
 
         def step(index: int) -> str:
-            return f"step {self._first_step + index}: {recording.steps[index].pattern.name}"
+            return f"step {self.first_step + index}: {recording.steps[index].pattern.name}"
 
         def making(op: OpRecord) -> str:
             others = f", taking in {', '.join(map(repr, op.other_origins))}" if op.other_origins else ""
@@ -212,13 +214,13 @@ class Story:
         lines = [
             f"{self.op} comes from {source} at {', '.join(self.locations) or 'no known place'}",
             *abridged(made, making),
-            *([f"  {UNKNOWN_ORIGIN}"] if self._has_unknown_origin else []),
-            *abridged(self._joined, lambda op: f"  {step(op.died - 1)} merged {op} into it"),
+            *([f"  {UNKNOWN_ORIGIN}"] if self.has_unknown_origin else []),
+            *abridged(self.joined, lambda op: f"  {step(op.died - 1)} merged {op} into it"),
             *abridged(self.sources[1:], lambda op: f"  also from {op} at {op.position or 'no known place'}"),
-            *(f"{r.pattern} in {r.pass_name} declined: {self._reason(r)}" for r in self.refusals),
+            *(f"{r.pattern} in {r.pass_name} declined: {self.reason_for(r)}" for r in self.refusals),
             *abridged(
                 self.rewritten_in,
-                lambda i: f"{recording.steps[i].pattern.name} applied in step {self._first_step + i}",
+                lambda i: f"{recording.steps[i].pattern.name} applied in step {self.first_step + i}",
             ),
             *self.failures,
             *self.omissions,
@@ -229,7 +231,4 @@ class Story:
         return "\n".join(lines)
 
     def _repr_html_(self) -> str:
-        from mlirnb.display import styled
-        from mlirnb.display.inspection import story_html
-
-        return styled(f'<div class="m-card">{story_html(self, self._first_step)}</div>')
+        return views.html(self)

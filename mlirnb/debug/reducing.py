@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, Generic
 
 from xdsl.dialects import arith, func
 from xdsl.dialects.builtin import FloatAttr, IntegerAttr, ModuleOp
@@ -10,10 +10,11 @@ from xdsl.ir import Operation, OpResult, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
 from xdsl.traits import IsTerminator
 
+from mlirnb.core.module import BaseModule, ModuleT
 from mlirnb.debug.check.options import as_series
+from mlirnb.ir.reading import adopt
 from mlirnb.ir.types import dtype_of, is_float, is_integer, is_scalar
 from mlirnb.ir.verifier import referenced_symbol
-from mlirnb.module import Module
 from mlirnb.support.errors import Error, counted
 from mlirnb.support.progress import Progress, quietly
 
@@ -98,8 +99,8 @@ def _candidates(module: ModuleOp) -> list[Operation]:
 
 
 def _edited(
-    module: Module, edit: Callable[[Operation], None], positions: Sequence[int], prune: bool
-) -> Module:
+    module: ModuleT, edit: Callable[[Operation], None], positions: Sequence[int], prune: bool
+) -> ModuleT:
     copy = module.op
     called = {referenced_symbol(op.name, op.properties) for op in copy.walk()}
     functions = [
@@ -122,18 +123,19 @@ def _edited(
         )
         if signature != function.function_type:
             function.function_type, function.arg_attrs, function.res_attrs = signature, None, None
-    return Module(copy)
+    adopted = adopt(copy)
+    return module.unchecked(lambda: adopted)
 
 
-class _Reducer:
-    def __init__(self, module: Module, predicate: Callable[[Module], object], progress: Progress) -> None:
+class _Reducer(Generic[ModuleT]):
+    def __init__(self, module: ModuleT, predicate: Callable[[ModuleT], object], progress: Progress) -> None:
         self.module, self._predicate, self._progress, self._tries = module, predicate, progress, 0
         self._first_size = self._size(module)[0]
 
     @staticmethod
-    def _size(module: Module) -> tuple[int, int, int]:
+    def _size(module: BaseModule) -> tuple[int, int, int]:
         """Smaller with each accepted edit, so the search ends."""
-        ops = list(module._op.walk())
+        ops = list(module.shared_op.walk())
         links = sum(
             len(op.operands) + len(getattr(op, "args", ()) if op.regions and op.regions[0].blocks else ())
             for op in ops
@@ -153,28 +155,29 @@ class _Reducer:
         return False
 
     def round(self) -> None:
-        chunk = max(len(_candidates(self.module._op)) // 2, 1)
+        chunk = max(len(_candidates(self.module.shared_op)) // 2, 1)
         while chunk:
-            for edit in [_remove] if chunk > 1 else [_remove, _bypass, _unwrap, _drop_result]:
-                stop = len(_candidates(self.module._op))
+            edits = [_remove] if chunk > 1 else [_remove, _bypass, _unwrap, _drop_result]
+            for edit in edits:
+                stop = len(_candidates(self.module.shared_op))
                 while stop > 0:
                     size = self._size(self.module)
                     text = f"{counted(size[1], 'op')} left after {counted(self._tries, 'candidate')}"
                     self._progress.update(text, 1 - size[0] / self._first_size)
                     self.attempt(edit, range(max(stop - chunk, 0), stop))
-                    stop = min(stop - chunk, len(_candidates(self.module._op)))
+                    stop = min(stop - chunk, len(_candidates(self.module.shared_op)))
             chunk //= 2
         self.attempt(_remove, [], prune=True)
 
 
-def reduce(module: Module, predicate: Callable[[Module], object]) -> Module:
+def reduce(module: ModuleT, predicate: Callable[[ModuleT], object]) -> ModuleT:
     with as_series(is_brief=False) as first:
         if not predicate(module):
             raise Error(
                 "the predicate does not hold for the module itself, so there is nothing to keep while reducing"
             )
 
-    def holds(candidate: Module) -> bool:
+    def holds(candidate: ModuleT) -> bool:
         """A fault must not turn into a program that merely cannot be checked."""
         with as_series(is_brief=True) as checks:
             return bool(predicate(candidate)) and "inconclusive" not in checks.statuses - first.statuses

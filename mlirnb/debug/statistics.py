@@ -3,8 +3,8 @@
 from collections import Counter
 from typing import NamedTuple
 
-from mlirnb.display.tables import Table
 from mlirnb.rewrite.recording import Recording
+from mlirnb.support.tables import Table
 from mlirnb.support.text import duration
 
 

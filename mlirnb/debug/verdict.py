@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+from mlirnb.core.trace import Step
 from mlirnb.execution.comparison import Difference
+from mlirnb.execution.library import Functions
+from mlirnb.support import views
 from mlirnb.support.errors import counted
-
-if TYPE_CHECKING:
-    from mlirnb.execution.library import Functions
-    from mlirnb.trace import Step
 
 Status = Literal["wrong", "inconclusive", "tested", "proved"]
 
@@ -87,6 +86,4 @@ class Verdict:
         return "\n".join([self.headline, *findings, *self.notes, *diff])
 
     def _repr_html_(self) -> str:
-        from mlirnb.display.verdicts import static_verdict
-
-        return static_verdict(self)
+        return views.html(self)

@@ -5,29 +5,27 @@ from __future__ import annotations
 from dataclasses import dataclass
 from html import escape
 from math import inf, log10
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from mlirnb.debug.values.accuracy import Errors, OpError
 from mlirnb.display import styled, timings
 from mlirnb.display.diagram import Mark
+from mlirnb.display.graph import Graph, module_graph
 from mlirnb.display.pictures import gradient
 from mlirnb.display.values import aside, code, folded, notes_html
+from mlirnb.ir.labels import label_of
+from mlirnb.rewrite.history import Weave
 from mlirnb.support.errors import counted
-from mlirnb.support.text import shortened
+from mlirnb.support.text import relative_error, shortened
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from mlirnb.debug.values.accuracy import Errors, OpError
-
 RAMP = ((91, 143, 214), (240, 200, 80), (240, 120, 30), (215, 35, 50))
 """From the least error to the greatest. There is no green, since no error here was judged to be fine."""
 MOST_ROWS = 400
-
-
-def error(relative: float) -> str:
-    return f"{relative:.1e}" if 0 < relative < inf else f"{relative:g}"
 
 
 @dataclass(frozen=True)
@@ -52,13 +50,13 @@ class Scale:
     def mark(self, row: OpError | None) -> Mark:
         if row is None:
             return Mark("not matched", None, -1)
-        return Mark(f"error {error(row.error)}", self.colour(row.error), row.error)
+        return Mark(f"error {relative_error(row.error)}", self.colour(row.error), row.error)
 
     def legend(self) -> str:
         colours = [(*colour, 255) for colour in RAMP]
         return (
-            f'<span class="m-title">Relative error</span><span class="m-legend">≤ {error(self.low)} '
-            f"{gradient(colours, 140)} {error(self.high)}</span>"
+            f'<span class="m-title">Relative error</span><span class="m-legend">≤ {relative_error(self.low)} '
+            f"{gradient(colours, 140)} {relative_error(self.high)}</span>"
         )
 
 
@@ -68,7 +66,8 @@ def _row(row: OpError, scale: Scale) -> str:
     fitted = aside(row.fitted and f"fitted: {row.fitted}")
     return (
         f'<tr><td class="m-left">{code(row.name, 28)}</td><td class="m-left">{code(row.op, 30)}</td>'
-        f'<td>{error(row.error)}</td><td style="width:18%;min-width:70px">{meter}</td><td>{row.largest:.2g}</td>'
+        f"<td>{relative_error(row.error)}</td>"
+        f'<td style="width:18%;min-width:70px">{meter}</td><td>{row.largest:.2g}</td>'
         f'<td class="m-left">{code(row.variant, 28)} {code(row.type)}{fitted}</td>'
         f'<td class="m-left m-faint">{row.matched_by}</td></tr>'
     )
@@ -85,9 +84,11 @@ def static_errors(errors: Errors) -> str:
     if (rest := len(rows) - MOST_ROWS) > 0:
         text = f"⋯ {rest:,} more, which .plot() and .to_csv() have"
         rows[MOST_ROWS - 30 : -30] = [f'<tr><td class="m-left m-faint" colspan="7">{text}</td></tr>']
-    returned = {value.name for value in errors.original._returned}
+    returned = {value.name for value in errors.original.returned}
     chips = [
-        f"{row.name} is returned, with error {error(row.error)}" for row in errors if row.name in returned
+        f"{row.name} is returned, with error {relative_error(row.error)}"
+        for row in errors
+        if row.name in returned
     ]
     title = f"{len(errors):,} of {counted(len(errors) + len(errors.unmatched), 'value')} matched"
     bar = " ".join(f'<span class="m-chip">{escape(chip)}</span>' for chip in chips[:4])
@@ -107,13 +108,20 @@ def static_errors(errors: Errors) -> str:
     return styled(f'<div class="m-card">{"".join(parts)}{notes_html([meaning, *errors.notes])}</div>')
 
 
-def plot(errors: Errors, axes: Axes | None) -> Axes:
+def errors_graph(errors: Errors, depth: int | None) -> Graph:
+    rows, scale = {row.name: row for row in errors}, Scale.of(errors)
+    marks = {label_of(value.ssa): scale.mark(rows.get(value.name)) for value in errors.compared}
+    module: Any = errors.original.function.get_toplevel_object()
+    return module_graph(Weave.of(module), depth, marks, scale.legend())
+
+
+def plot_errors(errors: Errors, axes: Axes | None) -> Axes:
     """Lines follow the flow of data. Zero and infinity have no place on the scale, so they lie on its edges."""
     from matplotlib.collections import LineCollection
 
     from mlirnb.display.ticks import label_places, number_log_axis
 
-    scale, rows, values = Scale.of(errors), {row.name: row for row in errors}, errors._values
+    scale, rows, values = Scale.of(errors), {row.name: row for row in errors}, errors.compared
     caveats = []
     if errors.unmatched:
         caveats.append(
@@ -128,7 +136,7 @@ def plot(errors: Errors, axes: Axes | None) -> Axes:
     if inside := [point for point in points if 0 < point[1] < inf]:
         across, up = zip(*inside)
         spots = {values[x].name: (x, y) for x, y in inside}
-        lines = [(spots[tail], spots[head]) for tail, head in errors._edges() if {tail, head} <= spots.keys()]
+        lines = [(spots[tail], spots[head]) for tail, head in errors.edges() if {tail, head} <= spots.keys()]
         axes.add_collection(LineCollection(lines, colors="#8c959f", linewidths=0.8, alpha=0.6, zorder=1))
         axes.scatter(across, up, s=22, c=[scale.colour(y) for y in up], zorder=2)
     for value, edge, marker, label in ((0, bottom, "v", "exact"), (inf, top, "^", "NaN or infinite")):
@@ -140,6 +148,6 @@ def plot(errors: Errors, axes: Axes | None) -> Axes:
     axes.tick_params(axis="x", labelsize=8)
     labels = {x: shortened(f"{values[x].name} {values[x].op.rpartition('.')[2]}", 22) for x, _ in points}
     label_places(axes.xaxis, labels, turned=True)
-    number_log_axis(axes.yaxis, error)
+    number_log_axis(axes.yaxis, relative_error)
     axes.grid(axis="y", alpha=0.25)
     return axes

@@ -8,6 +8,7 @@ from itertools import islice
 
 import graphviz
 
+from mlirnb.debug.values.mapping import CONSTANTS
 from mlirnb.display import styled, svg_address
 from mlirnb.display.diagram import Diagram, Mark
 from mlirnb.display.drawing import Drawing, is_function
@@ -20,7 +21,6 @@ COMFORTABLE_OPS, MOST_OPS = 400, 2000
 """Past the first, a module's regions are drawn closed. Past the second, laying it out takes minutes."""
 
 MOST_CHANGED, MOST_NEIGHBOURS, MOST_USERS = 26, 12, 3
-CONSTANTS = ("arith.constant", "tosa.const", "tosa.const_shape")
 
 LEGIBLE_SCALE = 0.8
 ON_DARK_PAPER = (

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from html import escape
-from typing import TYPE_CHECKING
 
 from pygments import highlight as colour
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from mlirnb.debug.alternatives import Divergence
 from mlirnb.debug.provenance import MOST_LISTED, UNKNOWN_ORIGIN, Story, abridged
 from mlirnb.display import styled
 from mlirnb.display.diffs import diff_html
@@ -20,18 +20,15 @@ from mlirnb.rewrite import Pattern
 from mlirnb.support.errors import counted
 from mlirnb.support.text import shortened
 
-if TYPE_CHECKING:
-    from mlirnb.debug.alternatives import Divergence
-
 
 def _section(title: str, items: Iterable[str], otherwise: str = "") -> str:
     listed = "".join(f"<li>{item}</li>" for item in items) or f'<li class="m-faint">{otherwise}</li>'
     return f'<section class="m-column"><b>{title}</b><ul>{listed}</ul></section>'
 
 
-def story_html(story: Story, first_step: int = 0) -> str:
+def story_html(story: Story, first_step: int) -> str:
     """`first_step` is the index, in the trace on screen, of the first step of the story's recording."""
-    recording, texts = story._provenance.recording, story._provenance.texts
+    recording, texts = story.provenance.recording, story.provenance.texts
 
     def step(index: int) -> str:
         name = escape(recording.steps[index].pattern.name)
@@ -52,12 +49,12 @@ def story_html(story: Story, first_step: int = 0) -> str:
         *map(faint, story.locations[::-1]),
         link(source, shortened(texts.get(source, ""), 90)),
         *abridged(made, making),
-        *([faint(UNKNOWN_ORIGIN)] if story._has_unknown_origin else []),
-        *abridged(story._joined, lambda op: f"{step(op.died - 1)} merged {link(op)} into it"),
+        *([faint(UNKNOWN_ORIGIN)] if story.has_unknown_origin else []),
+        *abridged(story.joined, lambda op: f"{step(op.died - 1)} merged {link(op)} into it"),
         *abridged(story.sources[1:], lambda op: f"also from {link(op)} {faint(op.position or '')}"),
     ]
     refusals = (
-        f'<b title="in {escape(r.pass_name)}">{escape(r.pattern)}</b> declined: {prose(story._reason(r))}'
+        f'<b title="in {escape(r.pass_name)}">{escape(r.pattern)}</b> declined: {prose(story.reason_for(r))}'
         for r in story.refusals
     )
     tried = [
@@ -70,7 +67,7 @@ def story_html(story: Story, first_step: int = 0) -> str:
     if story.removed_in is not None:
         how = f"merged it into {link(story.merged_into)}" if story.merged_into else "removed it"
         fate.append(f"{step(story.removed_in)} {how}")
-    if fate or story.rewritten_in or any(op not in story._versions for op in story.descendants):
+    if fate or story.rewritten_in or any(op not in story.versions for op in story.descendants):
         # What it became by itself says more than the loops that it shares with others.
         fate += map(link, sorted(story.descendants, key=lambda op: len(op.sources()))[:MOST_LISTED])
         if (rest := len(story.descendants) - MOST_LISTED) > 0:
@@ -86,6 +83,10 @@ def story_html(story: Story, first_step: int = 0) -> str:
     )
 
 
+def static_story(story: Story) -> str:
+    return styled(f'<div class="m-card">{story_html(story, story.first_step)}</div>')
+
+
 def source_html(pattern: Pattern) -> str:
     if not (source := pattern.source):
         return f'<div class="m-notice">{escape(pattern.name)} has no source in Python.</div>'
@@ -99,12 +100,12 @@ def python_html(source: str) -> str:
 
 def static_divergence(divergence: Divergence) -> str:
     sides = ""
-    for step, failure in divergence._sides:
+    for step, failure in divergence.sides:
         side = f'<div class="m-error"><pre>{escape(failure)}</pre></div>' if failure else ""
         if step:
-            recording, index = step._around
+            recording, index = step.recorded
             side += f'<div class="m-heading">{heading_html(recording, index)}</div>'
             side += f'<div class="m-diff m-scroll">{diff_html(recording.weave, index, 3)}</div>'
         sides += f"<div>{side}</div>" if side else '<div class="m-notice">This trace has ended.</div>'
-    title = f'<div class="m-bar m-title">{divergence._title}</div>'
+    title = f'<div class="m-bar m-title">{divergence.title}</div>'
     return styled(f'<div class="m-card">{title}<div class="m-sides">{sides}</div></div>')

@@ -3,24 +3,24 @@
 from __future__ import annotations
 
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from mlirnb.debug.debugger import Debugger
 from mlirnb.debug.provenance import Provenance, Story
+from mlirnb.debug.statistics import pattern_table
+from mlirnb.debug.values.changes import StepValues
 from mlirnb.display import diffs, inspection, steps, values
+from mlirnb.display.tables import table_html
 from mlirnb.display.verdicts import verdict_html
-
-if TYPE_CHECKING:
-    from mlirnb.debug.values.changes import StepValues
-    from mlirnb.rewrite.history import Weave
-    from mlirnb.trace import Trace
+from mlirnb.rewrite.history import Weave
 
 MARGIN = 25
 """Lines sent before and after a change, to scroll through."""
 
 
 class Scenes:
-    def __init__(self, trace: Trace) -> None:
-        self._trace, self._recording = trace, trace._recording
+    def __init__(self, debugger: Debugger) -> None:
+        self._debugger, self._recording = debugger, debugger.trace.recording
         self._provenance = lru_cache(maxsize=1)(lambda scope: Provenance(self._recording.around(scope)[0]))
 
     def outline(self) -> dict[str, Any]:
@@ -64,7 +64,7 @@ class Scenes:
 
     def labels(self) -> list[str]:
         """What a search looks in, for each step."""
-        return self._trace._search_labels
+        return self._debugger.search_labels
 
     def story(self, scope: int, op: int) -> str:
         provenance = self._provenance(scope)
@@ -72,9 +72,7 @@ class Scenes:
 
     @cached_property
     def _step_values(self) -> StepValues:
-        from mlirnb.debug.values.changes import StepValues
-
-        return StepValues(self._trace)
+        return StepValues(self._debugger)
 
     def values(self, index: int, op: int, is_patient: bool = False) -> str:
         """The op's value before and after a step. This runs both states, so a saved page lacks it."""
@@ -84,14 +82,11 @@ class Scenes:
         return inspection.source_html(self._recording.steps[index].pattern)
 
     def statistics(self) -> str:
-        return self._trace.statistics().html()
-
-    def check(self) -> str:
-        return verdict_html(self._trace.check())
+        return table_html(pattern_table(self._recording))
 
     def verdict(self) -> dict[str, Any]:
         """Of the last check."""
-        if (verdict := self._trace._verdict) is None:
+        if (verdict := self._debugger.verdict) is None:
             return {}
         return {
             "step": verdict.step and verdict.step.index,

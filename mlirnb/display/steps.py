@@ -3,7 +3,9 @@
 import re
 import traceback
 from html import escape
+from typing import Self
 
+from mlirnb.core.trace import Step
 from mlirnb.display import styled
 from mlirnb.display.diffs import diff_html
 from mlirnb.display.graph import graph_pane, step_graph
@@ -66,8 +68,8 @@ def static_body(recording: Recording, index: int) -> str:
     return _body(recording, index, graph_html(recording, index), margin=3)
 
 
-def static_step(recording: Recording, index: int) -> str:
-    return styled(f'<div class="m-card">{static_body(recording, index)}</div>')
+def static_step(step: Step) -> str:
+    return styled(f'<div class="m-card">{static_body(*step.recorded)}</div>')
 
 
 class Diff(Text):
@@ -75,10 +77,10 @@ class Diff(Text):
 
     _html = ""
 
-    @staticmethod
-    def of(weave: Weave) -> "Diff":
+    @classmethod
+    def of(cls, weave: Weave) -> Self:
         hunks = diff.hunks(weave, 0)
-        text = Diff(diff.unified(hunks) if hunks else "")
+        text = cls(diff.unified(hunks) if hunks else "")
         text._html = diff_html(weave, 0, 3) if hunks else '<div class="m-notice">The modules are alike.</div>'
         return text
 

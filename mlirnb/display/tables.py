@@ -1,92 +1,32 @@
-"""Rows that show as a table, in a notebook and in a terminal."""
+"""A table as HTML."""
 
-import csv
-import io
-import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Sequence
 from html import escape
-from numbers import Number
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from mlirnb.display import styled
-
-Row = TypeVar("Row", bound=tuple[Any, ...])
-
-FORMULA_STARTS = ("=", "+", "-", "@")
+from mlirnb.support.tables import Table
 
 
-def _for_spreadsheets(value: Any) -> Any:
-    """A spreadsheet would run text that starts as a formula does, unless a quote comes first."""
-    if value is None or isinstance(value, Number):
-        return value
-    text = str(value).replace("\r", "\n")  # Older Pythons leave it unquoted, where it would start a row.
-    return f"'{text}" if text.lstrip().startswith(FORMULA_STARTS) else text
+def _cells(table: Table[Any], tag: str, texts: Sequence[str]) -> list[str]:
+    sides = (' class="m-left"' if is_text else "" for is_text in table.is_text)
+    return [f"<{tag}{side}>{escape(text)}</{tag}>" for side, text in zip(sides, texts)]
 
 
-class Table(list[Row]):
-    """A list of named tuples. `columns` gives each heading, and how to write its values.
+def table_html(table: Table[Any]) -> str:
+    headings, *written = table.cells()
+    head = _cells(table, "th", headings)
+    body = [_cells(table, "td", texts) for texts in written]
+    if table.meter:
+        head.insert(1, "<th></th>")
+        largest = max((row[table.meter] for row in table), default=1)
+        for cells, row in zip(body, table):
+            meter = f'<div class="m-meter" style="width:{row[table.meter] / largest:.1%}"></div>'
+            cells.insert(1, f'<td style="width:30%">{meter}</td>')
+    rows = "".join(f"<tr>{''.join(cells)}</tr>" for cells in body)
+    note = f'<div class="m-notes m-faint">{escape(table.note)}</div>' if table.note else ""
+    return f"<table><thead><tr>{''.join(head)}</tr></thead><tbody>{rows}</tbody></table>{note}"
 
-    A column with no values is not shown. The one numbered `meter` is drawn as a bar too.
-    """
 
-    def __init__(
-        self, rows: Iterable[Row], columns: Mapping[str, Callable[[Any], str]], note: str = "", meter: int = 0
-    ) -> None:
-        super().__init__(rows)
-        self.note, self._meter = note, meter
-        used = (
-            (i, *column)
-            for i, column in enumerate(columns.items())
-            if not self or any(row[i] is not None for row in self)
-        )
-        self._positions, self._headings, self._writers = zip(*used)
-
-    def _cells(self) -> list[list[str]]:
-        written = (
-            ["" if row[i] is None else write(row[i]) for i, write in zip(self._positions, self._writers)]
-            for row in self
-        )
-        return [list(self._headings), *written]
-
-    def to_csv(self, path: str | os.PathLike[str] | None = None) -> str:
-        """The values at full precision, also written to `path` if that is given."""
-        rows = [getattr(self[0], "_fields", ()), *self] if self else []
-        csv.writer(text := io.StringIO(), lineterminator="\n").writerows(
-            map(_for_spreadsheets, row) for row in rows
-        )
-        if path is not None:
-            Path(path).write_text(text.getvalue(), encoding="utf-8")
-        return text.getvalue()
-
-    def __repr__(self) -> str:
-        cells, sides = self._cells(), [str.ljust if write is str else str.rjust for write in self._writers]
-        widths = [max(map(len, column)) for column in zip(*cells)]
-        lines = (
-            "  ".join(side(cell, width) for side, cell, width in zip(sides, row, widths)).rstrip()
-            for row in cells
-        )
-        return "\n".join([*lines, self.note]).rstrip()
-
-    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        printer.text(repr(self))
-
-    def html(self) -> str:
-        sides = [' class="m-left"' * (write is str) for write in self._writers]
-        head, *body = (
-            [f"<{tag}{side}>{escape(cell)}</{tag}>" for side, cell in zip(sides, row)]
-            for tag, row in zip(["th", *["td"] * len(self)], self._cells())
-        )
-        if self._meter:
-            head.insert(1, "<th></th>")
-            largest = max((row[self._meter] for row in self), default=1)
-            for cells, share in zip(body, (row[self._meter] / largest for row in self)):
-                cells.insert(
-                    1, f'<td style="width:30%"><div class="m-meter" style="width:{share:.1%}"></div></td>'
-                )
-        rows = "".join(f"<tr>{''.join(cells)}</tr>" for cells in body)
-        note = f'<div class="m-notes m-faint">{escape(self.note)}</div>' * bool(self.note)
-        return f"<table><thead><tr>{''.join(head)}</tr></thead><tbody>{rows}</tbody></table>{note}"
-
-    def _repr_html_(self) -> str:
-        return styled(f'<div class="m-card m-scroll">{self.html()}</div>')
+def static_table(table: Table[Any]) -> str:
+    return styled(f'<div class="m-card m-scroll">{table_html(table)}</div>')

@@ -2,9 +2,16 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import partial
 from textwrap import wrap
 from typing import TYPE_CHECKING, Any
+
+from mlirnb.support.text import duration, rate, times
+from mlirnb.timing.profiling import Profile
+from mlirnb.timing.report import Report
+from mlirnb.timing.studies import Scaling
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -17,16 +24,7 @@ WIDTH, LINE, CHARACTER = 7.5, 0.17, 0.085
 CAVEAT_LINE, CAVEAT_CHARACTER, MOST_CAVEAT_LINES = 0.14, 0.062, 16
 BEST, OTHER, DECLINED = "#2da44e", "#5b8fd6", "#a8b0b9"
 MARKERS = "os^Dv"
-
-
-def times(ratio: float) -> str:
-    if ratio < 0.1:
-        return f"{ratio:.2g}×"
-    return f"{ratio:,.{0 if ratio >= 100 else 1 if ratio >= 10 else 2}f}×"
-
-
-def rate(gflops: float) -> str:
-    return f"{gflops:.3g}" if gflops < 999 else f"{gflops:,.0f}"
+MOST_PROFILED_OPS = 12
 
 
 def _wrapped(text: str, width: int, most_lines: int) -> str:
@@ -62,11 +60,11 @@ def _longest_line(texts: Iterable[str]) -> int:
     return max((len(line) for text in texts for line in text.splitlines()), default=0)
 
 
-def bars(
+def _bars(
     points: Sequence[Point],
     show: Callable[[float], str],
     meaning: str,
-    best: Callable[[Iterable[float]], float],
+    best: Callable[[Iterable[float]], float] | None,
     caveat: str,
     axes: Axes | None,
     declined: Collection[str] = (),
@@ -78,7 +76,8 @@ def bars(
 
     names, medians, _, highs = zip(*points)
     labels = [_wrapped(f"{name} (declined)" if name in declined else name, 36, 5) for name in names]
-    numbers, winner, rows = list(map(show, medians)), best(medians), range(len(points))
+    numbers, rows = list(map(show, medians)), range(len(points))
+    winner = best(medians) if best else None
     lines = max(label.count("\n") + 1 for label in labels)
     margin = CHARACTER * (_longest_line(labels) + _longest_line(numbers)) + 0.4
     height = 0.8 + len(rows) * (LINE * lines + (0.17 if len(rows) <= 12 else 0.07))
@@ -108,7 +107,7 @@ def bars(
     return axes
 
 
-def curves(
+def _curves(
     lines: Mapping[str, Sequence[Point]],
     show: Callable[[float], str],
     meaning: str,
@@ -138,3 +137,35 @@ def curves(
     axes.grid(axis="y", alpha=0.25)
     axes.legend(drawn, labels, **place)
     return axes
+
+
+def plot_report(report: Report, axes: Axes | None, baseline: str | None) -> Axes:
+    bars = partial(_bars, caveat=report.caveat, axes=axes, declined=report.declined)
+    if baseline is not None:
+        return bars(report.speedups(baseline), times, f"speed-up over {baseline}", max)
+    points = [row[:4] for row in report.table]
+    if report.flops:
+        rates: list[Any] = [
+            (label, *(report.flops / seconds / 1e9 for seconds in (median, slow, quick)))
+            for label, median, quick, slow in points
+        ]
+        return bars(rates, rate, "GFLOP/s", max)
+    return bars(points, duration, "time per call", min)
+
+
+def plot_profile(profile: Profile, axes: Axes | None) -> Axes:
+    points = [row[:4] for row in profile[:MOST_PROFILED_OPS]]
+    return _bars(points, duration, "time per call", None, "", axes)
+
+
+def plot_scaling(scaling: Scaling, axes: Axes | None) -> Axes:
+    table, lines = scaling.table, defaultdict[str, list[Point]](list)
+    has_rates = any(row.gflops for row in table)
+    for size, label, median, quick, slow, gflops in table:
+        if not has_rates:
+            lines[label].append((size, median, quick, slow))
+        elif gflops:  # A log scale has no place for a size with no work.
+            lines[label].append((size, gflops, gflops * median / slow, gflops * median / quick))
+    if has_rates:
+        return _curves(lines, rate, "GFLOP/s", table.note, axes)
+    return _curves(lines, duration, "time per call", table.note, axes)

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mlirnb.debug.values.measures import Distance, Summary, as_floats, compact, is_whole
+from mlirnb.debug.values.mapping import MOST_ROWS, Value, Values
+from mlirnb.debug.values.measures import Distance, Summary, compact, is_whole
+from mlirnb.debug.values.spelling import MOST_SPELT_OUT, elements, number
 from mlirnb.display import pictures, styled
 from mlirnb.display.highlight import highlight
 from mlirnb.ir.elements import Array
@@ -18,21 +20,8 @@ from mlirnb.support.text import shortened
 if TYPE_CHECKING:
     from mlirnb.debug.values.changes import Changes
     from mlirnb.debug.values.following import Change
-    from mlirnb.debug.values.mapping import Value, Values
 
-MOST_ROWS, MOST_CONSTANTS, MOST_SPELT_OUT, MOST_PRINTED = 200, 60, 64, 4000
-
-
-def number(x: Any) -> str:
-    return str(x) if isinstance(x, int) else f"{x:.4g}"
-
-
-def elements(array: Array, width: int = 100) -> str:
-    # NumPy would write the narrow floats that it does not know with no regard for `formatter`.
-    shown = array if is_whole(array) or array.size > 2**20 else as_floats(array)
-    room = max(map(len, map(number, as_floats(shown.flat[:MOST_SPELT_OUT]))), default=0) * (shown.ndim > 1)
-    formatter: Any = {"float": lambda x: number(x).rjust(room)}
-    return np.array2string(shown, width, threshold=MOST_SPELT_OUT, edgeitems=2, formatter=formatter)
+MOST_CONSTANTS, MOST_PRINTED = 60, 4000
 
 
 def code(text: str, longest: int = 44) -> str:
@@ -112,7 +101,7 @@ def _first(values: Sequence[Value], test: np.ufunc) -> int | None:
 
 def static_values(values: Values) -> str:
     """A long table keeps its start, its end, and the rows around the first NaN and the first infinity."""
-    everything = list(values._values.values())
+    everything = list(values.by_name.values())
     computed = [value for value in everything if not value.is_constant] or everything
     constants = [value for value in everything if value.is_constant] * (computed is not everything)
     shown, chips = [*range(MOST_ROWS - 30), *range(len(computed) - 30, len(computed))], []
@@ -121,7 +110,7 @@ def static_values(values: Values) -> str:
             shown += range(first - 3, first + 3)
             where = escape(f"{computed[first].name} = {computed[first].op}")
             chips.append(f'<span class="m-chip m-alarm">first {kind}: {where}</span>')
-    title = f"{counted(len(everything), 'value')} of @{escape(values._function.sym_name.data)}"
+    title = f"{counted(len(everything), 'value')} of @{escape(values.function.sym_name.data)}"
     parts = [f'<div class="m-bar"><span class="m-title">{title}</span> {" ".join(chips)}</div>']
     if values.error:
         text = escape(str(values.error))

@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 from html import escape
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from mlirnb.debug.verdict import Doubt, Verdict
 from mlirnb.display import styled
 from mlirnb.display.steps import static_body
 from mlirnb.execution.comparison import Difference
 from mlirnb.support.errors import counted
-
-if TYPE_CHECKING:
-    from mlirnb.debug.verdict import Doubt, Verdict
 
 MOST_DIFFERENCES, MOST_ELEMENTS, MOST_CELLS = 3, 4, 96
 
@@ -68,5 +65,5 @@ def verdict_html(verdict: Verdict) -> str:
 
 
 def static_verdict(verdict: Verdict) -> str:
-    step = static_body(*verdict.step._around) if verdict.step else ""
+    step = static_body(*verdict.step.recorded) if verdict.step else ""
     return styled(f'<div class="m-card">{verdict_html(verdict)}{step}</div>')

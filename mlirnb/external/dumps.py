@@ -1,39 +1,38 @@
-"""`load_dumps`: a trace whose states are the dumps in a log. Only those that are looked at get parsed."""
+"""A recording whose states are the dumps in a log. Only those that are looked at get read."""
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
+from typing import Generic
 
+from mlirnb.core.module import ModuleT
 from mlirnb.external.logs import Dump, assembled, find_dumps
-from mlirnb.external.texts import TextModule, difference
+from mlirnb.external.texts import difference
 from mlirnb.ir.records import OpRecord
-from mlirnb.module import Module
 from mlirnb.rewrite import Pattern
 from mlirnb.rewrite.history import Weave
 from mlirnb.rewrite.recording import Recording
 from mlirnb.rewrite.session import Application
 from mlirnb.support.errors import PassError
-from mlirnb.trace import Trace
 
 EMPTY = "module {\n}\n"
 MOST_KEPT = 4
 
 
 @dataclass(frozen=True)
-class State:
+class DumpedState:
     """The last dump of the whole module, if there was one, and each function's latest dump since."""
 
     module: Dump | None
     functions: Sequence[Dump]
 
-    def after(self, dump: Dump) -> State:
+    def after(self, dump: Dump) -> DumpedState:
         if dump.symbol is None:
-            return State(dump, ())
-        return State(
+            return DumpedState(dump, ())
+        return DumpedState(
             self.module, list(({own.symbol: own for own in self.functions} | {dump.symbol: dump}).values())
         )
 
@@ -53,15 +52,15 @@ def _effects(dumps: Sequence[Dump]) -> Iterator[tuple[str | None, Dump]]:
 
 
 @dataclass(frozen=True)
-class DumpRecording(Recording):
-    states: Sequence[Module] = ()
+class DumpRecording(Recording, Generic[ModuleT]):
+    state: Callable[[int], ModuleT] = field(kw_only=True)
     _recent: dict[int, Recording] = field(default_factory=dict)
     """The few steps that were last looked at, the latest last."""
 
     def around(self, index: int) -> tuple[Recording, int]:
         recent = self._recent.pop(index, None)
         self._recent[index] = recent or difference(
-            self.states[index], self.states[index + 1], self.steps[index]
+            self.state(index), self.state(index + 1), self.steps[index]
         )
         if len(self._recent) > MOST_KEPT:
             del self._recent[next(iter(self._recent))]
@@ -73,30 +72,12 @@ class DumpRecording(Recording):
         )
 
 
-class _States(Sequence[Module]):
-    def __init__(self, states: Sequence[State], start: Module | None, name: str) -> None:
-        @lru_cache(maxsize=4)
-        def module(number: int) -> Module:
-            whole = states[number].module
-            text = assembled(whole.text() if whole else str(start or EMPTY), states[number].functions)
-            return TextModule(text, f"state {number} of {name}")
-
-        self._module, self._length = module, len(states)
-
-    def __len__(self) -> int:
-        return self._length
-
-    def __getitem__(self, number: int) -> Module:  # pyright: ignore
-        return self._module(number)
-
-
-def load_dumps(path: str | os.PathLike[str], start: Module | None = None) -> Trace:
-    """A trace of the passes in a log of IR dumps, or in a `--mlir-print-ir-tree-dir` folder.
-
-    A log of dumps after each pass lacks the input. Give it as `start`, and the first pass is checked too.
-    """
-    dumps = find_dumps(Path(path))
-    effects, first = list(_effects([dump for dump in dumps if not dump.has_failed])), State(None, ())
+def read_log(
+    path: Path, start: ModuleT | None, from_text: Callable[[str, str], ModuleT]
+) -> DumpRecording[ModuleT]:
+    """`start` is the input, if it is known. `from_text` makes a module of a state's text and its name."""
+    dumps = find_dumps(path)
+    effects, first = list(_effects([dump for dump in dumps if not dump.has_failed])), DumpedState(None, ())
     for pass_name, dump in effects:
         first = first if pass_name else first.after(dump)
     states, steps = [first], list[Application]()
@@ -110,11 +91,17 @@ def load_dumps(path: str | os.PathLike[str], start: Module | None = None) -> Tra
     failed = next(
         (PassError(f"the log says that {dump.pass_name} failed") for dump in dumps if dump.has_failed), None
     )
-    modules = _States(states, start, Path(path).name)
-    return Trace(DumpRecording(Weave([], []), steps, [], failed, states=modules), modules.__getitem__)
+
+    @lru_cache(MOST_KEPT)
+    def module(number: int) -> ModuleT:
+        whole = states[number].module
+        text = assembled(whole.text() if whole else str(start or EMPTY), states[number].functions)
+        return from_text(text, f"state {number} of {path.name}")
+
+    return DumpRecording(Weave([], []), steps, [], failed, state=module)
 
 
-def _with_callees(states: list[State]) -> list[State]:
+def _with_callees(states: list[DumpedState]) -> list[DumpedState]:
     """Until the first dump of the whole module, a function that is yet to be dumped stands in as it first is."""
     firsts: dict[str | None, Dump] = {}
     for dump in (dump for state in states if state.module is None for dump in state.functions):

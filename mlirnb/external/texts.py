@@ -2,16 +2,12 @@
 
 import re
 from dataclasses import replace
-from functools import cached_property
-from typing import Any
 
-from xdsl.dialects.builtin import ModuleOp, UnknownLoc
+from xdsl.dialects.builtin import UnknownLoc
 from xdsl.ir import Operation
 
-from mlirnb.ir.reading import read
+from mlirnb.core.module import BaseModule
 from mlirnb.ir.records import NEVER, OpRecord
-from mlirnb.ir.source import Source
-from mlirnb.module import Module
 from mlirnb.rewrite.history import Line, Weave
 from mlirnb.rewrite.matching import aligned
 from mlirnb.rewrite.recording import Recording
@@ -23,40 +19,7 @@ NUMBERED = re.compile(r"(%|\^bb|%arg|#map|#loc|%[a-z]\w*_)\d+")
 LONGEST_LINE = 2000
 
 
-class TextModule(Module):
-    """It is parsed when something needs its ops, and only that raises `ParseError`."""
-
-    def __init__(self, text: str, name: str) -> None:
-        self._text, self._name = text, name
-
-    @cached_property
-    def _parsed(self) -> ModuleOp | ParseError:
-        try:
-            return read(Source(self._text, self._name))
-        except ParseError as error:
-            return error
-
-    @property
-    def _op(self) -> ModuleOp:  # pyright: ignore
-        if isinstance(self._parsed, ParseError):
-            raise self._parsed
-        return self._parsed
-
-    def __str__(self) -> str:
-        return self._text
-
-    def __repr__(self) -> str:
-        return f"<Module: {self._name}>"
-
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
-        from mlirnb.display.listing import module_bundle
-
-        if isinstance(self._parsed, ParseError):
-            return module_bundle(_text_weave(self._text, self._text))
-        return super()._repr_mimebundle_(**options)
-
-
-def _text_weave(before: str, after: str) -> Weave:
+def text_weave(before: str, after: str) -> Weave:
     """Lines that differ only in how values are numbered count as unchanged."""
 
     def line(text: str, born: int, died: int) -> Line:
@@ -76,10 +39,10 @@ def _text_weave(before: str, after: str) -> Weave:
     return Weave([], lines[:-1])
 
 
-def difference(before: Module, after: Module, step: Application) -> Recording:
+def difference(before: BaseModule, after: BaseModule, step: Application) -> Recording:
     """A recording of the one step between two states: by their ops if both can be read, and else by their lines."""
     try:
-        recording = Recording.between(before._op, after._op, step.pattern)
+        recording = Recording.between(before.shared_op, after.shared_op, step.pattern)
     except ParseError:
-        return Recording(_text_weave(str(before), str(after)), [step], [], None)
+        return Recording(text_weave(str(before), str(after)), [step], [], None)
     return replace(recording, steps=[replace(step, op=recording.steps[0].op) if recording.steps else step])

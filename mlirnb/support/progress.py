@@ -6,9 +6,10 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from html import escape
 from time import perf_counter
-from typing import Any
+from typing import Any, NamedTuple
+
+from mlirnb.support import views
 
 PATIENCE, INTERVAL = 0.3, 0.25
 """In seconds. A shorter job shows no bar, and a browser that got updates more often could fall behind."""
@@ -32,6 +33,11 @@ def quietly() -> AbstractContextManager[None]:
     return reporting_to(lambda text, fraction: None)
 
 
+class Bar(NamedTuple):
+    percent: int
+    text: str
+
+
 class Progress:
     """A bar that shows in a notebook or a terminal, and is gone when the work is done."""
 
@@ -46,11 +52,10 @@ class Progress:
             self._report(text, min(fraction, 1))
 
     def _draw(self, text: str, fraction: float) -> None:
-        # No stylesheet: each new one makes the browser restyle the whole notebook.
-        percent = int(100 * fraction)
-        self._show(f"{percent}% {text}", f'<progress max="100" value="{percent}"></progress> {escape(text)}')
+        self._show(Bar(int(100 * fraction), text))
 
-    def _show(self, line: str, html: str) -> None:
+    def _show(self, bar: Bar | None) -> None:
+        line = "" if bar is None else f"{bar.percent}% {bar.text}"
         if line == self._shown:
             return
         shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
@@ -58,9 +63,12 @@ class Progress:
         if hasattr(shell, "kernel"):
             from IPython.display import DisplayHandle
 
-            is_new, self._handle = not self._handle, self._handle or DisplayHandle()
-            send = self._handle.display if is_new else self._handle.update
-            send({"text/plain": line, "text/html": html}, raw=True)
+            bundle = {"text/plain": line, "text/html": "" if bar is None else views.html(bar)}
+            if self._handle is None:
+                self._handle = DisplayHandle()
+                self._handle.display(bundle, raw=True)
+            else:
+                self._handle.update(bundle, raw=True)
         elif sys.stderr.isatty():
             print(f"\r{line}\x1b[K", end="", file=sys.stderr, flush=True)
 
@@ -68,4 +76,4 @@ class Progress:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._show("", "")
+        self._show(None)

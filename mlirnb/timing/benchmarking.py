@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from mlirnb.core.module import BaseModule
 from mlirnb.execution.comparison import Outcome, fresh_copies
-from mlirnb.module import Module
 from mlirnb.support.errors import Error
 from mlirnb.support.progress import Progress
 from mlirnb.timing.report import Report
@@ -21,14 +21,14 @@ TURN_SECONDS = 0.005
 """A fast contender repeats for this long, so that most of its calls find the caches as it left them."""
 
 
-Contenders = Mapping[str, Module | Callable[..., Any]]
+Contenders = Mapping[str, BaseModule | Callable[..., Any]]
 
 
 class Contender:
-    def __init__(self, function: Module | Callable[..., Any], arguments: Sequence[Any]) -> None:
+    def __init__(self, function: BaseModule | Callable[..., Any], arguments: Sequence[Any]) -> None:
         """Makes a first call, untimed, which also lets a just-in-time compiler do its work."""
         self.compile_seconds: float | None = None
-        if isinstance(function, Module):
+        if isinstance(function, BaseModule):
             start = perf_counter()
             function = function.compile()
             self.compile_seconds = perf_counter() - start
@@ -115,7 +115,7 @@ def benchmark(
     with Progress() as progress:
         for label, contender in ((str(label), contender) for label, contender in contenders.items()):
             progress.update(f"preparing {label}", len(ready) / len(contenders) / 2)
-            if not isinstance(contender, Module) and not callable(contender):
+            if not isinstance(contender, BaseModule) and not callable(contender):
                 raise Error(f"{label!r} is a {type(contender).__name__}, not a Module or a function")
             with _naming(label):
                 ready[label] = Contender(contender, args)

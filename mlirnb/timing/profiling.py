@@ -9,18 +9,18 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from mlirnb.display import timings
-from mlirnb.display.tables import Table
+from mlirnb.core.module import BaseModule
 from mlirnb.execution.comparison import fresh_copies
 from mlirnb.ir.locations import show_position
 from mlirnb.ir.names import op_name
-from mlirnb.module import Module
+from mlirnb.support import views
+from mlirnb.support.tables import Table
 from mlirnb.support.text import duration
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-FEWEST_CALLS, MOST_BARS = 5, 12
+FEWEST_CALLS = 5
 
 
 class OpTiming(NamedTuple):
@@ -34,22 +34,21 @@ class OpTiming(NamedTuple):
 class Profile(Table[OpTiming]):
     def plot(self, axes: Axes | None = None) -> Axes:
         """The slowest ops."""
-        return timings.bars(
-            [row[:4] for row in self[:MOST_BARS]], duration, "time per call", lambda _: -1, "", axes
-        )
+        return views.plot(self, axes)
 
 
-def profile(module: Module, args: Sequence[Any], pipeline: Any, seconds: float) -> Profile:
+def profile(module: BaseModule, args: Sequence[Any], pipeline: Any, seconds: float) -> Profile:
     """Loops keep the source position of the op that they came from. Fused ops count towards one of them."""
     kernel, spent = module.apply(pipeline).compile(), defaultdict[Any, float](float)
-    names = {show_position(op.location): op_name(op) for op in reversed(list(module._op.walk()))}
+    names = {show_position(op.location): op_name(op) for op in reversed(list(module.shared_op.walk()))}
     kernel._driver.time_statements(spent)
     samples, calls, deadline = defaultdict[Any, list[float]](list), 0, perf_counter() + seconds
     while calls <= FEWEST_CALLS or perf_counter() < deadline:
         spent.clear()
         kernel(*fresh_copies(args))
-        for position, time in spent.items() if calls else ():
-            samples[position].append(time)
+        if calls:  # The first only warms up.
+            for position, time in spent.items():
+                samples[position].append(time)
         calls += 1
     rows: list[Any] = [
         (f"{names.get(position, 'loops')} at {position}", *np.quantile(times, [0.5, 0.25, 0.75]).tolist())
@@ -57,9 +56,5 @@ def profile(module: Module, args: Sequence[Any], pipeline: Any, seconds: float) 
     ]
     total = sum(row[1] for row in rows)
     columns = {"op": str, "median": duration, "from": duration, "to": duration, "share": "{:.1%}".format}
-    return Profile(
-        (OpTiming._make((*row, row[1] / total)) for row in sorted(rows, key=lambda row: -row[1])),
-        columns,
-        "",
-        1,
-    )  # pyright: ignore
+    rows.sort(key=lambda row: -row[1])
+    return Profile((OpTiming._make((*row, row[1] / total)) for row in rows), columns, meter=1)

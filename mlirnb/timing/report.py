@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from mlirnb.display import timings
-from mlirnb.display.tables import Table
+from mlirnb.support import views
 from mlirnb.support.errors import Error, counted, suggestion
-from mlirnb.support.text import duration
+from mlirnb.support.tables import Table
+from mlirnb.support.text import duration, rate, times
 from mlirnb.timing.failures import remarks
 
 if TYPE_CHECKING:
@@ -60,13 +60,14 @@ class Report:
     @cached_property
     def seconds(self) -> dict[str, float]:
         """The median time of a call."""
-        return {label: float(np.median(times)) for label, times in self.samples.items()}
+        return {label: float(np.median(samples)) for label, samples in self.samples.items()}
 
     @cached_property
     def spread(self) -> dict[str, tuple[float, float]]:
         """The first and the third quartile."""
         return {
-            label: tuple(np.quantile(times, [0.25, 0.75]).tolist()) for label, times in self.samples.items()
+            label: tuple(np.quantile(samples, [0.25, 0.75]).tolist())
+            for label, samples in self.samples.items()
         }
 
     @property
@@ -110,11 +111,11 @@ class Report:
             "median": duration,
             "from": duration,
             "to": duration,
-            "vs. fastest": timings.times,
+            "vs. fastest": times,
         }
         return Table(
             rows,
-            columns | {"GFLOP/s": timings.rate, "compile": duration, "calls": "{:,}".format},
+            columns | {"GFLOP/s": rate, "compile": duration, "calls": "{:,}".format},
             self.caveat,
             1,
         )
@@ -130,7 +131,7 @@ class Report:
             Speedup(x, median / self.seconds[x], quick / high, slow / low)
             for x, (low, high) in self.spread.items()
         )
-        columns = {"": str, "speed-up": timings.times, "from": timings.times, "to": timings.times}
+        columns = {"": str, "speed-up": times, "from": times, "to": times}
         return Table(rows, columns, self.caveat, 1)
 
     def to_csv(self, path: str | os.PathLike[str] | None = None) -> str:
@@ -138,18 +139,10 @@ class Report:
 
     def plot(self, axes: Axes | None = None, *, baseline: str | None = None) -> Axes:
         """Times as bars; or speed-ups over a `baseline`; or GFLOP/s, if the benchmark was given `flops`."""
-        bars = partial(timings.bars, caveat=self.caveat, axes=axes, declined=self.declined)
-        if baseline is not None:
-            return bars(self.speedups(baseline), timings.times, f"speed-up over {baseline}", max)
-        if self.flops:
-            rates: list[Any] = [
-                (row.label, *(self.flops / t / 1e9 for t in (row[1], row[3], row[2]))) for row in self.table
-            ]
-            return bars(rates, timings.rate, "GFLOP/s", max)
-        return bars([row[:4] for row in self.table], duration, "time per call", min)
+        return views.plot(self, axes, baseline=baseline)
 
     def __repr__(self) -> str:
         return repr(self.table)
 
     def _repr_html_(self) -> str:
-        return self.table._repr_html_()
+        return views.html(self.table)

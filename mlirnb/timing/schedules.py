@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from mlirnb.analysis.cost_model import cost_of
+from mlirnb.core.module import ModuleT
+from mlirnb.core.trace import BaseTrace
+from mlirnb.debug.provenance import Provenance
 from mlirnb.dialects import linalg
 from mlirnb.ir.records import OpRecord
-from mlirnb.module import Module
 from mlirnb.support.errors import Error, counted
-from mlirnb.trace import Trace
 
 PREPARATION = "lower-tosa,linalg-generalize-named-ops"
 OWN_ORDER = "Vectorizing chooses its own order, so yours counts only among the tiled loops."
@@ -30,7 +31,7 @@ class Candidate:
     name: str
     source: str
     loops: list[Loop]
-    work: float
+    cost: float
 
 
 @dataclass(frozen=True)
@@ -72,17 +73,20 @@ class Schedule:
         return replace(self, notes=(*self.notes, note), **changes)
 
 
-def _generics(trace: Trace, state: int) -> list[OpRecord]:
-    return [op for op in trace._recording.weave.ops_in(state) if op.op_type is linalg.GenericOp]
+def _generics(trace: BaseTrace, state: int) -> list[OpRecord]:
+    return [op for op in trace.recording.weave.ops_in(state) if op.op_type is linalg.GenericOp]
 
 
-def prepare(module: Module) -> tuple[Module, list[Candidate]]:
+def prepare(module: ModuleT) -> tuple[ModuleT, list[Candidate]]:
     """The module with its ops as `linalg.generic`, and those."""
-    trace, candidates = module.trace(PREPARATION), []
-    ops = (op for op in trace.result._op.walk() if isinstance(op, linalg.GenericOp))
+    trace = BaseTrace.record(module, PREPARATION)
+    provenance, candidates = Provenance(trace.recording), []
+    ops = (op for op in trace.result.shared_op.walk() if isinstance(op, linalg.GenericOp))
     for number, (op, record) in enumerate(zip(ops, _generics(trace, len(trace)))):
-        view, source = linalg.Structured.of(op), trace.explain(record).ancestors[0]
-        loops = [Loop(str(kind.value), size) for kind, size in zip(view.iterators, view.loop_sizes())]
+        structured, source = linalg.Structured.of(op), provenance.story(record).ancestors[0]
+        loops = [
+            Loop(str(kind.value), size) for kind, size in zip(structured.iterators, structured.loop_sizes())
+        ]
         name = f"%{(record.results or record.operands[-1:])[0].name}"
         origin = " at ".join(filter(None, [source.name, source.position]))
         candidates.append(Candidate(number, name, origin, loops, cost_of(op, 256)))
@@ -111,11 +115,12 @@ def _tiled_loops_ordered(schedule: Schedule) -> Schedule:
     return schedule if order == schedule.order else schedule.without(OWN_ORDER, order=order)
 
 
-def carry_out(prepared: Module, wanted: Schedule) -> tuple[Module, Schedule]:
+def carry_out(prepared: ModuleT, wanted: Schedule) -> tuple[ModuleT, Schedule]:
     """The scheduled module, and the schedule less each part that a pass declined or would have ignored."""
     schedule = _tiled_loops_ordered(wanted) if wanted.width else wanted
-    trace = prepared.trace(schedule.pipeline)
-    result, story = trace.result, trace.explain(_generics(trace, 0)[wanted.op.number])
+    trace = BaseTrace.record(prepared, schedule.pipeline)
+    provenance = Provenance(trace.recording)
+    result, story = trace.result, provenance.story(_generics(trace, 0)[wanted.op.number])
     applied = {trace[index].pass_name for index in story.rewritten_in} - {"linalg-vectorize"}
     left = [op for op in story.descendants if op.op_type is linalg.GenericOp]
     if not left:
@@ -127,7 +132,7 @@ def carry_out(prepared: Module, wanted: Schedule) -> tuple[Module, Schedule]:
     }
     for name in schedule.passes:
         if name not in applied:
-            refusals = (refusal for op in (story.op, *left) for refusal in trace.explain(op).refusals)
+            refusals = (refusal for op in (story.op, *left) for refusal in provenance.story(op).refusals)
             reasons = [refusal.reason for refusal in refusals if refusal.pass_name == name]
             verb, undoing = undoings[name]
             return carry_out(

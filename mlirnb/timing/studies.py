@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import os
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from traceback import clear_frames
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from mlirnb.display import timings
-from mlirnb.display.tables import Table
+from mlirnb.core.module import BaseModule
+from mlirnb.core.trace import BaseTrace
 from mlirnb.execution.comparison import Outcome
-from mlirnb.module import Module
+from mlirnb.support import views
 from mlirnb.support.errors import Error, RunError
 from mlirnb.support.progress import Progress, quietly
-from mlirnb.support.text import duration
+from mlirnb.support.tables import Table
+from mlirnb.support.text import duration, rate
 from mlirnb.timing.benchmarking import Contender, Contenders, benchmark, require_agreement, take_turns
 from mlirnb.timing.failures import nothing_timed, reason_of, remarks
 from mlirnb.timing.report import Report
@@ -23,8 +23,6 @@ from mlirnb.timing.templates import choices, filled, idle_passes
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-    from mlirnb.trace import Trace
 
 
 class SizedTiming(NamedTuple):
@@ -56,28 +54,20 @@ class Scaling:
                 f"The machine was too noisy to tell some contenders apart at size {', '.join(noisy)}."
             )
         columns = {"size": "{:,}".format, "": str, "median": duration, "from": duration, "to": duration}
-        return Table(rows, columns | {"GFLOP/s": timings.rate}, "\n".join(lines))
+        return Table(rows, columns | {"GFLOP/s": rate}, "\n".join(lines))
 
     def to_csv(self, path: str | os.PathLike[str] | None = None) -> str:
         return self.table.to_csv(path)
 
     def plot(self, axes: Axes | None = None) -> Axes:
         """Time over size, or GFLOP/s if the study was given `flops`."""
-        table, lines = self.table, defaultdict[str, list[Any]](list)
-        has_rates = any(row.gflops for row in table)
-        for size, label, median, quick, slow, rate in table:
-            if not has_rates:
-                lines[label].append((size, median, quick, slow))
-            elif rate:  # A log scale has no place for a size with no work.
-                lines[label].append((size, rate, rate * median / slow, rate * median / quick))
-        show, meaning = (timings.rate, "GFLOP/s") if has_rates else (duration, "time per call")
-        return timings.curves(lines, show, meaning, table.note, axes)
+        return views.plot(self, axes)
 
     def __repr__(self) -> str:
         return repr(self.table)
 
     def _repr_html_(self) -> str:
-        return self.table._repr_html_()
+        return views.html(self.table)
 
 
 def scaling(
@@ -111,7 +101,7 @@ def scaling(
     return Scaling(reports, {size: reason_of(error) for size, error in errors.items()})
 
 
-def _unscheduled(module: Module, args: Sequence[Any]) -> Outcome | None:
+def _unscheduled(module: BaseModule, args: Sequence[Any]) -> Outcome | None:
     """`None` if it does not run. A pipeline may still lower it to something that does."""
     try:
         return Outcome.of(module.run, args)
@@ -120,7 +110,7 @@ def _unscheduled(module: Module, args: Sequence[Any]) -> Outcome | None:
 
 
 def sweep(
-    module: Module,
+    module: BaseModule,
     template: str,
     grid: Mapping[str, Iterable[Any]],
     *args: Any,
@@ -142,7 +132,7 @@ def sweep(
         for done, (label, pipeline) in enumerate(pipelines.items()):
             progress.update(f"preparing {label}", done / len(pipelines) / 2)
             try:
-                trace = module.trace(pipeline)
+                trace = BaseTrace.record(module, pipeline)
                 contender = Contender(trace.result, args)
                 if expected and (differences := expected.differences(contender.outcome, tolerance)):
                     raise Error(f"it disagrees with the unscheduled module: {differences[0]}")
@@ -161,11 +151,11 @@ def sweep(
     return replace(report, pipelines=pipelines, failures=failures, declined=declined)
 
 
-def along(trace: Trace, args: Sequence[Any], seconds: float, flops: float | None) -> Report:
+def along(trace: BaseTrace, args: Sequence[Any], seconds: float, flops: float | None) -> Report:
     """Each state is compiled as it stands, so what a pass has not yet scheduled runs as plain loops."""
     if trace.error:
         raise trace.error
-    states = {"at the start": trace._state(0)}
-    for span in trace._recording.passes():
-        states[f"{span.name} (step {span.steps[-1]})"] = trace._state(span.steps.stop)
+    states = {"at the start": trace.state(0)}
+    for span in trace.recording.passes():
+        states[f"{span.name} (step {span.steps[-1]})"] = trace.state(span.steps.stop)
     return benchmark(states, *args, seconds=seconds, flops=flops)

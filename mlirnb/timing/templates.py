@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import product
 from typing import Any
 
+from mlirnb.core.trace import BaseTrace
 from mlirnb.rewrite.pipeline import resolve
 from mlirnb.support.errors import Error
-from mlirnb.trace import Trace
 
 PLACEHOLDER = re.compile(r"\$(?:(\w+)|\{(\w+)\})")
 ITEM = re.compile(r"""(?:\$\{\w+\}|[\w.$-])++\s*+(?:\{(?:\$\{\w+\}|"[^"]*"|[^{}])*+\})?+(?!\()""")
@@ -36,12 +36,13 @@ def filled(template: str, choice: Choice) -> str:
     return PLACEHOLDER.sub(lambda name: choice[name[1] or name[2]], template)
 
 
-def idle_passes(template: str, choice: Choice, trace: Trace) -> Iterator[str]:
+def idle_passes(template: str, choice: Choice, trace: BaseTrace) -> Iterator[str]:
     """A sentence for each pass that has a placeholder, and made no step of `trace`."""
-    pass_numbers, end = [step.pass_number for step in trace._recording.steps], 0
+    pass_numbers, end = [step.pass_number for step in trace.recording.steps], 0
     for item in ITEM.findall(template):
         # A named pipeline stands for several passes, and an empty value for none.
-        passes = resolve(text := filled(item, choice).strip(", "))
+        text = filled(item, choice).strip(", ")
+        passes = resolve(text)
         start, end = end, end + len(passes)
         if "$" not in item or not passes or any(start <= number < end for number in pass_numbers):
             continue

@@ -157,7 +157,7 @@ def test_a_trace_is_saved_whatever_its_verdict(files, capsys, monkeypatch, pipel
     assert main(["trace", files(LARGER, "")[0], *options]) == status
     out, error = capsys.readouterr()
     assert Path("my before.html").exists() and bool(error) == bool(trace.error)
-    assert out.startswith(trace._verdict.headline) if options else not out
+    assert out.startswith(trace.debugger.verdict.headline) if options else not out
 
 
 def run_identity(folder, element, array):

@@ -48,7 +48,7 @@ PIPELINES = [
 
 
 def every_op(trace):
-    return trace._recording.weave.ops
+    return trace.recording.weave.ops
 
 
 def lines(ops):
@@ -88,8 +88,8 @@ def test_every_op_leads_back_to_its_own_source(model, pipeline):
     for op in every_op(trace):
         assert op.position == op.sources()[0].position
         assert all(origin.exists_in(op.born - 1) for origin in (op.origin, *op.other_origins) if op.born)
-    last = trace._recording.weave.ops_in(len(trace))
-    printed = [op for op in last if op in trace._recording.weave.printed]
+    last = trace.recording.weave.ops_in(len(trace))
+    printed = [op for op in last if op in trace.recording.weave.printed]
     for source in (op for op in every_op(trace) if op.name.startswith("tosa.")):
         assert trace.explain(source).descendants == [op for op in printed if source in op.sources()]
 
@@ -241,7 +241,7 @@ def test_a_log_is_searched_unread_and_explained_by_the_step(upstream, tmp_path, 
     trace = mlirnb.load_dumps(path)
     with monkeypatch.context() as patch:
         patch.setattr(dumps, "difference", None)
-        assert len(search_labels(trace._recording)) == len(trace.find("to-linalg")) == 1
+        assert len(search_labels(trace.recording)) == len(trace.find("to-linalg")) == 1
     assert_told(trace.explain("math.tanh", step=1), "does not say from which op")
     assert_told(trace.explain(trace[0].op), "is not recorded")
     with pytest.raises(mlirnb.Error, match="step=0"):
@@ -291,7 +291,7 @@ def test_a_failed_rewrite_is_told_and_leaves_no_ops(failing, before, tmp_path, m
     assert_told(trace.explain("%c", step=0), FAILURES[failing])
     assert_told(trace.explain("%c"), FAILURES[failing])
     assert_told(trace.explain("%d"), "swap has a pattern for it, but never ran")
-    scenes = Scenes(trace)
+    scenes = Scenes(trace.debugger)
     for number, op in enumerate(every_op(trace)):
         assert "maximumf" not in scenes.story(0, number)
         for step in (None, op.born):

@@ -107,7 +107,7 @@ def test_the_users_code_that_raised_is_shown(run, call, words):
 @pytest.mark.parametrize(
     "target, call, file",
     [
-        ("mlirnb.module.print_module", "str(m)", "module.py"),
+        ("mlirnb.core.module.print_module", "str(m)", "module.py"),
         ("mlirnb.rewrite.session.Rewriter.reset", "m.apply('canonicalize')", "session.py"),
     ],
 )

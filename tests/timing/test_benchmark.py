@@ -13,8 +13,8 @@ from matplotlib.figure import Figure
 from xdsl.dialects import arith
 
 import mlirnb
-from mlirnb.display.tables import Table
 from mlirnb.rewrite.passes import PASSES, SweepPass
+from mlirnb.support.tables import Table
 from mlirnb.timing.studies import Scaling
 
 

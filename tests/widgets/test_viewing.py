@@ -133,7 +133,7 @@ def opened(scenes, index):
 def test_gaps_hold_every_line_even_of_a_change_too_long_to_show(trace, monkeypatch, index):
     monkeypatch.setattr(diffs, "MOST_ROWS", 30)
     monkeypatch.setattr(diffs, "MOST_FILLED_IN", 40)
-    lines = opened(Scenes(trace), trace[index].index)
+    lines = opened(Scenes(trace.debugger), trace[index].index)
     for module, absent in ((trace[index].before, "+"), (trace[index].after, "-")):
         shown = module._repr_mimebundle_()["text/plain"].splitlines()
         assert [line[1:] for line in lines if line[0] != absent] == shown
@@ -141,7 +141,7 @@ def test_gaps_hold_every_line_even_of_a_change_too_long_to_show(trace, monkeypat
 
 def test_a_trace_with_no_steps_opens_too(mlp, monkeypatch):
     monkeypatch.setattr(diffs, "MOST_ROWS", 5)
-    assert [line[1:] for line in opened(Scenes(mlp.trace("")), 0)] == mlp._repr_mimebundle_()[
+    assert [line[1:] for line in opened(Scenes(mlp.trace("").debugger), 0)] == mlp._repr_mimebundle_()[
         "text/plain"
     ].splitlines()
 

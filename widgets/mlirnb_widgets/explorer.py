@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Generic
 
 import traitlets
 
-from mlirnb import Module, Step
+from mlirnb.core.module import ModuleT
+from mlirnb.core.trace import Step
+from mlirnb.debug.alternatives import rewrites
 from mlirnb.display import diffs, steps, styled
 from mlirnb.rewrite.history import Weave
 from mlirnb.rewrite.pipeline import Pipeline
@@ -17,7 +19,7 @@ from mlirnb_widgets.live import LiveWidget
 MARGIN = 8
 
 
-class Explorer(LiveWidget):
+class Explorer(LiveWidget, Generic[ModuleT]):
     """`module` is the current state, `choices` what applies to it, and `steps` what has been applied."""
 
     _esm = script_of("explorer")
@@ -25,7 +27,7 @@ class Explorer(LiveWidget):
 
     _view = traitlets.Dict().tag(sync=True)
 
-    def __init__(self, module: Module, pipeline: Pipeline) -> None:
+    def __init__(self, module: ModuleT, pipeline: Pipeline) -> None:
         self._pipeline, self._turn = pipeline, 0
         self._go_to(module, [])
         super().__init__([self._act, self._lines], **self._views())
@@ -40,9 +42,9 @@ class Explorer(LiveWidget):
             self._go_to(self.steps[-1].before, self.steps[:-1])
             self._show()
 
-    def _go_to(self, module: Module, applied: list[Step]) -> None:
+    def _go_to(self, module: ModuleT, applied: list[Step[ModuleT]]) -> None:
         """At the start, the first choice is previewed. After that, the last step shows until one is chosen."""
-        self.choices = [Step(step._trace, 0, len(applied)) for step in module.rewrites(self._pipeline)]
+        self.choices = [Step(step.trace, 0, len(applied)) for step in rewrites(module, self._pipeline, None)]
         self.module, self.steps, self._turn = module, applied, self._turn + 1
         self._chosen = 0 if self.choices and not applied else None
 
@@ -65,20 +67,20 @@ class Explorer(LiveWidget):
 
     def _lines(self, gap: list[list[int]]) -> str:
         if step := self._on_screen:
-            recording, index = step._around
+            recording, index = step.recorded
             return diffs.fill_gap(recording.weave, index, gap)
-        return diffs.fill_gap(Weave.of(self.module._op), None, gap)
+        return diffs.fill_gap(Weave.of(self.module.shared_op), None, gap)
 
     def _body(self) -> str:
         if (step := self._on_screen) is None:
-            heading, text = "No rewrite applies here.", diffs.state_html(Weave.of(self.module._op))
+            heading, text = "No rewrite applies here.", diffs.state_html(Weave.of(self.module.shared_op))
             return f'<div class="m-heading">{heading}</div><div class="m-diff m-scroll">{text}</div>'
         if self._chosen is None:
             kind = "m-right"
             title = f"<b>Step {step.index} was applied.</b> Its new lines are now part of the module."
         else:
             kind, title = "m-inconclusive", f"<b>Preview of step {step.index}.</b> It has not been applied."
-        recording, index = step._around
+        recording, index = step.recorded
         return (
             f'<div class="m-notice {kind}">{title}</div>'
             f'<div class="m-heading">{steps.heading_html(recording, index)}</div>'

@@ -11,8 +11,6 @@ from typing import Any
 from IPython.core.getipython import get_ipython
 from ipywidgets.widgets import widget as ipywidgets
 
-from mlirnb import Trace
-
 
 def hold_weakly(widget: Any) -> None:
     """ipywidgets holds each widget in its registry and in its comm. Without those, a lost widget closes itself."""
@@ -46,7 +44,7 @@ class _Cells:
         """IPython would keep a cell's old result, although its number is no longer on the page."""
         results = self._shell.history_manager.output_hist
         result = results.get(number)
-        if result is widget or (isinstance(result, Trace) and vars(result).get("stepper") is widget):
+        if widget.is_view_of(result):
             del results[number]
             for names in (self._shell.user_ns, self._shell.user_ns_hidden):
                 if names.get(f"_{number}") is result:

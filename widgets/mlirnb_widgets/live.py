@@ -47,6 +47,10 @@ class LiveWidget(anywidget.AnyWidget):
         except Exception as error:
             reply(failure="".join(traceback.format_exception(error, limit=-3)))
 
+    def is_view_of(self, result: object) -> bool:
+        """Whether a cell with this result shows this widget."""
+        return result is self
+
     def close(self) -> None:
         if self.comm is not None:
             self.layout.close()

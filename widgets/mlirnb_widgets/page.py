@@ -7,17 +7,15 @@ import gzip
 import json
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from mlirnb.debug.debugger import Debugger
 from mlirnb.display.diffs import row_html
 from mlirnb.display.scenes import Scenes
 from mlirnb.rewrite.diff import Row
 from mlirnb.rewrite.history import Weave
 from mlirnb.support.progress import Progress
 from mlirnb_widgets import asset, script_of, style_of
-
-if TYPE_CHECKING:
-    from mlirnb import Trace
 
 MOST_GRAPHS = 2000
 """A longer trace is saved without graphs, which take the most time and room."""
@@ -46,7 +44,8 @@ def _part(scenes: Scenes, indices: range, with_graph: bool, lines: dict[int, str
     """Adds to `lines` those of each new scope."""
     frames, stories = [], {}
     for index in indices:
-        frames.append(frame := scenes.frame(index, with_graph=with_graph))
+        frame = scenes.frame(index, with_graph=with_graph)
+        frames.append(frame)
         if frame["scope"] not in lines:
             lines[frame["scope"]] = _lines(scenes.weave(index))
         pending = [frame["diff"] + frame["graph"]]
@@ -57,8 +56,10 @@ def _part(scenes: Scenes, indices: range, with_graph: bool, lines: dict[int, str
     return {"frames": frames, "stories": stories}
 
 
-def save(trace: Trace, path: Path) -> None:
-    scenes, indices, parts, lines = Scenes(trace), range(max(len(trace), 1)), [], {}
+def save(debugger: Debugger, path: Path) -> None:
+    trace, scenes = debugger.trace, Scenes(debugger)
+    indices = range(max(len(trace), 1))
+    parts, lines = [], {}
     with Progress() as progress:
         for start in indices[::FRAMES_PER_PART]:
             progress.update("saving", start / len(indices))
@@ -72,7 +73,7 @@ def save(trace: Trace, path: Path) -> None:
         "sources": {pattern: scenes.source(index) for pattern, index in firsts.items()},
         "statistics": scenes.statistics(),
         "verdict": scenes.verdict(),
-        "start": trace._start_index,
+        "start": debugger.start_index,
         "framesPerPart": FRAMES_PER_PART,
         "parts": parts,
         "lines": lines,

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import traitlets
 
+from mlirnb.core.module import BaseModule
 from mlirnb.display import diffs, styled
 from mlirnb.display.inspection import python_html
 from mlirnb.execution.comparison import Outcome
@@ -25,14 +26,13 @@ from mlirnb_widgets import script_of, style_of
 from mlirnb_widgets.live import LiveWidget
 
 if TYPE_CHECKING:
-    from mlirnb import Module
     from mlirnb.execution.kernel import Kernel
 
 
 @dataclass(frozen=True)
 class Try:
     schedule: Schedule
-    module: Module
+    module: BaseModule
     kernel: Kernel
     seconds: float
 
@@ -42,7 +42,7 @@ class Try:
 
     def listing(self, tab: str) -> str:
         if tab == "IR":
-            return diffs.state_html(Weave.of(self.module._op))
+            return diffs.state_html(Weave.of(self.module.shared_op))
         if tab == "Python":
             return python_html(self.kernel.source)
         return f'<pre class="m-python">{escape(self.kernel.llvm if tab == "LLVM" else self.kernel.asm)}</pre>'
@@ -62,11 +62,11 @@ class Scheduler(LiveWidget):
     _ops = traitlets.List().tag(sync=True)
     _view = traitlets.Dict().tag(sync=True)
 
-    def __init__(self, module: Module, arguments: Sequence[Any], op: int | str | None) -> None:
+    def __init__(self, module: BaseModule, arguments: Sequence[Any], op: int | str | None) -> None:
         self._module, self._arguments = module, arguments
         self._prepared, self._candidates = schedules.prepare(module)
         self.tries: list[Try] = []
-        chosen = max(self._candidates, key=lambda found: found.work) if op is None else self._find(op)
+        chosen = max(self._candidates, key=lambda found: found.cost) if op is None else self._find(op)
         super().__init__(
             [self._try, self._show, self._lines],
             op=chosen.number,
@@ -101,7 +101,8 @@ class Scheduler(LiveWidget):
         """Adds a try. `sizes` are for the loops as they first were. A `width` of 0 makes no vectors."""
         wanted = schedules.asked_for(self._candidates[self.op], order, sizes, width)
         module, schedule = schedules.carry_out(self._prepared, wanted)
-        contender = Contender(kernel := module.compile(), self._arguments)
+        kernel = module.compile()
+        contender = Contender(kernel, self._arguments)
         if differences := self._expected.differences(contender.outcome):
             raise Error(f"this schedule gives other results: {differences[0]}")
         with Progress() as progress:
@@ -124,7 +125,7 @@ class Scheduler(LiveWidget):
             )
 
     def _lines(self, chosen: int, gap: list[list[int]]) -> str:
-        return diffs.fill_gap(Weave.of(self.tries[chosen].module._op), None, gap)
+        return diffs.fill_gap(Weave.of(self.tries[chosen].module.shared_op), None, gap)
 
     def __repr__(self) -> str:
         op = self._candidates[self.op]

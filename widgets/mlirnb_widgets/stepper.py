@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import traitlets
 
+from mlirnb.core.trace import Step
+from mlirnb.debug.check.options import Options
+from mlirnb.debug.debugger import Debugger
 from mlirnb.display.scenes import Scenes
+from mlirnb.display.verdicts import verdict_html
 from mlirnb.support.errors import counted
 from mlirnb_widgets import script_of, style_of
 from mlirnb_widgets.live import LiveWidget
-
-if TYPE_CHECKING:
-    from mlirnb import Step, Trace
 
 
 class Stepper(LiveWidget):
@@ -28,10 +29,10 @@ class Stepper(LiveWidget):
     _verdict = traitlets.Dict().tag(sync=True)
     _filter = traitlets.Dict().tag(sync=True)
 
-    def __init__(self, trace: Trace) -> None:
-        self._trace = trace
-        self._scenes = scenes = Scenes(trace)
-        index = trace._start_index
+    def __init__(self, debugger: Debugger) -> None:
+        self._debugger, self._trace = debugger, debugger.trace
+        self._scenes = scenes = Scenes(debugger)
+        index = debugger.start_index
         super().__init__(
             [
                 self._move,
@@ -41,7 +42,7 @@ class Stepper(LiveWidget):
                 scenes.values,
                 scenes.source,
                 scenes.statistics,
-                scenes.check,
+                self._check,
             ],
             _outline=scenes.outline(),
             index=index,
@@ -56,20 +57,28 @@ class Stepper(LiveWidget):
 
     def run_to(self, wanted: str | Callable[[Step], object]) -> Step | None:
         """Moves to the next step that `Trace.find` would give, if there is one."""
-        step = next(self._trace._matching(wanted, self.index + 1), None)
+        step = next(self._debugger.find(wanted, self.index + 1), None)
         self.index = step.index if step else self.index
         return step
 
     def filter(self, wanted: str | Callable[[Step], object]) -> None:
         """From now on, the buttons and keys move among the steps that `Trace.find` gives."""
         text = wanted if isinstance(wanted, str) else f"{getattr(wanted, '__name__', 'predicate')}(step)"
-        self._filter = {"text": text, "matches": [step.index for step in self._trace.find(wanted)]}
+        self._filter = {"text": text, "matches": [step.index for step in self._debugger.find(wanted)]}
 
     def mark(self) -> None:
         """Shows the verdict of the last check, and its step."""
         self._verdict = self._scenes.verdict()
         if self._verdict["step"] is not None:
             self.index = self._verdict["step"]
+
+    def is_view_of(self, result: object) -> bool:
+        return result is self or result is self._trace
+
+    def _check(self) -> str:
+        verdict = self._debugger.check(Options())
+        self.mark()
+        return verdict_html(verdict)
 
     def _move(self, index: int) -> None:
         self.index = index

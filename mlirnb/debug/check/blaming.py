@@ -5,17 +5,18 @@ from contextlib import suppress
 from functools import cache, partial
 from typing import NamedTuple
 
+from mlirnb.core.module import BaseModule
+from mlirnb.core.trace import BaseTrace, Step
 from mlirnb.debug.check.behaviour import CannotRun
 from mlirnb.debug.check.examining import Found
 from mlirnb.debug.check.judging import Finding
 from mlirnb.debug.check.refinement import SaysNothing, strict_difference
 from mlirnb.execution.comparison import Difference
 from mlirnb.external.passes import Exchange
-from mlirnb.module import Module
+from mlirnb.ir.reading import adopt
 from mlirnb.reference.budget import OutOfTime, within
 from mlirnb.rewrite.recording import Recording
 from mlirnb.support.errors import ParseError, RunError
-from mlirnb.trace import Step, Trace
 
 NO_ANSWER = (CannotRun, OutOfTime, RunError, SaysNothing, ParseError)
 
@@ -30,35 +31,46 @@ def bisect(good: int, bad: int, judge: Callable[[int], Finding]) -> tuple[int, i
     """A right state and a wrong one, with nothing between them that can run."""
     unknown = list(range(good + 1, bad))
     while unknown:
-        middle = unknown.pop(position := len(unknown) // 2)
-        if (finding := judge(middle)) is not None:
-            good, bad = (good, middle) if finding else (middle, bad)
-            unknown = unknown[:position] if finding else unknown[position:]
+        position = len(unknown) // 2
+        middle = unknown.pop(position)
+        finding = judge(middle)
+        if finding:
+            bad, unknown = middle, unknown[:position]
+        elif finding is not None:
+            good, unknown = middle, unknown[position:]
     return good, bad
 
 
-def _narrowed(step: Step, judge_module: Callable[[Module], Finding]) -> tuple[Step, Finding]:
+def _narrowed(step: Step, judge_module: Callable[[BaseModule], Finding]) -> tuple[Step, Finding]:
     """A whole pass of an external tool is bisected further, by the count of its attempts."""
-    exchange = step._application.pattern.definition
+    exchange = step.application.pattern.definition
     if not isinstance(exchange, Exchange) or not exchange.invocation.attempts:
         return step, None
 
     @cache
-    def state(count: int) -> Module | None:
-        output = exchange.invocation.cut_short(count) if count >= 0 else None
-        return Module(exchange.module(output)) if output else step.before if count < 0 else None
+    def state(count: int) -> BaseModule | None:
+        if count < 0:
+            return step.before
+        if not (output := exchange.invocation.cut_short(count)):
+            return None
+        adopted = adopt(exchange.module(output))
+        return step.before.unchecked(lambda: adopted)
 
     @cache
     def judge(count: int) -> Finding:
         with suppress(*NO_ANSWER):
-            return (module := state(count)) and judge_module(module)
+            if module := state(count):
+                return judge_module(module)
+        return None
 
     if state(0) is None:
         return step, None
     good, bad = bisect(-1, len(exchange.invocation.attempts), judge)
     before, after = (state(count) or step.before for count in (good, bad))
-    recording = Recording.between(before._op, after._op, exchange.pattern_at(bad), step.pass_name)
-    return (Step(Trace.of(before, recording), 0, step.index), judge(bad)) if recording.steps else (step, None)
+    recording = Recording.between(before.shared_op, after.shared_op, exchange.pattern_at(bad), step.pass_name)
+    if not recording.steps:
+        return step, None
+    return Step(BaseTrace.of(before, recording), 0, step.index), judge(bad)
 
 
 def _first_changed_value(found: Found, step: Step) -> Difference | None:
@@ -66,8 +78,8 @@ def _first_changed_value(found: Found, step: Step) -> Difference | None:
     states, trial = found.examination.states, found.baseline.trial
     with suppress(*NO_ANSWER), within(found.examination.judge.seconds):
         states.of(step.before)  # Raises if it is only text.
-        recording, own = step._around  # There, like values have like names.
-        modules = (Module._lazy(partial(recording.weave.module, number)) for number in (own, own + 1))
+        recording, own = step.recorded  # There, like values have like names.
+        modules = (BaseModule.unchecked(partial(recording.weave.module, number)) for number in (own, own + 1))
         old, new = (states.of(module).values(trial) for module in modules)
         for name in (name for name in new if name in old):
             is_alike = len({(seen.values.shape, seen.values.dtype) for seen in (old[name], new[name])}) == 1

@@ -15,6 +15,8 @@ from typing import Any
 
 import numpy as np
 
+from mlirnb.core.module import BaseModule
+from mlirnb.core.trace import BaseTrace
 from mlirnb.debug.check import doubts, reporting
 from mlirnb.debug.check.behaviour import CannotRun
 from mlirnb.debug.check.blaming import blame
@@ -27,10 +29,8 @@ from mlirnb.debug.check.search import by_turns
 from mlirnb.debug.check.states import States
 from mlirnb.debug.check.symbols import is_defined
 from mlirnb.debug.verdict import Doubt, Verdict
-from mlirnb.module import Module
 from mlirnb.support.errors import Error
 from mlirnb.support.progress import Progress
-from mlirnb.trace import Trace
 
 FIRST_SHARE, SEARCH_SHARE, SHRINKING_SHARE = 0.35, 0.7, 0.9
 """Of the time: when the first input, the search and the shrinking are to be done."""
@@ -182,7 +182,7 @@ def _part_of(deadline: float, parts: int) -> float:
     return (now := perf_counter()) + (deadline - now) / parts
 
 
-def check(trace: Trace, options: Options, caller: str = "trace.check(") -> Verdict:
+def check(trace: BaseTrace, options: Options, caller: str = "trace.check(") -> Verdict:
     """`caller` is how a call of this check begins."""
     verdict = _from_first_that_runs(trace, options, caller)
     if current := series.get():
@@ -190,12 +190,12 @@ def check(trace: Trace, options: Options, caller: str = "trace.check(") -> Verdi
     return verdict
 
 
-def _from_first_that_runs(trace: Trace, options: Options, caller: str) -> Verdict:
+def _from_first_that_runs(trace: BaseTrace, options: Options, caller: str) -> Verdict:
     """If the input cannot run, a later state stands in for it, so that the steps after that are still checked."""
     failed: Verdict | None = None
     reason = ""
     with Progress() as progress, np.errstate(all="ignore"):
-        for start in (0, *(span.steps.stop for span in trace._recording.passes())):
+        for start in (0, *(span.steps.stop for span in trace.recording.passes())):
             try:
                 attempt = _Check(States(trace, start, options.entry, options.library), options, progress)
             except CannotRun as why:
@@ -211,11 +211,14 @@ def _from_first_that_runs(trace: Trace, options: Options, caller: str) -> Verdic
     return Verdict(INCONCLUSIVE, "Nothing was compared.", options.arguments, doubts=all_doubts)
 
 
-def ordinary_arguments(module: Module, seed: int = 0, entry: str | None = None) -> list[Any]:
+def ordinary_arguments(module: BaseModule, seed: int = 0, entry: str | None = None) -> list[Any]:
     """Seeded arguments that the module runs on, to its end or for as long as a check would wait."""
     options = Options(seed=seed)
     try:
-        states, effort = States(module.trace(""), 0, entry, None), Effort.on(module._op, options)
+        states, effort = (
+            States(BaseTrace.record(module, ""), 0, entry, None),
+            Effort.on(module.shared_op, options),
+        )
         examination = Examination(states, states.name_of(entry), options, effort, Progress())
         with np.errstate(all="ignore"):
             examination.find_ordinary(perf_counter() + effort.seconds)

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from xdsl.dialects import func
 
+from mlirnb.core.module import BaseModule
 from mlirnb.debug.check.behaviour import Behaviour, CannotRun, Seen, Trial
 from mlirnb.debug.check.made_up import World
 from mlirnb.debug.check.running import Setting, State, observing
 from mlirnb.execution.comparison import fresh_copies
-from mlirnb.module import Module
 from mlirnb.reference.budget import off_the_clock
 from mlirnb.support.errors import PassError
 
@@ -22,8 +22,8 @@ def _seen(value: Any) -> Seen:
 class CompiledState(State):
     _world: World
 
-    def __init__(self, module: Module, setting: Setting) -> None:
-        super().__init__(module._op, setting)
+    def __init__(self, module: BaseModule, setting: Setting) -> None:
+        super().__init__(module.shared_op, setting)
         made_up = {name: partial(self._call, op) for name, op in setting.made_up.functions.items()}
         self._kernel = cache(partial(module.compile, library=made_up | setting.library.supplied))
 

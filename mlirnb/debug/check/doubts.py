@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from mlirnb.core.trace import BaseTrace
 from mlirnb.debug.check.examining import Examination
 from mlirnb.debug.check.pasting import as_python
 from mlirnb.debug.check.states import States
 from mlirnb.debug.verdict import Doubt
 from mlirnb.ir.elements import to_array
 from mlirnb.support.text import duration, shortened
-from mlirnb.trace import Trace
 
 STEADIER = "Pass arguments on which it is more stable, or set tolerance=."
 UNSTABLE_EXPECTATION = Doubt(
@@ -31,7 +31,7 @@ def never_ran(name: str, *, can_run: bool) -> Doubt:
     return Doubt(f"@{name} changed, but never ran.", advice if can_run else "mlirnb runs only func.func.")
 
 
-def about_trace(trace: Trace, start: int) -> Iterator[Doubt]:
+def about_trace(trace: BaseTrace, start: int) -> Iterator[Doubt]:
     if trace.error:
         advice = "Only the steps before that were compared. Mend it, and check again."
         yield Doubt(f"The pipeline failed: {_sentence(str(trace.error))}", advice)

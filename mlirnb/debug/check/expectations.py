@@ -7,6 +7,8 @@ import numpy as np
 from xdsl.dialects import func
 from xdsl.dialects.builtin import FunctionType
 
+from mlirnb.core.module import BaseModule
+from mlirnb.core.trace import BaseTrace
 from mlirnb.debug.check.behaviour import Seen
 from mlirnb.debug.check.examining import Examination
 from mlirnb.debug.check.judging import Judge
@@ -15,7 +17,6 @@ from mlirnb.debug.check.states import States
 from mlirnb.execution.comparison import Difference, differing
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.names import clone
-from mlirnb.module import Module
 from mlirnb.support.errors import Error
 
 
@@ -37,7 +38,7 @@ def _against(baseline: Baseline, name: str, called: str, expected: Any) -> Diffe
 def _returning(examination: Examination, names: Collection[str]) -> tuple[Baseline, list[str]]:
     """The same call of a function that returns these values instead, and their names in the order of the program."""
     states, trial = examination.states, cast(Baseline, examination.first).trial
-    module = Module._lazy(lambda: clone(states.first.module))
+    module = BaseModule.unchecked(lambda: clone(states.first.module))
     function = states.of(module).function(trial.function)
     values = {name_of(x): x for op in function.body.blocks[0].ops for x in op.results if name_of(x) in names}
     if missing := [name for name in names if name not in values]:
@@ -47,10 +48,9 @@ def _returning(examination: Examination, names: Collection[str]) -> tuple[Baseli
             block.last_op.operands = list(values.values())
     types = function.function_type.inputs.data, [x.type for x in values.values()]
     function.function_type = FunctionType.from_lists(*types)
-    alone = States(module.trace(""), 0, None, examination.options.library)
-    return Judge(alone, examination.judge.seconds, examination.options.tolerance).baseline(trial), list(
-        values
-    )
+    alone = States(BaseTrace.record(module, ""), 0, None, examination.options.library)
+    judge = Judge(alone, examination.judge.seconds, examination.options.tolerance)
+    return judge.baseline(trial), list(values)
 
 
 def _first_unexpected_value(examination: Examination, expected: Mapping[str, Any]) -> Difference | None:

@@ -7,6 +7,8 @@ from functools import cached_property, lru_cache
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 
+from mlirnb.core.module import BaseModule
+from mlirnb.core.trace import BaseTrace
 from mlirnb.debug.check.behaviour import CannotRun
 from mlirnb.debug.check.compiled_state import CompiledState
 from mlirnb.debug.check.made_up import MadeUp
@@ -16,16 +18,14 @@ from mlirnb.debug.check.symbols import Changes, is_defined, reachable, symbols_o
 from mlirnb.debug.check.wide_state import WideState
 from mlirnb.execution.boundary import find_entry
 from mlirnb.execution.library import Functions, Library
-from mlirnb.module import Module
 from mlirnb.support.errors import ParseError, RunError
-from mlirnb.trace import Trace
 
 KEPT = 32
 
 
-def _op_of(module: Module) -> ModuleOp:
+def _op_of(module: BaseModule) -> ModuleOp:
     try:
-        return module._op
+        return module.shared_op
     except ParseError as error:
         raise CannotRun(str(error).partition("\n")[0]) from None
 
@@ -33,14 +33,14 @@ def _op_of(module: Module) -> ModuleOp:
 class States:
     """They are numbered from 0, the input, to `len(trace)`. One further stands for the last one, compiled."""
 
-    def __init__(self, trace: Trace, start: int, entry: str | None, library: Functions | None) -> None:
+    def __init__(self, trace: BaseTrace, start: int, entry: str | None, library: Functions | None) -> None:
         """`start` is the state that the others are held to. Raises `CannotRun` if it is unreadable or empty."""
         self.trace, self.start, self.last = trace, start, len(trace)
-        self._module = module = _op_of(trace._state(start))
+        self._module = module = _op_of(trace.state(start))
         self.symbols = symbols_of(module)
         if not any(map(is_defined, self.symbols.values())):
             raise CannotRun("it defines no function")
-        self.ends = [span.steps.stop for span in trace._recording.passes() if span.steps.stop > start]
+        self.ends = [span.steps.stop for span in trace.recording.passes() if span.steps.stop > start]
         """The states after each pass."""
         self.chosen = None if entry is None else self.name_of(entry)
         supplied = Library(library)
@@ -58,13 +58,13 @@ class States:
         except RunError:
             return None
 
-    def of(self, module: Module) -> State:
+    def of(self, module: BaseModule) -> State:
         return State(_op_of(module), self.setting)
 
     def _make(self, number: int) -> State:
         if number <= self.last:
-            return self.of(self.trace._state(number))
-        return CompiledState(self.trace._state(self.last), self.setting)
+            return self.of(self.trace.state(number))
+        return CompiledState(self.trace.state(self.last), self.setting)
 
     def __getitem__(self, number: int) -> State:
         return self.first if number == self.start else self._numbered(number)

@@ -1,4 +1,4 @@
-"""`Module.errors`: how far a bf16, int8 or optimized variant is from its original, op by op."""
+"""How far a bf16, int8 or optimized variant is from its original, op by op."""
 
 from __future__ import annotations
 
@@ -7,20 +7,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from xdsl.ir import SSAValue
 
-from mlirnb.debug.values.arguments import Quantization, converted
-from mlirnb.debug.values.collecting import values
 from mlirnb.debug.values.mapping import Value, Values
 from mlirnb.debug.values.pairing import Pair, paired
-from mlirnb.display import accuracy as views
-from mlirnb.display.graph import Graph, module_graph
-from mlirnb.display.tables import Table
-from mlirnb.execution.boundary import Boundary, find_entry
-from mlirnb.execution.library import Functions
-from mlirnb.ir.labels import label_of
 from mlirnb.ir.types import element_of
-from mlirnb.module import Module
-from mlirnb.rewrite.history import Weave
-from mlirnb.support.errors import RunError, counted
+from mlirnb.support import views
+from mlirnb.support.errors import counted
+from mlirnb.support.tables import Table
+from mlirnb.support.text import relative_error
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -47,22 +40,23 @@ def _row(pair: Pair) -> OpError:
     evidence = pair.evidence + ", transposed" * bool(pair.axes)
     numbers = distance.relative, distance.largest
     return OpError(
-        theirs.name, theirs.op, ours.name, str(element_of(ours._ssa)), *numbers, evidence, fit and str(fit)
+        theirs.name, theirs.op, ours.name, str(element_of(ours.ssa)), *numbers, evidence, fit and str(fit)
     )
 
 
 class Errors(Table[OpError]):
     """A row for each value of the original that has a counterpart, in the order of its run."""
 
-    def __init__(self, module: Module, original: Values, variant: Values, notes: Sequence[str]) -> None:
-        self._module, self.original, self.variant = module, original, variant
+    def __init__(self, original: Values, variant: Values, notes: Sequence[str]) -> None:
+        self.original, self.variant = original, variant
         outcome = paired(original, variant)
         self.unmatched = {value.name: why for value, why in outcome.items() if isinstance(why, str)}
         """The original's other values, each with the reason."""
-        self._values: list[Value] = list(outcome)
+        self.compared: list[Value] = list(outcome)
+        """The values of the original that a counterpart was sought for."""
         rows = [_row(pair) for pair in outcome.values() if isinstance(pair, Pair)]
         self.notes = [*notes, *_caveats(rows, original, variant)]
-        columns = {"value": str, "op": str, "variant": str, "type": str, "error": views.error}
+        columns = {"value": str, "op": str, "variant": str, "type": str, "error": relative_error}
         columns |= {"largest": "{:.2g}".format, "matched by": str, "fitted": str}
         names = " ".join([*self.unmatched][:40]) + " …" * (len(self.unmatched) > 40)
         missing = [f"Not matched: {names}"] * bool(names)
@@ -72,39 +66,37 @@ class Errors(Table[OpError]):
         """By position, or by the original's name for the value."""
         if not isinstance(key, str):
             return super().__getitem__(key)
-        name = self.original._key(key)
+        name = self.original.full_name(key)
         if row := next((row for row in self if row.name == name), None):
             return row
         raise KeyError(
             f"{name} was not compared: {self.unmatched.get(name, 'it is a constant, or in a loop')}"
         )
 
-    def _edges(self) -> Iterator[tuple[str, str]]:
+    def edges(self) -> Iterator[tuple[str, str]]:
         """To each matched value, from the nearest matched ones that it is computed from."""
         sources: dict[SSAValue, set[str]] = {}
-        for value in self._values:
-            sources[value._ssa] = {name for x in value._op.operands for name in sources.get(x, ())}
+        for value in self.compared:
+            sources[value.ssa] = {name for x in value.operation.operands for name in sources.get(x, ())}
             if value.name not in self.unmatched:
-                yield from ((name, value.name) for name in sorted(sources[value._ssa]))
-                sources[value._ssa] = {value.name}
+                yield from ((name, value.name) for name in sorted(sources[value.ssa]))
+                sources[value.ssa] = {value.name}
 
     def plot(self, axes: Axes | None = None) -> Axes:
         """The error along the original's ops, on a logarithmic scale."""
         return views.plot(self, axes)
 
-    def graph(self, depth: int | None = 0) -> Graph:
+    def graph(self, depth: int | None = 0) -> Any:
         """The original's graph without its constants, coloured by error."""
-        rows, scale = {row.name: row for row in self}, views.Scale.of(self)
-        marks = {label_of(value._ssa): scale.mark(rows.get(value.name)) for value in self._values}
         # The bodies of linalg ops have no errors of their own, so by default regions are closed.
-        return module_graph(Weave.of(self._module._op), depth, marks, scale.legend())
+        return views.graph(self, depth)
 
     def _repr_html_(self) -> str:
-        return views.static_errors(self)
+        return views.html(self)
 
 
 def _caveats(rows: Sequence[OpError], original: Values, variant: Values) -> list[str]:
-    looped = sum(value.is_stacked for value in original._values.values())
+    looped = sum(value.is_stacked for value in original.by_name.values())
     said = {
         f"This module's run stopped: {variant.error}.": variant.error,
         "Integers were read with a scale and a zero point fitted to the original, so a wrong scale shows only "
@@ -114,25 +106,3 @@ def _caveats(rows: Sequence[OpError], original: Values, variant: Values) -> list
         f"The original has {counted(looped, 'value')} in loops, which were not compared.": looped,
     }
     return [text for text, applies in said.items() if applies]
-
-
-def errors(
-    variant: Module,
-    original: Module,
-    arguments: Sequence[Any],
-    entry: str | None,
-    library: Functions | None,
-    quantization: Quantization,
-) -> Errors:
-    if not isinstance(original, Module):
-        raise TypeError(f"errors takes the original Module first, not a {type(original).__name__}")
-    wanted = values(original, arguments, entry, library)
-    if wanted.error:
-        raise RunError(f"the original does not run to its end: {wanted.error}")
-    parameters = Boundary(find_entry(original._op, entry)).parameters
-    arrays = [parameter.accept(given) for parameter, given in zip(parameters, wanted.arguments)]
-    own, notes = converted(arrays, find_entry(variant._op, entry), quantization)
-    # A tensor that is accepted is read-only, but the variant may take it as a buffer to work in.
-    own = [given if new is old else new for given, old, new in zip(wanted.arguments, arrays, own)]
-    made_up = wanted.notes[:1] * (bool(own) and not arguments)
-    return Errors(original, wanted, values(variant, own, entry, library), [*made_up, *notes])

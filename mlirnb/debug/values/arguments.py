@@ -9,13 +9,13 @@ from xdsl.dialects import func
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Block, Region
 
+from mlirnb.core.module import BaseModule
 from mlirnb.debug.check.checking import ordinary_arguments
 from mlirnb.debug.values.measures import as_floats, is_whole
 from mlirnb.execution.boundary import find_entry
 from mlirnb.ir.elements import Array
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.types import bit_width, dtype_of, element_of, integer_range, is_float, is_unsigned
-from mlirnb.module import Module
 from mlirnb.reference.numbers import rounded, saturated
 from mlirnb.support.errors import Error, counted
 
@@ -27,12 +27,12 @@ def of_the_right_types(function: func.FuncOp) -> list[Array]:
     """Seeded, without running the function, which may well refuse them."""
     types = function.function_type.inputs.data
     empty = func.FuncOp("main", (types, ()), Region(Block([func.ReturnOp()], arg_types=types)))
-    return ordinary_arguments(Module(ModuleOp([empty])))
+    return ordinary_arguments(BaseModule(ModuleOp([empty])))
 
 
-def made_up(module: Module, entry: str | None) -> list[Array]:
+def made_up(module: BaseModule, entry: str | None) -> list[Array]:
     """Seeded ones that the program accepts. If it accepts none, any will show how far it gets."""
-    function = find_entry(module._op, entry)
+    function = find_entry(module.shared_op, entry)
     if not function.args:
         return []
     with suppress(Error):

@@ -6,26 +6,24 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from math import prod
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from mlirnb.core.module import BaseModule
+from mlirnb.debug.debugger import Debugger
 from mlirnb.debug.values.arguments import made_up, of_the_right_types
 from mlirnb.debug.values.collecting import collected
 from mlirnb.debug.values.following import Change, Sides, State, version_in
 from mlirnb.debug.values.watching import Limits, OverLimit, Watcher
+from mlirnb.debug.verdict import Verdict
 from mlirnb.execution.boundary import find_entry
 from mlirnb.execution.comparison import Difference
 from mlirnb.ir.records import OpRecord
 from mlirnb.ir.types import array_shape, is_static
-from mlirnb.module import Module
 from mlirnb.reference.interpreter import UnsupportedOp
 from mlirnb.rewrite.history import Weave
 from mlirnb.support.errors import Error
-
-if TYPE_CHECKING:
-    from mlirnb.debug.verdict import Verdict
-    from mlirnb.trace import Trace
 
 MOST_OPS, MOST_ELEMENTS = 5000, 2**20
 """A larger program runs only on demand."""
@@ -44,21 +42,22 @@ class Changes:
 class StepValues:
     """Runs the states of a trace as they are asked for, and remembers the last few."""
 
-    def __init__(self, trace: Trace) -> None:
-        self._trace, self._verdict = trace, None
+    def __init__(self, debugger: Debugger) -> None:
+        self._debugger, self._trace = debugger, debugger.trace
+        self._verdict: Verdict | None = None
         self._state = lru_cache(maxsize=4)(self._run)
         self._arguments: Sequence[Any] | None = None
         self._has_searched = False
 
     def _run(self, weave: Weave, number: int, limits: Limits) -> State:
-        module = Module._lazy(lambda: weave.module(number))
+        module = BaseModule.unchecked(lambda: weave.module(number))
         verdict = self._verdict
         entry, library = (None, None) if verdict is None else (verdict.entry, verdict.library)
         if self._arguments is None:
-            function = find_entry(module._op, entry)
+            function = find_entry(module.shared_op, entry)
             self._arguments = made_up(module, entry) if self._has_searched else of_the_right_types(function)
-        run = collected(Watcher(module._op, library, limits).watch(self._arguments, entry))
-        return State(number, run, dict(zip(module._op.walk(), weave.ops_in(number), strict=True)))
+        run = collected(Watcher(module.shared_op, library, limits).watch(self._arguments, entry))
+        return State(number, run, dict(zip(module.shared_op.walk(), weave.ops_in(number), strict=True)))
 
     def _follow(self, verdict: Verdict | None) -> None:
         if verdict is not self._verdict:
@@ -67,9 +66,9 @@ class StepValues:
 
     def changes(self, index: int, op_number: int, *, is_patient: bool) -> Changes:
         """Of the op with this number in the step's weave."""
-        self._follow(self._trace._verdict)
+        self._follow(self._debugger.verdict)
         has_steps = len(self._trace) > 0
-        recording, own = self._trace._recording.around(index)
+        recording, own = self._trace.recording.around(index)
         weave, numbers = recording.weave, (own, own + has_steps)
         op = weave.ops[op_number]
         versions = [version_in(weave, op, number) for number in numbers]

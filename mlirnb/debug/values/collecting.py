@@ -14,6 +14,7 @@ from xdsl.ir import Operation, OpResult, SSAValue
 
 from mlirnb.analysis.aliasing import function_around
 from mlirnb.analysis.cost_model import cost_of
+from mlirnb.core.module import BaseModule
 from mlirnb.debug.values.arguments import made_up
 from mlirnb.debug.values.mapping import UNWRITTEN, Value, Values
 from mlirnb.debug.values.watching import BATCHED, Limits, Watcher
@@ -22,7 +23,6 @@ from mlirnb.execution.library import Functions
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.names import defined_values, op_name
 from mlirnb.ir.types import is_memref
-from mlirnb.module import Module
 from mlirnb.reference.allocation import read_only
 from mlirnb.reference.limited import TooManyOps
 from mlirnb.support.errors import counted
@@ -119,13 +119,16 @@ def collected(watcher: Watcher, notes: Sequence[str] = ()) -> Values:
     )
 
 
-def values(module: Module, arguments: Sequence[Any], entry: str | None, library: Functions | None) -> Values:
+def values(
+    module: BaseModule, arguments: Sequence[Any], entry: str | None, library: Functions | None
+) -> Values:
     given, arguments = arguments, arguments or made_up(module, entry)
     notes = ["The arguments were made up, from a seed."] * (bool(arguments) and not given)
+    op = module.op  # The result lets its user reach these ops, so they are a copy.
     # `run` compiles every loop of unknown length. Most are short, so try without that first, unless
     # starting again would call the user's own functions twice.
     if not library:
         limits = Limits(lambda loop: cost_of(loop, inf) < inf, repeats=MOST_INTERPRETED)
         with suppress(TooManyOps):
-            return collected(Watcher(module._op, library, limits).watch(arguments, entry), notes)
-    return collected(Watcher(module._op, library, Limits()).watch(arguments, entry), notes)
+            return collected(Watcher(op, library, limits).watch(arguments, entry), notes)
+    return collected(Watcher(op, library, Limits()).watch(arguments, entry), notes)

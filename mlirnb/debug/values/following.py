@@ -54,21 +54,21 @@ class State:
     values: dict[Label | None, Value] = field(init=False)
 
     def __post_init__(self) -> None:
-        self.values = {label_of(value._ssa): value for value in reversed(self.run._values.values())}
+        self.values = {label_of(value.ssa): value for value in reversed(self.run.by_name.values())}
 
     def writes(self, op: OpRecord) -> list[Value]:
-        return [value for value in self.run._writes if self.records[value._op] is op]
+        return [value for value in self.run.writes if self.records[value.operation] is op]
 
     def of(self, op: OpRecord) -> list[Value]:
         """What the op gives: its results, the buffers that it writes, or what its function returns."""
-        if op is self.records[self.run._function]:
-            buffers = (self.values.get(label_of(x)) for x in self.run._function.args)
-            return [*self.run._returned, *(value for value in buffers if value and value.when)]
+        if op is self.records[self.run.function]:
+            buffers = (self.values.get(label_of(x)) for x in self.run.function.args)
+            return [*self.run.returned, *(value for value in buffers if value and value.when)]
         labels = op.operands if op.op_type is func.ReturnOp else op.results
         return [self.values[label] for label in labels if label in self.values] + self.writes(op)
 
     def why_not(self, label: Label) -> str:
-        reason = self.run._absent.get(f"%{label.name}")
+        reason = self.run.absent.get(f"%{label.name}")
         return f"No value: {reason}." if reason else "The run kept no value for it."
 
 
@@ -127,10 +127,10 @@ class Sides:
             yield from (Change(self.before.values[label], self.after.why_not(label)) for label in labels)
 
     def _partner(self, value: Value, here: State, there: State) -> Value | str | None:
-        label = label_of(value._ssa)
+        label = label_of(value.ssa)
         if label is None:
             return None
-        if any(value is written for written in here.run._writes):
+        if any(value is written for written in here.run.writes):
             return self._partner_of_write(value, label, here, there)
         other = self._label_in(label, here.number, there.number)
         return other and (there.values.get(other) or there.why_not(other))
@@ -151,13 +151,14 @@ class Sides:
         """Several ops may take the place of one. Only the last to write a buffer leaves what that one did."""
 
         def last_write(state: State, other: State) -> Value | None:
-            writes = (x for x in reversed(state.run._writes) if label_of(x._ssa) is label)
+            writes = (x for x in reversed(state.run.writes) if label_of(x.ssa) is label)
             return next(
-                (x for x in writes if not version_in(self.weave, state.records[x._op], other.number)), None
+                (x for x in writes if not version_in(self.weave, state.records[x.operation], other.number)),
+                None,
             )
 
-        if version := version_in(self.weave, here.records[value._op], there.number):
-            same = (x for x in there.writes(version) if label_of(x._ssa) is label)
+        if version := version_in(self.weave, here.records[value.operation], there.number):
+            same = (x for x in there.writes(version) if label_of(x.ssa) is label)
             return next(same, "The run did not get past it." if there.run.error else None)
         if value is not last_write(here, there):
             return "It is only a part of what the step rewrote."

@@ -58,12 +58,12 @@ class Pair:
 
 def is_compared(value: Value) -> bool:
     """Whether it is computed, once."""
-    return not (value.is_constant or value.is_stacked or value._op.name in UNWRITTEN)
+    return not (value.is_constant or value.is_stacked or value.operation.name in UNWRITTEN)
 
 
 def _wiring(run: Values) -> list[Hashable]:
     """The program's value names and their uses, whatever its ops and types are."""
-    ops = run._function.get_toplevel_object().walk()
+    ops = run.function.get_toplevel_object().walk()
     return [(*map(name_of, op.results), "=", *map(name_of, op.operands)) for op in ops]
 
 
@@ -94,7 +94,7 @@ def _through_casts(ssa: SSAValue) -> SSAValue:
 
 def _first_input(value: Value, values: Mapping[SSAValue, Value]) -> SSAValue | None:
     """The first that is no constant. Looking ops up by it spares trying each against all."""
-    inputs = map(_through_casts, value._op.operands)
+    inputs = map(_through_casts, value.operation.operands)
     return next((x for x in inputs if x in values and is_compared(values[x])), None)
 
 
@@ -107,71 +107,73 @@ def _rounding(value: Value) -> float:
 class _Pairing:
     def __init__(self, original: Values, variant: Values) -> None:
         self.original, self.variant = original, variant
-        self.ours = {value._ssa: value for value in variant._values.values()}
-        self.theirs = {value._ssa: value for value in original._values.values()}
-        compared = [value for value in original._values.values() if is_compared(value)]
-        self.by_label = {label_of(value._ssa): value for value in compared}
+        self.ours = {value.ssa: value for value in variant.by_name.values()}
+        self.theirs = {value.ssa: value for value in original.by_name.values()}
+        compared = [value for value in original.by_name.values() if is_compared(value)]
+        self.by_label = {label_of(value.ssa): value for value in compared}
         self.by_name = {value.name: value for value in compared}
         if _wiring(original) != _wiring(variant):
             self.by_name = {}
         self.by_kind: dict[Hashable, list[Value]] = defaultdict(list)
         for value in compared:
-            if not value.is_argument and not is_memref(value._ssa):
-                self.by_kind[_kind(value._op), _extent(value), _first_input(value, self.theirs)].append(value)
+            if not value.is_argument and not is_memref(value.ssa):
+                self.by_kind[_kind(value.operation), _extent(value), _first_input(value, self.theirs)].append(
+                    value
+                )
         self.lookalikes = Lookalikes(compared)
         self.stands_for: dict[SSAValue, list[SSAValue]] = defaultdict(list)
         """Casts are looked through, on both sides."""
 
     def pairs(self) -> Iterator[Pair]:
         """In the order of the variant's run, so that an op's operands are paired before it is."""
-        arguments = zip(self.original._function.args, self.variant._function.args)
+        arguments = zip(self.original.function.args, self.variant.function.args)
         ends = [(self.theirs[x], self.ours[y]) for x, y in arguments if x in self.theirs and y in self.ours]
-        ends += zip(self.original._returned, self.variant._returned)
+        ends += zip(self.original.returned, self.variant.returned)
         sure = [Pair(x, y, "position") for x, y in ends if _extent(x) == _extent(y)]
         # Two values that are further apart than the ends of the run, or than rounding, are likely not the same.
         self.noise = max((pair.error for pair in sure if _can_be_measured(pair)), default=FURTHEST)
         self.noise = FURTHEST if self.variant.error else self.noise
         yield from map(self._noted, sure)
-        for value in filter(is_compared, self.variant._values.values()):
-            if value._ssa not in self.variant._function.args:
+        for value in filter(is_compared, self.variant.by_name.values()):
+            if value.ssa not in self.variant.function.args:
                 yield from map(self._noted, self._by_the_ir(value) or self._by_numbers(value))
-        for value in self.variant._writes:
+        for value in self.variant.writes:
             yield from self._by_numbers(value)
 
     def _noted(self, pair: Pair) -> Pair:
         if pair.axes is None and _extent(pair.original) == _extent(pair.variant):
-            our, their = (_through_casts(value._ssa) for value in (pair.variant, pair.original))
+            our, their = (_through_casts(value.ssa) for value in (pair.variant, pair.original))
             if their not in self.stands_for[our]:
                 self.stands_for[our].append(their)
         return pair
 
     def _by_the_ir(self, value: Value) -> list[Pair]:
         # A value that a pass replaces hands its label on, so the two modules share that object.
-        known = {"provenance": self.by_label.get(label_of(value._ssa)), "name": self.by_name.get(value.name)}
+        known = {"provenance": self.by_label.get(label_of(value.ssa)), "name": self.by_name.get(value.name)}
         for evidence, other in known.items():
             if other and other.array.shape == value.array.shape:
                 return [Pair(other, value, evidence)]
-        if value.is_argument or is_memref(value._ssa):
+        if value.is_argument or is_memref(value.ssa):
             return []
         first = _first_input(value, self.ours)
         inputs = [None] if first is None else self.stands_for[first]
-        alike = [x for their in inputs for x in self.by_kind[_kind(value._op), _extent(value), their]]
+        alike = [x for their in inputs for x in self.by_kind[_kind(value.operation), _extent(value), their]]
         if pairs := [Pair(other, value, "structure") for other in alike if self._same_inputs(value, other)]:
             return [min(pairs, key=lambda pair: pair.error) if pairs[1:] else pairs[0]]
-        sources = self.stands_for[_through_casts(value._ssa)] if _is_cast(value._op) else ()
+        sources = self.stands_for[_through_casts(value.ssa)] if _is_cast(value.operation) else ()
         others = (self.theirs[ssa] for ssa in sources if ssa in self.theirs)
         # An integer that is cast to a float is still to be scaled.
         is_scaled = is_whole(value.array) or not is_whole(
-            self.ours.get(_through_casts(value._ssa), value).array
+            self.ours.get(_through_casts(value.ssa), value).array
         )
         return [Pair(x, value, "cast") for x in others if is_scaled and _extent(x) == _extent(value)]
 
     def _same_inputs(self, value: Value, other: Value) -> bool:
-        ours, theirs = value._op, other._op
+        ours, theirs = value.operation, other.operation
         our_settings, their_settings = _settings(ours), _settings(theirs)
         return (
             len(ours.operands) == len(theirs.operands)
-            and getattr(value._ssa, "index", 0) == getattr(other._ssa, "index", 0)
+            and getattr(value.ssa, "index", 0) == getattr(other.ssa, "index", 0)
             and all(map(self._same_input, ours.operands, theirs.operands))
             and all(their_settings.get(name, x) == x for name, x in our_settings.items())
             and (
@@ -197,9 +199,11 @@ class _Pairing:
         limit = min(max(10 * self.noise, 100 * _rounding(value)), FURTHEST)
         if not best or (error := best[0].error) > limit:
             return []
-        places = {show_position(op.location) for op in value._op.walk()} - {None}
+        places = {show_position(op.location) for op in value.operation.walk()} - {None}
         # Two texts may have one name, so a place counts only between modules that share an ancestor.
-        is_placed = self._are_related and any(show_position(x.value._op.location) in places for x in best)
+        is_placed = self._are_related and any(
+            show_position(x.value.operation.location) in places for x in best
+        )
         is_clear = value.array.size >= FEWEST_TO_TELL and not (rival and rival[0].error <= MARGIN * error)
         if not (is_placed or is_clear):
             return []
@@ -210,7 +214,7 @@ class _Pairing:
 
     @cached_property
     def _are_related(self) -> bool:
-        return self.variant._function.location is self.original._function.location
+        return self.variant.function.location is self.original.function.location
 
 
 def _can_be_measured(pair: Pair) -> bool:
@@ -223,7 +227,7 @@ def paired(original: Values, variant: Values) -> dict[Value, Pair | str]:
     for pair in _Pairing(original, variant).pairs():
         found[pair.original].append(pair)
     outcome: dict[Value, Pair | str] = {}
-    for value in filter(is_compared, original._values.values()):
+    for value in filter(is_compared, original.by_name.values()):
         if usable := list(filter(_can_be_measured, found[value])):
             surest = min(EVIDENCE.index(pair.evidence) for pair in usable)
             usable = [pair for pair in usable if pair.evidence == EVIDENCE[surest]]

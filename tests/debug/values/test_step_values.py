@@ -29,10 +29,10 @@ SUMS = function(
 
 def click(trace, index, op, is_patient=False):
     """`op` is a record, or the start of how one that is there after the step is written."""
-    recording, own = trace._recording.around(index)
+    recording, own = trace.recording.around(index)
     if isinstance(op, str):
         op = next(x for x in recording.weave.ops_in(own + bool(len(trace))) if repr(x).startswith(op))
-    return StepValues(trace).changes(index, recording.weave.numbers[op], is_patient=is_patient)
+    return StepValues(trace.debugger).changes(index, recording.weave.numbers[op], is_patient=is_patient)
 
 
 def numbers(found):
@@ -75,8 +75,9 @@ def test_faults_that_leave_the_numbers_equal():
 
 
 def test_a_new_check_brings_new_values():
-    scenes = Scenes(trace := SUMS.trace("cse"))
-    op = trace._recording.weave.numbers[trace[0].op]
+    trace = SUMS.trace("cse")
+    scenes = Scenes(trace.debugger)
+    op = trace.recording.weave.numbers[trace[0].op]
     assert "made-up" in scenes.values(0, op)
     trace.check(111)
     assert "12321" in scenes.values(0, op)
@@ -105,10 +106,10 @@ def test_an_op_in_a_body_shows_the_op_around_it(mlp):
 def test_no_right_step_shows_a_difference():
     """From tensors through buffers to loops, for every op that a step touches."""
     trace = mlirnb.examples.softmax(2, 3).trace("lower-tosa,lower-to-loops")
-    clicks, compared = StepValues(trace), set()
+    clicks, compared = StepValues(trace.debugger), set()
     for step in trace:
         for op in (*step.removed, *step.added):
-            found = clicks.changes(step.index, trace._recording.weave.numbers[op], is_patient=False)
+            found = clicks.changes(step.index, trace.recording.weave.numbers[op], is_patient=False)
             for distance in (change.distance for change in found.changes):
                 if not isinstance(distance, str):
                     assert distance.relative < 1e-6, (step, op)

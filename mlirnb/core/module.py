@@ -1,0 +1,111 @@
+"""A verified module that can be printed, rewritten, run and compiled."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+from xdsl.dialects import func
+from xdsl.dialects.builtin import ModuleOp
+
+from mlirnb.execution.library import Functions
+from mlirnb.execution.program import Program
+from mlirnb.ir.elements import Array, constant_of
+from mlirnb.ir.labels import name_of
+from mlirnb.ir.names import clone
+from mlirnb.ir.printer import print_module
+from mlirnb.ir.reading import adopt
+from mlirnb.passes import needs_lowering
+from mlirnb.rewrite.pipeline import Pipeline, apply
+from mlirnb.support.collecting import collecting_rarely
+from mlirnb.support.errors import Error, counted
+from mlirnb.target.host import usable_cores
+
+if TYPE_CHECKING:
+    from mlirnb.execution.kernel import Kernel
+
+
+class BaseModule:
+    """Verified MLIR that never changes. What is made of one has its class, so a `Module` gives `Module`s."""
+
+    def __init__(self, op: ModuleOp) -> None:
+        if not isinstance(op, ModuleOp):
+            is_text = isinstance(op, (str, os.PathLike))
+            hint = "; use mlirnb.parse(text) or mlirnb.load(path)" if is_text else ""
+            raise TypeError(f"Module takes an xDSL ModuleOp, not a {type(op).__name__}{hint}")
+        adopted = adopt(op)
+        self._make: Callable[[], ModuleOp] = lambda: adopted
+
+    @classmethod
+    def unchecked(cls, make: Callable[[], ModuleOp]) -> Self:
+        """For mlirnb's own use. `make` is called once its ops are needed.
+
+        They are neither copied nor verified, so they must be named and valid, and nobody may change them.
+        """
+        module = cls.__new__(cls)
+        module._make = make
+        return module
+
+    @cached_property
+    def _op(self) -> ModuleOp:
+        return self._make()
+
+    @property
+    def shared_op(self) -> ModuleOp:
+        """For mlirnb's own use: the module's very ops, only ever to be read. To change any, start from `op`."""
+        return self._op
+
+    @property
+    def op(self) -> ModuleOp:
+        """A copy, as an xDSL op. Change it as you like, and make a new `Module` of it."""
+        return clone(self._op)
+
+    def __str__(self) -> str:
+        return print_module(self._op)
+
+    def __repr__(self) -> str:
+        ops = list(self._op.walk())[1:]
+        names = ", ".join(f"@{op.sym_name.data}" for op in ops if isinstance(op, func.FuncOp))
+        return f"<Module{f' {names}:' if names else ''} {counted(len(ops), 'op')}>"
+
+    def constant(self, name: str) -> Array:
+        """The numbers in the first constant whose printed name is `name`, such as `"%7"`. Read-only."""
+        for result in (result for op in self._op.walk() for result in op.results):
+            if name_of(result) == f"%{name.removeprefix('%')}" and (array := constant_of(result)) is not None:
+                return array
+        raise Error(f"the module has no constant named {name}")
+
+    @collecting_rarely()
+    def apply(self, pipeline: Pipeline) -> Self:
+        """The module after `pipeline`. Raises `PassError` if a pass fails."""
+        result = apply(self._op, pipeline)
+        return self.unchecked(lambda: result)
+
+    @cached_property
+    def _program(self) -> Program:
+        return Program(self._op)
+
+    def run(self, *args: Any, entry: str | None = None, library: Functions | None = None) -> Any:
+        """Executes the IR as it stands, in any mix of dialects. `library` supplies declared functions by name."""
+        return self._program.run(args, entry, library)
+
+    def compile(
+        self, entry: str | None = None, threads: int | None = None, library: Functions | None = None
+    ) -> Kernel:
+        """Native code for the schedule as written. For fast code, `apply("optimize")` first.
+
+        Parallel loops run on `threads`, by default as many as this process has cores.
+        """
+        from mlirnb.execution.kernel import Kernel  # loads Numba
+
+        if threads is not None and (not isinstance(threads, int) or threads < 1):
+            raise ValueError(f"threads must be a positive integer or None, not {threads!r}")
+        is_lowered = not any(map(needs_lowering, self._op.walk()))
+        lowered = self if is_lowered else self.apply("lower-tosa,lower-to-loops")
+        return Kernel(lowered.shared_op, entry, library, threads or usable_cores())
+
+
+ModuleT = TypeVar("ModuleT", bound=BaseModule)
+"""For code that gives back modules of the class that it was given. To a user, that is always `Module`."""

@@ -1,0 +1,47 @@
+"""What the questions about one trace share: its indexes, and the verdict of its last check."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+from mlirnb.core.trace import BaseTrace, Step
+from mlirnb.debug.check.options import Options
+from mlirnb.debug.provenance import Provenance
+from mlirnb.debug.search import matcher, search_labels
+from mlirnb.debug.verdict import Verdict
+
+
+class Debugger:
+    """A `Trace` and its stepper both ask this, so each sees what the other found."""
+
+    def __init__(self, trace: BaseTrace) -> None:
+        self.trace = trace
+        self.verdict: Verdict | None = None
+
+    def check(self, options: Options) -> Verdict:
+        from mlirnb.debug.check.checking import check  # slow to load
+
+        self.verdict = check(self.trace, options)
+        return self.verdict
+
+    def find(self, wanted: str | Callable[[Step], object], start: int = 0) -> Iterator[Step]:
+        """As `Trace.find` does, from the step at `start` on."""
+        steps = (self.trace[index] for index in range(start, len(self.trace)))
+        if callable(wanted):
+            return filter(wanted, steps)
+        matches = matcher(str(wanted))
+        return (step for step in steps if matches(self.search_labels[step.index]))
+
+    @cached_property
+    def search_labels(self) -> list[str]:
+        return search_labels(self.trace.recording)
+
+    @cached_property
+    def provenance(self) -> Provenance:
+        return Provenance(self.trace.recording)
+
+    @property
+    def start_index(self) -> int:
+        """The step most worth seeing: the one that was blamed, or the last before a failure."""
+        if self.verdict is not None and self.verdict.step:
+            return self.verdict.step.index
+        return max(len(self.trace) - 1, 0) if self.trace.error else 0

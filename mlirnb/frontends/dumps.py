@@ -1,0 +1,63 @@
+"""`load_dumps`: a trace whose states are the dumps in a log. Only those that are looked at get parsed."""
+
+import os
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from xdsl.dialects.builtin import ModuleOp
+
+from mlirnb.display.listing import module_bundle
+from mlirnb.external.dumps import read_log
+from mlirnb.external.texts import text_weave
+from mlirnb.ir.reading import read
+from mlirnb.ir.source import Source
+from mlirnb.module import Module
+from mlirnb.support.errors import ParseError
+from mlirnb.trace import Trace
+
+
+class TextModule(Module):
+    """It is parsed when something needs its ops, and only that raises `ParseError`."""
+
+    def __init__(self, text: str, name: str) -> None:
+        self._text, self._name = text, name
+
+    @classmethod
+    def unchecked(cls, make: Callable[[], ModuleOp]) -> Any:
+        """What is made of it has no text of its own."""
+        return Module.unchecked(make)
+
+    @cached_property
+    def _parsed(self) -> ModuleOp | ParseError:
+        try:
+            return read(Source(self._text, self._name))
+        except ParseError as error:
+            return error
+
+    @property
+    def _op(self) -> ModuleOp:  # pyright: ignore
+        if isinstance(self._parsed, ParseError):
+            raise self._parsed
+        return self._parsed
+
+    def __str__(self) -> str:
+        return self._text
+
+    def __repr__(self) -> str:
+        return f"<Module: {self._name}>"
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+        if isinstance(self._parsed, ParseError):
+            return module_bundle(text_weave(self._text, self._text))
+        return super()._repr_mimebundle_(**options)
+
+
+def load_dumps(path: str | os.PathLike[str], start: Module | None = None) -> Trace[Module]:
+    """A trace of the passes in a log of IR dumps, or in a `--mlir-print-ir-tree-dir` folder.
+
+    A log of dumps after each pass lacks the input. Give it as `start`, and the first pass is checked too.
+    """
+    recording = read_log(Path(path), start, TextModule)
+    return Trace(recording, recording.state)
