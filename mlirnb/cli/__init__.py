@@ -108,7 +108,9 @@ def _mistake_in(options: argparse.Namespace) -> str | None:
     if options.action is commands.check and options.before == options.after == "-":
         return "only one of the two files can be standard input"
     if options.action is commands.trace and not options.check:
-        given = [*commands.check_options(options), *["inputs"] * bool(options.inputs)]
+        given = list(commands.check_options(options))
+        if options.inputs:
+            given.append("inputs")
         return f"--{given[0]} needs --check" if given else None
     return None
 
@@ -116,7 +118,8 @@ def _mistake_in(options: argparse.Namespace) -> str | None:
 def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # On Windows, a pipe or a file would get a legacy code page.
-    options, options.passed_on = _parser().parse_known_args(arguments)
+    options, unknown = _parser().parse_known_args(arguments)
+    options.passed_on = unknown
     files = [word for word in options.passed_on if word == "-" or not word.startswith("-")]
     if options.action is commands.check and not options.after and files:
         # argparse gives up on an optional file once an option comes before it.

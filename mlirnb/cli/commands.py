@@ -55,7 +55,9 @@ def trace(options: Namespace) -> int:
         print(verdicts.report(verdict))
     if traced.error:
         print(f"mlirnb: {traced.error}", file=sys.stderr)
-    return int(bool(traced.error)) if verdict is None else verdicts.EXIT_STATUS[verdict.status]
+    if verdict is not None:
+        return verdicts.EXIT_STATUS[verdict.status]
+    return 1 if traced.error else 0
 
 
 def check(options: Namespace) -> int:
@@ -80,7 +82,9 @@ def run(options: Namespace) -> None:
     arguments = _arguments(module, options)
     before = [argument.tobytes() for argument in arguments]
     returned = module.run(*arguments, entry=options.entry)
-    results = () if returned is None else returned if isinstance(returned, tuple) else (returned,)
+    if returned is None:
+        returned = ()
+    results = returned if isinstance(returned, tuple) else (returned,)
     arrays = {f"out{i}": result for i, result in enumerate(results)}
     arrays |= {f"after{i}": array for i, array in enumerate(arguments) if array.tobytes() != before[i]}
     if options.output:

@@ -10,20 +10,20 @@ from jupyter_core.application import JupyterApp
 from nbformat.sign import NotebookNotary
 
 from mlirnb.course import FIRST_NOTEBOOK, course_files
-from mlirnb.course.copying import State, course_name, set_aside, update, why_left_alone
+from mlirnb.course.copying import FileState, course_name, set_aside, update, why_left_alone
 from mlirnb.course.folders import choose_folder, course_around, is_course, is_original
 from mlirnb.course.signing import SIGNING_ERRORS, sign_course
 from mlirnb.support.errors import Error
 
 NEWS = {
-    State.OUTDATED: "Updated",
-    State.EDITED_AND_OUTDATED: "Kept with your edits, although there is a newer version",
-    State.UNREADABLE: "Kept, although unreadable",
+    FileState.OUTDATED: "Updated",
+    FileState.EDITED_AND_OUTDATED: "Kept with your edits, although there is a newer version",
+    FileState.UNREADABLE: "Kept, although unreadable",
 }
 CONFIG_FILES = "jupyter_server_config", "jupyter_lab_config"
 
 
-def report(folder: Path, states: dict[str, State]) -> list[str]:
+def report(folder: Path, states: dict[str, FileState]) -> list[str]:
     if reason := why_left_alone(folder):
         return [f"{reason}."]
     lines = [
@@ -31,7 +31,9 @@ def report(folder: Path, states: dict[str, State]) -> list[str]:
         for state, news in NEWS.items()
         if (names := [name for name in states if states[name] is state])
     ]
-    if kept := [name for name in states if states[name] in (State.EDITED_AND_OUTDATED, State.UNREADABLE)]:
+    if kept := [
+        name for name in states if states[name] in (FileState.EDITED_AND_OUTDATED, FileState.UNREADABLE)
+    ]:
         command = shlex.join(["mlirnb", "course", str(folder.resolve()), "--reset", kept[0]])
         lines.append(f"To get a fresh copy, with yours kept beside it: {command}")
     return lines

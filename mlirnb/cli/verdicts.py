@@ -23,7 +23,8 @@ def report(verdict: Verdict) -> str:
     text = repr(replace(verdict, call=None, doubts=doubts, remarks=[*map(with_options, verdict.remarks)]))
     lines = [text.rstrip()]
     if verdict.call and verdict.arguments:
-        lines.append(f"The arguments{f' of @{verdict.entry}' * bool(verdict.entry)} that show it:")
+        whose = f" of @{verdict.entry}" if verdict.entry else ""
+        lines.append(f"The arguments{whose} that show it:")
         lines += (f"  in{position} = {array!r}" for position, array in enumerate(verdict.arguments))
     return "\n".join(lines)
 

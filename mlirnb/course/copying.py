@@ -13,7 +13,7 @@ from mlirnb.course.record import RECORD, RELEASE, UNRECORDED, Record
 from mlirnb.support.errors import Error, suggestion
 
 
-class State(Enum):
+class FileState(Enum):
     """Of a file in the user's folder, beside ours."""
 
     MISSING = auto()
@@ -24,19 +24,21 @@ class State(Enum):
     UNREADABLE = auto()
 
 
-def _state(copy: Path, ours: Fingerprint, given: list[Fingerprint]) -> State:
+def _state(copy: Path, ours: Fingerprint, given: list[Fingerprint]) -> FileState:
     """`given` are the versions that we have shipped, ending with the one that the copy started from."""
     if not os.path.lexists(copy):
-        return State.MISSING
+        return FileState.MISSING
     if (theirs := fingerprint(copy)) is None:
-        return State.UNREADABLE
+        return FileState.UNREADABLE
     is_replaceable = not copy.is_symlink()
     if theirs.source == ours.source:
         # Newer outputs take the place of our own, but not of those from the user's run.
-        return State.OUTDATED if theirs != ours and theirs in given and is_replaceable else State.CURRENT
+        return (
+            FileState.OUTDATED if theirs != ours and theirs in given and is_replaceable else FileState.CURRENT
+        )
     if theirs.source in (version.source for version in given) and is_replaceable:
-        return State.OUTDATED
-    return State.EDITED if given and given[-1].source == ours.source else State.EDITED_AND_OUTDATED
+        return FileState.OUTDATED
+    return FileState.EDITED if given and given[-1].source == ours.source else FileState.EDITED_AND_OUTDATED
 
 
 def _write(file: Path, content: bytes) -> None:
@@ -60,23 +62,23 @@ def why_left_alone(folder: Path) -> str | None:
     return None
 
 
-def update(folder: Path) -> dict[str, State]:
+def update(folder: Path) -> dict[str, FileState]:
     """Copies the files that are missing or outdated, and gives the state in which it found each."""
     if why_left_alone(folder):
         return {}
     files, record, unrecorded = course_files(), Record.read(folder / RECORD), Record.read(UNRECORDED)
-    states: dict[str, State] = {}
+    states: dict[str, FileState] = {}
     for name, file in files.items():
         if (ours := fingerprint(file)) is None:
             raise Error(f"{file} is damaged; install mlirnb again")
         given = [*unrecorded.files.get(name, []), *record.files.get(name, [])]
         states[name] = _state(folder / name, ours, given)
-        if states[name] in (State.MISSING, State.OUTDATED, State.CURRENT):
+        if states[name] in (FileState.MISSING, FileState.OUTDATED, FileState.CURRENT):
             record.add(name, ours)
     # The record goes first. Wherever the copying stops, it then knows both the old files and the new.
     _write(folder / RECORD, record.encode())
     for name, state in states.items():
-        if state in (State.MISSING, State.OUTDATED):
+        if state in (FileState.MISSING, FileState.OUTDATED):
             _write(folder / name, files[name].read_bytes())
     return states
 

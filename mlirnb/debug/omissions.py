@@ -32,9 +32,9 @@ def omissions(recording: Recording, versions: Sequence[OpRecord], applied: Seque
         if patterns or run.patterns is None:
             # Our patterns for every op, such as the one that erases what is unused, are seldom the question.
             is_routine = patterns and all(p.is_ours and p.op_types == (Operation,) for p in patterns)
-            (routine if is_routine else telling).setdefault((_reason(run, versions), bool(patterns)), {})[
-                run.name
-            ] = None
+            passes = routine if is_routine else telling
+            names = passes.setdefault((_reason(run, versions), bool(patterns)), {})
+            names[run.name] = None
     reasons = telling if telling or is_tried else routine
     sentences = [_sentence(list(names), *reason) for reason, names in reasons.items()]
     return sentences if sentences or is_tried else [NO_PATTERN]
@@ -42,7 +42,7 @@ def omissions(recording: Recording, versions: Sequence[OpRecord], applied: Seque
 
 def _sentence(names: Sequence[str], reason: str, has_pattern: bool) -> str:
     if has_pattern:
-        reason = f"{'have patterns' if names[1:] else 'has a pattern'} for it, but {reason}"
+        reason = f"{'have patterns' if len(names) > 1 else 'has a pattern'} for it, but {reason}"
     return f"{', '.join(names)} {reason}."
 
 

@@ -63,7 +63,8 @@ class Provenance:
             raise Error(f"a log is read one step at a time, so say which: explain({op!r}, step=0)")
         index = max(min(step or 0, count - 1), 0)
         recording, own = self.recording.around(index) if count else (self.recording, 0)
-        provenance, first_step = self if recording is self.recording else Provenance(recording), index - own
+        provenance = self if recording is self.recording else Provenance(recording)
+        first_step = index - own
         if not recording.weave.ops:
             raise Error(f"mlirnb cannot read the dumps of step {index}, so it knows only their text")
         if isinstance(op, str):

@@ -140,7 +140,8 @@ class _Reducer(Generic[ModuleT]):
             len(op.operands) + len(getattr(op, "args", ()) if op.regions and op.regions[0].blocks else ())
             for op in ops
         )
-        return sum(not isinstance(op, arith.ConstantOp) for op in ops), len(ops), links
+        computing = [op for op in ops if not isinstance(op, arith.ConstantOp)]
+        return len(computing), len(ops), links
 
     def attempt(
         self, edit: Callable[[Operation], None], positions: Sequence[int], prune: bool = False

@@ -30,8 +30,11 @@ def _words(source: OpRecord) -> tuple[list[str], list[str]]:
     if position := source_position(source.location):
         places += [show_place(position), f"line:{position.line.data}"]
     for place in given_places(source.location):
-        names.append(place if isinstance(place, str) else PurePath(place.filename.data).name)
-        places += [] if isinstance(place, str) else [show_place(place)]
+        if isinstance(place, str):
+            names.append(place)
+        else:
+            names.append(PurePath(place.filename.data).name)
+            places.append(show_place(place))
     return _closed(" ".join(names)).split(), _closed(" ".join(places)).split()
 
 

@@ -49,7 +49,9 @@ class Verdict:
 
     @property
     def status(self) -> Status:
-        return "wrong" if self.differences else "inconclusive" if self.doubts else "tested"
+        if self.differences:
+            return "wrong"
+        return "inconclusive" if self.doubts else "tested"
 
     @property
     def ok(self) -> bool:
@@ -79,11 +81,15 @@ class Verdict:
         return notes
 
     def __repr__(self) -> str:
-        value = [f"The first value that differs: {self.first_value}"] * bool(self.first_value)
-        call = [f"To see it again: {self.call}"] * bool(self.call)
-        diff = [self.step.diff] if self.step else []
-        findings = [*map(str, self.differences), *value, *call, *map(str, self.doubts)]
-        return "\n".join([self.headline, *findings, *self.notes, *diff])
+        lines = [self.headline, *map(str, self.differences)]
+        if self.first_value:
+            lines.append(f"The first value that differs: {self.first_value}")
+        if self.call:
+            lines.append(f"To see it again: {self.call}")
+        lines += [*map(str, self.doubts), *self.notes]
+        if self.step:
+            lines.append(self.step.diff)
+        return "\n".join(lines)
 
     def _repr_html_(self) -> str:
         return views.html(self)

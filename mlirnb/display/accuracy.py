@@ -11,7 +11,7 @@ import numpy as np
 
 from mlirnb.debug.values.accuracy import Errors, OpError
 from mlirnb.display import styled, timings
-from mlirnb.display.diagram import Mark
+from mlirnb.display.diagram import Highlight
 from mlirnb.display.graph import Graph, module_graph
 from mlirnb.display.pictures import gradient
 from mlirnb.display.values import aside, code, folded, notes_html
@@ -47,10 +47,10 @@ class Scale:
         stops = np.linspace(0, 1, len(RAMP))
         return "#" + bytes(round(np.interp(self.share(relative), stops, part)) for part in zip(*RAMP)).hex()
 
-    def mark(self, row: OpError | None) -> Mark:
+    def mark(self, row: OpError | None) -> Highlight:
         if row is None:
-            return Mark("not matched", None, -1)
-        return Mark(f"error {relative_error(row.error)}", self.colour(row.error), row.error)
+            return Highlight("not matched", None, -1)
+        return Highlight(f"error {relative_error(row.error)}", self.colour(row.error), row.error)
 
     def legend(self) -> str:
         colours = [(*colour, 255) for colour in RAMP]
@@ -62,7 +62,7 @@ class Scale:
 
 def _row(row: OpError, scale: Scale) -> str:
     style = f"width:{scale.share(row.error):.0%};background:{scale.colour(row.error)}"
-    meter = f'<div class="m-meter" style="{style}"></div>' * bool(row.error)
+    meter = f'<div class="m-meter" style="{style}"></div>' if row.error else ""
     fitted = aside(row.fitted and f"fitted: {row.fitted}")
     return (
         f'<tr><td class="m-left">{code(row.name, 28)}</td><td class="m-left">{code(row.op, 30)}</td>'

@@ -31,7 +31,7 @@ POINTS_PER_INCH = 72
 LARGE = 200
 
 
-class Mark(NamedTuple):
+class Highlight(NamedTuple):
     """A line of text and a colour for the box that defines a value. Of several, the heaviest shows."""
 
     text: str
@@ -106,7 +106,10 @@ class Diagram:
         arrows = [_arrow_svg(arrow, splines[arrow.tail, arrow.head]) for arrow in self.arrows]
         clusters, nodes = [], []
         for is_cluster, drawn in _boxes_svg({entry["name"]: entry for entry in objects}, self.boxes):
-            (clusters if is_cluster else nodes).append(drawn)
+            if is_cluster:
+                clusters.append(drawn)
+            else:
+                nodes.append(drawn)
         return (
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width + 4:.0f}" height="{height + 4:.0f}" '
             f'viewBox="-2 {-height - 2:.0f} {width + 4:.0f} {height + 4:.0f}" font-family="monospace">'
@@ -117,7 +120,8 @@ class Diagram:
 def _add_boxes(graph: Any, boxes: Sequence[Box], with_text: bool) -> None:
     for box in boxes:
         (line, fill), (width, height) = box.colours, box.text_size
-        label = graphviz.nohtml("\\n".join(graphviz.escape(text) for text, _ in box.lines) * with_text)
+        lines = [graphviz.escape(text) for text, _ in box.lines] if with_text else []
+        label = graphviz.nohtml("\\n".join(lines))
         if not box.inside:
             inches = {
                 "width": (width + 2 * PADDING) / POINTS_PER_INCH,

@@ -10,6 +10,8 @@ from mlirnb.support.errors import counted
 
 MOST_ROWS, MOST_FILLED_IN = 600, 2000
 KINDS = {"+": "added", "-": "removed", " ": ""}
+LINES_TAKEN = {"+": (0, 1), "-": (1, 0), " ": (1, 1)}
+"""By a row with this sign, in the old text and in the new."""
 
 Place = tuple[int, int]
 """How many lines of the old text, and of the new, come before it."""
@@ -39,7 +41,8 @@ def _with_gaps(weave: Weave, rows: Sequence[Row], start: Place, stop: Place, lef
     parts = []
     for row in rows:
         parts += [_gap(start, (row.old, row.new), left_out), row_html(weave, row)]
-        start = row.old + (row.sign != "+"), row.new + (row.sign != "-")
+        in_old, in_new = LINES_TAKEN[row.sign]
+        start = row.old + in_old, row.new + in_new
     return "".join([*parts, _gap(start, stop, left_out)])
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from mlirnb.display.diagram import Arrow, Box, Diagram, Mark
+from mlirnb.display.diagram import Arrow, Box, Diagram, Highlight
 from mlirnb.glossary import describe_op
 from mlirnb.ir.labels import Label
 from mlirnb.ir.records import OpRecord
@@ -27,7 +27,9 @@ def _fitted(lines: Sequence[str]) -> list[str]:
 def _details(values: Sequence[Label]) -> list[str]:
     if not values:
         return []
-    names = " ".join(f"%{value.name}" for value in values[:2]) + " …" * (len(values) > 2)
+    names = " ".join(f"%{value.name}" for value in values[:2])
+    if len(values) > 2:
+        names += " …"
     words = [names, str(values[0].type)]
     if shaped := re.fullmatch(r"(tensor|memref)<([^,]*).*>", words[1]):
         words[1:] = [shaped[2]] if shaped[1] == "tensor" else ["memref", shaped[2]]
@@ -62,7 +64,7 @@ class Drawing:
         states: Sequence[int],
         ops: Mapping[OpRecord, str],
         stand_ins: Mapping[OpRecord, OpRecord],
-        marks: Mapping[Label | None, Mark] | None = None,
+        marks: Mapping[Label | None, Highlight] | None = None,
     ) -> None:
         self._marks = marks or {}
         self._weave, self._states, self._ops, self._stand_ins = weave, states, ops, stand_ins
@@ -112,7 +114,7 @@ class Drawing:
         if not is_argument:
             return [self._name(op) for op in self._exits(shown, state) or [shown]]
         if is_step and str(value.type) == "index":
-            return []  # An edge from a loop's counter to each access would tangle the change.
+            return []  # An edge from an induction variable to each access would tangle the change.
         return [self._name(shown)] if shown in self._children else []
 
     def _edges_in(self, state: int) -> Iterator[tuple[str, str]]:
@@ -123,13 +125,9 @@ class Drawing:
 
     def diagram(self) -> Diagram:
         def status(states: set[int]) -> str:
-            return (
-                "kept"
-                if len(states) == len(self._states)
-                else "added"
-                if self._states[-1] in states
-                else "removed"
-            )
+            if len(states) == len(self._states):
+                return "kept"
+            return "added" if self._states[-1] in states else "removed"
 
         outside = [
             box
@@ -159,7 +157,8 @@ class Drawing:
         (state,) = self._states
         if self._exits(op, state):
             arguments = [value for region in op.regions for block in region[:1] for value in block.arguments]
-            return arguments[1:] if op.name.endswith(".for") else arguments  # The title has the counter.
+            # The title has the induction variable.
+            return arguments[1:] if op.name.endswith(".for") else arguments
         holder = op.parent(state)
         return (
             holder.results if holder and not op.results and op in self._exits(holder, state) else op.results

@@ -10,7 +10,7 @@ import graphviz
 
 from mlirnb.debug.values.mapping import CONSTANTS
 from mlirnb.display import styled, svg_address
-from mlirnb.display.diagram import Diagram, Mark
+from mlirnb.display.diagram import Diagram, Highlight
 from mlirnb.display.drawing import Drawing, is_function
 from mlirnb.ir.labels import Label
 from mlirnb.ir.records import OpRecord
@@ -86,8 +86,9 @@ def _closed(depths: dict[OpRecord, int], limit: int, state: int) -> dict[OpRecor
 def _deepest_that_fits(depths: dict[OpRecord, int], room: int) -> int:
     counts, level = Counter(depths.values()), min(depths.values(), default=0)
     total = counts[level]
-    while counts[level + 1] and (total := total + counts[level + 1]) <= room:
+    while counts[level + 1] and total + counts[level + 1] <= room:
         level += 1
+        total += counts[level]
     return level
 
 
@@ -97,7 +98,7 @@ def _is_worth_drawing(op: OpRecord, weave: Weave) -> bool:
 
 
 def module_graph(
-    weave: Weave, depth: int | None, marks: Mapping[Label | None, Mark] | None = None, legend: str = ""
+    weave: Weave, depth: int | None, marks: Mapping[Label | None, Highlight] | None = None, legend: str = ""
 ) -> Graph:
     """A graph with marks is about what is computed, so it leaves out the constants."""
     drawn = (op for op in weave.ops if _is_worth_drawing(op, weave))

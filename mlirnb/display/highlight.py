@@ -59,7 +59,8 @@ def code_row(text: str, gutter: str, *, tag: str = "div", kind: str = "", op: in
     indent = len(text) - len(stripped)
     link = "" if op is None else f' data-op="{op}"'
     code = f'<span class="m-text" style="--indent:{indent}">{" " * indent}{highlight(stripped)}</span>'
-    return f'<{tag} class="m-row{kind and f" m-{kind}"}"{link}>{gutter}{code}</{tag}>'
+    classes = f"m-row m-{kind}" if kind else "m-row"
+    return f'<{tag} class="{classes}"{link}>{gutter}{code}</{tag}>'
 
 
 def code_block(rows: str) -> str:

@@ -48,7 +48,8 @@ def gradient(colours: Sequence[Sequence[int]], width: int) -> str:
 def histogram(counts: Sequence[int], width: int, height: int) -> str:
     """A bin with anything in it stays visible, since outliers are what one looks for."""
     bar = "h1" if len(counts) > FEW_BINS else "h.8V0h.2"
-    bars = (f"V{count and -max(round(100 * count / max(counts)), 100 // height)}{bar}" for count in counts)
+    tops = (max(round(100 * count / max(counts)), 100 // height) if count else 0 for count in counts)
+    bars = (f"V{-top}{bar}" for top in tops)
     path = f'<path fill="#2182e1" d="M0 0{"".join(bars)}V0z"/>'
     return _drawing("histogram", width, height, f"0 -100 {len(counts)} 100", path)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mlirnb.debug.values.mapping import MOST_ROWS, Value, Values
+from mlirnb.debug.values.mapping import MOST_ROWS, KeptValue, Values
 from mlirnb.debug.values.measures import Distance, Summary, compact, is_whole
 from mlirnb.debug.values.spelling import MOST_SPELT_OUT, elements, number
 from mlirnb.display import pictures, styled
@@ -18,14 +18,14 @@ from mlirnb.support.errors import counted
 from mlirnb.support.text import shortened
 
 if TYPE_CHECKING:
-    from mlirnb.debug.values.changes import Changes
-    from mlirnb.debug.values.following import Change
+    from mlirnb.debug.values.changes import StepChanges
+    from mlirnb.debug.values.following import ValueChange
 
 MOST_CONSTANTS, MOST_PRINTED = 60, 4000
 
 
 def code(text: str, longest: int = 44) -> str:
-    title = f' title="{escape(shortened(text, 400))}"' * (len(text) > longest)
+    title = f' title="{escape(shortened(text, 400))}"' if len(text) > longest else ""
     return f"<code{title}>{highlight(shortened(text, longest))}</code>"
 
 
@@ -36,7 +36,7 @@ def aside(text: str | None) -> str:
 
 def notes_html(notes: Iterable[str]) -> str:
     lines = "".join(f"<div>{escape(note)}</div>" for note in notes)
-    return f'<div class="m-notes m-faint">{lines}</div>' * bool(lines)
+    return f'<div class="m-notes m-faint">{lines}</div>' if lines else ""
 
 
 def _limit(*summaries: Summary) -> float:
@@ -54,16 +54,18 @@ def _range(array: Array, summary: Summary) -> str:
         return "empty"
     if array.dtype == bool:
         if summary.low == summary.high:
-            return "all " * (array.size > 1) + ("true" if summary.low else "false")
+            truth = "true" if summary.low else "false"
+            return f"all {truth}" if array.size > 1 else truth
         return f"{summary.histogram[1]:,} of {array.size:,} true"
     if summary.low is None:
         return ""
     if summary.low == summary.high:
-        return "all " * (array.size > 1 and not summary.nans + summary.infinities) + number(summary.low)
+        is_all = array.size > 1 and not summary.nans and not summary.infinities
+        return f"all {number(summary.low)}" if is_all else number(summary.low)
     return f"{number(summary.low)} … {number(summary.high)}"
 
 
-def _row(value: Value) -> str:
+def _row(value: KeptValue) -> str:
     array, summary = value.array, value.summary
     varies = summary.low != summary.high
     has_picture = array.size > 1 and (varies or summary.nans or summary.infinities)
@@ -79,7 +81,7 @@ def _row(value: Value) -> str:
     )
 
 
-def _table(values: Sequence[Value], shown: Iterable[int]) -> str:
+def _table(values: Sequence[KeptValue], shown: Iterable[int]) -> str:
     left = "".join(f'<th class="m-left">{name}</th>' for name in ("value", "op", "type"))
     right = "".join(f"<th>{name}</th>" for name in ("range", "mean", "histogram", "heat map"))
     rows, following = [], 0
@@ -94,7 +96,7 @@ def _table(values: Sequence[Value], shown: Iterable[int]) -> str:
     )
 
 
-def _first(values: Sequence[Value], test: np.ufunc) -> int | None:
+def _first(values: Sequence[KeptValue], test: np.ufunc) -> int | None:
     floats = ((i, value.array) for i, value in enumerate(values) if not is_whole(value.array))
     return next((i for i, array in floats if test(compact(array)).any()), None)
 
@@ -102,8 +104,10 @@ def _first(values: Sequence[Value], test: np.ufunc) -> int | None:
 def static_values(values: Values) -> str:
     """A long table keeps its start, its end, and the rows around the first NaN and the first infinity."""
     everything = list(values.by_name.values())
-    computed = [value for value in everything if not value.is_constant] or everything
-    constants = [value for value in everything if value.is_constant] * (computed is not everything)
+    computed = [value for value in everything if not value.is_constant]
+    constants = [value for value in everything if value.is_constant]
+    if not computed:
+        computed, constants = constants, []
     shown, chips = [*range(MOST_ROWS - 30), *range(len(computed) - 30, len(computed))], []
     for kind, test in (("NaN", np.isnan), ("inf", np.isinf)):
         if (first := _first(computed, test)) is not None:
@@ -117,7 +121,8 @@ def static_values(values: Values) -> str:
         parts.append(
             f'<div class="m-error"><b>The run stopped, after these values.</b><pre>{text}</pre></div>'
         )
-    parts.append(f'<div class="m-scroll">{_table(computed, shown)}</div>' * bool(computed))
+    if computed:
+        parts.append(f'<div class="m-scroll">{_table(computed, shown)}</div>')
     if constants:
         parts.append(folded(counted(len(constants), "constant"), _table(constants, range(MOST_CONSTANTS))))
     if values.printed:
@@ -138,15 +143,21 @@ def _legend(limit: float, *summaries: Summary) -> str:
         return pictures.gradient([pictures.PALETTE[index] for index in indices], 16 * len(indices) - 6)
 
     is_signed = any((summary.low or 0) < 0 for summary in summaries)
-    shades = [0, pictures.ZERO - 1] * is_signed + [pictures.ZERO, pictures.ZERO + 1, 2 * pictures.SHADES]
-    parts = [f"{number(-limit) if is_signed else 0} {swatch(*shades)} {number(limit)}"] * (limit > 0)
-    parts += [f"{swatch(pictures.NAN)} NaN"] * any(summary.nans for summary in summaries)
-    parts += [f"{swatch(pictures.INFINITE)} inf"] * any(summary.infinities for summary in summaries)
+    positive = [pictures.ZERO, pictures.ZERO + 1, 2 * pictures.SHADES]
+    shades = [0, pictures.ZERO - 1, *positive] if is_signed else positive
+    parts = []
+    if limit > 0:
+        parts.append(f"{number(-limit) if is_signed else 0} {swatch(*shades)} {number(limit)}")
+    if any(summary.nans for summary in summaries):
+        parts.append(f"{swatch(pictures.NAN)} NaN")
+    if any(summary.infinities for summary in summaries):
+        parts.append(f"{swatch(pictures.INFINITE)} inf")
     return f'<div class="m-legend m-faint">{" ".join(parts)}</div>'
 
 
 def _layout(array: Array) -> str:
-    *down, across = axes = pictures.image_axes(array.shape)
+    axes = pictures.image_axes(array.shape)
+    *down, across = axes
     text = f"Axis {down[0]} runs down, and axis {across} across." if down else ""
     slices = array.size // int(np.prod([array.shape[axis] for axis in axes]))
     if slices > 1:
@@ -167,7 +178,7 @@ def _is_plain(array: Array, summary: Summary) -> bool:
     return array.size < 2 or (summary.low == summary.high and not summary.nans + summary.infinities)
 
 
-def static_value(value: Value) -> str:
+def static_value(value: KeptValue) -> str:
     array, summary, limit = value.array, value.summary, _limit(value.summary)
     left, right = _facts(array, summary), ""
     if summary.low != summary.high:
@@ -183,7 +194,7 @@ def static_value(value: Value) -> str:
         f'<div class="m-card"><div class="m-bar">{code(f"{value.name} = {value.op} : {value.type}", 200)}'
         f'<span class="m-faint">{escape(value.place)}</span></div>'
         f'<div class="m-value"><div>{left}</div><div>{right}</div>{spelt}</div>'
-        f"{notes_html([f'Taken: {value.when}.'] * bool(value.when))}</div>"
+        f"{notes_html([f'Taken: {value.when}.'] if value.when else [])}</div>"
     )
 
 
@@ -195,7 +206,7 @@ def _picture(array: Array, summary: Summary, limit: float, *scaled_by: Summary) 
     return pictures.heat_map(array, limit, 260, 96) + _legend(limit, *scaled_by)
 
 
-def _side(title: str, value: Value | str, summaries: Sequence[Summary]) -> str:
+def _side(title: str, value: KeptValue | str, summaries: Sequence[Summary]) -> str:
     if isinstance(value, str):
         return f'<section><h4>{title}</h4><div class="m-faint">{escape(value)}</div></section>'
     array, summary = value.array, value.summary
@@ -214,7 +225,8 @@ def _difference(distance: Distance | str) -> str:
         return "<section><h4>Difference</h4><div>None: every element is the same.</div></section>"
     summary = Summary.of(gaps)
     count = f"{distance.count:,} of {gaps.size:,} elements differ" if gaps.size > 1 else "It differs"
-    size = f"by {'up to ' * (gaps.size > 1)}{distance.largest:.3g}; relative error {distance.relative:.2g}"
+    by = "by up to" if gaps.size > 1 else "by"
+    size = f"{by} {distance.largest:.3g}; relative error {distance.relative:.2g}"
     if summary.infinities:
         size = f"{summary.infinities:,} by a NaN or an infinity"
     return (
@@ -223,7 +235,7 @@ def _difference(distance: Distance | str) -> str:
     )
 
 
-def _change(change: Change) -> str:
+def _change(change: ValueChange) -> str:
     summaries = [side.summary for side in (change.before, change.after) if not isinstance(side, str)]
     return (
         f'<div class="m-change">{_side("Before", change.before, summaries)}'
@@ -231,9 +243,9 @@ def _change(change: Change) -> str:
     )
 
 
-def changes_html(changes: Changes) -> str:
-    button = f' <button type="button" class="m-button" data-patient>{changes.offer}</button>' * bool(
-        changes.offer
-    )
+def changes_html(changes: StepChanges) -> str:
+    button = ""
+    if changes.offer:
+        button = f' <button type="button" class="m-button" data-patient>{changes.offer}</button>'
     note = f'<div class="m-notes m-faint">{escape(" ".join(changes.notes))}{button}</div>'
     return "".join(map(_change, changes.changes)) + note

@@ -19,7 +19,7 @@ def _strip(wrong: np.ndarray) -> str:
     """Where the wrong elements lie, from the first to the last."""
     shares = (part.mean() for part in np.array_split(wrong.ravel(), min(wrong.size, MOST_CELLS)))
     cells = "".join(
-        f'<i class="m-share" style="opacity:{share and 0.3 + 0.7 * share:.2f}"></i>' for share in shares
+        f'<i class="m-share" style="opacity:{0.3 + 0.7 * share if share else 0:.2f}"></i>' for share in shares
     )
     return f'<div class="m-strip" title="Where the wrong elements lie">{cells}</div>'
 

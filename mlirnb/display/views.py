@@ -4,7 +4,7 @@ from mlirnb.core.trace import Step
 from mlirnb.debug.alternatives import Divergence
 from mlirnb.debug.provenance import Story
 from mlirnb.debug.values.accuracy import Errors
-from mlirnb.debug.values.mapping import Value, Values
+from mlirnb.debug.values.mapping import KeptValue, Values
 from mlirnb.debug.verdict import Verdict
 from mlirnb.display import accuracy, inspection, progress, steps, tables, timings, values, verdicts
 from mlirnb.support.progress import Bar
@@ -17,7 +17,7 @@ from mlirnb.timing.studies import Scaling
 html.register(Bar, progress.bar_html)
 html.register(Divergence, inspection.static_divergence)
 html.register(Errors, accuracy.static_errors)
-html.register(Value, values.static_value)
+html.register(KeptValue, values.static_value)
 html.register(Step, steps.static_step)
 html.register(Story, inspection.static_story)
 html.register(Table, tables.static_table)

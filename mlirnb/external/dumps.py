@@ -37,18 +37,24 @@ class DumpedState:
         )
 
     def holds(self, dump: Dump) -> bool:
-        same_scope = self.functions if dump.symbol else [] if self.functions else [self.module]
+        if self.functions and not dump.symbol:
+            return False
+        same_scope = self.functions if dump.symbol else [self.module]
         return any(own and (own.symbol, own.checksum) == (dump.symbol, dump.checksum) for own in same_scope)
 
 
 def _effects(dumps: Sequence[Dump]) -> Iterator[tuple[str | None, Dump]]:
     """Each dump with the pass whose work it shows, or `None` if it shows the input."""
-    has_afters, last_pass, latest = any(dump.is_after for dump in dumps), dict[str | None, str](), None
+    has_afters = any(dump.is_after for dump in dumps)
+    last_pass: dict[str | None, str] = {}
+    latest = None
     for dump in dumps:
         cause = latest if dump.symbol is None else last_pass.get(dump.symbol, last_pass.get(None))
         if dump.is_after or not (has_afters and cause):
             yield dump.pass_name if dump.is_after else cause, dump
-        last_pass = (last_pass if dump.symbol else {}) | {dump.symbol: (latest := dump.pass_name)}
+        if not dump.symbol:
+            last_pass.clear()
+        latest = last_pass[dump.symbol] = dump.pass_name
 
 
 @dataclass(frozen=True)

@@ -55,7 +55,8 @@ class Dump:
             raise ParseError(f"{self.path} has changed since it was loaded; load it again")
         text = "".join(line.rstrip() + "\n" for line in data.decode(errors="replace").split("\n")[1:])
         op = WHOLE_OP.search(text)
-        return text[: trailer.end()] if op and (trailer := TRAILER.match(text, op.end())) else text
+        trailer = TRAILER.match(text, op.end()) if op else None
+        return text[: trailer.end()] if trailer else text
 
 
 def _dumps_in(path: Path) -> Iterator[Dump]:

@@ -21,9 +21,18 @@ from mlirnb.rewrite.session import Session
 from mlirnb.support.errors import ParseError, PassError
 
 TOKEN = re.compile(r""""[^"]*"|'[^']*'|[(){},]|[^(){},"']+""")
+BRACES = {"{": 1, "}": -1}
 MOST_CHARACTERS, MOST_LINES, MOST_ATTEMPTS = 2 * 10**6, 1000, 1500
 """Past these, a pass is refined only when asked, since that runs the tool many times for each rewrite."""
 FOLDING = Pattern("fold_and_clean_up", "What the pass does without any of its patterns.")
+
+
+def _nested(text: str, anchors: list[str]) -> str:
+    """The tool is always given an outermost `builtin.module(…)`, so that one is left out."""
+    inner = anchors[1:] if anchors[:1] == ["builtin.module"] else anchors
+    for anchor in reversed(inner):
+        text = f"{anchor}({text})"
+    return text
 
 
 def _single_passes(pipeline: str) -> Iterator[tuple[str, str]]:
@@ -31,17 +40,18 @@ def _single_passes(pipeline: str) -> Iterator[tuple[str, str]]:
     anchors: list[str] = []
     item, braces, closed_too_often = "", 0, False
     for token in [*TOKEN.findall(pipeline), ","]:
-        braces += (token == "{") - (token == "}")
-        if braces or token not in "(),":
+        braces += BRACES.get(token, 0)
+        if braces or token not in ("(", ")", ","):
             item += token
             continue
+        text, item = item.strip(), ""
         if token == "(":
-            anchors.append(item.strip())
-        elif text := item.strip():
-            inner = anchors[anchors[:1] == ["builtin.module"] :]
-            yield text.partition("{")[0].strip(), "".join(f"{a}(" for a in inner) + text + ")" * len(inner)
-        item, closed_too_often = "", closed_too_often or (token == ")" and not anchors)
-        anchors = anchors[: -1 if token == ")" else None]
+            anchors.append(text)
+        elif text:
+            yield text.partition("{")[0].strip(), _nested(text, anchors)
+        if token == ")":
+            closed_too_often = closed_too_often or not anchors
+            anchors = anchors[:-1]
     if anchors or braces or closed_too_often:
         raise PassError(f"the brackets in this pipeline do not match: {pipeline}")
 
@@ -83,8 +93,10 @@ class ExternalPass(Pass):
         return self.pass_name
 
     def run(self, session: Session) -> None:
-        start, (text, ops) = perf_counter(), generic_text(session.module)
-        exchange = Exchange(invocation := self._invocation(text), [op.location for op in ops])
+        start = perf_counter()
+        text, ops = generic_text(session.module)
+        invocation = self._invocation(text)
+        exchange = Exchange(invocation, [op.location for op in ops])
         changes = list(invocation.changes()) if session.history and self._refines(invocation) else []
         doc = f"All that {Path(self.command[0]).name} did in `{self.pipeline}`."
         steps = [(exchange.pattern_at(attempts), output) for attempts, output in changes]

@@ -58,7 +58,8 @@ class Invocation:
         with TemporaryDirectory() as folder:
             try:
                 self._stopping_after(0)  # A conversion fails, and is spared the log, which is slow.
-                (log := Path(folder, "actions")).touch()
+                log = Path(folder, "actions")
+                log.touch()
                 self.output(f"--log-actions-to={log}")
             except PassError:
                 return []
@@ -90,7 +91,8 @@ class Invocation:
                 known = sorted(outputs)
                 counts = [(a + b) // 2 for a, b in pairwise(known) if b - a > 1 and outputs[a] != outputs[b]]
         for count in sorted(outputs):
-            if (output := outputs[count]) and output != outputs.get(
-                count - 1, None if count == 0 else output
-            ):
+            output = outputs[count]
+            # Where the count before this one was not run, the output did not change.
+            is_new = count == 0 or output != outputs.get(count - 1, output)
+            if output and is_new:
                 yield count, output

@@ -14,12 +14,12 @@ from mlirnb.support.errors import Error, counted
 ELEMENTS = {"float16": "f16", "bfloat16": "bf16", "float32": "f32", "float64": "f64"} | {
     f"int{bits}": f"i{bits}" for bits in (8, 16, 32, 64)
 }
-NOTATION = re.compile(r"([a-zA-Z,]*)(?:->([a-zA-Z]*))?")
+SUBSCRIPTS = re.compile(r"([a-zA-Z,]*)(?:->([a-zA-Z]*))?")
 
 
 def _subscripts(formula: str, arrays: Sequence[Any]) -> tuple[list[str], str, dict[str, int]]:
     """Of the inputs and of the output, and each letter's size."""
-    if not (found := NOTATION.fullmatch("".join(formula.split()))):
+    if not (found := SUBSCRIPTS.fullmatch("".join(formula.split()))):
         raise Error(f'expected letters, commas and an arrow, as in "ik,kj->ij", not {formula!r}')
     inputs, counts = found[1].split(","), Counter(found[1].replace(",", ""))
     output = (
@@ -57,8 +57,9 @@ def from_einsum(formula: str, *operands: ArrayLike, dynamic: bool = False) -> Mo
         f"tensor<{''.join(map(spelt.__getitem__, letters))}{element}>" for letters in (*inputs, output)
     )
     names = [f"%{chr(ord('a') + i)}" if len(inputs) < 20 else f"%in{i}" for i in range(len(inputs))]
+    dynamic_letters = output if dynamic else ""
     lines = []
-    for letter in output * dynamic:
+    for letter in dynamic_letters:
         name, letters, type_ = next(entry for entry in zip(names, inputs, types) if letter in entry[1])
         lines += [
             f"%axis_{letter} = arith.constant {letters.index(letter)} : index",
@@ -76,18 +77,21 @@ def from_einsum(formula: str, *operands: ArrayLike, dynamic: bool = False) -> Mo
         f"{new} = arith.mul{kind} {old}, {name}_element : {element}"
         for old, new, name in zip(products, products[1:], names[1:])
     )
-    total = [f"%sum = arith.add{kind} %out, {products[-1]} : {element}"] * (len(loops) > len(output))
-    sizes_given = ", ".join(f"%size_{letter}" for letter in output * dynamic)
+    has_sum = len(loops) > len(output)
+    total = [f"%sum = arith.add{kind} %out, {products[-1]} : {element}"] if has_sum else []
+    constant = f"%zero = arith.constant {zero} : {element}"
+    fill = f"%zeros = linalg.fill ins(%zero : {element}) outs(%empty : {result}) -> {result}"
+    sizes_given = ", ".join(f"%size_{letter}" for letter in dynamic_letters)
     text = f"""func.func @main({", ".join(map(": ".join, zip(names, types)))}) -> {result} {{
         {" ".join(lines)}
         %empty = tensor.empty({sizes_given}) : {result}
-        {f"%zero = arith.constant {zero} : {element}" * bool(total)}
-        {f"%zeros = linalg.fill ins(%zero : {element}) outs(%empty : {result}) -> {result}" * bool(total)}
+        {constant if has_sum else ""}
+        {fill if has_sum else ""}
         %result = linalg.generic {{indexing_maps = [{maps}], iterator_types = [{iterators}]}}
-            ins({", ".join(names)} : {", ".join(types)}) outs({"%zeros" if total else "%empty"} : {result}) {{
+            ins({", ".join(names)} : {", ".join(types)}) outs({"%zeros" if has_sum else "%empty"} : {result}) {{
         ^bb0({"".join(f"{name}_element: {element}, " for name in names)}%out: {element}):
             {" ".join([*body, *total])}
-            linalg.yield {"%sum" if total else products[-1]} : {element}
+            linalg.yield {"%sum" if has_sum else products[-1]} : {element}
         }} -> {result}
         return %result : {result}
     }}"""

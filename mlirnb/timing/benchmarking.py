@@ -52,7 +52,8 @@ class Contender:
                 np.copyto(self._arguments[position], self._originals[position])
             start = perf_counter()
             self._function(*self._arguments)
-            self.times.append((stop := perf_counter()) - start)
+            stop = perf_counter()
+            self.times.append(stop - start)
             if stop >= deadline:
                 return
 

@@ -136,14 +136,14 @@ class _Check:
                 self._examine_unreached(name)
         self.doubts += [doubt for examination in self.examinations for doubt in doubts.about(examination)]
         verdict = self._verdict(self.examinations[0])
-        tested = (
-            f"Tested: every state that ran agrees{f' on @{self.states.chosen}' * bool(self.states.chosen)}."
-        )
+        where = f" on @{self.states.chosen}" if self.states.chosen else ""
+        tested = f"Tested: every state that ran agrees{where}."
         return replace(verdict, headline=INCONCLUSIVE if verdict.doubts else tested)
 
     def _verdict(self, examination: Examination) -> Verdict:
         """All but its headline, and what is wrong."""
-        states, left_out = self.states, self._never_run() if self.states.chosen else []
+        states = self.states
+        left_out = self._never_run() if states.chosen else []
         skipped = {
             n: why for e in self.examinations for n, why in e.tally.cannot_run.items() if 0 < n <= states.last
         }
@@ -168,7 +168,8 @@ class _Check:
         elif found.state > self.states.last:
             headline = "The compiled code is wrong."
         else:
-            findings = (blamed := blame(found))._asdict()
+            blamed = blame(found)
+            findings = blamed._asdict()
             names = dict.fromkeys(filter(None, (blamed.step.pattern, blamed.step.pass_name)))
             headline = f"Step {blamed.step.index} is the first wrong one: {' in '.join(names)}."
         verdict, arguments = self._verdict(examination), found.baseline.trial.arguments
@@ -179,7 +180,8 @@ class _Check:
 
 def _part_of(deadline: float, parts: int) -> float:
     """The end of the first of that many equal parts of the time that is left."""
-    return (now := perf_counter()) + (deadline - now) / parts
+    now = perf_counter()
+    return now + (deadline - now) / parts
 
 
 def check(trace: BaseTrace, options: Options, caller: str = "trace.check(") -> Verdict:
@@ -215,10 +217,8 @@ def ordinary_arguments(module: BaseModule, seed: int = 0, entry: str | None = No
     """Seeded arguments that the module runs on, to its end or for as long as a check would wait."""
     options = Options(seed=seed)
     try:
-        states, effort = (
-            States(BaseTrace.record(module, ""), 0, entry, None),
-            Effort.on(module.shared_op, options),
-        )
+        states = States(BaseTrace.record(module, ""), 0, entry, None)
+        effort = Effort.on(module.shared_op, options)
         examination = Examination(states, states.name_of(entry), options, effort, Progress())
         with np.errstate(all="ignore"):
             examination.find_ordinary(perf_counter() + effort.seconds)

@@ -42,7 +42,9 @@ class CompiledState(State):
             except PassError as error:
                 raise CannotRun(str(error)) from None
             returned = kernel(*arguments)
-        results = () if returned is None else returned if isinstance(returned, tuple) else (returned,)
+        if returned is None:
+            returned = ()
+        results = returned if isinstance(returned, tuple) else (returned,)
         behaviour.note_call(
             list(map(_seen, results)), {i: _seen(arguments[i]) for i in self.setting.buffers(trial)}
         )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from xdsl.ir import SSAValue
 
-from mlirnb.debug.values.mapping import Value, Values
+from mlirnb.debug.values.mapping import KeptValue, Values
 from mlirnb.debug.values.pairing import Pair, paired
 from mlirnb.ir.types import element_of
 from mlirnb.support import views
@@ -17,6 +17,8 @@ from mlirnb.support.text import relative_error
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+MOST_NAMED = 40
 
 
 class OpError(NamedTuple):
@@ -37,7 +39,7 @@ class OpError(NamedTuple):
 
 def _row(pair: Pair) -> OpError:
     (distance, fit), theirs, ours = pair.measure(), pair.original, pair.variant
-    evidence = pair.evidence + ", transposed" * bool(pair.axes)
+    evidence = f"{pair.evidence}, transposed" if pair.axes else pair.evidence
     numbers = distance.relative, distance.largest
     return OpError(
         theirs.name, theirs.op, ours.name, str(element_of(ours.ssa)), *numbers, evidence, fit and str(fit)
@@ -52,14 +54,16 @@ class Errors(Table[OpError]):
         outcome = paired(original, variant)
         self.unmatched = {value.name: why for value, why in outcome.items() if isinstance(why, str)}
         """The original's other values, each with the reason."""
-        self.compared: list[Value] = list(outcome)
+        self.compared: list[KeptValue] = list(outcome)
         """The values of the original that a counterpart was sought for."""
         rows = [_row(pair) for pair in outcome.values() if isinstance(pair, Pair)]
         self.notes = [*notes, *_caveats(rows, original, variant)]
         columns = {"value": str, "op": str, "variant": str, "type": str, "error": relative_error}
         columns |= {"largest": "{:.2g}".format, "matched by": str, "fitted": str}
-        names = " ".join([*self.unmatched][:40]) + " …" * (len(self.unmatched) > 40)
-        missing = [f"Not matched: {names}"] * bool(names)
+        names = list(self.unmatched)
+        if len(names) > MOST_NAMED:
+            names[MOST_NAMED:] = ["…"]
+        missing = [f"Not matched: {' '.join(names)}"] if names else []
         super().__init__(rows, columns, "\n".join([*missing, *self.notes]))
 
     def __getitem__(self, key: Any) -> Any:

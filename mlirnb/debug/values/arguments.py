@@ -67,13 +67,10 @@ def converted(
                 raise Error(f"the scale of argument {position} must be positive, not {scale}")
             steps = np.rint(as_floats(array) / scale) + zero
             results[position] = saturated(steps, parameter, as_unsigned=is_unsigned(parameter))
-            guess = (
-                f" That is a guess: give the model's own as quantization={{{position}: (scale, zero_point)}}."
-            )
-            notes.append(
-                f"{name} was quantized to {element} with scale {scale:.4g} and zero point {zero}."
-                + guess * (position not in quantization)
-            )
+            note = f"{name} was quantized to {element} with scale {scale:.4g} and zero point {zero}."
+            if position not in quantization:
+                note += f" That is a guess: give the model's own as quantization={{{position}: (scale, zero_point)}}."
+            notes.append(note)
     if unused:
         raise Error(f"quantization names argument {next(iter(unused))!r}, which is no float made an integer")
     return results, notes

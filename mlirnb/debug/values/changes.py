@@ -14,7 +14,7 @@ from mlirnb.core.module import BaseModule
 from mlirnb.debug.debugger import Debugger
 from mlirnb.debug.values.arguments import made_up, of_the_right_types
 from mlirnb.debug.values.collecting import collected
-from mlirnb.debug.values.following import Change, Sides, State, version_in
+from mlirnb.debug.values.following import Sides, StateValues, ValueChange, version_in
 from mlirnb.debug.values.watching import Limits, OverLimit, Watcher
 from mlirnb.debug.verdict import Verdict
 from mlirnb.execution.boundary import find_entry
@@ -32,8 +32,8 @@ AT_A_CLICK, ON_DEMAND = Limits(lambda loop: False, seconds=0.5), Limits(seconds=
 
 
 @dataclass(frozen=True)
-class Changes:
-    changes: list[Change]
+class StepChanges:
+    changes: list[ValueChange]
     notes: list[str]
     offer: str = ""
     """What a more patient try could do, if anything."""
@@ -49,7 +49,7 @@ class StepValues:
         self._arguments: Sequence[Any] | None = None
         self._has_searched = False
 
-    def _run(self, weave: Weave, number: int, limits: Limits) -> State:
+    def _run(self, weave: Weave, number: int, limits: Limits) -> StateValues:
         module = BaseModule.unchecked(lambda: weave.module(number))
         verdict = self._verdict
         entry, library = (None, None) if verdict is None else (verdict.entry, verdict.library)
@@ -57,29 +57,30 @@ class StepValues:
             function = find_entry(module.shared_op, entry)
             self._arguments = made_up(module, entry) if self._has_searched else of_the_right_types(function)
         run = collected(Watcher(module.shared_op, library, limits).watch(self._arguments, entry))
-        return State(number, run, dict(zip(module.shared_op.walk(), weave.ops_in(number), strict=True)))
+        return StateValues(number, run, dict(zip(module.shared_op.walk(), weave.ops_in(number), strict=True)))
 
     def _follow(self, verdict: Verdict | None) -> None:
         if verdict is not self._verdict:
-            self._verdict, self._arguments = verdict, (verdict is not None and verdict.arguments) or None
+            self._verdict = verdict
+            self._arguments = verdict.arguments if verdict is not None and verdict.arguments else None
             self._state.cache_clear()
 
-    def changes(self, index: int, op_number: int, *, is_patient: bool) -> Changes:
+    def changes(self, index: int, op_number: int, *, is_patient: bool) -> StepChanges:
         """Of the op with this number in the step's weave."""
         self._follow(self._debugger.verdict)
-        has_steps = len(self._trace) > 0
         recording, own = self._trace.recording.around(index)
-        weave, numbers = recording.weave, (own, own + has_steps)
+        weave = recording.weave
+        numbers = (own, own + 1) if len(self._trace) else (own, own)
         op = weave.ops[op_number]
         versions = [version_in(weave, op, number) for number in numbers]
         if not any(versions):
-            return Changes(
+            return StepChanges(
                 [], ["This op does not exist just before or after this step, so it has no value here."]
             )
         if not is_patient and any(
             _is_large(weave.ops_in(number), self._arguments or ()) for number in numbers
         ):
-            return Changes([], ["This program is large, so it was not run for its values."], "Run it")
+            return StepChanges([], ["This program is large, so it was not run for its values."], "Run it")
         limits = ON_DEMAND if is_patient else AT_A_CLICK
         try:
             before, after = (self._state(weave, number, limits) for number in numbers)
@@ -88,7 +89,7 @@ class StepValues:
                 self._state.cache_clear()
                 before, after = (self._state(weave, number, limits) for number in numbers)
         except Error as error:
-            return Changes([], [f"There are no values to show: {error}"])
+            return StepChanges([], [f"There are no values to show: {error}"])
         changes, notes = Sides(weave, before, after).changes(*versions)
         if self._arguments:
             is_checked = self._verdict is not None and self._arguments is self._verdict.arguments
@@ -99,12 +100,12 @@ class StepValues:
         if str(errors["before"]) == str(errors["after"]):
             errors = {"before and after": errors["before"]}
         notes += (f"The run {side} this step stopped: {error}." for side, error in errors.items() if error)
-        offer = "Look for arguments that suit it" * self._could_search(before)
+        offer = "Look for arguments that suit it" if self._could_search(before) else ""
         if not is_patient and any(isinstance(error, OverLimit) for error in errors.values()):
             offer = f"Run each for up to {ON_DEMAND.seconds:g} s"
-        return Changes(changes, notes, offer)
+        return StepChanges(changes, notes, offer)
 
-    def _could_search(self, state: State) -> bool:
+    def _could_search(self, state: StateValues) -> bool:
         is_refused = state.run.error is not None and not isinstance(
             state.run.error, OverLimit | UnsupportedOp
         )

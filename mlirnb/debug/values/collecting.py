@@ -16,7 +16,7 @@ from mlirnb.analysis.aliasing import function_around
 from mlirnb.analysis.cost_model import cost_of
 from mlirnb.core.module import BaseModule
 from mlirnb.debug.values.arguments import made_up
-from mlirnb.debug.values.mapping import UNWRITTEN, Value, Values
+from mlirnb.debug.values.mapping import UNWRITTEN, KeptValue, Values
 from mlirnb.debug.values.watching import BATCHED, Limits, Watcher
 from mlirnb.dialects.control import LOOPS, is_loop
 from mlirnb.execution.library import Functions
@@ -53,24 +53,27 @@ def _names(watcher: Watcher) -> dict[SSAValue, str]:
     for value in sorted(values, key=lambda value: (value not in watcher.runs, len(_holders(value)))):
         function = function_around(_op_of(value))
         scope = "" if function in (None, watcher.function) else f"@{function.sym_name.data}/"
-        uses[name := scope + name_of(value)] += 1
+        name = scope + name_of(value)
+        uses[name] += 1
         names[value] = name if uses[name] == 1 else f"{name} ({uses[name]})"
     return names
 
 
-def _value(watcher: Watcher, ssa: SSAValue, name: str) -> Value:
+def _value(watcher: Watcher, ssa: SSAValue, name: str) -> KeptValue:
     runs, count, holders = watcher.runs[ssa], watcher.counts[ssa], _holders(ssa)
     is_stacked = count > 1 or any(op.name in LOOPS for op in holders)
-    array, when = np.stack(runs) if is_stacked else runs[0], []
+    array = np.stack(runs) if is_stacked else runs[0]
+    when = []
     if is_stacked:
         is_all = len(runs) == count and not watcher.compiled.intersection(holders)
-        total = f" of {count:,}" * (len(runs) < count)
-        when.append(f"{'' if is_all else 'first '}{len(runs):,}{total} run{'s' * (count > 1)}, stacked")
+        first = "" if is_all else "first "
+        kept = f"{len(runs):,} of " if len(runs) < count else ""
+        when.append(f"{first}{kept}{counted(count, 'run')}, stacked")
     if is_memref(ssa) and runs[0].flags.writeable:
         when.append("when the run stopped" if watcher.error else "at the end of the run")
     if _op_of(ssa).name in UNWRITTEN:
         when.append("contents undefined")
-    return Value(name, read_only(array), ssa, _op_of(ssa), "; ".join(when), is_stacked)
+    return KeptValue(name, read_only(array), ssa, _op_of(ssa), "; ".join(when), is_stacked)
 
 
 def _why_absent(watcher: Watcher, ssa: SSAValue) -> str:
@@ -82,7 +85,7 @@ def _why_absent(watcher: Watcher, ssa: SSAValue) -> str:
     return "the run stopped before it" if watcher.error else "the run never computed numbers for it"
 
 
-def _returned(watcher: Watcher, values: dict[SSAValue, Value]) -> list[Value]:
+def _returned(watcher: Watcher, values: dict[SSAValue, KeptValue]) -> list[KeptValue]:
     """Where the run does not show which values those were, they are called `result 0` and so on."""
     returns = [op for op in watcher.function.walk() if isinstance(op, func.ReturnOp)]
     found = []
@@ -91,7 +94,7 @@ def _returned(watcher: Watcher, values: dict[SSAValue, Value]) -> list[Value]:
         if len(returns) == 1 and ssa in values and not values[ssa].is_stacked:
             found.append(values[ssa])
         elif isinstance(result, np.ndarray | np.generic):
-            found.append(Value(f"result {position}", read_only(np.asarray(result)), ssa, returns[0]))
+            found.append(KeptValue(f"result {position}", read_only(np.asarray(result)), ssa, returns[0]))
     return found
 
 
@@ -100,12 +103,14 @@ def collected(watcher: Watcher, notes: Sequence[str] = ()) -> Values:
     values = {ssa: _value(watcher, ssa, names[ssa]) for ssa, runs in watcher.runs.items() if runs}
     returned = _returned(watcher, values)
     writes = [
-        Value(names[ssa], array, ssa, op, f"just after this {op_name(op)}")
+        KeptValue(names[ssa], array, ssa, op, f"just after this {op_name(op)}")
         for op, buffers in watcher.writes.items()
         for ssa, array in buffers.items()
     ]
     loops = [op for op in watcher.compiled if is_loop(op) and not op.name.startswith(BATCHED)]
-    native = [f"{counted(len(loops), 'loop')} ran as native code, which keeps no inner values."] * bool(loops)
+    native = (
+        [f"{counted(len(loops), 'loop')} ran as native code, which keeps no inner values."] if loops else []
+    )
     return Values(
         {value.name: value for value in (*values.values(), *returned)},
         watcher.arguments,
@@ -123,7 +128,7 @@ def values(
     module: BaseModule, arguments: Sequence[Any], entry: str | None, library: Functions | None
 ) -> Values:
     given, arguments = arguments, arguments or made_up(module, entry)
-    notes = ["The arguments were made up, from a seed."] * (bool(arguments) and not given)
+    notes = ["The arguments were made up, from a seed."] if arguments and not given else []
     op = module.op  # The result lets its user reach these ops, so they are a copy.
     # `run` compiles every loop of unknown length. Most are short, so try without that first, unless
     # starting again would call the user's own functions twice.

@@ -42,7 +42,8 @@ class Fit:
 
 
 def _by_column(want: Array, have: Array) -> Fit:
-    counts = np.maximum((known := np.isfinite(want)).sum(0), 1)
+    known = np.isfinite(want)
+    counts = np.maximum(known.sum(0), 1)
     want_mean, have_mean = (np.where(known, x, 0).sum(0) / counts for x in (want, have))
     want, have = np.where(known, want - want_mean, 0), np.where(known, have - have_mean, 0)
     spread = np.square(have).sum(0)

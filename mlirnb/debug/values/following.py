@@ -9,7 +9,7 @@ import numpy as np
 from xdsl.dialects import func
 from xdsl.ir import Operation
 
-from mlirnb.debug.values.mapping import Value, Values
+from mlirnb.debug.values.mapping import KeptValue, Values
 from mlirnb.debug.values.measures import Distance, as_floats
 from mlirnb.ir.labels import Label, label_of
 from mlirnb.ir.records import OpRecord
@@ -19,11 +19,11 @@ MOST_COMPARED, MOST_SHOWN = 2**25, 3
 
 
 @dataclass(frozen=True)
-class Change:
+class ValueChange:
     """Text stands in for a value that there is not, and says why."""
 
-    before: Value | str
-    after: Value | str
+    before: KeptValue | str
+    after: KeptValue | str
 
     @property
     def distance(self) -> Distance | str:
@@ -45,21 +45,21 @@ class Change:
 
 
 @dataclass
-class State:
+class StateValues:
     """One state's values, by the records and labels that the trace knows them under."""
 
     number: int
     run: Values
     records: dict[Operation, OpRecord]
-    values: dict[Label | None, Value] = field(init=False)
+    values: dict[Label | None, KeptValue] = field(init=False)
 
     def __post_init__(self) -> None:
         self.values = {label_of(value.ssa): value for value in reversed(self.run.by_name.values())}
 
-    def writes(self, op: OpRecord) -> list[Value]:
+    def writes(self, op: OpRecord) -> list[KeptValue]:
         return [value for value in self.run.writes if self.records[value.operation] is op]
 
-    def of(self, op: OpRecord) -> list[Value]:
+    def of(self, op: OpRecord) -> list[KeptValue]:
         """What the op gives: its results, the buffers that it writes, or what its function returns."""
         if op is self.records[self.run.function]:
             buffers = (self.values.get(label_of(x)) for x in self.run.function.args)
@@ -88,18 +88,22 @@ class Sides:
     """Follows values from one side of a step to the other."""
 
     weave: Weave
-    before: State
-    after: State
+    before: StateValues
+    after: StateValues
 
-    def changes(self, old: OpRecord | None, new: OpRecord | None) -> tuple[list[Change], list[str]]:
+    def changes(self, old: OpRecord | None, new: OpRecord | None) -> tuple[list[ValueChange], list[str]]:
         """An op that has no value of its own shows that of the nearest op around it that has."""
         clicked = old or new
         while old or new:
             if changes := list(self._of(old, new)):
-                shown = old or new
-                inside = [f"The run kept no value for {clicked}, so this is for the {shown.name} around it."]  # pyright: ignore
-                rest = [f"It has {len(changes) - MOST_SHOWN} more."] * (len(changes) > MOST_SHOWN)
-                return changes[:MOST_SHOWN], inside * (shown is not clicked) + rest
+                shown, notes = old or new, []
+                if shown and shown is not clicked:
+                    notes.append(
+                        f"The run kept no value for {clicked}, so this is for the {shown.name} around it."
+                    )
+                if len(changes) > MOST_SHOWN:
+                    notes.append(f"It has {len(changes) - MOST_SHOWN} more.")
+                return changes[:MOST_SHOWN], notes
             parent = old.parent(self.before.number) if old else new and new.parent(self.after.number)
             old, new = (
                 parent and version_in(self.weave, parent, s.number) for s in (self.before, self.after)
@@ -108,25 +112,28 @@ class Sides:
                 break
         return [], [f"The run kept no value for {clicked}."]
 
-    def _of(self, old: OpRecord | None, new: OpRecord | None) -> Iterator[Change]:
-        olds, news = self.before.of(old) if old else [], self.after.of(new) if new else []
+    def _of(self, old: OpRecord | None, new: OpRecord | None) -> Iterator[ValueChange]:
+        olds = self.before.of(old) if old else []
+        news = self.after.of(new) if new else []
         if (
             old
             and new
             and len(olds) == len(news)
             and (not old.results or len(old.results) == len(new.results))
         ):
-            yield from map(Change, olds, news)
+            yield from map(ValueChange, olds, news)
         elif olds:
             gone = "This step removed it, and no value took its place."
-            yield from (Change(x, self._partner(x, self.before, self.after) or gone) for x in olds)
+            yield from (ValueChange(x, self._partner(x, self.before, self.after) or gone) for x in olds)
         elif news:
-            yield from (Change(self._partner(x, self.after, self.before) or "It is new.", x) for x in news)
+            yield from (
+                ValueChange(self._partner(x, self.after, self.before) or "It is new.", x) for x in news
+            )
         elif new:  # It may be the very op at which the run now fails.
             labels = (label for label in new.results if label in self.before.values)
-            yield from (Change(self.before.values[label], self.after.why_not(label)) for label in labels)
+            yield from (ValueChange(self.before.values[label], self.after.why_not(label)) for label in labels)
 
-    def _partner(self, value: Value, here: State, there: State) -> Value | str | None:
+    def _partner(self, value: KeptValue, here: StateValues, there: StateValues) -> KeptValue | str | None:
         label = label_of(value.ssa)
         if label is None:
             return None
@@ -147,10 +154,12 @@ class Sides:
                     return partner
         return None
 
-    def _partner_of_write(self, value: Value, label: Label, here: State, there: State) -> Value | str | None:
+    def _partner_of_write(
+        self, value: KeptValue, label: Label, here: StateValues, there: StateValues
+    ) -> KeptValue | str | None:
         """Several ops may take the place of one. Only the last to write a buffer leaves what that one did."""
 
-        def last_write(state: State, other: State) -> Value | None:
+        def last_write(state: StateValues, other: StateValues) -> KeptValue | None:
             writes = (x for x in reversed(state.run.writes) if label_of(x.ssa) is label)
             return next(
                 (x for x in writes if not version_in(self.weave, state.records[x.operation], other.number)),

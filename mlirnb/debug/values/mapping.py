@@ -26,7 +26,7 @@ MOST_ROWS = 200
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Value:
+class KeptValue:
     """It displays with a histogram and a heat map."""
 
     name: str
@@ -71,7 +71,7 @@ class Value:
         return Summary.of(self.array)
 
     def __repr__(self) -> str:
-        when = f" ({self.when})" * bool(self.when)
+        when = f" ({self.when})" if self.when else ""
         return f"{self.name} = {self.op} : {self.type}{when}\n{elements(self.array)}"
 
     def _repr_html_(self) -> str:
@@ -94,15 +94,15 @@ class ValueRow(NamedTuple):
 class Values(Mapping[str, Array]):
     """Read-only arrays, in the order in which they were computed. It displays as a table."""
 
-    by_name: dict[str, Value]
+    by_name: dict[str, KeptValue]
     arguments: Sequence[Any]
     error: RunError | None
     """Why the run stopped early, or `None`."""
     printed: str
     notes: list[str]
     function: func.FuncOp
-    returned: list[Value] = field(default_factory=list)
-    writes: list[Value] = field(default_factory=list)
+    returned: list[KeptValue] = field(default_factory=list)
+    writes: list[KeptValue] = field(default_factory=list)
     """Buffers, each just after an op that wrote it."""
     absent: dict[str, str] = field(default_factory=dict)
     """Why a value of the program is not here."""
@@ -126,7 +126,7 @@ class Values(Mapping[str, Array]):
     def __eq__(self, other: object) -> bool:
         return self is other  # A mapping's own would ask arrays whether they are true.
 
-    def show(self, name: str, *index: Any) -> Value:
+    def show(self, name: str, *index: Any) -> KeptValue:
         """One value, or the part of it at `index`, with a histogram and a heat map."""
         value = self.by_name[self.full_name(name)]
         if not index:
@@ -138,7 +138,7 @@ class Values(Mapping[str, Array]):
     def find(self, words: str) -> Values:
         """Those whose name, op, type and place hold every word."""
 
-        def is_wanted(value: Value) -> bool:
+        def is_wanted(value: KeptValue) -> bool:
             text = f"{value.name} {value.op} {value.type} {value.place}".lower()
             return all(word in text for word in words.lower().split())
 
@@ -157,9 +157,12 @@ class Values(Mapping[str, Array]):
 
     def __repr__(self) -> str:
         shown = list(self.by_name.values())[:MOST_ROWS]
-        rest = [f"… and {len(self) - len(shown):,} more, which .table() has."] * (len(shown) < len(self))
-        stopped = [f"The run stopped: {self.error}"] * bool(self.error)
-        return repr(_table(shown, "\n".join([*rest, *stopped, *self.notes])))
+        notes = []
+        if len(shown) < len(self):
+            notes.append(f"… and {len(self) - len(shown):,} more, which .table() has.")
+        if self.error:
+            notes.append(f"The run stopped: {self.error}")
+        return repr(_table(shown, "\n".join([*notes, *self.notes])))
 
     def _repr_html_(self) -> str:
         return views.html(self)
@@ -169,7 +172,7 @@ class NoSuchValue(Error, KeyError):
     __str__ = Exception.__str__  # A KeyError would put its message in quotes.
 
 
-def _table(values: Sequence[Value], note: str) -> Table[ValueRow]:
+def _table(values: Sequence[KeptValue], note: str) -> Table[ValueRow]:
     rows = (
         ValueRow(v.name, v.op, v.type, s.low, s.high, s.mean, s.nans, s.infinities, v.when or None)
         for v, s in ((value, value.summary) for value in values)

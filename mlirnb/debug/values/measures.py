@@ -51,7 +51,8 @@ class Summary:
     def of(array: Array) -> Summary:
         distinct = compact(array).ravel()
         numbers, repeats = as_floats(distinct), array.size // max(distinct.size, 1)
-        finite = numbers if (is_finite := np.isfinite(numbers)).all() else numbers[is_finite]
+        is_finite = np.isfinite(numbers)
+        finite = numbers if is_finite.all() else numbers[is_finite]
         nans = int(np.isnan(numbers).sum())
         counts = nans * repeats, (numbers.size - finite.size - nans) * repeats
         if not finite.size:
@@ -91,7 +92,9 @@ class Distance:
             gaps = np.where(is_same, 0, np.where(np.isnan(gaps), inf, gaps))
         gaps, is_finite = np.asarray(gaps), np.isfinite(want)
         error, size = norm(gaps), norm(np.where(is_finite, want, 0))
-        return Distance(gaps, error and (error / size if size else inf))
+        if not error:
+            return Distance(gaps, 0.0)
+        return Distance(gaps, error / size if size else inf)
 
     @property
     def count(self) -> int:

@@ -12,7 +12,7 @@ from xdsl.dialects.builtin import ArrayAttr, DenseArrayBase, IntegerAttr, Symbol
 from xdsl.ir import Attribute, Operation, OpResult, SSAValue
 
 from mlirnb.debug.values.fitting import FEWEST_TO_FIT, Fit
-from mlirnb.debug.values.mapping import UNWRITTEN, Value, Values
+from mlirnb.debug.values.mapping import UNWRITTEN, KeptValue, Values
 from mlirnb.debug.values.measures import Distance, is_whole
 from mlirnb.debug.values.resembling import Lookalikes
 from mlirnb.ir.labels import label_of, name_of
@@ -36,8 +36,8 @@ FURTHEST, FEWEST_TO_TELL, MARGIN = 0.25, 16, 2
 
 @dataclass(frozen=True)
 class Pair:
-    original: Value
-    variant: Value
+    original: KeptValue
+    variant: KeptValue
     evidence: str
     axes: tuple[int, ...] | None = None
 
@@ -56,7 +56,7 @@ class Pair:
         return self.measure()[0].relative
 
 
-def is_compared(value: Value) -> bool:
+def is_compared(value: KeptValue) -> bool:
     """Whether it is computed, once."""
     return not (value.is_constant or value.is_stacked or value.operation.name in UNWRITTEN)
 
@@ -75,7 +75,7 @@ def _settings(op: Operation) -> dict[str, Attribute]:
     return {name: x for name, x in op.properties.items() if isinstance(x, SETTINGS)}
 
 
-def _extent(value: Value) -> tuple[int, ...]:
+def _extent(value: KeptValue) -> tuple[int, ...]:
     return value.array.squeeze().shape
 
 
@@ -92,13 +92,13 @@ def _through_casts(ssa: SSAValue) -> SSAValue:
     return ssa
 
 
-def _first_input(value: Value, values: Mapping[SSAValue, Value]) -> SSAValue | None:
+def _first_input(value: KeptValue, values: Mapping[SSAValue, KeptValue]) -> SSAValue | None:
     """The first that is no constant. Looking ops up by it spares trying each against all."""
     inputs = map(_through_casts, value.operation.operands)
     return next((x for x in inputs if x in values and is_compared(values[x])), None)
 
 
-def _rounding(value: Value) -> float:
+def _rounding(value: KeptValue) -> float:
     if is_whole(value.array):
         return 2.0 ** (1 - 8 * value.array.itemsize)
     return float(ml_dtypes.finfo(value.array.dtype).eps)
@@ -114,7 +114,7 @@ class _Pairing:
         self.by_name = {value.name: value for value in compared}
         if _wiring(original) != _wiring(variant):
             self.by_name = {}
-        self.by_kind: dict[Hashable, list[Value]] = defaultdict(list)
+        self.by_kind: dict[Hashable, list[KeptValue]] = defaultdict(list)
         for value in compared:
             if not value.is_argument and not is_memref(value.ssa):
                 self.by_kind[_kind(value.operation), _extent(value), _first_input(value, self.theirs)].append(
@@ -147,7 +147,7 @@ class _Pairing:
                 self.stands_for[our].append(their)
         return pair
 
-    def _by_the_ir(self, value: Value) -> list[Pair]:
+    def _by_the_ir(self, value: KeptValue) -> list[Pair]:
         # A value that a pass replaces hands its label on, so the two modules share that object.
         known = {"provenance": self.by_label.get(label_of(value.ssa)), "name": self.by_name.get(value.name)}
         for evidence, other in known.items():
@@ -159,7 +159,7 @@ class _Pairing:
         inputs = [None] if first is None else self.stands_for[first]
         alike = [x for their in inputs for x in self.by_kind[_kind(value.operation), _extent(value), their]]
         if pairs := [Pair(other, value, "structure") for other in alike if self._same_inputs(value, other)]:
-            return [min(pairs, key=lambda pair: pair.error) if pairs[1:] else pairs[0]]
+            return [min(pairs, key=lambda pair: pair.error) if len(pairs) > 1 else pairs[0]]
         sources = self.stands_for[_through_casts(value.ssa)] if _is_cast(value.operation) else ()
         others = (self.theirs[ssa] for ssa in sources if ssa in self.theirs)
         # An integer that is cast to a float is still to be scaled.
@@ -168,7 +168,7 @@ class _Pairing:
         )
         return [Pair(x, value, "cast") for x in others if is_scaled and _extent(x) == _extent(value)]
 
-    def _same_inputs(self, value: Value, other: Value) -> bool:
+    def _same_inputs(self, value: KeptValue, other: KeptValue) -> bool:
         ours, theirs = value.operation, other.operation
         our_settings, their_settings = _settings(ours), _settings(theirs)
         return (
@@ -194,7 +194,7 @@ class _Pairing:
         # A zero point is a constant that only one of the two has a use for.
         return not _can_be_measured(pair) or pair.error < FURTHEST
 
-    def _by_numbers(self, value: Value) -> list[Pair]:
+    def _by_numbers(self, value: KeptValue) -> list[Pair]:
         best, rival = (*self.lookalikes.nearest(value.array), [], [])[:2]
         limit = min(max(10 * self.noise, 100 * _rounding(value)), FURTHEST)
         if not best or (error := best[0].error) > limit:
@@ -221,17 +221,17 @@ def _can_be_measured(pair: Pair) -> bool:
     return not pair.needs_fit or pair.variant.array.size >= FEWEST_TO_FIT
 
 
-def paired(original: Values, variant: Values) -> dict[Value, Pair | str]:
+def paired(original: Values, variant: Values) -> dict[KeptValue, Pair | str]:
     """For each value that the original computes, its surest counterpart, or why it has none."""
-    found: dict[Value, list[Pair]] = defaultdict(list)
+    found: dict[KeptValue, list[Pair]] = defaultdict(list)
     for pair in _Pairing(original, variant).pairs():
         found[pair.original].append(pair)
-    outcome: dict[Value, Pair | str] = {}
+    outcome: dict[KeptValue, Pair | str] = {}
     for value in filter(is_compared, original.by_name.values()):
         if usable := list(filter(_can_be_measured, found[value])):
             surest = min(EVIDENCE.index(pair.evidence) for pair in usable)
             usable = [pair for pair in usable if pair.evidence == EVIDENCE[surest]]
-            outcome[value] = min(usable, key=lambda pair: pair.error) if usable[1:] else usable[0]
+            outcome[value] = min(usable, key=lambda pair: pair.error) if len(usable) > 1 else usable[0]
         else:
             outcome[value] = "too few elements to fit a scale" if found[value] else "no counterpart was found"
     return outcome

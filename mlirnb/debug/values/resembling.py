@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlirnb.debug.values.mapping import Value
+from mlirnb.debug.values.mapping import KeptValue
 from mlirnb.debug.values.measures import as_floats, is_whole
 from mlirnb.ir.elements import Array
 
@@ -20,7 +20,7 @@ LEAST_CORRELATION = 0.8
 
 
 class Likeness(NamedTuple):
-    value: Value
+    value: KeptValue
     axes: tuple[int, ...] | None
     """The order that the value's axes of more than one element must be put in, if not their own."""
     error: float
@@ -39,20 +39,22 @@ def _sample(array: Array) -> Array:
 
 def _direction(sample: Array) -> Array:
     """The product of two of these is the samples' correlation."""
-    length = np.linalg.norm(centred := sample - sample.mean())
+    centred = sample - sample.mean()
+    length = np.linalg.norm(centred)
     return centred / length if length and np.ptp(sample) else 0 * centred
 
 
 class Lookalikes:
-    def __init__(self, values: Sequence[Value]) -> None:
-        self._by_size: dict[int, list[Value]] = defaultdict(list)
+    def __init__(self, values: Sequence[KeptValue]) -> None:
+        self._by_size: dict[int, list[KeptValue]] = defaultdict(list)
         for value in values:
             self._by_size[value.array.size].append(value)
         self._samples = cache(self._take_samples)
 
-    def _layouts(self, shape: tuple[int, ...]) -> Iterator[tuple[Value, tuple[int, ...] | None, Array]]:
+    def _layouts(self, shape: tuple[int, ...]) -> Iterator[tuple[KeptValue, tuple[int, ...] | None, Array]]:
         for value in self._by_size[int(np.prod(shape))]:
-            yield value, None, (array := value.array.squeeze())
+            array = value.array.squeeze()
+            yield value, None, array
             for axes in list(permutations(range(array.ndim) if array.ndim <= HIGHEST_RANK else ()))[1:]:
                 if (turned := array.transpose(axes)).shape == shape:
                     yield value, axes, turned
@@ -68,7 +70,8 @@ class Lookalikes:
         if not array.size or not self._by_size[array.size]:
             return []
         layouts, samples, directions = self._samples(array.squeeze().shape)
-        correlations = directions @ _direction(sample := _sample(array))
+        sample = _sample(array)
+        correlations = directions @ _direction(sample)
         if not (near := np.flatnonzero(correlations > LEAST_CORRELATION)).size:
             return []
         layouts, samples = [layouts[i] for i in near], samples[near]

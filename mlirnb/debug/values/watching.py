@@ -132,7 +132,9 @@ class Watcher(LimitedInterpreter):
             self._hiding -= 1
 
     def keep(self, frame: Frame, values: Iterable[SSAValue]) -> None:
-        for value in () if self._hiding else filter(_holds_numbers, values):
+        if self._hiding:
+            return
+        for value in filter(_holds_numbers, values):
             array, kept = np.asarray(frame[value], dtype_of(value) or object), self.runs[value]
             is_full = len(kept) >= MOST_RUNS or (len(kept) + 1) * array.size > MOST_ELEMENTS
             if not kept or (len(kept) == self.counts[value] and array.shape == kept[0].shape and not is_full):
