@@ -65,19 +65,30 @@ def _range(array: Array, summary: Summary) -> str:
     return f"{number(summary.low)} … {number(summary.high)}"
 
 
-def _row(value: KeptValue) -> str:
+def _object_html(value: KeptValue, longest: int) -> str:
+    return f"<code>{escape(shortened(value.text, longest))}</code>"
+
+
+def _measures(value: KeptValue) -> str:
+    """The last four cells of its row."""
+    if value.is_object:
+        return f'<td class="m-left" colspan="4">{_object_html(value, 60)}</td>'
     array, summary = value.array, value.summary
     varies = summary.low != summary.high
     has_picture = array.size > 1 and (varies or summary.nans or summary.infinities)
     thumbnail = has_picture and pictures.image(pictures.heat_pixels(array, _limit(summary), 32, 8, 1), 64, 18)
     return (
-        f'<tr><td class="m-left">{code(value.name, 28)}</td>'
-        f'<td class="m-left" title="{escape(value.place)}">{code(value.op, 30)}</td>'
-        f'<td class="m-left">{code(value.type, 32)}{aside(value.when)}</td>'
         f"<td><div>{_alarms(summary)}</div>{shortened(_range(array, summary), 44)}</td>"
         f"<td>{number(summary.mean) if varies else ''}</td>"
         f"<td>{pictures.histogram(summary.histogram, 64, 18) if varies else ''}</td><td>{thumbnail or ''}</td>"
-        "</tr>"
+    )
+
+
+def _row(value: KeptValue) -> str:
+    return (
+        f'<tr><td class="m-left">{code(value.name, 28)}</td>'
+        f'<td class="m-left" title="{escape(value.place)}">{code(value.op, 30)}</td>'
+        f'<td class="m-left">{code(value.type, 32)}{aside(value.when)}</td>{_measures(value)}</tr>'
     )
 
 
@@ -178,7 +189,9 @@ def _is_plain(array: Array, summary: Summary) -> bool:
     return array.size < 2 or (summary.low == summary.high and not summary.nans + summary.infinities)
 
 
-def static_value(value: KeptValue) -> str:
+def _closer_look(value: KeptValue) -> str:
+    if value.is_object:
+        return f"<pre>{escape(value.text)}</pre>"
     array, summary, limit = value.array, value.summary, _limit(value.summary)
     left, right = _facts(array, summary), ""
     if summary.low != summary.high:
@@ -190,10 +203,14 @@ def static_value(value: KeptValue) -> str:
             f'<div class="m-faint">{_layout(array)}</div>'
         )
     spelt = f"<pre>{escape(elements(array))}</pre>" if 1 < array.size <= MOST_SPELT_OUT else ""
+    return f"<div>{left}</div><div>{right}</div>{spelt}"
+
+
+def static_value(value: KeptValue) -> str:
     return styled(
         f'<div class="m-card"><div class="m-bar">{code(f"{value.name} = {value.op} : {value.type}", 200)}'
         f'<span class="m-faint">{escape(value.place)}</span></div>'
-        f'<div class="m-value"><div>{left}</div><div>{right}</div>{spelt}</div>'
+        f'<div class="m-value">{_closer_look(value)}</div>'
         f"{notes_html([f'Taken: {value.when}.'] if value.when else [])}</div>"
     )
 
@@ -210,9 +227,12 @@ def _side(title: str, value: KeptValue | str, summaries: Sequence[Summary]) -> s
     if isinstance(value, str):
         return f'<section><h4>{title}</h4><div class="m-faint">{escape(value)}</div></section>'
     array, summary = value.array, value.summary
+    if value.is_object:
+        body = f"<div>{_object_html(value, 100)}</div>"
+    else:
+        body = _facts(array, summary) + _picture(array, summary, _limit(*summaries), *summaries)
     return (
-        f"<section><h4>{title} {code(value.name, 24)} {code(value.type, 30)}</h4>{_facts(array, summary)}"
-        f"{_picture(array, summary, _limit(*summaries), *summaries)}"
+        f"<section><h4>{title} {code(value.name, 24)} {code(value.type, 30)}</h4>{body}"
         f'<div class="m-faint">{escape(value.when)}</div></section>'
     )
 

@@ -15,8 +15,8 @@ from ipywidgets.widgets import widget as ipywidgets
 def hold_weakly(widget: Any) -> None:
     """ipywidgets holds each widget in its registry and in its comm. Without those, a lost widget closes itself."""
     proxy: Any = weakref.proxy(widget)
-    ipywidgets._instances[widget.model_id] = proxy  # noqa: SLF001 (it has no public way)
-    widget.comm.on_msg(lambda message: proxy._handle_msg(message))  # noqa: SLF001
+    ipywidgets._instances[widget.model_id] = proxy
+    widget.comm.on_msg(lambda message: proxy._handle_msg(message))
 
 
 class _Cells:

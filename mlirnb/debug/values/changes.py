@@ -119,5 +119,6 @@ def _is_poison(difference: Difference) -> bool:
 def _is_large(ops: Sequence[OpRecord], arguments: Sequence[Any]) -> bool:
     """The clock cannot stop one op half way, so large ones must not start."""
     labels = (x for op in ops for x in (*op.results, *op.operands) if is_static(x.type))
-    sizes = [*(prod(array_shape(x.type)) for x in labels), *map(np.size, arguments)]
+    arrays = (x for x in arguments if isinstance(x, np.ndarray))
+    sizes = [*(prod(array_shape(x.type)) for x in labels), *(x.size for x in arrays)]
     return len(ops) > MOST_OPS or max(sizes, default=0) > MOST_ELEMENTS

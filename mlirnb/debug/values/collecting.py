@@ -17,7 +17,8 @@ from mlirnb.analysis.cost_model import cost_of
 from mlirnb.core.module import BaseModule
 from mlirnb.debug.values.arguments import made_up
 from mlirnb.debug.values.mapping import UNWRITTEN, KeptValue, Values
-from mlirnb.debug.values.watching import BATCHED, Limits, Watcher
+from mlirnb.debug.values.objects import is_opaque
+from mlirnb.debug.values.watching import BATCHED, Limits, Watcher, as_array
 from mlirnb.dialects.control import LOOPS, is_loop
 from mlirnb.execution.library import Functions
 from mlirnb.ir.labels import name_of
@@ -93,6 +94,8 @@ def _returned(watcher: Watcher, values: dict[SSAValue, KeptValue]) -> list[KeptV
         ssa = returns[0].operands[position]
         if len(returns) == 1 and ssa in values and not values[ssa].is_stacked:
             found.append(values[ssa])
+        elif is_opaque(ssa):
+            found.append(KeptValue(f"result {position}", read_only(as_array(result, ssa)), ssa, returns[0]))
         elif isinstance(result, np.ndarray | np.generic):
             found.append(KeptValue(f"result {position}", read_only(np.asarray(result)), ssa, returns[0]))
     return found

@@ -29,6 +29,8 @@ class ValueChange:
     def distance(self) -> Distance | str:
         if isinstance(self.before, str) or isinstance(self.after, str):
             return "There is nothing to compare."
+        if self.before.is_object or self.after.is_object:
+            return "Only numbers are compared here."
         old, new = self.before.array, self.after.array
         if old.shape != new.shape:
             return f"The shapes {old.shape} and {new.shape} cannot be compared."

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-import numpy as np
 from xdsl.dialects import func
 from xdsl.ir import Operation, OpResult, SSAValue
 
 from mlirnb.debug.values.measures import Summary
+from mlirnb.debug.values.objects import is_opaque, shown
 from mlirnb.debug.values.spelling import elements, number
 from mlirnb.ir.elements import Array
 from mlirnb.ir.locations import given_places, show_place, show_position
@@ -19,10 +19,11 @@ from mlirnb.ir.names import op_name
 from mlirnb.support import views
 from mlirnb.support.errors import Error, RunError, suggestion
 from mlirnb.support.tables import Table
+from mlirnb.support.text import shortened
 
 UNWRITTEN = ("tensor.empty", "ub.poison")
 CONSTANTS = ("arith.constant", "tosa.const", "tosa.const_shape")
-MOST_ROWS = 200
+MOST_ROWS, LONGEST_OBJECT = 200, 200
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -66,13 +67,24 @@ class KeptValue:
         given = map(show_place, given_places(self.operation.location)[:1])
         return ", ".join(filter(None, [show_position(self.operation.location), *given]))
 
+    @property
+    def is_object(self) -> bool:
+        """Whether it has a user's own type. Then `array` holds Python objects, and nothing is measured."""
+        return is_opaque(self.ssa)
+
+    @property
+    def text(self) -> str:
+        return (
+            shortened(shown(self.array.tolist()), LONGEST_OBJECT) if self.is_object else elements(self.array)
+        )
+
     @cached_property
     def summary(self) -> Summary:
-        return Summary.of(self.array)
+        return Summary(None, None, None, 0, 0, []) if self.is_object else Summary.of(self.array)
 
     def __repr__(self) -> str:
         when = f" ({self.when})" if self.when else ""
-        return f"{self.name} = {self.op} : {self.type}{when}\n{elements(self.array)}"
+        return f"{self.name} = {self.op} : {self.type}{when}\n{self.text}"
 
     def _repr_html_(self) -> str:
         return views.html(self)
@@ -91,8 +103,11 @@ class ValueRow(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Values(Mapping[str, Array]):
-    """Read-only arrays, in the order in which they were computed. It displays as a table."""
+class Values(Mapping[str, Any]):
+    """Read-only arrays, in the order in which they were computed. It displays as a table.
+
+    A value of a user's own type is the object itself, or an array of objects if it was computed again and again.
+    """
 
     by_name: dict[str, KeptValue]
     arguments: Sequence[Any]
@@ -114,8 +129,9 @@ class Values(Mapping[str, Array]):
             raise NoSuchValue(f"this run has no value {key}{hint}")
         return key
 
-    def __getitem__(self, name: str) -> Array:
-        return self.by_name[self.full_name(name)].array
+    def __getitem__(self, name: str) -> Any:
+        value = self.by_name[self.full_name(name)]
+        return value.array[()] if value.is_object else value.array
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.by_name)
@@ -132,7 +148,8 @@ class Values(Mapping[str, Array]):
         if not index:
             return value
         parts = (f"{i.start or ''}:{i.stop or ''}" if isinstance(i, slice) else str(i) for i in index)
-        array = np.asarray(value.array[index], value.array.dtype)
+        # With `...`, one element stays in an array. By itself, a user's object could be taken for one.
+        array = value.array[index if any(i is ... for i in index) else (*index, ...)]
         return replace(value, name=f"{value.name}[{', '.join(parts)}]", array=array)
 
     def find(self, words: str) -> Values:
@@ -156,13 +173,13 @@ class Values(Mapping[str, Array]):
         return _table(list(self.by_name.values()), " ".join(self.notes))
 
     def __repr__(self) -> str:
-        shown = list(self.by_name.values())[:MOST_ROWS]
+        listed = list(self.by_name.values())[:MOST_ROWS]
         notes = []
-        if len(shown) < len(self):
-            notes.append(f"… and {len(self) - len(shown):,} more, which .table() has.")
+        if len(listed) < len(self):
+            notes.append(f"… and {len(self) - len(listed):,} more, which .table() has.")
         if self.error:
             notes.append(f"The run stopped: {self.error}")
-        return repr(_table(shown, "\n".join([*notes, *self.notes])))
+        return repr(_table(listed, "\n".join([*notes, *self.notes])))
 
     def _repr_html_(self) -> str:
         return views.html(self)

@@ -61,6 +61,10 @@ def is_compared(value: KeptValue) -> bool:
     return not (value.is_constant or value.is_stacked or value.operation.name in UNWRITTEN)
 
 
+def _numbers_of(run: Values) -> list[KeptValue]:
+    return [value for value in run.by_name.values() if not value.is_object]
+
+
 def _wiring(run: Values) -> list[Hashable]:
     """The program's value names and their uses, whatever its ops and types are."""
     ops = run.function.get_toplevel_object().walk()
@@ -107,9 +111,9 @@ def _rounding(value: KeptValue) -> float:
 class _Pairing:
     def __init__(self, original: Values, variant: Values) -> None:
         self.original, self.variant = original, variant
-        self.ours = {value.ssa: value for value in variant.by_name.values()}
-        self.theirs = {value.ssa: value for value in original.by_name.values()}
-        compared = [value for value in original.by_name.values() if is_compared(value)]
+        self.ours = {value.ssa: value for value in _numbers_of(variant)}
+        self.theirs = {value.ssa: value for value in _numbers_of(original)}
+        compared = [value for value in _numbers_of(original) if is_compared(value)]
         self.by_label = {label_of(value.ssa): value for value in compared}
         self.by_name = {value.name: value for value in compared}
         if _wiring(original) != _wiring(variant):
@@ -128,13 +132,14 @@ class _Pairing:
         """In the order of the variant's run, so that an op's operands are paired before it is."""
         arguments = zip(self.original.function.args, self.variant.function.args)
         ends = [(self.theirs[x], self.ours[y]) for x, y in arguments if x in self.theirs and y in self.ours]
-        ends += zip(self.original.returned, self.variant.returned)
+        results = zip(self.original.returned, self.variant.returned)
+        ends += ((x, y) for x, y in results if not x.is_object and not y.is_object)
         sure = [Pair(x, y, "position") for x, y in ends if _extent(x) == _extent(y)]
         # Two values that are further apart than the ends of the run, or than rounding, are likely not the same.
         self.noise = max((pair.error for pair in sure if _can_be_measured(pair)), default=FURTHEST)
         self.noise = FURTHEST if self.variant.error else self.noise
         yield from map(self._noted, sure)
-        for value in filter(is_compared, self.variant.by_name.values()):
+        for value in filter(is_compared, _numbers_of(self.variant)):
             if value.ssa not in self.variant.function.args:
                 yield from map(self._noted, self._by_the_ir(value) or self._by_numbers(value))
         for value in self.variant.writes:
@@ -228,7 +233,9 @@ def paired(original: Values, variant: Values) -> dict[KeptValue, Pair | str]:
         found[pair.original].append(pair)
     outcome: dict[KeptValue, Pair | str] = {}
     for value in filter(is_compared, original.by_name.values()):
-        if usable := list(filter(_can_be_measured, found[value])):
+        if value.is_object:
+            outcome[value] = "only numbers are compared"
+        elif usable := list(filter(_can_be_measured, found[value])):
             surest = min(EVIDENCE.index(pair.evidence) for pair in usable)
             usable = [pair for pair in usable if pair.evidence == EVIDENCE[surest]]
             outcome[value] = min(usable, key=lambda pair: pair.error) if len(usable) > 1 else usable[0]

@@ -18,6 +18,7 @@ from xdsl.ir import Operation, Region, SSAValue
 
 from mlirnb.debug.values.buffers import written_by
 from mlirnb.debug.values.measures import compact
+from mlirnb.debug.values.objects import is_opaque
 from mlirnb.execution.boundary import Boundary, find_entry
 from mlirnb.execution.comparison import fresh_copies
 from mlirnb.execution.library import Functions, Library
@@ -54,6 +55,19 @@ class Limits:
 
 def _holds_numbers(value: SSAValue) -> bool:
     return dtype_of(value) is not None or is_integer(value)
+
+
+def _is_kept(value: SSAValue) -> bool:
+    return _holds_numbers(value) or is_opaque(value)
+
+
+def as_array(held: Any, value: SSAValue) -> Array:
+    """An object of a user's type is the one element, even if it is a list."""
+    if not is_opaque(value):
+        return np.asarray(held, dtype_of(value) or object)
+    array = np.empty((), object)
+    array[()] = held
+    return array
 
 
 def _snapshot(array: Array) -> Array:
@@ -134,8 +148,8 @@ class Watcher(LimitedInterpreter):
     def keep(self, frame: Frame, values: Iterable[SSAValue]) -> None:
         if self._hiding:
             return
-        for value in filter(_holds_numbers, values):
-            array, kept = np.asarray(frame[value], dtype_of(value) or object), self.runs[value]
+        for value in filter(_is_kept, values):
+            array, kept = as_array(frame[value], value), self.runs[value]
             is_full = len(kept) >= MOST_RUNS or (len(kept) + 1) * array.size > MOST_ELEMENTS
             if not kept or (len(kept) == self.counts[value] and array.shape == kept[0].shape and not is_full):
                 if self._room < (size := compact(array).nbytes):
