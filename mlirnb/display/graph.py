@@ -8,8 +8,9 @@ from itertools import islice
 
 import graphviz
 
+from mlirnb.debug.values.mapping import CONSTANTS
 from mlirnb.display import styled, svg_address
-from mlirnb.display.diagram import Diagram, Mark
+from mlirnb.display.diagram import Diagram, Highlight
 from mlirnb.display.drawing import Drawing, is_function
 from mlirnb.ir.labels import Label
 from mlirnb.ir.records import OpRecord
@@ -20,7 +21,6 @@ COMFORTABLE_OPS, MOST_OPS = 400, 2000
 """Past the first, a module's regions are drawn closed. Past the second, laying it out takes minutes."""
 
 MOST_CHANGED, MOST_NEIGHBOURS, MOST_USERS = 26, 12, 3
-CONSTANTS = ("arith.constant", "tosa.const", "tosa.const_shape")
 
 LEGIBLE_SCALE = 0.8
 ON_DARK_PAPER = (
@@ -86,8 +86,9 @@ def _closed(depths: dict[OpRecord, int], limit: int, state: int) -> dict[OpRecor
 def _deepest_that_fits(depths: dict[OpRecord, int], room: int) -> int:
     counts, level = Counter(depths.values()), min(depths.values(), default=0)
     total = counts[level]
-    while counts[level + 1] and (total := total + counts[level + 1]) <= room:
+    while counts[level + 1] and total + counts[level + 1] <= room:
         level += 1
+        total += counts[level]
     return level
 
 
@@ -97,7 +98,7 @@ def _is_worth_drawing(op: OpRecord, weave: Weave) -> bool:
 
 
 def module_graph(
-    weave: Weave, depth: int | None, marks: Mapping[Label | None, Mark] | None = None, legend: str = ""
+    weave: Weave, depth: int | None, marks: Mapping[Label | None, Highlight] | None = None, legend: str = ""
 ) -> Graph:
     """A graph with marks is about what is computed, so it leaves out the constants."""
     drawn = (op for op in weave.ops if _is_worth_drawing(op, weave))

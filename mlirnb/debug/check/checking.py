@@ -15,6 +15,8 @@ from typing import Any
 
 import numpy as np
 
+from mlirnb.core.module import BaseModule
+from mlirnb.core.trace import BaseTrace
 from mlirnb.debug.check import doubts, reporting
 from mlirnb.debug.check.behaviour import CannotRun
 from mlirnb.debug.check.blaming import blame
@@ -27,10 +29,8 @@ from mlirnb.debug.check.search import by_turns
 from mlirnb.debug.check.states import States
 from mlirnb.debug.check.symbols import is_defined
 from mlirnb.debug.verdict import Doubt, Verdict
-from mlirnb.module import Module
 from mlirnb.support.errors import Error
 from mlirnb.support.progress import Progress
-from mlirnb.trace import Trace
 
 FIRST_SHARE, SEARCH_SHARE, SHRINKING_SHARE = 0.35, 0.7, 0.9
 """Of the time: when the first input, the search and the shrinking are to be done."""
@@ -136,14 +136,14 @@ class _Check:
                 self._examine_unreached(name)
         self.doubts += [doubt for examination in self.examinations for doubt in doubts.about(examination)]
         verdict = self._verdict(self.examinations[0])
-        tested = (
-            f"Tested: every state that ran agrees{f' on @{self.states.chosen}' * bool(self.states.chosen)}."
-        )
+        where = f" on @{self.states.chosen}" if self.states.chosen else ""
+        tested = f"Tested: every state that ran agrees{where}."
         return replace(verdict, headline=INCONCLUSIVE if verdict.doubts else tested)
 
     def _verdict(self, examination: Examination) -> Verdict:
         """All but its headline, and what is wrong."""
-        states, left_out = self.states, self._never_run() if self.states.chosen else []
+        states = self.states
+        left_out = self._never_run() if states.chosen else []
         skipped = {
             n: why for e in self.examinations for n, why in e.tally.cannot_run.items() if 0 < n <= states.last
         }
@@ -168,7 +168,8 @@ class _Check:
         elif found.state > self.states.last:
             headline = "The compiled code is wrong."
         else:
-            findings = (blamed := blame(found))._asdict()
+            blamed = blame(found)
+            findings = blamed._asdict()
             names = dict.fromkeys(filter(None, (blamed.step.pattern, blamed.step.pass_name)))
             headline = f"Step {blamed.step.index} is the first wrong one: {' in '.join(names)}."
         verdict, arguments = self._verdict(examination), found.baseline.trial.arguments
@@ -179,10 +180,11 @@ class _Check:
 
 def _part_of(deadline: float, parts: int) -> float:
     """The end of the first of that many equal parts of the time that is left."""
-    return (now := perf_counter()) + (deadline - now) / parts
+    now = perf_counter()
+    return now + (deadline - now) / parts
 
 
-def check(trace: Trace, options: Options, caller: str = "trace.check(") -> Verdict:
+def check(trace: BaseTrace, options: Options, caller: str = "trace.check(") -> Verdict:
     """`caller` is how a call of this check begins."""
     verdict = _from_first_that_runs(trace, options, caller)
     if current := series.get():
@@ -190,12 +192,12 @@ def check(trace: Trace, options: Options, caller: str = "trace.check(") -> Verdi
     return verdict
 
 
-def _from_first_that_runs(trace: Trace, options: Options, caller: str) -> Verdict:
+def _from_first_that_runs(trace: BaseTrace, options: Options, caller: str) -> Verdict:
     """If the input cannot run, a later state stands in for it, so that the steps after that are still checked."""
     failed: Verdict | None = None
     reason = ""
     with Progress() as progress, np.errstate(all="ignore"):
-        for start in (0, *(span.steps.stop for span in trace._recording.passes())):
+        for start in (0, *(span.steps.stop for span in trace.recording.passes())):
             try:
                 attempt = _Check(States(trace, start, options.entry, options.library), options, progress)
             except CannotRun as why:
@@ -211,11 +213,12 @@ def _from_first_that_runs(trace: Trace, options: Options, caller: str) -> Verdic
     return Verdict(INCONCLUSIVE, "Nothing was compared.", options.arguments, doubts=all_doubts)
 
 
-def ordinary_arguments(module: Module, seed: int = 0, entry: str | None = None) -> list[Any]:
+def ordinary_arguments(module: BaseModule, seed: int = 0, entry: str | None = None) -> list[Any]:
     """Seeded arguments that the module runs on, to its end or for as long as a check would wait."""
     options = Options(seed=seed)
     try:
-        states, effort = States(module.trace(""), 0, entry, None), Effort.on(module._op, options)
+        states = States(BaseTrace.record(module, ""), 0, entry, None)
+        effort = Effort.on(module.shared_op, options)
         examination = Examination(states, states.name_of(entry), options, effort, Progress())
         with np.errstate(all="ignore"):
             examination.find_ordinary(perf_counter() + effort.seconds)
