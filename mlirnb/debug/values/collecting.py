@@ -17,7 +17,6 @@ from mlirnb.analysis.cost_model import cost_of
 from mlirnb.core.module import BaseModule
 from mlirnb.debug.values.arguments import made_up
 from mlirnb.debug.values.mapping import UNWRITTEN, KeptValue, Values
-from mlirnb.debug.values.objects import is_opaque
 from mlirnb.debug.values.watching import BATCHED, Limits, Watcher, as_array
 from mlirnb.dialects.control import LOOPS, is_loop
 from mlirnb.execution.library import Functions
@@ -26,6 +25,7 @@ from mlirnb.ir.names import defined_values, op_name
 from mlirnb.ir.types import is_memref
 from mlirnb.reference.allocation import read_only
 from mlirnb.reference.limited import TooManyOps
+from mlirnb.reference.objects import is_opaque
 from mlirnb.support.errors import counted
 
 MOST_INTERPRETED = 30_000

@@ -11,11 +11,11 @@ from xdsl.dialects import func
 from xdsl.ir import Operation, OpResult, SSAValue
 
 from mlirnb.debug.values.measures import Summary
-from mlirnb.debug.values.objects import is_opaque, shown
 from mlirnb.debug.values.spelling import elements, number
 from mlirnb.ir.elements import Array
 from mlirnb.ir.locations import given_places, show_place, show_position
 from mlirnb.ir.names import op_name
+from mlirnb.reference.objects import is_opaque, shown
 from mlirnb.support import views
 from mlirnb.support.errors import Error, RunError, suggestion
 from mlirnb.support.tables import Table

@@ -18,7 +18,6 @@ from xdsl.ir import Operation, Region, SSAValue
 
 from mlirnb.debug.values.buffers import written_by
 from mlirnb.debug.values.measures import compact
-from mlirnb.debug.values.objects import is_opaque
 from mlirnb.execution.boundary import Boundary, find_entry
 from mlirnb.execution.comparison import fresh_copies
 from mlirnb.execution.library import Functions, Library
@@ -29,6 +28,7 @@ from mlirnb.reference.allocation import available_bytes
 from mlirnb.reference.budget import OutOfTime, within
 from mlirnb.reference.interpreter import Frame, complete
 from mlirnb.reference.limited import LimitedFrame, LimitedInterpreter
+from mlirnb.reference.objects import Opaque, is_opaque
 from mlirnb.reference.semantics import Running
 from mlirnb.support.errors import RunError
 
@@ -66,7 +66,7 @@ def as_array(held: Any, value: SSAValue) -> Array:
     if not is_opaque(value):
         return np.asarray(held, dtype_of(value) or object)
     array = np.empty((), object)
-    array[()] = held
+    array[()] = held.value if isinstance(held, Opaque) else held
     return array
 
 

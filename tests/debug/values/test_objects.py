@@ -8,7 +8,6 @@ from xdsl.irdl import IRDLOperation, irdl_attr_definition, irdl_op_definition, o
 
 import mlirnb
 from mlirnb.display.scenes import Scenes
-from mlirnb.reference.semantics import semantics
 
 
 @irdl_attr_definition
@@ -35,11 +34,11 @@ class Loud:
         return "<b>" + "loud " * 1000
 
 
-OBJECTS = [{"<k>": [1, [2]]}, None, Loud(), "text", np.float32([np.nan, 1]), {1, 2}]
+OBJECTS = [{"<k>": [1, [2]]}, None, Loud(), "text", [1, [2]], np.float32([np.nan, 1]), {1, 2}]
 
 mlirnb.register_dialect(Dialect("parcel", [PackOp, WeighOp], [BoxType]))
-semantics("parcel.pack")(lambda op, number: OBJECTS[int(number)])
-semantics("parcel.weigh")(lambda op, box: np.int32(len(repr(box))))
+mlirnb.semantics("parcel.pack")(lambda op, number: OBJECTS[int(number)])
+mlirnb.semantics("parcel.weigh")(lambda op, box: np.int32(len(repr(box))))
 
 MODULE = mlirnb.parse("""func.func @main(%n: i32) -> (!parcel.box, i32) {
   %zero = arith.constant 0 : i32
