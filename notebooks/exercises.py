@@ -6,8 +6,9 @@ from numbers import Integral, Real
 
 import numpy as np
 from xdsl.dialects import arith, memref, vector
-from xdsl.dialects.builtin import ModuleOp, TensorType, VectorType, f32
+from xdsl.dialects.builtin import DYNAMIC_INDEX, ModuleOp, TensorType, VectorType, f32, i32
 from xdsl.ir import BlockArgument
+from xdsl.pattern_rewriter import RewritePattern
 from xdsl.rewriter import InsertPoint, Rewriter
 
 import mlirnb
@@ -389,3 +390,66 @@ def floor_division(answer):
         assert found == a // b, (
             f"For {a} and {b}, {name} gives {found}. {a} / {b}, rounded down, is {a // b}."
         )
+
+
+def as_pattern(answer):
+    assert hasattr(answer, "op_types") or isinstance(answer, RewritePattern), (
+        f"The answer is a function under @mlirnb.pattern, named without quotes, not {described(answer)}."
+    )
+    return answer
+
+
+EVERY_GREY = np.arange(256, dtype=np.int32).reshape(8, 32)
+
+
+def require_right(trace, case, *arguments):
+    assert not trace.error, f"On {case}, it fails: {trace.error}"
+    verdict = trace.check(*arguments)
+    assert verdict.status != "wrong", f"It changes {case}: {verdict.differences[0]}."
+    assert verdict.ok, f"On {case}, it could not be checked. {verdict.doubts[0].reason}"
+
+
+@exercise('''
+    @mlirnb.pattern(on=["pix.scale"])
+    def answer(op, rewriter):
+        """A negative amount makes all black, for good. Any amount past 255 does what 255 does."""
+        inner = mlirnb.match_producer(op.source, "pix.scale")
+        first, second = int(mlirnb.match_constant(inner.amount)), int(mlirnb.match_constant(op.amount))
+        b = mlirnb.Builder(rewriter)
+        product = b.constant(min(max(first, 0) * max(second, 0), 255), op.amount.type)
+        b.replace_op(op, b.emit(type(op), inner.source, product, result=op.result.type))
+''')
+def scale_once(answer):
+    for first, second in [(2, 3), (7, 1), (0, 5), (20, 30), (3, -2), (-3, 2), (-2, -3), (2**16, 2**16)]:
+        trace = mlirnb.parse(f"""func.func @main(%photo: !pix.image) -> !pix.image {{
+          %first = arith.constant {first} : i32
+          %second = arith.constant {second} : i32
+          %once = pix.scale %photo by %first
+          %twice = pix.scale %once by %second
+          return %twice : !pix.image
+        }}""").trace([as_pattern(answer), "dce"])
+        case = f"scaling by {first} and then by {second}"
+        require_right(trace, case, EVERY_GREY)
+        reasons = [r.reason for r in trace.refusals if r.pass_name != "dce"] or ["it is not for pix.scale"]
+        assert not (0 < first * second < 256 and first > 0) or len(ops_in(trace.result, "pix.scale")) < 2, (
+            f"It leaves {case} as two ops: {reasons[-1]}."
+        )
+
+
+@exercise("""
+    @mlirnb.pattern(on=["pix.lighter"])
+    def answer(op, adaptor, rewriter):
+        b = mlirnb.Builder(rewriter)
+        b.replace_op(op, b.elementwise(lambda x, y: x.maximum(y), adaptor.source, adaptor.other))
+""")
+def lower_lighter(answer):
+    module = mlirnb.parse("""func.func @main(%a: !pix.image, %b: !pix.image) -> !pix.image {
+      %lighter = pix.lighter %a, %b
+      return %lighter : !pix.image
+    }""")
+    types = mlirnb.TypeConverter({function_of(module).args[0].type: TensorType(i32, [DYNAMIC_INDEX] * 2)})
+    mlirnb.register_conversion(
+        "your-lowering", as_pattern(answer), mlirnb.ConversionTarget(illegal="pix"), types
+    )
+    shuffled = np.random.default_rng(0).permuted(EVERY_GREY, axis=None)
+    require_right(module.trace("your-lowering"), "the lighter of two images", EVERY_GREY, shuffled)

@@ -1,5 +1,6 @@
 """The course's notebooks, and what they are built from."""
 
+import ast
 import re
 import runpy
 
@@ -26,7 +27,8 @@ def test_a_notebook_reads_without_running(path):
 
 TERMS = """IR, MLIR, op, pattern, pass, pipeline, dialect, TOSA, tensor, linalg, ins, outs, memref, bufferization, vector,
     register, panel, tile, attribute, SSA, region, block argument, iterator type, indexing map, affine map, reduction,
-    zero point, cache, BLAS, libm, stride, ulp, dependence, direction vector, thread, xDSL, rewriter, schedule, greedy"""
+    zero point, cache, BLAS, libm, stride, ulp, dependence, direction vector, thread, xDSL, rewriter, schedule, greedy,
+    assembly format, trait, semantics, canonicalization, builder, conversion target, type converter, adaptor"""
 
 
 @pytest.fixture(scope="module")
@@ -67,6 +69,38 @@ def test_a_starter_is_wrong_until_it_is_edited_as_the_exercise_says(notebook, na
     for old, new in edits.items():
         text = text.replace(old, new)
     assert EXERCISES[name](mlirnb.parse(text))
+
+
+def code_of(notebook):
+    cells = nbformat.read(ROOT / f"notebooks/{notebook}.ipynb", 4).cells
+    return ast.parse(
+        "\n".join(c.source for c in cells if c.cell_type == "code" and not c.source.startswith("%%"))
+    )
+
+
+def test_the_second_notebook_on_dialects_imports_what_the_first_made():
+    written = {ast.dump(statement) for statement in code_of("12-your-own-dialect").body}
+    _, *statements = ast.parse((ROOT / "notebooks/pix.py").read_text()).body
+    assert [ast.unparse(x) for x in statements if ast.dump(x) not in written] == []
+
+
+@pytest.mark.parametrize("notebook", ["12-your-own-dialect", "13-lowering-your-dialect"])
+def test_a_notebook_on_dialects_uses_only_documented_names(notebook):
+    manual = "".join((ROOT / "docs" / page).read_text("utf-8") for page in ("api.md", "dialects.md"))
+    documented = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", manual))))
+    nodes = list(ast.walk(code_of(notebook)))
+    imported = [
+        getattr(x, "module", x.names[0].name) for x in nodes if isinstance(x, ast.Import | ast.ImportFrom)
+    ]
+    assert [name for name in imported if "mlirnb" in name] == ["mlirnb"]
+    attributes = [x for x in nodes if isinstance(x, ast.Attribute)]
+    of_the_package = {x.attr for x in attributes if ast.unparse(x.value) == "mlirnb"}
+    of_its_objects = {
+        x.attr for x in attributes if ast.unparse(x.value) in ("b", "rewriter", "trace", "sketch")
+    }
+    assert {"pattern", "Builder"} <= of_the_package <= set(mlirnb.__all__)
+    assert (of_the_package | of_its_objects) - documented == set()
+    assert not any(x.attr.startswith("_") for x in attributes)
 
 
 @pytest.mark.parametrize("name", [name for name in mlirnb.examples.__all__ if name != "inputs"])

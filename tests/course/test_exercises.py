@@ -2,6 +2,7 @@
 
 import runpy
 from dataclasses import replace
+from operator import add, mul
 
 import numpy as np
 import pytest
@@ -86,7 +87,40 @@ class InXdslsStyle(RewritePattern):
             rewriter.replace(op, zero(op))
 
 
+def scaling_by(product, applies=lambda first, second: True):
+    class Mine(RewritePattern):  # Unlike one with `on=`, it can be made before pix is registered.
+        def match_and_rewrite(self, op, rewriter):
+            if op.name != "pix.scale":
+                return
+            inner = mlirnb.match_producer(op.source, "pix.scale")
+            first, second = (int(mlirnb.match_constant(x.amount)) for x in (inner, op))
+            if not applies(first, second):
+                raise mlirnb.NoMatch("my own reason")
+            b = mlirnb.Builder(rewriter)
+            amount = b.constant(product(first, second), op.amount.type)
+            b.replace_op(op, b.emit(type(op), inner.source, amount, result=op.result.type))
+
+    return Mine()
+
+
+def mixing(formula):
+    @mlirnb.pattern
+    def mine(op, adaptor, rewriter):
+        if op.name == "pix.lighter":
+            b = mlirnb.Builder(rewriter)
+            b.replace_op(op, b.elementwise(formula, *adaptor.operands))
+
+    return mine
+
+
+@pytest.fixture(scope="module", autouse=True)
+def pix():
+    runpy.run_path(str(ROOT / "notebooks/pix.py"))
+
+
 RIGHT = {
+    "scale_once": [scaling_by(mul, lambda first, second: 0 <= first < 256 and 0 <= second < 256)],
+    "lower_lighter": [mixing(lambda x, y: (x > y).select(x, y))],
     "first_erf": [5, np.int64(5), "5", examples.mlp().trace("lower-tosa")[5]],
     "hypotenuse": [
         mlirnb.parse(of_x_and_y(HYPOTENUSE)),
@@ -133,6 +167,19 @@ RIGHT = {
 }
 
 WRONG = {
+    "scale_once": [
+        (scaling_by(mul), "changes scaling by -2 and then by -3"),
+        (scaling_by(mul, lambda first, second: first >= 0), "changes scaling by 65536 and then by 65536"),
+        (scaling_by(add), "changes scaling by 2 and then by 3"),
+        (scaling_by(mul, lambda first, second: False), "as two ops: my own reason"),
+        ("canonicalize", "under @mlirnb.pattern"),
+    ],
+    "lower_lighter": [
+        (mixing(lambda x, y: x.minimum(y)), "changes the lighter of two images"),
+        (mixing(lambda x, y: x | y), "changes the lighter of two images"),
+        (mixing(max), "use select"),
+        (max, "under @mlirnb.pattern"),
+    ],
     # Each with words that its hint must have.
     "first_erf": [
         (4, "comes later"),

@@ -29,7 +29,7 @@ const answers = {
   },
   labels: () => saved.labels,
   statistics: () => saved.statistics,
-  source: (index) => saved.sources[saved.patterns[index]],
+  source: (index) => saved.sources[saved.sourceSteps[index]],
   story: async (scope, op) => (await part(state._frame.index)).stories[`${scope}:${op}`] ?? "",
 };
 const savedModel = {

@@ -12,6 +12,7 @@ from typing import Any
 from mlirnb.debug.debugger import Debugger
 from mlirnb.display.diffs import row_html
 from mlirnb.display.scenes import Scenes
+from mlirnb.rewrite import Pattern
 from mlirnb.rewrite.diff import Row
 from mlirnb.rewrite.history import Weave
 from mlirnb.support.progress import Progress
@@ -65,12 +66,14 @@ def save(debugger: Debugger, path: Path) -> None:
             progress.update("saving", start / len(indices))
             part = _part(scenes, indices[start : start + FRAMES_PER_PART], len(trace) <= MOST_GRAPHS, lines)
             parts.append(_packed(part))
-    firsts = {step.pattern: step.index for step in reversed(trace)}
+    # Patterns may share a name and not their source, as those for TOSA's elementwise ops do.
+    firsts: dict[Pattern, int] = {}
+    source_steps = [firsts.setdefault(step.application.pattern, step.index) for step in trace]
     data = {
         "outline": scenes.outline(),
         "labels": scenes.labels(),
-        "patterns": [step.pattern for step in trace],
-        "sources": {pattern: scenes.source(index) for pattern, index in firsts.items()},
+        "sourceSteps": source_steps,
+        "sources": {index: scenes.source(index) for index in firsts.values()},
         "statistics": scenes.statistics(),
         "verdict": scenes.verdict(),
         "start": debugger.start_index,
