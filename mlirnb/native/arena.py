@@ -30,12 +30,14 @@ class Tenant:
     @property
     def size(self) -> int:
         dtype: Any = dtype_of(self.buffer)
-        return -(-prod(shape_of(self.buffer)) * dtype.itemsize // ALIGNMENT) * ALIGNMENT
+        needed = prod(shape_of(self.buffer)) * dtype.itemsize
+        return (needed + ALIGNMENT - 1) // ALIGNMENT * ALIGNMENT
 
 
 def tenants_of(block: Block) -> list[Tenant]:
     """The buffers of static size that only loops and copies use, directly or through views."""
-    positions, found = {inner: position for position, op in enumerate(block.ops) for inner in op.walk()}, []
+    positions = {inner: position for position, op in enumerate(block.ops) for inner in op.walk()}
+    found = []
     for op in block.ops:
         if isinstance(op, memref.AllocOp) and is_plain(op.memref):
             users = list(users_through_views(op.memref))
@@ -66,17 +68,19 @@ class Arena:
     def take(self) -> list[Array]:
         """An array for each tenant. The memory is kept between calls, which spares its page faults."""
         try:
-            return self._idle.pop()
+            return self._idle.pop()  # Asking first would race with other threads.
         except IndexError:
-            try:
-                require_room([self.size], 1)
-            except MemoryError as complaint:
-                largest: Any = max(self._tenants, key=lambda tenant: tenant.size).buffer
-                raise failure(largest.op, complaint) from None
-            (memory := aligned([self.size], np.uint8, ALIGNMENT)).fill(0)
-            return [
-                np.ndarray(shape_of(t.buffer), dtype_of(t.buffer), memory, t.offset) for t in self._tenants
-            ]
+            return self._allocate()
+
+    def _allocate(self) -> list[Array]:
+        try:
+            require_room([self.size], 1)
+        except MemoryError as complaint:
+            largest: Any = max(self._tenants, key=lambda tenant: tenant.size).buffer
+            raise failure(largest.op, complaint) from None
+        memory = aligned([self.size], np.uint8, ALIGNMENT)
+        memory.fill(0)
+        return [np.ndarray(shape_of(t.buffer), dtype_of(t.buffer), memory, t.offset) for t in self._tenants]
 
     def give_back(self, arrays: list[Array]) -> None:
         self._idle.append(arrays)

@@ -15,6 +15,8 @@ from platformdirs import user_cache_path
 
 from mlirnb.target.host import processor
 
+SOURCES = Path(__file__).parent
+
 LARGEST = 2**28
 """In bytes. Past it, the entries that were written longest ago go."""
 
@@ -22,7 +24,7 @@ LARGEST = 2**28
 @cache
 def _circumstances() -> bytes:
     """All else that decides a kernel's code, so that a stale entry is never even looked for."""
-    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    sources = b"".join(path.read_bytes() for path in sorted(SOURCES.rglob("*.py")))
     return sha256(
         repr((sys.version, numba.__version__, llvmlite.__version__, processor())).encode() + sources
     ).digest()
@@ -32,7 +34,8 @@ def _circumstances() -> bytes:
 def _trim(folder: Path) -> None:
     room = LARGEST
     for entry in sorted(folder.glob("*.kernel"), key=lambda path: -path.stat().st_mtime):
-        if (room := room - entry.stat().st_size) < 0:
+        room -= entry.stat().st_size
+        if room < 0:
             entry.unlink()
 
 
@@ -42,12 +45,14 @@ def cached(structure: str, make: Callable[[], bytes]) -> bytes:
     path = Path(os.environ.get("MLIRNB_CACHE_DIR") or user_cache_path("mlirnb")) / f"{key.hex()}.kernel"
     with suppress(OSError):
         stored = path.read_bytes()
-        if stored[: len(key)] == sha256(key + stored[len(key) :]).digest():
-            return stored[len(key) :]
+        checksum, code = stored[: len(key)], stored[len(key) :]
+        if checksum == sha256(key + code).digest():
+            return code
     code = make()
     with suppress(OSError):  # A cache that cannot be written only costs time.
         path.parent.mkdir(parents=True, exist_ok=True)
-        (draft := path.with_stem(uuid4().hex)).write_bytes(sha256(key + code).digest() + code)
-        draft.replace(path)
+        unfinished = path.with_stem(uuid4().hex)
+        unfinished.write_bytes(sha256(key + code).digest() + code)
+        unfinished.replace(path)
         _trim(path.parent)
     return code

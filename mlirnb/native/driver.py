@@ -25,13 +25,14 @@ from mlirnb.ir.types import (
     shape_of,
 )
 from mlirnb.native.arena import Arena, tenants_of
-from mlirnb.native.intrinsics import WORDS
+from mlirnb.native.intrinsics import KERNEL_GLOBALS
 from mlirnb.native.nest import Nest, Variant
 from mlirnb.native.nests import Nests, fetch
 from mlirnb.native.numpy_ops import numpy_expression
+from mlirnb.native.options import KernelOptions
 from mlirnb.native.partition import partition
 from mlirnb.native.source import Code
-from mlirnb.native.writer import INVARIANT_OPS, Target
+from mlirnb.native.writer import INVARIANT_OPS
 from mlirnb.reference.allocation import aligned, contiguous, read_only
 from mlirnb.reference.interpreter import Frame, Interpreter, complete
 from mlirnb.reference.ownership import sees_allocations
@@ -51,7 +52,7 @@ _running: ContextVar[Interpreter] = ContextVar("running")
 
 def _tuple(texts: Iterable[str]) -> str:
     listed = list(texts)
-    return f"({', '.join(listed)}{',' * (len(listed) == 1)})"
+    return f"({listed[0]},)" if len(listed) == 1 else f"({', '.join(listed)})"
 
 
 def _captured(op: Operation) -> list[SSAValue]:
@@ -72,8 +73,8 @@ def _compile_all(variants: Sequence[Variant]) -> None:
 class Driver:
     @collecting_rarely()
     def __init__(self, function: func.FuncOp, library: Any, threads: int) -> None:
-        self._symbols, self._code = Symbols(), Code([*WORDS, *HELPERS, "arena"])
-        self.nests = Nests(Target(frozenset(library.supplied), self._symbols, threads))
+        self._symbols, self._code = Symbols(), Code([*KERNEL_GLOBALS, *HELPERS, "arena"])
+        self.nests = Nests(KernelOptions(frozenset(library.supplied), self._symbols, threads))
         self._library, self._is_watchful = library, sees_allocations(function.get_toplevel_object())
         self._namespace: dict[str, Any] = dict(HELPERS)
         self._names: dict[SSAValue, str] = {}
@@ -116,9 +117,11 @@ class Driver:
         types = {
             line: None
             for _, variant in self.kernels.values()
-            for line in variant.writer.type_definitions.values()
+            for line in variant.writer.types.definitions.values()
         }
-        header = "\n".join(["from mlirnb.native.intrinsics import *", *([""] if types else []), *types])
+        header = "from mlirnb.native.intrinsics import *"
+        if types:
+            header += "\n\n" + "\n".join(types)
         driver = "\n".join([*(f"# {one_line(note)}" for note in self._notes), *self._code.lines])
         return "\n\n\n".join([header, *self._kernel_sources, driver]) + "\n"
 
@@ -126,7 +129,8 @@ class Driver:
         """From now on, each kernel and each interpreted op adds its time to the entry for its source position."""
 
         def timed(function: Callable[..., Any], position: str | None, *arguments: Any) -> Any:
-            start, result = perf_counter(), function(*arguments)
+            start = perf_counter()
+            result = function(*arguments)
             spent[position] += perf_counter() - start
             return result
 
@@ -162,22 +166,26 @@ class Driver:
     def _write(self, function: func.FuncOp) -> None:
         code = self._code
         self._function_name = code.name(function.sym_name.data)
-        parameters = ", ".join(map(self._define, function.args))
+        parameters = list(map(self._define, function.args))
         tenants = (
             [] if self._is_watchful or len(function.body.blocks) > 1 else tenants_of(function.body.block)
         )
-        self.arena, self._places = Arena(tenants), {tenant.buffer: i for i, tenant in enumerate(tenants)}
-        with code.block(f"def {self._function_name}({parameters}{', ' * bool(parameters)}arena)"):
+        self.arena = Arena(tenants)
+        self._places = {tenant.buffer: i for i, tenant in enumerate(tenants)}
+        with code.block(f"def {self._function_name}({', '.join([*parameters, 'arena'])})"):
             if len(function.body.blocks) > 1:
                 self._name_kernels_in(function)
                 name = self._bind(
                     "interpret_branches",
                     lambda *arguments: complete(_running.get().call(function, arguments)),
                 )
-                return code.add(f"return {name}({parameters})")
+                return code.add(f"return {name}({', '.join(parameters)})")
             *ops, terminator = function.body.block.ops
-            for piece in partition(ops, self.nests.target):
-                self._write_nest(piece) if isinstance(piece, Nest) else self._write_op(piece)
+            for piece in partition(ops, self.nests.options):
+                if isinstance(piece, Nest):
+                    self._write_nest(piece)
+                else:
+                    self._write_op(piece)
             if self._is_watchful and any(map(is_memref, terminator.operands)):
                 self._statement(
                     [], self._bind("require_live", partial(_require_live, terminator)), terminator.operands
@@ -203,7 +211,8 @@ class Driver:
         return self._names[value]
 
     def _bind(self, hint: str, thing: Any) -> str:
-        self._namespace[name := self._code.name(hint)] = thing
+        name = self._code.name(hint)
+        self._namespace[name] = thing
         return name
 
     def _use(self, value: SSAValue) -> str:
@@ -259,7 +268,8 @@ class Driver:
         self._name_kernels_in(op)
         self._interprets = True
         inputs = _captured(op)
-        self._statements[name := self._bind(op_name(op), _interpreting(op, inputs))] = op
+        name = self._bind(op_name(op), _interpreting(op, inputs))
+        self._statements[name] = op
         self._statement(op.results, name, inputs, comment)
 
 

@@ -39,7 +39,9 @@ def operation(name: str, a: Index, b: Index) -> Index:
 
 
 def add(a: Index, b: Index) -> Index:
-    return a if b.known == 0 else b if a.known == 0 else operation("addi", a, b)
+    if b.known == 0:
+        return a
+    return b if a.known == 0 else operation("addi", a, b)
 
 
 def subtract(a: Index, b: Index) -> Index:
@@ -47,4 +49,6 @@ def subtract(a: Index, b: Index) -> Index:
 
 
 def multiply(a: Index, b: Index) -> Index:
-    return a if b.known == 1 else b if a.known == 1 else operation("muli", a, b)
+    if b.known == 1:
+        return a
+    return b if a.known == 1 else operation("muli", a, b)

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from llvmlite import ir
-from numba.core import cgutils
 
 i1, i32, i64 = ir.IntType(1), ir.IntType(32), ir.IntType(64)
 pointer = ir.IntType(8).as_pointer()
@@ -36,12 +35,31 @@ def suffix(type_: Any) -> str:
     return {"float": "f32", "double": "f64"}.get(str(type_), str(type_))
 
 
+def declared(module: Any, name: str) -> Any:
+    """The function or variable of this name, or `None`."""
+    try:
+        return module.get_global(name)
+    except KeyError:
+        return None
+
+
 def call(builder: Any, name: str, result: Any, arguments: Sequence[Any], *, pure: bool = False) -> Any:
-    type_ = ir.FunctionType(result, [argument.type for argument in arguments])
-    function = cgutils.get_or_insert_function(builder.module, type_, name)
-    for attribute in ("readnone", "nounwind") if pure else ():
-        function.attributes.add(attribute)
+    function = declared(builder.module, name)
+    if function is None:
+        type_ = ir.FunctionType(result, [argument.type for argument in arguments])
+        function = ir.Function(builder.module, type_, name)
+    if pure:
+        function.attributes.add("readnone")
+        function.attributes.add("nounwind")
     return builder.call(function, arguments)
+
+
+def stack_slot(builder: Any, start: Any) -> Any:
+    """It is made and set to the constant `start` once for a call of the function, even if `builder` is in a loop."""
+    with builder.goto_entry_block():
+        slot = builder.alloca(start.type)
+        builder.store(start, slot)
+    return slot
 
 
 def intrinsic(name: str, *flags: Any) -> Callable[..., Any]:
@@ -51,7 +69,8 @@ def intrinsic(name: str, *flags: Any) -> Callable[..., Any]:
 
 def per_lane(builder: Any, compute: Callable[..., Any], operands: Sequence[Any]) -> Any:
     """`compute` takes scalars, and gives one of the first operand's type."""
-    if not lanes_of(result := operands[0]):
+    result = operands[0]
+    if not lanes_of(result):
         return compute(*operands)
     for lane in map(i32, range(lanes_of(result))):
         element = compute(*(builder.extract_element(operand, lane) for operand in operands))

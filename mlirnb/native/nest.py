@@ -10,20 +10,18 @@ from xdsl.dialects import memref
 from xdsl.ir import Operation, SSAValue
 
 from mlirnb.analysis.cost_model import cost_of
-from mlirnb.ir.types import shape_of
-from mlirnb.native import emit_calls, emit_jitter, emit_scalars, emit_vector_memory, machine  # noqa: F401 (they register themselves)
+from mlirnb.native import emitters, machine  # noqa: F401 (the emitters register themselves)
 from mlirnb.native.bounds import Facts
 from mlirnb.native.cache import cached
 from mlirnb.native.frontend import llvm_of
-from mlirnb.native.intrinsics import WORDS
-from mlirnb.native.threads import new_team, run_together
-from mlirnb.native.words import FAULT
-from mlirnb.native.writer import Parameter, Target, Writer
+from mlirnb.native.intrinsics import KERNEL_GLOBALS
+from mlirnb.native.intrinsics.checks import Fault
+from mlirnb.native.options import KernelOptions
+from mlirnb.native.threads import run_together
+from mlirnb.native.writer import Writer
 from mlirnb.passes.bufferize.ownership import underlying
-from mlirnb.reference.allocation import aligned
 from mlirnb.reference.interpreter import Interpreter, failure
 from mlirnb.reference.memory import READ_ONLY
-from mlirnb.reference.semantics import storage
 
 IDENTIFIER = re.compile(r'"[^"]*"|\b[A-Za-z_]\w*')
 
@@ -37,9 +35,9 @@ class Variant:
     """The kernel of a nest, with or without the checks that can be made once before it runs."""
 
     def __init__(
-        self, ops: Sequence[Operation], outputs: Sequence[SSAValue], target: Target, *, trusting: bool
+        self, ops: Sequence[Operation], outputs: Sequence[SSAValue], options: KernelOptions, *, trusting: bool
     ) -> None:
-        self.writer = w = Writer(ops, outputs, target, Facts(may_assume=trusting))
+        self.writer = w = Writer(ops, outputs, options, Facts(may_assume=trusting))
         w.code.depth = 1
         for op in ops:
             w.write(op)
@@ -65,15 +63,13 @@ class Variant:
             f"{parameter.name}: {parameter.annotation}" for parameter in self.writer.parameters
         )
         body = [*(f"    {line}" for line in self.writer.prologue), *self.writer.code.lines, "    pass"]
-        text = "\n".join([*self.writer.type_definitions.values(), f"def __kernel({parameters}):", *body])
-        return IDENTIFIER.sub(lambda word: numbers.get(word[0], word[0]), text)
+        text = "\n".join([*self.writer.types.definitions.values(), f"def __kernel({parameters}):", *body])
+        return IDENTIFIER.sub(lambda match: numbers.get(match[0], match[0]), text)
 
     def llvm_module(self) -> Any:
-        exec(
-            compile(self.structure, "<kernel>", "exec", dont_inherit=True),
-            namespace := dict(WORDS, __name__="mlirnb"),
-        )
-        return machine.optimized(llvm_of(namespace["__kernel"]), vectorize=not self.writer.has_vectors)
+        namespace = dict(KERNEL_GLOBALS, __name__="mlirnb")
+        exec(compile(self.structure, "<kernel>", "exec", dont_inherit=True), namespace)
+        return machine.optimized(llvm_of(namespace["__kernel"]), vectorize=not self.writer.types.has_vectors)
 
     @property
     def entry(self) -> Callable[..., None]:
@@ -81,24 +77,6 @@ class Variant:
             code = cached(self.structure, lambda: machine.target_machine().emit_object(self.llvm_module()))
             _compiled.setdefault(self.structure, machine.loaded(code))
         return _compiled[self.structure]
-
-
-def _argument(parameter: Parameter, value: Any) -> Any:
-    match parameter.kind:
-        case "integer":
-            return int(np.asarray(value).astype(np.int64))
-        case "size":
-            return value.shape[parameter.dimension]
-        case "stride":
-            return value.strides[parameter.dimension] // value.itemsize
-        case "boxed":
-            return np.array(value, storage(parameter.value), order="C")
-        case "result" | "scratch":
-            shape = shape_of(parameter.value) if value is None else value.shape
-            return aligned(shape, storage(parameter.value), 64)
-        case "team":
-            return new_team()
-    return value
 
 
 def _is_large(values: Sequence[Any]) -> bool:
@@ -113,21 +91,20 @@ class Nest:
     Making one raises `NotNative` if the ops can have no kernel.
     """
 
-    def __init__(self, ops: Sequence[Operation], outputs: Sequence[SSAValue], target: Target) -> None:
-        self.ops, self.outputs, self.fast = ops, outputs, Variant(ops, outputs, target, trusting=True)
+    def __init__(self, ops: Sequence[Operation], outputs: Sequence[SSAValue], options: KernelOptions) -> None:
+        self.ops, self.outputs = ops, outputs
+        self.fast = Variant(ops, outputs, options, trusting=True)
         w, parameters = self.fast.writer, self.fast.writer.parameters
         self.checked = None
         """For when an assumption fails. The access may be guarded, or never reached, so that is not yet an error."""
-        if w.facts.assumptions or w.assumed_apart:
-            self.checked = Variant(ops, outputs, target, trusting=False)
+        if w.facts.assumptions or w.assumed_noalias:
+            self.checked = Variant(ops, outputs, options, trusting=False)
         needed = [*parameters, *(self.checked.writer.parameters if self.checked else ())]
-        self.inputs = list(
-            dict.fromkeys(p.value for p in needed if p.kind not in ("result", "scratch", "team"))
-        )
+        self.inputs = list(dict.fromkeys(p.value for p in needed if p.is_input))
         self._written = [(self.inputs.index(p.value), p.written_by) for p in parameters if p.written_by]
-        self._apart = [tuple(map(self.inputs.index, pair)) for pair in dict.fromkeys(w.assumed_apart)]
-        self._takes_only_buffers = not self.checked and all(p.kind == "buffer" for p in parameters)
-        self._is_dynamic = any(parameter.kind in ("size", "integer") for parameter in parameters)
+        self._noalias = [tuple(map(self.inputs.index, pair)) for pair in dict.fromkeys(w.assumed_noalias)]
+        self._takes_only_buffers = not self.checked and all(p.role == "buffer" for p in parameters)
+        self._is_dynamic = any(parameter.role in ("size", "integer") for parameter in parameters)
         self._is_long = bool(self.fast.writer.team) and cost_of(ops[0], 8) >= SHARED_WORK
 
     def __call__(self, *values: Any) -> Sequence[Any]:
@@ -145,24 +122,24 @@ class Nest:
                 self._share(variant, arguments)
             else:
                 variant.entry(*arguments)
-        except FAULT as fault:
+        except Fault as fault:
             number, *details = fault.args
             check = variant.writer.checks[number]
             raise failure(check.op, check.complaint(*details)) from None
         return arguments[len(arguments) - len(self.outputs) :]
 
     def _meets_assumptions(self, values: Sequence[Any], arguments: Sequence[Any]) -> bool:
-        overlaps = (np.may_share_memory(values[first], values[second]) for first, second in self._apart)
+        overlaps = (np.may_share_memory(values[first], values[second]) for first, second in self._noalias)
         return self.fast.writer.facts.hold_for(arguments) and not any(overlaps)
 
     def _share(self, variant: Variant, arguments: Sequence[Any]) -> None:
         """Each thread has scratch memory of its own."""
         pairs = list(zip(variant.writer.parameters, arguments))
         calls = [
-            partial(variant.entry, *(_argument(p, x) if p.kind == "scratch" else x for p, x in pairs))
-            for _ in range(variant.writer.target.threads)
+            partial(variant.entry, *(p.argument(x) if p.role == "scratch" else x for p, x in pairs))
+            for _ in range(variant.writer.options.threads)
         ]
-        run_together(calls, next(x for p, x in pairs if p.kind == "team"))
+        run_together(calls, next(x for p, x in pairs if p.role == "team"))
 
     def quickest(self) -> Callable[..., Any]:
         """The machine code itself, if a call can need no check before it and no message after."""
@@ -182,4 +159,4 @@ class Nest:
 
     def _arguments(self, variant: Variant, values: Sequence[Any]) -> list[Any]:
         known = dict(zip(self.inputs, values))
-        return [_argument(parameter, known.get(parameter.value)) for parameter in variant.writer.parameters]
+        return [parameter.argument(known.get(parameter.value)) for parameter in variant.writer.parameters]

@@ -7,8 +7,9 @@ from xdsl.dialects import func
 from xdsl.ir import Block, Operation, OpResult, SSAValue
 
 from mlirnb.dialects.control import is_loop
+from mlirnb.native.limits import NotNative
 from mlirnb.native.nest import Nest
-from mlirnb.native.writer import NotNative, Target
+from mlirnb.native.options import KernelOptions
 from mlirnb.reference.interpreter import Frame
 
 
@@ -25,16 +26,21 @@ def _outputs(op: Operation) -> Sequence[SSAValue]:
     return Block(arg_types=op.function_type.outputs).args if isinstance(op, func.FuncOp) else op.results
 
 
+Target = KernelOptions
+
+
 class Nests:
-    def __init__(self, target: Target) -> None:
-        self.target = target
+    def __init__(self, options: KernelOptions) -> None:
+        self.options = options
         self._known: dict[Operation, Nest | str] = {}
 
     def find(self, op: Operation) -> Nest | str:
         """The nest that starts at `op`, or why there is none."""
         if op not in self._known:
             try:
-                self._known[op] = Nest([op], _outputs(op), self.target) if is_loop(op) else "it is not a loop"
+                self._known[op] = (
+                    Nest([op], _outputs(op), self.options) if is_loop(op) else "it is not a loop"
+                )
             except NotNative as reason:
                 self._known[op] = str(reason)
         return self._known[op]

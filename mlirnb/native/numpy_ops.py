@@ -25,6 +25,8 @@ from mlirnb.ir.types import (
 from mlirnb.reference.allocation import UNCHECKED_BYTES
 
 ALIGNMENT = 64
+LARGEST_UNALIGNED = 2**14
+"""In elements. Up to here, a buffer is aligned only if its op asks for that."""
 
 
 def _dtype_text(value: SSAValue) -> str:
@@ -42,23 +44,34 @@ def is_plain(*values: SSAValue) -> bool:
     )
 
 
+def _slice_text(start: int, size: int, step: int) -> str:
+    stop = start + size * step
+    return f"{start}:{stop}" if step == 1 else f"{start}:{stop}:{step}"
+
+
 def _static_slices(op: memref.SubviewOp) -> str | None:
-    """NumPy's notation for a subview that the verifier has found to be in bounds."""
+    """NumPy's slices for a subview that the verifier has found to be in bounds."""
     offsets, sizes, steps = mixed_lists(op)
     if len(op.operands) > 1 or not is_static(op.source) or min(steps, default=0) < 1:
         return None
     if len(shape_of(op.result)) != len(sizes) or is_vector(element_of(op.source)):
         return None
-    return ", ".join(
-        f"{at}:{at + n * step}{f':{step}' * (step > 1)}" for at, n, step in zip(offsets, sizes, steps)
-    )
+    return ", ".join(map(_slice_text, offsets, sizes, steps))
 
 
 def _only_forgets(op: memref.CastOp) -> bool:
-    """Whether the result's type promises nothing that the source's does not."""
-    given, promised = ([*shape_of(x), *(strides_of(x) or ["any"])] for x in (op.source, op.dest))
-    is_strided = "any" not in given and (strides_of(op.dest) is not None) and not has_identity_layout(op.dest)
-    return is_strided and all(new in (old, None, DYNAMIC) for old, new in zip(given, promised))
+    """Whether the result's type states nothing that the source's does not."""
+    source_strides, result_strides = strides_of(op.source), strides_of(op.dest)
+    if not source_strides or result_strides is None or has_identity_layout(op.dest):
+        return False
+    before, after = [*shape_of(op.source), *source_strides], [*shape_of(op.dest), *result_strides]
+    return all(new in (old, None, DYNAMIC) for old, new in zip(before, after))
+
+
+def _alignment(op: memref.AllocOp) -> int | None:
+    if op.alignment:
+        return op.alignment.value.data
+    return ALIGNMENT if prod(shape_of(op.memref)) > LARGEST_UNALIGNED else None
 
 
 def numpy_expression(op: Operation, use: Callable[[SSAValue], str]) -> str | None:
@@ -70,9 +83,7 @@ def numpy_expression(op: Operation, use: Callable[[SSAValue], str]) -> str | Non
         and 8 * prod(shape_of(op.memref)) < UNCHECKED_BYTES
     ):
         arguments = f"{shape_of(op.memref)}, {_dtype_text(op.memref)}"
-        alignment = (
-            op.alignment.value.data if op.alignment else ALIGNMENT * (prod(shape_of(op.memref)) > 2**14)
-        )
+        alignment = _alignment(op)
         return f"aligned({arguments}, {alignment})" if alignment else f"np.empty({arguments})"
     if isinstance(op, (memref.CollapseShapeOp, memref.ExpandShapeOp)) and is_plain(op.src, op.result):
         return f"{use(op.src)}.reshape({shape_of(op.result)})"

@@ -10,19 +10,21 @@ from xdsl.ir import Operation
 from mlirnb.dialects.control import is_loop
 from mlirnb.ir.elements import CONSTANT_PROPERTIES
 from mlirnb.ir.types import index, is_memref, is_static, is_tensor, shape_of
-from mlirnb.native.emit_calls import libm_function
-from mlirnb.native.emit_memory import LARGEST_ON_STACK
+from mlirnb.native.emitters.calls import libm_function
+from mlirnb.native.emitters.memory import LARGEST_ON_STACK
+from mlirnb.native.limits import NotNative
 from mlirnb.native.nest import Nest
-from mlirnb.native.writer import EMITTERS, NotNative, Target
+from mlirnb.native.options import KernelOptions
+from mlirnb.native.writer import EMITTERS
 
 LEFT_TO_THE_DRIVER = ("memref.copy", "memref.dealloc", "func.call")
 LONGEST_RUN = 250
 """In ops. A kernel costs a fixed time to compile, and Numba takes ever longer for each op of a long one."""
 
 
-def _could_be_native(op: Operation, target: Target) -> bool:
+def _could_be_native(op: Operation, options: KernelOptions) -> bool:
     if op.name in LEFT_TO_THE_DRIVER:
-        return bool(libm_function(op, target))
+        return bool(libm_function(op, options))
     if op.name == "memref.alloca":
         return prod(shape_of(op.results[0])) <= LARGEST_ON_STACK and is_static(op.results[0])
     whole_arrays = any(map(is_memref, op.results)) or any(map(is_tensor, (*op.operands, *op.results)))
@@ -35,7 +37,7 @@ def _is_bookkeeping(op: Operation) -> bool:
     return on_sizes or op.name in ("arith.constant", "memref.dim", "memref.prefetch")
 
 
-def partition(ops: Sequence[Operation], target: Target) -> Iterator[Operation | Nest]:
+def partition(ops: Sequence[Operation], options: KernelOptions) -> Iterator[Operation | Nest]:
     """A kernel takes one op and those right after it that use its values, so that these stay in registers.
 
     Ops that hold no loop also join their neighbours.
@@ -54,12 +56,12 @@ def partition(ops: Sequence[Operation], target: Target) -> Iterator[Operation | 
         for position in range(start, len(ops)):
             has_loop |= position in loops
             is_wanted = length < LONGEST_RUN and (position <= needed_until or not has_loop)
+            op = ops[position]
             # A buffer on the stack cannot leave its kernel.
-            if not (
-                _could_be_native(op := ops[position], target) and (is_wanted or position <= buffers_until)
-            ):
+            if not (_could_be_native(op, options) and (is_wanted or position <= buffers_until)):
                 return position
-            length, needed_until = length + lengths[position], max(needed_until, last_use(op))
+            length += lengths[position]
+            needed_until = max(needed_until, last_use(op))
             if op.name == "memref.alloca":
                 buffers_until = max(buffers_until, last_use(op))
         return len(ops)
@@ -76,7 +78,8 @@ def partition(ops: Sequence[Operation], target: Target) -> Iterator[Operation | 
             and any(positions.get(use.operation, stop) >= stop for use in result.uses)
         ]
         try:
-            yield Nest(group, outputs, target) if stop > start else group[0]
+            pieces = [Nest(group, outputs, options)] if stop > start else group
         except NotNative:
-            yield from group
+            pieces = group
+        yield from pieces
         start += len(group)

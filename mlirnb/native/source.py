@@ -5,9 +5,12 @@ import re
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import count
+from string import digits
 from typing import Any
 
 from mlirnb.support.text import one_line
+
+INDENT = "    "
 
 TYPE_NAME = re.compile(r"(i|f|bf)\d+(x\d+)?")
 """A kernel names its types as it comes to need them, so all such names are kept free."""
@@ -26,20 +29,23 @@ class Code:
     def name(self, hint: str) -> str:
         """A new identifier that resembles `hint`."""
         stem = re.sub(r"\W", "_", hint.removeprefix("%"), flags=re.ASCII) or "v"
-        stem = f"v{stem}" if stem[0].isdigit() or stem.startswith("__") or TYPE_NAME.fullmatch(stem) else stem
+        if stem.startswith((*digits, "__")) or TYPE_NAME.fullmatch(stem):
+            stem = f"v{stem}"
         options = (f"{stem}_{len(self.names) + number}" if number else stem for number in count())
         name = next(option for option in options if option not in self.names and option not in self._reserved)
         self.names[name] = None
         return name
 
     def add(self, line: str, comment: str = "") -> None:
-        self.lines.append(f"{'    ' * self.depth}{line}{f'  # {one_line(comment)}' if comment else ''}")
+        if comment:
+            line += f"  # {one_line(comment)}"
+        self.lines.append(INDENT * self.depth + line)
 
     @contextmanager
     def block(self, header: str) -> Iterator[None]:
         self.add(f"{header}:")
-        self.depth, length = self.depth + 1, len(self.lines)
-        outer = dict(self.in_scope)
+        self.depth += 1
+        length, outer = len(self.lines), dict(self.in_scope)
         yield
         self.in_scope = outer
         if len(self.lines) == length:

@@ -16,6 +16,7 @@ ELF_MAGIC = b"\x7fELF"
 SYMBOL_TABLE = 2
 """The kind of an ELF section, and of a Mach-O command too."""
 MACH_O_UNDEFINED = 1
+MACH_O_HEADER_SIZE = 32
 
 
 def _string(code: bytes, start: int) -> str:
@@ -34,7 +35,8 @@ def _undefined_in_elf(code: bytes) -> Iterator[str]:
 
 
 def _undefined_in_mach_o(code: bytes) -> Iterator[str]:
-    (commands,), position = unpack_from("<16xI", code), 32
+    (commands,) = unpack_from("<16xI", code)
+    position = MACH_O_HEADER_SIZE
     for _ in range(commands):
         kind, size = unpack_from("<II", code, position)
         if kind == SYMBOL_TABLE:
@@ -59,6 +61,7 @@ def _address(symbol: str) -> int | None:
 def link(code: bytes) -> None:
     """Tells LLVM where each symbol is that `code` needs."""
     for symbol in sorted(undefined_symbols(code)):
-        if not (address := _address(symbol)):
+        address = _address(symbol)
+        if not address:
             raise RunError(f"native code needs {symbol}, which no library in this process has")
         binding.add_symbol(symbol, address)

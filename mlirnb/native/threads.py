@@ -8,10 +8,7 @@ from functools import cache
 import numpy as np
 
 from mlirnb.ir.elements import Array
-from mlirnb.native.words import FAULT
-
-STOPPED = -1
-"""The number of the fault with which a thread leaves when another has failed."""
+from mlirnb.native.intrinsics.checks import STOPPED, Fault
 
 
 @cache
@@ -25,24 +22,29 @@ def new_team() -> Array:
     return np.zeros(2, np.int64)
 
 
+def _stop(team: Array) -> None:
+    """The next turn is one that never comes, and a thread that is in a turn leaves at its next poll."""
+    team[:] = 2**62, 1
+
+
 def run_together(calls: list[Callable[[], None]], team: Array) -> None:
-    def work(call: Callable[[], None]) -> None:
+    def run(call: Callable[[], None]) -> None:
         try:
             call()
         except BaseException as error:
-            team[:] = 2**62, 1
-            if not (isinstance(error, FAULT) and error.args[0] == STOPPED):
+            _stop(team)
+            if not (isinstance(error, Fault) and error.args[0] == STOPPED):
                 raise
 
     helpers = []
     try:
         for call in calls[1:]:
-            helpers.append(_pool(os.getpid()).submit(work, call))
-        work(calls[0])
+            helpers.append(_pool(os.getpid()).submit(run, call))
+        run(calls[0])
         for helper in helpers:
             if not helper.cancel():
                 helper.result()
     except BaseException:
-        team[:] = 2**62, 1
+        _stop(team)
         wait(helpers)
         raise

@@ -5,15 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from math import prod
 from typing import Any, TypeVar
 
-from xdsl.dialects.builtin import BFloat16Type, Float16Type, Float32Type, Float64Type, MemRefType, VectorType
+from xdsl.dialects.builtin import MemRefType
 from xdsl.ir import Block, Operation, SSAValue
 
-from mlirnb.ir.elements import CONSTANT_PROPERTIES, constant_of
+from mlirnb.ir.elements import CONSTANT_PROPERTIES, Array, constant_of
 from mlirnb.ir.labels import name_of
-from mlirnb.ir.symbols import Symbols
 from mlirnb.ir.types import (
     DYNAMIC,
     Typed,
@@ -22,122 +20,76 @@ from mlirnb.ir.types import (
     is_integer,
     is_memref,
     is_scalar,
-    is_tensor,
-    is_unsigned,
     shape_of,
     strides_of,
-    type_of,
 )
 from mlirnb.native.bounds import Facts, Linear
+from mlirnb.native.buffers import Allocation, Buffer
 from mlirnb.native.indices import Index
-from mlirnb.native.intrinsics import WORDS
+from mlirnb.native.intrinsics import KERNEL_GLOBALS
+from mlirnb.native.limits import (
+    MAX_DEPTH,
+    MOST_LINES,
+    MOST_LINES_WITH_CHECKS,
+    MOST_OPS,
+    MOST_SCOPES,
+    NotNative,
+)
+from mlirnb.native.options import KernelOptions
+from mlirnb.native.parameters import KernelParameter, Role
 from mlirnb.native.scopes import Scoped
 from mlirnb.native.source import Code
-
-MAX_DEPTH = 18
-"""Python refuses more than 20 nested blocks."""
-
-MOST_SCOPES = 64
-"""Of calls and regions within each other, each of which the writer recurses into."""
-
-MOST_LANES = 4096
-MOST_OPS, MOST_LINES, MOST_LINES_WITH_CHECKS = 20_000, 5000, 20_000
+from mlirnb.native.type_names import TypeNames
 
 INVARIANT_OPS = (*CONSTANT_PROPERTIES, "memref.get_global")
 """These depend on nothing, so they are fetched when first used, as if they stood before the nest."""
 
-NATIVE_FLOATS = (Float16Type, BFloat16Type, Float32Type, Float64Type)
-
-
-class NotNative(Exception):
-    """The nest holds something that no kernel can. Its outer loop is interpreted instead."""
-
-
-Emitter = TypeVar("Emitter", bound=Callable[..., None])
+EmitterFunction = TypeVar("EmitterFunction", bound=Callable[..., None])
 EMITTERS: dict[str, Callable[[Writer, Any], None]] = {}
+"""By op name, the function that writes the op's lines. A nest with any other op is interpreted."""
 
 
-def emits(*names: str) -> Callable[[Emitter], Emitter]:
-    def register(emitter: Emitter) -> Emitter:
+def emits(*names: str) -> Callable[[EmitterFunction], EmitterFunction]:
+    def register(emitter: EmitterFunction) -> EmitterFunction:
         EMITTERS.update(dict.fromkeys(names, emitter))
         return emitter
 
     return register
 
 
-@dataclass(eq=False)
-class Allocation:
-    """Memory that the kernel allocates itself."""
-
-    value: SSAValue
-    is_freed: bool = False
-
-
 @dataclass(frozen=True)
-class Buffer:
-    pointer: str
-    sizes: Sequence[Index]
-    strides: Sequence[Index]
-    origin: Parameter | Allocation
-    """What it is a view of."""
-
-    def note_write(self, op: Operation) -> None:
-        if isinstance(self.origin, Parameter):
-            self.origin.written_by = op
-
-
-@dataclass(eq=False)
-class Parameter:
-    """An argument of the kernel, and how to get it from a value of the surrounding program."""
-
-    name: str
-    annotation: str
-    value: SSAValue
-    kind: str
-    """`buffer`, `size`, `stride`, `integer`, `scratch`, `team`, or `boxed` or `result` for a value passed in memory."""
-    dimension: int = 0
-    written_by: Operation | None = None
-
-
-@dataclass(frozen=True)
-class Check:
+class RuntimeCheck:
     op: Operation
     complaint: Callable[..., str]
     """Takes the numbers that the kernel reports."""
 
 
-@dataclass(frozen=True)
-class Target:
-    supplied: frozenset[str]
-    """The names of the functions that the user supplies."""
-    symbols: Symbols
-    threads: int = 1
-    fills_buffers: bool = False
-    """Whether a kernel's own buffers start as junk, so that a check sees a read before a write."""
+def _is_splat(numbers: Array) -> bool:
+    """By their bits, so that the sign of a zero counts."""
+    return numbers.tobytes() == numbers.flat[0].tobytes() * numbers.size
 
 
 @dataclass
 class Writer:
     ops: Sequence[Operation]
     outputs: Sequence[SSAValue]
-    target: Target
+    options: KernelOptions
     facts: Facts
-    code: Code = field(default_factory=lambda: Code(WORDS))
+    code: Code = field(default_factory=lambda: Code(KERNEL_GLOBALS))
     prologue: list[str] = field(default_factory=list)
-    type_definitions: dict[str, str] = field(default_factory=dict)
-    parameters: list[Parameter] = field(default_factory=list)
-    checks: list[Check] = field(default_factory=list)
-    assumed_apart: list[tuple[SSAValue, SSAValue]] = field(default_factory=list)
+    types: TypeNames = field(default_factory=TypeNames)
+    parameters: list[KernelParameter] = field(default_factory=list)
+    checks: list[RuntimeCheck] = field(default_factory=list)
+    assumed_noalias: list[tuple[SSAValue, SSAValue]] = field(default_factory=list)
     """Buffers from outside that must not overlap. Like the other assumptions, this is tested before the call."""
     callers: list[Operation] = field(default_factory=list)
     """The functions that are being written in place of a call."""
     team: str | None = None
     """The parameter through which threads share out the nest's outer loop, if they do."""
-    has_vectors: bool = False
     loops: int = 0
     on_stack: int = 0
     """How many elements its buffers take there."""
-    work: int = 0
+    cost: int = 0
     """How many ops the current block runs, not counting those in loops that poll by themselves."""
     _texts: Scoped[str] = field(default_factory=Scoped)
     _buffers: Scoped[Buffer] = field(default_factory=Scoped)
@@ -155,44 +107,27 @@ class Writer:
         self._open_scopes -= 1
 
     def type_name(self, typed: Typed) -> str:
-        element, type_ = element_of(typed), type_of(typed)
-        width = bit_width(element)
-        is_odd_unsigned = is_unsigned(element) and width not in (8, 16, 32, 64)
-        if (
-            is_tensor(typed)
-            or is_odd_unsigned
-            or not (isinstance(element, NATIVE_FLOATS) or is_integer(element))
-        ):
-            raise NotNative(f"{type_} has no native form")
-        name = scalar = f"i{width}" if is_integer(element) else str(element)
-        lanes = prod(shape_of(typed)) if isinstance(type_, VectorType) else 0
-        if not 0 < width <= 64 or lanes > MOST_LANES:
-            raise NotNative(f"{type_} has no native form")
-        self.has_vectors |= lanes > 1
-        if (name := f"{name}x{lanes}" if lanes else name) not in WORDS:
-            self.type_definitions[name] = f'{name} = value_type("{scalar}"{f", {lanes}" if lanes else ""})'
-        return name
+        return self.types.of(typed)
 
     def _add_parameter(
-        self, hint: str, annotation: str, value: SSAValue, kind: str, dimension: int = 0
-    ) -> Parameter:
-        self.parameters.append(
-            parameter := Parameter(self.code.name(hint), annotation, value, kind, dimension)
-        )
+        self, hint: str, annotation: str, value: SSAValue, role: Role, dimension: int = 0
+    ) -> KernelParameter:
+        parameter = KernelParameter(self.code.name(hint), annotation, value, role, dimension)
+        self.parameters.append(parameter)
         return parameter
 
-    def _integer_parameter(self, hint: str, value: SSAValue, kind: str, dimension: int = 0) -> Index:
-        form = self.facts.argument(len(self.parameters), is_size=kind == "size")
-        return Index(self._add_parameter(hint, "index", value, kind, dimension).name, form)
+    def _integer_parameter(self, hint: str, value: SSAValue, role: Role, dimension: int = 0) -> Index:
+        form = self.facts.argument(len(self.parameters), is_size=role == "size")
+        return Index(self._add_parameter(hint, "index", value, role, dimension).name, form)
 
-    def through_memory(self, value: SSAValue, kind: str) -> str:
+    def through_memory(self, value: SSAValue, role: Role) -> str:
         """A parameter that points to `value`, since Python has no exact type for it."""
         if is_memref(value):
             raise NotNative("a loop gives a buffer as its result")
         self.type_name(value)
         annotation = f"pointer({self.type_name(element_of(value))})"
         return self._add_parameter(
-            f"{name_of(value)}_{'out' if kind == 'result' else 'in'}", annotation, value, kind
+            f"{name_of(value)}_{'out' if role == 'result' else 'in'}", annotation, value, role
         ).name
 
     def has_text(self, value: SSAValue) -> bool:
@@ -226,7 +161,7 @@ class Writer:
             raise NotNative("a buffer is chosen or carried inside a loop")
         self._require_invariant(value)
         type_name, numbers = self.type_name(value), constant_of(value)
-        if numbers is not None and numbers.tobytes() == numbers.flat[0].tobytes() * numbers.size:
+        if numbers is not None and _is_splat(numbers):
             return self._constant(value, numbers.flat[0], type_name)
         if type_name == "i64":
             index = self._integer_parameter(name_of(value), value, "integer")
@@ -236,7 +171,8 @@ class Writer:
         return name, None
 
     def _constant(self, value: SSAValue, number: Any, type_name: str) -> tuple[str, Linear | None]:
-        literal, form = int(number) if is_integer(value) else float(number), None
+        literal = int(number) if is_integer(value) else float(number)
+        form = None
         if isinstance(literal, int):
             form = Linear(-literal if bit_width(value) == 1 else literal)
         if type_name == "i64":
@@ -261,7 +197,8 @@ class Writer:
     def buffer(self, value: SSAValue) -> Buffer:
         if value not in self._buffers:
             self._buffers.add(value, self._buffer_from_outside(value), is_invariant=True)
-        if isinstance(origin := self._buffers[value].origin, Allocation) and origin.is_freed:
+        origin = self._buffers[value].origin
+        if isinstance(origin, Allocation) and origin.is_freed:
             raise NotNative(f"{name_of(value)} may be used after it is freed")
         return self._buffers[value]
 
@@ -272,9 +209,9 @@ class Writer:
         hint = name_of(value)
         parameter = self._add_parameter(hint, f"pointer({self.type_name(value)})", value, "buffer")
 
-        def entries(kind: str, static: Sequence[int | None]) -> list[Index]:
+        def entries(role: Role, static: Sequence[int | None]) -> list[Index]:
             return [
-                self._integer_parameter(f"{hint}_{kind}{d}", value, kind, d)
+                self._integer_parameter(f"{hint}_{role}{d}", value, role, d)
                 if n is None or n == DYNAMIC
                 else Index.of(n)
                 for d, n in enumerate(static)
@@ -290,12 +227,12 @@ class Writer:
         """A parameter that points to memory for the kernel's own use, as large as the buffer `value`."""
         return self._add_parameter(name_of(value), f"pointer({self.type_name(value)})", value, "scratch").name
 
-    def form_team(self, counter: SSAValue) -> str:
-        self.team = self._add_parameter("team", "pointer(i64)", counter, "team").name
+    def form_team(self, induction_variable: SSAValue) -> str:
+        self.team = self._add_parameter("team", "pointer(i64)", induction_variable, "team").name
         return self.team
 
-    def poll(self, work: object) -> None:
-        self.code.add(f"poll({work}{f', {self.team}' if self.team else ''})")
+    def poll(self, cost: int | str) -> None:
+        self.code.add(f"poll({cost}, {self.team})" if self.team else f"poll({cost})")
 
     def new_name(self, value: SSAValue) -> str:
         """Of a variable that can hold `value`."""
@@ -311,19 +248,21 @@ class Writer:
 
     def variable(self, value: SSAValue, form: Linear | None = None) -> str:
         """Binds `value` to a new name, not yet assigned."""
-        self.bind(value, name := self.new_name(value), form)
+        name = self.new_name(value)
+        self.bind(value, name, form)
         return name
 
     def define(self, value: SSAValue, expression: str, form: Linear | None = None) -> None:
         self.code.add(f"{self.variable(value, form)} = {expression}")
 
     def temporary(self, hint: str, expression: str) -> str:
-        self.code.add(f"{(name := self.code.name(hint))} = {expression}")
+        name = self.code.name(hint)
+        self.code.add(f"{name} = {expression}")
         return name
 
     def assign(self, names: Sequence[str], values: Sequence[SSAValue]) -> None:
         """All at once, as a branch passes its arguments."""
-        pairs = [(name, text) for name, value in zip(names, values) if name != (text := self.text(value))]
+        pairs = [(name, text) for name, text in zip(names, map(self.text, values)) if name != text]
         if {text for _, text in pairs} & {name for name, _ in pairs}:
             copies = [(self.code.name(f"next_{name}"), text) for name, text in pairs]
             pairs = [*copies, *((name, copy) for (name, _), (copy, _) in zip(pairs, copies))]
@@ -332,7 +271,7 @@ class Writer:
 
     def check(self, op: Operation, condition: str, complaint: str) -> None:
         self.code.add(f"check({condition}, {len(self.checks)})")
-        self.checks.append(Check(op, lambda *_: complaint))
+        self.checks.append(RuntimeCheck(op, lambda *_: complaint))
 
     def check_index(
         self, op: Operation, position: Index, size: Index, complaint: Callable[[int, int], str]
@@ -341,7 +280,7 @@ class Writer:
             self.facts.note_subscript(position.form, size.form)
         else:
             self.code.add(f"check_index({position.text}, {size.text}, {len(self.checks)})")
-            self.checks.append(Check(op, complaint))
+            self.checks.append(RuntimeCheck(op, complaint))
 
     def write(self, op: Operation) -> None:
         if op.name not in EMITTERS:
@@ -351,7 +290,7 @@ class Writer:
         most_lines = MOST_LINES if self.facts.may_assume else MOST_LINES_WITH_CHECKS
         if self._written > MOST_OPS or len(self.code.lines) > most_lines:
             raise NotNative("the kernel would be too long to compile")
-        self.work += 1
+        self.cost += 1
         self._written += 1
         EMITTERS[op.name](self, op)
 

@@ -10,7 +10,8 @@ from llvmlite import binding
 
 import mlirnb
 from mlirnb.dialects.libm import FUNCTIONS
-from mlirnb.native import machine, nest, symbols, vector_words
+from mlirnb.native import machine, nest, symbols
+from mlirnb.native.intrinsics import vectors
 from mlirnb.reference import libm
 from mlirnb.target import host
 from mlirnb.target.host import Registers
@@ -143,7 +144,7 @@ def test_windows_has_its_own_library_and_names(monkeypatch):
 
 
 def test_integer_products_without_x86s_instruction_for_pairs(rng, tmp_path, monkeypatch):
-    monkeypatch.setattr(vector_words, "PAIR_INSTRUCTIONS", {})  # as on ARM
+    monkeypatch.setattr(vectors, "PAIR_INSTRUCTIONS", {})  # as on ARM
     monkeypatch.setattr(nest, "_compiled", {})
     monkeypatch.setenv("MLIRNB_CACHE_DIR", str(tmp_path))
     module = function(

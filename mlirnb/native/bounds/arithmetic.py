@@ -16,8 +16,9 @@ def _product(a: Linear, b: Linear) -> Linear:
 
 
 def _floor(a: Linear, b: Linear) -> Linear | None:
-    divisor = b.known or 0
-    return _spanning(*(end // divisor for end in a.range)) if divisor > 0 else None
+    if b.known is None or b.known <= 0:
+        return None
+    return _spanning(*(end // b.known for end in a.range))
 
 
 def _quotient(a: Linear, b: Linear) -> Linear | None:
@@ -58,6 +59,6 @@ def result_of(name: str, *operands: Linear, within: tuple[int, int] = INDEX_RANG
 def induction_variable(start: Linear, stop: Linear, step: Linear) -> Linear:
     """Holds inside the loop alone. `step` is positive."""
     last = stop - 1
-    if start.known is not None and stop.known is not None and (step.known or 0) > 0:
-        last -= (stop.known - 1 - start.known) % step.constant
+    if start.known is not None and stop.known is not None and step.known is not None and step.known > 0:
+        last -= (stop.known - 1 - start.known) % step.known
     return Linear.between([start], [last])

@@ -71,7 +71,11 @@ class Linear:
 
     def at(self, arguments: Sequence[int]) -> int:
         """For a form whose unknowns are all arguments."""
-        return self.constant + sum(factor * arguments[x.argument or 0] for x, factor in self.terms.items())
+        total = self.constant
+        for unknown, factor in self.terms.items():
+            assert unknown.argument is not None
+            total += factor * arguments[unknown.argument]
+        return total
 
     def least(self) -> Iterator[Linear]:
         """Forms that are at most this one, and have no unknowns but arguments.

@@ -55,17 +55,16 @@ def narrow(builder: Any, x: Any, element: str) -> Any:
     bits = _bits(builder, x if scalar_of(x) == f32 else _rounded_to_odd(builder, x))
     magnitude = builder.and_(bits, like(bits, MAGNITUDE))
     if element == "bf16":
-        half, nan = _drop_bits(builder, magnitude, 16), 0x7FC0
+        half = _drop_bits(builder, magnitude, 16)
+        nan = 0x7FC0
     else:
         normal = _drop_bits(builder, builder.sub(magnitude, like(bits, F16_EXPONENT_GAP << 23)), 13)
         # Adding 0.5 leaves a subnormal half, correctly rounded, in the low bits of the sum.
         size = _float(builder, magnitude)
         subnormal = builder.sub(_bits(builder, builder.fadd(size, like(size, 0.5))), like(bits, 0x3F000000))
         is_small = builder.fcmp_ordered("<", size, like(size, 2.0**-14))
-        half, nan = (
-            intrinsic("umin")(builder, builder.select(is_small, subnormal, normal), like(bits, 0x7C00)),
-            0x7E00,
-        )
+        half = intrinsic("umin")(builder, builder.select(is_small, subnormal, normal), like(bits, 0x7C00))
+        nan = 0x7E00
     half = builder.select(builder.icmp_unsigned(">", magnitude, like(bits, INFINITY)), like(bits, nan), half)
     sign = builder.lshr(builder.xor(bits, magnitude), like(bits, 16))
     return builder.trunc(builder.or_(half, sign), shaped_like(x, ir.IntType(16)))

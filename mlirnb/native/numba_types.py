@@ -4,8 +4,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core.datamodel import models
-from numba.extending import register_model
+from numba.extending import models, register_model
 
 BUILT_IN: dict[str, Any] = {
     "i1": types.boolean,
@@ -17,7 +16,7 @@ HALVES = ("f16", "bf16")
 """Carried as 16 bits and computed in f32, since LLVM would call helpers that may not exist."""
 
 
-class Value(types.Type):
+class ValueType(types.Type):
     """A scalar if `lanes` is 0, and otherwise an LLVM vector."""
 
     def __init__(self, element: str, lanes: int) -> None:
@@ -34,12 +33,11 @@ class Pointer(types.Type):
 
 
 def value_type(element: str, lanes: int = 0) -> Any:
-    return BUILT_IN[element] if element in BUILT_IN and not lanes else Value(element, lanes)
+    return BUILT_IN[element] if element in BUILT_IN and not lanes else ValueType(element, lanes)
 
 
-def parts(type_: Any) -> tuple[str, int]:
-    """The element and the number of lanes."""
-    if isinstance(type_, Value):
+def element_and_lanes(type_: Any) -> tuple[str, int]:
+    if isinstance(type_, ValueType):
         return type_.element, type_.lanes
     return next(element for element, built_in in BUILT_IN.items() if built_in == type_), 0
 
@@ -53,16 +51,20 @@ def in_registers(element: str, lanes: int = 0) -> Any:
     return ir.VectorType(scalar, lanes) if lanes else scalar
 
 
+def size_in_memory(element: str) -> int:
+    """As NumPy stores it: 1, 2, 4 or 8 whole bytes."""
+    return next(size for size in (1, 2, 4, 8) if width_of(element) <= 8 * size)
+
+
 def in_memory(element: str, lanes: int = 0) -> Any:
-    """As NumPy stores it: an integer takes 1, 2, 4 or 8 whole bytes."""
-    if element[0] == "i":
-        element = f"i{next(width for width in (8, 16, 32, 64) if width_of(element) <= width)}"
+    if element.startswith("i"):
+        element = f"i{8 * size_in_memory(element)}"
     return in_registers(element, lanes)
 
 
-@register_model(Value)
+@register_model(ValueType)
 class _ValueModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, type_: Value) -> None:
+    def __init__(self, manager: Any, type_: ValueType) -> None:
         super().__init__(manager, type_, in_registers(type_.element, type_.lanes))
 
 

@@ -7,16 +7,18 @@ from xdsl.dialects import cf
 from xdsl.ir import Operation
 
 from mlirnb.dialects.arithmetic import INDEX_TWINS, predicate_of
-from mlirnb.ir.declaring import DECLARATIONS
+from mlirnb.ir.registry import op_types
 from mlirnb.ir.types import bit_width, dtype_of, integer_range, is_float, is_integer, is_scalar
-from mlirnb.native.arithmetic import CONVERSIONS, SAME_TYPE
 from mlirnb.native.bounds import Linear
 from mlirnb.native.bounds.arithmetic import result_of
 from mlirnb.native.indices import OPERATORS
-from mlirnb.native.writer import INVARIANT_OPS, NotNative, Writer, emits
+from mlirnb.native.intrinsics.arithmetic import CONVERSIONS, SAME_TYPE
+from mlirnb.native.limits import NotNative
+from mlirnb.native.writer import INVARIANT_OPS, Writer, emits
 
 SIGNED_DIVISIONS = ("divsi", "floordivsi", "ceildivsi")
 DIVISIONS = (*SIGNED_DIVISIONS, "remsi", "divui", "remui", "ceildivui")
+HIGH_HALVES = {"arith.mulsi_extended": "mulsi_high", "arith.mului_extended": "mului_high"}
 
 
 def _fact(w: Writer, op: Operation, name: str) -> Linear | None:
@@ -45,18 +47,18 @@ def _check_division(w: Writer, op: Operation, name: str) -> None:
         )
 
 
-def _word(op_name: str) -> str:
+def _intrinsic_for(op_name: str) -> str:
     return INDEX_TWINS.get(op_name, op_name).partition(".")[2]
 
 
-def _ops_with_words(words: Container[str]) -> list[str]:
-    candidates = (name for name in DECLARATIONS if name.startswith(("arith.", "math.", "index.")))
-    return [name for name in candidates if _word(name) in words]
+def _ops_with_intrinsics(intrinsics: Container[str]) -> list[str]:
+    candidates = (name for name in op_types() if name.startswith(("arith.", "math.", "index.")))
+    return [name for name in candidates if _intrinsic_for(name) in intrinsics]
 
 
-@emits(*_ops_with_words(SAME_TYPE), "vector.fma")
+@emits(*_ops_with_intrinsics(SAME_TYPE), "vector.fma")
 def same_type(w: Writer, op: Operation) -> None:
-    name, operands = _word(op.name), [w.text(operand) for operand in op.operands]
+    name, operands = _intrinsic_for(op.name), [w.text(operand) for operand in op.operands]
     if name in DIVISIONS:
         _check_division(w, op, name)
     if name == "ipowi":
@@ -73,10 +75,11 @@ def same_type(w: Writer, op: Operation) -> None:
     )
 
 
-@emits(*_ops_with_words([*CONVERSIONS, "bitcast"]), "vector.bitcast")
+@emits(*_ops_with_intrinsics([*CONVERSIONS, "bitcast"]), "vector.bitcast")
 def conversion(w: Writer, op: Operation) -> None:
-    name, result = _word(op.name), op.results[0]
-    if str(op.properties.get("roundingmode", "0"))[0] != "0":
+    name, result = _intrinsic_for(op.name), op.results[0]
+    mode = op.properties.get("roundingmode")
+    if mode is not None and not str(mode).startswith("0"):
         raise NotNative("native code rounds only to the nearest even")
     w.define(result, f"{name}({w.text(op.operands[0])}, {w.type_name(result)})", _fact(w, op, name))
 
@@ -87,15 +90,20 @@ def comparison(w: Writer, op: Operation) -> None:
     w.define(op.results[0], f"{name}({', '.join(map(w.text, op.operands))})")
 
 
-@emits("arith.mulsi_extended", "arith.mului_extended", "arith.addui_extended")
-def extended(w: Writer, op: Operation) -> None:
-    (low, high), operands = op.results, ", ".join(map(w.text, op.operands))
-    if "add" in op.name:
-        w.define(low, f"addi({operands})")
-        w.define(high, f"cmpi_ult({w.text(low)}, {w.text(op.operands[0])})")
-    else:
-        w.define(low, f"muli({operands})")
-        w.define(high, f"{op.name[6:11]}_high({operands})")
+@emits("arith.addui_extended")
+def extended_sum(w: Writer, op: Operation) -> None:
+    total, carry = op.results
+    first, second = map(w.text, op.operands)
+    w.define(total, f"addi({first}, {second})")
+    w.define(carry, f"cmpi_ult({w.text(total)}, {first})")
+
+
+@emits(*HIGH_HALVES)
+def extended_product(w: Writer, op: Operation) -> None:
+    low, high = op.results
+    first, second = map(w.text, op.operands)
+    w.define(low, f"muli({first}, {second})")
+    w.define(high, f"{HIGH_HALVES[op.name]}({first}, {second})")
 
 
 @emits(*INVARIANT_OPS)

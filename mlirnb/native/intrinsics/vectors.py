@@ -1,4 +1,4 @@
-"""The words that move lanes about, and combine them."""
+"""The intrinsics that move lanes about, and combine them."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,9 +6,9 @@ from typing import Any
 from llvmlite import ir
 
 from mlirnb.native import llvm
-from mlirnb.native.scalar_words import compute
-from mlirnb.native.values import in_registers, parts, value_type
-from mlirnb.native.words import Call, named_last, word
+from mlirnb.native.intrinsics.defining import IntrinsicCall, intrinsic, named_last
+from mlirnb.native.intrinsics.scalars import compute
+from mlirnb.native.numba_types import element_and_lanes, in_registers, value_type
 from mlirnb.target.host import has_feature
 
 
@@ -22,8 +22,8 @@ def _lanes(literal: Any) -> list[int]:
     return list(map(int, literal.literal_value.split()))
 
 
-@word("permute", lambda first, *rest: value_type(parts(first)[0], len(_lanes(rest[-1]))))
-def _permute(call: Call) -> Any:
+@intrinsic("permute", lambda first, *rest: value_type(element_and_lanes(first)[0], len(_lanes(rest[-1]))))
+def _permute(call: IntrinsicCall) -> Any:
     """`permute(a, b, "0 4 1 5")` chooses among the lanes of one or two vectors, which are numbered on."""
     first, second = call.values[0], call.values[-2]
     own, widest = llvm.lanes_of(first), max(map(llvm.lanes_of, (first, second)))
@@ -32,22 +32,23 @@ def _permute(call: Call) -> Any:
         _shuffle(call.builder, x, x, [lane % llvm.lanes_of(x) for lane in range(widest)])
         for x in (first, second)
     ]
-    return _shuffle(
-        call.builder,
-        padded[0],
-        padded[1],
-        [lane + (widest - own) * (lane >= own) for lane in _lanes(call.types[-1])],
-    )
+    chosen = [lane if lane < own else lane - own + widest for lane in _lanes(call.types[-1])]
+    return _shuffle(call.builder, padded[0], padded[1], chosen)
 
 
-def _positions(call: Call, start: Any, count: int) -> list[Any]:
+def _elements(builder: Any, vector: Any) -> list[Any]:
+    return [builder.extract_element(vector, llvm.i32(lane)) for lane in range(llvm.lanes_of(vector))]
+
+
+def _positions(call: IntrinsicCall, start: Any, count: int) -> list[Any]:
     return [call.builder.add(start, llvm.i64(lane)) for lane in range(count)]
 
 
-@word("extract", named_last)
-def _extract(call: Call) -> Any:
+@intrinsic("extract", named_last)
+def _extract(call: IntrinsicCall) -> Any:
     """`extract(vector, i, f32)`, or with a vector type the lanes from `i` on."""
-    (vector, start, _), (element, lanes), builder = call.values, parts(call.result_type), call.builder
+    builder, (vector, start, _) = call.builder, call.values
+    element, lanes = element_and_lanes(call.result_type)
     if not lanes:
         return builder.extract_element(vector, start)
     result = ir.Constant(in_registers(element, lanes), None)
@@ -56,59 +57,55 @@ def _extract(call: Call) -> Any:
     return result
 
 
-@word("insert", lambda vector, *_: vector)
-def _insert(call: Call) -> Any:
+@intrinsic("insert", lambda vector, *_: vector)
+def _insert(call: IntrinsicCall) -> Any:
     """`insert(vector, i, part)`"""
     (vector, start, part), builder = call.values, call.builder
-    elements = [builder.extract_element(part, llvm.i32(lane)) for lane in range(llvm.lanes_of(part))] or [
-        part
-    ]
+    elements = _elements(builder, part) if llvm.lanes_of(part) else [part]
     for element, position in zip(elements, _positions(call, start, len(elements))):
         vector = builder.insert_element(vector, element, position)
     return vector
 
 
-@word("count_from", named_last)
-def _count_from(call: Call) -> Any:
+@intrinsic("count_from", named_last)
+def _count_from(call: IntrinsicCall) -> Any:
     """`count_from(i, i64x4)` is i, i + 1, i + 2 and i + 3."""
-    spread = llvm.splat(call.builder, call.values[0], lanes := parts(call.result_type)[1])
-    return call.builder.add(spread, ir.Constant(spread.type, list(range(lanes))))
+    _, lanes = element_and_lanes(call.result_type)
+    starts = llvm.splat(call.builder, call.values[0], lanes)
+    return call.builder.add(starts, ir.Constant(starts.type, list(range(lanes))))
 
 
-@word("first_lanes", named_last)
-def _first_lanes(call: Call) -> Any:
+@intrinsic("first_lanes", named_last)
+def _first_lanes(call: IntrinsicCall) -> Any:
     """`first_lanes(n, i1x16)` is the mask of the lanes below `n`."""
-    builder, lanes = call.builder, parts(call.result_type)[1]
+    builder, lanes = call.builder, element_and_lanes(call.result_type)[1]
     count = llvm.intrinsic("smin")(
         builder, llvm.intrinsic("smax")(builder, call.values[0], llvm.i64(0)), llvm.i64(lanes)
     )
-    spread = llvm.splat(builder, builder.trunc(count, llvm.i32), lanes)
-    return builder.icmp_signed("<", ir.Constant(spread.type, list(range(lanes))), spread)
+    counts = llvm.splat(builder, builder.trunc(count, llvm.i32), lanes)
+    return builder.icmp_signed("<", ir.Constant(counts.type, list(range(lanes))), counts)
 
 
-@word("fold", lambda _, vector, *__: value_type(parts(vector)[0]))
-def _fold(call: Call) -> Any:
+@intrinsic("fold", lambda _, vector, *__: value_type(element_and_lanes(vector)[0]))
+def _fold(call: IntrinsicCall) -> Any:
     """`fold("addf", vector, start)` combines the lanes in order. `start` may be left out."""
-    name, (element, lanes), builder = call.types[0].literal_value, parts(call.types[1]), call.builder
-    total, *terms = (
-        *call.values[2:],
-        *(builder.extract_element(call.values[1], llvm.i32(i)) for i in range(lanes)),
-    )
+    builder, (_, vector, *start) = call.builder, call.values
+    name = call.types[0].literal_value
+    element, _ = element_and_lanes(call.types[1])
+    total, *terms = start + _elements(builder, vector)
     for term in terms:
         total = compute(builder, name, element, total, term)
     return total
 
 
-@word("reduce", lambda _, vector: value_type(parts(vector)[0]))
-def _reduce(call: Call) -> Any:
+@intrinsic("reduce", lambda _, vector: value_type(element_and_lanes(vector)[0]))
+def _reduce(call: IntrinsicCall) -> Any:
     """`reduce("addf", vector)` combines one half with the other, again and again. It needs 2**n lanes."""
-    name, (element, lanes), builder, vector = (
-        call.types[0].literal_value,
-        parts(call.types[1]),
-        call.builder,
-        call.values[1],
-    )
-    while lanes := lanes // 2:
+    builder, (_, vector) = call.builder, call.values
+    name = call.types[0].literal_value
+    element, lanes = element_and_lanes(call.types[1])
+    while lanes > 1:
+        lanes //= 2
         halves = (_shuffle(builder, vector, vector, range(start, start + lanes)) for start in (0, lanes))
         vector = compute(builder, name, element, *halves)
     return builder.extract_element(vector, llvm.i32(0))
@@ -122,8 +119,8 @@ PAIR_INSTRUCTIONS = {
 """By x86 feature, the lanes and the name of the instruction that multiplies 16-bit pairs and sums each pair."""
 
 
-@word("add_pairs", lambda *arguments: arguments[-1])
-def _add_pairs(call: Call) -> Any:
+@intrinsic("add_pairs", lambda *arguments: arguments[-1])
+def _add_pairs(call: IntrinsicCall) -> Any:
     """`add_pairs(pairs, pair, totals)` adds to each total the dot product of its own pair with the shared one."""
     (pairs, pair, totals), builder = call.values, call.builder
     count = llvm.lanes_of(totals)
@@ -143,6 +140,7 @@ def _add_pairs(call: Call) -> Any:
             part = builder.add(
                 *(_shuffle(builder, products, products, range(odd, 2 * lanes, 2)) for odd in (0, 1))
             )
-        spread = _shuffle(builder, part, part, [lane % lanes for lane in range(count)])
-        sums = _shuffle(builder, sums, spread, [lane + count * (lane >= start) for lane in range(count)])
+        repeated = _shuffle(builder, part, part, [lane % lanes for lane in range(count)])
+        # The lanes before `start` are done. The others come from the second vector.
+        sums = _shuffle(builder, sums, repeated, [*range(start), *range(count + start, 2 * count)])
     return builder.add(totals, sums)

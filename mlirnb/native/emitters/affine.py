@@ -36,8 +36,10 @@ def evaluate(
 ) -> Index:
     if isinstance(expression, Constant):
         return Index.of(expression.value)
-    if isinstance(expression, (AffineDimExpr, AffineSymExpr)):
-        return values[expression.position + dimensions * isinstance(expression, AffineSymExpr)]
+    if isinstance(expression, AffineDimExpr):
+        return values[expression.position]
+    if isinstance(expression, AffineSymExpr):
+        return values[dimensions + expression.position]
     assert isinstance(expression, Binary)
     a, b = (evaluate(w, op, side, values, dimensions) for side in (expression.lhs, expression.rhs))
     if expression.kind in (Kind.Add, Kind.Mul):
@@ -84,9 +86,9 @@ def _is_sum(index: Index) -> bool:
 
 
 def _inner_sizes(w: Writer, op: Operation) -> list[Index]:
-    parts = adaptor_of(op)
-    sizes = list(map(w.index, mixed(op, "static_basis", parts["dynamic_basis"])))
-    return sizes[len(sizes) - len(parts["multi_index"]) + 1 :]
+    adaptor = adaptor_of(op)
+    sizes = list(map(w.index, mixed(op, "static_basis", adaptor["dynamic_basis"])))
+    return sizes[len(sizes) - len(adaptor["multi_index"]) + 1 :]
 
 
 @emits("affine.delinearize_index")

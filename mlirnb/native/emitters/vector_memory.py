@@ -12,13 +12,14 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineDimExpr
 
 from mlirnb.ir.declaring import adaptor_of
-from mlirnb.ir.types import bit_width, element_of, has_identity_layout, is_memref, shape_of
+from mlirnb.ir.types import bit_width, element_of, has_identity_layout, is_integer, is_memref, shape_of
 from mlirnb.native.bounds import Linear
-from mlirnb.native.emit_affine import subscripts
-from mlirnb.native.emit_memory import check_bounds, contiguous_strides, offset_text, shared_offset
-from mlirnb.native.emit_vectors import numbered_lanes, permuted, row_type
+from mlirnb.native.emitters.affine import subscripts
+from mlirnb.native.emitters.memory import check_bounds, contiguous_strides, offset_text, shared_offset
+from mlirnb.native.emitters.vectors import numbered_lanes, permuted, row_type
 from mlirnb.native.indices import Index, add, multiply, subtract
-from mlirnb.native.writer import Check, NotNative, Writer, emits
+from mlirnb.native.limits import NotNative
+from mlirnb.native.writer import RuntimeCheck, Writer, emits
 from mlirnb.reference.tensors import out_of_bounds
 
 
@@ -45,7 +46,8 @@ class Access:
     def load(self, otherwise: Any) -> str:
         """All the rows. `otherwise` gives the value of a row's masked lanes."""
         w, element = self.w, element_of(self.base)
-        whole = f"constant(0{'.0' * (str(element)[0] != 'i')}, {row_type(w, element, prod(self.shape))})"
+        zero = 0 if is_integer(element) else 0.0
+        whole = f"constant({zero}, {row_type(w, element, prod(self.shape))})"
         for number, (place, mask) in enumerate(self._rows()):
             type_ = row_type(w, element, self.lanes)
             row = (
@@ -106,7 +108,8 @@ class Access:
                 return
         else:
             # A mask is usually there because some lanes are out of bounds, so do not assume that none is.
-            holds, room = facts.proves if is_masked else facts.establishes, size.form - start.form
+            holds = facts.proves if is_masked else facts.establishes
+            room = size.form - start.form
             if holds(start.form, room - span.form):
                 facts.note_subscript(start.form, size.form)
                 return
@@ -115,12 +118,13 @@ class Access:
         if d == len(starts) - 1 and "transfer" not in self.op.name:
             start, size = run_on(w, self.base, starts)
         if mask is None:
-            check_bounds(
-                w, self.op, d, size, *dict.fromkeys([start, add(start, Index.of((span.known or 1) - 1))])
-            )
+            last = add(start, Index.of(span.form.constant - 1))
+            check_bounds(w, self.op, d, size, *dict.fromkeys([start, last]))
         else:
-            spread = "count_from" if d == self.dimension else "broadcast"
-            check_lanes(w, self.op, d, mask, f"{spread}({start.text}, {row_type(w, i64, self.lanes)})", size)
+            positions = "count_from" if d == self.dimension else "broadcast"
+            check_lanes(
+                w, self.op, d, mask, f"{positions}({start.text}, {row_type(w, i64, self.lanes)})", size
+            )
 
 
 def _places(start: str, lanes: str, stride: Index, type_: str) -> str:
@@ -149,15 +153,16 @@ def run_on(w: Writer, base: SSAValue, starts: Sequence[Index]) -> tuple[Index, I
 
 def check_lanes(w: Writer, op: Operation, d: int, mask: str, positions: str, size: Index) -> None:
     w.code.add(f"check_lanes({mask}, {positions}, {size.text}, {len(w.checks)})")
-    w.checks.append(Check(op, partial(out_of_bounds, dimension=d)))
+    w.checks.append(RuntimeCheck(op, partial(out_of_bounds, dimension=d)))
 
 
 def _plain_access(w: Writer, op: Operation) -> tuple[Access, SSAValue]:
-    parts = adaptor_of(op)
-    (base,), (value,) = parts.get("base") or parts["memref"], parts.get("value") or op.results
-    starts, shape = subscripts(w, op, parts["indices"]), shape_of(value)
+    adaptor = adaptor_of(op)
+    (base,) = adaptor.get("base") or adaptor["memref"]
+    (value,) = adaptor.get("value") or op.results
+    starts, shape = subscripts(w, op, adaptor["indices"]), shape_of(value)
     along = range(len(starts) - len(shape), len(starts))
-    return Access(w, op, base, starts, along, shape, next(iter(parts.get("mask", ())), None)), value
+    return Access(w, op, base, starts, along, shape, next(iter(adaptor.get("mask", ())), None)), value
 
 
 @emits("vector.load", "affine.vector_load", "vector.maskedload")
@@ -175,12 +180,12 @@ def store(w: Writer, op: Operation) -> None:
 @emits("vector.transfer_read", "vector.transfer_write")
 def transfer(w: Writer, op: Any) -> None:
     """Memory is accessed in its own order. A permutation or a broadcast is then a rearrangement of lanes."""
-    parts = adaptor_of(op)
-    (base,), (value,), mask = parts["base"], parts["value"], next(iter(parts["mask"]), None)
+    adaptor = adaptor_of(op)
+    (base,), (value,), mask = adaptor["base"], adaptor["value"], next(iter(adaptor["mask"]), None)
     axes = {
         e.position: i for i, e in enumerate(op.permutation_map.data.results) if isinstance(e, AffineDimExpr)
     }
-    along, shape, starts = sorted(axes), shape_of(value), list(map(w.index, parts["indices"]))
+    along, shape, starts = sorted(axes), shape_of(value), list(map(w.index, adaptor["indices"]))
     clipped = [d for d in along if not op.in_bounds.data[axes[d]].value.data]
     access = Access(w, op, base, starts, along, [shape[axes[d]] for d in along], mask, clipped)
     grid = np.indices(shape)
@@ -190,7 +195,7 @@ def transfer(w: Writer, op: Any) -> None:
         return access.store(
             w.text(value) if is_plain else w.temporary("ordered", permuted(lanes.argsort(), w.text(value)))
         )
-    loaded = access.load(lambda _, type_: f"broadcast({w.text(parts['padding'][0])}, {type_})")
+    loaded = access.load(lambda _, type_: f"broadcast({w.text(adaptor['padding'][0])}, {type_})")
     return w.define(value, loaded if is_plain else permuted(lanes, loaded))
 
 

@@ -13,9 +13,10 @@ from mlirnb.dialects.linalg.bodies import conversion
 from mlirnb.dialects.vector.rules import POISON, combining_kind
 from mlirnb.ir.elements import Array, integers, mixed
 from mlirnb.ir.types import element_of, is_float, is_scalar, shape_of
-from mlirnb.native.emit_memory import check_bounds
+from mlirnb.native.emitters.memory import check_bounds
 from mlirnb.native.indices import Index, add, multiply
-from mlirnb.native.writer import NotNative, Writer, emits
+from mlirnb.native.limits import NotNative
+from mlirnb.native.writer import Writer, emits
 from mlirnb.reference.vectors import REARRANGEMENTS
 
 MOST_TERMS = 256
@@ -78,7 +79,8 @@ def insert(w: Writer, op: Operation) -> None:
 @emits("vector.from_elements")
 def from_elements(w: Writer, op: Operation) -> None:
     first, *others = map(w.text, op.operands)
-    w.define(result := op.results[0], f"broadcast({first}, {w.type_name(result)})")
+    (result,) = op.results
+    w.define(result, f"broadcast({first}, {w.type_name(result)})")
     for lane, element in enumerate(others, 1):
         w.code.add(f"{w.text(result)} = insert({w.text(result)}, {lane}, {element})")
 
@@ -127,7 +129,8 @@ def reduction(w: Writer, op: Operation) -> None:
 def _accumulate(w: Writer, op: Operation, start: SSAValue, terms: list[str]) -> None:
     if len(terms) > MOST_TERMS:
         raise NotNative(f"{op.name} has more than {MOST_TERMS} terms")
-    w.define(result := op.results[0], w.text(start))
+    (result,) = op.results
+    w.define(result, w.text(start))
     for term in terms:
         term = f"extract({term}, 0, {w.type_name(result)})" if is_scalar(result) else term
         w.code.add(f"{w.text(result)} = {_combined(op, w.text(result), term)}")
@@ -160,7 +163,8 @@ def outer_product(w: Writer, op: Any) -> None:
 def contract(w: Writer, op: Any) -> None:
     *inputs, kept = ([subscript.position for subscript in entry.data.results] for entry in op.indexing_maps)
     narrow = [x.owner.input if isinstance(x.owner, arith.ExtSIOp) else x for x in (op.lhs, op.rhs)]
-    types, lanes = [(shape_of(x), str(element_of(x))) for x in (*narrow, op.acc)], shape_of(op.result)[:1]
+    types = [(shape_of(x), str(element_of(x))) for x in (*narrow, op.acc)]
+    lanes = shape_of(op.result)[:1]
     is_of_pairs = types == [((*lanes, 2), "i16"), ((2,), "i16"), (lanes, "i32")] and inputs == [[0, 1], [1]]
     if is_of_pairs and combining_kind(op) == "add" and all(map(w.has_text, narrow)):
         return w.define(op.result, f"add_pairs({', '.join(map(w.text, (*narrow, op.acc)))})")
@@ -168,7 +172,8 @@ def contract(w: Writer, op: Any) -> None:
         d: size for own, value in zip((*inputs, kept), op.operands) for d, size in zip(own, shape_of(value))
     }
     order, element = [*(d for d in sorted(sizes) if d not in kept), *kept], element_of(op.result)
-    grid, factors = dict(zip(order, np.indices([sizes[d] for d in order]))), []
+    grid = dict(zip(order, np.indices([sizes[d] for d in order])))
+    factors = []
     for value, own in zip(op.operands, inputs):
         text, lanes = w.text(value), numbered_lanes(shape_of(value))
         if element_of(value) != element:

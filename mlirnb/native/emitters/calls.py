@@ -10,16 +10,18 @@ from mlirnb.dialects.libm import Function, declared_function
 from mlirnb.ir.blocks import reachable_blocks
 from mlirnb.ir.elements import to_array
 from mlirnb.ir.types import is_memref
-from mlirnb.native.emit_control import chained, endless_loop
-from mlirnb.native.writer import NotNative, Target, Writer, emits
+from mlirnb.native.emitters.control import chained, endless_loop
+from mlirnb.native.limits import NotNative
+from mlirnb.native.options import KernelOptions
+from mlirnb.native.writer import Writer, emits
 from mlirnb.reference import libm
 
 
-def libm_function(op: Operation, target: Target) -> Function | None:
+def libm_function(op: Operation, options: KernelOptions) -> Function | None:
     """The C function that `op` calls, unless the user supplied one of that name."""
-    if not isinstance(op, func.CallOp) or op.callee.string_value() in target.supplied:
+    if not isinstance(op, func.CallOp) or op.callee.string_value() in options.supplied:
         return None
-    return declared_function(target.symbols.look_up(op, op.callee))
+    return declared_function(options.symbols.look_up(op, op.callee))
 
 
 def _call_libm(w: Writer, op: func.CallOp, function: Function) -> None:
@@ -31,9 +33,9 @@ def _call_libm(w: Writer, op: func.CallOp, function: Function) -> None:
 
 @emits("func.call")
 def call(w: Writer, op: func.CallOp) -> None:
-    if function := libm_function(op, w.target):
+    if function := libm_function(op, w.options):
         return _call_libm(w, op, function)
-    callee = w.target.symbols.look_up(op, op.callee)
+    callee = w.options.symbols.look_up(op, op.callee)
     if callee.is_declaration or callee in w.callers or callee.is_ancestor(w.ops[0]):
         raise NotNative(f"{op.callee} is {'called from Python' if callee.is_declaration else 'recursive'}")
     w.callers.append(callee)

@@ -28,7 +28,7 @@ INSTRUCTIONS = {
     **{"divsi": "sdiv", "divui": "udiv", "remui": "urem", "select": "select"},
     **{"addf": "fadd", "subf": "fsub", "mulf": "fmul", "divf": "fdiv", "negf": "fneg"},
 }
-INTRINSICS = {
+LLVM_INTRINSICS = {
     **{"maxsi": "smax", "minsi": "smin", "maxui": "umax", "minui": "umin", "ctpop": "ctpop"},
     **{"maximumf": "maximum", "minimumf": "minimum", "maxnumf": "maxnum", "minnumf": "minnum"},
     **{"absf": "fabs", "roundeven": "rint"},
@@ -40,7 +40,7 @@ SYMBOLS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 def _libm(name: str) -> Emit:
     def emit(builder: Any, *operands: Any) -> Any:
         scalar = scalar_of(operands[0])
-        symbol = name + "f" * (scalar == f32)
+        symbol = f"{name}f" if scalar == f32 else name
         return per_lane(builder, lambda *xs: call(builder, symbol, scalar, xs, pure=True), operands)
 
     return emit
@@ -81,10 +81,8 @@ def _integer_power(builder: Any, base: Any, exponent: Any) -> Any:
     result, square = like(base, 1), base
     for bit in range(scalar_of(base).width - 1):
         is_set = builder.trunc(builder.lshr(exponent, like(base, bit)), shaped_like(base, i1))
-        result, square = (
-            builder.select(is_set, builder.mul(result, square), result),
-            builder.mul(square, square),
-        )
+        result = builder.select(is_set, builder.mul(result, square), result)
+        square = builder.mul(square, square)
     is_fraction = builder.and_(
         builder.icmp_signed("<", exponent, like(base, 0)),
         builder.icmp_unsigned(">", builder.add(base, like(base, 1)), like(base, 2)),
@@ -112,7 +110,7 @@ def _high_half(extend: str) -> Emit:
 
 SAME_TYPE: dict[str, Emit] = {
     **{name: _instruction(instruction) for name, instruction in INSTRUCTIONS.items()},
-    **{name: intrinsic(llvm_name) for name, llvm_name in INTRINSICS.items()},
+    **{name: intrinsic(llvm_name) for name, llvm_name in LLVM_INTRINSICS.items()},
     **{name: _libm(function) for name, function in LIBM_FUNCTIONS.items()},
     "absi": intrinsic("abs", i1(0)),
     "ctlz": intrinsic("ctlz", i1(0)),
@@ -134,8 +132,9 @@ SAME_TYPE: dict[str, Emit] = {
 
 
 def _compare_integers(predicate: str) -> Emit:
-    kind = "icmp_unsigned" if predicate[0] == "u" else "icmp_signed"
-    return lambda builder, x, y: getattr(builder, kind)(SYMBOLS[predicate[-2:]], x, y)
+    kind = "icmp_unsigned" if predicate.startswith("u") else "icmp_signed"
+    symbol = SYMBOLS[predicate.removeprefix("u").removeprefix("s")]
+    return lambda builder, x, y: getattr(builder, kind)(symbol, x, y)
 
 
 def _compare_floats(predicate: str) -> Emit:

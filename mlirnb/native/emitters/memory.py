@@ -26,10 +26,13 @@ from mlirnb.ir.types import (
     strides_of,
 )
 from mlirnb.native.bounds import Linear
-from mlirnb.native.emit_affine import subscripts
-from mlirnb.native.emit_control import loop_nest
+from mlirnb.native.buffers import Allocation, Buffer
+from mlirnb.native.emitters.affine import subscripts
+from mlirnb.native.emitters.control import loop_nest
 from mlirnb.native.indices import Index, add, multiply, operation, subtract
-from mlirnb.native.writer import Allocation, Buffer, NotNative, Parameter, Writer, emits
+from mlirnb.native.limits import NotNative
+from mlirnb.native.parameters import KernelParameter
+from mlirnb.native.writer import Writer, emits
 from mlirnb.reference.tensors import out_of_bounds
 
 LARGEST_ON_STACK, WHOLE_STACK, LARGEST_SCRATCH = 2**9, 2**13, 2**22
@@ -46,24 +49,28 @@ def offset_text(buffer: Buffer, indices: Sequence[Index]) -> str:
             constant += index.known * stride.known
         elif 0 not in (index.known, stride.known):
             terms.append(" * ".join(x.factor for x in (index, stride) if x.known != 1))
-    return " + ".join(
-        [*terms, str(constant % 2**63 if abs(constant) >= 2**63 else constant)]
-        if constant or not terms
-        else terms
-    )
+    if constant or not terms:
+        terms.append(str(constant % 2**63 if abs(constant) >= 2**63 else constant))
+    return " + ".join(terms)
 
 
 def shared_offset(w: Writer, buffer: Buffer, indices: Sequence[Index]) -> str:
     """Accesses that lie a constant apart share one computation of where. Numba's time goes by the operators."""
-    text, strides = offset_text(buffer, indices), [stride.known for stride in buffer.strides]
-    if None in strides or text.count(" ") < 6:
+    text = offset_text(buffer, indices)
+    is_short = text.count(" ") < 6  # fewer than three operators
+    if is_short or any(stride.known is None for stride in buffer.strides):
         return text
-    form = sum((index.form * (stride or 0) for index, stride in zip(indices, strides)), Linear())
-    if (key := frozenset(form.terms.items())) not in w.code.in_scope:
+    form = sum(
+        (index.form * stride.form.constant for index, stride in zip(indices, buffer.strides)), Linear()
+    )
+    key = frozenset(form.terms.items())
+    if key not in w.code.in_scope:
         w.code.in_scope[key] = w.temporary("at", text), form.constant
     name, start = w.code.in_scope[key]
     distance = form.constant - start
-    return text if abs(distance) >= 2**62 else f"{name} + {distance}" if distance else name
+    if abs(distance) >= 2**62:
+        return text
+    return f"{name} + {distance}" if distance else name
 
 
 def check_bounds(w: Writer, op: Operation, dimension: int, size: Index, *ends: Index) -> None:
@@ -71,10 +78,15 @@ def check_bounds(w: Writer, op: Operation, dimension: int, size: Index, *ends: I
         w.check_index(op, end, size, partial(out_of_bounds, dimension=dimension))
 
 
+def _accessed(w: Writer, op: Operation) -> tuple[Buffer, list[Index]]:
+    adaptor = adaptor_of(op)
+    (base,) = adaptor.get("base") or adaptor["memref"]
+    return w.buffer(base), subscripts(w, op, adaptor["indices"])
+
+
 def _place(w: Writer, op: Operation) -> tuple[Buffer, str]:
     """`pointer, offset` of the element that an op accesses, checked to be in bounds."""
-    parts = adaptor_of(op)
-    buffer, indices = w.buffer((parts.get("base") or parts["memref"])[0]), subscripts(w, op, parts["indices"])
+    buffer, indices = _accessed(w, op)
     for dimension, (size, index) in enumerate(zip(buffer.sizes, indices)):
         check_bounds(w, op, dimension, size, index)
     return buffer, f"{buffer.pointer}, {shared_offset(w, buffer, indices)}"
@@ -87,10 +99,12 @@ def load(w: Writer, op: Operation) -> None:
 
 @emits("memref.store", "affine.store", "memref.atomic_rmw")
 def store(w: Writer, op: Any) -> None:
-    (buffer, place), value = _place(w, op), w.text(op.operands[0])
+    buffer, place = _place(w, op)
+    value = w.text(op.operands[0])
     if op.results:
         w.define(op.result, f"load({place})")
-        if (kind := REDUCTIONS[op.kind.value.data]) != "assign":
+        kind = REDUCTIONS[op.kind.value.data]
+        if kind != "assign":
             value = f"{combining_op(kind, op.result)}({w.text(op.result)}, {value})"
     w.code.add(f"store({place}, {value})")
     buffer.note_write(op)
@@ -99,8 +113,7 @@ def store(w: Writer, op: Any) -> None:
 @emits("memref.prefetch", "affine.prefetch")
 def prefetch(w: Writer, op: Operation) -> None:
     """It is only a hint, and may point anywhere."""
-    parts = adaptor_of(op)
-    buffer, indices = w.buffer((parts.get("base") or parts["memref"])[0]), subscripts(w, op, parts["indices"])
+    buffer, indices = _accessed(w, op)
     if all(index.form.fits((-(2**32), 2**32)) for index in indices):
         w.code.add(f"prefetch({buffer.pointer}, {shared_offset(w, buffer, indices)})")
 
@@ -122,7 +135,7 @@ def allocate(w: Writer, op: Operation) -> None:
         name = w.scratch(result)
     sizes = list(map(Index.of, shape_of(result)))
     w.bind_buffer(result, Buffer(name, sizes, contiguous_strides(sizes), Allocation(result)))
-    if w.target.fills_buffers:
+    if w.options.fills_buffers:
         junk = f"constant({'nan' if is_float(result) else 0x5B5B5B5B5B5B5B5B}, {w.type_name(element_of(result))})"
         everything = ("c", Index.of(0), Index.of(count), Index.of(1))
         loop_nest(w, op, [everything], lambda at: w.code.add(f"store({name}, {at.text}, {junk})"))
@@ -143,19 +156,21 @@ def _require_equal(w: Writer, op: Operation, first: Index, second: Index, compla
 
 def _copy_elements(w: Writer, op: Operation, source: Buffer, target: Buffer) -> None:
     def element(*at: Index) -> None:
-        for counter, size in zip(at, source.sizes):
-            w.facts.note_subscript(counter.form, size.form)
+        for variable, size in zip(at, source.sizes):
+            w.facts.note_subscript(variable.form, size.form)
         value = f"load({source.pointer}, {offset_text(source, at)})"
         w.code.add(f"store({target.pointer}, {offset_text(target, at)}, {value})")
 
     loop_nest(w, op, [("c", Index.of(0), size, Index.of(1)) for size in source.sizes], element)
 
 
-def _establish_apart(w: Writer, first: Parameter | Allocation, second: Parameter | Allocation) -> bool:
+def _establish_noalias(
+    w: Writer, first: KernelParameter | Allocation, second: KernelParameter | Allocation
+) -> bool:
     if first is second or isinstance(first, Allocation) or isinstance(second, Allocation):
         return first is not second
     if w.facts.may_assume:
-        w.assumed_apart.append((first.value, second.value))
+        w.assumed_noalias.append((first.value, second.value))
     return w.facts.may_assume
 
 
@@ -165,7 +180,7 @@ def copy(w: Writer, op: Operation) -> None:
     source, target = map(w.buffer, op.operands)
     for d, sizes in enumerate(zip(source.sizes, target.sizes)):
         _require_equal(w, op, *sizes, f"the sizes of dimension {d} differ")
-    if not _establish_apart(w, source.origin, target.origin):
+    if not _establish_noalias(w, source.origin, target.origin):
         whole = source.origin.value  # No view has more elements than what it is a view of.
         staged = Buffer(w.scratch(whole), source.sizes, contiguous_strides(source.sizes), Allocation(whole))
         _copy_elements(w, op, source, staged)
@@ -179,14 +194,14 @@ def cast(w: Writer, op: Operation) -> None:
     (result,), buffer = op.results, w.buffer(op.operands[0])
     if is_unranked(result):
         raise NotNative(f"{result.type} has no native form")
-    promised = [*map(known, shape_of(result)), *(strides_of(result) or ())]
-    for actual, number, size in zip(
-        (*buffer.sizes, *buffer.strides), promised, [0] * len(buffer.sizes) + [*shape_of(result)]
-    ):
-        if number is not None and size != 1:
-            _require_equal(
-                w, op, actual, Index.of(number), f"its operand's sizes or strides do not fit {result.type}"
-            )
+    stated = list(zip(buffer.sizes, map(known, shape_of(result))))
+    for stride, number, size in zip(buffer.strides, strides_of(result) or (), shape_of(result)):
+        if size != 1:  # No step is ever taken along a dimension of one element.
+            stated.append((stride, number))
+    complaint = f"its operand's sizes or strides do not fit {result.type}"
+    for actual, number in stated:
+        if number is not None:
+            _require_equal(w, op, actual, Index.of(number), complaint)
     w.bind_buffer(result, buffer)
 
 
@@ -196,7 +211,7 @@ def regroup(w: Writer, op: Operation) -> None:
     if dynamic or not is_static(source):
         raise NotNative(f"{op.name} inside a loop needs static sizes")
     sizes = list(map(Index.of, shape_of(op.results[0])))
-    if "expand" in op.name:
+    if op.name == "memref.expand_shape":
         inner = (contiguous_strides([sizes[d] for d in group]) for group in groups)
         strides = [multiply(stride, step) for stride, steps in zip(buffer.strides, inner) for step in steps]
     else:

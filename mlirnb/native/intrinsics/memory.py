@@ -1,95 +1,110 @@
-"""The words that load and store."""
+"""The intrinsics that load and store."""
 
 from typing import Any
 
 from llvmlite import ir
-from numba.core import cgutils
 
 from mlirnb.native import llvm
-from mlirnb.native.values import Pointer, in_memory, in_registers, parts, value_type, width_of
-from mlirnb.native.words import Call, named_last, nothing, word
+from mlirnb.native.intrinsics.defining import IntrinsicCall, intrinsic, named_last, nothing
+from mlirnb.native.numba_types import (
+    Pointer,
+    element_and_lanes,
+    in_memory,
+    in_registers,
+    size_in_memory,
+    value_type,
+    width_of,
+)
 
 
-@word("offset", lambda pointer, _: pointer)
-def _offset(call: Call) -> Any:
+@intrinsic("offset", lambda pointer, _: pointer)
+def _offset(call: IntrinsicCall) -> Any:
     """`offset(buffer, i)`: the address of element `i`."""
     return call.builder.gep(call.values[0], [call.values[1]])
 
 
-@word("stack", lambda _, named: Pointer(parts(named.instance_type)[0]))
-def _stack(call: Call) -> Any:
+@intrinsic("stack", lambda _, named: Pointer(element_and_lanes(named.instance_type)[0]))
+def _stack(call: IntrinsicCall) -> Any:
     """`stack("16", f32)` is a buffer of zeros, made once however often this is reached."""
     element = in_memory(call.result_type.element)
     type_ = ir.ArrayType(element, int(call.types[0].literal_value))
-    (slot := cgutils.alloca_once(call.builder, type_)).align = 64
+    slot = llvm.stack_slot(call.builder, ir.Constant(type_, None))
+    slot.align = 64
     return call.builder.bitcast(slot, element.as_pointer())
 
 
-def _address(call: Call, type_: Any, *, inbounds: bool = True) -> Any:
+def _address(call: IntrinsicCall, type_: Any, *, inbounds: bool = True) -> Any:
     """Of the element that the first two arguments name, as a pointer to `type_`. With a vector, one for each lane."""
     builder, (pointer, position) = call.builder, call.values[:2]
-    if not (lanes := llvm.lanes_of(position)):
+    lanes = llvm.lanes_of(position)
+    if not lanes:
         return builder.bitcast(
-            builder.gep(pointer, [position], inbounds), in_memory(*parts(type_)).as_pointer()
+            builder.gep(pointer, [position], inbounds), in_memory(*element_and_lanes(type_)).as_pointer()
         )
     start = llvm.splat(builder, builder.ptrtoint(pointer, llvm.i64), lanes)
     addresses = builder.add(start, builder.mul(position, llvm.like(position, _size(call))))
     return builder.inttoptr(addresses, ir.VectorType(pointer.type, lanes))
 
 
-def _size(call: Call) -> int:
-    return call.context.get_abi_sizeof(in_memory(call.types[0].element))
+def _size(call: IntrinsicCall) -> int:
+    """Of an element of the buffer, in bytes."""
+    return size_in_memory(call.types[0].element)
 
 
-def _as_loaded(call: Call, value: Any) -> Any:
-    element, lanes = parts(call.result_type)
+def _as_loaded(call: IntrinsicCall, value: Any) -> Any:
+    element, lanes = element_and_lanes(call.result_type)
     if element == "i1":
         return call.builder.icmp_unsigned("!=", value, llvm.like(value, 0))
     return call.builder.trunc(value, in_registers(element, lanes))
 
 
-def _as_stored(call: Call) -> Any:
+def _as_stored(call: IntrinsicCall) -> Any:
     """The last argument."""
-    element, lanes = parts(call.types[-1])
+    element, lanes = element_and_lanes(call.types[-1])
     extend = call.builder.zext if width_of(element) == 1 else call.builder.sext
     return extend(call.values[-1], in_memory(element, lanes))
 
 
-@word("load", lambda pointer, _, *named: named_last(*named) if named else value_type(pointer.element))
-def _load(call: Call) -> Any:
+@intrinsic("load", lambda pointer, _, *named: named_last(*named) if named else value_type(pointer.element))
+def _load(call: IntrinsicCall) -> Any:
     """`load(buffer, i)`, or `load(buffer, i, f32x16)` for a vector."""
     return _as_loaded(call, call.builder.load(_address(call, call.result_type), align=_size(call)))
 
 
-@word("store", nothing)
-def _store(call: Call) -> None:
+@intrinsic("store", nothing)
+def _store(call: IntrinsicCall) -> None:
     """`store(buffer, i, value)`"""
     call.builder.store(_as_stored(call), _address(call, call.types[2]), align=_size(call))
 
 
-@word("prefetch", nothing)
-def _prefetch(call: Call) -> None:
+@intrinsic("prefetch", nothing)
+def _prefetch(call: IntrinsicCall) -> None:
     """`prefetch(buffer, i)` starts to bring an element into the nearest cache."""
     address = call.builder.bitcast(call.builder.gep(call.values[0], [call.values[1]]), llvm.pointer)
     llvm.call(call.builder, "llvm.prefetch.p0", ir.VoidType(), [address, *map(llvm.i32, (0, 3, 1))])
 
 
-def _masked(call: Call, contiguous: str, scattered: str, value: Any) -> tuple[str, list[Any]]:
+def _masked(call: IntrinsicCall, contiguous: str, scattered: str, value: Any) -> tuple[str, list[Any]]:
     """The name of LLVM's intrinsic, and its address, alignment and mask."""
     lanes = llvm.lanes_of(call.values[1])
-    name = f"llvm.masked.{scattered if lanes else contiguous}.{llvm.suffix(value.type)}.{f'v{lanes}' * bool(lanes)}p0"
+    if lanes:
+        name = f"llvm.masked.{scattered}.{llvm.suffix(value.type)}.v{lanes}p0"
+    else:
+        name = f"llvm.masked.{contiguous}.{llvm.suffix(value.type)}.p0"
     return name, [_address(call, call.types[-1], inbounds=False), llvm.i32(_size(call)), call.values[2]]
 
 
-@word("load_lanes", lambda *arguments: arguments[-1])
-def _load_lanes(call: Call) -> Any:
+@intrinsic("load_lanes", lambda *arguments: arguments[-1])
+def _load_lanes(call: IntrinsicCall) -> Any:
     """`load_lanes(buffer, i, mask, otherwise)`. `i` is where the row starts, or a vector of places."""
-    name, arguments = _masked(call, "load", "gather", otherwise := _as_stored(call))
+    otherwise = _as_stored(call)
+    name, arguments = _masked(call, "load", "gather", otherwise)
     return _as_loaded(call, llvm.call(call.builder, name, otherwise.type, [*arguments, otherwise]))
 
 
-@word("store_lanes", nothing)
-def _store_lanes(call: Call) -> None:
+@intrinsic("store_lanes", nothing)
+def _store_lanes(call: IntrinsicCall) -> None:
     """`store_lanes(buffer, i, mask, vector)`"""
-    name, arguments = _masked(call, "store", "scatter", vector := _as_stored(call))
+    vector = _as_stored(call)
+    name, arguments = _masked(call, "store", "scatter", vector)
     llvm.call(call.builder, name, ir.VoidType(), [vector, *arguments])

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from fractions import Fraction
 from functools import partial
+from math import ceil
 
 from xdsl.dialects import affine, scf
 from xdsl.ir import Operation, Region, SSAValue
@@ -20,10 +22,11 @@ from mlirnb.ir.types import bit_width, is_float
 from mlirnb.native.bounds import Linear
 from mlirnb.native.bounds.arithmetic import induction_variable
 from mlirnb.native.bounds.linear import INDEX_RANGE
-from mlirnb.native.emit_affine import apply_map, evaluate, extreme
+from mlirnb.native.emitters.affine import apply_map, evaluate, extreme
 from mlirnb.native.indices import Index, add, multiply, operation, subtract
-from mlirnb.native.words import POLL_INTERVAL
-from mlirnb.native.writer import MAX_DEPTH, NotNative, Writer, emits
+from mlirnb.native.intrinsics.checks import POLL_INTERVAL
+from mlirnb.native.limits import MAX_DEPTH, NotNative
+from mlirnb.native.writer import Writer, emits
 
 SAFE_BOUNDS = (1 - 2**62, 2**62 - 1)
 """Within this, `range` can subtract one bound from the other, and add a step to either."""
@@ -38,29 +41,37 @@ def counted_loop(
     w: Writer, hint: str, start: Index, stop: Index, step: Index, body: Callable[[Index], None]
 ) -> None:
     """`step` is known, or has been checked, to be positive."""
-    bounds = [start.known, stop.known, step.known]
-    known = range(*bounds) if None not in bounds and step.known else None  # pyright: ignore
-    trips = None if known is None else max(0, -((known.start - known.stop) // known.step))
-    span = (stop.form - start.form).range[1]
-    most_trips = max(span, 0) if known is None and span <= FEW_TRIPS else trips
-    counter = Index(w.code.name(hint), induction_variable(start.form, stop.form, step.form))
+    most_trips = _most_trips(start, stop, step)
+    variable = Index(w.code.name(hint), induction_variable(start.form, stop.form, step.form))
     w.loops += 1
-    outer_work, w.work, own_number = w.work, 1, w.loops
-    with w.code.block(f"for {counter.text} in {_range(start, stop, step)}"):
-        body(counter)
-        is_short = most_trips is not None and most_trips * w.work <= POLL_INTERVAL
+    outer_cost, own_number = w.cost, w.loops
+    w.cost = 1
+    with w.code.block(f"for {variable.text} in {_range(start, stop, step)}"):
+        body(variable)
+        is_short = most_trips is not None and most_trips * w.cost <= POLL_INTERVAL
         # A poll would stop LLVM from vectorizing, and one pass over a buffer is over soon enough.
-        is_one_pass = w.loops == own_number and w.facts.is_subscript(counter.form)
+        is_one_pass = w.loops == own_number and w.facts.is_subscript(variable.form)
         if not is_short and not is_one_pass:
-            w.poll(min(w.work, 2 * POLL_INTERVAL))
+            w.poll(min(w.cost, 2 * POLL_INTERVAL))
     if most_trips is None and is_one_pass and w.code.depth > 1:
-        w.poll(f"muli(subi({stop.text}, {start.text}), {w.work})")
-    w.work = outer_work + (most_trips * w.work if most_trips is not None and (is_short or is_one_pass) else 0)
+        w.poll(f"muli(subi({stop.text}, {start.text}), {w.cost})")
+    if most_trips is not None and (is_short or is_one_pass):
+        outer_cost += most_trips * w.cost
+    w.cost = outer_cost
+
+
+def _most_trips(start: Index, stop: Index, step: Index) -> int | None:
+    """`None` if they are unknown, and may be many."""
+    if start.known is not None and stop.known is not None and step.known:
+        return max(0, ceil(Fraction(stop.known - start.known, step.known)))
+    _, longest_span = (stop.form - start.form).range
+    return max(longest_span, 0) if longest_span <= FEW_TRIPS else None
 
 
 def _range(start: Index, stop: Index, step: Index) -> str:
-    arguments = [start, stop, step] if step.known != 1 else [start, stop] if start.known != 0 else [stop]
-    return f"range({', '.join(argument.text for argument in arguments)})"
+    if step.known != 1:
+        return f"range({start.text}, {stop.text}, {step.text})"
+    return f"range({stop.text})" if start.known == 0 else f"range({start.text}, {stop.text})"
 
 
 def carry(w: Writer, op: Operation, arguments: Sequence[SSAValue], initial: Sequence[SSAValue]) -> list[str]:
@@ -87,11 +98,11 @@ def _bind_all(w: Writer, values: Sequence[SSAValue], names: Sequence[str]) -> No
 
 
 Range = tuple[str, Index, Index, Index]
-"""A name for the counter, its start, its stop and its step."""
+"""A name for the induction variable, its start, its stop and its step."""
 
 
 def loop_nest(w: Writer, op: Operation, ranges: Sequence[Range], body: Callable[..., None]) -> None:
-    """`body` takes each loop's counter, and has a scope of its own."""
+    """`body` takes each loop's induction variable, and has a scope of its own."""
     if not ranges:
         with w.scope():
             return body()
@@ -108,8 +119,8 @@ def loop_nest(w: Writer, op: Operation, ranges: Sequence[Range], body: Callable[
             ),
         )
 
-    def deeper(counter: Index) -> None:
-        loop_nest(w, op, inner, partial(body, counter))
+    def deeper(variable: Index) -> None:
+        loop_nest(w, op, inner, partial(body, variable))
 
     if all(bound.form.fits(SAFE_BOUNDS) for bound in (start, stop, step)):
         return counted_loop(w, hint, start, stop, step, deeper)
@@ -136,7 +147,7 @@ def _is_shared(w: Writer, op: Operation) -> bool:
     """Whether threads share this loop. Reductions stay in order, so that results never depend on the threads."""
     is_whole_nest = op.name in PARALLEL_LOOPS and list(w.ops) == [op] and bool(op.regions[0].block.args)
     return (
-        w.target.threads > 1 and is_whole_nest and not op.results and not any(map(_may_be_atomic, op.walk()))
+        w.options.threads > 1 and is_whole_nest and not op.results and not any(map(_may_be_atomic, op.walk()))
     )
 
 
@@ -146,12 +157,13 @@ def _may_be_atomic(op: Operation) -> bool:
 
 def _shared_loop_nest(w: Writer, op: Operation, ranges: Sequence[Range], body: Callable[..., None]) -> None:
     """One loop is cut into blocks, and each block is a turn: the outermost loop that gives enough of them."""
-    team, turns, depth = w.form_team(op.regions[0].block.args[0]), 1, 0
+    team = w.form_team(op.regions[0].block.args[0])
+    turns, depth = 1, 0
     while True:
         hint, start, stop, step = ranges[depth]
         span = subtract(stop, start).known
         turns *= max(span // step.known, 1) if span is not None and step.known else USUAL_TRIPS
-        if turns >= TURNS_PER_THREAD * w.target.threads or depth + 1 == len(ranges):
+        if turns >= TURNS_PER_THREAD * w.options.threads or depth + 1 == len(ranges):
             break
         depth += 1
     if not (step.form.fits((1, 2**32)) and start.form.fits(SAFE_BOUNDS) and stop.form.fits(SAFE_BOUNDS)):
@@ -159,11 +171,11 @@ def _shared_loop_nest(w: Writer, op: Operation, ranges: Sequence[Range], body: C
     length = max(min(int(LEAST_TURN * turns / cost_of(op, USUAL_TRIPS)), turns // TURNS_PER_THREAD), 1)
     stride = multiply(step, Index.of(length))
 
-    def block(*counters: Index) -> None:
-        *outer, first = counters
+    def block(*variables: Index) -> None:
+        *outer, first = variables
         with w.code.block(f"if takes_turn({team})"):
             if length == 1:
-                return loop_nest(w, op, ranges[depth + 1 :], partial(body, *counters))
+                return loop_nest(w, op, ranges[depth + 1 :], partial(body, *variables))
             rest = (hint, first, operation("minsi", add(first, stride), stop), step)
             return loop_nest(w, op, [rest, *ranges[depth + 1 :]], partial(body, *outer))
 
@@ -180,18 +192,17 @@ def _loops_of(
     """Runs the op's body in loops, and hands what it yields to `passing`. `bounds` has starts, stops and steps."""
     block = op.regions[0].block
 
-    def body(*counters: Index) -> None:
-        for argument, counter in zip(block.args, counters):
+    def body(*variables: Index) -> None:
+        for argument, variable in zip(block.args, variables):
             if bit_width(argument) == 64:
-                w.bind(argument, counter.text, counter.form)
+                w.bind(argument, variable.text, variable.form)
             else:
-                w.define(argument, f"trunci({counter.text}, {w.type_name(argument)})", counter.form)
-        _bind_all(w, block.args[len(counters) :], carried)
+                w.define(argument, f"trunci({variable.text}, {w.type_name(argument)})", variable.form)
+        _bind_all(w, block.args[len(variables) :], carried)
         passing(w.write_block(block))
 
-    (_shared_loop_nest if _is_shared(w, op) else loop_nest)(
-        w, op, list(zip(map(name_of, block.args), *bounds)), body
-    )
+    write_loops = _shared_loop_nest if _is_shared(w, op) else loop_nest
+    write_loops(w, op, list(zip(map(name_of, block.args), *bounds)), body)
 
 
 def _for_loop(w: Writer, op: Operation, bounds: Sequence[Index], initial: Sequence[SSAValue]) -> None:
@@ -204,11 +215,12 @@ def _unsigned_for(w: Writer, op: scf.ForOp) -> None:
     """Its bounds may have the sign bit set, so it counts its trips."""
     start, stop, step = (Index(f"extui({w.text(x)}, i64)", Linear.anything()) for x in op.operands[:3])
     w.check(op, f"cmpi_ne({step.text}, 0)", "the step must be positive, but is 0")
-    (counter, *arguments), block = op.body.block.args, op.body.block
+    block = op.body.block
+    variable, *arguments = block.args
     carried = carry(w, op, arguments, op.iter_args)
 
     def body(number: Index) -> None:
-        w.define(counter, f"trunci({_after_trips(number, start, step)}, {w.type_name(counter)})")
+        w.define(variable, f"trunci({_after_trips(number, start, step)}, {w.type_name(variable)})")
         _bind_all(w, arguments, carried)
         w.assign(carried, w.write_block(block))
 
@@ -270,8 +282,8 @@ def affine_parallel(w: Writer, op: affine.ParallelOp) -> None:
 def scf_forall(w: Writer, op: Operation) -> None:
     if op.results:
         raise NotNative("scf.forall has a native form only on buffers")
-    parts = adaptor_of(op)
-    bounds = [list(map(w.index, mixed(op, name, parts[slot]))) for slot, name in FORALL_RANGES.items()]
+    adaptor = adaptor_of(op)
+    bounds = [list(map(w.index, mixed(op, name, adaptor[slot]))) for slot, name in FORALL_RANGES.items()]
     _loops_of(w, op, bounds, lambda _: None)
 
 
@@ -317,11 +329,12 @@ def index_switch(w: Writer, op: Operation) -> None:
 @contextmanager
 def endless_loop(w: Writer) -> Iterator[None]:
     w.loops += 1
-    outer_work, w.work = w.work, 1
+    outer_cost = w.cost
+    w.cost = 1
     with w.code.block("while True"):
         yield
-        w.poll(min(w.work, 2 * POLL_INTERVAL))
-    w.work = outer_work
+        w.poll(min(w.cost, 2 * POLL_INTERVAL))
+    w.cost = outer_cost
 
 
 @emits("scf.while")

@@ -1,0 +1,49 @@
+"""The parameters of a kernel, and the argument that a call passes for each."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from xdsl.ir import Operation, SSAValue
+
+from mlirnb.ir.types import shape_of
+from mlirnb.native.threads import new_team
+from mlirnb.reference.allocation import aligned
+from mlirnb.reference.semantics import storage
+
+Role = Literal["buffer", "size", "stride", "integer", "boxed", "result", "scratch", "team"]
+"""A `boxed` value and a `result` are passed in memory."""
+
+
+@dataclass(eq=False)
+class KernelParameter:
+    name: str
+    annotation: str
+    value: SSAValue
+    """The value of the surrounding program that it comes from."""
+    role: Role
+    dimension: int = 0
+    written_by: Operation | None = None
+
+    @property
+    def is_input(self) -> bool:
+        return self.role not in ("result", "scratch", "team")
+
+    def argument(self, given: Any) -> Any:
+        """`given` is what `value` holds in this call, or `None` if the nest itself defines it."""
+        match self.role:
+            case "buffer":
+                return given
+            case "integer":
+                return int(np.asarray(given).astype(np.int64))
+            case "size":
+                return given.shape[self.dimension]
+            case "stride":
+                return given.strides[self.dimension] // given.itemsize
+            case "boxed":
+                return np.array(given, storage(self.value), order="C")
+            case "result" | "scratch":
+                shape = shape_of(self.value) if given is None else given.shape
+                return aligned(shape, storage(self.value), 64)
+            case "team":
+                return new_team()
