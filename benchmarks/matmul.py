@@ -10,6 +10,8 @@ import numpy as np
 
 import mlirnb
 
+LOOP_NAMES = ["i", "j", "k"]
+
 size = int(sys.argv[1]) if sys.argv[1:] else 512
 matrix = f"memref<{size}x{size}xf32>"
 module = mlirnb.parse(f"""func.func @main(%a: {matrix}, %b: {matrix}, %c: {matrix}) {{
@@ -18,7 +20,7 @@ module = mlirnb.parse(f"""func.func @main(%a: {matrix}, %b: {matrix}, %c: {matri
 }}""")
 a, b = np.random.default_rng(0).standard_normal((2, size, size), "f")
 orders = {
-    "".join("ijk"[loop] for loop in order): module.apply(
+    "".join(LOOP_NAMES[loop] for loop in order): module.apply(
         f"linalg-generalize-named-ops,linalg-interchange{{order={','.join(map(str, order))}}}"
     )
     for order in permutations(range(3))

@@ -13,16 +13,16 @@ from time import perf_counter
 from typing import Any
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
-os.environ["MLIRNB_CACHE_DIR"] = (folder := tempfile.TemporaryDirectory()).name
+folder = tempfile.TemporaryDirectory()
+os.environ["MLIRNB_CACHE_DIR"] = folder.name
 
 import numpy as np
 from iree import compiler, runtime
-from workloads import KERNELS, MODELS
+from workloads import IREE_FLAGS, KERNELS, MODELS
 
 import mlirnb
 from mlirnb.ir.printer import generic_text
 
-FLAGS = "hal-target-device=local hal-local-target-device-backends=llvm-cpu llvmcpu-target-cpu=host opt-level=O3".split()
 COMPILING = """import sys, time, mlirnb
 module, start = mlirnb.load(sys.argv[1]), time.perf_counter()
 module.compile(threads=1)
@@ -36,7 +36,7 @@ def timed(work: Callable[[], Any]) -> tuple[Any, float]:
 
 def by_iree(text: str, arguments: list[Any], *flags: str) -> Callable[..., Any]:
     """Its arguments are on the device already."""
-    binary = compiler.compile_str(text, extra_args=[f"--iree-{flag}" for flag in (*FLAGS, *flags)])
+    binary = compiler.compile_str(text, extra_args=[f"--iree-{flag}" for flag in (*IREE_FLAGS, *flags)])
     device = runtime.get_driver("local-sync").create_default_device(allocators=["caching"])
     context = runtime.SystemContext(config=runtime.Config(device=device))
     context.add_vm_module(runtime.VmModule.copy_buffer(context.instance, binary))
@@ -47,11 +47,10 @@ def by_iree(text: str, arguments: list[Any], *flags: str) -> Callable[..., Any]:
 def warm_over_cold(module: mlirnb.Module) -> float:
     """Of `compile`, in two new processes."""
     with tempfile.TemporaryDirectory() as cache:
-        (path := Path(cache, "module.mlir")).write_text(str(module))
-        command, environment = (
-            [sys.executable, "-c", COMPILING, path],
-            os.environ | {"MLIRNB_CACHE_DIR": cache},
-        )
+        path = Path(cache, "module.mlir")
+        path.write_text(str(module))
+        command = [sys.executable, "-c", COMPILING, path]
+        environment = os.environ | {"MLIRNB_CACHE_DIR": cache}
         cold, warm = (float(subprocess.check_output(command, env=environment)) for _ in range(2))
     return warm / cold
 
@@ -63,8 +62,9 @@ def measure(name: str, module: mlirnb.Module) -> None:
     text = generic_text(module.op)[0]
     plain, their_compiling = timed(lambda: by_iree(text, arguments))
     contenders = {"ours": ours, "plain": plain, "tiled": by_iree(text, arguments, "opt-data-tiling")}
-    contenders |= {"numpy": np.matmul} if name.startswith("matmul") else {}
-    contenders |= {"two": optimized.compile(threads=2)}
+    if name.startswith("matmul"):
+        contenders["numpy"] = np.matmul
+    contenders["two"] = optimized.compile(threads=2)
     least = {
         label: min(times)
         for label, times in mlirnb.benchmark(contenders, *arguments, seconds=2).samples.items()

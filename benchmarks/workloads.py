@@ -1,56 +1,69 @@
-"""The programs that speed.py times, all in TOSA."""
+"""The programs that speed.py and numba_api.py time, all in TOSA."""
 
 from collections.abc import Callable
 from math import prod
+from typing import NamedTuple
 
 import numpy as np
 
 import mlirnb
 
-Value = tuple[str, tuple[int, ...], str]
-"""A name, a shape and an element type."""
+IREE_FLAGS = [
+    "hal-target-device=local",
+    "hal-local-target-device-backends=llvm-cpu",
+    "llvmcpu-target-cpu=host",
+    "opt-level=O3",
+]
 
 
-def spelt(value: Value) -> str:
-    return f"tensor<{''.join(f'{size}x' for size in value[1])}{value[2]}>"
+class Tensor(NamedTuple):
+    name: str
+    shape: tuple[int, ...]
+    element: str
+
+
+def spelt(value: Tensor) -> str:
+    return f"tensor<{''.join(f'{size}x' for size in value.shape)}{value.element}>"
 
 
 class Network:
     def __init__(self) -> None:
-        self.arguments: list[Value] = []
+        self.arguments: list[Tensor] = []
         self.lines: list[str] = []
         self.rng = np.random.default_rng(0)
 
-    def argument(self, *shape: int, element: str = "f32") -> Value:
-        self.arguments.append((f"%arg{len(self.arguments)}", shape, element))
+    def argument(self, *shape: int, element: str = "f32") -> Tensor:
+        self.arguments.append(Tensor(f"%arg{len(self.arguments)}", shape, element))
         return self.arguments[-1]
 
     def op(
-        self, name: str, operands: list[Value], shape: tuple[int, ...], traits: str = "", element: str = "f32"
-    ) -> Value:
-        result, names, types = (
-            (f"%{len(self.lines)}", shape, element),
-            (x[0] for x in operands),
-            map(spelt, operands),
-        )
+        self,
+        name: str,
+        operands: list[Tensor],
+        shape: tuple[int, ...],
+        traits: str = "",
+        element: str = "f32",
+    ) -> Tensor:
+        result = Tensor(f"%{len(self.lines)}", shape, element)
+        names, types = ", ".join(x.name for x in operands), ", ".join(map(spelt, operands))
         self.lines.append(
-            f'{result[0]} = "tosa.{name}"({", ".join(names)}) <{{{traits}}}> : ({", ".join(types)}) -> {spelt(result)}'
+            f'{result.name} = "tosa.{name}"({names}) <{{{traits}}}> : ({types}) -> {spelt(result)}'
         )
         return result
 
-    def constant(self, literal: object, *shape: int, element: str = "f32") -> Value:
+    def constant(self, literal: object, *shape: int, element: str = "f32") -> Tensor:
         return self.op(
-            "const", [], shape, f"values = dense<{literal}> : {spelt(('', shape, element))}", element
+            "const", [], shape, f"values = dense<{literal}> : {spelt(Tensor('', shape, element))}", element
         )
 
-    def weights(self, *shape: int) -> Value:
+    def weights(self, *shape: int) -> Tensor:
         numbers = self.rng.standard_normal(shape, np.float32) / np.float32(prod(shape[1:]) ** 0.5)
         return self.constant(f'"0x{numbers.tobytes().hex()}"', *shape)
 
     def convolve(
-        self, x: Value, channels: int, size: int, stride: int = 1, *, depthwise: bool = False
-    ) -> Value:
-        _, side, _, given = x[1]
+        self, x: Tensor, channels: int, size: int, stride: int = 1, *, depthwise: bool = False
+    ) -> Tensor:
+        _, side, _, given = x.shape
         weights = (
             self.weights(size, size, given, 1) if depthwise else self.weights(channels, size, size, given)
         )
@@ -59,26 +72,25 @@ class Network:
             f"acc_type = f32, dilation = array<i64: 1, 1>, stride = array<i64: {stride}, {stride}>, "
             f"pad = array<i64: {before}, {after}, {before}, {after}>"
         )
-        operands, shape = (
-            [x, weights, self.weights(channels), zero, zero],
-            (1, side // stride, side // stride, channels),
-        )
+        operands = [x, weights, self.weights(channels), zero, zero]
+        shape = (1, side // stride, side // stride, channels)
         return self.op("depthwise_conv2d" if depthwise else "conv2d", operands, shape, traits)
 
-    def relu(self, x: Value) -> Value:
-        return self.op("maximum", [x, self.constant(0.0, 1, 1, 1, 1)], x[1])
+    def relu(self, x: Tensor) -> Tensor:
+        return self.op("maximum", [x, self.constant(0.0, 1, 1, 1, 1)], x.shape)
 
-    def module(self, result: Value) -> mlirnb.Module:
-        signature = f"({', '.join(f'{x[0]}: {spelt(x)}' for x in self.arguments)}) -> {spelt(result)}"
+    def module(self, result: Tensor) -> mlirnb.Module:
+        signature = f"({', '.join(f'{x.name}: {spelt(x)}' for x in self.arguments)}) -> {spelt(result)}"
         return mlirnb.parse(
             "\n".join(
-                [f"func.func @main{signature} {{", *self.lines, f"return {result[0]} : {spelt(result)} }}"]
+                [f"func.func @main{signature} {{", *self.lines, f"return {result.name} : {spelt(result)} }}"]
             )
         )
 
 
-def built(build: Callable[[Network], Value]) -> mlirnb.Module:
-    return (network := Network()).module(build(network))
+def built(build: Callable[[Network], Tensor]) -> mlirnb.Module:
+    network = Network()
+    return network.module(build(network))
 
 
 def matmul(batch: int, rows: int, depth: int, columns: int, element: str = "f32") -> mlirnb.Module:
@@ -90,7 +102,7 @@ def matmul(batch: int, rows: int, depth: int, columns: int, element: str = "f32"
     )
 
 
-def resnet18(n: Network) -> Value:
+def resnet18(n: Network) -> Tensor:
     """Its convolutions and pooling, with the batch norms folded in. The strided shortcuts are 2×2."""
     x = n.relu(n.convolve(n.argument(1, 224, 224, 3), 64, 7, 2))
     x = n.op(
@@ -100,9 +112,9 @@ def resnet18(n: Network) -> Value:
         "kernel = array<i64: 3, 3>, stride = array<i64: 2, 2>, pad = array<i64: 1, 0, 1, 0>",
     )
     for channels in (64, 64, 128, 128, 256, 256, 512, 512):
-        stride = channels // x[1][-1]
+        stride = channels // x.shape[-1]
         y = n.convolve(n.relu(n.convolve(x, channels, 3, stride)), channels, 3)
-        x = n.relu(n.op("add", [y, n.convolve(x, channels, 2, 2) if stride > 1 else x], y[1]))
+        x = n.relu(n.op("add", [y, n.convolve(x, channels, 2, 2) if stride > 1 else x], y.shape))
     return x
 
 

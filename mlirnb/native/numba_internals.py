@@ -16,7 +16,6 @@ from llvmlite import ir
 from numba import types
 from numba.core import callconv, codegen, compiler, cpu, funcdesc, lowering, targetconfig, typed_passes
 from numba.core.compiler_lock import global_compiler_lock
-from numba.core.ir import Expr
 from numba.core.typing import templates
 from numba.core.typing.context import BaseContext
 
@@ -55,7 +54,7 @@ class _LoweringContext(cpu.CPUContext):
 
 
 class _Lower(lowering.Lower):
-    def lower_binop(self, resty: Any, expr: Expr, op: Any) -> Any:
+    def lower_binop(self, resty: Any, expr: Any, op: Any) -> Any:
         """Offsets are most of a kernel. For each of their operators, Numba would search all that it knows."""
         names = [variable.name for variable in (expr.lhs, expr.rhs)]
         on_indices = all(types.unliteral(self.typeof(varname=name)) == types.int64 for name in names)
@@ -72,9 +71,6 @@ class _Library(codegen.CPUCodeLibrary):
         return ir.Module("kernel")
 
     def add_ir_module(self, ir_module: Any) -> None:
-        pass
-
-    def add_linking_library(self, library: Any) -> None:
         pass
 
 
@@ -140,8 +136,8 @@ def call_lowered(
     builder: Any, function: ir.Function, parameters: tuple[Any, ...], arguments: list[Any]
 ) -> Any:
     """Calls what `lower` gave. The result is an `i1`: whether it left with a Python exception set."""
+    convention: callconv.CPUCallConv = _convention()
     with global_compiler_lock:
-        convention: callconv.CPUCallConv = _convention()
         status: callconv.Status = convention.call_function(
             builder=builder, callee=function, resty=types.none, argtys=parameters, args=arguments
         )[0]

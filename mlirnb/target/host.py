@@ -42,7 +42,8 @@ def processor() -> tuple[str, str]:
     if (name, switches) == (own_name, features.spelt(own)):
         return name, switches
     wanted = features.of_processor(name, switches, own)
-    if lacking := [feature for feature in BY_FEATURE if feature in wanted and not own[feature]]:
+    lacking = [feature for feature in BY_FEATURE if feature in wanted and not own[feature]]
+    if lacking:
         warnings.warn(
             f"this machine lacks {', '.join(lacking)}, so code for {name} does without", stacklevel=1
         )

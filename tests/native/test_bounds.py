@@ -15,7 +15,7 @@ def truncated(a, b):
     return abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1)
 
 
-MEANINGS = {
+SEMANTICS = {
     **{"addi": operator.add, "subi": operator.sub, "muli": operator.mul, "minsi": min, "maxsi": max},
     **{"divsi": truncated, "remsi": lambda a, b: a - truncated(a, b) * b},
     **{"divui": lambda a, b: a % 2**64 // (b % 2**64), "remui": lambda a, b: a % 2**64 % (b % 2**64)},
@@ -25,6 +25,7 @@ MEANINGS = {
         "shrsi": lambda a, b: a >> min(b % 2**64, 63),
     },
 }
+DIVISIONS = ("divsi", "divui", "remsi", "remui", "floordivsi", "ceildivsi")
 
 
 def values(*types):
@@ -32,7 +33,7 @@ def values(*types):
 
 
 def test_every_binary_rule_is_tried():
-    assert RULES.keys() - MEANINGS.keys() == {"select", "index_cast", "extsi", "trunci"}
+    assert RULES.keys() - SEMANTICS.keys() == {"select", "index_cast", "extsi", "trunci"}
 
 
 def computation(rng, facts, arguments):
@@ -40,17 +41,17 @@ def computation(rng, facts, arguments):
     known = [(facts.argument(position), number) for position, number in enumerate(arguments)]
     known += [(Linear(number), number) for number in rng.sample(range(-3, 9), 3)]
     for _ in range(12):
-        (a, x), (b, y), name = (
-            rng.choice(known),
-            rng.choice(known),
-            rng.choice([*MEANINGS, "loop", "loop", "select"]),
-        )
-        if name == "loop" and (counts := range(x, y, step := rng.choice([1, 2, 3]))) and y - x < 2**62:
+        a, x = rng.choice(known)
+        b, y = rng.choice(known)
+        name = rng.choice([*SEMANTICS, "loop", "loop", "select"])
+        if name == "loop" and 0 < y - x < 2**62:
+            step = rng.choice([1, 2, 3])
+            counts = range(x, y, step)
             known.append((induction_variable(a, b, Linear(step)), rng.choice([counts[0], counts[-1]])))
         elif name == "select":
             known.append((result_of(name, Linear.anything((-1, 0)), a, b), rng.choice([x, y])))
-        elif name in MEANINGS and (y or name[:3] not in "div rem flo cei"):
-            wrapped = (MEANINGS[name](x, y) + 2**63) % 2**64 - 2**63
+        elif name in SEMANTICS and (y != 0 or name not in DIVISIONS):
+            wrapped = (SEMANTICS[name](x, y) + 2**63) % 2**64 - 2**63
             known.append((result_of(name, a, b) or Linear.anything(), wrapped))
     return known
 
@@ -60,7 +61,8 @@ def test_what_is_established_holds(may_assume):
     rng, claims = random.Random(0), 0
     for _ in range(1500):
         arguments = rng.choices([-5, 0, 1, 2, 7, 30, 2**40, 2**63 - 1, -(2**63)], [4] * 6 + [1] * 3, k=2)
-        known = computation(rng, facts := Facts(may_assume=may_assume), arguments)
+        facts = Facts(may_assume=may_assume)
+        known = computation(rng, facts, arguments)
         if not facts.hold_for(arguments):
             continue
         assert all(form.range[0] <= number <= form.range[1] for form, number in known)

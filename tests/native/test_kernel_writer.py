@@ -54,7 +54,8 @@ def test_two_calls_share_no_facts(body):
     kernel = module.compile()
     assert "not native" not in kernel.source
     for execute in (module.run, kernel):
-        execute(memory := np.zeros(20000, int), 1, 3)
+        memory = np.zeros(20000, int)
+        execute(memory, 1, 3)
         assert_same(memory[8:19008], np.arange(19000))
         with pytest.raises(mlirnb.RunError, match=f"index {2**39} is out of bounds"):
             execute(memory, 0, 2**37)
@@ -81,12 +82,8 @@ def test_two_calls_share_no_subscripts_or_masks():
       }
       return
     }""")
-    kernel, m, places, out = (
-        module.compile(),
-        np.arange(16, dtype="i") ** 2,
-        np.arange(14, 6, -1),
-        np.zeros(8, "i"),
-    )
+    kernel = module.compile()
+    m, places, out = np.arange(16, dtype="i") ** 2, np.arange(14, 6, -1), np.zeros(8, "i")
     kernel(m, places, out, 1)
     assert_same(out, m[places + 1] + m[places] - m[1:9])
     with pytest.raises(mlirnb.RunError, match=r"maskedload.*16 is out of bounds"):
@@ -145,7 +142,7 @@ def test_the_checked_kernel_gets_what_only_it_needs():
 
 
 @pytest.mark.parametrize("name", ["f32x16", "i1x16", "i7", "index", "kernel"])
-def test_a_value_may_be_named_like_a_type_or_a_word(name):
+def test_a_value_may_be_named_like_a_type_or_an_intrinsic(name):
     body = f"""affine.for %i = 0 to 4 {{
       %v = affine.vector_load %m[%i * 16] : memref<64xf32>, vector<16xf32>
       %{name} = arith.addf %v, %v : vector<16xf32>
@@ -153,7 +150,8 @@ def test_a_value_may_be_named_like_a_type_or_a_word(name):
       %w = arith.select %less, %{name}, %v : vector<16xi1>, vector<16xf32>
       affine.vector_store %w, %m[%i * 16] : memref<64xf32>, vector<16xf32> }}
       return"""
-    (kernel := function("(%m: memref<64xf32>)", body).compile())(x := np.ones(64, "f"))
+    kernel, x = function("(%m: memref<64xf32>)", body).compile(), np.ones(64, "f")
+    kernel(x)
     assert (x == 2).all()
     assert "not native" not in kernel.source
 
@@ -179,7 +177,8 @@ def test_a_loop_may_have_any_bounds(sign):
         if not counts[100:]:
             trips, last = kernel(*bounds)
             assert (trips, int(last) % 2**64) == (len(counts), counts[-1] % 2**64 if counts else 0), bounds
-    for step in [0] if sign else [0, -1, LEAST]:
+    wrong_steps = [0] if sign else [0, -1, LEAST]
+    for step in wrong_steps:
         with pytest.raises(mlirnb.RunError, match=f"the step must be positive, but is {step}$"):
             kernel(0, 5, step)
 
@@ -235,7 +234,8 @@ def many_buffers(count):
     ],
 )
 def test_long_and_deep_programs_compile(write, count):
-    (kernel := mlirnb.parse(write(count)).compile())(m := np.zeros(4, int), 3)
+    kernel, m = mlirnb.parse(write(count)).compile(), np.zeros(4, int)
+    kernel(m, 3)
     assert m.tolist() == [0, 1, 2, 3]
     assert kernel.source.count("stack(") <= 16
 

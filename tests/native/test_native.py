@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import mlirnb
-from mlirnb.native import nest
+from mlirnb.native import cache, nest
 
 from helpers.common import assert_interruptible, assert_same, function
 
@@ -75,9 +75,23 @@ def test_the_cache_is_used_only_when_it_is_sound(tmp_path, monkeypatch):
     assert result_of("muli") == 25
 
 
+def test_an_edit_in_a_subfolder_makes_the_cache_stale(tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "SOURCES", tmp_path)
+    monkeypatch.setenv("MLIRNB_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setattr(cache, "_circumstances", cache._circumstances.__wrapped__)
+    source = tmp_path / "intrinsics" / "memory.py"
+    source.parent.mkdir()
+    source.write_text("before")
+    assert cache.cached("kernel", lambda: b"first") == b"first"
+    assert cache.cached("kernel", lambda: b"second") == b"first"
+    source.write_text("after")
+    assert cache.cached("kernel", lambda: b"third") == b"third"
+
+
 def test_the_source_that_is_shown_runs():
     namespace, x = {}, np.arange(4, dtype="f")
     exec(mlirnb.from_einsum("i,i->i", x, x).compile().source.rpartition("\n\n\n")[0], namespace)
     kernels = [kernel for name, kernel in namespace.items() if name.startswith("loops_")]
-    kernels[-1](x, x, out := np.zeros(4, "f"))
+    out = np.zeros(4, "f")
+    kernels[-1](x, x, out)
     assert_same(out, x * x)

@@ -103,7 +103,8 @@ def test_instructions_that_the_machine_lacks_are_not_used(pretend):
 
 def object_code(triple, text):
     target = binding.Target.from_triple(triple).create_target_machine(jit=True)
-    (module := binding.parse_assembly(text)).triple = triple
+    module = binding.parse_assembly(text)
+    module.triple = triple
     return target.emit_object(module)
 
 
