@@ -16,7 +16,13 @@ from mlirnb.passes.bufferize.ownership import users_through_views
 from mlirnb.reference.allocation import aligned, require_room
 from mlirnb.reference.interpreter import failure
 
-ACCESSES = ("load", "store", ".copy", ".dim", ".transfer_read", ".transfer_write")
+ACCESSES = {
+    *("memref.load", "memref.store", "memref.copy", "memref.dim", "linalg.copy"),
+    *("affine.load", "affine.store", "affine.vector_load", "affine.vector_store"),
+    *("vector.load", "vector.store", "vector.maskedload", "vector.maskedstore"),
+    *("vector.expandload", "vector.compressstore", "vector.transfer_read", "vector.transfer_write"),
+}
+"""These are done with a buffer when they end. Any other op, such as a user's, may keep it."""
 
 
 @dataclass
@@ -42,7 +48,7 @@ def tenants_of(block: Block) -> list[Tenant]:
         if isinstance(op, memref.AllocOp) and is_plain(op.memref):
             users = list(users_through_views(op.memref))
             alignment = op.alignment.value.data if op.alignment else 1
-            if alignment <= ALIGNMENT and all(user.name.endswith(ACCESSES) for user in users):
+            if alignment <= ALIGNMENT and all(user.name in ACCESSES for user in users):
                 last = max((positions[user] for user in users), default=positions[op])
                 found.append(Tenant(op.memref, positions[op], last))
     return found

@@ -12,6 +12,8 @@ from xdsl.ir import Block, Operation, SSAValue
 
 from mlirnb.ir.elements import CONSTANT_PROPERTIES, Array, constant_of
 from mlirnb.ir.labels import name_of
+from mlirnb.ir.names import op_name
+from mlirnb.ir.registry import is_built_in
 from mlirnb.ir.types import (
     DYNAMIC,
     Typed,
@@ -284,7 +286,7 @@ class Writer:
 
     def write(self, op: Operation) -> None:
         if op.name not in EMITTERS:
-            raise NotNative(f"{op.name} has no native form")
+            raise NotNative(f"{op_name(op)} has no native form")
         if self.code.depth > MAX_DEPTH:
             raise NotNative("Python cannot nest loops this deep")
         most_lines = MOST_LINES if self.facts.may_assume else MOST_LINES_WITH_CHECKS
@@ -297,6 +299,9 @@ class Writer:
     def write_block(self, block: Block) -> Sequence[SSAValue]:
         """Gives the operands of its terminator."""
         *ops, terminator = block.ops
+        dialect, _, _ = op_name(terminator).partition(".")
+        if not is_built_in(dialect):  # Nothing has verified that its operands fit where they go.
+            raise NotNative(f"{op_name(terminator)} has no native form")
         for op in ops:
             self.write(op)
         return terminator.operands
