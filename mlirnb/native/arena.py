@@ -16,7 +16,13 @@ from mlirnb.passes.bufferize.ownership import users_through_views
 from mlirnb.reference.allocation import aligned, require_room
 from mlirnb.reference.interpreter import failure
 
-ACCESSES = ("load", "store", ".copy", ".dim", ".transfer_read", ".transfer_write")
+ACCESSES = {
+    *("memref.load", "memref.store", "memref.copy", "memref.dim", "linalg.copy"),
+    *("affine.load", "affine.store", "affine.vector_load", "affine.vector_store"),
+    *("vector.load", "vector.store", "vector.maskedload", "vector.maskedstore"),
+    *("vector.expandload", "vector.compressstore", "vector.transfer_read", "vector.transfer_write"),
+}
+"""These are done with a buffer when they end. Any other op, such as a user's, may keep it."""
 
 
 @dataclass
@@ -30,17 +36,19 @@ class Tenant:
     @property
     def size(self) -> int:
         dtype: Any = dtype_of(self.buffer)
-        return -(-prod(shape_of(self.buffer)) * dtype.itemsize // ALIGNMENT) * ALIGNMENT
+        needed = prod(shape_of(self.buffer)) * dtype.itemsize
+        return (needed + ALIGNMENT - 1) // ALIGNMENT * ALIGNMENT
 
 
 def tenants_of(block: Block) -> list[Tenant]:
     """The buffers of static size that only loops and copies use, directly or through views."""
-    positions, found = {inner: position for position, op in enumerate(block.ops) for inner in op.walk()}, []
+    positions = {inner: position for position, op in enumerate(block.ops) for inner in op.walk()}
+    found = []
     for op in block.ops:
         if isinstance(op, memref.AllocOp) and is_plain(op.memref):
             users = list(users_through_views(op.memref))
             alignment = op.alignment.value.data if op.alignment else 1
-            if alignment <= ALIGNMENT and all(user.name.endswith(ACCESSES) for user in users):
+            if alignment <= ALIGNMENT and all(user.name in ACCESSES for user in users):
                 last = max((positions[user] for user in users), default=positions[op])
                 found.append(Tenant(op.memref, positions[op], last))
     return found
@@ -66,17 +74,19 @@ class Arena:
     def take(self) -> list[Array]:
         """An array for each tenant. The memory is kept between calls, which spares its page faults."""
         try:
-            return self._idle.pop()
+            return self._idle.pop()  # Asking first would race with other threads.
         except IndexError:
-            try:
-                require_room([self.size], 1)
-            except MemoryError as complaint:
-                largest: Any = max(self._tenants, key=lambda tenant: tenant.size).buffer
-                raise failure(largest.op, complaint) from None
-            (memory := aligned([self.size], np.uint8, ALIGNMENT)).fill(0)
-            return [
-                np.ndarray(shape_of(t.buffer), dtype_of(t.buffer), memory, t.offset) for t in self._tenants
-            ]
+            return self._allocate()
+
+    def _allocate(self) -> list[Array]:
+        try:
+            require_room([self.size], 1)
+        except MemoryError as complaint:
+            largest: Any = max(self._tenants, key=lambda tenant: tenant.size).buffer
+            raise failure(largest.op, complaint) from None
+        memory = aligned([self.size], np.uint8, ALIGNMENT)
+        memory.fill(0)
+        return [np.ndarray(shape_of(t.buffer), dtype_of(t.buffer), memory, t.offset) for t in self._tenants]
 
     def give_back(self, arrays: list[Array]) -> None:
         self._idle.append(arrays)

@@ -10,7 +10,8 @@ from llvmlite import binding
 
 import mlirnb
 from mlirnb.dialects.libm import FUNCTIONS
-from mlirnb.native import machine, nest, symbols, vector_words
+from mlirnb.native import machine, nest, symbols
+from mlirnb.native.intrinsics import vectors
 from mlirnb.reference import libm
 from mlirnb.target import host
 from mlirnb.target.host import Registers
@@ -102,7 +103,8 @@ def test_instructions_that_the_machine_lacks_are_not_used(pretend):
 
 def object_code(triple, text):
     target = binding.Target.from_triple(triple).create_target_machine(jit=True)
-    (module := binding.parse_assembly(text)).triple = triple
+    module = binding.parse_assembly(text)
+    module.triple = triple
     return target.emit_object(module)
 
 
@@ -143,7 +145,7 @@ def test_windows_has_its_own_library_and_names(monkeypatch):
 
 
 def test_integer_products_without_x86s_instruction_for_pairs(rng, tmp_path, monkeypatch):
-    monkeypatch.setattr(vector_words, "PAIR_INSTRUCTIONS", {})  # as on ARM
+    monkeypatch.setattr(vectors, "PAIR_INSTRUCTIONS", {})  # as on ARM
     monkeypatch.setattr(nest, "_compiled", {})
     monkeypatch.setenv("MLIRNB_CACHE_DIR", str(tmp_path))
     module = function(
