@@ -1,0 +1,42 @@
+// Outer loops step from tile to tile. Inner ones stop at the end of the tile, or of the range.
+// RUN: affine-loop-tile{sizes=2,3}
+func.func @main(%n: index, %m: memref<5x14xindex>) {
+  affine.for %i = 0 to %n {
+    affine.for %j = 0 to 14 step 2 {
+      affine.store %i, %m[%i, %j] : memref<5x14xindex>
+    }
+  }
+  return
+}
+// CHECK:      affine.for %i_tile = 0 to %n step 2 {
+// CHECK-NEXT:   affine.for %j_tile = 0 to 14 step 6 {
+// CHECK-NEXT:     affine.for %i = {{.+}}(%i_tile) to min affine_map<(d0)[s0] -> (d0 + 2, s0)>(%i_tile)[%n] {
+// CHECK-NEXT:       affine.for %j = {{.+}}(%j_tile) to min affine_map<(d0) -> (d0 + 6, 14)>(%j_tile) step 2 {
+// CHECK-NEXT:         affine.store %i, %m[%i, %j]
+
+// -----
+// No dependence may point backwards in any loop, and no loop may carry a value.
+// RUN: affine-loop-tile{sizes=2,2}
+!m = memref<4x4xi32>
+func.func @main(%m: !m, %n: index) {
+  // expected-remark @below {{tile_affine_loops: Over (%i, %j), the direction is (<, >)}}
+  affine.for %i = 1 to 4 {
+    affine.for %j = 0 to 3 {
+      %x = affine.load %m[%i - 1, %j + 1] : !m
+      affine.store %x, %m[%i, %j] : !m
+    }
+  }
+  // expected-remark @below {{tile_affine_loops: the loop over %j carries a value from one iteration to the next}}
+  affine.for %i = 0 to 4 {
+    %last = affine.for %j = 0 to 4 iter_args(%before = %n) -> index {
+      affine.yield %j : index
+    }
+  }
+  return
+}
+
+// -----
+// A tile has at least one iteration.
+// RUN: affine-loop-tile{sizes=2,0}
+// expected-error {{the option sizes of affine-loop-tile must be at least 1, not 0}}
+module {}

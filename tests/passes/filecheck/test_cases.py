@@ -1,0 +1,37 @@
+"""The MLIR files beside this one, one for each pass. `cases.py` explains their directives."""
+
+from dataclasses import fields
+from pathlib import Path
+
+import pytest
+from passes.filecheck.cases import SEPARATOR, load_cases
+from passes.filecheck.runner import run_case, traced
+
+from mlirnb.rewrite.passes import PASSES
+
+CASES = {path.stem: load_cases(path) for path in sorted(Path(__file__).parent.glob("*.mlir"))}
+
+
+@pytest.mark.parametrize("case", [case for cases in CASES.values() for case in cases], ids=str)
+def test_a_case(case):
+    run_case(case)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_upstream_accepts_the_results(upstream, name):
+    results = [str(traced(case).result) for case in CASES[name] if not case.errors]
+    accepted = upstream.opt(f"\n{SEPARATOR}\n".join(results), "", "--split-input-file")
+    assert len(accepted.split(SEPARATOR)) == len(results)
+
+
+def test_each_of_our_passes_has_a_file():
+    ours = {name for name, pass_type in PASSES.items() if pass_type.__module__.startswith("mlirnb.")}
+    assert CASES.keys() == ours
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_each_pattern_is_applied_in_some_case(name):
+    required = [option for option in fields(PASSES[name]) if "example" in option.metadata]
+    pass_ = PASSES[name](**{option.name: option.metadata["example"] for option in required})
+    applied = {step.pattern for case in CASES[name] for step in traced(case) if step.pass_name == name}
+    assert {pattern.name for pattern in pass_.patterns()} - applied == set()
