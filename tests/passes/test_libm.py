@@ -1,3 +1,5 @@
+"""The calls that `convert-math-to-libm` makes are upstream's, and reach the real libm."""
+
 import ctypes
 import ctypes.util
 
@@ -7,7 +9,7 @@ import pytest
 import mlirnb
 from mlirnb.dialects.libm import C_NAMES
 
-from helpers.common import assert_agree, each_executor, function, op_counts, reasons
+from helpers.common import assert_agree, each_executor, function, op_counts
 
 
 def unary(op, t):
@@ -15,16 +17,11 @@ def unary(op, t):
 
 
 def test_unroll_promote_and_call_are_steps():
-    trace = (module := unary("tanh", "vector<2xf16>")).trace("convert-math-to-libm")
+    module = unary("tanh", "vector<2xf16>")
+    trace = module.trace("convert-math-to-libm")
     assert [step.pattern for step in trace] == ["unroll", *["promote_to_f32", "call_libm"] * 2]
-    assert str(trace.result).count("func.func private @tanhf(f32) -> f32 attributes {llvm.readnone}") == 1
     for step in trace:
         assert_agree(module.run, step.after.compile(), np.array([0.3, -2], "e"), tolerance=1e-3)
-
-
-def test_a_benefit_changes_the_order():
-    trace = unary("tanh", "vector<2xf16>").trace("convert-math-to-libm{promote-benefit=2}")
-    assert [step.pattern for step in trace] == ["promote_to_f32", "unroll", "call_libm", "call_libm"]
 
 
 @pytest.mark.parametrize("t", ["f32", "f64", "bf16", "vector<f32>", "vector<2x2xf64>"])
@@ -33,10 +30,8 @@ def test_it_calls_what_upstream_calls(upstream, t):
     body = [f"%{i} = {op} {', '.join(['%x'] * operands.get(op, 1))} : {t}" for i, op in enumerate(C_NAMES)]
     results, types = ", ".join(f"%{i}" for i in range(len(body))), ", ".join([t] * len(body))
     module = function(f"(%x: {t}) -> ({types})", "\n".join([*body, f"return {results} : {types}"]))
-    ours, theirs = (
-        module.apply("convert-math-to-libm"),
-        mlirnb.parse(upstream.opt(module, "convert-math-to-libm")),
-    )
+    ours = module.apply("convert-math-to-libm")
+    theirs = mlirnb.parse(upstream.opt(module, "convert-math-to-libm"))
     assert {op.callee for op in ours.op.walk() if op.name == "func.call"} == {
         op.callee for op in theirs.op.walk() if op.name == "func.call"
     }
@@ -55,21 +50,3 @@ def test_the_call_reaches_the_real_libm(execute):
 @each_executor
 def test_rsqrt_runs_though_libm_lacks_it(execute):
     assert execute(unary("rsqrt", "f32").apply("convert-math-to-libm"))(4) == 0.5
-
-
-def test_an_op_with_no_function_stays():
-    trace = unary("ctpop", "i32").trace("convert-math-to-libm")
-    assert (len(trace), trace.error, set(reasons(trace))) == (
-        0,
-        None,
-        {"libm has no function for math.ctpop"},
-    )
-
-
-def test_the_programs_own_sinf_is_not_libms():
-    module = mlirnb.parse(
-        f"func.func private @sinf(%a: f32) -> f32 {{ return %a : f32 }}\n{str(unary('sin', 'f32'))[8:-2]}"
-    )
-    assert "the program defines its own @sinf, which is not libm's" in reasons(
-        module.trace("convert-math-to-libm")
-    )

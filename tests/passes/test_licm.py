@@ -18,7 +18,7 @@ def depth(module, name):
     """How many loops are around the value `%name`."""
     ops = list(module.op.walk())
     (op,) = (op for op in ops for x in op.results if name_of(x) == name)
-    return sum(loop.name in LOOPS and loop.is_ancestor(op) for loop in ops)
+    return len([loop for loop in ops if loop.name in LOOPS and loop.is_ancestor(op)])
 
 
 EACH_LOOP = {

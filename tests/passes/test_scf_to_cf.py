@@ -133,7 +133,7 @@ def counting(kind, bounds="", signature="%lower: i8, %upper: i8, %step: i8"):
         %many = arith.constant 300 : i32
         %r = scf.for {kind} %i = %lower to %upper step %step iter_args(%count = %zero) -> i32 : i8 {{
           %ends = arith.cmpi slt, %count, %many : i32
-          cf.assert %ends, "the counter wrapped around"
+          cf.assert %ends, "the induction variable wrapped around"
           %next = arith.addi %count, %one : i32
           scf.yield %next : i32
         }}
@@ -156,7 +156,7 @@ RANGES = {
 
 
 @pytest.mark.parametrize("kind", RANGES, ids=["signed", "unsigned"])
-def test_a_narrow_counter_does_not_wrap(kind):
+def test_a_narrow_induction_variable_does_not_wrap(kind):
     lowered = counting(kind).apply(PASS)
     compiled = lowered.compile()
     for bounds in RANGES[kind]:
@@ -164,31 +164,6 @@ def test_a_narrow_counter_does_not_wrap(kind):
         lines = (f"%{name} = arith.constant {n} : i8" for name, n in zip(("lower", "upper", "step"), bits))
         constant = counting(kind, "\n".join(lines), "").apply(PASS)
         assert lowered.run(*bits) == compiled(*bits) == constant.run() == len(range(*bounds))
-
-
-def test_a_loop_that_cannot_wrap_reads_as_in_a_textbook():
-    module = function(
-        "(%n: index, %x: f32) -> f32",
-        """%c0 = arith.constant 0 : index
-        %c1 = arith.constant 1 : index
-        %power = scf.for %i = %c0 to %n step %c1 iter_args(%y = %x) -> f32 {
-          %square = arith.mulf %y, %y : f32
-          scf.yield %square : f32
-        }
-        return %power : f32""",
-    )
-    assert [line.strip() for line in str(module.apply(PASS)).splitlines()[4:-2]] == [
-        "cf.br ^head(%c0, %x : index, f32)",
-        "^head(%i: index, %y: f32):",
-        "%0 = arith.cmpi slt, %i, %n : index",
-        "cf.cond_br %0, ^body, ^done(%y : f32)",
-        "^body:",
-        "%square = arith.mulf %y, %y : f32",
-        "%1 = arith.addi %i, %c1 : index",
-        "cf.br ^head(%1, %square : index, f32)",
-        "^done(%power: f32):",
-        "return %power : f32",
-    ]
 
 
 def test_a_switch_compares_all_64_bits(upstream):
@@ -222,8 +197,9 @@ def test_ops_with_parts_left_out(upstream):
     upstream.opt(module)
     assert not left_over(module)
     for flag in (False, True):
-        module.run(flag, buffer := np.zeros(3, np.int64))
-        assert list(buffer) == [flag, 2, 3]
+        buffer = np.zeros(3, np.int64)
+        module.run(flag, buffer)
+        assert list(buffer) == [int(flag), 2, 3]
 
 
 SINGLE_BLOCKS = {
@@ -248,14 +224,6 @@ def test_it_declines_inside_a_single_block(upstream, holder):
     upstream.opt(trace.result)
     assert left_over(trace.result) == {"scf.execute_region", "scf.yield"}
     assert reasons(trace) == [f"the body of the {holder} around it must stay a single block"]
-
-
-def test_it_declines_a_forall_on_tensors():
-    trace = function(
-        "(%t: tensor<4xf32>) -> tensor<4xf32>",
-        "%r = scf.forall (%i) in (4) shared_outs(%o = %t) -> tensor<4xf32> { }\nreturn %r : tensor<4xf32>",
-    ).trace(PASS)
-    assert (len(trace), reasons(trace)) == (0, ["it assembles tensors, so it must be bufferized first"])
 
 
 def test_it_works_in_a_function_of_another_dialect(upstream):

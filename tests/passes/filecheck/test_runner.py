@@ -1,10 +1,11 @@
 """The runner fails on a case that is malformed, or whose expectations are not met."""
 
+from dataclasses import replace
 from itertools import count
 
 import pytest
 from passes.filecheck.cases import MalformedCase, read_cases
-from passes.filecheck.runner import check_values, run_case
+from passes.filecheck.runner import run_case
 
 import mlirnb
 
@@ -98,8 +99,8 @@ def test_a_failure_that_is_not_expected_is_raised():
         run(FAILING.replace("expected-error @below {{no pattern handles this op}}", "CHECK: tosa.exp"))
 
 
-def test_wrong_values_fail():
-    (case,) = read_cases(CASE, "cases.mlir")
-    miscompiled = mlirnb.parse(CASE).apply(swapping("arith.addf", "arith.subf"))
+def test_wrong_values_fail_though_the_text_matches():
+    (case,) = read_cases(WITHOUT_CHECKS + "// CHECK: return", "cases.mlir")
+    miscompiling = replace(case, pipeline=["dce", swapping("arith.addf", "arith.subf")])
     with pytest.raises(AssertionError, match="Not equal"):
-        check_values(case, miscompiled)
+        run_case(miscompiling)

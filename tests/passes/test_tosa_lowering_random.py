@@ -67,7 +67,9 @@ def extend(program, rng, x):
             return program.op(name, [x, *scale], a, f"{flags}, rounding_mode = DOUBLE_ROUND")
         case "tanh" | "abs" | "sigmoid" | "bitwise_not":
             return program.op(name, [x], a)
-    return program.op(name, [x, partner(), *[np.int8(0)] * (name == "mul")], a)
+        case "mul":
+            return program.op(name, [x, partner(), np.int8(0)], a)
+    return program.op(name, [x, partner()], a)
 
 
 def random_program(seed, dynamic):

@@ -56,7 +56,7 @@ def test_what_is_allowed_keeps_the_values_and_what_is_harmless_is_allowed(seed, 
     memory = rng.integers(0, 99, (40, 40), "i")
     for schedule in ("affine-loop-interchange{order=1,0}", "affine-loop-tile{sizes=3,2}"):
         trace = module.trace(schedule)
-        assert len(trace) == (not backwards)
+        assert len(trace) == (0 if backwards else 1)
         assert_agree(module.run, trace.result.run, memory, np.int64(0))
     outer = [step.op.regions[0][0].arguments[0].name for step in module.trace("parallelize")][:1]
     assert (outer == ["i"]) == (not any(i for i, _ in distances))

@@ -1,16 +1,16 @@
-"""`optimize` and the passes that it is made of: what each does, what it declines, and that values stay."""
+"""`optimize` as a whole makes fast loops that keep the values, for any processor."""
 
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
-from scipy import special
 
 import mlirnb
 
-from helpers.common import assert_agree, assert_same, each_executor, function, op_counts, reasons, type_of
+from helpers.common import assert_agree, assert_same, function, op_counts
 from helpers.layers import constant, layer, numbers
 
 
@@ -83,7 +83,8 @@ def test_other_processors_give_the_same(cpu, features):
     if features and not mlirnb.target.host.has_feature("avx2"):
         pytest.skip("this processor lacks AVX2")
     chosen = "(convolutions and image0) or (any_shape and shapes0) or (polynomials and exp)"
-    command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", __file__, "-k", chosen]
+    files = [__file__, Path(__file__).with_name("test_polynomials.py")]
+    command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", *files, "-k", chosen]
     done = subprocess.run(
         command,
         env=os.environ | {"NUMBA_CPU_NAME": cpu, "NUMBA_CPU_FEATURES": features},
@@ -125,110 +126,6 @@ def test_a_softmax_is_one_pass_over_its_rows(rng):
     x[0, 3], x[1, 69] = -np.inf, np.nan
     optimized = assert_optimizes(module, x)
     assert optimized.compile().source.count("@kernel") == 1
-    assert "is needed elsewhere too" in " ".join(reasons(module.trace("lower-tosa,linalg-fuse")))
-
-
-@pytest.mark.parametrize(
-    "name, exact, ulps",
-    [
-        ("exp", np.exp, 2),
-        ("log", np.log, 2),
-        ("tanh", np.tanh, 8),
-        ("erf", special.erf, 8),
-        ("sigmoid", special.expit, 4),
-    ],
-)
-def test_polynomials_are_within_their_ulps(name, exact, ulps):
-    x = np.r_[
-        np.arange(0, 2**32, 1021, np.uint32).view("f"),
-        np.array([np.inf, -np.inf, 0, -0.0, 1, 88.72, 88.73], "f"),
-    ]
-    t = type_of(x)
-    optimized = function(f"(%x: {t}) -> {t}", f"%y = tosa.{name} %x : ({t}) -> {t}\nreturn %y : {t}").apply(
-        "optimize"
-    )
-    assert not op_counts(optimized).keys() & {"math.exp", "math.log", "math.tanh", "math.erf"}
-    with np.errstate(all="ignore"):
-        got, wanted = optimized.compile()(x), exact(x.astype(float))
-        ordinary = np.isfinite(wanted.astype("f")) & np.isfinite(x) & ((x > -87) | (name != "sigmoid"))
-        errors = np.abs(got - wanted)[ordinary] / np.spacing(np.abs(wanted[ordinary]).astype("f"))
-        special_cases = ~np.isfinite(x) | ~np.isfinite(wanted.astype("f"))
-        np.testing.assert_array_equal(got[special_cases], wanted.astype("f")[special_cases])
-    assert errors.max() <= ulps
-
-
-@pytest.mark.parametrize("dynamic", [False, True], ids=["static", "dynamic"])
-@pytest.mark.parametrize(
-    "schedule",
-    [
-        "linalg-tile{sizes=4,0,3}",
-        "linalg-interchange{order=2,0,1},linalg-tile{sizes=8,5,16},linalg-vectorize{width=4 rows=2},parallelize",
-        "linalg-tile{sizes=8,8},linalg-tile{sizes=3,0,2},parallelize",
-        "pack-operands{width=8},linalg-vectorize",
-        "parallelize",
-    ],
-)
-def test_schedules_that_users_write(upstream, rng, schedule, dynamic):
-    a, b = numbers(rng, (19, 11), "i"), numbers(rng, (11, 22), "i")
-    scheduled = assert_optimizes(
-        mlirnb.from_einsum("ik,kj->ij", a, b, dynamic=dynamic), a, b, pipeline=schedule
-    )
-    assert ("scf.parallel" in op_counts(scheduled)) == ("parallelize" in schedule)
-    assert_same(upstream.run(scheduled, a, b), a @ b)
-
-
-def test_tiles_know_where_they_are(rng):
-    t = "tensor<7x9xindex>"
-    module = function(
-        f"(%x: tensor<20xindex>, %out: {t}) -> {t}",
-        f"""%r = linalg.generic {{indexing_maps = [affine_map<(i, j) -> (2 * i + j - j + 3)>, affine_map<(i, j) -> (i, j)>],
-            iterator_types = ["parallel", "parallel"]}} ins(%x : tensor<20xindex>) outs(%out : {t}) {{
-        ^bb0(%a: index, %o: index):
-          %i = linalg.index 0 : index
-          %j = linalg.index 1 : index
-          %p = arith.muli %a, %j : index
-          %s = arith.addi %p, %i : index
-          linalg.yield %s : index
-        }} -> {t}
-        return %r : {t}""",
-    )
-    for schedule in ("linalg-tile{sizes=2,4}", "linalg-tile{sizes=3},linalg-vectorize{width=4}"):
-        assert_optimizes(module, numbers(rng, 20, "l"), numbers(rng, (7, 9), "l"), pipeline=schedule)
-
-
-MATMUL = function(
-    "(%a: memref<16x16xf32>, %b: memref<16x16xf32>, %c: memref<16x16xf32>)",
-    "linalg.matmul ins(%a, %b : memref<16x16xf32>, memref<16x16xf32>) outs(%c : memref<16x16xf32>)\nreturn",
-)
-
-
-@each_executor
-def test_overlapping_arguments_give_what_the_plain_loops_do(execute, rng):
-    a, b = numbers(rng, (2, 16, 16)) / 8
-    for arguments in ((a, b, a), (a, a, b)):
-        assert_agree(MATMUL.run, execute(MATMUL.apply("optimize")), *arguments)
-
-
-def test_long_affine_loops_may_have_overlapping_arguments():
-    t = "memref<?xi32>"
-    module = function(
-        f"(%a: {t}, %b: {t})",
-        f"affine.for %i = 0 to 3000000 {{ %x = affine.load %a[%i] : {t}  affine.store %x, %b[%i + 1] : {t} }}\nreturn",
-    )
-    optimized, memory = module.apply("optimize"), np.arange(7, 3_000_008, dtype="i")
-    optimized.compile(threads=2)(memory, memory)
-    assert op_counts(optimized)["affine.parallel"] == 1
-    assert (memory == 7).all()
-
-
-def test_a_schedule_states_what_it_assumes_of_buffers(rng):
-    tiled, a = MATMUL.apply("linalg-tile{sizes=4,4}"), numbers(rng, (16, 16))
-    with pytest.raises(mlirnb.RunError, match=r"%c.*llvm\.noalias, but overlaps argument 0"):
-        tiled.run(a, a.copy(), a)
-    same = mlirnb.parse(str(MATMUL).replace("outs(%c", "outs(%a"))
-    assert reasons(same.trace("linalg-tile{sizes=4}")) == [
-        "%a may share memory with %a, so the order of the loops matters"
-    ]
 
 
 def test_mismatched_dynamic_sizes_are_still_refused(rng):

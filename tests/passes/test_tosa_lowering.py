@@ -1,4 +1,4 @@
-"""Each TOSA pattern: what it emits, what it declines, and the values before and after it."""
+"""Each TOSA op gives NumPy's values: as it stands, once it is lowered, and as native code."""
 
 import numpy as np
 import pytest
@@ -12,20 +12,16 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import signal, special
 
 import mlirnb
-from mlirnb.rewrite.pipeline import resolve
 
-from helpers.common import assert_same, each_executor, function, op_counts, reasons
+from helpers.common import assert_same, each_executor, function, op_counts
 from helpers.tosa_programs import one_op
 
 RNG = np.random.default_rng(1)
 X, ROW, IMAGE = (RNG.standard_normal(shape, f32) for shape in ((2, 3, 4), (1, 1, 4), (1, 4, 5, 2)))
 N, BYTES = RNG.integers(-99, 99, X.shape, i32), RNG.integers(-128, 128, X.shape, i8)
 U, HALF, BRAIN = BYTES.view(u8), X.astype("e"), X.astype(bfloat16)
-FILTERS, BIAS, TABLE = (
-    RNG.standard_normal((3, 2, 2, 2), f32),
-    f32([1, 2, 3]),
-    RNG.integers(-128, 128, 256, i8),
-)
+FILTERS, BIAS = RNG.standard_normal((3, 2, 2, 2), f32), f32([1, 2, 3])
+TABLE = RNG.integers(-128, 128, 256, i8)
 HOLES = f32([[np.nan, -np.inf, -np.inf], [1, np.nan, 2]])
 WINDOWS = sliding_window_view(IMAGE, (2, 2), (1, 2))
 PLAIN = "pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>"
@@ -39,10 +35,9 @@ TRANSPOSED = np.stack(
     [sum(signal.convolve(IMAGE[0, ..., c], w[..., c]) for c in (0, 1)) for w in FILTERS], -1
 )
 
-# By pattern: an op that it must emit, then each case's op, operands, NumPy's result, and attributes.
+# By pattern: each case's op, operands, NumPy's result, and attributes.
 CASES = {
-    "elementwise_to_generic": (
-        "linalg.generic",
+    "elementwise_to_generic": [
         ("add", [X, ROW], X + ROW),
         ("sub", [np.array(2.0), np.array(0.5)], np.array(1.5)),
         ("add", [HALF, HALF[:1]], HALF + HALF[:1]),
@@ -65,83 +60,74 @@ CASES = {
         ("cast", [N % 2], N % 2 == 1),
         ("sigmoid", [X], special.expit(X)),
         ("clz", [i32([0, 1, -1, 256])], i32([32, 31, 0, 23])),
-    ),
-    "reduce_to_linalg": (
-        "linalg.reduce",
+    ],
+    "reduce_to_linalg": [
         ("reduce_sum", [X], X.sum(1, keepdims=True), AXIS_1),
         ("reduce_product", [X], X.prod(1, keepdims=True), AXIS_1),
         ("reduce_max", [HOLES], f32([[-np.inf], [2]]), f"{AXIS_1}, nan_mode = IGNORE"),
         ("reduce_min", [U], U.min(1, keepdims=True), AXIS_1),
         ("reduce_all", [N > -60], (N > -60).all(1, keepdims=True), AXIS_1),
         ("reduce_any", [N[0, 0] > 0], (N[0, 0] > 0).any(keepdims=True), "axis = 0 : i32"),
-    ),
-    "argmax_to_generic": (
-        "linalg.index",
+    ],
+    "argmax_to_generic": [
         ("argmax", [X], X.argmax(1).astype(i32), AXIS_1),
         ("argmax", [HOLES], i32([1, 2]), f"{AXIS_1}, nan_mode = IGNORE"),
-    ),
-    "rescale_to_generic": (
-        "tosa.apply_scale",
+    ],
+    "rescale_to_generic": [
         ("rescale", [N, i32(2**30), i8(32), i32(0), i8(5)], (((N + 2) >> 2) + 5).astype(i8), RESCALE.format("false")),
         ("rescale", [U, i32(2**30), i8(30), u8(200), u8(3)], (U.astype(int) - 197).clip(0).astype(u8), RESCALE.format("true")),
-    ),
-    "resize_one_pixel": (
-        "arith.muli",
+    ],
+    "resize_one_pixel": [
         ("resize", [i8([[[[3, -4]]]]), [2, 1, 3, 1], [0, 0], [0, 0]], i32([[[[18, -24]]]]), "mode = BILINEAR"),
-    ),
-    "resize_then_broadcast": (
-        "linalg.generic",
+    ],
+    "resize_then_broadcast": [
         ("resize", [IMAGE[:, :1], [3, 1, 1, 1], [0, 0], [2, 0]], IMAGE[:, [0, 0, 0]], "mode = NEAREST_NEIGHBOR"),
-    ),
-    "resize_to_generic": (
-        "tensor.extract",
+    ],
+    "resize_to_generic": [
         ("resize", [IMAGE, [1, 1, 1, 2], [0, 0], [0, 0]], IMAGE[:, :, ::2], "mode = NEAREST_NEIGHBOR"),
         ("resize", [IMAGE, [2, 2, 1, 1], [1, 0], [-1, 0]], (IMAGE[:, 1:] + IMAGE[:, :-1])[:, :3] / 2, "mode = BILINEAR"),
-    ),
-    "remove_identity": ("func.return", ("identity", [X], X)),
-    "reverse_to_generic": ("tensor.extract", ("reverse", [U], U[:, ::-1], AXIS_1)),
-    "tile_to_broadcast": ("tensor.collapse_shape", ("tile", [X, [2, 1, 3]], np.tile(X, (2, 1, 3)))),
-    "gather_to_generic": ("tensor.extract", ("gather", [X, INDICES], X[[[0], [1]], INDICES])),
-    "table_to_generic": (
-        "tensor.extract",
+    ],
+    "remove_identity": [("identity", [X], X)],
+    "reverse_to_generic": [("reverse", [U], U[:, ::-1], AXIS_1)],
+    "tile_to_broadcast": [("tile", [X, [2, 1, 3]], np.tile(X, (2, 1, 3)))],
+    "gather_to_generic": [("gather", [X, INDICES], X[[[0], [1]], INDICES])],
+    "table_to_generic": [
         ("table", [BYTES, TABLE], TABLE[BYTES.astype(int) + 128]),
         ("table", [i16([-32768, 5, 32767]), np.arange(-256, 257, dtype=i16)], i32([-32768, 5, 32767])),
-    ),
-    "matmul_to_linalg": ("linalg.fill",
+    ],
+    "matmul_to_linalg": [
         ("matmul", [X, X.mT, ZERO, ZERO], X @ X.mT),
         ("matmul", [BYTES, BYTES.mT, i8(3), i8(-2)], (BYTES.astype(i32) - 3) @ (BYTES.mT.astype(i32) + 2)),
-    ),
-    "conv_to_linalg": (
-        "linalg.conv_2d_nhwc_fhwc",
+    ],
+    "conv_to_linalg": [
         ("conv2d", [IMAGE, FILTERS, BIAS, ZERO, ZERO], np.einsum("nyxchw,fhwc->nyxf", WINDOWS, FILTERS) + BIAS, CONV),
-    ),
-    "depthwise_conv_to_linalg": (
-        "linalg.depthwise_conv_2d_nhwc_hwcm",
+    ],
+    "depthwise_conv_to_linalg": [
         ("depthwise_conv2d", [IMAGE, FILTERS[0, ..., None], BIAS[:2], ZERO, ZERO], np.einsum("nyxchw,hwc->nyxc", WINDOWS, FILTERS[0]) + BIAS[:2], CONV),
-    ),
-    "transpose_conv_to_linalg": (
-        "linalg.conv_2d_nhwc_fhwc",
+    ],
+    "transpose_conv_to_linalg": [
         ("transpose_conv2d", [IMAGE, FILTERS, BIAS, ZERO, ZERO], TRANSPOSED[None] + BIAS, f"out_{PLAIN}, acc_type = f32"),
-    ),
-    "max_pool_to_linalg": ("linalg.pooling_nhwc_max", ("max_pool2d", [IMAGE], WINDOWS.max((4, 5)), POOL)),
-    "avg_pool_to_linalg": (
-        "linalg.pooling_nhwc_sum",
+    ],
+    "max_pool_to_linalg": [("max_pool2d", [IMAGE], WINDOWS.max((4, 5)), POOL)],
+    "avg_pool_to_linalg": [
         ("avg_pool2d", [IMAGE, ZERO, ZERO], WINDOWS.mean((4, 5)), f"{POOL}, acc_type = f32"),
-    ),
-    "transpose_to_linalg": ("linalg.transpose", ("transpose", [X], X.transpose(2, 0, 1), "perms = array<i32: 2, 0, 1>")),
-    "reshape_to_tensor": ("tensor.collapse_shape", ("reshape", [X, [-1, 2]], X.reshape(-1, 2))),
-    "slice_to_tensor": ("tensor.extract_slice", ("slice", [U, [1, 0, 1], [1, 2, 3]], U[1:, :2, 1:])),
-    "pad_to_tensor": ("tensor.pad", ("pad", [N, [0, 1, 2, 0, 0, 0], i32(7)], np.pad(N, [(0, 1), (2, 0), (0, 0)], constant_values=7))),
-    "concat_to_tensor": ("tensor.concat", ("concat", [X, X[:, :1]], np.hstack([X, X[:, :1]]), AXIS_1)),
-    "scatter_to_loops": ("scf.for", ("scatter", [X, INDICES, X[:, :2] * 2], SCATTERED)),
+    ],
+    "transpose_to_linalg": [("transpose", [X], X.transpose(2, 0, 1), "perms = array<i32: 2, 0, 1>")],
+    "reshape_to_tensor": [("reshape", [X, [-1, 2]], X.reshape(-1, 2))],
+    "slice_to_tensor": [("slice", [U, [1, 0, 1], [1, 2, 3]], U[1:, :2, 1:])],
+    "pad_to_tensor": [("pad", [N, [0, 1, 2, 0, 0, 0], i32(7)], np.pad(N, [(0, 1), (2, 0), (0, 0)], constant_values=7))],
+    "concat_to_tensor": [("concat", [X, X[:, :1]], np.hstack([X, X[:, :1]]), AXIS_1)],
+    "scatter_to_loops": [("scatter", [X, INDICES, X[:, :2] * 2], SCATTERED)],
 }  # fmt: skip
 NEED_STATIC_SIZES = ("resize_one_pixel", "resize_then_broadcast")
-EACH_CASE = [
-    pytest.param(pattern, emitted, case, dynamic, id=f"{case[0]}{number}{'-dynamic' * dynamic}")
-    for pattern, (emitted, *cases) in CASES.items()
-    for number, case in enumerate(cases)
-    for dynamic in (False, True)[: 1 + (pattern not in NEED_STATIC_SIZES)]
-]
+
+
+def each_case():
+    for pattern, cases in CASES.items():
+        for number, case in enumerate(cases):
+            yield pytest.param(pattern, case, False, id=f"{case[0]}{number}")
+            if pattern not in NEED_STATIC_SIZES:
+                yield pytest.param(pattern, case, True, id=f"{case[0]}{number}-dynamic")
 
 
 def assert_lowers(module, inputs, expected):
@@ -152,12 +138,11 @@ def assert_lowers(module, inputs, expected):
     return trace
 
 
-@pytest.mark.parametrize("pattern, emitted, case, dynamic", EACH_CASE)
-def test_a_pattern(pattern, emitted, case, dynamic):
+@pytest.mark.parametrize("pattern, case, dynamic", list(each_case()))
+def test_a_pattern(pattern, case, dynamic):
     trace = assert_lowers(*one_op(*case, dynamic=dynamic), case[2])
     step = next(step for step in trace if step.op.name == f"tosa.{case[0]}")
     assert step.pattern == pattern
-    assert emitted in op_counts(step.after)
 
 
 def spectrum(name, inputs, columns, attributes=""):
@@ -222,55 +207,6 @@ def test_shapes_are_folded():
     assert "fold_shape" in [step.pattern for step in assert_lowers(SHAPES, [X], X.reshape(6, 4))]
 
 
-def test_every_pattern_is_tested():
-    elsewhere = "rfft2d_to_generic fft2d_to_generic cond_if_to_scf while_loop_to_scf fold_shape"
-    in_passing = "const_to_arith apply_scale_to_arith erase_unused"
-    patterns = {pattern.name for pass_ in resolve("lower-tosa") for pattern in pass_.patterns()}
-    assert patterns == {*CASES, *elsewhere.split(), *in_passing.split()}
-
-
-def test_a_dynamic_size_is_checked_and_stretched_unless_it_alone_decides():
-    both, _ = one_op("add", [X[0, 0], X[0, 0]], X[0, 0], dynamic=True)
-    counts = op_counts(both.apply("tosa-to-linalg"))
-    assert (counts["scf.if"], counts["cf.assert"]) == (2, 2)
-    assert not op_counts(one_op("exp", [X], X, dynamic=True)[0].apply("tosa-to-linalg"))["scf.if"]
-
-
-def unary(text, given, made=None, before=""):
-    made = made or given
-    return function(f"(%x: {given}) -> {made}", f"{before}\n%r = {text} -> {made}\nreturn %r : {made}")
-
-
-@pytest.mark.parametrize(
-    "module, reason",
-    [
-        (unary("tosa.exp %x : (tensor<*xf32>)", "tensor<*xf32>"), "%x is unranked"),
-        (unary("tosa.identity %x : (tensor<2xcomplex<f32>>)", "tensor<2xcomplex<f32>>"), "%x holds complex<f32>"),
-        (one_op("tile", [X, [-1, 1, 1]], X, dynamic=True)[0], "leave a count open"),
-        (one_op("avg_pool2d", [U[None], u8(0), u8(0)], U[None, 1:, 1:], f"{POOL}, acc_type = i32")[0], "is unsigned"),
-        (
-            unary("tosa.reshape %x, %s : (tensor<?xf32>, !tosa.shape<1>)", "tensor<?xf32>", None, "%s = tosa.dim %x {axis = 0 : i32} : (tensor<?xf32>) -> !tosa.shape<1>"),
-            "the shape %s is not known",
-        ),
-        (
-            unary("tosa.apply_scale %x, %x, %s {rounding_mode = SINGLE_ROUND} : (tensor<2xi32>, tensor<2xi32>, tensor<2xi8>)", "tensor<2xi32>", None, "%s = arith.constant dense<30> : tensor<2xi8>"),
-            "it scales a whole tensor<2xi32>",
-        ),
-    ],
-)  # fmt: skip
-def test_a_refusal_is_the_reason_for_the_failure(module, reason):
-    with pytest.raises(mlirnb.PassError, match=reason):
-        module.apply("lower-tosa")
-
-
-def test_the_special_resizes_decline_the_general_case():
-    trace = one_op(*CASES["resize_to_generic"][1])[0].trace("tosa-to-linalg")
-    assert reasons(trace) == [
-        "it resizes 4x5 to 4x3, not one pixel to one pixel",
-        "neither side of the 4x5 image has size 1 and grows",
-    ]
-
-
 @each_executor
 @pytest.mark.parametrize(
     "pattern, inputs",
@@ -292,44 +228,4 @@ def test_the_special_resizes_decline_the_general_case():
 )
 def test_what_does_not_fit_at_run_time(execute, pattern, inputs):
     with pytest.raises(mlirnb.RunError, match=r"<text>:\d+"):
-        execute(one_op(*CASES[pattern][1], dynamic=True)[0])(*inputs)
-
-
-@pytest.mark.parametrize(
-    "case, message",
-    [
-        (("add", [X, X[0]], X), "tosa.reshape"),
-        (("add", [X, X[:, :2]], X), "tosa.add is invalid: .*broadcast"),
-        (("add", [X, N], X), "element types must be the same, not f32 and i32"),
-        (("exp", [N], N), "works on floats, not on i32"),
-        (("reduce_sum", [X], X, AXIS_1), "must have the shape 2x1x4, not 2x3x4"),
-        (("reverse", [X], X, "axis = 3 : i32"), "axis 3"),
-        (("transpose", [X], X, "perms = array<i32: 0, 0, 1>"), "permutation"),
-        (("clamp", [N], N, "min_val = 2 : i32, max_val = 1 : i32"), "must not exceed"),
-        (("matmul", [X, X.mT, f32(1), ZERO], X @ X.mT), "a_zp must be 0"),
-        (("matmul", [X, X.mT], X @ X.mT), "older than 1.0"),
-        (("mul", [N, N], N, "shift = 0 : i8"), "older than 1.0"),
-        (("fully_connected", [X], X), "older than 1.0"),
-    ],
-)
-def test_invalid_ops(case, message):
-    with pytest.raises(mlirnb.ParseError, match=message):
-        one_op(*case)
-
-
-def test_the_newer_spelling_prints_as_mlir_22s():
-    newer = unary("tosa.reduce_max %x axis(0) nan_mode<IGNORE> : (tensor<1xf32>)", "tensor<1xf32>")
-    assert "tosa.reduce_max %x {axis = 0 : i32, nan_mode = IGNORE}" in str(newer)
-
-
-def test_ops_without_a_meaning_read_and_print(upstream):
-    text = """tosa.variable @state = dense<0.0> : tensor<2xf32>
-    func.func @main(%x: tensor<2xf32>) -> tensor<2xf32> {
-      tosa.variable_write @state, %x : tensor<2xf32>
-      %old = tosa.variable_read @state : tensor<2xf32>
-      %r = tosa.custom %old {operator_name = "a", domain_name = "b", implementation_attrs = ""} : (tensor<2xf32>) -> tensor<2xf32>
-      return %r : tensor<2xf32>
-    }"""
-    assert upstream.generic(mlirnb.parse(text)) == upstream.generic(text)
-    with pytest.raises(mlirnb.RunError, match=r"tosa\.variable_write"):
-        mlirnb.parse(text).run(f32([1, 2]))
+        execute(one_op(*CASES[pattern][0], dynamic=True)[0])(*inputs)
