@@ -13,8 +13,8 @@ from xdsl.utils.lexer import Span
 from xdsl.utils.mlir_lexer import MLIRTokenKind, StringLiteral
 
 from mlirnb.ir.affine_syntax import read_map, read_set
+from mlirnb.ir.amendments import AmendedParser, consume, peek
 from mlirnb.ir.elements import Blob, dense_from_bytes
-from mlirnb.ir.lexing import LinearParser
 from mlirnb.ir.literals import from_hex, from_sparse
 from mlirnb.ir.printer import attribute_text
 from mlirnb.ir.registry import dialect_names, new_context
@@ -31,7 +31,11 @@ NUMBER_TYPES = builtin.IntegerType | builtin.IndexType | AnyFloat | builtin.Comp
 DEFINED_LATER = UnknownLoc()
 
 
-class AttributeReader(LinearParser):
+def _spelt(name: str, is_type: bool) -> str:
+    return f"!{name}" if is_type else f"#{name}"
+
+
+class AttributeReader(AmendedParser):
     def __init__(self, source: Source) -> None:
         super().__init__(new_context(), source.text, source.name)
         self.last_start = 0
@@ -50,13 +54,13 @@ class AttributeReader(LinearParser):
         return read_set(self)
 
     def parse_optional_str_literal(self) -> str | None:
-        if (token := self._current_token).kind != MLIRTokenKind.BYTES_LIT:
+        if (token := peek(self)).kind != MLIRTokenKind.BYTES_LIT:
             return super().parse_optional_str_literal()
         try:
             text = StringLiteral.from_span(token.span).string_contents
         except UnicodeDecodeError:
             return None
-        self._consume_token()
+        consume(self)
         return text
 
     def parse_optional_builtin_int_or_float_attr(self) -> Any:
@@ -77,15 +81,19 @@ class AttributeReader(LinearParser):
             self.raise_error(f"a float needs a decimal point: write {literal}.0", position)
 
     def parse_optional_type(self) -> Any:
-        position, type_ = self.pos, super().parse_optional_type()
-        if type_ is None or type_ in self._types:
-            return type_ and self._types[type_]
+        position = self.pos
+        type_ = super().parse_optional_type()
+        if type_ is None:
+            return None
+        if (known := self._types.get(type_)) is not None:
+            return known
         if any(size >= 2**63 or (size <= 0 and is_vector(type_)) for size in shape_of(type_)):
             self.raise_error(f"{type_} has a size that it cannot have", position)
         return self._types.setdefault(type_, type_)
 
-    def _parse_memref_attrs(self) -> Any:
-        position, type_ = self.pos, super()._parse_memref_attrs()
+    def parse_memref_parameters(self) -> Any:
+        position = self.pos
+        type_ = super().parse_memref_parameters()
         if not isinstance(type_, builtin.MemRefType):
             return type_
         layout, space, rank = type_.layout, type_.memory_space, len(type_.shape)
@@ -94,24 +102,26 @@ class AttributeReader(LinearParser):
             if own != rank:
                 self.raise_error(f"the memref has {rank} dimensions, but its layout has {own}", position)
         # MLIR takes these for no layout, and for no memory space.
-        layout = builtin.NoneAttr() if layout == builtin.AffineMapAttr(AffineMap.identity(rank)) else layout
-        space = (
-            builtin.NoneAttr() if isinstance(space, builtin.IntegerAttr) and not space.value.data else space
-        )
+        if layout == builtin.AffineMapAttr(AffineMap.identity(rank)):
+            layout = builtin.NoneAttr()
+        if isinstance(space, builtin.IntegerAttr) and space.value.data == 0:
+            space = builtin.NoneAttr()
         return builtin.MemRefType(type_.element_type, type_.shape, layout, space)
 
-    def _parse_alias_def(self) -> None:
-        name, start, self._expanded = self._current_token.text, self.pos, 0
-        super()._parse_alias_def()
+    def parse_alias_definition(self) -> None:
+        name, start = peek(self).text, self.pos
+        self._expanded = 0
+        super().parse_alias_definition()
         if self._expanded > MOST_EXPANDED and not isinstance(
             self.attribute_aliases[name], builtin.LocationAttr
         ):
             self.raise_error(f"the aliases in {name} stand for more than {MOST_EXPANDED:,} characters", start)
         self._alias_lengths[name] = self.pos - start + self._expanded
 
-    def _parse_extended_type_or_attribute(self, name: str, is_type: Any) -> Any:  # pyright: ignore
-        if "." not in name and self._current_token.text != "<":
-            if (alias := "#!"[is_type] + name) not in self.attribute_aliases:
+    def parse_alias_or_dialect_attribute(self, name: str, is_type: bool) -> Attribute:
+        if "." not in name and peek(self).text != "<":
+            alias = _spelt(name, is_type)
+            if alias not in self.attribute_aliases:
                 hint = (
                     suggestion(alias, self.attribute_aliases, 0.7) or f"; define it at the top: {alias} = …"
                 )
@@ -120,25 +130,27 @@ class AttributeReader(LinearParser):
             self._expanded += self._alias_lengths.get(alias, 0)
         elif name.partition(".")[0] not in dialect_names():
             return self._parse_foreign(name, is_type)
-        return super()._parse_extended_type_or_attribute(name, is_type)
+        return super().parse_alias_or_dialect_attribute(name, is_type)
 
     def _parse_foreign(self, name: str, is_type: bool) -> Attribute:
         """As xDSL's class for it, if there is one and that prints the same. Otherwise as text."""
-        start, body = self.pos, self._parse_dialect_symbol_body() if self._current_token.text == "<" else None
-        if body is not None:
-            body = self._with_aliases_expanded(body, start)
-        text = f"{'#!'[is_type]}{name}{'' if body is None else f'<{body}>'}"
+        text = _spelt(name, is_type)
+        if peek(self).text == "<":
+            text += self._parse_verbatim_body()
         if not is_type and self.parse_optional_punctuation(":"):
             text += f" : {attribute_text(self.parse_type())}"
         try:
-            theirs = LinearParser(self.ctx, text).parse_attribute()
+            theirs = AmendedParser(self.ctx, text).parse_attribute()
             if str(theirs) == text and not isinstance(theirs, builtin.UnregisteredAttr):
                 return theirs
         except Exception:
             pass  # xDSL knows the dialect, but not this spelling.
         return (VerbatimType if is_type else Verbatim)(text)
 
-    def _with_aliases_expanded(self, body: str, position: int) -> str:
+    def _parse_verbatim_body(self) -> str:
+        """`<…>` as it is written, but with each alias replaced by what it stands for."""
+        position = self.pos
+
         def expand(match: re.Match[str]) -> str:
             if match[0] not in self.attribute_aliases:
                 return match[0]
@@ -147,61 +159,56 @@ class AttributeReader(LinearParser):
                 self.raise_error(f"{match[0]} stands for more than {MOST_EXPANDED:,} characters", position)
             return attribute_text(self.attribute_aliases[match[0]])
 
-        return ALIAS_OR_STRING.sub(expand, body)
+        return f"<{ALIAS_OR_STRING.sub(expand, self.parse_bracketed_text())}>"
 
-    def _parse_location(self) -> Any:
-        token = self._current_token
+    def parse_inner_location(self) -> Any:
+        token = peek(self)
         if token.kind == MLIRTokenKind.HASH_IDENT and token.text not in self.attribute_aliases:
-            self._late_alias = self._consume_token().span
+            self._late_alias = consume(self).span
             return DEFINED_LATER
         if self.parse_optional_keyword("fused"):
             if self.parse_optional_punctuation("<"):
                 self.parse_attribute()
                 self.parse_punctuation(">")
-            parts = self.parse_comma_separated_list(self.Delimiter.SQUARE, self._parse_location)
+            parts = self.parse_comma_separated_list(self.Delimiter.SQUARE, self.parse_inner_location)
             return FusedLoc(tuple(parts), builtin.NoneAttr())
         if (name := self.parse_optional_str_literal()) is None:
-            return super()._parse_location()
+            return super().parse_inner_location()
         if not self.parse_optional_punctuation(":"):
-            inner = self.parse_optional_comma_separated_list(self.Delimiter.PAREN, self._parse_location)
+            inner = self.parse_optional_comma_separated_list(self.Delimiter.PAREN, self.parse_inner_location)
             return builtin.NameLoc(StringAttr(name), inner[0] if inner else builtin.NoneAttr())
-        line, column = (
-            self.parse_integer(),
-            self.parse_integer() if self.parse_optional_punctuation(":") else 0,
-        )
+        line = self.parse_integer()
+        column = self.parse_integer() if self.parse_optional_punctuation(":") else 0
         if self.parse_optional_keyword("to"):
             self.parse_optional_integer()
             self.parse_punctuation(":")
             self.parse_integer()
         return builtin.FileLineColLoc(StringAttr(name), IntAttr(line), IntAttr(column))
 
-    def _parse_optional_builtin_parametrized_attr(self) -> Attribute | None:
-        if self._current_token.text == "sparse":
+    def parse_optional_keyword_attribute(self) -> Attribute | None:
+        if peek(self).text == "sparse":
             return self.parse_elements(None)
         if self.parse_optional_keyword("distinct"):
             with self.in_square_brackets():
                 number = self.parse_integer()
-            start = self.pos
-            return Verbatim(
-                f"distinct[{number}]<{self._with_aliases_expanded(self._parse_dialect_symbol_body(), start)}>"
-            )
-        return super()._parse_optional_builtin_parametrized_attr()
+            return Verbatim(f"distinct[{number}]{self._parse_verbatim_body()}")
+        return super().parse_optional_keyword_attribute()
 
     def parse_elements(self, type_: Any) -> Attribute:
         """`dense<…>`, `sparse<…>` or `dense_resource<…>`. Its type follows, unless it is known already."""
         if self.parse_optional_keyword("dense_resource"):
-            return self._parse_builtin_dense_resource_attr(type_)
+            return self.parse_dense_resource(type_)
         if self.parse_optional_keyword("sparse"):
             return self._parse_sparse(type_)
         self.parse_keyword("dense")
         return self.parse_dense_int_or_fp_elements_attr(type_)
 
     def _parse_type_unless_known(self, type_: Any) -> Any:
-        if type_ is None:
-            self.parse_punctuation(":")
         if type_ is not None:
             return type_
-        position, type_ = self.pos, self.parse_type()
+        self.parse_punctuation(":")
+        position = self.pos
+        type_ = self.parse_type()
         is_array = isinstance(type_, builtin.TensorType | builtin.VectorType | builtin.MemRefType)
         if not (is_array and is_static(type_) and isinstance(type_.element_type, NUMBER_TYPES)):
             rule = "the type of this constant needs fixed sizes and numbers as elements, as in tensor<4xf32>"
@@ -210,14 +217,16 @@ class AttributeReader(LinearParser):
 
     def _parse_sparse(self, type_: Any) -> Attribute:
         position = self.last_start = self.pos
-        indices, indices_shape, digits, values, values_shape = [], None, None, [], [0]
+        indices, indices_shape = [], None
+        values, values_shape = [], [0]
+        digits = None
         with self.in_angle_brackets():
             start = self.pos
-            if self._current_token.kind != MLIRTokenKind.GREATER:
-                indices, indices_shape = self._parse_tensor_literal()
+            if peek(self).kind != MLIRTokenKind.GREATER:
+                indices, indices_shape = self.parse_tensor_literal()
                 self.parse_punctuation(",")
                 digits = self.parse_optional_str_literal()
-                values, values_shape = self._parse_tensor_literal() if digits is None else ([], [])
+                values, values_shape = self.parse_tensor_literal() if digits is None else ([], [])
             text = " ".join(COMMENT.sub("", self.lexer.input.content[start : self.pos]).split())
         type_ = self._parse_type_unless_known(type_)
         places = [] if indices_shape is None else self._places(indices, indices_shape, type_, position)
@@ -238,7 +247,8 @@ class AttributeReader(LinearParser):
         indices, rank = [literal.value for literal in literals], len(shape_of(type_))
         if not shape:
             return [indices * rank]
-        if shape[1:] != [rank] and not len(shape) == rank == 1:
+        is_flat_list = rank == 1 and len(shape) == 1
+        if shape[1:] != [rank] and not is_flat_list:
             self.raise_error(
                 f"the indices have the shape {shape}, but {type_} needs rows of {rank}", position
             )
@@ -248,8 +258,8 @@ class AttributeReader(LinearParser):
         position = self.last_start = self.pos
         with self.in_angle_brackets():
             text = self.parse_optional_str_literal()
-            is_empty = self._current_token.kind == MLIRTokenKind.GREATER
-            elements, shape = ([], [0]) if is_empty else self._parse_tensor_literal()
+            is_empty = peek(self).kind == MLIRTokenKind.GREATER
+            elements, shape = ([], [0]) if is_empty else self.parse_tensor_literal()
         type = self._parse_type_unless_known(type)
         if text is not None:
             return from_hex(type, text)
@@ -266,11 +276,13 @@ class AttributeReader(LinearParser):
         if isinstance(element, AnyFloat):
             self._require_point(literal.span.text, literal.span.start)
         number = literal.to_type(self, element)
-        if isinstance(element, builtin.IntegerType) and (number := element.normalized_value(number)) is None:
-            self.raise_error(f"{literal.span.text} does not fit in {element}", literal.span)
+        if isinstance(element, builtin.IntegerType):
+            number = element.normalized_value(number)
+            if number is None:
+                self.raise_error(f"{literal.span.text} does not fit in {element}", literal.span)
         return number
 
-    def _parse_builtin_dense_resource_attr(self, type_: Any = None) -> builtin.DenseResourceAttr:
+    def parse_dense_resource(self, type_: Any = None) -> builtin.DenseResourceAttr:
         position = self.pos
         with self.in_angle_brackets():
             blob = self._blob()
@@ -279,26 +291,27 @@ class AttributeReader(LinearParser):
             type_ = self.parse_type()
         if not isinstance(type_, builtin.ShapedType) or not is_static(type_):
             self.raise_error(f"a resource needs a type with a static shape, not {type_}", position)
-        self._resources.append((attribute := builtin.DenseResourceAttr(StringAttr(blob), type_), position))
+        attribute = builtin.DenseResourceAttr(StringAttr(blob), type_)
+        self._resources.append((attribute, position))
         return attribute
 
     def _blob(self) -> Blob:
         name = self.parse_identifier_or_str_literal()
         return self._blobs.setdefault(name, Blob(name))
 
-    def _parse_resource(self, dialect_name: str, interface: Any) -> None:
+    def parse_resource_entry(self, dialect_name: str, interface: Any) -> None:
         blob = self._blob()
         self.parse_punctuation(":")
         self.last_start = self.pos
         data = bytes.fromhex(self.parse_str_literal().removeprefix("0x"))
         blob.alignment, blob.data = int.from_bytes(data[:4], "little"), data[4:]
 
-    def _parse_external_resources(self) -> None:
+    def parse_external_resources(self) -> None:
         """These are notes for other tools, such as a crash reproducer's pipeline."""
         self.parse_punctuation("{")
         depth = 1
-        while depth and self._current_token.kind != MLIRTokenKind.EOF:
-            depth += {"{": 1, "}": -1}.get(self._consume_token().text, 0)
+        while depth and peek(self).kind != MLIRTokenKind.EOF:
+            depth += {"{": 1, "}": -1}.get(consume(self).text, 0)
 
     def _check_resources(self) -> None:
         for attribute, position in self._resources:

@@ -1,8 +1,11 @@
 """The name that a value is printed under. ir/namer.py hands them out."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from xdsl.ir import Attribute, SSAValue
+
+from mlirnb.ir.amendments import set_tag, tag_of
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -13,12 +16,8 @@ class Label:
     type: Attribute
 
 
-def label_of(value: SSAValue) -> Label | None:
-    return value.__dict__.get("label")
-
-
-def set_label(value: SSAValue, label: Label) -> None:
-    vars(value)["label"] = label
+label_of: Callable[[SSAValue], Label | None] = tag_of
+set_label: Callable[[SSAValue, Label | None], None] = set_tag
 
 
 def name_of(value: SSAValue) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 from xdsl.dialects.builtin import DenseIntOrFPElementsAttr, DenseResourceAttr, IntegerType, StringAttr
 from xdsl.printer import Printer
 
+from mlirnb.ir.amendments import print_dense_element, print_dense_lists
 from mlirnb.ir.elements import Sparse, dense_from_bytes
 from mlirnb.ir.types import shape_of
 
@@ -79,12 +80,12 @@ def print_dense(attribute: Any, printer: Printer, *, elide: bool) -> None:
         count = 1
     printer.print_string("dense<")
     if count == 1:
-        attribute._print_one_elem(attribute.type.element_type.unpack(data[:size], 1)[0], printer)
+        print_dense_element(attribute, attribute.type.element_type.unpack(data[:size], 1)[0], printer)
     elif elide and count > LONGEST_DISPLAYED:
         # The checksum makes a change of values show in a diff.
         printer.print_string(f"…{count} values #{zlib.crc32(data):08x}…")
     elif count > LONGEST_LIST:
         printer.print_string(_to_hex(attribute))
     elif count:
-        attribute._print_dense_list(attribute.get_values(), attribute.get_shape(), printer)
+        print_dense_lists(attribute, printer)
     printer.print_string(">")

@@ -9,17 +9,18 @@ from typing import TypeVar
 from xdsl.dialects.builtin import UnregisteredOp
 from xdsl.ir import Block, Operation, SSAValue
 
+from mlirnb.ir.amendments import set_tag, tag_of
 from mlirnb.ir.labels import label_of, set_label
 
 Op = TypeVar("Op", bound=Operation)
 
 
 def block_name(block: Block) -> str:
-    return block.__dict__.get("label") or block.name_hint or "bb0"
+    return tag_of(block) or block.name_hint or "bb0"
 
 
 def set_block_name(block: Block, name: str) -> None:
-    vars(block)["label"] = name
+    set_tag(block, name)
 
 
 def op_name(op: Operation) -> str:

@@ -18,6 +18,7 @@ from xdsl.utils import exceptions
 from xdsl.utils.lexer import Span
 from xdsl.utils.mlir_lexer import MLIRTokenKind
 
+from mlirnb.ir.amendments import SharedScope, peek
 from mlirnb.ir.attributes import DEFINED_LATER, AttributeReader
 from mlirnb.ir.failure import Failure
 from mlirnb.ir.labels import Label, set_label
@@ -62,7 +63,7 @@ def parse_module(source: Source) -> ModuleOp:
 class Reader(AttributeReader):
     def __init__(self, source: Source) -> None:
         super().__init__(source)
-        self.ssa_values = _VisibleValues()
+        self.ssa_values = SharedScope()
         self._source, self._filename = source, StringAttr(source.name)
         self._depth = 0
         self._foreign: dict[str, type[Operation]] = {}
@@ -79,11 +80,11 @@ class Reader(AttributeReader):
 
     def parse_module(self, allow_implicit_module: bool = True) -> ModuleOp:
         ops: list[Operation] = []
-        while (kind := self._current_token.kind) != MLIRTokenKind.EOF:
+        while (kind := peek(self).kind) != MLIRTokenKind.EOF:
             if kind in (MLIRTokenKind.HASH_IDENT, MLIRTokenKind.EXCLAMATION_IDENT):
-                self._parse_alias_def()
+                self.parse_alias_definition()
             elif kind == MLIRTokenKind.FILE_METADATA_BEGIN:
-                self._parse_file_metadata_dictionary()
+                self.parse_file_metadata()
             else:
                 ops.append(self.expect(self.parse_optional_operation, "expected an operation"))
         for name in self.forward_ssa_references:
@@ -100,31 +101,33 @@ class Reader(AttributeReader):
     def parse_operation(self) -> Operation:
         start = self.last_start = self._op_start = self.pos
         self._unfinished.append("")
-        bound = self._parse_op_result_list()
+        bound = self.parse_result_names()
         op_type, is_custom = self._parse_op_name()
         self._unfinished[-1] = op_type.name if is_custom else ""
-        self._parser_state.dialect_stack.append(op_type.dialect_name())
+        self.dialect_stack.append(op_type.dialect_name())
         if not is_custom:
-            op = self._parse_generic_operation(op_type)
+            op = self.parse_generic_operation(op_type)
         else:
             op = read_custom(op_type, self)
             op.location = self.parse_optional_location() or UnknownLoc()
-        self._parser_state.dialect_stack.pop()
+        self.dialect_stack.pop()
         self._unfinished.pop()
         self._locate(op, start)
         if not is_custom:
             complete_properties(op)
-        if bound and len(op.results) != (count := sum(size for _, size in bound)):
+        count = sum(size for _, size in bound)
+        if bound and len(op.results) != count:
             given, named = counted(len(op.results), "result"), counted(count, "name")
             self.raise_error(f"{op.name} has {given}, but is given {named}", start)
         results = iter(op.results)
         for span, size in bound:
-            self._register_ssa_definition(span.text[1:], [next(results) for _ in range(size)], span)
+            self.define_values(span.text.removeprefix("%"), [next(results) for _ in range(size)], span)
         return op
 
     def _parse_op_name(self) -> tuple[type[Operation], bool]:
-        span = self._current_token.span
-        is_custom = (name := self.parse_optional_identifier()) is not None
+        span = peek(self).span
+        name = self.parse_optional_identifier()
+        is_custom = name is not None
         name = name or self.expect(self.parse_optional_str_literal, "expected the name of an operation")
         is_ours = name.partition(".")[0] in dialect_names()
         if known := op_types().get(SHORT_NAMES.get(name, name) if is_custom else name):
@@ -136,7 +139,8 @@ class Reader(AttributeReader):
             if name not in self._foreign:
                 self._foreign[name] = builtin.UnregisteredOp.with_name(name)
             return self._foreign[name], False
-        if is_ours or issubclass(theirs := self._get_op_by_name(name), builtin.UnregisteredOp):
+        theirs = None if is_ours else self.ctx.get_optional_op(name, dialect_stack=self.dialect_stack)
+        if theirs is None or issubclass(theirs, builtin.UnregisteredOp):
             other = "" if is_ours else "; ops of other dialects can be read in generic form"
             other = other if "." in name else "; the name of an op starts with its dialect, as in arith.addf"
             same_name = next((known for known in op_types() if known.partition(".")[2] == name), name)
@@ -170,25 +174,23 @@ class Reader(AttributeReader):
         name = operand.operand_name
         if name not in self.ssa_values:
             self._first_uses.setdefault(name, operand.span)
-        elif (values := self.ssa_values[name][operand.index :]) and values[0].type != type:
-            self.raise_error(f"%{name} has the type {values[0].type}, but is used as {type}", operand.span)
+        elif operand.index < len(self.ssa_values[name]):
+            actual = self.ssa_values[name][operand.index].type
+            if actual != type:
+                self.raise_error(f"%{name} has the type {actual}, but is used as {type}", operand.span)
         return super().resolve_operand(operand, type)
 
-    def _register_ssa_definition(self, name: str, values: Sequence[SSAValue], span: Span) -> None:
+    def define_values(self, name: str, values: Sequence[SSAValue], span: Span) -> None:
         if name in self.ssa_values:
             line, _ = self._source.line_and_column(self._definitions[name])
             rule = "A value never changes, so give this one a new name"
             self.raise_error(f"%{name} is already defined on line {line}. {rule}", span)
         self._definitions[name] = span.start
-        super()._register_ssa_definition(name, values, span)
+        super().define_values(name, values, span)
+        if len(values) == 1:
+            set_label(values[0], Label(name, values[0].type))
+            return
+        # `%0#1` cannot stand alone, so each of several results gets a name of its own: `%r0.1`.
+        stem = f"r{name}" if name.isdigit() else name
         for position, value in enumerate(values):
-            # `%0#1` cannot stand alone, so each of several results gets a name of its own.
-            own = name if len(values) == 1 else f"{'r' * name.isdigit()}{name}.{position}"
-            set_label(value, Label(own, value.type))
-
-
-class _VisibleValues(dict[str, tuple[SSAValue, ...]]):
-    """xDSL copies this table for each region, which is quadratic. `Reader` trims the one table instead."""
-
-    def copy(self) -> "_VisibleValues":
-        return self
+            set_label(value, Label(f"{stem}.{position}", value.type))

@@ -15,11 +15,11 @@ from xdsl.dialects.builtin import (
     ModuleOp,
     i64,
 )
-from xdsl.ir import Attribute, Block, Operation, Region, SSAValue, TypeAttribute
-from xdsl.printer import Printer
+from xdsl.ir import Attribute, Block, Operation, SSAValue, TypeAttribute
 from xdsl.traits import IsTerminator
 
 from mlirnb.ir.affine_syntax import show_map, show_set
+from mlirnb.ir.amendments import AmendedPrinter
 from mlirnb.ir.elements import Blob, Sparse
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.literals import print_dense, print_sparse
@@ -48,7 +48,7 @@ class Outline:
     gaps: dict[Block, Gap] = field(default_factory=dict)
 
 
-class OutlinePrinter(Printer):
+class OutlinePrinter(AmendedPrinter):
     """Prints an op without the ops inside it, so that one change costs one op's printing."""
 
     def __init__(self, *, elide: bool, generic: bool = False) -> None:
@@ -60,16 +60,22 @@ class OutlinePrinter(Printer):
         self._type_texts: dict[int, tuple[Attribute, str]] = {}
 
     def outline(self, op: Operation, depth: int) -> Outline:
-        self._outline, self._indent = Outline(), depth
-        self._blocks.clear()
+        self._outline = Outline()
+        self.indentation = depth
         self._text.write(INDENT * depth)
         if self.print_generic_format or not (write := custom_writer(op)):
             self.print_op(op)
         else:
-            self._print_results(op)
+            if op.results:
+                self.print_list(op.results, self.print_ssa_value)
+                self.print_string(" = ")
             write(op, self)
         self._end_part()
         return self._outline
+
+    def text(self) -> str:
+        """What was printed apart from any op."""
+        return self._text.getvalue()
 
     def _end_part(self) -> None:
         self._outline.parts.append(
@@ -79,7 +85,7 @@ class OutlinePrinter(Printer):
         self._text.truncate()
 
     def print_string(self, text: str, *, indent: int | None = None) -> None:
-        self._text.write(text.replace("\n", "\n" + INDENT * self._indent) if "\n" in text else text)
+        self._text.write(text.replace("\n", "\n" + INDENT * self.indentation) if "\n" in text else text)
 
     def print_block(
         self, block: Block, print_block_args: bool = True, print_block_terminator: bool = True
@@ -92,19 +98,16 @@ class OutlinePrinter(Printer):
                     self.print_list(block.args, self.print_block_argument)
             self.print_string(":")
         self._end_part()
-        self._outline.gaps[block] = Gap(self._indent + 1, print_block_terminator)
-
-    def print_region(self, region: Region, *args: bool, **options: bool) -> None:  # pyright: ignore
-        self._blocks.update((block, block_name(block)) for block in region.blocks)
-        super().print_region(region, *args, **options)
+        self._outline.gaps[block] = Gap(self.indentation + 1, print_block_terminator)
 
     def print_block_name(self, block: Block) -> str:
         self.print_string(f"^{block_name(block)}")
         return block_name(block)
 
     def print_ssa_value(self, value: SSAValue) -> str:
-        self._text.write(name := name_of(value))
-        return name[1:]
+        name = name_of(value)
+        self._text.write(name)
+        return name.removeprefix("%")
 
     def print_attribute(self, attribute: Attribute) -> None:
         if known := self._type_texts.get(id(attribute)):
@@ -158,8 +161,9 @@ def _lines(printer: OutlinePrinter, op: Operation, depth: int) -> Iterator[tuple
 
 
 def attribute_text(attribute: Attribute) -> str:
-    (printer := OutlinePrinter(elide=False)).print_attribute(attribute)
-    return printer._text.getvalue()
+    printer = OutlinePrinter(elide=False)
+    printer.print_attribute(attribute)
+    return printer.text()
 
 
 def excerpt(op: Operation) -> str:
@@ -174,16 +178,19 @@ def print_module(module: ModuleOp) -> str:
 
 def generic_text(module: ModuleOp) -> tuple[str, Sequence[Operation]]:
     """In the form that changes least between versions of MLIR, and the op that each line belongs to."""
-    lines, ops = zip(*_lines(printer := OutlinePrinter(elide=False, generic=True), module, 0))
+    printer = OutlinePrinter(elide=False, generic=True)
+    lines, ops = zip(*_lines(printer, module, 0))
     return _with_resources(list(lines), printer), ops
+
+
+def _hexadecimal(blob: Blob) -> str:
+    alignment = blob.alignment.to_bytes(4, "little")
+    return (alignment + (blob.data or b"")).hex().upper()
 
 
 def _with_resources(lines: list[str], printer: OutlinePrinter) -> str:
     if printer.blobs:
-        entries = [
-            f'      "{name}": "0x{(blob.alignment.to_bytes(4, "little") + (blob.data or b"")).hex().upper()}"'
-            for name, blob in printer.blobs.items()
-        ]
+        entries = [f'      "{name}": "0x{_hexadecimal(blob)}"' for name, blob in printer.blobs.items()]
         lines += [
             "",
             "{-#",

@@ -1,20 +1,15 @@
 """Passes made of other people's code: a user's pattern, or one of xDSL's passes."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from time import perf_counter
-from typing import Any
 
-from xdsl.ir import Operation, Region
+from xdsl.ir import Operation
 from xdsl.passes import ModulePass
-from xdsl.pattern_rewriter import (
-    GreedyRewritePatternApplier,
-    PatternRewriter,
-    PatternRewriteWalker,
-    RewritePattern,
-)
+from xdsl.pattern_rewriter import GreedyRewritePatternApplier, PatternRewriter, RewritePattern
 
+from mlirnb.ir.amendments import wrapping_patterns
 from mlirnb.ir.reading import adopt
 from mlirnb.ir.records import OpRecord
 from mlirnb.ir.registry import new_context
@@ -74,7 +69,7 @@ class XdslPass(Pass):
         )
         start = perf_counter()
         try:
-            with _watching_walkers(session):
+            with wrapping_patterns(session.module, partial(_Watched, session)):
                 self.theirs.apply(new_context(), session.module)
         except PassError:
             raise
@@ -113,23 +108,3 @@ class _Watched(RewritePattern):
             session.blame(record, f"{self._pattern.name} left invalid IR. {error}")
             return  # A later rewrite of this pass may mend it. The two then make one step.
         session.commit(session.tracker.audit(session.module), self._pattern, record, seconds)
-
-
-@contextmanager
-def _watching_walkers(session: Session) -> Iterator[None]:
-    original = PatternRewriteWalker.rewrite_region
-
-    def rewrite_region(walker: Any, region: Region) -> bool:
-        theirs = walker.pattern
-        if session.module.is_ancestor(region):
-            walker.pattern = _Watched(session, theirs)
-        try:
-            return original(walker, region)
-        finally:
-            walker.pattern = theirs
-
-    PatternRewriteWalker.rewrite_region = rewrite_region  # pyright: ignore
-    try:
-        yield
-    finally:
-        PatternRewriteWalker.rewrite_region = original

@@ -12,7 +12,7 @@ from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue
 
 from mlirnb.dialects.tosa import attributes as tosa
 from mlirnb.ir.declaring import DECLARATIONS
-from mlirnb.ir.labels import label_of
+from mlirnb.ir.labels import label_of, set_label
 from mlirnb.ir.locations import source_position
 from mlirnb.ir.names import defined_values, op_name
 from mlirnb.ir.tracker import Edits
@@ -105,7 +105,7 @@ def morph(module: Operation, wanted: Operation, *, keeps_locations: bool) -> Edi
     new_ops = [op for top in morphing.added for op in top.walk()]
     for value in (value for op in new_ops for value in defined_values(op)):
         if (label := label_of(value)) and label.name.isdigit():
-            del vars(value)["label"]  # The other tool's numbers mean nothing here.
+            set_label(value, None)  # The other tool's numbers mean nothing here.
     for op, model in (*morphing.pairs, *zip(new_ops, new_ops)):
         operands = [morphing.values.get(operand, operand) for operand in model.operands]
         successors = [morphing.blocks.get(block, block) for block in model.successors]
