@@ -41,7 +41,8 @@ def binary(kind: Kind, left: AffineExpr, right: AffineExpr) -> AffineExpr:
         return Constant(folded) if abs(folded) < 2**63 else Binary(kind, left, right)
     if (kind, right.value) in ((Kind.Mul, 0), (Kind.Mod, 1)):
         return Constant(0)
-    if right.value == (kind != Kind.Add):
+    neutral = 0 if kind == Kind.Add else 1
+    if right.value == neutral:
         return left
     match kind, left:
         case Kind.Mul, AffineBinaryOpExpr(Kind.Mul, inner, AffineConstantExpr(factor)) if (
@@ -110,9 +111,11 @@ def _divided(kind: Kind, terms: Terms, divisor: int) -> Terms:
 
 
 def _place(term: AffineExpr) -> tuple[int, int]:
-    if isinstance(term, (AffineDimExpr, AffineSymExpr)):
-        return isinstance(term, AffineSymExpr), term.position
-    return 2 + (term == ONE), 0
+    if isinstance(term, AffineDimExpr):
+        return 0, term.position
+    if isinstance(term, AffineSymExpr):
+        return 1, term.position
+    return (3, 0) if term == ONE else (2, 0)
 
 
 def from_terms(terms: Terms) -> AffineExpr:

@@ -53,7 +53,8 @@ def read_expression(parser: AttrParser, read_name: Callable[[], AffineExpr]) -> 
             result = binary(Kind.Add, result, product() if sign == "+" else negated(product()))
         return result
 
-    if not is_semi_affine(expression := total()):
+    expression = total()
+    if not is_semi_affine(expression):
         parser.raise_error("this is not affine: it multiplies two dimensions, or divides by one", start)
     return expression
 
@@ -116,18 +117,17 @@ def show(expression: AffineExpr, name: Callable[[AffineExpr], str] = str) -> str
     """`name` spells a dimension or a symbol."""
 
     def operand(inner: AffineExpr, bare: Sequence[Kind] = ()) -> str:
-        return (
-            f"({show(inner, name)})"
-            if isinstance(inner, Binary) and inner.kind not in bare
-            else show(inner, name)
-        )
+        text = show(inner, name)
+        return f"({text})" if isinstance(inner, Binary) and inner.kind not in bare else text
 
     if not isinstance(expression, Binary):
         return str(expression) if isinstance(expression, Constant) else name(expression)
     left, right = expression.lhs, expression.rhs
     if expression.kind == Kind.Add:
-        subtracted = _subtrahend(right)
-        return f"{show(left, name)} {'-' if subtracted else '+'} {operand(subtracted or right, [*PRODUCTS.values()])}"
+        products = list(PRODUCTS.values())
+        if subtracted := _subtrahend(right):
+            return f"{show(left, name)} - {operand(subtracted, products)}"
+        return f"{show(left, name)} + {operand(right, products)}"
     if expression.kind == Kind.Mul and right == Constant(-1):
         return f"-{operand(left)}"
     return f"{operand(left)} {expression.kind.get_token()} {operand(right)}"

@@ -55,7 +55,7 @@ def tag_of(holder: SSAValue | Block) -> Any:
 
 
 def set_tag(holder: SSAValue | Block, tag: Any) -> None:
-    holder.__dict__[TAG] = tag
+    vars(holder)[TAG] = tag
 
 
 # Reading

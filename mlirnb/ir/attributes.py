@@ -1,25 +1,29 @@
 """Reads types, attributes and locations where xDSL's parser would refuse them or lose something."""
 
 import re
+import struct
 from math import prod
-from typing import Any
+from typing import Any, NoReturn
 
 from xdsl.dialects import builtin
 from xdsl.dialects.builtin import AnyFloat, FusedLoc, IntAttr, StringAttr, UnknownLoc
-from xdsl.ir import Attribute
+from xdsl.ir import Attribute, Data
 from xdsl.ir.affine import AffineMap, AffineSet
-from xdsl.utils.exceptions import ParseError
+from xdsl.utils.exceptions import ParseError, VerifyException
 from xdsl.utils.lexer import Span
 from xdsl.utils.mlir_lexer import MLIRTokenKind, StringLiteral
 
 from mlirnb.ir.affine_syntax import read_map, read_set
 from mlirnb.ir.amendments import AmendedParser, consume, peek
 from mlirnb.ir.elements import Blob, dense_from_bytes
+from mlirnb.ir.failure import Failure
 from mlirnb.ir.literals import from_hex, from_sparse
 from mlirnb.ir.printer import attribute_text
-from mlirnb.ir.registry import dialect_names, new_context
+from mlirnb.ir.registry import dialect_named, dialect_names, is_built_in, new_context
 from mlirnb.ir.source import Source
 from mlirnb.ir.types import is_static, is_vector, shape_of
+from mlirnb.ir.unknown import unknown_attribute, with_sigil
+from mlirnb.ir.user_code import is_plain_enum
 from mlirnb.ir.verbatim import Verbatim, VerbatimType
 from mlirnb.support.errors import counted, suggestion
 
@@ -28,11 +32,8 @@ MOST_EXPANDED = 2**24
 ALIAS_OR_STRING = re.compile(r'[#!][\w$-]+(?![\w.<$-])|"(?:[^"\\]|\\.)*"')
 COMMENT = re.compile(r"//.*")
 NUMBER_TYPES = builtin.IntegerType | builtin.IndexType | AnyFloat | builtin.ComplexType
+FLOATS_BY_DIGITS = {8: ">f", 16: ">d"}
 DEFINED_LATER = UnknownLoc()
-
-
-def _spelt(name: str, is_type: bool) -> str:
-    return f"!{name}" if is_type else f"#{name}"
 
 
 class AttributeReader(AmendedParser):
@@ -46,6 +47,10 @@ class AttributeReader(AmendedParser):
         self._late_alias: Span | None = None
         self._alias_lengths: dict[str, int] = {}
         self._expanded = 0
+
+    def refuse(self, message: str, position: int) -> NoReturn:
+        """Like `raise_error`, for a mistake that needs no further explaining."""
+        raise Failure(position, message, self.pos, is_certain=True)
 
     def parse_affine_map(self) -> AffineMap:
         return read_map(self)
@@ -75,6 +80,16 @@ class AttributeReader(AmendedParser):
         if isinstance(number, builtin.FloatAttr):
             self._require_point(self.lexer.input.content[start : self.pos].partition(":")[0].strip(), start)
         return number
+
+    def parse_float(self, *args: Any, **options: Any) -> float:
+        """An `assembly_format` leaves out the type of a float, and xDSL prints some floats as their bits."""
+        text = peek(self).text
+        digits = text.removeprefix("0x")
+        is_bits = text.startswith("0x") and len(digits) in FLOATS_BY_DIGITS
+        if not is_bits or is_built_in(self.dialect_stack[-1]):
+            return super().parse_float(*args, **options)
+        consume(self)
+        return struct.unpack(FLOATS_BY_DIGITS[len(digits)], bytes.fromhex(digits))[0]
 
     def _require_point(self, literal: str, position: int) -> None:
         if literal.lstrip("-").isdigit():
@@ -120,7 +135,7 @@ class AttributeReader(AmendedParser):
 
     def parse_alias_or_dialect_attribute(self, name: str, is_type: bool) -> Attribute:
         if "." not in name and peek(self).text != "<":
-            alias = _spelt(name, is_type)
+            alias = with_sigil(name, is_type)
             if alias not in self.attribute_aliases:
                 hint = (
                     suggestion(alias, self.attribute_aliases, 0.7) or f"; define it at the top: {alias} = …"
@@ -132,9 +147,40 @@ class AttributeReader(AmendedParser):
             return self._parse_foreign(name, is_type)
         return super().parse_alias_or_dialect_attribute(name, is_type)
 
+    def parse_dialect_attribute(self, name: str, is_type: bool, opaque_start: int | None) -> Attribute:
+        dialect = name.partition(".")[0]
+        if is_built_in(dialect):
+            return super().parse_dialect_attribute(name, is_type, opaque_start)
+        start = self.lexer.input.content.rfind(with_sigil(dialect, is_type), 0, self.pos)
+        kind: Any = self.ctx.get_type(name) if is_type else self.ctx.get_attr(name)
+        if issubclass(kind, builtin.UnregisteredAttr):
+            self.refuse(unknown_attribute(dialect_named(dialect), name, is_type), start)
+        try:
+            attribute = self._parse_parameters_of(kind)
+        except VerifyException as error:
+            self.refuse(f"{with_sigil(name, is_type)} is invalid: {error}", start)
+        try:
+            hash(attribute)
+        except TypeError as error:
+            rule = "must hold immutable data, such as a tuple in place of a list"
+            self.refuse(f"{with_sigil(name, is_type)} {rule} ({error})", start)
+        return attribute
+
+    def _parse_parameters_of(self, kind: Any) -> Attribute:
+        if is_plain_enum(kind) and peek(self).text == "<":
+            with self.in_angle_brackets():
+                return kind(kind.parse_parameter(self))
+        if issubclass(kind, Data):
+            return kind.new(kind.parse_parameter(self))
+        parameters = kind.parse_parameters(self)
+        wanted = len(kind.get_irdl_definition().parameters)
+        if len(parameters) != wanted:
+            raise VerifyException(f"it takes {counted(wanted, 'parameter')}, not {len(parameters)}")
+        return kind.new(parameters)
+
     def _parse_foreign(self, name: str, is_type: bool) -> Attribute:
         """As xDSL's class for it, if there is one and that prints the same. Otherwise as text."""
-        text = _spelt(name, is_type)
+        text = with_sigil(name, is_type)
         if peek(self).text == "<":
             text += self._parse_verbatim_body()
         if not is_type and self.parse_optional_punctuation(":"):

@@ -15,8 +15,11 @@ def reachable_blocks(region: Region) -> list[Block]:
     entry = region.blocks[0]
     finished, seen, path = [], {entry}, [(entry, iter(_successors(entry)))]
     while path:
-        if (following := next((block for block in path[-1][1] if block not in seen), None)) is None:
-            finished.append(path.pop()[0])
+        current, successors = path[-1]
+        following = next((block for block in successors if block not in seen), None)
+        if following is None:
+            finished.append(current)
+            path.pop()
         else:
             seen.add(following)
             path.append((following, iter(_successors(following))))

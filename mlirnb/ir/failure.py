@@ -20,6 +20,10 @@ class Failure(Exception):
     """Of the values in scope, by names such as `%x`."""
     invalid: Operation | None = None
     """The op that the verifier refused."""
+    note: str = ""
+    """A last line for the message, whichever mistake is found."""
+    is_certain: bool = False
+    """Whether the message names the mistake, so that no guess should take its place."""
 
     @property
     def is_syntax(self) -> bool:

@@ -27,7 +27,9 @@ def known(entry: Any) -> Number:
 
 
 def _times(a: Number, b: Number) -> Number:
-    return 0 if 0 in (a, b) else None if a is None or b is None else a * b
+    if a == 0 or b == 0:
+        return 0
+    return None if a is None or b is None else a * b
 
 
 def layout_of(typed: Typed) -> Layout | None:
@@ -55,7 +57,8 @@ def layout_of(typed: Typed) -> Layout | None:
 
 def overlaps_itself(sizes: Sequence[int], strides: Sequence[Number]) -> bool:
     """Whether the strides that are known may put two elements in one place, as a stride of 0 does."""
-    reach, moving = 0, ((abs(stride), size) for stride, size in zip(strides, sizes) if stride is not None)
+    reach = 0
+    moving = ((abs(stride), size) for stride, size in zip(strides, sizes) if stride is not None)
     for stride, size in sorted(pair for pair in moving if pair[1] not in (0, 1)):
         if stride <= reach:
             return True
@@ -82,6 +85,6 @@ def subview_type(
     assert whole is not None
     offset, strides = sliced_layout(whole, offsets, steps)
     kept = range(len(shape_of(type_))) if kept is None else kept
-    shape = [size if isinstance(size := sizes[d], int) else DYNAMIC for d in kept]
+    shape = [sizes[d] if isinstance(sizes[d], int) else DYNAMIC for d in kept]
     layout = StridedLayoutAttr([strides[d] for d in kept], offset)
     return MemRefType(type_.element_type, shape, layout, type_.memory_space)

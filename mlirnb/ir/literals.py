@@ -33,7 +33,8 @@ def from_hex(type_: Any, text: str) -> DenseIntOrFPElementsAttr:
     stored, written = _sizes(element)
     if element == IntegerType(1) and len(data) in (1, (count + 7) // 8):
         bits = np.unpackbits(np.frombuffer(data, np.uint8), bitorder="little")
-        data = (bits[: 1 if data in (b"\0", b"\xff") else count] * 255).tobytes()
+        is_splat = data in (b"\0", b"\xff")
+        data = (bits[: 1 if is_splat else count] * 255).tobytes()
     if len(data) not in (written, written * count):
         raise ValueError(f"{type_} takes {written * count} bytes, but the constant has {len(data)}")
     if stored != written:
@@ -60,7 +61,8 @@ def from_sparse(
 
 
 def print_sparse(sparse: Sparse, printer: Printer, *, elide: bool) -> None:
-    if elide and (count := len(sparse.offsets)) > LONGEST_DISPLAYED:
+    count = len(sparse.offsets)
+    if elide and count > LONGEST_DISPLAYED:
         return printer.print_string(f"sparse<…{count} values #{zlib.crc32(sparse.encode()):08x}…>")
     return printer.print_string(f"sparse<{sparse}>")
 

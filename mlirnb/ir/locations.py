@@ -35,7 +35,8 @@ def _places(location: Any) -> Iterator[FileLineColLoc | str]:
 
 def given_places(location: Attribute) -> list[FileLineColLoc | str]:
     """The places and names in the op's own `loc(…)`, the innermost first."""
-    return list(dict.fromkeys(_places(location)))[source_position(location) is not None :]
+    places = list(dict.fromkeys(_places(location)))
+    return places if source_position(location) is None else places[1:]
 
 
 def show_place(place: FileLineColLoc | str) -> str:

@@ -31,12 +31,14 @@ class Namer:
         if name and region_is_new and (label or isinstance(value, BlockArgument)) and not name.isdigit():
             options = (f"{name}_{number}" if number else name for number in count())
             name = next(option for option in options if not self._is_visible(option, region))
-        elif name is None or (
-            self._is_visible(name, region) if region_is_new and label else name in self._uses
-        ):
+        elif name is not None and region_is_new and label:
+            if self._is_visible(name, region):
+                name = self._fresh(name)
+        elif name is None or name in self._uses:
             name = self._fresh(name)
         if label is None or label.name != name or label.type != value.type or label in self._regions:
-            set_label(value, label := Label(name, value.type))
+            label = Label(name, value.type)
+            set_label(value, label)
         self._uses[name] += 1
         self._regions[label] = region
         self._defined.add((region, name))

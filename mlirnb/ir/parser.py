@@ -22,11 +22,13 @@ from mlirnb.ir.amendments import SharedScope, peek
 from mlirnb.ir.attributes import DEFINED_LATER, AttributeReader
 from mlirnb.ir.failure import Failure
 from mlirnb.ir.labels import Label, set_label
-from mlirnb.ir.registry import dialect_names, op_types
+from mlirnb.ir.registry import dialect_names, is_built_in, op_types
 from mlirnb.ir.retired import ADVICE
 from mlirnb.ir.source import Source
 from mlirnb.ir.syntax import complete_properties, read_custom
-from mlirnb.support.errors import counted, suggestion
+from mlirnb.ir.unknown import how_to_register, unknown_op
+from mlirnb.ir.user_code import fault_in_user_code, lacks_parse
+from mlirnb.support.errors import ParseError, counted
 
 MAX_NESTING = 64
 """Of regions within regions."""
@@ -39,11 +41,13 @@ T = TypeVar("T", bound=Attribute)
 
 
 def parse_module(source: Source) -> ModuleOp:
-    """The module in `source`, not yet verified. Raises `Failure`."""
+    """The module in `source`, not yet verified. Raises `Failure`, or `ParseError` if a user's code is at fault."""
     reader = None
     try:
         reader = Reader(source)
         return reader.parse_module()
+    except Failure:
+        raise
     except exceptions.ParseError as error:
         # A branch to a block that does not exist is noticed at the region's end, but lies at the branch.
         uses = (
@@ -55,8 +59,11 @@ def parse_module(source: Source) -> ModuleOp:
     except RecursionError:
         offset, message = reader.pos if reader else 0, "this is nested too deeply"
     except Exception as error:
+        offset = reader.last_start if reader else 0
+        if fault := fault_in_user_code(error, "parse"):
+            raise ParseError(source.point_at(offset, fault)) from error
         # xDSL's op and attribute builders refuse bad input with exceptions of every kind.
-        offset, message = reader.last_start if reader else 0, str(error).split("\n")[0] or "this is not valid"
+        message = str(error).split("\n")[0] or "this is not valid"
     raise reader.failure(offset, message) if reader else Failure(offset, message, offset)
 
 
@@ -73,10 +80,10 @@ class Reader(AttributeReader):
         self._unfinished: list[str] = []
         self._definitions: dict[str, int] = {}
 
-    def failure(self, offset: int, message: str) -> Failure:
+    def failure(self, offset: int, message: str, note: str = "") -> Failure:
         types = {f"%{name}": values[0].type for name, values in self.ssa_values.items() if len(values) == 1}
         op_name = self._unfinished[-1] if self._unfinished else ""
-        return Failure(offset, message, self.pos, self._op_start, op_name, types)
+        return Failure(offset, message, self.pos, self._op_start, op_name, types, note=note)
 
     def parse_module(self, allow_implicit_module: bool = True) -> ModuleOp:
         ops: list[Operation] = []
@@ -105,16 +112,14 @@ class Reader(AttributeReader):
         op_type, is_custom = self._parse_op_name()
         self._unfinished[-1] = op_type.name if is_custom else ""
         self.dialect_stack.append(op_type.dialect_name())
-        if not is_custom:
-            op = self.parse_generic_operation(op_type)
+        if is_custom:
+            op = self._parse_custom_operation(op_type, start)
         else:
-            op = read_custom(op_type, self)
-            op.location = self.parse_optional_location() or UnknownLoc()
+            op = self.parse_generic_operation(op_type)
+            complete_properties(op)
         self.dialect_stack.pop()
         self._unfinished.pop()
         self._locate(op, start)
-        if not is_custom:
-            complete_properties(op)
         count = sum(size for _, size in bound)
         if bound and len(op.results) != count:
             given, named = counted(len(op.results), "result"), counted(count, "name")
@@ -129,28 +134,44 @@ class Reader(AttributeReader):
         name = self.parse_optional_identifier()
         is_custom = name is not None
         name = name or self.expect(self.parse_optional_str_literal, "expected the name of an operation")
-        is_ours = name.partition(".")[0] in dialect_names()
-        if known := op_types().get(SHORT_NAMES.get(name, name) if is_custom else name):
+        known = op_types().get(self._full_name(name) if is_custom else name)
+        if known and is_custom and lacks_parse(known):
+            form = f'"{known.name}"(operands) : (operand types) -> (result types)'
+            self.refuse(f"{known.name} has no assembly_format and no parse method: write {form}", span.start)
+        if known:
             return known, is_custom
         if name in ADVICE:
             self.raise_error(f"{name} no longer exists. {ADVICE[name]}", span)
-        if not is_custom and not is_ours:
-            # xDSL's class for it, if there is one, may differ from MLIR's op and refuse or change it.
-            if name not in self._foreign:
-                self._foreign[name] = builtin.UnregisteredOp.with_name(name)
-            return self._foreign[name], False
-        theirs = None if is_ours else self.ctx.get_optional_op(name, dialect_stack=self.dialect_stack)
-        if theirs is None or issubclass(theirs, builtin.UnregisteredOp):
-            other = "" if is_ours else "; ops of other dialects can be read in generic form"
-            other = other if "." in name else "; the name of an op starts with its dialect, as in arith.addf"
-            same_name = next((known for known in op_types() if known.partition(".")[2] == name), name)
-            hint = (
-                suggestion(same_name, op_types())
-                if is_ours or "." not in name
-                else suggestion(name, op_types(), 0.85)
-            )
-            self.raise_error(f"unknown operation {name}{hint or other}", span)
-        return theirs, True
+        dialect = name.partition(".")[0]
+        if dialect not in dialect_names():
+            if not is_custom:
+                return self._unregistered(name), False
+            theirs = self.ctx.get_optional_op(name, dialect_stack=self.dialect_stack)
+            if theirs and not issubclass(theirs, builtin.UnregisteredOp):
+                return theirs, True
+        elif "." in name and not is_built_in(dialect):
+            self.refuse(unknown_op(name), span.start)
+        raise self.failure(span.start, unknown_op(name), how_to_register(name))
+
+    def _full_name(self, name: str) -> str:
+        """Directly inside an op of a user's dialect, `return` is that dialect's if it has one."""
+        around = self.dialect_stack[-1]
+        if not is_built_in(around) and f"{around}.{name}" in op_types():
+            return f"{around}.{name}"
+        return SHORT_NAMES.get(name, name)
+
+    def _unregistered(self, name: str) -> type[Operation]:
+        # xDSL's class for it, if there is one, may differ from MLIR's op and refuse or change it.
+        if name not in self._foreign:
+            self._foreign[name] = builtin.UnregisteredOp.with_name(name)
+        return self._foreign[name]
+
+    def _parse_custom_operation(self, op_type: type[Operation], start: int) -> Operation:
+        op = read_custom(op_type, self)
+        if not isinstance(op, Operation):
+            self.refuse(f"{op_type.__name__}.parse must return an op, but returned {op!r}", start)
+        op.location = self.parse_optional_location() or op.location
+        return op
 
     def _locate(self, op: Operation, start: int) -> None:
         position = FileLineColLoc(self._filename, *map(IntAttr, self._source.line_and_column(start)))

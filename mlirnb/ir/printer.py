@@ -1,6 +1,6 @@
 """Prints IR as text that MLIR reads, one op at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from io import StringIO
 from typing import Any
@@ -15,7 +15,8 @@ from xdsl.dialects.builtin import (
     ModuleOp,
     i64,
 )
-from xdsl.ir import Attribute, Block, Operation, SSAValue, TypeAttribute
+from xdsl.ir import Attribute, Block, OpaqueSyntaxAttribute, Operation, SSAValue, TypeAttribute
+from xdsl.printer import Printer
 from xdsl.traits import IsTerminator
 
 from mlirnb.ir.affine_syntax import show_map, show_set
@@ -23,8 +24,12 @@ from mlirnb.ir.amendments import AmendedPrinter
 from mlirnb.ir.elements import Blob, Sparse
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.literals import print_dense, print_sparse
+from mlirnb.ir.locations import describe
 from mlirnb.ir.names import block_name
 from mlirnb.ir.syntax import custom_writer
+from mlirnb.ir.unknown import with_sigil
+from mlirnb.ir.user_code import fault_in_user_code, is_plain_enum, lacks_parse
+from mlirnb.support.errors import Error
 
 INDENT = "  "
 
@@ -48,6 +53,16 @@ class Outline:
     gaps: dict[Block, Gap] = field(default_factory=dict)
 
 
+def _write_generic(op: Operation, printer: Printer) -> None:
+    printer.print_string_literal(op.name)
+    printer.print_op_with_default_format(op)
+
+
+def _writer(op: Operation) -> Callable[[Operation, Printer], None] | None:
+    # What an op prints for itself could not be read back without a `parse`.
+    return custom_writer(op) or (_write_generic if lacks_parse(type(op)) else None)
+
+
 class OutlinePrinter(AmendedPrinter):
     """Prints an op without the ops inside it, so that one change costs one op's printing."""
 
@@ -63,15 +78,24 @@ class OutlinePrinter(AmendedPrinter):
         self._outline = Outline()
         self.indentation = depth
         self._text.write(INDENT * depth)
-        if self.print_generic_format or not (write := custom_writer(op)):
+        try:
             self.print_op(op)
-        else:
-            if op.results:
-                self.print_list(op.results, self.print_ssa_value)
-                self.print_string(" = ")
-            write(op, self)
+        except Exception as error:
+            if fault := fault_in_user_code(error, "print"):
+                raise Error(f"{describe(op)} cannot be printed: {fault}") from error
+            raise
         self._end_part()
         return self._outline
+
+    def print_op(self, op: Operation) -> None:
+        write = None if self.print_generic_format else _writer(op)
+        if write is None:
+            super().print_op(op)
+            return
+        if op.results:
+            self.print_list(op.results, self.print_ssa_value)
+            self.print_string(" = ")
+        write(op, self)
 
     def text(self) -> str:
         """What was printed apart from any op."""
@@ -115,7 +139,7 @@ class OutlinePrinter(AmendedPrinter):
         elif isinstance(attribute, TypeAttribute):
             # Most of a listing is the same few type objects, over and over.
             start = self._text.tell()
-            super().print_attribute(attribute)
+            self._print_by_class(attribute)
             self._text.seek(start)
             self._type_texts[id(attribute)] = (attribute, self._text.read())
         elif isinstance(attribute, (DenseIntOrFPElementsAttr, DenseResourceAttr)):
@@ -129,6 +153,15 @@ class OutlinePrinter(AmendedPrinter):
         elif isinstance(attribute, ArrayAttr):
             with self.in_square_brackets():
                 self.print_list(attribute, self._print_array_entry)
+        else:
+            self._print_by_class(attribute)
+
+    def _print_by_class(self, attribute: Any) -> None:
+        if is_plain_enum(type(attribute)) and not isinstance(attribute, OpaqueSyntaxAttribute):
+            # xDSL would run the name and the case together.
+            self.print_string(with_sigil(attribute.name, isinstance(attribute, TypeAttribute)))
+            with self.in_angle_brackets():
+                attribute.print_parameter(self)
         else:
             super().print_attribute(attribute)
 

@@ -28,15 +28,17 @@ def _attempt(source: Source) -> ModuleOp | Failure:
     except InvalidOp as error:
         # An op that went without saying has no place of its own.
         op = error.op
-        while not (position := source_position(op.location)) and (holder := op.parent_op()):
+        while not source_position(op.location) and (holder := op.parent_op()):
             op = holder
+        position = source_position(op.location)
         offset = source.offset(position.line.data, position.column.data) if position else 0
         return Failure(offset, str(error), len(source.text), offset, invalid=error.op)
 
 
 @collecting_rarely()
 def read(source: Source) -> ModuleOp:
-    if isinstance(outcome := _attempt(source), Failure):
+    outcome = _attempt(source)
+    if isinstance(outcome, Failure):
         raise ParseError(explain(source, outcome, _attempt))
     return outcome
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from xdsl.dialects.builtin import FloatAttr, IntegerAttr, ModuleOp, StringAttr, UnknownLoc
+from xdsl.dialects.builtin import FloatAttr, IntegerAttr, ModuleOp, StringAttr, SymbolRefAttr, UnknownLoc
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.traits import IsTerminator
 
@@ -13,6 +13,7 @@ from mlirnb.ir.labels import Label, label_of, set_label
 from mlirnb.ir.namer import Namer, name_blocks
 from mlirnb.ir.names import block_name, op_name
 from mlirnb.ir.records import BlockRecord, OpRecord
+from mlirnb.ir.user_code import is_users
 from mlirnb.ir.verifier import InvalidOp, Verifier, is_isolated, referenced_symbol
 
 SPACING = 2**256
@@ -79,7 +80,17 @@ def _labels(values: Iterable[SSAValue]) -> tuple[Label, ...]:
 
 def _symbol(record: OpRecord) -> str | None:
     name = record.properties.get("sym_name")
+    if name is None and record.attributes and is_users(record.op_type):
+        name = record.attributes.get("sym_name")
     return name.data if isinstance(name, StringAttr) else None
+
+
+def _used_symbols(record: OpRecord) -> set[str]:
+    if is_users(record.op_type):
+        entries = (*record.properties.values(), *record.attributes.values())
+        return {entry.root_reference.data for entry in entries if isinstance(entry, SymbolRefAttr)}
+    name = referenced_symbol(record.name, record.properties)
+    return {name} if name else set()
 
 
 def _scalar_constant(record: OpRecord) -> Attribute | None:
@@ -131,7 +142,8 @@ class Tracker:
                     change.revised.append(node)
                 else:
                     change.rewired.append(node)
-        self.state -= not change
+        if not change:
+            self.state -= 1
         return change
 
     def verify(self, change: Change) -> None:
@@ -162,7 +174,9 @@ class Tracker:
         edits = Edits()
         if node := self.nodes.get(scope):
             edits.moved = {old.op: None for old in self._subtree(node) if not self._is_in_place(old)}
-        for op in scope.walk() if self._is_attached(scope) else ():
+        if not self._is_attached(scope):
+            return edits
+        for op in scope.walk():
             if (node := self.nodes.get(op)) is None:
                 edits.moved[op] = None
             elif node.structure != _structure(op) or self._differs(node):
@@ -239,10 +253,14 @@ class Tracker:
         return None
 
     def _orders(self, run: list[Operation]) -> range:
-        before, after = (op and self.nodes[op].order for op in (run[0].prev_op, run[-1].next_op))
+        before, after = run[0].prev_op, run[-1].next_op
         room = SPACING * (len(run) + 1)
-        low = before if isinstance(before, int) else (after if isinstance(after, int) else 0) - room
-        high = after if isinstance(after, int) else low + room
+        if before is None:
+            high = 0 if after is None else self.nodes[after].order
+            low = high - room
+        else:
+            low = self.nodes[before].order
+            high = low + room if after is None else self.nodes[after].order
         if step := (high - low) // (len(run) + 1):
             return range(low + step, high, step)
         assert run[0].parent
@@ -261,7 +279,9 @@ class Tracker:
             and not isinstance(self._root.location, UnknownLoc)
         ):
             op.location = self._root.location
-        namer = parent.namer if parent and not is_isolated(op) else Namer(op, self._claimed)
+        # Only the functions of a module start afresh. Further in, a name from outside could not be used again.
+        is_function = parent and is_isolated(op) and isinstance(parent.op, ModuleOp)
+        namer = parent.namer if parent and not is_function else Namer(op, self._claimed)
         region = op.parent_region()
         results = (
             [parent.namer.claim(r, region, region_is_new) for r in op.results] if parent and region else []
@@ -307,7 +327,7 @@ class Tracker:
                 block.owners.append(node.record)
         if node.block and (name := _symbol(node.record)):
             self.symbols.setdefault((node.block, name), node.op)
-        if name := referenced_symbol(node.record.name, node.record.properties):
+        for name in _used_symbols(node.record):
             self.symbol_users.setdefault(name, {})[node] = None
         if node.block and (value := _scalar_constant(node.record)) is not None:
             self.constants.setdefault((node.block, value), {})[node] = None
@@ -315,7 +335,7 @@ class Tracker:
     def _unregister(self, node: Node) -> None:
         if node.block and (name := _symbol(node.record)) and self.symbols.get((node.block, name)) is node.op:
             del self.symbols[node.block, name]
-        if name := referenced_symbol(node.record.name, node.record.properties):
+        for name in _used_symbols(node.record):
             del self.symbol_users[name][node]
         if node.block and (value := _scalar_constant(node.record)) is not None:
             del self.constants[node.block, value][node]

@@ -127,7 +127,8 @@ def with_element(typed: Typed, element: Attribute) -> Attribute:
 def dtype_of(typed: Typed) -> np.dtype[Any] | None:
     """How NumPy stores the elements, if it can. An odd width such as i48 takes the next larger one."""
     element = element_of(element_of(typed))
-    if is_integer(element) and (width := bit_width(element)) <= 64:
+    if is_integer(element) and bit_width(element) <= 64:
+        width = bit_width(element)
         size = next(size for size in (1, 2, 4, 8) if width <= 8 * size)
         return np.dtype(bool if width == 1 else f"{'u' if is_unsigned(element) else 'i'}{size}")
     dtype = FLOAT_DTYPES.get(type(element))

@@ -65,8 +65,10 @@ def _signed(lines: list[Line], in_old: list[bool], in_new: list[bool]) -> Iterat
             yield from _aligned(removed, added)
             removed, added = [], []
             yield " ", line
+        elif old:
+            removed.append(line)
         else:
-            (removed if old else added).append(line)
+            added.append(line)
     yield from _aligned(removed, added)
 
 
@@ -84,7 +86,10 @@ def _aligned(removed: list[Line], added: list[Line]) -> Iterator[tuple[str, Line
 def _numbered(signed: Iterable[tuple[str, Line]], old: int, new: int) -> Iterator[Row]:
     for sign, line in signed:
         yield Row(sign, line, old, new)
-        old, new = old + (sign != "+"), new + (sign != "-")
+        if sign != "+":
+            old += 1
+        if sign != "-":
+            new += 1
 
 
 def _trimmed(wide: list[Hunk], context: int, margin: int) -> list[Hunk]:
@@ -94,18 +99,22 @@ def _trimmed(wide: list[Hunk], context: int, margin: int) -> list[Hunk]:
         if rows is wide[0]:
             windows[0] = (max(windows[0][0] + context - margin, 0), windows[0][1])
         if rows is wide[-1]:
-            windows[-1] = (
-                windows[-1][0],
-                windows[-1][1] - context + margin if windows[-1][1] < len(rows) else len(rows),
-            )
+            start, stop = windows[-1]
+            windows[-1] = (start, stop - context + margin if stop < len(rows) else len(rows))
         found += (rows[start:stop] for start, stop in windows)
     return found
+
+
+def _line_range(lines_before: int, rows: list[Row]) -> str:
+    """An empty range goes by the line before it."""
+    return f"{lines_before + 1},{len(rows)}" if rows else f"{lines_before},0"
 
 
 def unified(found: list[Hunk]) -> str:
     text = ["--- before", "+++ after"]
     for rows in found:
-        old, new = (sum(row.sign != absent for row in rows) for absent in "+-")
-        text.append(f"@@ -{rows[0].old + bool(old)},{old} +{rows[0].new + bool(new)},{new} @@")
+        old = _line_range(rows[0].old, [row for row in rows if row.sign != "+"])
+        new = _line_range(rows[0].new, [row for row in rows if row.sign != "-"])
+        text.append(f"@@ -{old} +{new} @@")
         text += (row.sign + row.line.text for row in rows)
     return "\n".join([*text, ""])

@@ -24,10 +24,10 @@ from mlirnb.ir.types import bit_width, integer_range
 from mlirnb.support.errors import PassError
 
 HINTS = {"alignment", "branch_weights", "no_inline", "arg_attrs", "res_attrs", "sym_visibility"}
-PROMISES = {"isExact", "overflowFlags", "fastmath"}
+FLAGS = {"isExact", "overflowFlags", "fastmath"}
 PRINTED_TEXT = {"punctuation", "stringLiteral"}
-HARMLESS = HINTS | PROMISES | PRINTED_TEXT
-"""Ignoring a hint or a promise changes no result, and none of xDSL's passes rewrites a `vector.print`."""
+HARMLESS = HINTS | FLAGS | PRINTED_TEXT
+"""Ignoring a hint or one of these flags changes no result, and none of xDSL's passes rewrites a `vector.print`."""
 
 
 def _is_default(op: Operation, name: str, value: Attribute) -> bool:
@@ -77,7 +77,7 @@ def _hoisting_from_loop(op: Operation) -> str | None:
 
 def _lowering_to_branches(op: Operation) -> str | None:
     if isinstance(op, scf.ForOp) and counter_may_wrap(op):
-        return "its counter may wrap around in the last step"
+        return "its induction variable may wrap around in the last step"
     return "it would compare only 32 bits of the index" if isinstance(op, scf.IndexSwitchOp) else None
 
 
@@ -91,27 +91,27 @@ def _lowering_a_modulus(op: Operation) -> str | None:
 
 
 def _folding_a_range(op: Operation) -> str | None:
-    """The pass moves the sums and products that the counter goes through onto the bounds."""
+    """The pass moves the sums and products that the induction variable goes through onto the bounds."""
     if not isinstance(op, scf.ForOp):
         return None
-    counter: SSAValue = op.body.block.args[0]
+    variable: SSAValue = op.body.block.args[0]
     bounds: list[Any] = [constant_int(bound) for bound in (op.lb, op.ub, op.step)]
-    least, greatest = integer_range(bit_width(counter))
-    while isinstance(user := counter.get_user_of_unique_use(), (arith.AddiOp, arith.MuliOp)):
-        other = user.rhs if user.lhs is counter else user.lhs
+    least, greatest = integer_range(bit_width(variable))
+    while isinstance(user := variable.get_user_of_unique_use(), (arith.AddiOp, arith.MuliOp)):
+        other = user.rhs if user.lhs is variable else user.lhs
         number, adds = constant_int(other), isinstance(user, arith.AddiOp)
         if op.is_ancestor(other.owner) or not (adds or (number or 0) > 0):
             break
         if number is None or None in bounds:
             # Unknown bounds of 64 bits are taken to be far from the ends of their range, as in MLIR's own pass.
-            bounds, fits = [None], bit_width(counter) >= 64
+            bounds, fits = [None], bit_width(variable) >= 64
         else:
             lower, upper, step = bounds
             bounds = [lower + number, upper + number, step] if adds else [x * number for x in bounds]
             fits = all(least <= bound <= greatest for bound in bounds)
         if not fits:
-            return f"its bounds may overflow {counter.type} once {name_of(user.result)} is folded into them"
-        counter = user.result
+            return f"its bounds may overflow {variable.type} once {name_of(user.result)} is folded into them"
+        variable = user.result
     return None
 
 

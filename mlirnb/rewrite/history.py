@@ -54,7 +54,8 @@ class History:
         for node in change.placed:
             piece, self._pieces[node] = self._piece_before(node), []
             for number, lines in enumerate(self._print(node)):
-                self._pieces[node].append(piece := piece.append(node.record, lines, number == 0))
+                piece = piece.append(node.record, lines, is_first=number == 0)
+                self._pieces[node].append(piece)
         for node in change.revised:
             old = self._pieces[node]
             parts = zip(old, self._print(node), strict=True)
@@ -67,8 +68,14 @@ class History:
             return self._pieces[self._nodes[node.op.prev_op]][-1]
         return self._pieces[node.parent][self._gaps[node.block][1] if node.block in self._gaps else 0]
 
+    def _gap_around(self, node: Node) -> Gap | None:
+        """`None` if its block is not printed."""
+        if node.block is None:
+            return Gap(depth=0, shows_terminator=True)
+        return self._gaps[node.block][0] if node.block in self._gaps else None
+
     def _print(self, node: Node) -> list[list[str]]:
-        gap = self._gaps.get(node.block, (None,))[0] if node.block else Gap(0, True)
+        gap = self._gap_around(node)
         if gap is None or not gap.shows(node.op):
             return [[], []] if node.op.regions else [[]]
         outline = self._printer.outline(node.op, gap.depth)
@@ -81,7 +88,8 @@ class History:
         pieces, piece = [], self._start
         while piece.following is not None:
             # Unlinking as we go spares Python from freeing a long chain recursively.
-            piece.following, piece = None, piece.following
+            previous, piece = piece, piece.following
+            previous.following = None
             if piece.record and piece.record.born <= last_state:
                 pieces.append(piece)
                 piece.record.forget_after(last_state)

@@ -16,6 +16,7 @@ from mlirnb.ir.labels import label_of, set_label
 from mlirnb.ir.locations import source_position
 from mlirnb.ir.names import defined_values, op_name
 from mlirnb.ir.tracker import Edits
+from mlirnb.ir.user_code import is_users
 
 T = TypeVar("T")
 CACHED_MAPS = "linalg.memoized_indexing_maps"
@@ -45,7 +46,9 @@ def _said(op: Operation) -> dict[str, Attribute]:
 def _outline(op: Operation) -> Hashable:
     """What two ops must share for one to be edited into the other."""
     blocks = tuple(tuple(tuple(block.arg_types) for block in region.blocks) for region in op.regions)
-    return op_name(op), tuple(op.result_types), blocks, op.properties.get("sym_name"), len(op.successors)
+    # A dialect that was registered again has other classes under the same names.
+    kind = type(op) if is_users(type(op)) else op_name(op)
+    return kind, tuple(op.result_types), blocks, op.properties.get("sym_name"), len(op.successors)
 
 
 class _Morphing:
@@ -92,7 +95,10 @@ class _Morphing:
                 self.match(partners[new], new)
             else:
                 self.added.append(new_block.detach_op(new))
-                block.insert_op_before(new, following) if following else block.add_op(new)
+                if following:
+                    block.insert_op_before(new, following)
+                else:
+                    block.add_op(new)
 
 
 def morph(module: Operation, wanted: Operation, *, keeps_locations: bool) -> Edits:
@@ -121,7 +127,9 @@ def morph(module: Operation, wanted: Operation, *, keeps_locations: bool) -> Edi
     for op in (*morphing.removed, wanted):
         op.drop_all_references()
     edits.moved = dict.fromkeys((*morphing.removed, *morphing.added))
-    for op, model in morphing.pairs if keeps_locations and edits else ():
-        if source_position(model.location) not in (None, source_position(op.location)):
-            op.location, edits.remade[op] = model.location, None
+    if keeps_locations and edits:
+        for op, model in morphing.pairs:
+            if source_position(model.location) not in (None, source_position(op.location)):
+                op.location = model.location
+                edits.remade[op] = None
     return edits

@@ -37,11 +37,9 @@ class ProvenanceRecorder:
             op, holder = node.record, node.parent
             if holder and not is_isolated(holder.op) and _is_unknown(op) and not _is_unknown(holder.record):
                 # It went without saying, as the body of a named linalg op does, so it is part of the op around it.
-                op.origin, op.location, op.inherited = (
-                    holder.record,
-                    holder.record.location,
-                    holder.record.sources(),
-                )
+                op.origin = holder.record
+                op.location = holder.record.location
+                op.inherited = holder.record.sources()
             self._remember(node)
 
     def extend(self, change: Change, edits: Edits, matched: OpRecord) -> None:
@@ -79,16 +77,17 @@ class ProvenanceRecorder:
             replaces = next(filter(None, map(ousted.get, op.results)), None)
             return [removed.by_location(op) or replaces or removed.by_elimination(op) or matched]
 
-        return {
-            op: [op.origin] if op.is_revision and op.origin else of_new(node)
-            for node in nodes
-            for op in [node.record]
-        }
+        origins: Origins = {}
+        for node in nodes:
+            op = node.record
+            origins[op] = [op.origin] if op.is_revision and op.origin else of_new(node)
+        return origins
 
     def _add_absorbed(self, origins: Origins, edits: Edits, matched: OpRecord) -> None:
         absorbed = [op for op in self._owners_of(op.location for op in edits.absorbed) if op is not matched]
         for own in origins.values():
-            own += absorbed if own[0] is matched else ()
+            if own[0] is matched:
+                own += absorbed
         if matched.died == NEVER:
             matched.merged += tuple(op for op in absorbed if op.died != NEVER)
 
@@ -102,7 +101,8 @@ class ProvenanceRecorder:
 
     def _add_overwritten(self, origins: Origins, edits: Edits) -> None:
         """An op that now stands for another still stands for itself too, if it keeps some body or is a duplicate."""
-        for node in map(self._tracker.nodes.__getitem__, edits.remade):
+        for op in edits.remade:
+            node = self._tracker.nodes[op]
             earlier, own = node.record.origin, origins[node.record]
             keeps_body = any(inner.record not in origins for inner in node.children)
             if earlier and (

@@ -60,7 +60,7 @@ def equivalents(
             gone, survivor = definers.get(old), definers.get(new)
             if old is new or gone in chain or gone in found:
                 continue
-            if not (gone and survivor and gone.died == state < survivor.died):
+            if not (gone and survivor and gone.died == state and survivor.died > state):
                 break
             is_folded = survivor.name == "arith.constant" and not chain
             if not (is_folded or are_alike(gone, survivor)):

@@ -19,8 +19,11 @@ class Rewriter(PatternRewriter):
         self.edits, self.root, self._tracker = Edits(), root, tracker
 
     def reset(self, root: Operation) -> None:
-        self.edits, self.root, self.has_done_action = Edits(), root, False
-        self.current_operation, self.insertion_point, self.name_hint = root, InsertPoint.before(root), None  # pyright: ignore
+        self.edits = Edits()
+        self.root = self.current_operation = root
+        self.insertion_point = InsertPoint.before(root)
+        self.has_done_action = False
+        self.name_hint = None  # pyright: ignore
 
     def precedes(self, first: Operation, second: Operation) -> bool:
         """In constant time, for two ops of one block that were there before this rewrite."""
@@ -55,7 +58,8 @@ class Rewriter(PatternRewriter):
 
     def derive(self, op: Op, first: Operation, *others: Operation) -> Op:
         """Says that the new `op` was made from these, and not from the op being rewritten. A clone needs no word."""
-        op.location, self.edits.derived[op] = first.location, others
+        op.location = first.location
+        self.edits.derived[op] = others
         return op
 
     def absorb(self, *ops: Operation) -> None:
@@ -66,7 +70,8 @@ class Rewriter(PatternRewriter):
         self, op: Operation, new_ops: Operation | Sequence[Operation], *rest: Any, **options: Any
     ) -> None:  # pyright: ignore
         if op is not self.root:
-            for new in [new_ops] if isinstance(new_ops, Operation) else new_ops:
+            replacements = [new_ops] if isinstance(new_ops, Operation) else new_ops
+            for new in replacements:
                 if isinstance(new.location, UnknownLoc):
                     self.derive(new, op)
         # xDSL would give the name to every new op. The tracker gives it to the one that takes the value's place.
@@ -100,7 +105,8 @@ class Rewriter(PatternRewriter):
 
     def replace_value_with_new_type(self, val: SSAValue, new_type: Attribute) -> SSAValue:
         self._touch_users([val])
-        self.edits.replaced[val] = new = super().replace_value_with_new_type(val, new_type)
+        new = super().replace_value_with_new_type(val, new_type)
+        self.edits.replaced[val] = new
         return new
 
     def insert_block_argument(self, block: Block, index: int, arg_type: Attribute) -> BlockArgument:

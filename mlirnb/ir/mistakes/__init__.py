@@ -7,11 +7,16 @@ that could explain it, each with the edit that would mend it. A guess is believe
 from collections import deque
 from collections.abc import Callable, Iterator
 
+from xdsl.irdl import IRDLOperation
+
 from mlirnb.ir.failure import Failure
 from mlirnb.ir.mistakes import braces, habits, names, omissions, operands, spellings, terminators
-from mlirnb.ir.mistakes.scene import Edit, Mistake, Scene
+from mlirnb.ir.mistakes.scene import BETWEEN_OPS, Edit, Mistake, Scene
 from mlirnb.ir.mistakes.wording import plainly
+from mlirnb.ir.registry import op_types
 from mlirnb.ir.source import WIDEST_EXCERPT, Source
+from mlirnb.ir.user_code import is_users
+from mlirnb.support.errors import ParseError
 
 RULES: list[Callable[[Scene], Iterator[Mistake]]] = [
     names.without_percent,
@@ -53,11 +58,26 @@ Attempt = Callable[[Source], object]
 
 
 def explain(source: Source, failure: Failure, attempt: Attempt) -> str:
+    if failure.is_certain:
+        return source.point_at(failure.offset, failure.message)
     scene = Scene(source, failure)
     if chain := _mend(scene, attempt):
-        return source.point_at(chain[0].offset, chain[0].message + _mended_line(scene, chain))
-    mistake = next((mistake for mistake in _suspects(scene) if mistake.is_sure), None) or plainly(scene)
-    return source.point_at(mistake.offset, mistake.message)
+        mistake, advice = chain[0], _mended_line(scene, chain)
+    elif sure := next((mistake for mistake in _suspects(scene) if mistake.is_sure), None):
+        mistake, advice = sure, ""
+    else:
+        mistake, advice = plainly(scene), _users_format(failure)
+    note = f"\n{failure.note}" if failure.note else ""
+    return source.point_at(mistake.offset, mistake.message + advice + note)
+
+
+def _users_format(failure: Failure) -> str:
+    op_type = op_types().get(failure.op_name)
+    if op_type is None or not is_users(op_type) or not issubclass(op_type, IRDLOperation):
+        return ""
+    assembly_format = op_type.get_irdl_definition().assembly_format
+    is_in_its_syntax = failure.is_syntax and failure.message != BETWEEN_OPS
+    return f"\nIts assembly format is: {assembly_format}" if assembly_format and is_in_its_syntax else ""
 
 
 def _suspects(scene: Scene) -> Iterator[Mistake]:
@@ -80,7 +100,11 @@ def _mend(first: Scene, attempt: Attempt) -> list[Mistake]:
                 return enough
             tried.add(text)
             chain, source = [*earlier, mistake], scene.source.with_text(text)
-            if not isinstance(failure := attempt(source), Failure):
+            try:
+                failure = attempt(source)
+            except ParseError:
+                continue  # A user's `parse` broke on a text that they never wrote.
+            if not isinstance(failure, Failure):
                 return chain
             after, got_further = Scene(source, failure), _got_further(scene.failure, edit, failure)
             # Further guesses could make up for one that unpairs brackets, to no purpose.

@@ -43,15 +43,19 @@ def _surplus(scene: Scene) -> Iterator[int]:
     """The first `}` that stands further right than the line of its `{`, and the first that closes nothing."""
     stack, is_found = list[int](), False
     for line in re.finditer(r"^([ \t]*+).+", scene.code, re.MULTILINE):
+        indentation = len(line[1])
         for brace in re.finditer("[{}]", line[0]):
             if brace[0] == "{":
-                stack.append(len(line[1]))
+                stack.append(indentation)
             elif not stack:
                 yield line.start() + brace.start()
                 return
-            elif stack.pop() < len(line[1]) == brace.start() and not is_found:
-                is_found = True
-                yield line.start() + brace.start()
+            else:
+                opening_indentation = stack.pop()
+                starts_line = brace.start() == indentation
+                if starts_line and indentation > opening_indentation and not is_found:
+                    is_found = True
+                    yield line.start() + brace.start()
 
 
 def _end_of_head(scene: Scene, closing: int) -> int | None:

@@ -68,7 +68,8 @@ def for_another_type(scene: Scene) -> Iterator[Mistake]:
             message = f"{problem}; did you mean {for_floats} for floats, or {for_integers} for integers?"
             yield Mistake(scene.at, message, is_sure=True)
         return
-    right = op_for(stem, type_ := scene.operand_types[0])
+    type_ = scene.operand_types[0]
+    right = op_for(stem, type_)
     if is_unknown:
         message = f"{problem}; did you mean {right}? That is the one for {type_}"
         yield replacing(match.span(1), right, message, is_sure=True)

@@ -58,7 +58,8 @@ def _cast(source: str, target: str) -> str | None:
     if not old or not new:
         return None
     if old[2] == new[2]:
-        return RESIZES[old[2]][int(new[3]) > int(old[3])]
+        narrowing, widening = RESIZES[old[2]]
+        return widening if int(new[3]) > int(old[3]) else narrowing
     return CASTS.get((old[1] or old[2], new[1] or new[2]))
 
 
@@ -83,6 +84,7 @@ def wrong_type(scene: Scene) -> Iterator[Mistake]:
     if not (clash := CLASH.fullmatch(scene.message)):
         return
     name, actual, wanted = clash.groups()
+    bare_name = name.removeprefix("%")
     yield from _constant_of_another_type(scene, name, actual, wanted)
     for match in scene.on_line(rf"(?<=[:,] |.\(){re.escape(wanted)}(?!\w)"):
         if match.start() > scene.at:
@@ -90,13 +92,15 @@ def wrong_type(scene: Scene) -> Iterator[Mistake]:
     if shaped := re.fullmatch(rf"(tensor|vector)<(?:\d+x)+{re.escape(actual)}>", wanted):
         splat = "tensor.splat" if shaped[1] == "tensor" else "vector.broadcast"
         op = f"{splat} {name} : {wanted if shaped[1] == 'tensor' else f'{actual} to {wanted}'}"
-        edit = scene.defining_first(scene.unused_name(f"%all_{name[1:]}"), op, scene.at, scene.at + len(name))
+        edit = scene.defining_first(
+            scene.unused_name(f"%all_{bare_name}"), op, scene.at, scene.at + len(name)
+        )
         yield Mistake(
             scene.at, f"{scene.message}: nothing is broadcast by itself, so use {splat} first", edit
         )
     # Widening an i1 by its sign would make true -1.
     if actual != "i1" and wanted != "i1" and (cast := _cast(actual, wanted)):
-        converted = scene.unused_name(f"%{wanted}_{name[1:]}")
+        converted = scene.unused_name(f"%{wanted}_{bare_name}")
         edit = scene.defining_first(
             converted, f"{cast} {name} : {actual} to {wanted}", scene.at, scene.at + len(name)
         )
