@@ -70,7 +70,14 @@ class Change:
 
 
 def _structure(op: Operation) -> tuple[object, ...]:
-    return *op.results, *((region, block, *block.args) for region in op.regions for block in region.blocks)
+    if not op.regions:
+        return tuple(op.results)
+    blocks = [block for region in op.regions for block in region.blocks]
+    structure = (*op.results, *((block.parent, block, *block.args) for block in blocks))
+    if not is_users(type(op)):
+        return structure
+    # Its syntax may leave out a block that is empty, or that holds only a terminator.
+    return *structure, *((block.is_empty, block.first_op is block.last_op) for block in blocks)
 
 
 def _labels(values: Iterable[SSAValue]) -> tuple[Label, ...]:
@@ -120,7 +127,9 @@ class Tracker:
         change, self._root = Change(), root
         self.state += 1
         reshaped = [
-            op for op in edits.modified if op in self.nodes and self.nodes[op].structure != _structure(op)
+            op
+            for op in (*edits.modified, *self._users_holders(edits.moved))
+            if op in self.nodes and self.nodes[op].structure != _structure(op)
         ]
         for op in (*edits.moved, *reshaped):
             if node := self.nodes.get(op):
@@ -194,6 +203,13 @@ class Tracker:
             number += 1
         self._symbol_suffixes[table, wanted] = number
         return name
+
+    def _users_holders(self, moved: Iterable[Operation]) -> Iterator[Operation]:
+        """The ops of users' dialects that these were moved out of or into."""
+        for op in moved:
+            node = self.nodes.get(op)
+            former = node.parent.op if node and node.parent else None
+            yield from (holder for holder in (former, op.parent_op()) if holder and is_users(type(holder)))
 
     def _subtree(self, node: Node) -> Iterator[Node]:
         yield node

@@ -368,6 +368,38 @@ def test_each_state_of_a_trace_reads_back(d):
     assert str(trace.result) == str(module.apply(negate_to_mix))
 
 
+def test_a_diff_shows_a_body_that_the_syntax_left_out_before(d):
+    @irdl_op_definition
+    class Scope(IRDLOperation):
+        name, body = "e.scope", region_def()
+
+        @classmethod
+        def parse(cls, parser):
+            return cls.create(regions=[parser.parse_optional_region() or Region(Block([d.Return.create()]))])
+
+        def print(self, printer):
+            if len(self.body.ops) > 1:
+                printer.print_string(" ")
+                printer.print_region(self.body)
+
+    mlirnb.register_dialect(Dialect("e", [Scope]))
+
+    @mlirnb.pattern(on="d.return")
+    def fill(op, rewriter):
+        if op.prev_op is None:
+            rewriter.insert(d.Mix.build(operands=[[], []], result_types=[i32]))
+
+    def changed(step):
+        return [line[0] + line[1:].strip() for line in str(step.diff).splitlines()[3:] if line[0] != " "]
+
+    trace = mlirnb.parse(in_function("e.scope")).trace([fill, "canonicalize"])
+    body = ["e.scope {", "%0 = d.mix() : () -> i32", "d.return", "}"]
+    assert [changed(step) for step in trace] == [
+        ["-e.scope", *(f"+{line}" for line in body)],
+        [*(f"-{line}" for line in body), "+e.scope"],
+    ]
+
+
 def test_diffs_and_graphs_show_its_ops():
     module = mlirnb.parse(PROGRAM)
     diff = str(module.diff(mlirnb.parse(PROGRAM.replace("scale = 3", "scale = 4"))))
