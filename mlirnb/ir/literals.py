@@ -8,6 +8,7 @@ import numpy as np
 from xdsl.dialects.builtin import DenseIntOrFPElementsAttr, DenseResourceAttr, IntegerType, StringAttr
 from xdsl.printer import Printer
 
+from mlirnb.ir.amendments import print_dense_element, print_dense_lists
 from mlirnb.ir.elements import Sparse, dense_from_bytes
 from mlirnb.ir.types import shape_of
 
@@ -32,7 +33,8 @@ def from_hex(type_: Any, text: str) -> DenseIntOrFPElementsAttr:
     stored, written = _sizes(element)
     if element == IntegerType(1) and len(data) in (1, (count + 7) // 8):
         bits = np.unpackbits(np.frombuffer(data, np.uint8), bitorder="little")
-        data = (bits[: 1 if data in (b"\0", b"\xff") else count] * 255).tobytes()
+        is_splat = data in (b"\0", b"\xff")
+        data = (bits[: 1 if is_splat else count] * 255).tobytes()
     if len(data) not in (written, written * count):
         raise ValueError(f"{type_} takes {written * count} bytes, but the constant has {len(data)}")
     if stored != written:
@@ -59,7 +61,8 @@ def from_sparse(
 
 
 def print_sparse(sparse: Sparse, printer: Printer, *, elide: bool) -> None:
-    if elide and (count := len(sparse.offsets)) > LONGEST_DISPLAYED:
+    count = len(sparse.offsets)
+    if elide and count > LONGEST_DISPLAYED:
         return printer.print_string(f"sparse<…{count} values #{zlib.crc32(sparse.encode()):08x}…>")
     return printer.print_string(f"sparse<{sparse}>")
 
@@ -79,12 +82,12 @@ def print_dense(attribute: Any, printer: Printer, *, elide: bool) -> None:
         count = 1
     printer.print_string("dense<")
     if count == 1:
-        attribute._print_one_elem(attribute.type.element_type.unpack(data[:size], 1)[0], printer)
+        print_dense_element(attribute, attribute.type.element_type.unpack(data[:size], 1)[0], printer)
     elif elide and count > LONGEST_DISPLAYED:
         # The checksum makes a change of values show in a diff.
         printer.print_string(f"…{count} values #{zlib.crc32(data):08x}…")
     elif count > LONGEST_LIST:
         printer.print_string(_to_hex(attribute))
     elif count:
-        attribute._print_dense_list(attribute.get_values(), attribute.get_shape(), printer)
+        print_dense_lists(attribute, printer)
     printer.print_string(">")

@@ -18,14 +18,17 @@ from xdsl.utils import exceptions
 from xdsl.utils.lexer import Span
 from xdsl.utils.mlir_lexer import MLIRTokenKind
 
+from mlirnb.ir.amendments import SharedScope, peek
 from mlirnb.ir.attributes import DEFINED_LATER, AttributeReader
 from mlirnb.ir.failure import Failure
 from mlirnb.ir.labels import Label, set_label
-from mlirnb.ir.registry import dialect_names, op_types
+from mlirnb.ir.registry import dialect_names, is_built_in, op_types
 from mlirnb.ir.retired import ADVICE
 from mlirnb.ir.source import Source
 from mlirnb.ir.syntax import complete_properties, read_custom
-from mlirnb.support.errors import counted, suggestion
+from mlirnb.ir.unknown import how_to_register, unknown_op
+from mlirnb.ir.user_code import fault_in_user_code, lacks_parse
+from mlirnb.support.errors import ParseError, counted
 
 MAX_NESTING = 64
 """Of regions within regions."""
@@ -38,11 +41,13 @@ T = TypeVar("T", bound=Attribute)
 
 
 def parse_module(source: Source) -> ModuleOp:
-    """The module in `source`, not yet verified. Raises `Failure`."""
+    """The module in `source`, not yet verified. Raises `Failure`, or `ParseError` if a user's code is at fault."""
     reader = None
     try:
         reader = Reader(source)
         return reader.parse_module()
+    except Failure:
+        raise
     except exceptions.ParseError as error:
         # A branch to a block that does not exist is noticed at the region's end, but lies at the branch.
         uses = (
@@ -54,15 +59,18 @@ def parse_module(source: Source) -> ModuleOp:
     except RecursionError:
         offset, message = reader.pos if reader else 0, "this is nested too deeply"
     except Exception as error:
+        offset = reader.last_start if reader else 0
+        if fault := fault_in_user_code(error, "parse"):
+            raise ParseError(source.point_at(offset, fault)) from error
         # xDSL's op and attribute builders refuse bad input with exceptions of every kind.
-        offset, message = reader.last_start if reader else 0, str(error).split("\n")[0] or "this is not valid"
+        message = str(error).split("\n")[0] or "this is not valid"
     raise reader.failure(offset, message) if reader else Failure(offset, message, offset)
 
 
 class Reader(AttributeReader):
     def __init__(self, source: Source) -> None:
         super().__init__(source)
-        self.ssa_values = _VisibleValues()
+        self.ssa_values = SharedScope()
         self._source, self._filename = source, StringAttr(source.name)
         self._depth = 0
         self._foreign: dict[str, type[Operation]] = {}
@@ -72,18 +80,18 @@ class Reader(AttributeReader):
         self._unfinished: list[str] = []
         self._definitions: dict[str, int] = {}
 
-    def failure(self, offset: int, message: str) -> Failure:
+    def failure(self, offset: int, message: str, note: str = "") -> Failure:
         types = {f"%{name}": values[0].type for name, values in self.ssa_values.items() if len(values) == 1}
         op_name = self._unfinished[-1] if self._unfinished else ""
-        return Failure(offset, message, self.pos, self._op_start, op_name, types)
+        return Failure(offset, message, self.pos, self._op_start, op_name, types, note=note)
 
     def parse_module(self, allow_implicit_module: bool = True) -> ModuleOp:
         ops: list[Operation] = []
-        while (kind := self._current_token.kind) != MLIRTokenKind.EOF:
+        while (kind := peek(self).kind) != MLIRTokenKind.EOF:
             if kind in (MLIRTokenKind.HASH_IDENT, MLIRTokenKind.EXCLAMATION_IDENT):
-                self._parse_alias_def()
+                self.parse_alias_definition()
             elif kind == MLIRTokenKind.FILE_METADATA_BEGIN:
-                self._parse_file_metadata_dictionary()
+                self.parse_file_metadata()
             else:
                 ops.append(self.expect(self.parse_optional_operation, "expected an operation"))
         for name in self.forward_ssa_references:
@@ -100,53 +108,70 @@ class Reader(AttributeReader):
     def parse_operation(self) -> Operation:
         start = self.last_start = self._op_start = self.pos
         self._unfinished.append("")
-        bound = self._parse_op_result_list()
+        bound = self.parse_result_names()
         op_type, is_custom = self._parse_op_name()
         self._unfinished[-1] = op_type.name if is_custom else ""
-        self._parser_state.dialect_stack.append(op_type.dialect_name())
-        if not is_custom:
-            op = self._parse_generic_operation(op_type)
+        self.dialect_stack.append(op_type.dialect_name())
+        if is_custom:
+            op = self._parse_custom_operation(op_type, start)
         else:
-            op = read_custom(op_type, self)
-            op.location = self.parse_optional_location() or UnknownLoc()
-        self._parser_state.dialect_stack.pop()
+            op = self.parse_generic_operation(op_type)
+            complete_properties(op)
+        self.dialect_stack.pop()
         self._unfinished.pop()
         self._locate(op, start)
-        if not is_custom:
-            complete_properties(op)
-        if bound and len(op.results) != (count := sum(size for _, size in bound)):
+        count = sum(size for _, size in bound)
+        if bound and len(op.results) != count:
             given, named = counted(len(op.results), "result"), counted(count, "name")
             self.raise_error(f"{op.name} has {given}, but is given {named}", start)
         results = iter(op.results)
         for span, size in bound:
-            self._register_ssa_definition(span.text[1:], [next(results) for _ in range(size)], span)
+            self.define_values(span.text.removeprefix("%"), [next(results) for _ in range(size)], span)
         return op
 
     def _parse_op_name(self) -> tuple[type[Operation], bool]:
-        span = self._current_token.span
-        is_custom = (name := self.parse_optional_identifier()) is not None
+        span = peek(self).span
+        name = self.parse_optional_identifier()
+        is_custom = name is not None
         name = name or self.expect(self.parse_optional_str_literal, "expected the name of an operation")
-        is_ours = name.partition(".")[0] in dialect_names()
-        if known := op_types().get(SHORT_NAMES.get(name, name) if is_custom else name):
+        known = op_types().get(self._full_name(name) if is_custom else name)
+        if known and is_custom and lacks_parse(known):
+            form = f'"{known.name}"(operands) : (operand types) -> (result types)'
+            self.refuse(f"{known.name} has no assembly_format and no parse method: write {form}", span.start)
+        if known:
             return known, is_custom
         if name in ADVICE:
             self.raise_error(f"{name} no longer exists. {ADVICE[name]}", span)
-        if not is_custom and not is_ours:
-            # xDSL's class for it, if there is one, may differ from MLIR's op and refuse or change it.
-            if name not in self._foreign:
-                self._foreign[name] = builtin.UnregisteredOp.with_name(name)
-            return self._foreign[name], False
-        if is_ours or issubclass(theirs := self._get_op_by_name(name), builtin.UnregisteredOp):
-            other = "" if is_ours else "; ops of other dialects can be read in generic form"
-            other = other if "." in name else "; the name of an op starts with its dialect, as in arith.addf"
-            same_name = next((known for known in op_types() if known.partition(".")[2] == name), name)
-            hint = (
-                suggestion(same_name, op_types())
-                if is_ours or "." not in name
-                else suggestion(name, op_types(), 0.85)
-            )
-            self.raise_error(f"unknown operation {name}{hint or other}", span)
-        return theirs, True
+        dialect = name.partition(".")[0]
+        if dialect not in dialect_names():
+            if not is_custom:
+                return self._unregistered(name), False
+            theirs = self.ctx.get_optional_op(name, dialect_stack=self.dialect_stack)
+            if theirs and not issubclass(theirs, builtin.UnregisteredOp):
+                return theirs, True
+        elif "." in name and not is_built_in(dialect):
+            self.refuse(unknown_op(name), span.start)
+        raise self.failure(span.start, unknown_op(name), how_to_register(name))
+
+    def _full_name(self, name: str) -> str:
+        """Directly inside an op of a user's dialect, `return` is that dialect's if it has one."""
+        around = self.dialect_stack[-1]
+        if not is_built_in(around) and f"{around}.{name}" in op_types():
+            return f"{around}.{name}"
+        return SHORT_NAMES.get(name, name)
+
+    def _unregistered(self, name: str) -> type[Operation]:
+        # xDSL's class for it, if there is one, may differ from MLIR's op and refuse or change it.
+        if name not in self._foreign:
+            self._foreign[name] = builtin.UnregisteredOp.with_name(name)
+        return self._foreign[name]
+
+    def _parse_custom_operation(self, op_type: type[Operation], start: int) -> Operation:
+        op = read_custom(op_type, self)
+        if not isinstance(op, Operation):
+            self.refuse(f"{op_type.__name__}.parse must return an op, but returned {op!r}", start)
+        op.location = self.parse_optional_location() or op.location
+        return op
 
     def _locate(self, op: Operation, start: int) -> None:
         position = FileLineColLoc(self._filename, *map(IntAttr, self._source.line_and_column(start)))
@@ -170,25 +195,23 @@ class Reader(AttributeReader):
         name = operand.operand_name
         if name not in self.ssa_values:
             self._first_uses.setdefault(name, operand.span)
-        elif (values := self.ssa_values[name][operand.index :]) and values[0].type != type:
-            self.raise_error(f"%{name} has the type {values[0].type}, but is used as {type}", operand.span)
+        elif operand.index < len(self.ssa_values[name]):
+            actual = self.ssa_values[name][operand.index].type
+            if actual != type:
+                self.raise_error(f"%{name} has the type {actual}, but is used as {type}", operand.span)
         return super().resolve_operand(operand, type)
 
-    def _register_ssa_definition(self, name: str, values: Sequence[SSAValue], span: Span) -> None:
+    def define_values(self, name: str, values: Sequence[SSAValue], span: Span) -> None:
         if name in self.ssa_values:
             line, _ = self._source.line_and_column(self._definitions[name])
             rule = "A value never changes, so give this one a new name"
             self.raise_error(f"%{name} is already defined on line {line}. {rule}", span)
         self._definitions[name] = span.start
-        super()._register_ssa_definition(name, values, span)
+        super().define_values(name, values, span)
+        if len(values) == 1:
+            set_label(values[0], Label(name, values[0].type))
+            return
+        # `%0#1` cannot stand alone, so each of several results gets a name of its own: `%r0.1`.
+        stem = f"r{name}" if name.isdigit() else name
         for position, value in enumerate(values):
-            # `%0#1` cannot stand alone, so each of several results gets a name of its own.
-            own = name if len(values) == 1 else f"{'r' * name.isdigit()}{name}.{position}"
-            set_label(value, Label(own, value.type))
-
-
-class _VisibleValues(dict[str, tuple[SSAValue, ...]]):
-    """xDSL copies this table for each region, which is quadratic. `Reader` trims the one table instead."""
-
-    def copy(self) -> "_VisibleValues":
-        return self
+            set_label(value, Label(f"{stem}.{position}", value.type))

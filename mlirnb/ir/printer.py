@@ -1,6 +1,6 @@
 """Prints IR as text that MLIR reads, one op at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from io import StringIO
 from typing import Any
@@ -15,16 +15,21 @@ from xdsl.dialects.builtin import (
     ModuleOp,
     i64,
 )
-from xdsl.ir import Attribute, Block, Operation, Region, SSAValue, TypeAttribute
+from xdsl.ir import Attribute, Block, OpaqueSyntaxAttribute, Operation, SSAValue, TypeAttribute
 from xdsl.printer import Printer
 from xdsl.traits import IsTerminator
 
 from mlirnb.ir.affine_syntax import show_map, show_set
+from mlirnb.ir.amendments import AmendedPrinter
 from mlirnb.ir.elements import Blob, Sparse
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.literals import print_dense, print_sparse
+from mlirnb.ir.locations import describe
 from mlirnb.ir.names import block_name
 from mlirnb.ir.syntax import custom_writer
+from mlirnb.ir.unknown import with_sigil
+from mlirnb.ir.user_code import fault_in_user_code, is_plain_enum, lacks_parse
+from mlirnb.support.errors import Error
 
 INDENT = "  "
 
@@ -48,7 +53,17 @@ class Outline:
     gaps: dict[Block, Gap] = field(default_factory=dict)
 
 
-class OutlinePrinter(Printer):
+def _write_generic(op: Operation, printer: Printer) -> None:
+    printer.print_string_literal(op.name)
+    printer.print_op_with_default_format(op)
+
+
+def _writer(op: Operation) -> Callable[[Operation, Printer], None] | None:
+    # What an op prints for itself could not be read back without a `parse`.
+    return custom_writer(op) or (_write_generic if lacks_parse(type(op)) else None)
+
+
+class OutlinePrinter(AmendedPrinter):
     """Prints an op without the ops inside it, so that one change costs one op's printing."""
 
     def __init__(self, *, elide: bool, generic: bool = False) -> None:
@@ -60,16 +75,31 @@ class OutlinePrinter(Printer):
         self._type_texts: dict[int, tuple[Attribute, str]] = {}
 
     def outline(self, op: Operation, depth: int) -> Outline:
-        self._outline, self._indent = Outline(), depth
-        self._blocks.clear()
+        self._outline = Outline()
+        self.indentation = depth
         self._text.write(INDENT * depth)
-        if self.print_generic_format or not (write := custom_writer(op)):
+        try:
             self.print_op(op)
-        else:
-            self._print_results(op)
-            write(op, self)
+        except Exception as error:
+            if fault := fault_in_user_code(error, "print"):
+                raise Error(f"{describe(op)} cannot be printed: {fault}") from error
+            raise
         self._end_part()
         return self._outline
+
+    def print_op(self, op: Operation) -> None:
+        write = None if self.print_generic_format else _writer(op)
+        if write is None:
+            super().print_op(op)
+            return
+        if op.results:
+            self.print_list(op.results, self.print_ssa_value)
+            self.print_string(" = ")
+        write(op, self)
+
+    def text(self) -> str:
+        """What was printed apart from any op."""
+        return self._text.getvalue()
 
     def _end_part(self) -> None:
         self._outline.parts.append(
@@ -79,7 +109,7 @@ class OutlinePrinter(Printer):
         self._text.truncate()
 
     def print_string(self, text: str, *, indent: int | None = None) -> None:
-        self._text.write(text.replace("\n", "\n" + INDENT * self._indent) if "\n" in text else text)
+        self._text.write(text.replace("\n", "\n" + INDENT * self.indentation) if "\n" in text else text)
 
     def print_block(
         self, block: Block, print_block_args: bool = True, print_block_terminator: bool = True
@@ -92,19 +122,16 @@ class OutlinePrinter(Printer):
                     self.print_list(block.args, self.print_block_argument)
             self.print_string(":")
         self._end_part()
-        self._outline.gaps[block] = Gap(self._indent + 1, print_block_terminator)
-
-    def print_region(self, region: Region, *args: bool, **options: bool) -> None:  # pyright: ignore
-        self._blocks.update((block, block_name(block)) for block in region.blocks)
-        super().print_region(region, *args, **options)
+        self._outline.gaps[block] = Gap(self.indentation + 1, print_block_terminator)
 
     def print_block_name(self, block: Block) -> str:
         self.print_string(f"^{block_name(block)}")
         return block_name(block)
 
     def print_ssa_value(self, value: SSAValue) -> str:
-        self._text.write(name := name_of(value))
-        return name[1:]
+        name = name_of(value)
+        self._text.write(name)
+        return name.removeprefix("%")
 
     def print_attribute(self, attribute: Attribute) -> None:
         if known := self._type_texts.get(id(attribute)):
@@ -112,7 +139,7 @@ class OutlinePrinter(Printer):
         elif isinstance(attribute, TypeAttribute):
             # Most of a listing is the same few type objects, over and over.
             start = self._text.tell()
-            super().print_attribute(attribute)
+            self._print_by_class(attribute)
             self._text.seek(start)
             self._type_texts[id(attribute)] = (attribute, self._text.read())
         elif isinstance(attribute, (DenseIntOrFPElementsAttr, DenseResourceAttr)):
@@ -126,6 +153,15 @@ class OutlinePrinter(Printer):
         elif isinstance(attribute, ArrayAttr):
             with self.in_square_brackets():
                 self.print_list(attribute, self._print_array_entry)
+        else:
+            self._print_by_class(attribute)
+
+    def _print_by_class(self, attribute: Any) -> None:
+        if is_plain_enum(type(attribute)) and not isinstance(attribute, OpaqueSyntaxAttribute):
+            # xDSL would run the name and the case together.
+            self.print_string(with_sigil(attribute.name, isinstance(attribute, TypeAttribute)))
+            with self.in_angle_brackets():
+                attribute.print_parameter(self)
         else:
             super().print_attribute(attribute)
 
@@ -158,8 +194,9 @@ def _lines(printer: OutlinePrinter, op: Operation, depth: int) -> Iterator[tuple
 
 
 def attribute_text(attribute: Attribute) -> str:
-    (printer := OutlinePrinter(elide=False)).print_attribute(attribute)
-    return printer._text.getvalue()
+    printer = OutlinePrinter(elide=False)
+    printer.print_attribute(attribute)
+    return printer.text()
 
 
 def excerpt(op: Operation) -> str:
@@ -174,16 +211,19 @@ def print_module(module: ModuleOp) -> str:
 
 def generic_text(module: ModuleOp) -> tuple[str, Sequence[Operation]]:
     """In the form that changes least between versions of MLIR, and the op that each line belongs to."""
-    lines, ops = zip(*_lines(printer := OutlinePrinter(elide=False, generic=True), module, 0))
+    printer = OutlinePrinter(elide=False, generic=True)
+    lines, ops = zip(*_lines(printer, module, 0))
     return _with_resources(list(lines), printer), ops
+
+
+def _hexadecimal(blob: Blob) -> str:
+    alignment = blob.alignment.to_bytes(4, "little")
+    return (alignment + (blob.data or b"")).hex().upper()
 
 
 def _with_resources(lines: list[str], printer: OutlinePrinter) -> str:
     if printer.blobs:
-        entries = [
-            f'      "{name}": "0x{(blob.alignment.to_bytes(4, "little") + (blob.data or b"")).hex().upper()}"'
-            for name, blob in printer.blobs.items()
-        ]
+        entries = [f'      "{name}": "0x{_hexadecimal(blob)}"' for name, blob in printer.blobs.items()]
         lines += [
             "",
             "{-#",
