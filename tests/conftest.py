@@ -1,10 +1,13 @@
 import os
+from contextlib import contextmanager
 
 import numpy as np
 import pytest
 
 import mlirnb
 from mlirnb.debug.check.options import as_series
+from mlirnb.ir import registry
+from mlirnb.rewrite.passes import PASSES
 
 from helpers import lab as jupyterlab
 from helpers import oracle
@@ -56,6 +59,30 @@ def mlp_trace(mlp):
 def brief_checks():
     """A search that finds nothing ends after a few hundred inputs."""
     with as_series(is_brief=True):
+        yield
+
+
+@contextmanager
+def forgetting_what_is_registered():
+    tables = [PASSES, *(table for name, table in vars(registry).items() if name.isupper())]
+    copies = [table.copy() for table in tables]
+    yield
+    for table, before in zip(tables, copies):
+        if table != before:
+            table.clear()
+            table.update(before)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def registry_of_the_file():
+    """No test file sees the dialects and passes of another."""
+    with forgetting_what_is_registered():
+        yield
+
+
+@pytest.fixture
+def private_registry():
+    with forgetting_what_is_registered():
         yield
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any, Generic
 
 from xdsl.dialects import arith, func
-from xdsl.dialects.builtin import FloatAttr, IntegerAttr, ModuleOp
+from xdsl.dialects.builtin import FloatAttr, IntegerAttr, ModuleOp, UnitAttr
 from xdsl.ir import Operation, OpResult, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
 from xdsl.traits import IsTerminator
@@ -23,12 +23,16 @@ class Impossible(Exception):
     """This edit cannot leave valid IR."""
 
 
+OPEN = "mlirnb.open"
+"""While a candidate is being made, this is on each function that nothing calls."""
+
+
 def _open_function(op: Operation) -> func.FuncOp | None:
     """The function around `op`, if nothing calls it, so that its signature is free to change."""
     holder: Any = op
     while holder is not None and not isinstance(holder, func.FuncOp):
         holder = holder.parent_op()
-    return holder if holder is not None and holder.__dict__.get("is_open") else None
+    return holder if holder is not None and OPEN in holder.attributes else None
 
 
 def _stand_in(value: SSAValue, op: Operation) -> SSAValue:
@@ -109,11 +113,12 @@ def _edited(
         if isinstance(op, func.FuncOp) and op.sym_name.data not in called and op.body.blocks
     ]
     for function in functions:
-        vars(function)["is_open"] = True
+        function.attributes[OPEN] = UnitAttr()
     ops = _candidates(copy)
     for op in (ops[position] for position in reversed(positions)):
         edit(op)
     for function in (function for function in functions if function.parent):
+        del function.attributes[OPEN]
         block = function.body.blocks[0]
         for argument in reversed([x for x in block.args if prune and not x.first_use]):
             block.erase_arg(argument)

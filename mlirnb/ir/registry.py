@@ -64,7 +64,8 @@ def _listed_patterns(given: Any) -> tuple[Any, ...]:
 
 
 def _add(dialect: Dialect) -> None:
-    if dialect.name in _BUILT_IN:
+    # Ops such as mlirnb.jitter belong to no dialect, but they have meanings and native forms by name.
+    if dialect.name in _BUILT_IN or dialect.name == "mlirnb":
         raise Error(f"{dialect.name} is one of mlirnb's own dialects, so give yours another name")
     if _BUILT_IN:
         _require_well_formed(dialect)

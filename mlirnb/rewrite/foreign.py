@@ -33,23 +33,6 @@ class PatternPass(GreedyPass):
     def patterns(self) -> Sequence[Pattern]:
         return [self.pattern]
 
-    def run(self, session: Session) -> None:
-        first_step, nodes = len(session.applications), session.tracker.nodes
-        offered = [node.record for node in nodes.values() if isinstance(node.op, self.pattern.op_types)]
-        super().run(session)
-        if unreported := session.tracker.audit(session.module):
-            # The edit could have come at any step of this pass, so none of them can be trusted.
-            edited = unreported.moved | unreported.modified
-            op = next(iter(edited))
-            sentence = f"{self.name} changed {op.name} behind the rewriter's back, so its steps were dropped"
-            for record in (*offered, *(nodes[other].record for other in edited if other in nodes)):
-                session.blame(record, sentence)
-            del session.applications[first_step:]
-            raise PassError(
-                f"{self.name} changed {op.name} behind the rewriter's back. Make each edit through the rewriter, "
-                "or call rewriter.notify_op_modified(op) after it"
-            )
-
 
 @dataclass(frozen=True)
 class XdslPass(Pass):

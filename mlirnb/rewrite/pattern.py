@@ -14,6 +14,7 @@ from xdsl.dialects.builtin import UnregisteredOp
 from xdsl.ir import Operation
 from xdsl.pattern_rewriter import RewritePattern
 
+from mlirnb.ir.amendments import undecorated
 from mlirnb.ir.locations import describe
 from mlirnb.ir.names import op_name
 from mlirnb.ir.registry import is_built_in, op_type, op_types
@@ -78,8 +79,7 @@ class Pattern:
         """Empty if Python does not have it."""
         # A class that was defined in a notebook's cell has no source, but its methods do.
         method = getattr(self.definition, "match_and_rewrite", None)
-        wrapped = inspect.isfunction(method) and inspect.getclosurevars(method).nonlocals.get("func")
-        for definition in (self.definition, wrapped or method):
+        for definition in (self.definition, undecorated(method)):
             with suppress(OSError, TypeError):
                 code = textwrap.dedent(inspect.getsource(definition))  # pyright: ignore
                 return f"# {self.caption}\n{code}" if self.caption else code

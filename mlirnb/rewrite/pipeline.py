@@ -68,8 +68,8 @@ def run_passes(session: Session, passes: Sequence[Pass]) -> None:
 
 def run_pass(session: Session, pass_: Pass) -> None:
     """It fails if a user's pattern edits behind the rewriter's back. That may have been at any step, so all go."""
-    patterns = [pattern for pattern in pass_.patterns() if not pattern.is_ours]
-    if not patterns or isinstance(pass_, PatternPass) or not any(pattern.is_users for pattern in patterns):
+    patterns = pass_.patterns()
+    if not (isinstance(pass_, PatternPass) or any(pattern.is_users for pattern in patterns)):
         return pass_.run(session)
     first_step, nodes = len(session.applications), session.tracker.nodes
     kinds = tuple(kind for pattern in patterns for kind in pattern.op_types)

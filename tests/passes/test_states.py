@@ -67,6 +67,7 @@ CASES = [
         "matmul",
         f"lower-to-loops,raise-scf-to-affine,{AFFINE},lower-affine,canonicalize,licm,convert-scf-to-cf",
     ),
+    ("softmax", "lower-dialects"),
     ("softmax", "simplify-tensors,lower-to-loops,loop-invariant-code-motion"),
     ("branches", "canonicalize,lower-tosa,cse,lower-to-loops,convert-math-to-libm,convert-scf-to-cf"),
 ]
@@ -97,5 +98,6 @@ def test_upstream_reads_each_state(upstream, name, pipeline):
 
 def test_the_cases_cover_every_pass_and_pipeline():
     stepping = {step.pass_name for case in CASES for step in traced(*case)}
-    assert PASSES.keys() - stepping == {"require-no-tosa"}
+    # Neither has patterns of its own.
+    assert PASSES.keys() - stepping == {"require-no-tosa", "lower-dialects"}
     assert all(any(name in pipeline for _, pipeline in CASES) for name in PIPELINES)

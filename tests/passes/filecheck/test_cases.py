@@ -29,7 +29,8 @@ def test_each_of_our_passes_has_a_file():
     assert CASES.keys() == ours
 
 
-@pytest.mark.parametrize("name", CASES)
+# The patterns of lower-dialects are those of the passes that it runs.
+@pytest.mark.parametrize("name", [name for name in CASES if name != "lower-dialects"])
 def test_each_pattern_is_applied_in_some_case(name):
     required = [option for option in fields(PASSES[name]) if "example" in option.metadata]
     pass_ = PASSES[name](**{option.name: option.metadata["example"] for option in required})
