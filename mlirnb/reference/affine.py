@@ -18,15 +18,16 @@ from mlirnb.ir.elements import integers, mixed
 from mlirnb.reference import memory, tensors, vector_memory
 from mlirnb.reference.control import points
 from mlirnb.reference.interpreter import Frame
+from mlirnb.reference.numbers import ceiling_quotient
 from mlirnb.reference.scalars import RELATIONS, combine, number_of
-from mlirnb.reference.semantics import Running, expect, grouped, semantics
+from mlirnb.reference.semantics import ALL, READS, WRITES, Running, Undefined, expect, grouped, semantics
 
 OPERATIONS = {
     Kind.Add: np.add,
     Kind.Mul: np.multiply,
     Kind.Mod: np.mod,
     Kind.FloorDiv: np.floor_divide,
-    Kind.CeilDiv: lambda a, b: a // b + (a % b != 0),
+    Kind.CeilDiv: ceiling_quotient,
 }
 
 
@@ -43,7 +44,7 @@ def evaluate_expression(
         evaluate_expression(side, dimensions, symbols) for side in (expression.lhs, expression.rhs)
     )
     if expression.kind not in (Kind.Add, Kind.Mul) and not np.all(right > 0):
-        expect(False, f"the divisor in {show(expression)} must be positive")
+        raise Undefined(f"the divisor in {show(expression)} must be positive")
     return OPERATIONS[expression.kind](left, right)
 
 
@@ -61,31 +62,29 @@ def apply(op: Any, *operands: Any) -> Any:
     return first
 
 
-@semantics("affine.load", "affine.vector_load")
+@semantics("affine.load", "affine.vector_load", moves=READS)
 def load(op: Any, buffer: Any, *operands: Any) -> Any:
     plain = vector_memory.load if "vector" in op.name else tensors.extract
     return plain(op, buffer, *evaluate_map(op.map.data, operands))
 
 
-@semantics("affine.store", "affine.vector_store")
+@semantics("affine.store", "affine.vector_store", moves=WRITES)
 def store(op: Any, value: Any, buffer: Any, *operands: Any) -> None:
     plain = vector_memory.store if "vector" in op.name else memory.store
     plain(op, value, buffer, *evaluate_map(op.map.data, operands))
 
 
-@semantics("affine.for", in_context=True)
+@semantics("affine.for", in_context=True, is_loop=True)
 def for_(frame: Frame, op: affine.ForOp, *operands: Any) -> Running[list[Any]]:
     lower, upper, values = grouped(op, operands)
-    start, stop = (
-        max(evaluate_map(op.lowerBoundMap.data, lower)),
-        min(evaluate_map(op.upperBoundMap.data, upper)),
-    )
-    for counter in frame.counting(start, stop, op.step.value.data):
-        values = yield from frame.run(op.body, [np.int64(counter), *values])
+    start = max(evaluate_map(op.lowerBoundMap.data, lower))
+    stop = min(evaluate_map(op.upperBoundMap.data, upper))
+    for induction_variable in frame.counting(start, stop, op.step.value.data):
+        values = yield from frame.run(op.body, [np.int64(induction_variable), *values])
     return list(values)
 
 
-@semantics("affine.if", in_context=True)
+@semantics("affine.if", in_context=True, decides=ALL)
 def if_(frame: Frame, op: affine.IfOp, *operands: Any) -> Running[list[Any]]:
     set_ = op.condition.data
     inputs = operands[: set_.num_dims], operands[set_.num_dims :]
@@ -93,10 +92,10 @@ def if_(frame: Frame, op: affine.IfOp, *operands: Any) -> Running[list[Any]]:
         RELATIONS[c.kind.name](evaluate_expression(c.lhs, *inputs), evaluate_expression(c.rhs, *inputs))
         for c in set_.constraints
     )
-    return (yield from frame.run(op.regions[not holds]))
+    return (yield from frame.run(op.then_region if holds else op.else_region))
 
 
-@semantics("affine.parallel", in_context=True)
+@semantics("affine.parallel", in_context=True, decides=ALL)
 def parallel(frame: Frame, op: affine.ParallelOp, *operands: Any) -> Running[list[Any]]:
     def bounds(side: str, extreme: Any) -> list[Any]:
         map_, values, sizes = parallel_bounds(op, side, operands)
@@ -110,8 +109,9 @@ def parallel(frame: Frame, op: affine.ParallelOp, *operands: Any) -> Running[lis
         terms = yield from frame.run(op.body, point)
         combined = [np.array(x) for x in map(combine, kinds, op.results, totals, terms)]
         for new, kind, total, term in zip(combined, kinds, totals, terms):
-            for source in (term,) if kind == "assign" else (total, term):
-                frame.depends_on(new, source)
+            frame.depends_on(new, term)
+            if kind != "assign":
+                frame.depends_on(new, total)
         totals = combined
     return totals
 

@@ -11,9 +11,10 @@ import psutil
 from mlirnb.ir.elements import Array
 from mlirnb.ir.types import Typed, element_of, has_identity_layout, is_vector, strides_of, type_of
 from mlirnb.reference.budget import budget
-from mlirnb.reference.semantics import expect, storage
+from mlirnb.reference.semantics import Undefined, Unsupported, expect, storage
 from mlirnb.target import cgroups
 
+MOST_DIMENSIONS = 64
 UNCHECKED_BYTES = 2**26
 """Asking the system what is free costs more than a small allocation does."""
 
@@ -22,8 +23,19 @@ def available_bytes() -> int:
     return min([psutil.virtual_memory().available, *cgroups.memory_left()])
 
 
+def require_addressable(shape: Sequence[int], itemsize: int) -> None:
+    """For an array that may take no memory: a view, a splat, or one without elements."""
+    sizes = list(map(int, shape))
+    if min(sizes, default=0) < 0:
+        raise Undefined(f"the sizes {sizes} must not be negative")
+    if len(sizes) > MOST_DIMENSIONS:
+        raise Unsupported(f"NumPy has no arrays of more than {MOST_DIMENSIONS} dimensions")
+    if prod(filter(None, sizes)) * itemsize >= 2**63:
+        raise MemoryError(f"the sizes {sizes} need more memory than 64 bits can address")
+
+
 def require_room(shape: Sequence[int], itemsize: int) -> None:
-    expect(min(shape, default=0) >= 0, f"the sizes {[int(size) for size in shape]} must not be negative")
+    require_addressable(shape, itemsize)
     if (count := prod(map(int, shape))) > budget.get().most_elements:
         raise MemoryError(f"an array of {count:,} elements is more than a check has room for")
     if (wanted := count * itemsize) > UNCHECKED_BYTES and wanted > (free := available_bytes()):
@@ -47,11 +59,13 @@ def copied(array: Array) -> Array:
 
 
 def contiguous(array: Array) -> Array:
-    return array if (flags := array.flags).c_contiguous and flags.aligned else copied(array)
+    flags = array.flags
+    return array if flags.c_contiguous and flags.aligned else copied(array)
 
 
 def read_only(array: Array) -> Array:
-    (view := array.view()).setflags(write=False)
+    view = array.view()
+    view.setflags(write=False)
     return view
 
 
@@ -64,6 +78,8 @@ def aligned(shape: Sequence[int], dtype: Any, alignment: int) -> Array:
 
 def as_bits(array: Array) -> Array:
     """`as_strided` goes through the array interface, which has no name for bf16."""
+    if array.dtype.hasobject:
+        raise Unsupported("mlirnb cannot do this with integers of more than 64 bits")
     return array.view(f"u{array.itemsize}")
 
 
@@ -86,13 +102,20 @@ def laid_out(shape: list[int], typed: Typed) -> Array:
         return buffer
     known = [stride for stride in strides if stride is not None]
     expect(min(known, default=0) >= 0, f"it cannot allocate a buffer with the strides of {type_of(typed)}")
-    steps, span = (
-        list(strides),
-        1 + sum((size - 1) * stride for size, stride in zip(shape, strides) if stride),
-    )
-    for d in reversed(range(len(shape))):
-        if steps[d] is None:
-            steps[d], span = span, span * shape[d]
-    flat = as_bits(zeros([span], buffer.dtype))
-    strided = np.lib.stride_tricks.as_strided(flat, shape, [(step or 0) * flat.itemsize for step in steps])
-    return strided.view(buffer.dtype)
+    span = 1 + sum((size - 1) * stride for size, stride in zip(shape, strides) if stride)
+    steps = [0] * len(shape)
+    for d, stride in reversed(list(enumerate(strides))):
+        if stride is None:
+            steps[d] = span
+            span *= shape[d]
+        else:
+            steps[d] = stride
+    return strided(zeros([span], buffer.dtype), shape, [step * buffer.itemsize for step in steps])
+
+
+def strided(corner: Array, shape: Sequence[int], byte_strides: Sequence[int]) -> Array:
+    """A view that starts where `corner` does. The caller has seen to it that it stays in bounds."""
+    require_addressable(shape, corner.itemsize)
+    # A stride so long can be in bounds only if it is never taken.
+    steps = [step if abs(step) < 2**63 else 0 for step in map(int, byte_strides)]
+    return np.lib.stride_tricks.as_strided(as_bits(corner), shape, steps).view(corner.dtype)

@@ -8,7 +8,11 @@ from math import inf
 from time import perf_counter
 
 
-class OutOfTime(Exception):
+class Abandoned(Exception):
+    """Whoever started the run gives it up, with no verdict on the program."""
+
+
+class OutOfTime(Abandoned):
     """The run outran its budget. It may be right, and only slow."""
 
 

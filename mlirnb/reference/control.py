@@ -12,7 +12,7 @@ from mlirnb.ir.elements import integers, mixed, to_array
 from mlirnb.reference.batches import branch_per_element
 from mlirnb.reference.interpreter import Frame, Jump
 from mlirnb.reference.numbers import signed, unsigned, wrapped
-from mlirnb.reference.semantics import Running, expect, grouped, semantics
+from mlirnb.reference.semantics import FIRST, NONE, Running, expect, grouped, semantics
 from mlirnb.reference.tensors import place_of_slice
 
 
@@ -31,23 +31,23 @@ def call_indirect(frame: Frame, op: Operation, callee: func.FuncOp, *arguments: 
     return list((yield from frame.interpreter.call(callee, arguments)))
 
 
-@semantics("cf.assert", per_element=True)
+@semantics("cf.assert", per_element=True, decides=FIRST)
 def assertion(op: cf.AssertOp, condition: Any) -> None:
     expect(condition, op.msg.data)
 
 
-@semantics("cf.br")
+@semantics("cf.br", decides=NONE)
 def branch(op: Operation, *arguments: Any) -> Jump:
     return Jump(op.successors[0], arguments)
 
 
-@semantics("cf.cond_br")
+@semantics("cf.cond_br", decides=FIRST)
 def conditional_branch(op: cf.ConditionalBranchOp, condition: Any, *arguments: Any) -> Jump:
     split = len(op.then_arguments)
     return Jump(op.then_block, arguments[:split]) if condition else Jump(op.else_block, arguments[split:])
 
 
-@semantics("cf.switch", in_context=True)
+@semantics("cf.switch", in_context=True, decides=FIRST)
 def switch(frame: Frame, op: cf.SwitchOp, flag: Any, *_: Any) -> Jump:
     values: Any = to_array(op.case_values) if op.case_blocks else ()
     cases = (case for value, *case in zip(values, op.case_blocks, op.case_operand) if value == flag)
@@ -55,14 +55,14 @@ def switch(frame: Frame, op: cf.SwitchOp, flag: Any, *_: Any) -> Jump:
     return Jump(block, [frame[argument] for argument in arguments])  # pyright: ignore
 
 
-@semantics("scf.if", in_context=True)
+@semantics("scf.if", in_context=True, decides=FIRST)
 def if_(frame: Frame, op: scf.IfOp, condition: Any) -> Running[list[Any]]:
     if np.ndim(condition):
         return (yield from branch_per_element(frame, op, condition))
     return (yield from frame.run(op.true_region if condition else op.false_region))
 
 
-@semantics("scf.index_switch", in_context=True)
+@semantics("scf.index_switch", in_context=True, decides=FIRST)
 def index_switch(frame: Frame, op: Operation, value: Any) -> Running[list[Any]]:
     cases = dict(zip(integers(op, "cases"), op.regions[1:]))
     return (yield from frame.run(cases.get(int(value), op.regions[0])))
@@ -76,11 +76,11 @@ def points(ranges: Sequence[range]) -> Iterator[tuple[np.int64, ...]]:
         yield from ((np.int64(first), *rest) for first in ranges[0] for rest in points(ranges[1:]))
 
 
-@semantics("scf.for", in_context=True)
+@semantics("scf.for", in_context=True, is_loop=True)
 def for_(frame: Frame, op: scf.ForOp, *operands: Any) -> Running[list[Any]]:
     read, values = unsigned if "unsignedCmp" in op.properties else signed, operands[3:]
-    for counter in frame.counting(*(read(bound, op.lb) for bound in operands[:3])):
-        values = yield from frame.run(op.body, [wrapped(counter, op.lb), *values])
+    for induction_variable in frame.counting(*(read(bound, op.lb) for bound in operands[:3])):
+        values = yield from frame.run(op.body, [wrapped(induction_variable, op.lb), *values])
     return list(values)
 
 
@@ -95,7 +95,7 @@ def while_(frame: Frame, op: scf.WhileOp, *initial: Any) -> Running[list[Any]]:
         values = yield from frame.run(op.after_region, values)
 
 
-@semantics("scf.parallel", in_context=True)
+@semantics("scf.parallel", in_context=True, is_loop=True)
 def parallel(frame: Frame, op: scf.ParallelOp, *operands: Any) -> Running[list[Any]]:
     """Any order is allowed. This takes the one in which the loops are written."""
     *bounds, initial = grouped(op, operands)
@@ -107,7 +107,7 @@ def parallel(frame: Frame, op: scf.ParallelOp, *operands: Any) -> Running[list[A
     return totals
 
 
-@semantics("scf.forall", in_context=True)
+@semantics("scf.forall", in_context=True, is_loop=True)
 def forall(frame: Frame, op: Operation, *operands: Any) -> Running[list[Any]]:
     *dynamic, initial = grouped(op, operands)
     bounds = [mixed(op, name, values) for name, values in zip(FORALL_RANGES.values(), dynamic)]

@@ -1,12 +1,19 @@
 """Why a run stops. A plain `RunError` is undefined behaviour, and the others are no fault of the program."""
 
+from typing import NoReturn
+
 from xdsl.dialects.builtin import UnregisteredOp
 from xdsl.ir import Operation
 
 from mlirnb.ir.locations import describe
 from mlirnb.ir.registry import op_types
-from mlirnb.reference.semantics import SEMANTICS, Unsupported
-from mlirnb.support.errors import RunError
+from mlirnb.reference.budget import Abandoned
+from mlirnb.reference.semantics import SEMANTICS, Undefined, Unsupported
+from mlirnb.support.errors import Error, RunError
+
+OUR_BUG = "This is a bug in mlirnb, and no fault of the program"
+NO_BUGS = (Error, Abandoned, RecursionError, OSError)
+"""A user's ops can use up Python's stack, and printing can fail."""
 
 
 class UnsupportedOp(RunError):
@@ -26,6 +33,18 @@ def failure(op: Operation, complaint: object) -> RunError:
     if isinstance(complaint, MemoryError):
         return OutOfMemory(message)
     return UnsupportedOp(message) if isinstance(complaint, Unsupported) else RunError(message)
+
+
+def blame(op: Operation, error: Exception) -> NoReturn:
+    """Raises what it means that `error` came up while `op` ran. Only `Undefined` is the program's fault."""
+    if isinstance(error, Undefined):
+        raise failure(op, error) from error.__cause__
+    if isinstance(error, MemoryError):
+        raise failure(op, error) from error
+    is_noted = any(note.startswith(OUR_BUG) for note in getattr(error, "__notes__", ()))
+    if not is_noted and not isinstance(error, NO_BUGS):
+        error.add_note(f"{OUR_BUG}. It came up while running {describe(op)}.")
+    raise error
 
 
 def without_semantics(op: Operation) -> UnsupportedOp:

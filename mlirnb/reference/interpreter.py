@@ -31,7 +31,7 @@ from mlirnb.ir.types import (
     shape_of,
 )
 from mlirnb.reference.allocation import copied, has_layout
-from mlirnb.reference.failures import UnsupportedOp, failure, without_semantics
+from mlirnb.reference.failures import UnsupportedOp, blame, failure, without_semantics
 from mlirnb.reference.ownership import owner_of
 from mlirnb.reference.semantics import SEMANTICS, Running, Undefined, Unsupported, UserSemantics, expect
 from mlirnb.reference.user_ops import run_user_op
@@ -41,8 +41,6 @@ __all__ = ["Frame", "Interpreter", "Jump", "UnsupportedOp", "complete", "failure
 
 MAX_CALL_DEPTH = 2000
 MOST_LANES = 2**20
-COMPLAINTS = (Undefined, MemoryError, ValueError, TypeError, IndexError, OverflowError, ZeroDivisionError)
-"""NumPy's own checks catch sizes that turn out not to fit."""
 
 External = Callable[..., Sequence[Any]]
 """Runs in place of a declared function."""
@@ -127,13 +125,15 @@ class Interpreter:
         return Frame(self)
 
     def free(self, buffer: Array, op: Operation) -> None:
-        freed, key = self.freed, id(owner := owner_of(buffer))
-        freed[key] = dropping(freed, key, owner), op
+        owner = owner_of(buffer)
+        self.freed[id(owner)] = dropping(self.freed, id(owner), owner), op
 
     def require_live(
         self, users: Sequence[Operation], values: Iterable[SSAValue], arrays: Iterable[Any]
     ) -> None:
-        for value, array in zip(values, arrays) if self.freed else ():
+        if not self.freed:
+            return
+        for value, array in zip(values, arrays):
             if is_memref(value) and (found := self.freed.get(id(owner_of(array)))):
                 culprit = next((op for user in users for op in user.walk() if value in op.operands), users[0])
                 raise failure(culprit, f"it uses {name_of(value)} after it was freed by {describe(found[1])}")
@@ -153,7 +153,7 @@ class Frame(dict[SSAValue, Any]):
     def __init__(self, interpreter: Interpreter) -> None:
         super().__init__()
         self.interpreter = interpreter
-        self.counters: Sequence[Any] = ()
+        self.induction_variables: Sequence[Any] = ()
         """Of the linalg op whose body is running."""
 
     def run(self, region: Region, arguments: Sequence[Any] = ()) -> Running[list[Any]]:
@@ -218,8 +218,9 @@ class Frame(dict[SSAValue, Any]):
     def _define(self, op: Operation, outcome: Any) -> None:
         for result, value in zip(op.results, outcome if isinstance(outcome, list) else [outcome]):
             if isinstance(result.type, CONTAINERS):
+                value = np.asarray(value)
                 try:
-                    _check_result(value := np.asarray(value), result)
+                    _check_result(value, result)
                 except Undefined as complaint:
                     raise failure(op, complaint) from None
             self[result] = value
@@ -241,8 +242,8 @@ class Frame(dict[SSAValue, Any]):
             if entry.in_context:
                 return entry.function(self, op, *operands)
             return entry.function(op, *operands, **options)
-        except COMPLAINTS as complaint:
-            raise failure(op, complaint) from _cause(complaint)
+        except Exception as error:
+            blame(op, error)
 
     def _run_user_op(self, entry: UserSemantics, op: Operation, operands: Sequence[Any]) -> list[Any]:
         return run_user_op(entry, op, operands, self._run_user_region)
@@ -257,9 +258,5 @@ class Frame(dict[SSAValue, Any]):
 def _blaming(op: Operation, running: Running[Any]) -> Running[Any]:
     try:
         return (yield from running)
-    except COMPLAINTS as complaint:
-        raise failure(op, complaint) from _cause(complaint)
-
-
-def _cause(complaint: BaseException) -> BaseException | None:
-    return complaint.__cause__ if isinstance(complaint, Undefined) else complaint
+    except Exception as error:
+        blame(op, error)

@@ -8,11 +8,11 @@ from typing import Any
 from xdsl.dialects import func
 from xdsl.ir import Operation
 
-from mlirnb.reference.budget import keep_to_time
+from mlirnb.reference.budget import Abandoned, keep_to_time
 from mlirnb.reference.interpreter import Frame, Interpreter
 
 
-class TooManyOps(Exception):
+class TooManyOps(Abandoned):
     """The run may yet end in time, if its loops are compiled."""
 
 

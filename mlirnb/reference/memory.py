@@ -25,6 +25,9 @@ from mlirnb.reference.interpreter import Frame
 from mlirnb.reference.ownership import fenced, owner_of
 from mlirnb.reference.scalars import combine
 from mlirnb.reference.semantics import (
+    ALL_BUT_FIRST,
+    READS,
+    WRITES,
     Running,
     Unsupported,
     expect,
@@ -52,12 +55,13 @@ def _placed(op: Any, buffer: Array, offset: int = 0) -> Array:
         require_room([high - low + alignment], 1)
         memory = np.empty(high - low + alignment, np.uint8)
         start = (offset * buffer.itemsize - memory.ctypes.data) % alignment
-        (moved := np.ndarray(buffer.shape, buffer.dtype, memory, start, buffer.strides))[...] = buffer
+        moved = np.ndarray(buffer.shape, buffer.dtype, memory, start, buffer.strides)
+        moved[...] = buffer
         return fenced(moved, offset)
     return fenced(buffer, offset) if offset else buffer
 
 
-@semantics("memref.alloc", "memref.alloca")
+@semantics("memref.alloc", "memref.alloca", gives_unwritten=True)
 def allocate(op: memref.AllocOp, *sizes: Any) -> Array:
     buffer, layout = laid_out(filled_in(op.memref, sizes), op.memref), layout_of(op.memref)
     return _placed(op, buffer, (layout and layout.offset) or 0)
@@ -70,7 +74,7 @@ def deallocate(frame: Frame, op: Operation, buffer: Array) -> None:
     frame.interpreter.free(buffer, op)
 
 
-@semantics("memref.realloc", in_context=True)
+@semantics("memref.realloc", in_context=True, decides=ALL_BUT_FIRST)
 def reallocate(frame: Frame, op: Operation, buffer: Array, *size: Any) -> Array:
     resized = zeros(filled_in(op.results[0], size), buffer.dtype)
     resized[: len(buffer)] = buffer[: len(resized)]
@@ -89,39 +93,46 @@ def deallocate_unless_retained(frame: Frame, op: Operation, *operands: Any) -> l
 
 
 @semantics(
-    "memref.prefetch", "affine.prefetch", "bufferization.dealloc_tensor", "memref.dma_wait", "affine.dma_wait"
+    "memref.prefetch",
+    "affine.prefetch",
+    "bufferization.dealloc_tensor",
+    "memref.dma_wait",
+    "affine.dma_wait",
+    reads_no_element=True,
 )
 def hint(op: Operation, *_: Any) -> None:
     """These change no value."""
 
 
-@semantics("memref.atomic_rmw")
+@semantics("memref.atomic_rmw", reads_buffer=True)
 def atomic_update(op: Any, value: Any, buffer: Array, *indices: Any) -> Any:
     old = buffer[checked_indices(buffer, indices)]
     store(op, combine(REDUCTIONS[op.kind.value.data], op.result, old, value), buffer, *indices)
     return old
 
 
-@semantics("memref.generic_atomic_rmw", in_context=True)
+@semantics("memref.generic_atomic_rmw", in_context=True, decides=ALL_BUT_FIRST)
 def generic_atomic_update(frame: Frame, op: Operation, buffer: Array, *indices: Any) -> Running[Any]:
-    old = frame.take(buffer, place := checked_indices(buffer, indices))
+    place = checked_indices(buffer, indices)
+    old = frame.take(buffer, place)
     frame.put(writable(buffer), place, *(yield from frame.run(op.regions[0], [old])))
     return old
 
 
-@semantics("bufferization.alloc_tensor")
+@semantics("bufferization.alloc_tensor", gives_unwritten=True)
 def allocate_tensor(op: Operation, *operands: Any) -> Array:
     sizes, original, _ = grouped(op, operands)
     return original[0] if original else empty(op, *sizes)
 
 
-@semantics("bufferization.clone")
+@semantics("bufferization.clone", moves=READS)
 def clone(op: Operation, buffer: Array) -> Array:
-    (fresh := laid_out(list(buffer.shape), op.results[0]))[...] = buffer
+    fresh = laid_out(list(buffer.shape), op.results[0])
+    fresh[...] = buffer
     return fresh
 
 
-@semantics("bufferization.materialize_in_destination")
+@semantics("bufferization.materialize_in_destination", moves=WRITES)
 def materialize(op: Operation, tensor: Array, destination: Array) -> Array:
     expect(tensor.shape == destination.shape, f"the shapes {tensor.shape} and {destination.shape} differ")
     if not op.results:
@@ -129,12 +140,12 @@ def materialize(op: Operation, tensor: Array, destination: Array) -> Array:
     return tensor
 
 
-@semantics("memref.store")
+@semantics("memref.store", moves=WRITES)
 def store(op: Operation, element: Any, buffer: Array, *indices: Any) -> None:
     writable(buffer)[checked_indices(buffer, indices)] = element
 
 
-@semantics("memref.copy")
+@semantics("memref.copy", moves=WRITES)
 def copy(op: Operation, source: Array, target: Array) -> None:
     expect(source.shape == target.shape, f"the shapes {source.shape} and {target.shape} differ")
     np.copyto(writable(target), source)
@@ -158,13 +169,13 @@ def get_global(frame: Frame, op: memref.GetGlobalOp) -> Array:
     return known[definition]
 
 
-@semantics("bufferization.to_tensor")
+@semantics("bufferization.to_tensor", moves=READS)
 def to_tensor(op: bufferization.ToTensorOp, buffer: Array) -> Array:
     """A tensor is a value: it stays as it is when the buffer is written afterwards."""
     return buffer if is_bridge(op) or not buffer.flags.writeable else copied(buffer)
 
 
-@semantics("bufferization.to_buffer")
+@semantics("bufferization.to_buffer", moves=READS)
 def to_buffer(op: bufferization.ToBufferOp, tensor: Array) -> Array:
     buffer = contiguous(tensor) if op.read_only else copied(tensor)
     if not has_layout(buffer, op.memref):

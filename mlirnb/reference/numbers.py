@@ -45,7 +45,9 @@ def rounded(x: Any, typed: Typed) -> Array:
     # ml_dtypes goes through f32, rounding twice. Rounding to odd first makes the second the only one that counts.
     exact = x.astype(np.float64)
     near = exact.astype(np.float32)
-    odd = (near.view(np.uint32) - (np.abs(near) > np.abs(exact))) | (np.isfinite(exact) & (near != exact))
+    bits = near.view(np.uint32)
+    truncated = np.where(np.abs(near) > np.abs(exact), np.subtract(bits, 1), bits)
+    odd = np.where(np.isfinite(exact) & (near != exact), truncated | np.uint32(1), truncated)
     return np.asarray(odd, np.uint32).view(np.float32).astype(dtype)
 
 
@@ -62,6 +64,16 @@ def saturated(x: Array, typed: Typed, *, as_unsigned: bool) -> Array:
     )
 
 
+def rounded_up_where(condition: Any, quotient: Any) -> Any:
+    # NumPy's arithmetic on one integer of more than 64 bits gives one of Python's.
+    dtype = getattr(quotient, "dtype", object)
+    return np.where(condition, np.asarray(quotient + 1, dtype), np.asarray(quotient, dtype))[()]
+
+
+def ceiling_quotient(a: Any, b: Any) -> Any:
+    return rounded_up_where(a % b != 0, a // b)
+
+
 def population(x: Array) -> Array:
     return np.asarray(np.bitwise_count(x)).astype(np.int64)
 
@@ -69,7 +81,7 @@ def population(x: Array) -> Array:
 def bit_length(x: Array) -> Array:
     """Of unsigned integers."""
     if x.dtype == object:
-        return np.vectorize(int.bit_length)(x)
+        return np.vectorize(int.bit_length, [np.int64])(x)
     for shift in (1, 2, 4, 8, 16, 32):
         x = x | x >> np.uint64(shift)
     return population(x)

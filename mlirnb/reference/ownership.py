@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from mlirnb.ir.elements import Array
-from mlirnb.reference.allocation import as_bits
+from mlirnb.reference.allocation import as_bits, require_addressable, strided
 from mlirnb.reference.semantics import expect
 
 ON_WHOLE_ALLOCATIONS = {
@@ -68,7 +68,7 @@ def start_of_allocation(array: Array) -> Array:
 
 def restrided(array: Array, offset: int, sizes: list[int], strides: list[int]) -> Array:
     """Any view of the allocation that `array` is in."""
-    expect(min(sizes, default=0) >= 0, f"the sizes {sizes} must not be negative")
+    require_addressable(sizes, array.itemsize)
     if 0 in sizes:
         return np.empty(sizes, array.dtype)
     shift, (low, high) = offset - offset_of(array), np.lib.array_utils.byte_bounds(_extent(array)[0])
@@ -78,7 +78,5 @@ def restrided(array: Array, offset: int, sizes: list[int], strides: list[int]) -
     start, size = array.ctypes.data + shift * array.itemsize, array.itemsize
     fits = low <= start + first * size and start + (last + 1) * size <= high
     expect(fits, f"the view is out of bounds: it reaches from element {offset + first} to {offset + last}")
-    corner = np.lib.stride_tricks.as_strided(as_bits(array), [2], [shift * size])[1:]
-    return np.lib.stride_tricks.as_strided(corner, sizes, [stride * size for stride in strides]).view(
-        array.dtype
-    )
+    corner = strided(array, [2], [shift * size])[1:]
+    return strided(corner, sizes, [stride * size for stride in strides])

@@ -14,7 +14,7 @@ from mlirnb.reference.numbers import rounded
 from mlirnb.reference.semantics import expect, grouped, semantics
 
 
-@semantics("linalg.softmax")
+@semantics("linalg.softmax", reads_buffer=True)
 def softmax(op: Any, source: Array, output: Array) -> Array:
     expect(source.shape == output.shape, f"the shapes {source.shape} and {output.shape} differ")
     require_room(source.shape, 24)

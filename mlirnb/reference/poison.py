@@ -1,4 +1,4 @@
-"""Where an op on numbers gives poison: it broke a promise in its flags, or has no result for its operands."""
+"""Where an op on numbers gives poison: it broke one of its flags, or has no result for its operands."""
 
 from collections.abc import Callable, Sequence
 from functools import reduce
@@ -81,7 +81,7 @@ BY_NAME: dict[str, Rule] = {
 }
 
 
-def promises_of(op: Operation) -> list[str]:
+def poison_flags(op: Operation) -> list[str]:
     """The flags of `op` that give poison when they are broken."""
     return sorted(flags_of(op) & BY_FLAG.keys())
 
@@ -91,12 +91,12 @@ def sources_of_poison(op: Operation) -> list[str]:
     rule = BY_NAME.get(INDEX_TWINS.get(op.name, op.name))
     if rule is _shifts_too_far and (amount := constant_of(op.operands[1])) is not None:
         rule = rule if np.any(_shifts_too_far(op, [None, amount], None)) else None
-    return promises_of(op) + [op.name] * (rule in (_shifts_too_far, _does_not_fit))
+    return [*poison_flags(op), op.name] if rule in (_shifts_too_far, _does_not_fit) else poison_flags(op)
 
 
 def rules_for(op: Operation) -> list[Rule]:
     own = BY_NAME.get(INDEX_TWINS.get(op.name, op.name))
-    return [BY_FLAG[flag] for flag in promises_of(op)] + ([own] if own else [])
+    return [BY_FLAG[flag] for flag in poison_flags(op)] + ([own] if own else [])
 
 
 def poisoned_lanes(op: Operation) -> Any:
@@ -116,4 +116,7 @@ def overflows(map_: Any, operands: Sequence[Any]) -> bool:
     numbers, (least, greatest) = list(map(int, operands)), integer_range(64)
     parts = (part for whole in expressions_of(map_) for part in whole.dfs())
     values = (part.eval(numbers[: map_.num_dims], numbers[map_.num_dims :]) for part in parts)
-    return any(not least <= value <= greatest for value in values)
+    try:
+        return any(not least <= value <= greatest for value in values)
+    except ZeroDivisionError:
+        return False  # The op itself will say so.

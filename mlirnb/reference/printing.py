@@ -12,7 +12,7 @@ from mlirnb.ir.elements import Array
 from mlirnb.ir.types import bit_width, element_of, index, is_vector
 from mlirnb.reference.numbers import unsigned
 from mlirnb.reference.ownership import offset_of
-from mlirnb.reference.semantics import semantics
+from mlirnb.reference.semantics import semantics, storage
 
 PUNCTUATION = {"newline": "\n", "comma": ", ", "open": "( ", "close": " )", "no_punctuation": ""}
 ELEMENTS = {"Ind": "index", **{name.upper(): name for name in "f16 bf16 f32 f64 i8 i16 i32 i64".split()}}
@@ -37,6 +37,7 @@ def vector_print(op: Any, *operands: Any) -> None:
     if "stringLiteral" in op.properties:
         return _write(op.properties["stringLiteral"].data)
     for value, numbers in zip(op.operands, operands):
+        numbers = np.asarray(numbers, storage(value))
         numbers = unsigned(numbers, value) if element_of(value) == index or bit_width(value) == 1 else numbers
         _write(_vector(np.atleast_1d(numbers) if is_vector(value) else numbers))
     return _write(
@@ -48,7 +49,7 @@ def _rows(array: Array, depth: int) -> str:
     if not array.ndim:
         # C++ prints a byte as a character.
         return chr(int(array) % 256) if array.dtype == np.int8 else _number(array)
-    separator = ", " + "\n" * (array.ndim > 1) + " " * (depth + 1)
+    separator = (", \n" if array.ndim > 1 else ", ") + " " * (depth + 1)
     return f"[{separator.join(_rows(array[row, ...], depth + 1) for row in range(len(array)))}]"
 
 

@@ -17,13 +17,15 @@ from mlirnb.dialects.arithmetic import INDEX_TWINS, ROUNDING_MODES, predicate_of
 from mlirnb.dialects.combining import combining_op
 from mlirnb.ir.elements import CONSTANT_PROPERTIES, Array, to_array
 from mlirnb.ir.registry import op_type
-from mlirnb.ir.types import Typed, bit_width, element_of, is_float, is_memref, is_static, shape_of
+from mlirnb.ir.types import Typed, bit_width, element_of, is_float, is_memref, is_static, is_tensor, shape_of
 from mlirnb.reference.allocation import require_room
 from mlirnb.reference.numbers import (
     bit_length,
+    ceiling_quotient,
     erf,
     population,
     rounded,
+    rounded_up_where,
     saturated,
     signed,
     unsigned,
@@ -46,7 +48,8 @@ def constant(op: Operation) -> Array:
 
 
 def truncating_quotient(a: Array, b: Array) -> Array:
-    return a // b + ((a % b != 0) & ((a < 0) != (b < 0)))
+    is_rounded_away = (a % b != 0) & ((a < 0) != (b < 0))
+    return rounded_up_where(is_rounded_away, a // b)
 
 
 def _truncating_remainder(a: Array, b: Array) -> Array:
@@ -60,9 +63,9 @@ def _integer_power(base: Array, exponent: Array) -> Array:
     )
 
 
-def _same_sizes(operands: tuple[Any, ...], op: Operation) -> None:
-    if op.results[0].type.name == "tensor":
-        shapes = {np.shape(x) for x, value in zip(operands, op.operands) if value.type.name == "tensor"}
+def require_same_sizes(operands: tuple[Any, ...], op: Operation) -> None:
+    if is_tensor(op.results[0]):
+        shapes = {np.shape(x) for x, value in zip(operands, op.operands) if is_tensor(value)}
         expect(len(shapes) == 1, f"its operands have the different shapes {' and '.join(map(str, shapes))}")
         require_room(shapes.pop(), WORKING_BYTES)
 
@@ -72,7 +75,7 @@ def _define(names: dict[str, Function], meaning: Callable[..., Any]) -> None:
     for name, function in names.items():
 
         def apply(op: Operation, *operands: Any, function: Function = function) -> Any:
-            _same_sizes(operands, op)
+            require_same_sizes(operands, op)
             return meaning(function, op, *operands)
 
         semantics(name, per_element=True)(apply)
@@ -133,12 +136,12 @@ _define(
         divsi=truncating_quotient,
         remsi=_truncating_remainder,
         floordivsi=np.floor_divide,
-        ceildivsi=lambda a, b: a // b + (a % b != 0),
+        ceildivsi=ceiling_quotient,
     ),
     _division(signed),
 )
 _define(
-    _arith(divui=np.floor_divide, remui=np.mod, ceildivui=lambda a, b: a // b + (a % b != 0)),
+    _arith(divui=np.floor_divide, remui=np.mod, ceildivui=ceiling_quotient),
     _division(unsigned),
 )
 _define(_arith(shli=np.left_shift, shrui=np.right_shift), _shift(unsigned))
@@ -156,6 +159,7 @@ _define(
 
 @semantics("arith.mulsi_extended", "arith.mului_extended", "arith.addui_extended", per_element=True)
 def extended(op: Operation, x: Any, y: Any) -> list[Array]:
+    require_same_sizes((x, y), op)
     read, width = signed if "mulsi" in op.name else unsigned, bit_width(op.operands[0])
     a, b = (read(value, op.operands[0]).astype(object) for value in (x, y))
     exact = a + b if "add" in op.name else a * b
@@ -214,6 +218,7 @@ def _exact_multiply_add(a: float, b: float, c: float) -> float:
 
 @semantics("math.fma", "vector.fma", per_element=True)
 def multiply_add(op: Operation, *operands: Any) -> Array:
+    require_same_sizes(operands, op)
     a, b, c = (np.asarray(x).astype(np.float64) for x in operands)
     if bit_width(op.results[0]) == 64:
         return np.vectorize(_exact_multiply_add, [np.float64])(a, b, c)
@@ -302,7 +307,7 @@ _define(dict.fromkeys(("arith.cmpi", "arith.cmpf", "index.cmp"), _compare), _com
 def select(op: Operation, condition: Any, if_true: Any, if_false: Any) -> Any:
     if np.ndim(condition) == 0:
         return if_true if condition else if_false
-    _same_sizes((condition, if_true, if_false), op)
+    require_same_sizes((condition, if_true, if_false), op)
     return np.where(condition, if_true, if_false)
 
 

@@ -31,6 +31,24 @@ class BuiltInSemantics:
     maskable: bool = False
     """It takes the mask of a `vector.mask` around it, as the keyword `mask`."""
 
+    # The rest tells a check how poison and unwritten memory pass through the op. See `tracking.py`.
+
+    moves: Sequence[int] = ()
+    """The operands whose elements it moves. The others say where to, and must be defined."""
+    decides: slice | None = None
+    """The operands on which it depends what runs next."""
+    is_loop: bool = False
+    """It ends with an initial value for each result, and all operands before those decide what runs."""
+    gives_unwritten: bool = False
+    reads_no_element: bool = False
+    reads_buffer: bool = False
+    """Otherwise, an op that takes a buffer and moves nothing gives a view of it, or tells where it lies."""
+
+
+READS, WRITES = (0,), (0, 1)
+"""What most ops move: elements of the source, or of the source and the destination."""
+NONE, FIRST, ALL_BUT_FIRST, ALL = slice(0), slice(1), slice(1, None), slice(None)
+
 
 @dataclass(frozen=True)
 class UserSemantics:

@@ -47,7 +47,8 @@ class Shadows:
 
     def of(self, array: Array) -> Array:
         """The shadow of `array`, to write to."""
-        shadows, key = self._shadows, id(whole := memory_of(array))
+        whole = memory_of(array)
+        shadows, key = self._shadows, id(whole)
         if key not in shadows:
             shadows[key] = (
                 dropping(shadows, key, whole),

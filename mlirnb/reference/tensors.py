@@ -12,10 +12,20 @@ from mlirnb.dialects.shapes import reassociation
 from mlirnb.dialects.subviews import kept_dimensions, lies_within, mixed_lists
 from mlirnb.ir.elements import Array, integers, mixed
 from mlirnb.ir.types import DYNAMIC, array_shape, element_of, is_memref, is_vector, shape_of
-from mlirnb.reference.allocation import as_bits, copied, require_room, zeros
+from mlirnb.reference.allocation import copied, require_addressable, require_room, strided, zeros
 from mlirnb.reference.batches import works_per_element
 from mlirnb.reference.interpreter import Frame
-from mlirnb.reference.semantics import Running, Undefined, expect, semantics, storage
+from mlirnb.reference.semantics import (
+    ALL,
+    ALL_BUT_FIRST,
+    READS,
+    WRITES,
+    Running,
+    Undefined,
+    expect,
+    semantics,
+    storage,
+)
 
 
 def filled_in(result: SSAValue, dynamic: Sequence[Any]) -> list[int]:
@@ -35,12 +45,12 @@ def checked_indices(array: Array, indices: Sequence[Any]) -> tuple[Any, ...]:
     return tuple(indices)
 
 
-@semantics("tensor.empty")
+@semantics("tensor.empty", gives_unwritten=True)
 def empty(op: Operation, *sizes: Any) -> Array:
     return zeros(filled_in(op.results[0], sizes), storage(op.results[0]))
 
 
-@semantics("tensor.dim", "memref.dim", per_element=True)
+@semantics("tensor.dim", "memref.dim", per_element=True, reads_no_element=True)
 def dimension_size(op: Operation, array: Array, dimension: Any) -> Any:
     if np.any(outside := (dimension < 0) | (dimension >= array.ndim)):
         raise Undefined(
@@ -49,13 +59,13 @@ def dimension_size(op: Operation, array: Array, dimension: Any) -> Any:
     return np.array(array.shape, np.int64)[dimension]
 
 
-@semantics("tensor.extract", "memref.load", per_element=True)
+@semantics("tensor.extract", "memref.load", per_element=True, moves=READS)
 def extract(op: Operation, array: Array, *indices: Any) -> Any:
     element = array[checked_indices(array, indices)]
     return element.copy() if is_vector(op.results[0]) else element
 
 
-@semantics("tensor.insert")
+@semantics("tensor.insert", moves=WRITES)
 def insert(op: Operation, element: Any, array: Array, *indices: Any) -> Array:
     changed = copied(array)
     changed[checked_indices(array, indices)] = element
@@ -67,12 +77,24 @@ def cast(op: Operation, array: Array) -> Array:
     return array
 
 
+def reshaped_view(buffer: Array, shape: Sequence[int]) -> Array:
+    """`shape` must have as many elements."""
+    try:
+        return buffer.reshape(shape, copy=False)
+    except ValueError:
+        strides = [stride // buffer.itemsize for stride in buffer.strides]
+        raise Undefined(f"a buffer with the strides {strides} has no view of shape {tuple(shape)}") from None
+
+
 def _reshaped(op: Operation, array: Array, shape: Sequence[int]) -> Array:
     fits = prod(shape) == array.size and min(shape, default=0) >= 0
     expect(fits, f"the {array.size} elements of shape {array.shape} do not fill the shape {tuple(shape)}")
-    if not is_memref(op.results[0]) and not array.flags.c_contiguous:
+    require_addressable(shape, array.itemsize)
+    if is_memref(op.results[0]):
+        return reshaped_view(array, shape)
+    if not array.flags.c_contiguous:
         require_room(shape, array.itemsize)
-    return array.reshape(shape, copy=False if is_memref(op.results[0]) else None)
+    return array.reshape(shape)
 
 
 @semantics("tensor.collapse_shape", "memref.collapse_shape")
@@ -107,7 +129,7 @@ def sliced(op: Any, array: Array, part: SSAValue, dynamic: Sequence[Any]) -> Arr
     corner = array[(*(slice(offset, None) for offset in offsets), ...)]
     shape = [*(sizes[d] for d in kept), *array.shape[len(sizes) :]]
     steps = [*(array.strides[d] * strides[d] for d in kept), *array.strides[len(sizes) :]]
-    return np.lib.stride_tricks.as_strided(as_bits(corner), shape, steps).view(array.dtype)
+    return strided(corner, shape, steps)
 
 
 @semantics("tensor.extract_slice", "memref.subview")
@@ -124,47 +146,60 @@ def place_of_slice(op: Operation, part: Array, whole: Array, dynamic: Sequence[A
     return place
 
 
-@semantics("tensor.insert_slice")
+@semantics("tensor.insert_slice", moves=WRITES)
 def insert_slice(op: Operation, part: Array, whole: Array, *dynamic: Any) -> Array:
-    place_of_slice(op, part, changed := copied(whole), dynamic)[...] = part
+    changed = copied(whole)
+    place_of_slice(op, part, changed, dynamic)[...] = part
     return changed
+
+
+def _indexed_dimensions(op: Operation) -> Sequence[int]:
+    return integers(op, "gather_dims" if op.name == "tensor.gather" else "scatter_dims")
+
+
+def _shape_of_parts(op: Operation, whole: Array, indices: Array, rank: int) -> tuple[int, ...]:
+    """`rank` shows whether the indexed dimensions are dropped, or kept with a size of 1."""
+    indexed, positions = _indexed_dimensions(op), indices.shape[:-1]
+    if rank == len(positions) + whole.ndim:
+        return *positions, *(1 if d in indexed else size for d, size in enumerate(whole.shape))
+    return *positions, *(size for d, size in enumerate(whole.shape) if d not in indexed)
 
 
 def _coordinates(op: Operation, whole: Array, indices: Array) -> Iterator[tuple[Any, tuple[Any, ...]]]:
     """Of a gather or a scatter: each position among the indices, and the part of `whole` that it names."""
-    dimensions = integers(op, f"{op.name.removeprefix('tensor.')}_dims")
+    dimensions = _indexed_dimensions(op)
+    count = indices.shape[-1]
+    expect(count == len(dimensions), f"each position needs {len(dimensions)} indices, but has {count}")
     for position in np.ndindex(indices.shape[:-1]):
         chosen = dict(zip(dimensions, indices[position]))
         checked_indices(whole, [chosen.get(d, 0) for d in range(whole.ndim)])
         yield position, tuple(chosen.get(d, slice(None)) for d in range(whole.ndim))
 
 
-@semantics("tensor.gather")
+@semantics("tensor.gather", moves=READS)
 def gather(op: Any, whole: Array, indices: Array) -> Array:
-    dimensions, keeps = integers(op, "gather_dims"), len(shape_of(op.result)) == indices.ndim - 1 + whole.ndim
-    shape = [
-        1 if d in dimensions else size for d, size in enumerate(whole.shape) if keeps or d not in dimensions
-    ]
-    parts = zeros([*indices.shape[:-1], *shape], whole.dtype)
+    parts = zeros(_shape_of_parts(op, whole, indices, len(shape_of(op.result))), whole.dtype)
     for position, place in _coordinates(op, whole, indices):
-        parts[position] = np.reshape(whole[place], shape)
+        parts[position] = np.reshape(whole[place], np.shape(parts[position]))
     return parts
 
 
 @semantics("tensor.scatter")
 def scatter(op: Operation, parts: Array, whole: Array, indices: Array) -> Array:
+    wanted = _shape_of_parts(op, whole, indices, parts.ndim)
+    expect(parts.shape == wanted, f"its source must have the shape {wanted}, not {parts.shape}")
     changed = copied(whole)
     for position, place in _coordinates(op, whole, indices):
         changed[place] = np.reshape(parts[position], np.shape(changed[place]))
     return changed
 
 
-@semantics("tensor.rank", "memref.rank")
+@semantics("tensor.rank", "memref.rank", reads_no_element=True)
 def rank(op: Operation, array: Array) -> np.int64:
     return np.int64(array.ndim - len(shape_of(element_of(op.operands[0]))))
 
 
-@semantics("tensor.generate", in_context=True)
+@semantics("tensor.generate", in_context=True, decides=ALL)
 def generate(frame: Frame, op: Operation, *sizes: Any) -> Running[Array]:
     result, body = empty(op, *sizes), op.regions[0]
     if result.size and works_per_element(frame.interpreter, body):
@@ -181,6 +216,11 @@ def concat(op: tensor.ConcatOp, *parts: Array) -> Array:
 
 
 def concatenated(parts: Sequence[Array], axis: int) -> Array:
+    ranks = [part.ndim for part in parts]
+    expect(
+        len(set(ranks)) == 1 and axis < ranks[0],
+        f"tensors of the ranks {ranks} cannot be joined along {axis}",
+    )
     others = {part.shape[:axis] + part.shape[axis + 1 :] for part in parts}
     expect(len(others) == 1, f"the shapes {[part.shape for part in parts]} differ outside dimension {axis}")
     require_room([sum(part.size for part in parts)], parts[0].itemsize)
@@ -194,10 +234,12 @@ def from_elements(op: Operation, *elements: Any) -> Array:
 
 @semantics("tensor.splat")
 def splat(op: Operation, element: Any, *sizes: Any) -> Array:
-    return np.broadcast_to(element, filled_in(op.results[0], sizes))
+    shape = filled_in(op.results[0], sizes)
+    require_addressable(shape, storage(op.results[0]).itemsize)
+    return np.broadcast_to(element, shape)
 
 
-@semantics("tensor.pad", in_context=True)
+@semantics("tensor.pad", in_context=True, decides=ALL_BUT_FIRST)
 def pad(frame: Frame, op: tensor.PadOp, array: Array, *dynamic: Any) -> Running[Array]:
     supply = map(int, dynamic)
     low, high = mixed(op, "static_low", supply), mixed(op, "static_high", supply)

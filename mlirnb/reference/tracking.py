@@ -23,12 +23,13 @@ from mlirnb.ir.labels import name_of
 from mlirnb.ir.locations import describe
 from mlirnb.ir.types import is_float, is_memref, rank_of
 from mlirnb.reference.allocation import as_bits, require_room
-from mlirnb.reference.interpreter import COMPLAINTS, Frame, failure
+from mlirnb.reference.failures import blame
+from mlirnb.reference.interpreter import Frame
 from mlirnb.reference.limited import LimitedFrame, LimitedInterpreter
 from mlirnb.reference.ownership import memory_of
-from mlirnb.reference.poison import Rule, overflows, poisoned_lanes, promises_of, rules_for
+from mlirnb.reference.poison import Rule, overflows, poison_flags, poisoned_lanes, rules_for
 from mlirnb.reference.printing import RUNNER
-from mlirnb.reference.semantics import SEMANTICS, built_in, expect
+from mlirnb.reference.semantics import NONE, BuiltInSemantics, built_in, expect
 from mlirnb.reference.shadows import Shadows
 from mlirnb.support.errors import RunError
 
@@ -36,39 +37,14 @@ ON_NUMBERS = ("arith.", "math.", "index.", "ub.", "vector.fma", "tosa.apply_scal
 ON_INDICES = {f"affine.{name}" for name in "apply min max delinearize_index linearize_index".split()}
 DIVISIONS = ("div", "rem")
 
-READS = """tensor.extract tensor.gather tosa.gather memref.load affine.load affine.vector_load vector.load
-    vector.extract vector.transfer_read bufferization.to_tensor bufferization.to_buffer bufferization.clone""".split()
-WRITES = """tensor.insert tensor.insert_slice memref.store memref.copy affine.store affine.vector_store vector.store
-    vector.insert vector.transfer_write bufferization.materialize_in_destination""".split()
-MASKED = [
-    f"vector.{name}" for name in "maskedload expandload maskedstore compressstore gather scatter".split()
-]
-MOVES = dict.fromkeys(READS, (0,)) | dict.fromkeys(WRITES, (0, 1)) | dict.fromkeys(MASKED, (0, -1))
-"""The operands whose elements an op moves. The others say where to, and must be defined."""
-
-DECIDES = {
-    **dict.fromkeys(("scf.if", "scf.index_switch", "cf.cond_br", "cf.switch", "cf.assert"), slice(1)),
-    **dict.fromkeys(("tosa.cond_if", "vector.mask"), slice(1)),
-    **dict.fromkeys(("affine.if", "affine.parallel", "tensor.generate"), slice(None)),
-    **dict.fromkeys(("tensor.pad", "memref.generic_atomic_rmw", "memref.realloc"), slice(1, None)),
-    "scf.for": slice(3),
-    "cf.br": slice(0),
-}
-"""The operands on which it depends what runs next."""
-
-UNWRITTEN = {"tensor.empty", "memref.alloc", "memref.alloca", "bufferization.alloc_tensor"}
-READS_NO_ELEMENT = {"tensor.dim", "tensor.rank", "tosa.dim", "bufferization.dealloc_tensor"}
-READS_BUFFERS = {"linalg.softmax", "memref.atomic_rmw"}
-"""Any other op that takes a buffer and is in no table gives a view of it, or tells where it lies."""
-
 
 class MapOverflows(RunError):
     """Affine maps are on whole numbers of any size, and MLIR does not say what becomes of those past 64 bits."""
 
 
-def _moved_operands(op: Operation) -> list[int]:
+def _moved_operands(op: Operation, entry: BuiltInSemantics) -> list[int]:
     padding = [1 + rank_of(op.operands[0])] if op.name == "vector.transfer_read" else []
-    return [position % len(op.operands) for position in MOVES[op.name]] + padding
+    return [position % len(op.operands) for position in entry.moves] + padding
 
 
 def _differs(first: Array, second: Array) -> Array:
@@ -147,31 +123,32 @@ class TrackingFrame(LimitedFrame):
         expect(self._shadows.undefined(condition) is None, "its condition is poison, or was never written")
 
     def watches(self, op: Operation) -> bool:
-        return bool(promises_of(op))
+        return bool(poison_flags(op))
 
     def _evaluate(self, op: Operation, **options: Any) -> Any:
         try:
             outcome = self._tracked(op, options)
-        except COMPLAINTS as complaint:
-            raise failure(op, complaint) from None
+        except Exception as error:
+            blame(op, error)
         if (lanes := poisoned_lanes(op)) is None:
             return outcome
         (result,) = outcome if type(outcome) is list else [outcome]
         return self._shadows.marked(result, reduce(np.logical_or, self.interpreter.masks([result]), lanes))
 
     def _tracked(self, op: Operation, options: dict[str, Any]) -> Any:
+        if (entry := built_in(op)) is None:
+            return super()._evaluate(op)
         if op.name in WITH_MAPS:
             self._require_no_overflow(op)
         if op.name.startswith(ON_NUMBERS) or op.name in ON_INDICES:
             return self._on_numbers(op)
-        if op.name in UNWRITTEN:
+        if entry.gives_unwritten:
             return self._unwritten(op)
-        entry = built_in(op)
-        if op.name in DECIDES or (entry and entry.in_context):
-            return self._in_context(op)
+        if entry.in_context or entry.decides is not None:
+            return self._in_context(op, entry)
         if all(self._shadows.find(self[x]) is None for x in op.operands):
             return super()._evaluate(op, **options)
-        return self._moving(op, options) if op.name in MOVES else self._otherwise(op, options)
+        return self._moving(op, entry, options) if entry.moves else self._otherwise(op, entry, options)
 
     def _require_defined(self, values: Sequence[SSAValue]) -> None:
         for value in (value for value in values if not is_memref(value)):
@@ -185,11 +162,12 @@ class TrackingFrame(LimitedFrame):
 
     def _on_numbers(self, op: Operation) -> Any:
         operands, known = [self[x] for x in op.operands], self.interpreter.rules
+        masks = self.interpreter.masks(operands)
+        if masks and not is_float(op.operands[0]) and any(word in op.name for word in DIVISIONS):
+            self._require_defined(op.operands[1:])
+        outcome = super()._evaluate(op)
         if op.name == "arith.select":
             masks = self._selected(op, *operands)
-        elif (masks := self.interpreter.masks(operands)) and not is_float(op.operands[0]):
-            self._require_defined(op.operands[1:] if any(word in op.name for word in DIVISIONS) else ())
-        outcome = super()._evaluate(op)
         if op not in known:
             known[op] = rules_for(op)
         masks += [rule(op, operands, outcome[0] if len(op.results) > 1 else outcome) for rule in known[op]]
@@ -218,19 +196,20 @@ class TrackingFrame(LimitedFrame):
             self._shadows.of(fresh)[...] = 1
         return fresh
 
-    def _in_context(self, op: Operation) -> Any:
-        self._require_defined(op.operands[DECIDES.get(op.name, slice(0))])
-        if op.name in ("affine.for", "scf.parallel", "scf.forall"):
+    def _in_context(self, op: Operation, entry: BuiltInSemantics) -> Any:
+        self._require_defined(op.operands[entry.decides or NONE])
+        if entry.is_loop:
             self._require_defined(op.operands[: len(op.operands) - len(op.results)])
         outcome = super()._evaluate(op)
         if op.name == "memref.realloc":
             self._shadows.of(outcome)[...] = 1
-            kept = slice(min(len(outcome), len(old := self[op.operands[0]])))
+            old = self[op.operands[0]]
+            kept = slice(min(len(outcome), len(old)))
             self.put(outcome, kept, old[kept])
         return outcome
 
-    def _moving(self, op: Operation, options: dict[str, Any]) -> Any:
-        moved, shadows = _moved_operands(op), []
+    def _moving(self, op: Operation, entry: BuiltInSemantics, options: dict[str, Any]) -> Any:
+        moved, shadows = _moved_operands(op, entry), []
         for position, value in enumerate(op.operands):
             if position in moved:
                 shadows.append(self._shadow_to_move(value))
@@ -238,7 +217,7 @@ class TrackingFrame(LimitedFrame):
                 self._require_defined([value])
                 shadows.append(self[value])
         outcome = super()._evaluate(op, **options)
-        undefined = SEMANTICS[type(op)].function(op, *shadows, **options)
+        undefined = entry.function(op, *shadows, **options)
         if not op.results or self._is_view(op, outcome):
             return outcome
         if not is_memref(op.results[0]):
@@ -257,20 +236,21 @@ class TrackingFrame(LimitedFrame):
         arrays = (self[x] for x in op.operands if type(self[x]) is np.ndarray)
         return type(outcome) is np.ndarray and any(memory_of(outcome) is memory_of(x) for x in arrays)
 
-    def _otherwise(self, op: Operation, options: dict[str, Any]) -> Any:
+    def _otherwise(self, op: Operation, entry: BuiltInSemantics, options: dict[str, Any]) -> Any:
         operands = [self[x] for x in op.operands]
         if op.name == "vector.print":
             self.interpreter.printed_undefined |= bool(self.interpreter.masks(operands))
             return super()._evaluate(op)
-        if op.name in READS_NO_ELEMENT or (any(map(is_memref, op.operands)) and op.name not in READS_BUFFERS):
+        if entry.reads_no_element or (any(map(is_memref, op.operands)) and not entry.reads_buffer):
             self._require_defined(op.operands[1:])
             return super()._evaluate(op)
         evaluate = partial(super()._evaluate, op, **options)
-        if op.name not in READS_BUFFERS and self._is_view(op, outcome := evaluate()):
+        if not entry.reads_buffer and self._is_view(op, outcome := evaluate()):
             self._require_defined(op.operands[1:])
             return outcome
 
         def results(*_: Any) -> Sequence[Any]:
-            return outcome if type(outcome := evaluate()) is list else [outcome] * len(op.results)
+            outcome = evaluate()
+            return outcome if type(outcome) is list else [outcome] * len(op.results)
 
         return self.interpreter.twice(results, op.operands, operands)

@@ -18,8 +18,11 @@ from mlirnb.ir.types import (
 )
 from mlirnb.reference.allocation import copied
 from mlirnb.reference.memory import writable
-from mlirnb.reference.semantics import grouped, semantics
+from mlirnb.reference.semantics import READS, WRITES, grouped, semantics
 from mlirnb.reference.tensors import checked_indices
+
+MASKED = (0, -1)
+"""Such an op moves the elements of its base, and those of the vector that is its last operand."""
 
 
 def _base(op: Operation) -> Any:
@@ -67,37 +70,39 @@ def _destination(op: Operation, array: Array) -> Array:
     return copied(array) if is_tensor(_base(op)) else writable(array)
 
 
-@semantics("vector.load")
+@semantics("vector.load", moves=READS)
 def load(op: Operation, buffer: Array, *indices: Any) -> Array:
     shape = shape_of(op.results[0])
     return np.reshape(buffer[_block(op, buffer, indices, np.ones(shape, bool))], shape).copy()
 
 
-@semantics("vector.store")
+@semantics("vector.store", moves=WRITES)
 def store(op: Operation, vector: Array, buffer: Array, *indices: Any) -> None:
     place = _block(op, buffer, indices, np.ones(vector.shape, bool))
     writable(buffer)[place] = vector.reshape(np.shape(buffer[place]))
 
 
-@semantics("vector.maskedload", "vector.expandload")
+@semantics("vector.maskedload", "vector.expandload", moves=MASKED)
 def masked_load(op: Operation, buffer: Array, *operands: Any) -> Array:
     *indices, mask, otherwise = operands
     return _read(buffer, _block(op, buffer, indices, mask), mask, otherwise)
 
 
-@semantics("vector.maskedstore", "vector.compressstore")
+@semantics("vector.maskedstore", "vector.compressstore", moves=MASKED)
 def masked_store(op: Operation, buffer: Array, *operands: Any) -> None:
     *indices, mask, vector = operands
     writable(buffer)[_block(op, buffer, indices, mask)] = vector[mask]
 
 
-@semantics("vector.gather", "vector.scatter", maskable=True)
+@semantics("vector.gather", "vector.scatter", maskable=True, moves=MASKED)
 def sparse_access(op: Operation, array: Array, *operands: Any, mask: Any = True) -> Array:
     *indices, lanes, active, vector = operands
-    place = _along_rows(op, array, indices, lanes.astype(np.int64), active := active & mask)
+    active = active & mask
+    place = _along_rows(op, array, indices, lanes.astype(np.int64), active)
     if op.name == "vector.gather":
         return _read(array, place, active, vector)
-    (array := _destination(op, array))[place] = vector[active]
+    array = _destination(op, array)
+    array[place] = vector[active]
     return array
 
 
@@ -110,7 +115,7 @@ def _transferred(
     moved = {e.position: axis for axis, e in enumerate(subscripts) if isinstance(e, AffineDimExpr)}
     active = np.ones(shape[: len(subscripts)], bool)
     if np.ndim(mask):
-        active &= mask[tuple(grid[moved[d]] for d in sorted(moved)) or 0]
+        active &= mask[tuple(grid[moved[d]] for d in sorted(moved))] if moved else mask[0]
     for d, axis in moved.items():
         places[d] = indices[d] + grid[axis]
         if not op.in_bounds.data[axis].value.data:
@@ -118,7 +123,7 @@ def _transferred(
     return _chosen(array, places, active), active
 
 
-@semantics("vector.transfer_read", maskable=True)
+@semantics("vector.transfer_read", maskable=True, moves=READS)
 def transfer_read(op: Operation, *operands: Any, mask: Any = True) -> Array:
     (array,), indices, (padding,), own_mask = grouped(op, operands)
     place, active = _transferred(
@@ -127,11 +132,10 @@ def transfer_read(op: Operation, *operands: Any, mask: Any = True) -> Array:
     return _read(array, place, active, padding)
 
 
-@semantics("vector.transfer_write", maskable=True)
+@semantics("vector.transfer_write", maskable=True, moves=WRITES)
 def transfer_write(op: Operation, *operands: Any, mask: Any = True) -> Array:
     (vector,), (array,), indices, own_mask = grouped(op, operands)
     place, active = _transferred(op, array, indices, vector.shape, own_mask[0] if own_mask else mask)
-    (array := _destination(op, array))[place] = (
-        vector[active] if rank_of(_base(op)) else vector.reshape(array.shape)
-    )
+    array = _destination(op, array)
+    array[place] = vector[active] if rank_of(_base(op)) else vector.reshape(array.shape)
     return array

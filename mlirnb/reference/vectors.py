@@ -11,10 +11,11 @@ from mlirnb.dialects.linalg.bodies import conversion
 from mlirnb.dialects.vector.rules import POISON, combining_kind
 from mlirnb.ir.elements import Array, integers, mixed
 from mlirnb.ir.types import bit_width, element_of, is_float, shape_of
+from mlirnb.reference.allocation import as_bits
 from mlirnb.reference.interpreter import Frame
 from mlirnb.reference.numbers import unsigned, wrapped
 from mlirnb.reference.scalars import combine, number_of, scalar_op
-from mlirnb.reference.semantics import Running, built_in, semantics, storage
+from mlirnb.reference.semantics import FIRST, READS, WRITES, Running, built_in, semantics, storage
 from mlirnb.reference.tensors import checked_indices
 
 
@@ -25,7 +26,8 @@ def _position(op: Operation, vector: Array, dynamic: Sequence[Any]) -> tuple[Any
     )
 
 
-def _extract(op: Operation, vector: Array, *dynamic: Any) -> Array:
+@semantics("vector.extract", moves=READS)
+def extract(op: Operation, vector: Array, *dynamic: Any) -> Array:
     return np.reshape(vector[_position(op, vector, dynamic)], shape_of(op.results[0]))
 
 
@@ -33,6 +35,11 @@ def _with_part(vector: Array, place: tuple[Any, ...], part: Any) -> Array:
     changed = np.array(vector)
     changed[place] = np.reshape(part, np.shape(changed[place]))
     return changed
+
+
+@semantics("vector.insert", moves=WRITES)
+def insert(op: Operation, part: Any, vector: Array, *dynamic: Any) -> Array:
+    return _with_part(vector, _position(op, vector, dynamic), part)
 
 
 def _window(op: Operation, sizes: Sequence[int]) -> tuple[slice, ...]:
@@ -62,10 +69,6 @@ REARRANGEMENTS: dict[str, Callable[..., Any]] = {
 """Ops that only move elements about, in a way that does not depend on any value."""
 
 ONE_LINERS = REARRANGEMENTS | {
-    "vector.extract": _extract,
-    "vector.insert": lambda op, part, vector, *dynamic: _with_part(
-        vector, _position(op, vector, dynamic), part
-    ),
     "vector.to_elements": lambda op, vector: list(vector.flat),
     "vector.step": lambda op: np.arange(shape_of(op.results[0])[0], dtype=np.int64),
     "vector.vscale": lambda op: np.int64(1),
@@ -78,7 +81,7 @@ for _name, _function in ONE_LINERS.items():
 def bitcast(op: Any, vector: Array) -> Array:
     """The first element takes the lowest bits."""
     before, after = bit_width(op.source), bit_width(op.result)
-    numbers = unsigned(vector.view(f"u{vector.itemsize}"), op.source)
+    numbers = unsigned(as_bits(vector), op.source)
     bits = numbers[..., None] >> np.arange(before, dtype=np.uint64) & np.uint64(1)
     joined = (bits.reshape(*shape_of(op.result), after) << np.arange(after, dtype=np.uint64)).sum(-1)
     if is_float(op.result):
@@ -156,7 +159,7 @@ def contract(op: Any, left: Array, right: Array, total: Any, *, mask: Any = True
     return _fold(op, total, products, range(len(loops) - len(kept)), mask)
 
 
-@semantics("vector.mask", in_context=True)
+@semantics("vector.mask", in_context=True, decides=FIRST)
 def masked(frame: Frame, op: Operation, mask: Array, otherwise: Any = None) -> Running[list[Any]]:
     inner = op.regions[0].block.first_op
     entry = inner and built_in(inner)
@@ -167,5 +170,6 @@ def masked(frame: Frame, op: Operation, mask: Array, otherwise: Any = None) -> R
         results = yield from frame.run(op.regions[0])
     if otherwise is None:
         return results
-    frame.put(merged := frame.duplicate(otherwise), mask, frame.take(results[0], mask))
+    merged = frame.duplicate(otherwise)
+    frame.put(merged, mask, frame.take(results[0], mask))
     return [merged]

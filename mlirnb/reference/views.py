@@ -9,9 +9,10 @@ from xdsl.ir import Operation
 from mlirnb.dialects.subviews import mixed_lists
 from mlirnb.ir.elements import Array
 from mlirnb.ir.types import array_shape
+from mlirnb.reference.allocation import require_addressable
 from mlirnb.reference.ownership import offset_of, restrided, start_of_allocation
 from mlirnb.reference.semantics import expect, semantics, storage
-from mlirnb.reference.tensors import filled_in
+from mlirnb.reference.tensors import filled_in, reshaped_view
 
 
 @semantics("memref.reinterpret_cast")
@@ -38,6 +39,7 @@ def view_of_bytes(op: Operation, buffer: Array, shift: Any, *sizes: Any) -> Arra
     length = prod(shape) * dtype.itemsize
     fits = min(shape, default=0) >= 0 and 0 <= shift <= buffer.size - length
     expect(fits, f"{length} bytes from {shift} are out of bounds for a buffer of {buffer.size}")
+    require_addressable(shape, dtype.itemsize)
     view = buffer[int(shift) : int(shift) + length].view(dtype).reshape(shape)
     expect(view.flags.aligned, f"an offset of {shift} bytes is not aligned for {dtype}")
     return view
@@ -50,7 +52,7 @@ def transpose(op: Any, buffer: Array) -> Array:
 
 @semantics("vector.type_cast")
 def type_cast(op: Operation, buffer: Array) -> Array:
-    return buffer.reshape(array_shape(op.results[0]), copy=False)
+    return reshaped_view(buffer, array_shape(op.results[0]))
 
 
 @semantics("memref.assume_alignment", "memref.distinct_objects", "memref.memory_space_cast")

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mlirnb.ir.elements import Array
+from mlirnb.reference.budget import Abandoned
 
 ADDRESS = re.compile(r"base@ = \S+")
 NUMBER = re.compile(r"-?\b(?:\d{1,15}(?:\.\d*)?(?:e[-+]?\d+)?|inf|nan)\b")
@@ -16,7 +17,7 @@ NUMBER = re.compile(r"-?\b(?:\d{1,15}(?:\.\d*)?(?:e[-+]?\d+)?|inf|nan)\b")
 PRINTED_TEXT, PRINTED_NUMBERS = "the printed text", "the printed numbers"
 
 
-class CannotRun(Exception):
+class CannotRun(Abandoned):
     """The state is beyond mlirnb, which is no fault of the state."""
 
 

@@ -11,7 +11,7 @@ from mlirnb.ir.types import bit_width, is_float, is_unsigned
 from mlirnb.reference.allocation import require_room
 from mlirnb.reference.numbers import bit_length, erf, saturated, signed, unsigned
 from mlirnb.reference.semantics import Undefined, expect, semantics
-from mlirnb.reference.tosa.values import clipped, exact, larger, least, smaller, stored
+from mlirnb.reference.tosa.values import axis_in, clipped, exact, larger, least, single, smaller, stored
 
 
 def _shift_amount(op: TosaOp, amount: Array) -> Array:
@@ -25,7 +25,7 @@ def _shift_amount(op: TosaOp, amount: Array) -> Array:
 def _arithmetic_right_shift(op: TosaOp, x: Array, y: Array) -> Array:
     value, amount = signed(x, op.result), _shift_amount(op, y).astype(np.int64)
     rounds_up = (amount > 0) & (value >> np.maximum(amount - 1, 0) & 1 == 1)
-    return (value >> amount) + (rounds_up & op.flag("round"))
+    return np.where(rounds_up & op.flag("round"), (value >> amount) + 1, value >> amount)
 
 
 def _intdiv(op: TosaOp, x: Array, y: Array) -> Array:
@@ -35,7 +35,7 @@ def _intdiv(op: TosaOp, x: Array, y: Array) -> Array:
 
 
 def _mul(op: TosaOp, x: Array, y: Array, shift: Array) -> Array:
-    amount = shift.item()
+    amount = int(single(shift))
     expect(0 <= amount <= 63, f"the shift {amount} is out of range")
     return x * y if is_float(op.result) or amount == 0 else (x * y + (1 << (amount - 1))) >> amount
 
@@ -43,7 +43,7 @@ def _mul(op: TosaOp, x: Array, y: Array, shift: Array) -> Array:
 def _negate(op: TosaOp, x: Array, input_zp: Array, output_zp: Array) -> Array:
     if is_float(op.result) or bit_width(op.result) == 64:
         return -x
-    return clipped(output_zp.item() - (x.astype(np.int64) - input_zp.item()), op.result)
+    return clipped(int(single(output_zp)) - (x.astype(np.int64) - int(single(input_zp))), op.result)
 
 
 def _clamp(op: TosaOp, x: Array) -> Array:
@@ -120,13 +120,13 @@ REDUCTIONS: dict[str, Callable[..., Any]] = {
 
 @semantics(*REDUCTIONS)
 def reduce(op: TosaOp, array: Array) -> Array:
-    return stored(REDUCTIONS[op.name](op, exact(array), axis=op.axis_number, keepdims=True), op.result)
+    return stored(REDUCTIONS[op.name](op, exact(array), axis=axis_in(op, array), keepdims=True), op.result)
 
 
 @semantics("tosa.argmax")
 def argmax(op: TosaOp, array: Array) -> Array:
     """The first of the greatest. Where NaN propagates, that is the first NaN."""
-    values, axis = exact(array), op.axis_number
+    values, axis = exact(array), axis_in(op, array)
     if values.shape[axis] == 0:
         return stored(np.zeros(values.shape[:axis] + values.shape[axis + 1 :], int), op.result)
     greatest = larger(op).reduce(values, axis, keepdims=True)

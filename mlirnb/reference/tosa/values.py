@@ -10,6 +10,24 @@ from mlirnb.ir.elements import Array
 from mlirnb.ir.types import bit_width, integer_range, is_float, is_unsigned
 from mlirnb.reference.allocation import require_room
 from mlirnb.reference.numbers import rounded, wrapped
+from mlirnb.reference.semantics import expect
+
+
+def require_rank(rank: int, *arrays: Array) -> None:
+    """The verifier cannot tell for a tensor whose type is unranked."""
+    for array in arrays:
+        expect(array.ndim == rank, f"an operand must have rank {rank}, but has the shape {array.shape}")
+
+
+def single(array: Array) -> Any:
+    """The one element of a zero point, a shift or a condition."""
+    expect(array.size == 1, f"an operand must hold one element, but has the shape {array.shape}")
+    return array.flat[0]
+
+
+def axis_in(op: TosaOp, array: Array) -> int:
+    expect(0 <= op.axis_number < array.ndim, f"axis {op.axis_number} is out of range for rank {array.ndim}")
+    return op.axis_number
 
 
 def exact(array: Array) -> Array:
@@ -42,4 +60,5 @@ def least(op: TosaOp, array: Array, *, greatest: bool = False) -> Any:
         return np.nan if op.ignores_nan else np.inf if greatest else -np.inf
     if array.dtype == np.bool_:
         return greatest
-    return integer_range(bit_width(op.operands[0]), unsigned=is_unsigned(op.operands[0]))[greatest]
+    low, high = integer_range(bit_width(op.operands[0]), unsigned=is_unsigned(op.operands[0]))
+    return high if greatest else low

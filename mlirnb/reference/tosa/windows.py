@@ -11,11 +11,11 @@ from mlirnb.reference.allocation import require_room, zeros
 from mlirnb.reference.numbers import bit_length
 from mlirnb.reference.semantics import expect, semantics
 from mlirnb.reference.tosa.quantized import scaled
-from mlirnb.reference.tosa.values import clipped, exact, larger, least, stored
+from mlirnb.reference.tosa.values import clipped, exact, larger, least, require_rank, single, stored
 
 
 def _centred(array: Array, zero_point: Array) -> Array:
-    return exact(array) - exact(zero_point)[0]
+    return exact(array) - single(exact(zero_point))
 
 
 def _product(left: Array, right: Array) -> Array:
@@ -30,6 +30,7 @@ def _product(left: Array, right: Array) -> Array:
 
 @semantics("tosa.matmul")
 def matmul(op: TosaOp, a: Array, b: Array, a_zp: Array, b_zp: Array) -> Array:
+    require_rank(3, a, b)
     expect((a.shape[0], a.shape[2]) == b.shape[:2], f"the shapes {a.shape} and {b.shape} do not multiply")
     return stored(_product(_centred(a, a_zp), _centred(b, b_zp)), op.result)
 
@@ -38,6 +39,7 @@ def _taps(
     op: TosaOp, image: Array, kernel: Sequence[int], padding: Any
 ) -> Iterator[tuple[tuple[int, ...], Array]]:
     """For each position in the kernel, the pixel under it in every window."""
+    require_rank(2 + len(kernel), image)
     pad, strides = op.integers("pad"), op.integers("stride")
     dilations = op.integers("dilation") if "dilation" in op.properties else [1] * len(kernel)
     widths = [(0, 0), *zip(pad[::2], pad[1::2]), (0, 0)]
@@ -55,6 +57,7 @@ def _taps(
 
 
 def _with_bias(op: TosaOp, total: Any, bias: Array) -> Array:
+    require_rank(1, bias)
     expect(
         bias.size in (1, total.shape[-1]),
         f"the bias must have the size 1 or {total.shape[-1]}, not {bias.size}",
@@ -73,6 +76,7 @@ def _same_channels(image: Array, channels: int) -> None:
 def convolution(
     op: TosaOp, image: Array, weight: Array, bias: Array, image_zp: Array, weight_zp: Array
 ) -> Array:
+    require_rank(2 + len(op.integers("stride")), image, weight)
     _same_channels(image, weight.shape[-1])
     weights = _centred(weight, weight_zp)
     taps = _taps(op, _centred(image, image_zp), weight.shape[1:-1], 0)
@@ -83,6 +87,7 @@ def convolution(
 def depthwise(
     op: TosaOp, image: Array, weight: Array, bias: Array, image_zp: Array, weight_zp: Array
 ) -> Array:
+    require_rank(4, image, weight)
     _same_channels(image, weight.shape[2])
     weights = _centred(weight, weight_zp)
     taps = _taps(op, _centred(image, image_zp), weight.shape[:2], 0)
@@ -95,6 +100,8 @@ def transposed(
     op: TosaOp, image: Array, weight: Array, bias: Array, image_zp: Array, weight_zp: Array
 ) -> Array:
     """Each input pixel adds its weighted kernel to the output, at the stride's spacing."""
+    require_rank(4, image, weight)
+    expect(0 not in image.shape[1:3] + weight.shape[1:3], "its image and its kernel must not be empty")
     _same_channels(image, weight.shape[-1])
     pixels, weights = _centred(image, image_zp), _centred(weight, weight_zp)
     (step_y, step_x), (top, bottom, left, right) = op.integers("stride"), op.integers("out_pad")
@@ -124,19 +131,18 @@ def average_pool(op: TosaOp, image: Array, input_zp: Array, output_zp: Array) ->
     def window_sums(pixels: Array) -> Any:
         return sum(under for _, under in _taps(op, pixels, op.integers("kernel"), 0))
 
-    total, count = (
-        window_sums(_centred(image, input_zp)),
-        window_sums(np.ones((1, *image.shape[1:3], 1), np.int64)),
-    )
+    total = window_sums(_centred(image, input_zp))
+    count = window_sums(np.ones((1, *image.shape[1:3], 1), np.int64))
     if total.dtype.kind == "f":
         return stored(total / count, op.result)
     bits = bit_length((count - 1).astype(np.uint64))
     mean = scaled(total, ((2**30 + 1) << bits) // count, 30 + bits)
-    return stored(clipped(mean + exact(output_zp), op.result), op.result)
+    return stored(clipped(mean + single(exact(output_zp)), op.result), op.result)
 
 
 @semantics("tosa.fft2d", "tosa.rfft2d")
 def fourier(op: TosaOp, real: Array, imaginary: Array | None = None) -> list[Array]:
+    require_rank(3, real)
     expect(
         all(size.bit_count() == 1 for size in real.shape[1:]),
         f"the sizes {real.shape[1:]} must be powers of two",
