@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
@@ -47,8 +48,11 @@ def differing(what: str, expected: Array, actual: Array, wrong: Array, instead: 
     """`instead` says what the wrong elements are, if they are no numbers."""
     first = np.unravel_index(wrong.argmax(), wrong.shape)
     example = f"is {instead or actual[first]!s}, not {expected[first]!s}"
-    counts = f"differs in {wrong.sum():,} of {wrong.size:,} elements: {[int(i) for i in first]} "
-    return Difference(what, counts * bool(first) + example, expected, None if instead else actual, wrong)
+    if first:
+        example = (
+            f"differs in {wrong.sum():,} of {wrong.size:,} elements: {[int(i) for i in first]} {example}"
+        )
+    return Difference(what, example, expected, None if instead else actual, wrong)
 
 
 def compare(what: str, expected: Array, actual: Array, tolerance: float | None = None) -> Difference | None:
@@ -62,12 +66,22 @@ def compare(what: str, expected: Array, actual: Array, tolerance: float | None =
     return differing(what, expected, actual, wrong) if wrong.any() else None
 
 
+def _is_plain_array(argument: Any) -> bool:
+    return type(argument) in (np.ndarray, np.memmap) and not argument.dtype.hasobject
+
+
+def _deep_copy(thing: Any, copied: dict[int, Any]) -> Any:
+    try:
+        return deepcopy(thing, copied)
+    except TypeError:  # A generator or an open file.
+        return thing
+
+
 def fresh_copies(arguments: Sequence[Any]) -> list[Any]:
-    """Arrays are copied, and those that shared memory still do."""
-    copies = list(arguments)
-    arrays = [
-        (i, x) for i, x in enumerate(arguments) if isinstance(x, np.ndarray) and x.size and x.flags.writeable
-    ]
+    """Arrays and objects are copied, and those that shared memory still do."""
+    copied_objects: dict[int, Any] = {}
+    copies = [x if _is_plain_array(x) else _deep_copy(x, copied_objects) for x in arguments]
+    arrays = [(i, x) for i, x in enumerate(arguments) if _is_plain_array(x) and x.size and x.flags.writeable]
     spans = sorted((*np.lib.array_utils.byte_bounds(x), i) for i, x in arrays)
     groups: list[list[tuple[int, int, int]]] = []
     for span in spans:

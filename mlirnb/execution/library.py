@@ -93,7 +93,7 @@ def _runner(declaration: func.FuncOp) -> External:
     name, type_ = declaration.sym_name.data, declaration.function_type
     signature, function = RUNNER[name]
     declared = tuple(
-        " ".join(f"{element_of(t)}{'*' * (not is_scalar(t))}" for t in types)
+        " ".join(str(t) if is_scalar(t) else f"{element_of(t)}*" for t in types)
         for types in (type_.inputs, type_.outputs)
     )
 

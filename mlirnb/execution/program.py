@@ -42,7 +42,8 @@ class Program:
         frames: list[Frame] | None = None,
     ) -> Any:
         if entry not in self._boundaries:
-            self._boundaries[entry] = (function := find_entry(self._module, entry)), Boundary(function)
+            function = find_entry(self._module, entry)
+            self._boundaries[entry] = function, Boundary(function)
         function, boundary = self._boundaries[entry]
         if boundary.fallback and boundary.breaks_noalias(arguments):
             return self.run(arguments, boundary.fallback, functions, frames)

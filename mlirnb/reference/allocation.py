@@ -1,7 +1,7 @@
 """Allocation that refuses what cannot fit. Linux would grant it, and kill the process once it is used."""
 
 import ctypes
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from math import prod
 from typing import Any
 
@@ -113,7 +113,7 @@ def laid_out(shape: list[int], typed: Typed) -> Array:
     return strided(zeros([span], buffer.dtype), shape, [step * buffer.itemsize for step in steps])
 
 
-def strided(corner: Array, shape: Sequence[int], byte_strides: Sequence[int]) -> Array:
+def strided(corner: Array, shape: Sequence[int], byte_strides: Iterable[int]) -> Array:
     """A view that starts where `corner` does. The caller has seen to it that it stays in bounds."""
     require_addressable(shape, corner.itemsize)
     # A stride so long can be in bounds only if it is never taken.

@@ -28,6 +28,10 @@ class OutOfMemory(RunError):
     """The program needs more than there is."""
 
 
+class LeftOpen(RunError):
+    """A check cannot tell what the program may do on this input."""
+
+
 def failure(op: Operation, complaint: object) -> RunError:
     message = f"{describe(op)}: {complaint}"
     if isinstance(complaint, MemoryError):

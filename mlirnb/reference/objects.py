@@ -35,6 +35,8 @@ class Opaque:
     """Holds a value of a user's type, so that nothing takes it for a tensor, or for a list of results."""
 
     value: Any
+    twin: "Opaque | None" = None
+    """In a check, what it would be with other junk in the poison that it was made from."""
 
 
 class Misfit(Exception):

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 from xdsl.dialects import func
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Operation, Region, SSAValue
 
 from mlirnb.dialects.affine.ops import WITH_MAPS, applied_maps
 from mlirnb.dialects.arithmetic import flags_of
@@ -23,23 +23,21 @@ from mlirnb.ir.labels import name_of
 from mlirnb.ir.locations import describe
 from mlirnb.ir.types import is_float, is_memref, rank_of
 from mlirnb.reference.allocation import as_bits, require_room
-from mlirnb.reference.failures import blame
+from mlirnb.reference.failures import LeftOpen, blame
 from mlirnb.reference.interpreter import Frame
 from mlirnb.reference.limited import LimitedFrame, LimitedInterpreter
+from mlirnb.reference.objects import is_opaque
 from mlirnb.reference.ownership import memory_of
 from mlirnb.reference.poison import Rule, overflows, poison_flags, poisoned_lanes, rules_for
 from mlirnb.reference.printing import RUNNER
-from mlirnb.reference.semantics import NONE, BuiltInSemantics, built_in, expect
+from mlirnb.reference.semantics import NONE, BuiltInSemantics, UserSemantics, built_in, expect
 from mlirnb.reference.shadows import Shadows
-from mlirnb.support.errors import RunError
+from mlirnb.reference.user_tracking import has_twin, poison_is_lost, run_on_junk
 
 ON_NUMBERS = ("arith.", "math.", "index.", "ub.", "vector.fma", "tosa.apply_scale", "tosa.cast")
 ON_INDICES = {f"affine.{name}" for name in "apply min max delinearize_index linearize_index".split()}
+CAST = "builtin.unrealized_conversion_cast"
 DIVISIONS = ("div", "rem")
-
-
-class MapOverflows(RunError):
-    """Affine maps are on whole numbers of any size, and MLIR does not say what becomes of those past 64 bits."""
 
 
 def _moved_operands(op: Operation, entry: BuiltInSemantics) -> list[int]:
@@ -57,6 +55,8 @@ class TrackingInterpreter(LimitedInterpreter):
     rules: dict[Operation, list[Rule]] = field(default_factory=dict)
     """Runs of one module can share this."""
     printed_undefined: bool = False
+    may_miss_poison: bool = False
+    """A user's op took some. Where it gave the same for both kinds of junk, that may have been chance."""
 
     def new_frame(self) -> Frame:
         return TrackingFrame(self)
@@ -81,6 +81,12 @@ class TrackingInterpreter(LimitedInterpreter):
     ) -> list[Any]:
         if not self.masks(values):
             return list(call(*values))
+        return self.with_junk(lambda variant: call(*values), typed, values)
+
+    def with_junk(
+        self, run: Callable[[int], Sequence[Any]], typed: Sequence[Any], values: Sequence[Any]
+    ) -> list[Any]:
+        """Runs once for each variant of the junk in `values`, and marks what comes out differently."""
         buffers = [x for x, type_ in zip(values, typed) if is_memref(type_) and x.flags.writeable]
         require_room([], 8 * sum(buffer.nbytes for buffer in buffers))
         originals, outcomes = list(map(np.copy, buffers)), []
@@ -89,7 +95,7 @@ class TrackingInterpreter(LimitedInterpreter):
                 buffer[...] = original
             for value in values:
                 self.shadows.scramble(value, variant)
-            outcomes.append([np.array(x) for x in (*buffers, *call(*values))])
+            outcomes.append([np.array(x) for x in (*buffers, *run(variant))])
         differences = list(map(_differs, *outcomes))
         for buffer, differs in zip(buffers, differences):
             self.shadows.of(buffer)[...] = differs
@@ -138,6 +144,9 @@ class TrackingFrame(LimitedFrame):
     def _tracked(self, op: Operation, options: dict[str, Any]) -> Any:
         if (entry := built_in(op)) is None:
             return super()._evaluate(op)
+        if op.name == CAST and any(map(is_opaque, (*op.operands, *op.results))):
+            operands = [self[x] for x in op.operands]
+            return self._through_python(op, operands, lambda given: [entry.function(op, *given)])
         if op.name in WITH_MAPS:
             self._require_no_overflow(op)
         if op.name.startswith(ON_NUMBERS) or op.name in ON_INDICES:
@@ -150,6 +159,27 @@ class TrackingFrame(LimitedFrame):
             return super()._evaluate(op, **options)
         return self._moving(op, entry, options) if entry.moves else self._otherwise(op, entry, options)
 
+    def _run_user_op(self, entry: UserSemantics, op: Operation, operands: Sequence[Any]) -> list[Any]:
+        return self._through_python(op, operands, partial(super()._run_user_op, entry, op))
+
+    def _run_user_region(self, region: Region, arguments: Sequence[Any]) -> list[tuple[Any, SSAValue]]:
+        yielded = super()._run_user_region(region, arguments)
+        if region.parent and self._any_undefined([x for x, value in yielded if not is_memref(value)]):
+            raise poison_is_lost(region.parent)
+        return yielded
+
+    def _any_undefined(self, values: Sequence[Any]) -> bool:
+        return bool(self.interpreter.masks(values)) or any(map(has_twin, values))
+
+    def _through_python(
+        self, op: Operation, operands: Sequence[Any], run: Callable[[Sequence[Any]], list[Any]]
+    ) -> list[Any]:
+        return (
+            run_on_junk(self.interpreter, op, operands, run)
+            if self._any_undefined(operands)
+            else run(operands)
+        )
+
     def _require_defined(self, values: Sequence[SSAValue]) -> None:
         for value in (value for value in values if not is_memref(value)):
             is_defined = self._shadows.undefined(self[value]) is None
@@ -158,7 +188,8 @@ class TrackingFrame(LimitedFrame):
     def _require_no_overflow(self, op: Operation) -> None:
         for map_, values in applied_maps(op):
             if overflows(map_, [self[x] for x in values]):
-                raise MapOverflows(f"the map of {describe(op)} overflows")
+                # MLIR does not say what becomes of a number past 64 bits.
+                raise LeftOpen(f"the map of {describe(op)} overflows")
 
     def _on_numbers(self, op: Operation) -> Any:
         operands, known = [self[x] for x in op.operands], self.interpreter.rules
@@ -181,6 +212,8 @@ class TrackingFrame(LimitedFrame):
 
     def _selected(self, op: Operation, condition: Any, *choices: Any) -> list[Any]:
         """The operand that is not chosen may be poison."""
+        if is_opaque(op.results[0]) and self._any_undefined([condition]):
+            raise poison_is_lost(op)
         if is_memref(op.results[0]):
             self._require_defined(op.operands[:1])
             return []

@@ -1,13 +1,18 @@
 """Running an op whose semantics a user gave. What goes wrong in them is never the program's fault."""
 
-from collections.abc import Callable, Sequence
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
+from math import inf
+from types import FrameType
 from typing import Any
 
 from xdsl.ir import Operation, Region, SSAValue
 
 from mlirnb.ir.locations import describe
 from mlirnb.ir.types import array_shape, is_memref, is_unranked
+from mlirnb.reference.budget import OutOfTime, budget, keep_to_time
 from mlirnb.reference.failures import SemanticsError
 from mlirnb.reference.objects import Misfit, from_python, is_opaque, shown, to_keep, to_python
 from mlirnb.reference.semantics import Undefined, UserSemantics
@@ -25,6 +30,30 @@ class _PassingThrough(BaseException):
         self.error = error
 
 
+@contextmanager
+def _kept_to_time(function: Callable[..., Any]) -> Iterator[None]:
+    """A check tries huge numbers, on which a loop of the user's may never end. So each of its lines reads the clock."""
+    if budget.get().deadline == inf or sys.gettrace() is not None:  # A debugger has the first claim.
+        yield
+        return
+    home = getattr(function, "__module__", None)
+
+    def on_each_line(frame: FrameType, *_: Any) -> Any:
+        if frame.f_globals.get("__name__") != home:
+            return None
+        try:
+            keep_to_time()
+        except OutOfTime as late:
+            raise _PassingThrough(late) from None
+        return on_each_line
+
+    sys.settrace(on_each_line)
+    try:
+        yield
+    finally:
+        sys.settrace(None)
+
+
 def run_user_op(entry: UserSemantics, op: Operation, operands: Sequence[Any], run: RunRegion) -> list[Any]:
     may_keep = any(map(is_opaque, (*op.operands, *op.results)))
     given = list(map(to_keep if may_keep else to_python, operands, op.operands))
@@ -33,7 +62,8 @@ def run_user_op(entry: UserSemantics, op: Operation, operands: Sequence[Any], ru
     if entry.takes_regions:
         keywords["regions"] = [partial(_call_region, op, region, buffers, run) for region in op.regions]
     try:
-        returned = entry.function(op, *given, **keywords)
+        with _kept_to_time(entry.function):
+            returned = entry.function(op, *given, **keywords)
     except _PassingThrough as passing:
         raise passing.error from passing.error.__cause__
     except (Undefined, MemoryError):

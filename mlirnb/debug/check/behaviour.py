@@ -32,9 +32,14 @@ class Trial:
     """Whether the search made it up to go to extremes."""
 
     @cached_property
+    def arrays(self) -> list[Array]:
+        """The arguments that are numbers. Only a user gives any others."""
+        return [np.asarray(x) for x in self.arguments if isinstance(x, np.ndarray | np.generic | int | float)]
+
+    @cached_property
     def has_huge_index(self) -> bool:
         """Then an affine map may overflow, which only the interpreter sees."""
-        scalars = (x for x in map(np.asarray, self.arguments) if x.dtype == np.int64 and not x.ndim)
+        scalars = (x for x in self.arrays if x.dtype == np.int64 and not x.ndim)
         return any(abs(int(x)) >= 2**31 for x in scalars)
 
 
@@ -58,6 +63,12 @@ class Behaviour:
     functions_run: set[str] = field(default_factory=set)
     untracked: set[str] = field(default_factory=set)
     """The flags and ops that could give poison in loops that ran as native code."""
+    may_miss_poison: bool = False
+    """Whether some that a user's op gave may have passed for a number."""
+    met_extremes: bool = False
+    """Whether a user's op met floats so large, or not finite, that the order of a sum decides what comes out."""
+    silent_calls: dict[str, list[Any]] = field(default_factory=dict)
+    """Of the user's ops that have no result and write to nothing, by name."""
 
     def note_call(self, results: Sequence[Seen], buffers: Mapping[int, Seen]) -> None:
         self.results, self.buffers = len(results), len(buffers)
@@ -65,7 +76,8 @@ class Behaviour:
         self.arrays |= {f"argument {position}": seen for position, seen in buffers.items()}
 
     def note_printed(self, text: str) -> None:
-        self.printed = NUMBER.sub("#", text := ADDRESS.sub("", text))
+        text = ADDRESS.sub("", text)
+        self.printed = NUMBER.sub("#", text)
         if numbers := NUMBER.findall(text):
             self.arrays[PRINTED_NUMBERS] = Seen(np.array(numbers, np.float64))
 
@@ -83,4 +95,4 @@ class Behaviour:
         """Whether all that it gives is NaN, which nearly any fault would give too."""
         names = [f"result {position}" for position in range(self.results)] or self.arrays
         arrays = [x for x in (self.arrays[name].values for name in names) if x.size]
-        return bool(arrays) and all((x != x).all() for x in arrays)
+        return bool(arrays) and all(x.dtype.kind != "O" and (x != x).all() for x in arrays)

@@ -3,14 +3,28 @@
 from collections.abc import Iterator
 
 from mlirnb.debug.check.examining import Examination
+from mlirnb.debug.check.judging import NOT_REPEATABLE
 from mlirnb.debug.check.pasting import as_python
+from mlirnb.debug.check.search import NOT_MADE_UP
 from mlirnb.debug.check.states import States
+from mlirnb.debug.check.user_values import NOT_COMPARED, NOT_COPIED
 from mlirnb.debug.verdict import Doubt
 from mlirnb.ir.elements import to_array
 from mlirnb.support.text import duration, shortened
 from mlirnb.trace import Trace
 
 STEADIER = "Pass arguments on which it is more stable, or set tolerance=."
+SUPPLY = "Supply a missing function with library=, or check only the passes whose ops mlirnb knows."
+ADVICE = {
+    ": its semantics ": "Mend them. For operands that the op must not get, raise mlirnb.Undefined.",
+    "does not know what it means": "Or check only the passes whose ops mlirnb knows.",
+    NOT_MADE_UP: "Pass the arguments to check.",
+    NOT_COPIED: "Pass an object that copy.deepcopy can copy.",
+    NOT_COMPARED: "Give its class an __eq__ or an __array__, or return a builtin type.",
+    NOT_REPEATABLE: "A check needs semantics that keep no state and draw no random numbers.",
+    "which cannot become": "A cast needs a number or an array, or an object that has an __array__.",
+}
+"""By a phrase in the reason why a state cannot run."""
 UNSTABLE_EXPECTATION = Doubt(
     "The first state does not give the expected results, but rounding alone could explain nearly any.",
     STEADIER,
@@ -60,9 +74,11 @@ def _spells_nan(states: States) -> bool:
 def _about_time(examination: Examination) -> Iterator[Doubt]:
     states, limit = examination.states, duration(examination.judge.seconds)
     for number, trial in sorted(examination.tally.outran.items())[:1]:
-        on = f" on {shortened(', '.join(texts), 200)}" if (texts := as_python(trial.arguments)) else ""
+        texts = as_python(trial.arguments)
+        on = f" on {shortened(', '.join(texts), 200)}" if texts else ""
         reason = f"In {_state(states, number)}, @{examination.name} did not end within {limit}{on}."
-        reason += " The first state did." * (number != states.start)
+        if number != states.start:
+            reason += " The first state did."
         yield Doubt(reason, "It may loop for ever. If it is only slow, allow more with seconds=.")
 
 
@@ -71,14 +87,18 @@ def _about_an_end(examination: Examination, number: int) -> Doubt | None:
     states, tally = examination.states, examination.tally
     subject = f"In {_state(states, number)}, @{examination.name}"
     if number in tally.cannot_run:
-        advice = "Supply a missing function with library=, or check only the passes whose ops mlirnb knows."
-        return Doubt(f"{subject} cannot run: {_sentence(tally.cannot_run[number])}", advice)
+        why = tally.cannot_run[number]
+        advice = next((advice for phrase, advice in ADVICE.items() if phrase in why), SUPPLY)
+        problem = "cannot be judged" if NOT_COMPARED in why or NOT_REPEATABLE in why else "cannot run"
+        return Doubt(f"{subject} {problem}: {_sentence(why)}", advice)
     if number in tally.too_large and not tally.compared[number]:
         return Doubt(
             f"{subject} cannot run: {_sentence(tally.too_large[number])}",
             "Check a smaller program, or pass smaller arguments.",
         )
     if tally.said_nothing[number] > tally.compared[number]:
+        if why := tally.why_nothing.get(number):
+            return Doubt(f"{subject} cannot be judged: {_sentence(why)}", "Pass arguments that avoid this.")
         return Doubt(f"{subject} gives other results, but rounding alone could explain nearly any.", STEADIER)
     return None
 
@@ -91,6 +111,9 @@ def about(examination: Examination) -> Iterator[Doubt]:
         *_about_time(examination),
     ]
     yield from found
+    for name in sorted(tally.unseen_effects - states.first.seen_to_act):
+        reason = f"{name} has no result, and neither printed nor refused anything, so what it does was not compared."
+        yield Doubt(reason, "Let its semantics print what it does, or declare it Pure if it does nothing.")
     if first is None:
         if not found:
             reason = (

@@ -16,13 +16,14 @@ from mlirnb.debug.check.judging import Judge, is_wild
 from mlirnb.debug.check.made_up import WORLDS
 from mlirnb.debug.check.numbers import Numbers
 from mlirnb.debug.check.options import Effort, Options
-from mlirnb.debug.check.refinement import Baseline, SaysNothing
-from mlirnb.debug.check.search import Outcome, Search
+from mlirnb.debug.check.refinement import Baseline, SaysNothing, is_integer
+from mlirnb.debug.check.search import Fit, Search
 from mlirnb.debug.check.shrinking import is_as_telling, shrink
 from mlirnb.debug.check.states import States
+from mlirnb.debug.check.user_values import require_copyable
 from mlirnb.execution.comparison import Difference
 from mlirnb.reference.budget import OutOfTime
-from mlirnb.reference.failures import OutOfMemory
+from mlirnb.reference.failures import LeftOpen, OutOfMemory
 from mlirnb.support.errors import RunError
 from mlirnb.support.progress import Progress
 
@@ -43,7 +44,7 @@ class Found(Exception):
 
 
 def _fingerprint(trial: Trial) -> int:
-    arrays = list(map(np.asarray, trial.arguments))
+    arrays = trial.arrays
     sharing = tuple(x is y for x in trial.arguments for y in trial.arguments)
     contents = (str(x) if x.dtype == object else x.tobytes() for x in arrays)
     return hash((trial.world, sharing, *((x.shape, x.strides) for x in arrays), *contents))
@@ -51,21 +52,16 @@ def _fingerprint(trial: Trial) -> int:
 
 def _is_telling(baseline: Baseline) -> bool:
     """Whether most of what it gives is numbers."""
-    arrays = (seen.values.astype(float) for seen in baseline.behaviour.arrays.values())
-    return all(np.isfinite(array).mean() > 0.75 for array in arrays if array.size)
+    arrays = (seen.values for seen in baseline.behaviour.arrays.values() if not is_integer(seen.values))
+    return all(np.isfinite(array.astype(float)).mean() > 0.75 for array in arrays if array.size)
 
 
 class Examination:
     def __init__(
         self, states: States, name: str, options: Options, effort: Effort, progress: Progress
     ) -> None:
-        self.states, self.name, self.options, self._effort, self._progress = (
-            states,
-            name,
-            options,
-            effort,
-            progress,
-        )
+        self.states, self.name, self.options = states, name, options
+        self._effort, self._progress = effort, progress
         self.judge = Judge(states, effort.seconds, options.tolerance)
         self.tally, self.is_given = self.judge.tally, False
         self.first: Baseline | None = None
@@ -94,21 +90,25 @@ class Examination:
                 self.tally.too_large.setdefault(self.states.start, str(error))
                 break
             except RunError as error:
+                if isinstance(error, LeftOpen) and self.is_given and self.states.first.user_ops:
+                    raise CannotRun(str(error)) from None
                 self.tally.refusal = self.tally.refusal or str(error)
         return None
 
     def take_given(self, arguments: Sequence[Any]) -> None:
-        self.is_given, self.first = True, self._baseline_on(arguments)
+        self.is_given = True
+        require_copyable(arguments, self.states.first.function(self.name).args)
+        self.first = self._baseline_on(arguments)
         if self.first is None and self.tally.refusal:
             raise RunError(f"the program fails on these arguments before any rewrite: {self.tally.refusal}")
 
     def find_ordinary(self, deadline: float) -> None:
         suited: list[Baseline] = []
 
-        def attempt(arguments: list[Any]) -> Outcome:
+        def attempt(arguments: list[Any]) -> Fit:
             if baseline := self._baseline_on(arguments):
                 suited.append(baseline)
-            return Outcome(baseline is not None, self.states.first.ops_run)
+            return Fit(baseline is not None, self.states.first.ops_run)
 
         numbers = Numbers(self.states.code_of(self.name), self.options.seed)
         self._search = Search(self.states.first.function(self.name), numbers)
@@ -149,7 +149,8 @@ class Examination:
             if perf_counter() > deadline:
                 break
             self._progress.update(f"running state {number}", done / len(waiting) / 2)
-            self._others += [number] * self._require_right(self.first, number)
+            if self._require_right(self.first, number):
+                self._others.append(number)
 
     def more_trials(self) -> Iterator[None]:
         """Yields after each. It runs on the last state, and on one of the others in turn."""
@@ -159,33 +160,36 @@ class Examination:
         self._turns, arguments = cycle(self._others), self.first.trial.arguments
         if self._search and arguments:
             attempts = self._search.unusual(self._attempt)
+        elif self.states.setting.made_up:
+            attempts = (self._attempt(arguments) for _ in range(WORLDS))
         else:
-            attempts = (self._attempt(arguments) for _ in range(WORLDS * bool(self.states.setting.made_up)))
+            return
         for done, _ in enumerate(attempts, 1):
             if self._target in self.tally.outran or done > MOST_REPEATS * len(self._tried):
                 return
             yield
 
-    def _attempt(self, arguments: Sequence[Any]) -> Outcome:
+    def _attempt(self, arguments: Sequence[Any]) -> Fit:
         world = len(self._tried) % WORLDS if self.states.setting.made_up else 0
         trial = Trial(self.name, arguments, world, is_unusual=True)
         if (fingerprint := _fingerprint(trial)) in self._tried:
-            return Outcome(False)
+            return Fit(False)
         self._tried.add(fingerprint)
         start = perf_counter()
         if (baseline := self._unusual_baseline(trial)) is None:
-            return Outcome(False)
+            return Fit(False)
         if self._target == self.states.start or self._require_right(baseline, self._target):
             self.tally.count(baseline)
         self._require_right_when_compiled(baseline)
         self._try_others(baseline, perf_counter() - start)
-        return Outcome(True)
+        return Fit(True)
 
     def _try_others(self, baseline: Baseline, seconds_on_ends: float) -> None:
         """They only show a fault that a later step undoes, so they get no more time than the first and the last."""
         self._owed += seconds_on_ends
-        count = len(self._others) if self.options.every_step else int(self._owed > 0)
-        start = perf_counter()
+        if self._owed <= 0 and not self.options.every_step:
+            return
+        count, start = len(self._others) if self.options.every_step else 1, perf_counter()
         for number in islice(self._turns, count):
             if number not in self.tally.outran:
                 self._require_right(baseline, number)

@@ -21,16 +21,17 @@ KEEP_SHAPE = ("arith.", "math.", "tensor.cast", "memref.cast", "memref.copy", "b
 
 
 def _same_shape(first: SSAValue, second: SSAValue) -> Iterator[tuple[Size, Size]]:
-    return (((first, d), (second, d)) for d in range(rank_of(first) * (rank_of(first) == rank_of(second))))
+    if rank_of(first) == rank_of(second):
+        yield from (((first, d), (second, d)) for d in range(rank_of(first)))
 
 
 def _equalities(op: Operation) -> Iterator[tuple[Size, Size]]:
     if isinstance(op, linalg.StructuredOp):
-        view = linalg.Structured.of(op)
-        for loop in range(len(view.iterators)):
-            first, *others = ((op.operands[operand], d) for operand, d in view.size_sources(loop))
+        structured = linalg.Structured.of(op)
+        for loop in range(len(structured.iterators)):
+            first, *others = ((op.operands[operand], d) for operand, d in structured.size_sources(loop))
             yield from ((first, other) for other in others)
-        for output, result in zip(view.outputs, op.results):
+        for output, result in zip(structured.outputs, op.results):
             yield from _same_shape(output, result)
     elif op.name in ("tensor.dim", "memref.dim"):
         if (d := constant_int(op.operands[1])) in range(rank_of(op.operands[0])):
@@ -64,14 +65,16 @@ class _Solution:
         return self._classes.find(size) if size in self._sizes else size
 
     def __getitem__(self, size: Size) -> int:
-        return self._fixed.get(key := self._class_of(size), self._least.get(key, self._usual))
+        key = self._class_of(size)
+        return self._fixed.get(key, self._least.get(key, self._usual))
 
     def make_room(self, op: Any) -> None:
         """For each window of a linalg op, such as `d0 + d2`."""
-        view = linalg.Structured.of(op)
-        sources = (view.size_sources(loop)[0] for loop in range(len(view.iterators)))
-        last = [(self._static(size := (op.operands[i], d)) or self[size]) - 1 for i, d in sources]
-        for operand, map_ in zip(op.operands, view.maps):
+        structured = linalg.Structured.of(op)
+        sources = (structured.size_sources(loop)[0] for loop in range(len(structured.iterators)))
+        sizes = ((op.operands[i], d) for i, d in sources)
+        last = [(self._static(size) or self[size]) - 1 for size in sizes]
+        for operand, map_ in zip(op.operands, structured.maps):
             for d, subscript in enumerate(map_.results):
                 if not isinstance(subscript, AffineDimExpr):
                     needed = int(evaluate_expression(subscript, last)) + 1

@@ -83,9 +83,9 @@ class World:
             raise CannotRun(f"@{name} has no body, and is declared with another type")
         for position, argument in enumerate(arguments):
             if not isinstance(argument, func.FuncOp):
-                values, undefined = self._see(argument)
+                seen = self._see(argument)
                 title = f"argument {position} of call {count} to @{name}"
-                self._behaviour.arrays[title] = Seen(values.copy(), undefined)
+                self._behaviour.arrays[title] = seen._replace(values=seen.values.copy())
         for position, (argument, type_) in enumerate(zip(arguments, first.inputs)):
             if is_memref(type_) and argument.flags.writeable:
                 self._put(argument, ..., self._draw(name, (count, position), type_, argument.shape))
@@ -103,5 +103,6 @@ class World:
         numbers = self._draw(name, place, type_, shape).astype(dtype_of(declared))
         if not is_memref(declared):
             return numbers
-        (buffer := laid_out(shape, declared))[...] = numbers
+        buffer = laid_out(shape, declared)
+        buffer[...] = numbers
         return buffer

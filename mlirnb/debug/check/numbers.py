@@ -42,7 +42,8 @@ def _float_edges(element: Attribute) -> list[float]:
 
 
 def _integer_edges(element: Attribute) -> list[int]:
-    least, greatest = integer_range(width := bit_width(element))
+    width = bit_width(element)
+    least, greatest = integer_range(width)
     powers = [
         2**bits
         for bits in (3, 4, 5, 6, 7, 8, 15, 16, 24, 31, 32, 53, width // 2, width - 2)
@@ -71,7 +72,8 @@ def _numbers_in(attribute: Attribute) -> Iterable[Any]:
 def _constants_in(ops: Sequence[Operation]) -> Iterator[Any]:
     for inner in (inner for op in ops for inner in op.walk()):
         for name, attribute in inner.properties.items():
-            yield from _numbers_in(attribute) if name not in ("operandSegmentSizes", "predicate") else ()
+            if name not in ("operandSegmentSizes", "predicate"):
+                yield from _numbers_in(attribute)
         yield from (size for result in inner.results for size in shape_of(result))
 
 

@@ -40,7 +40,8 @@ series = ContextVar[Series | None]("series", default=None)
 
 @contextmanager
 def as_series(*, is_brief: bool) -> Iterator[Series]:
-    token = series.set(current := Series(is_brief))
+    current = Series(is_brief)
+    token = series.set(current)
     try:
         yield current
     finally:

@@ -45,7 +45,7 @@ def as_python(arguments: Sequence[Any]) -> list[str] | None:
     """`None` if they are too many numbers to read."""
     texts: list[str] = []
     for position, argument in enumerate(arguments):
-        if not isinstance(argument, np.ndarray):
+        if not isinstance(argument, np.ndarray) or argument.dtype.kind in "OUSc":
             texts.append(repr(argument))
         elif (first := next(i for i, x in enumerate(arguments) if x is argument)) < position:
             texts[first] = texts[first] if texts[first].startswith("x") else f"(x{first} := {texts[first]})"
@@ -64,5 +64,6 @@ def call_text(caller: str, arguments: Sequence[Any], options: Options) -> str:
     for name in ("entry", "every_step", "tolerance", "compiled"):
         if (value := getattr(options, name)) is not getattr(Options, name):
             parts.append(f"{name}={value!r}")
-    parts += ["library=library"] * bool(options.library)
+    if options.library:
+        parts.append("library=library")
     return f"{caller}{', '.join(parts)}".removesuffix(", ") + ")"

@@ -1,15 +1,18 @@
 """Whether what a later state does on a trial is among the things that the first state allows."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from mlirnb.debug.check.behaviour import PRINTED_NUMBERS, PRINTED_TEXT, Behaviour, CannotRun, Seen, Trial
+from mlirnb.debug.check.user_values import aligned, is_object, objects_are_equal
 from mlirnb.execution.comparison import Difference, differing, is_close, typical_size
 from mlirnb.ir.elements import Array
 from mlirnb.reference.budget import OutOfTime
+from mlirnb.reference.equality import are_equal
+from mlirnb.reference.objects import shown
 from mlirnb.support.errors import RunError
 from mlirnb.support.text import shortened
 
@@ -24,7 +27,10 @@ GROSS = 0.25
 
 
 class SaysNothing(Exception):
-    """The trial cannot tell right from wrong. Mostly, rounding alone could change so much that no fault would show."""
+    """The trial cannot tell right from wrong. Mostly, rounding alone could change so much that no fault would show.
+
+    Any other reason is its message.
+    """
 
 
 def is_integer(array: Array) -> bool:
@@ -50,11 +56,17 @@ def strict_difference(name: str, first: Seen, later: Seen) -> Difference | None:
     return differing(name, first.values, later.values, wrong) if wrong.any() else None
 
 
+def _around(text: str, position: int) -> str:
+    start = position - 60
+    return "…" + shortened(text[start:], 160) if start > 0 else shortened(text, 160)
+
+
 class Range:
     """Where rounding may take the elements of one array. Each sample widens it."""
 
     def __init__(self, own: Array, exact: Array, printed: bool) -> None:
-        self._own, self.exact, self._slack = own, exact, PRINTED_DIGITS * printed
+        self._own, self.exact = own, exact
+        self._slack = PRINTED_DIGITS if printed else 0
         self._low, self._high = own, own
         self._radius, self._flipped_zero = np.zeros(own.shape), np.zeros(own.shape, bool)
         self.is_open = np.zeros(own.shape, bool)
@@ -74,11 +86,20 @@ class Range:
         self._flipped_zero |= np.signbit(own) != np.signbit(stored)
         self._radius = np.fmax(self._radius, margin * abs(sample.astype(float) - self.exact))
 
+    def widen_by_error(self, sample: Array, exact: Array) -> None:
+        """By as much as another computation is off from its own exact result."""
+        if is_integer(self._own):
+            self.widen(np.where(sample != exact, sample, self._own))
+        else:
+            error = np.where(np.isfinite(exact.astype(float)), sample.astype(float) - exact, 0)
+            self.widen(self.exact + error)
+
     def holds(self, got: Array) -> Array:
         if is_integer(self._own):
             return (self._low <= got) & (got <= self._high)
         got = got.astype(float)
-        reach = self._radius + self._slack * abs(self.exact) * (self.exact != np.round(self.exact))
+        is_whole = self.exact == np.round(self.exact)
+        reach = self._radius + np.where(is_whole, 0, self._slack) * abs(self.exact)
         is_near = (self._rounded(self.exact - reach) <= got) & (got <= self._rounded(self.exact + reach))
         return self.is_open | (is_near & ((reach > 0) | self._flipped_zero))
 
@@ -91,6 +112,8 @@ class Baseline:
     behaviour: Behaviour
     sample: Callable[[int], Behaviour | None]
     """Runs it in wide floats: exactly for 0, and else with random errors. Gives `None` if it never rounds."""
+    sample_lowered: Callable[[int], Behaviour | None]
+    """The same for the state in which a user's ops are lowered, if there is one that runs and rounds."""
     tolerance: float | None
     largest_error: float = 0
     """That was put down to rounding."""
@@ -98,9 +121,14 @@ class Baseline:
     _samples: int = 0
     _is_unstable: bool = False
     """Whether rounding decides what runs: a shape, a call, or whether it fails."""
+    _met_extremes: bool = False
+    _lowered_exactly: Behaviour | None = None
+    _unstable_objects: set[str] = field(default_factory=set)
+    """Those that rounding changes. It cannot be told by how much."""
 
     def differences(self, actual: Behaviour) -> list[Difference]:
         """Raises `SaysNothing`."""
+        actual = self._aligned(actual)
         if found := list(self._in_outline(actual)):
             self.require_stable()
             return found
@@ -111,8 +139,25 @@ class Baseline:
         """For when a state took another path."""
         while self._draw():
             pass
+        self._require_ordinary_floats()
         if self._is_unstable:
             raise SaysNothing
+
+    def require_poison_known(self) -> None:
+        """For when a state has poison, or fails as it might on poison."""
+        if self.behaviour.may_miss_poison:
+            raise SaysNothing("a user's op takes poison or unwritten memory, which it may pass on")
+
+    def _require_ordinary_floats(self) -> None:
+        if self._met_extremes:
+            raise SaysNothing(
+                "a user's op meets floats that are huge or not finite, on which the order of a sum matters"
+            )
+
+    def _aligned(self, actual: Behaviour) -> Behaviour:
+        own = self.behaviour.arrays
+        arrays = {name: aligned(name, own.get(name, seen), seen) for name, seen in actual.arrays.items()}
+        return replace(actual, arrays=arrays)
 
     def _counts(self, name: str) -> bool:
         return not (self.behaviour.printed_undefined and name in (PRINTED_TEXT, PRINTED_NUMBERS))
@@ -125,20 +170,25 @@ class Baseline:
                 same = next(
                     (i for i, (a, b) in enumerate(zip(got, want)) if a != b), min(len(got), len(want))
                 )
-                start = max(same - 60, 0)
-                got, want = ("…" * bool(start) + shortened(text[start:], 160) for text in (got, want))
-                yield Difference(name, f"is {got}, not {want}")
+                yield Difference(name, f"is {_around(got, same)}, not {_around(want, same)}")
         for name, (want, _) in self.behaviour.arrays.items():
             got = actual.arrays.get(name, Seen(want)).values
-            if got.shape != want.shape and name != PRINTED_NUMBERS:
+            if (
+                got.shape != want.shape
+                and name != PRINTED_NUMBERS
+                and not (is_object(want) or is_object(got))
+            ):
                 yield Difference(name, f"has the shape {got.shape}, not {want.shape}", want, got)
 
     def difference(self, name: str, actual: Seen) -> Difference | None:
+        if is_object(self.behaviour.arrays[name].values) or is_object(actual.values):
+            return self._between_objects(name, actual)
         strict = strict_difference(name, self.behaviour.arrays[name], actual)
         if strict is None or strict.wrong is None:
             return None
         want, got, wrong = self.behaviour.arrays[name].values, actual.values, strict.wrong
         if strict.actual is None:
+            self.require_poison_known()
             # With `ninf`, what overflows in another order of a sum is poison.
             if (lost := self._beyond_rounding(name, wrong, lambda range_: range_.is_open)).any():
                 return differing(name, want, got, lost, UNDEFINED)
@@ -154,6 +204,22 @@ class Baseline:
             self._note_error(name, want.astype(float), got.astype(float), wrong)
         return None
 
+    def _between_objects(self, name: str, actual: Seen) -> Difference | None:
+        want, undefined = self.behaviour.arrays[name]
+        if undefined is not None or (
+            objects_are_equal(name, want, actual.values) and actual.undefined is None
+        ):
+            return None
+        self.require_stable()
+        if name in self._unstable_objects:
+            raise SaysNothing("they are objects that rounding changes too, and `==` cannot tell by how much")
+        if actual.undefined is not None:
+            self.require_poison_known()
+            return Difference(name, f"is {UNDEFINED}, not {shown(want[()])}")
+        return Difference(
+            name, f"is {shown(actual.values[()])}, not {shown(want[()])}", want, actual.values, np.array(True)
+        )
+
     def _beyond_rounding(self, name: str, suspects: Array, explains: Callable[[Range], Array]) -> Array:
         """Draws samples until they explain all the suspects, or it is clear that they will not."""
         while True:
@@ -161,6 +227,8 @@ class Baseline:
             is_clear = self._samples > FEWEST_SAMPLES and wrong.sum() > max(wrong.size / 4, FEWEST_SAMPLES)
             if not wrong.any() or is_clear or not self._draw():
                 break
+        if wrong.any():
+            self._require_ordinary_floats()
         if wrong.any() and self._is_unstable and self.tolerance is None:
             raise SaysNothing
         return wrong
@@ -179,13 +247,29 @@ class Baseline:
             self._is_unstable = True
             return False
         for name, (own, _) in self.behaviour.arrays.items():
-            if (values := sample.arrays[name].values).shape != own.shape:
+            values = sample.arrays[name].values
+            if is_object(own) or is_object(values):
+                if not are_equal(own[()], values[()]):
+                    self._unstable_objects.add(name)
+            elif values.shape != own.shape:
                 continue
-            if name in self._ranges:
+            elif name in self._ranges:
                 self._ranges[name].widen(values)
             else:
                 self._ranges[name] = Range(own, values, name == PRINTED_NUMBERS)
+        self._met_extremes |= sample.met_extremes
+        self._draw_lowered(self._samples - 1)
         return True
+
+    def _draw_lowered(self, number: int) -> None:
+        if number == 0:
+            self._lowered_exactly = self.sample_lowered(0)
+        elif self._lowered_exactly and (sample := self.sample_lowered(number)):
+            exact = self._lowered_exactly.arrays
+            for name in self._ranges.keys() & sample.arrays.keys() & exact.keys():
+                pair = sample.arrays[name].values, exact[name].values
+                if all(x.shape == self._ranges[name].exact.shape and not is_object(x) for x in pair):
+                    self._ranges[name].widen_by_error(*pair)
 
     def _note_error(self, name: str, want: Array, got: Array, differs: Any) -> None:
         exact = self._ranges[name].exact if name in self._ranges else want

@@ -73,6 +73,12 @@ def _spread(typed: Typed) -> float:
     return float(_limits(typed).eps) * (ULPS if bit_width(typed) >= 32 else HALF_ULPS)
 
 
+def spread_of_user_op(op: Operation) -> float:
+    """By the narrowest float that it takes or gives. Those inside an object count as f32."""
+    floats = [x for x in (*op.operands, *op.results) if is_float(x) and dtype_of(x) is not None]
+    return max(map(_spread, floats or [f32]))
+
+
 def _rounding(typed: Typed) -> Noise:
     return Noise(_spread(typed), least=float(_limits(typed).smallest_normal))
 
@@ -175,8 +181,10 @@ def _terms_of(op: Any) -> _Terms | None:
             return _Terms(
                 every, [0], SumNoise(dimensions=along, factors=1 if combining_kind(op) == "add" else None)
             )
-        case "vector", "contract" | "outerproduct":
-            return _Terms(every, [0], SumNoise(dimensions=range(rank * ("contract" in op.name)), factors=2))
+        case "vector", "contract":
+            return _Terms(every, [0], SumNoise(dimensions=range(rank), factors=2))
+        case "vector", "outerproduct":
+            return _Terms(every, [0], SumNoise(factors=2))
     return None
 
 
@@ -191,7 +199,8 @@ def _accumulator(op: Any) -> Attribute:
 
 
 def _of_many_terms(op: Operation, terms: _Terms) -> Leeway:
-    limits, rounding = _limits(accumulator := _accumulator(op)), _rounding(op.results[0])
+    accumulator = _accumulator(op)
+    limits, rounding = _limits(accumulator), _rounding(op.results[0])
     shared = replace(terms.noise, spread=rounding.spread, per_term=_spread(accumulator))
     least = 0 if shared.factors else float(limits.smallest_normal)
     operand = replace(

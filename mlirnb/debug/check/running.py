@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any
 
@@ -16,22 +16,25 @@ from mlirnb.debug.check.behaviour import Behaviour, CannotRun, Seen, Trial
 from mlirnb.debug.check.loops import Compiled, Loops
 from mlirnb.debug.check.made_up import MadeUp, World
 from mlirnb.debug.check.symbols import is_defined, symbols_of
+from mlirnb.debug.check.user_effects import ObservingInterpreter
+from mlirnb.debug.check.user_values import converted, see_object, take_alike
 from mlirnb.execution.boundary import Boundary, find_entry
 from mlirnb.execution.comparison import fresh_copies
 from mlirnb.execution.library import Library
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.symbols import Symbols
-from mlirnb.ir.types import dtype_of, is_memref
+from mlirnb.ir.types import is_memref
 from mlirnb.reference.budget import OutOfTime
 from mlirnb.reference.interpreter import Frame, UnsupportedOp, complete
 from mlirnb.reference.limited import LimitedInterpreter, TooManyOps
 from mlirnb.reference.memory import initial_contents
+from mlirnb.reference.objects import Opaque
 from mlirnb.reference.ownership import owner_of
-from mlirnb.reference.tracking import TrackingInterpreter
+from mlirnb.reference.semantics import is_users
 from mlirnb.support.errors import RunError
 
 
-class BrokenPromise(RunError):
+class BrokenNoalias(RunError):
     """The arguments overlap, and the state says that they must not."""
 
 
@@ -75,6 +78,8 @@ class State:
         self._loops = Loops(module, frozenset(setting.library.supplied), self._lookup)
         self.ops_run = 0
         """In the last run, even if that failed."""
+        self.user_ops = list(filter(is_users, module.walk()))
+        self.seen_to_act: set[str] = set()
 
     def function(self, name: str) -> func.FuncOp:
         function: Any = self.symbols.get(name)
@@ -92,37 +97,54 @@ class State:
 
         Unless `patient`, it gives up where only the arguments make a loop so long that it would have to be compiled.
         """
-        ours, first = self.function(trial.function), self.setting.first[trial.function]
-        if list(map(dtype_of, ours.args)) != list(map(dtype_of, first.args)):
+        if not take_alike(self.setting.first[trial.function].args, self.function(trial.function).args):
             raise CannotRun("it takes other arguments")
-        return self._run(trial, patient=patient)
+        return self._run(self._converted(trial), patient=patient)
+
+    def _converted(self, trial: Trial) -> Trial:
+        """A conversion may have given a parameter of a user's type a builtin one."""
+        first, ours = self.setting.first[trial.function], self.function(trial.function)
+        if first.function_type.inputs == ours.function_type.inputs:
+            return trial
+        return replace(trial, arguments=converted(trial.arguments, first.args, ours.args))
 
     def values(self, trial: Trial) -> dict[str, Seen]:
         """Each value that the function's own ops define, in order. A buffer is as the call leaves it."""
-        self._run(trial, frames=(frames := list[Frame]()))
+        frames: list[Frame] = []
+        self._run(self._converted(trial), frames=frames)
         frame, blocks = frames[-1], self.function(trial.function).body.blocks
         own = (x for block in blocks for op in block.ops for x in op.results if x in frame)
         return {
             name_of(x): self._see(frame.interpreter, frame[x])
             for x in own
-            if not isinstance(frame[x], func.FuncOp)
+            if not isinstance(frame[x], func.FuncOp | Opaque)
         }
 
     def _interpreter(self) -> LimitedInterpreter:
-        return TrackingInterpreter(library=self.setting.library, rules=self._rules)
+        return ObservingInterpreter(
+            library=self.setting.library, rules=self._rules, seen_to_act=self.seen_to_act
+        )
+
+    def _note_findings(self, interpreter: Any, behaviour: Behaviour) -> None:
+        behaviour.printed_undefined = interpreter.printed_undefined
+        behaviour.may_miss_poison = interpreter.may_miss_poison
+        behaviour.silent_calls = interpreter.silent_calls
 
     def _see(self, interpreter: Any, value: Any) -> Seen:
+        if type(value) is Opaque:
+            return see_object(value)
         array = np.asarray(value)
         if interpreter.freed and id(owner_of(array)) in interpreter.freed:
             return Seen(array, np.ones(array.shape, bool))
         return Seen(array, interpreter.shadows.undefined(value))
 
     def _entry(self, trial: Trial) -> func.FuncOp:
-        boundary = self._boundary(function := self.function(trial.function))
+        function = self.function(trial.function)
+        boundary = self._boundary(function)
         if not (complaint := boundary.breaks_noalias(trial.arguments)):
             return function
         if not boundary.fallback:
-            raise BrokenPromise(complaint)
+            raise BrokenNoalias(complaint)
         return find_entry(self.module, boundary.fallback)
 
     def _run(self, trial: Trial, *, patient: bool = True, frames: list[Frame] | None = None) -> Behaviour:
@@ -161,7 +183,7 @@ class State:
                 self._boundary(function).call(body, fresh_copies(trial.arguments))
         finally:
             self.ops_run = int(ops_allowed - interpreter.ops_left)
-        behaviour.printed_undefined = getattr(interpreter, "printed_undefined", False)
+        self._note_findings(interpreter, behaviour)
         for name, op in self._variables.items():
             contents = interpreter.globals[op] if op in interpreter.globals else initial_contents(op)
             behaviour.arrays[f"the global @{name}"] = see(contents)

@@ -32,16 +32,19 @@ INTEGER_RANGES = ((-100, 100), (1, 7), (0, 2), (0, 0))
 ODD_SIZES = (0, 1, 67, 2, 3, 17, 131, 33, 7, 16, 257, 64, 1031, 4099)
 """Empty, tiny, a whole number of vectors, and a little past each likely tile."""
 MOST_GUESSES, CORE_EDGES, MOST_PAIRED = 3000, 9, 6
+NOT_MADE_UP = "cannot make up an argument"
 WITHOUT_ORDER = ("linalg.", "bufferization.")
 """On buffers that overlap, these ops may go in any order."""
 
 
-class Outcome(NamedTuple):
+class Fit(NamedTuple):
+    """Whether arguments suit the program, and how far it got on them."""
+
     suits: bool
     ops_run: int = 0
 
 
-Attempt = Callable[[list[Any]], Outcome]
+Attempt = Callable[[list[Any]], Fit]
 """Runs the program on these arguments."""
 
 
@@ -69,11 +72,11 @@ class Search:
         self._positions = range(len(self._types))
         for type_ in self._types:
             if dtype_of(type_) is None and not (is_integer(type_) and is_scalar(type_)):
-                raise CannotRun(f"mlirnb cannot make up an argument of type {type_}")
+                raise CannotRun(f"mlirnb {NOT_MADE_UP} of type {type_}")
         names = numbers.op_names
         is_tosa = any(name.startswith("tosa.") for name in names)  # TOSA has no empty tensors.
         self._may_overlap = not any(name.startswith(WITHOUT_ORDER) for name in names)
-        self._slots, self._style = Slots(self._types, least=int(is_tosa)), between(*INTEGER_RANGES[0])
+        self._slots, self._style = Slots(self._types, least=1 if is_tosa else 0), between(*INTEGER_RANGES[0])
         self._counts = [n for n in numbers.constants if isinstance(n, int) and 1 < n <= MOST_ELEMENTS]
 
     def _arguments(self, sizes: Sizes, styles: Mapping[int, Style]) -> list[Any]:
@@ -87,14 +90,15 @@ class Search:
             arguments.append(array.item() if array.dtype == object else array)
         return arguments
 
-    def ordinary(self, attempt: Attempt) -> Iterator[Outcome]:
+    def ordinary(self, attempt: Attempt) -> Iterator[Fit]:
         """Plain arguments, the most telling first. Unusual ones will start from the last that suited."""
         slots, pick = self._slots, self._numbers.pick
         ranges = INTEGER_RANGES[: 1 if all(map(is_float, self._types)) else None]
         planned = list(product(ranges, self._likely_sizes()))
         choices = [*{size for _, sizes in planned for size in sizes}, *self._counts, 0, 2, 3, 4, 6, 7, 16]
         best, most_ops = planned[0], -1
-        for turn in range(len(planned) + MOST_GUESSES * bool(slots) if self._types else 1):
+        guesses = MOST_GUESSES if slots else 0
+        for turn in range(len(planned) + guesses if self._types else 1):
             if turn < len(planned):
                 ends, sizes = planned[turn]
             else:
@@ -103,11 +107,12 @@ class Search:
                 ends, sizes = pick([best[0], pick(ranges)]), resized(best[1], changed, pick(choices))
             if turn and not slots.are_modest(sizes):
                 continue
-            yield (outcome := self._try_style(attempt, sizes, between(*ends)))
-            if outcome.suits or turn < len(planned):  # Positive floats suit a logarithm, a root or an assert.
+            fit = self._try_style(attempt, sizes, between(*ends))
+            yield fit
+            if fit.suits or turn < len(planned):  # Positive floats suit a logarithm, a root or an assert.
                 yield self._try_style(attempt, sizes, between(*ends, positive=True))
-            if outcome.ops_run >= most_ops:
-                best, most_ops = (ends, sizes), outcome.ops_run
+            if fit.ops_run >= most_ops:
+                best, most_ops = (ends, sizes), fit.ops_run
 
     def _likely_sizes(self) -> list[Sizes]:
         slots = self._slots
@@ -118,14 +123,14 @@ class Search:
         roomy = [tuple(3 if d is None else size for _, d in slots.places) for size in (8, 67)]
         return list(dict.fromkeys([first, *alike, *roomy, *smaller, (1,) * len(slots)]))
 
-    def _try_style(self, attempt: Attempt, sizes: Sizes, style: Style) -> Outcome:
+    def _try_style(self, attempt: Attempt, sizes: Sizes, style: Style) -> Fit:
         styled = [position for position in self._positions if (position, None) not in self._slots.places]
-        if (outcome := attempt(self._arguments(sizes, dict.fromkeys(styled, style)))).suits:
+        if (fit := attempt(self._arguments(sizes, dict.fromkeys(styled, style)))).suits:
             self._style = style
             self._slots.settle_on(sizes)
-        return outcome
+        return fit
 
-    def unusual(self, attempt: Attempt) -> Iterator[Outcome]:
+    def unusual(self, attempt: Attempt) -> Iterator[Fit]:
         """All kinds by turns, so that each has been tried whenever the time is up. It never ends."""
         kinds = [
             self._odd_sizes(),
@@ -136,20 +141,22 @@ class Search:
         ]
         return by_turns(self._splits(attempt), *(map(attempt, kind) for kind in kinds))
 
-    def _splits(self, attempt: Attempt) -> Iterator[Outcome]:
+    def _splits(self, attempt: Attempt) -> Iterator[Fit]:
         """Learns which sizes may be unequal. Not from 0 or 1, which many ops take for any size."""
         slots = self._slots
         for part in slots.possible_splits():
             size = slots.usual[min(part)]
             for sizes in (resized(slots.usual, part, other) for other in (size + 2, max(size - 2, 2))):
                 if sizes != slots.usual and slots.are_modest(sizes):
-                    if (outcome := attempt(self._arguments(sizes, {}))).suits:
+                    if (fit := attempt(self._arguments(sizes, {}))).suits:
                         slots.split(part)
-                    yield outcome
+                    yield fit
 
     def _odd_sizes(self) -> Iterator[list[Any]]:
         slots, near = self._slots, (size for n in self._counts for size in (n + 1, n, n - 1, 2 * n + 1))
-        for size in dict.fromkeys(by_turns(iter(ODD_SIZES), near)) if slots else ():
+        if not slots:
+            return
+        for size in dict.fromkeys(by_turns(iter(ODD_SIZES), near)):
             choices = (resized(slots.usual, group, size) for group in [range(len(slots)), *slots.groups])
             yield from (
                 self._arguments(sizes, {}) for sizes in dict.fromkeys(choices) if slots.are_modest(sizes)
@@ -170,7 +177,9 @@ class Search:
         return (self._with_edges(dict.fromkeys(self._positions, number)) for number in self._edge_numbers())
 
     def _one_at_a_time(self) -> Iterator[list[Any]]:
-        for number, position in product(self._edge_numbers(), self._positions if self._types[1:] else ()):
+        if len(self._types) < 2:
+            return
+        for number, position in product(self._edge_numbers(), self._positions):
             if number < len(self._edges(position)):
                 yield self._with_edges({position: number})
 
@@ -186,7 +195,9 @@ class Search:
     def _random_sizes(self) -> Sizes:
         slots, pick = self._slots, self._numbers.pick
         sizes = slots.usual
-        for group in slots.groups if pick((True, False)) else ():
+        if not pick((True, False)):
+            return sizes
+        for group in slots.groups:
             sizes = resized(sizes, group, pick([sizes[min(group)], *range(1, 10), pick(ODD_SIZES[:10])]))
         return sizes if slots.are_modest(sizes) else slots.usual
 
@@ -199,7 +210,7 @@ class Search:
             styles = {position: pick(UNUSUAL) if is_mixed else UNUSUAL[place] for position in chosen}
             arguments = self._arguments(self._random_sizes(), styles)
             arguments = list(map(self._laid_out, self._types, arguments))
-            if self._types[1:] and pick((True, False, False)):
+            if len(self._types) > 1 and pick((True, False, False)):
                 self._relate(arguments, *rng.permutation(len(arguments))[:2], may_share=rounds > 1)
             yield arguments
 

@@ -44,11 +44,9 @@ def _plainer(number: Any) -> list[Any]:
     if number.dtype.kind in "iub":
         size, sign = abs(int(number)), 1 if number > 0 else -1
         # First fewer bits, and then fewer of them set.
-        sizes = [
-            *(size >> shift for shift in (32, 16, 8, 4, 1)),
-            size & (size - 1),
-            *[size - 1] * (size < 2**8),
-        ]
+        sizes = [*(size >> shift for shift in (32, 16, 8, 4, 1)), size & (size - 1)]
+        if size < 2**8:
+            sizes.append(size - 1)
         nearer = [sign * smaller for smaller in sizes]
     else:
         nearer = [float(f"{float(number):.{digits}g}") for digits in (1, 2, 3)]
@@ -64,10 +62,10 @@ class _Shrinker:
 
     def _accepts(self, changes: dict[int, Array]) -> bool:
         """A buffer that is passed twice stays one, and one with gaps keeps them."""
-        by_identity = {
-            id(old := self.arguments[position]): new if old.flags.c_contiguous else spaced(new)
-            for position, new in changes.items()
-        }
+        by_identity = {}
+        for position, new in changes.items():
+            old = self.arguments[position]
+            by_identity[id(old)] = new if old.flags.c_contiguous else spaced(new)
         arguments: list[Any] = [by_identity.get(id(x), x) for x in self.arguments]
         if shows := self._shows(arguments):
             self.arguments = arguments
@@ -77,7 +75,8 @@ class _Shrinker:
         """Each size that can change: its argument, its dimension or `None` for an index, and its value."""
         found: list[tuple[int, int | None, int]] = []
         for position, (type_, x) in enumerate(zip(self._types, self.arguments)):
-            found += [(position, None, int(x))] if type_ == index else []
+            if type_ == index:
+                found.append((position, None, int(x)))
             found += [(position, d, x.shape[d]) for d, n in enumerate(array_shape(type_)) if n == DYNAMIC]
         return found
 
@@ -101,21 +100,24 @@ class _Shrinker:
             pass
 
     def _set(self, position: int, places: Any, number: Any) -> bool:
-        changed = np.array(old := self.arguments[position], order="C")
+        old = self.arguments[position]
+        changed = np.array(old, order="C")
         changed.reshape(-1)[places] = number
         return changed.tobytes() == old.tobytes() or self._accepts({position: changed})
 
     def make_uniform(self, position: int) -> None:
         array = self.arguments[position]
         if array.size > 1:
-            any(self._set(position, ..., number) for number in (0, 1, array.flat[0]))
+            for number in (0, 1, array.flat[0]):
+                if self._set(position, ..., number):
+                    return
 
     def clear_parts(self, position: int) -> None:
         """By halves, so that one element that matters among many is found in few runs."""
         array = self.arguments[position]
-        parts = [range(array.size)] * (
-            array.size > 1 and array.tobytes() != array.flat[0].tobytes() * array.size
-        )
+        if array.size < 2 or array.tobytes() == array.flat[0].tobytes() * array.size:
+            return
+        parts = [range(array.size)]
         while parts and len(parts) <= FEW_ELEMENTS:
             halves = (half for part in parts for half in (part[: len(part) // 2], part[len(part) // 2 :]))
             parts = [h for h in halves if not self._set(position, slice(h.start, h.stop), 0) and len(h) > 1]

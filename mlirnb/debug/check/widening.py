@@ -25,7 +25,14 @@ from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
 
 from mlirnb.analysis.aliasing import function_around
-from mlirnb.debug.check.roundings import FUSED, Leeway, leeway_of, of_libm, rounds_on_purpose
+from mlirnb.debug.check.roundings import (
+    FUSED,
+    Leeway,
+    leeway_of,
+    of_libm,
+    rounds_on_purpose,
+    spread_of_user_op,
+)
 from mlirnb.dialects.arithmetic import flags_of
 from mlirnb.dialects.jitter import JitterOp, Noise
 from mlirnb.dialects.libm import Function, declared_function, in_double
@@ -33,6 +40,7 @@ from mlirnb.ir.elements import dense, to_array
 from mlirnb.ir.names import clone, defined_values
 from mlirnb.ir.symbols import Symbols
 from mlirnb.ir.types import bit_width, dtype_of, is_float, is_memref, with_element
+from mlirnb.reference.semantics import is_users
 
 SEED, SEED_TYPE = "mlirnb.seed", MemRefType(i64, [])
 BITCASTS = ("arith.bitcast", "tensor.bitcast", "vector.bitcast")
@@ -72,6 +80,8 @@ def _retype(op: Operation, copy: Operation) -> None:
     for value in list(defined_values(copy)):
         if (type_ := wide(value.type)) != value.type:
             Rewriter.replace_value_with_new_type(value, type_)
+    if is_users(op):
+        return  # Only its semantics know what its properties stand for.
     for name, attribute in op.properties.items():
         if name in HOLDS_NUMBERS:
             copy.properties[name] = _wide_numbers(attribute)
@@ -126,6 +136,10 @@ class Widened:
         for scope in (copy for _, copy in pairs if isinstance(copy, ModuleOp)):
             self.seeds.append(memref.GlobalOp.get(StringAttr(SEED), SEED_TYPE, UnitAttr()))
             scope.body.block.add_op(self.seeds[-1])
+        self.user_spreads = {copy: spread_of_user_op(op) for op, copy in pairs if is_users(op)}
+        """The errors of a user's op are made by the interpreter, since they may lie inside objects."""
+        self.rounds = bool(self.user_spreads)
+        """Whether any error does more than change the sign of a zero."""
         self._loaded: dict[Operation, SSAValue] = {}
         for op, copy in pairs:
             _retype(op, copy)
@@ -134,7 +148,7 @@ class Widened:
             if function := declared_function(callee):
                 self._add_noise(copy, of_libm(function))
                 _call_in_double(copy, function)
-            elif function_around(op):
+            elif function_around(op) and not is_users(op):
                 self._add_noise(copy, leeway_of(op))
                 _round_where_asked(op, copy)
                 _unfuse(op, copy)
@@ -154,6 +168,7 @@ class Widened:
 
     def _jitter(self, op: Operation, value: SSAValue, sized_by: SSAValue | None, noise: Noise) -> JitterOp:
         self.jitters += 1
+        self.rounds |= noise.spread > 0
         return JitterOp(value, self._seed_in(function_around(op)), sized_by, noise, odd_number(self.jitters))
 
     def _seed_in(self, function: Any) -> SSAValue:
