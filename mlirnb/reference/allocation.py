@@ -84,7 +84,7 @@ def as_bits(array: Array) -> Array:
 
 
 def has_layout(array: Array, value: Typed) -> bool:
-    """Whether `array` has the strides that the type of `value` promises."""
+    """Whether `array` has the strides that the type of `value` declares."""
     if has_identity_layout(value) and not is_vector(element_of(value)):
         return array.flags.c_contiguous
     if (strides := strides_of(value)) is None or array.size == 0:

@@ -230,7 +230,7 @@ class TrackingFrame(LimitedFrame):
         return fresh
 
     def _in_context(self, op: Operation, entry: BuiltInSemantics) -> Any:
-        self._require_defined(op.operands[entry.decides or NONE])
+        self._require_defined(op.operands[NONE if entry.decides is None else entry.decides])
         if entry.is_loop:
             self._require_defined(op.operands[: len(op.operands) - len(op.results)])
         outcome = super()._evaluate(op)

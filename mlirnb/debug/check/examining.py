@@ -16,7 +16,8 @@ from mlirnb.debug.check.judging import Judge, is_wild
 from mlirnb.debug.check.made_up import WORLDS
 from mlirnb.debug.check.numbers import Numbers
 from mlirnb.debug.check.options import Effort, Options
-from mlirnb.debug.check.refinement import Baseline, SaysNothing, is_integer
+from mlirnb.debug.check.ranges import is_integer
+from mlirnb.debug.check.refinement import Baseline, SaysNothing
 from mlirnb.debug.check.search import Fit, Search
 from mlirnb.debug.check.shrinking import is_as_telling, shrink
 from mlirnb.debug.check.states import States

@@ -150,12 +150,9 @@ class Judge:
             baseline.require_stable()
             return [Difference("the run", f"fails: {error}")]
         self.tally.untracked |= behaviour.untracked
-        for name, calls in baseline.behaviour.silent_calls.items():
-            if behaviour.silent_calls.get(name) != calls:
-                self.tally.unseen_effects.add(name)
-        self.tally.unseen_effects |= (
-            behaviour.silent_calls.keys() - baseline.behaviour.silent_calls.keys() - state.seen_to_act
-        )
+        earlier, later = baseline.behaviour.silent_calls, behaviour.silent_calls
+        changed = {name for name in earlier | later if earlier.get(name) != later.get(name)}
+        self.tally.unseen_effects |= changed - state.seen_to_act
         return baseline.differences(behaviour)
 
     def finding(self, baseline: Baseline, number: int) -> Finding:

@@ -52,7 +52,7 @@ class Loops:
         self.ops_to_interpret = 2 * len(ops) + self._patience
         """Past this many, a run starts again with all its loops compiled."""
         self.are_all_compiled, self._spent = False, 0
-        self._least_work = cache(lambda op: cost_of(op, 1))
+        self._least_cost = cache(lambda op: cost_of(op, 1))
         self._compiled: dict[Operation, Compiled | None] = {}
 
     def note_run(self, ops: int) -> None:
@@ -64,7 +64,7 @@ class Loops:
         if not is_loop(op):
             return None
         is_at_hand = reuses and op in self._compiled and not self._may_poison
-        if not (eagerly or is_at_hand or self._least_work(op) > self._patience):
+        if not (eagerly or is_at_hand or self._least_cost(op) > self._patience):
             return None
         if op not in self._compiled:
             with off_the_clock():

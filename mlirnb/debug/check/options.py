@@ -18,7 +18,7 @@ from mlirnb.ir.names import defined_values
 from mlirnb.ir.types import is_static, shape_of
 
 SMALL_SECONDS, MODEL_SECONDS = 5, 30
-MODEL_OPS, MODEL_ELEMENTS, MODEL_WORK = 40, 2**18, 10**7
+MODEL_OPS, MODEL_ELEMENTS, MODEL_COST = 40, 2**18, 10**7
 """A program counts as a model if it holds more ops, has a larger value, or runs more ops."""
 MOST_TRIALS, ENOUGH_TRIALS, ENOUGH_SECONDS = 2500, 200, 3
 """A search ends at the most, or once it has had enough of both."""
@@ -79,7 +79,7 @@ def _is_model(module: ModuleOp) -> bool:
     ops = list(module.walk())
     values = (value for op in ops for value in defined_values(op) if is_static(value))
     is_large = any(prod(shape_of(value)) > MODEL_ELEMENTS for value in values)
-    return len(ops) > MODEL_OPS or is_large or cost_of(module, 1) > MODEL_WORK
+    return len(ops) > MODEL_OPS or is_large or cost_of(module, 1) > MODEL_COST
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from mlirnb.analysis.effects import effect_of
 from mlirnb.debug.check.behaviour import Behaviour
 from mlirnb.debug.check.examining import Examination
-from mlirnb.debug.check.refinement import Baseline, is_integer
+from mlirnb.debug.check.ranges import is_integer
+from mlirnb.debug.check.refinement import Baseline
 from mlirnb.support.errors import counted
 
 MOST_NAMED = 4
@@ -70,11 +71,12 @@ def _closeness(baselines: Sequence[Baseline], has_user_ops: bool) -> str:
     if tolerance is not None:
         bound = f"a tolerance of {tolerance:g} allows"
     elif has_user_ops:
-        bound = "rounding in the first state or in its lowering explains, and your ops' zeros in sign"
+        bound = "rounding in the first state or in its lowering explains"
     else:
         bound = "the first state's rounding explains"
     seen = f": on the first input, those that passed were up to {error:.2g} apart" if error else ""
-    return f" Floats may differ as far as {bound}{seen}."
+    zeros = " A zero that your op gives may have either sign." if has_user_ops else ""
+    return f" Floats may differ as far as {bound}{seen}.{zeros}"
 
 
 def summary(examinations: Sequence[Examination]) -> str:

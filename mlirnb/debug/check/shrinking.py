@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from xdsl.ir import Attribute
 
-from mlirnb.debug.check.refinement import is_integer
+from mlirnb.debug.check.ranges import is_integer
 from mlirnb.debug.check.search import spaced
 from mlirnb.execution.comparison import Difference
 from mlirnb.ir.elements import Array
