@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 from xdsl.dialects import func
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Operation, Region, SSAValue
 
 from mlirnb.dialects.affine.ops import WITH_MAPS, applied_maps
 from mlirnb.dialects.arithmetic import flags_of
@@ -23,52 +23,26 @@ from mlirnb.ir.labels import name_of
 from mlirnb.ir.locations import describe
 from mlirnb.ir.types import is_float, is_memref, rank_of
 from mlirnb.reference.allocation import as_bits, require_room
-from mlirnb.reference.interpreter import COMPLAINTS, Frame, failure
+from mlirnb.reference.failures import LeftOpen, blame
+from mlirnb.reference.interpreter import Frame
 from mlirnb.reference.limited import LimitedFrame, LimitedInterpreter
+from mlirnb.reference.objects import is_opaque
 from mlirnb.reference.ownership import memory_of
-from mlirnb.reference.poison import Rule, overflows, poisoned_lanes, promises_of, rules_for
+from mlirnb.reference.poison import Rule, overflows, poison_flags, poisoned_lanes, rules_for
 from mlirnb.reference.printing import RUNNER
-from mlirnb.reference.semantics import SEMANTICS, built_in, expect
+from mlirnb.reference.semantics import NONE, BuiltInSemantics, UserSemantics, built_in, expect
 from mlirnb.reference.shadows import Shadows
-from mlirnb.support.errors import RunError
+from mlirnb.reference.user_tracking import has_twin, poison_is_lost, run_on_junk
 
 ON_NUMBERS = ("arith.", "math.", "index.", "ub.", "vector.fma", "tosa.apply_scale", "tosa.cast")
 ON_INDICES = {f"affine.{name}" for name in "apply min max delinearize_index linearize_index".split()}
+CAST = "builtin.unrealized_conversion_cast"
 DIVISIONS = ("div", "rem")
 
-READS = """tensor.extract tensor.gather tosa.gather memref.load affine.load affine.vector_load vector.load
-    vector.extract vector.transfer_read bufferization.to_tensor bufferization.to_buffer bufferization.clone""".split()
-WRITES = """tensor.insert tensor.insert_slice memref.store memref.copy affine.store affine.vector_store vector.store
-    vector.insert vector.transfer_write bufferization.materialize_in_destination""".split()
-MASKED = [
-    f"vector.{name}" for name in "maskedload expandload maskedstore compressstore gather scatter".split()
-]
-MOVES = dict.fromkeys(READS, (0,)) | dict.fromkeys(WRITES, (0, 1)) | dict.fromkeys(MASKED, (0, -1))
-"""The operands whose elements an op moves. The others say where to, and must be defined."""
 
-DECIDES = {
-    **dict.fromkeys(("scf.if", "scf.index_switch", "cf.cond_br", "cf.switch", "cf.assert"), slice(1)),
-    **dict.fromkeys(("tosa.cond_if", "vector.mask"), slice(1)),
-    **dict.fromkeys(("affine.if", "affine.parallel", "tensor.generate"), slice(None)),
-    **dict.fromkeys(("tensor.pad", "memref.generic_atomic_rmw", "memref.realloc"), slice(1, None)),
-    "scf.for": slice(3),
-    "cf.br": slice(0),
-}
-"""The operands on which it depends what runs next."""
-
-UNWRITTEN = {"tensor.empty", "memref.alloc", "memref.alloca", "bufferization.alloc_tensor"}
-READS_NO_ELEMENT = {"tensor.dim", "tensor.rank", "tosa.dim", "bufferization.dealloc_tensor"}
-READS_BUFFERS = {"linalg.softmax", "memref.atomic_rmw"}
-"""Any other op that takes a buffer and is in no table gives a view of it, or tells where it lies."""
-
-
-class MapOverflows(RunError):
-    """Affine maps are on whole numbers of any size, and MLIR does not say what becomes of those past 64 bits."""
-
-
-def _moved_operands(op: Operation) -> list[int]:
+def _moved_operands(op: Operation, entry: BuiltInSemantics) -> list[int]:
     padding = [1 + rank_of(op.operands[0])] if op.name == "vector.transfer_read" else []
-    return [position % len(op.operands) for position in MOVES[op.name]] + padding
+    return [position % len(op.operands) for position in entry.moves] + padding
 
 
 def _differs(first: Array, second: Array) -> Array:
@@ -81,6 +55,8 @@ class TrackingInterpreter(LimitedInterpreter):
     rules: dict[Operation, list[Rule]] = field(default_factory=dict)
     """Runs of one module can share this."""
     printed_undefined: bool = False
+    may_miss_poison: bool = False
+    """A user's op took some. Where it gave the same for both kinds of junk, that may have been chance."""
 
     def new_frame(self) -> Frame:
         return TrackingFrame(self)
@@ -105,6 +81,12 @@ class TrackingInterpreter(LimitedInterpreter):
     ) -> list[Any]:
         if not self.masks(values):
             return list(call(*values))
+        return self.with_junk(lambda variant: call(*values), typed, values)
+
+    def with_junk(
+        self, run: Callable[[int], Sequence[Any]], typed: Sequence[Any], values: Sequence[Any]
+    ) -> list[Any]:
+        """Runs once for each variant of the junk in `values`, and marks what comes out differently."""
         buffers = [x for x, type_ in zip(values, typed) if is_memref(type_) and x.flags.writeable]
         require_room([], 8 * sum(buffer.nbytes for buffer in buffers))
         originals, outcomes = list(map(np.copy, buffers)), []
@@ -113,7 +95,7 @@ class TrackingInterpreter(LimitedInterpreter):
                 buffer[...] = original
             for value in values:
                 self.shadows.scramble(value, variant)
-            outcomes.append([np.array(x) for x in (*buffers, *call(*values))])
+            outcomes.append([np.array(x) for x in (*buffers, *run(variant))])
         differences = list(map(_differs, *outcomes))
         for buffer, differs in zip(buffers, differences):
             self.shadows.of(buffer)[...] = differs
@@ -147,31 +129,56 @@ class TrackingFrame(LimitedFrame):
         expect(self._shadows.undefined(condition) is None, "its condition is poison, or was never written")
 
     def watches(self, op: Operation) -> bool:
-        return bool(promises_of(op))
+        return bool(poison_flags(op))
 
     def _evaluate(self, op: Operation, **options: Any) -> Any:
         try:
             outcome = self._tracked(op, options)
-        except COMPLAINTS as complaint:
-            raise failure(op, complaint) from None
+        except Exception as error:
+            blame(op, error)
         if (lanes := poisoned_lanes(op)) is None:
             return outcome
         (result,) = outcome if type(outcome) is list else [outcome]
         return self._shadows.marked(result, reduce(np.logical_or, self.interpreter.masks([result]), lanes))
 
     def _tracked(self, op: Operation, options: dict[str, Any]) -> Any:
+        if (entry := built_in(op)) is None:
+            return super()._evaluate(op)
+        if op.name == CAST and any(map(is_opaque, (*op.operands, *op.results))):
+            operands = [self[x] for x in op.operands]
+            return self._through_python(op, operands, lambda given: [entry.function(op, *given)])
         if op.name in WITH_MAPS:
             self._require_no_overflow(op)
         if op.name.startswith(ON_NUMBERS) or op.name in ON_INDICES:
             return self._on_numbers(op)
-        if op.name in UNWRITTEN:
+        if entry.gives_unwritten:
             return self._unwritten(op)
-        entry = built_in(op)
-        if op.name in DECIDES or (entry and entry.in_context):
-            return self._in_context(op)
+        if entry.in_context or entry.decides is not None:
+            return self._in_context(op, entry)
         if all(self._shadows.find(self[x]) is None for x in op.operands):
             return super()._evaluate(op, **options)
-        return self._moving(op, options) if op.name in MOVES else self._otherwise(op, options)
+        return self._moving(op, entry, options) if entry.moves else self._otherwise(op, entry, options)
+
+    def _run_user_op(self, entry: UserSemantics, op: Operation, operands: Sequence[Any]) -> list[Any]:
+        return self._through_python(op, operands, partial(super()._run_user_op, entry, op))
+
+    def _run_user_region(self, region: Region, arguments: Sequence[Any]) -> list[tuple[Any, SSAValue]]:
+        yielded = super()._run_user_region(region, arguments)
+        if region.parent and self._any_undefined([x for x, value in yielded if not is_memref(value)]):
+            raise poison_is_lost(region.parent)
+        return yielded
+
+    def _any_undefined(self, values: Sequence[Any]) -> bool:
+        return bool(self.interpreter.masks(values)) or any(map(has_twin, values))
+
+    def _through_python(
+        self, op: Operation, operands: Sequence[Any], run: Callable[[Sequence[Any]], list[Any]]
+    ) -> list[Any]:
+        return (
+            run_on_junk(self.interpreter, op, operands, run)
+            if self._any_undefined(operands)
+            else run(operands)
+        )
 
     def _require_defined(self, values: Sequence[SSAValue]) -> None:
         for value in (value for value in values if not is_memref(value)):
@@ -181,15 +188,17 @@ class TrackingFrame(LimitedFrame):
     def _require_no_overflow(self, op: Operation) -> None:
         for map_, values in applied_maps(op):
             if overflows(map_, [self[x] for x in values]):
-                raise MapOverflows(f"the map of {describe(op)} overflows")
+                # MLIR does not say what becomes of a number past 64 bits.
+                raise LeftOpen(f"the map of {describe(op)} overflows")
 
     def _on_numbers(self, op: Operation) -> Any:
         operands, known = [self[x] for x in op.operands], self.interpreter.rules
+        masks = self.interpreter.masks(operands)
+        if masks and not is_float(op.operands[0]) and any(word in op.name for word in DIVISIONS):
+            self._require_defined(op.operands[1:])
+        outcome = super()._evaluate(op)
         if op.name == "arith.select":
             masks = self._selected(op, *operands)
-        elif (masks := self.interpreter.masks(operands)) and not is_float(op.operands[0]):
-            self._require_defined(op.operands[1:] if any(word in op.name for word in DIVISIONS) else ())
-        outcome = super()._evaluate(op)
         if op not in known:
             known[op] = rules_for(op)
         masks += [rule(op, operands, outcome[0] if len(op.results) > 1 else outcome) for rule in known[op]]
@@ -203,6 +212,8 @@ class TrackingFrame(LimitedFrame):
 
     def _selected(self, op: Operation, condition: Any, *choices: Any) -> list[Any]:
         """The operand that is not chosen may be poison."""
+        if is_opaque(op.results[0]) and self._any_undefined([condition]):
+            raise poison_is_lost(op)
         if is_memref(op.results[0]):
             self._require_defined(op.operands[:1])
             return []
@@ -218,19 +229,20 @@ class TrackingFrame(LimitedFrame):
             self._shadows.of(fresh)[...] = 1
         return fresh
 
-    def _in_context(self, op: Operation) -> Any:
-        self._require_defined(op.operands[DECIDES.get(op.name, slice(0))])
-        if op.name in ("affine.for", "scf.parallel", "scf.forall"):
+    def _in_context(self, op: Operation, entry: BuiltInSemantics) -> Any:
+        self._require_defined(op.operands[NONE if entry.decides is None else entry.decides])
+        if entry.is_loop:
             self._require_defined(op.operands[: len(op.operands) - len(op.results)])
         outcome = super()._evaluate(op)
         if op.name == "memref.realloc":
             self._shadows.of(outcome)[...] = 1
-            kept = slice(min(len(outcome), len(old := self[op.operands[0]])))
+            old = self[op.operands[0]]
+            kept = slice(min(len(outcome), len(old)))
             self.put(outcome, kept, old[kept])
         return outcome
 
-    def _moving(self, op: Operation, options: dict[str, Any]) -> Any:
-        moved, shadows = _moved_operands(op), []
+    def _moving(self, op: Operation, entry: BuiltInSemantics, options: dict[str, Any]) -> Any:
+        moved, shadows = _moved_operands(op, entry), []
         for position, value in enumerate(op.operands):
             if position in moved:
                 shadows.append(self._shadow_to_move(value))
@@ -238,7 +250,7 @@ class TrackingFrame(LimitedFrame):
                 self._require_defined([value])
                 shadows.append(self[value])
         outcome = super()._evaluate(op, **options)
-        undefined = SEMANTICS[type(op)].function(op, *shadows, **options)
+        undefined = entry.function(op, *shadows, **options)
         if not op.results or self._is_view(op, outcome):
             return outcome
         if not is_memref(op.results[0]):
@@ -257,20 +269,21 @@ class TrackingFrame(LimitedFrame):
         arrays = (self[x] for x in op.operands if type(self[x]) is np.ndarray)
         return type(outcome) is np.ndarray and any(memory_of(outcome) is memory_of(x) for x in arrays)
 
-    def _otherwise(self, op: Operation, options: dict[str, Any]) -> Any:
+    def _otherwise(self, op: Operation, entry: BuiltInSemantics, options: dict[str, Any]) -> Any:
         operands = [self[x] for x in op.operands]
         if op.name == "vector.print":
             self.interpreter.printed_undefined |= bool(self.interpreter.masks(operands))
             return super()._evaluate(op)
-        if op.name in READS_NO_ELEMENT or (any(map(is_memref, op.operands)) and op.name not in READS_BUFFERS):
+        if entry.reads_no_element or (any(map(is_memref, op.operands)) and not entry.reads_buffer):
             self._require_defined(op.operands[1:])
             return super()._evaluate(op)
         evaluate = partial(super()._evaluate, op, **options)
-        if op.name not in READS_BUFFERS and self._is_view(op, outcome := evaluate()):
+        if not entry.reads_buffer and self._is_view(op, outcome := evaluate()):
             self._require_defined(op.operands[1:])
             return outcome
 
         def results(*_: Any) -> Sequence[Any]:
-            return outcome if type(outcome := evaluate()) is list else [outcome] * len(op.results)
+            outcome = evaluate()
+            return outcome if type(outcome) is list else [outcome] * len(op.results)
 
         return self.interpreter.twice(results, op.operands, operands)
