@@ -14,7 +14,7 @@ from xdsl.traits import IsTerminator
 import mlirnb.native.nests  # noqa: F401 (registers the passes and the native forms)
 from mlirnb.ir.registry import op_types
 from mlirnb.native.writer import EMITTERS
-from mlirnb.reference.semantics import IN_CONTEXT, SEMANTICS
+from mlirnb.reference.semantics import SEMANTICS
 from mlirnb.rewrite.passes import PASSES, PIPELINES, Pass
 from mlirnb.rewrite.pipeline import resolve
 
@@ -63,7 +63,7 @@ def lowered_types() -> tuple[type[Operation], ...]:
 
 
 def support(name: str) -> str:
-    kind, runs = op_types()[name], name in SEMANTICS or name in IN_CONTEXT
+    kind, runs = op_types()[name], op_types()[name] in SEMANTICS
     if runs:
         is_native = name in EMITTERS or name in BRANCHES or name == "linalg.index"
         return "Compiles" if is_native or issubclass(kind, lowered_types()) else "Runs"

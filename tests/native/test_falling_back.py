@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import mlirnb
+from mlirnb.execution import program
 from mlirnb.native import nest
 from mlirnb.native.writer import EMITTERS
 
@@ -25,10 +26,12 @@ def test_a_terminator_of_another_dialect_keeps_its_function_out_of_kernels():
 
 @pytest.mark.parametrize("kind", [TypeError, ValueError, IndexError, FloatingPointError])
 @pytest.mark.parametrize("stage", ["writing", "compiling"])
-def test_a_fault_of_ours_is_passed_on(monkeypatch, stage, kind):
+@pytest.mark.parametrize("way", ["run", "compile"])
+def test_a_fault_of_ours_is_passed_on(monkeypatch, way, stage, kind):
     def broken(*_):
         raise kind("our own")
 
+    monkeypatch.setattr(program, "WORTH_COMPILING", 0)
     if stage == "writing":
         monkeypatch.setitem(EMITTERS, "affine.store", broken)
     else:
@@ -36,4 +39,5 @@ def test_a_fault_of_ours_is_passed_on(monkeypatch, stage, kind):
         monkeypatch.setattr(nest, "cached", broken)
     module = function("(%m: memref<4xi8>, %x: i8)", FILL)
     with pytest.raises(kind, match=r"^our own"):
-        module.compile()(np.zeros(4, np.int8), 1)
+        execute = module.run if way == "run" else module.compile()
+        execute(np.zeros(4, np.int8), 1)
