@@ -1,19 +1,26 @@
-"""What attributes promise about which memory overlaps."""
+"""Which memory a value may reach: views, allocations, and the attributes that rule out an overlap."""
 
+from collections.abc import Iterator
 from typing import Any
 
-from xdsl.dialects import bufferization, func
+from xdsl.dialects import bufferization, func, memref
 from xdsl.dialects.builtin import SymbolRefAttr
-from xdsl.ir import BlockArgument, Operation
+from xdsl.ir import BlockArgument, Operation, OpResult, SSAValue
+
+from mlirnb.ir.types import is_memref
 
 NO_ALIAS = "llvm.noalias"
 """On an argument: no other argument overlaps it."""
 FALLBACK = "mlirnb.if_arguments_overlap"
-"""On a function: the one to call instead when that promise would be broken."""
+"""On a function: the one to call instead when arguments marked `llvm.noalias` do overlap."""
 AS_WRITTEN = "mlirnb.as_written"
 """On that fallback: its loops must keep their order."""
 BRIDGE = "bridge"
 """On a `bufferization.to_tensor`: nothing writes the buffer while the tensor is needed, so the two can share memory."""
+
+ALLOCATIONS = (memref.AllocOp, memref.AllocaOp)
+VIEWS = {"memref.subview", "memref.collapse_shape", "memref.expand_shape", "memref.cast", "memref.reshape"}
+"""Their result is the memory of their first operand."""
 
 
 def is_bridge(op: object) -> bool:
@@ -33,5 +40,35 @@ def is_noalias(argument: BlockArgument) -> bool:
 
 def fallback_of(function: func.FuncOp) -> str | None:
     symbol = function.attributes.get(FALLBACK)
-    is_another = isinstance(symbol, SymbolRefAttr) and AS_WRITTEN not in function.attributes
-    return symbol.root_reference.data if is_another else None  # pyright: ignore
+    if not isinstance(symbol, SymbolRefAttr) or AS_WRITTEN in function.attributes:
+        return None
+    return symbol.root_reference.data
+
+
+def is_function_argument(value: SSAValue) -> bool:
+    function = function_around(value.owner.parent_op())
+    return function is not None and value.owner is function.body.first_block
+
+
+def underlying(buffer: SSAValue) -> SSAValue:
+    """The buffer that `buffer` is a view of, or itself."""
+    while isinstance(buffer, OpResult) and buffer.op.name in VIEWS:
+        buffer = buffer.op.operands[0]
+    return buffer
+
+
+def users_through_views(buffer: SSAValue) -> Iterator[Operation]:
+    pending = [buffer]
+    while pending:
+        for use in pending.pop().uses:
+            if use.operation.name in VIEWS:
+                pending.append(use.operation.results[0])
+            else:
+                yield use.operation
+
+
+def passes_on(user: Operation) -> bool:
+    """Whether the memory of a buffer that it uses may be reached through another value afterwards."""
+    if not user.results:
+        return user.next_op is None  # a terminator
+    return isinstance(user, bufferization.ToTensorOp) or any(map(is_memref, user.results))

@@ -1,10 +1,11 @@
-"""Estimates of how much a loop does."""
+"""The cost model: an estimate of how many ops a loop runs."""
 
 from collections.abc import Sequence
 from math import prod
 
 from xdsl.dialects import affine, scf
 from xdsl.ir import Operation
+from xdsl.ir.affine import AffineMap
 
 from mlirnb.dialects import linalg
 from mlirnb.dialects.affine.ops import applied_maps
@@ -13,25 +14,27 @@ from mlirnb.ir.affine_expressions import Constant
 from mlirnb.ir.elements import constant_int, integers
 from mlirnb.ir.types import DYNAMIC, is_vector, shape_of
 
+LANES_PER_OP = 8
+
+
+def _constants_in(map_: AffineMap) -> list[int | None]:
+    return [result.value if isinstance(result, Constant) else None for result in map_.results]
+
 
 def _ranges(op: Operation) -> list[Sequence[int | None]]:
     """The start, stop and step of each of its loops, `None` where unknown."""
     if isinstance(op, scf.ForOp):
-        return [[constant_int(bound) for bound in op.operands[:3]]]
+        return [[constant_int(bound) for bound in (op.lb, op.ub, op.step)]]
     if isinstance(op, scf.ParallelOp):
-        return [
-            [constant_int(bound) for bound in loop] for loop in zip(op.lowerBound, op.upperBound, op.step)
-        ]
+        loops = zip(op.lowerBound, op.upperBound, op.step)
+        return [[constant_int(bound) for bound in loop] for loop in loops]
     if isinstance(op, affine.ForOp | affine.ParallelOp):
-        ends = (
-            [e.value if isinstance(e, Constant) else None for e in m.results] for m, _ in applied_maps(op)
-        )
-        return list(
-            zip(*ends, [op.step.value.data] if isinstance(op, affine.ForOp) else integers(op, "steps"))
-        )
+        starts, stops = (_constants_in(map_) for map_, _ in applied_maps(op))
+        steps = [op.step.value.data] if isinstance(op, affine.ForOp) else integers(op, "steps")
+        return list(zip(starts, stops, steps))
     if isinstance(op, linalg.StructuredOp):
         return [(0, None if size == DYNAMIC else size, 1) for size in linalg.Structured.of(op).loop_sizes()]
-    return [[None] * 3] * is_loop(op)
+    return [(None, None, None)] if is_loop(op) else []
 
 
 def cost_of(op: Operation, unknown_trips: float) -> float:
@@ -40,7 +43,9 @@ def cost_of(op: Operation, unknown_trips: float) -> float:
     A long vector counts as several.
     """
     if not op.regions:
-        return max(prod(shape_of(op.results[0])) / 8, 1) if op.results and is_vector(op.results[0]) else 1
+        if op.results and is_vector(op.results[0]):
+            return max(prod(shape_of(op.results[0])) / LANES_PER_OP, 1)
+        return 1
     trips = prod(
         unknown_trips if start is None or stop is None or not step else max((stop - start) / step, 1)
         for start, stop, step in _ranges(op)

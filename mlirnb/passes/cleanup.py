@@ -41,12 +41,13 @@ def reuse_earlier_result(op: Operation, rewriter: Rewriter, *, seen: dict[Hashab
         raise NoMatch("each empty tensor is to become a buffer of its own")
     if (holder := op.parent_op()) and holder.name == "vector.mask":
         raise NoMatch("its result depends on the mask around it")
-    key = (op.name, *op.operands, *op.result_types, *sorted((op.properties | op.attributes).items()))
+    attributes = sorted((op.properties | op.attributes).items())
+    key = (op.name, *op.operands, *op.result_types, *attributes)
     holder = op
     while holder is not None and not is_isolated(holder):
         if earlier := seen.get((holder.parent, key)):
             return rewriter.replace_with(op, *earlier.results)
-        # A linalg.index counts the loops of the op right around it, and of no other.
+        # A linalg.index refers to the loops of the op right around it, and of no other.
         holder = None if op.name == "linalg.index" else holder.parent_op()
     seen[op.parent, key] = op
     raise NoMatch("no earlier op computes the same")

@@ -1,4 +1,4 @@
-"""Computing arith and math ops on constants. It is written apart from `reference/`, which judges it."""
+"""Computing arith and math ops on constants. It shares no code with `reference/`, which judges it."""
 
 import operator
 from collections.abc import Callable, Sequence
@@ -40,27 +40,48 @@ def _shift(fold: Fold) -> Fold:
     return checked
 
 
+def _divide_upwards(a: Array, b: Array) -> Array:
+    return np.where(a % b == 0, a // b, a // b + 1)
+
+
 FOLDS: dict[str, Fold] = {
     **dict.fromkeys(("arith.addi", "arith.addf"), operator.add),
     **dict.fromkeys(("arith.subi", "arith.subf"), operator.sub),
     **dict.fromkeys(("arith.muli", "arith.mulf"), operator.mul),
     **{f"arith.{name}": np.asarray for name in ("extsi", "trunci", "index_cast", "extf", "sitofp")},
-    **{"arith.andi": operator.and_, "arith.ori": operator.or_, "arith.xori": operator.xor},
-    **{"arith.maxsi": np.maximum, "arith.maxui": _unsigned(np.maximum), "arith.select": np.where},
-    **{"arith.minsi": np.minimum, "arith.minui": _unsigned(np.minimum), "arith.extui": _unsigned(np.asarray)},
-    **{"arith.divf": operator.truediv, "arith.negf": operator.neg, "math.absf": np.abs},
-    **{"math.sqrt": np.sqrt, "math.rsqrt": lambda x: x.dtype.type(1) / np.sqrt(x)},
+    "arith.andi": operator.and_,
+    "arith.ori": operator.or_,
+    "arith.xori": operator.xor,
+    "arith.maxsi": np.maximum,
+    "arith.maxui": _unsigned(np.maximum),
+    "arith.select": np.where,
+    "arith.minsi": np.minimum,
+    "arith.minui": _unsigned(np.minimum),
+    "arith.extui": _unsigned(np.asarray),
+    "arith.divf": operator.truediv,
+    "arith.negf": operator.neg,
+    "math.absf": np.abs,
+    "math.sqrt": np.sqrt,
+    "math.rsqrt": lambda x: x.dtype.type(1) / np.sqrt(x),
     "math.powf": lambda x, y: np.power(x.astype(float), y.astype(float)),
     "arith.divsi": _division(lambda a, b: (a - np.fmod(a, b)) // b),
     "arith.remsi": _division(np.fmod),
     "arith.floordivsi": _division(operator.floordiv),
-    "arith.ceildivsi": _division(lambda a, b: a // b + (a % b != 0)),
+    "arith.ceildivsi": _division(_divide_upwards),
     "arith.divui": _unsigned(_division(operator.floordiv)),
     "arith.remui": _unsigned(_division(operator.mod)),
     "arith.shli": _shift(operator.lshift),
     "arith.shrsi": _shift(operator.rshift),
     "arith.shrui": _unsigned(_shift(operator.rshift)),
 }
+ORDERINGS = {"lt": operator.lt, "le": operator.le, "gt": operator.gt, "ge": operator.ge}
+COMPARISONS: dict[str, Fold] = {
+    "eq": operator.eq,
+    "ne": operator.ne,
+    **{f"s{name}": compare for name, compare in ORDERINGS.items()},
+    **{f"u{name}": _unsigned(compare) for name, compare in ORDERINGS.items()},
+}
+"""By the predicate of an `arith.cmpi`."""
 FOLDED_OPS = [*FOLDS, "arith.cmpi"]
 ON_BOOLEANS = ("arith.andi", "arith.ori", "arith.xori", "arith.select", "arith.extui")
 
@@ -75,9 +96,7 @@ def folded(op: Operation, operands: Sequence[Array]) -> Array:
         is_comparison = op.name == "arith.cmpi" and value is op.results[0]
         if not (fills_its_bytes or (is_boolean and (op.name in ON_BOOLEANS or is_comparison))):
             raise NoMatch(f"NumPy does not compute in {element_of(value)}")
-    if (fold := FOLDS.get(op.name)) is None:
-        fold = getattr(operator, (predicate := predicate_of(op))[-2:])
-        fold = _unsigned(fold) if predicate[0] == "u" else fold
+    fold = COMPARISONS[predicate_of(op)] if op.name == "arith.cmpi" else FOLDS[op.name]
     with np.errstate(all="ignore"):
         return np.asarray(fold(*map(np.asarray, operands))).astype(dtype_of(op.results[0]))
 
@@ -85,14 +104,18 @@ def folded(op: Operation, operands: Sequence[Array]) -> Array:
 @pattern(on=FOLDED_OPS)
 def fold_constants(op: Operation, rewriter: Rewriter) -> None:
     """Every operand is a constant, so the result is one too."""
+    operands = []
     for operand in op.operands:
-        if constant_of(operand) is None:
+        array = constant_of(operand)
+        if array is None:
             raise NoMatch(f"{name_of(operand)} is not a constant")
-    if not (is_scalar(result := op.results[0]) or is_vector(result)):
-        raise NoMatch("whole tensors are folded as linalg ops, by fold-constants")
-    numbers, b = folded(op, list(map(constant_of, op.operands))), Builder(rewriter)  # pyright: ignore
+        operands.append(array)
+    result = op.results[0]
     if is_vector(result):
-        return rewriter.replace(op, arith.ConstantOp(dense(result.type, numbers)))
-    return rewriter.replace_with(
-        op, b.constant((float if is_float(result) else int)(numbers), result.type).value
-    )
+        rewriter.replace(op, arith.ConstantOp(dense(result.type, folded(op, operands))))
+    elif is_scalar(result):
+        array = folded(op, operands)
+        number = float(array) if is_float(result) else int(array)
+        rewriter.replace_with(op, Builder(rewriter).constant(number, result.type).value)
+    else:
+        raise NoMatch("whole tensors are folded as linalg ops, by fold-constants")

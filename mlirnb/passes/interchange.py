@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 
 from xdsl.dialects.builtin import AffineMapAttr, ArrayAttr
 from xdsl.ir import Operation
-from xdsl.ir.affine import AffineDimExpr, AffineMap
+from xdsl.ir.affine import AffineDimExpr
 
+from mlirnb.analysis.indexing_maps import in_terms_of
 from mlirnb.dialects import linalg
-from mlirnb.ir.affine_expressions import simplify, substitute
-from mlirnb.passes.optimize.noalias import promise, promises_for
-from mlirnb.passes.optimize.ordering import drop_overflow_flags, require_same_result
+from mlirnb.dialects.linalg import Structured
+from mlirnb.passes.optimize.ordering import prepare_to_reorder
 from mlirnb.rewrite import ChoosingPass, NoMatch, Pattern, Rewriter, pattern, register
 from mlirnb.support.errors import PassError, counted
 
@@ -37,25 +37,17 @@ def interchange(op: linalg.StructuredOp, rewriter: Rewriter, *, order: Sequence[
         raise NoMatch(f"it has {counted(len(op.iterator_types), 'loop')}, but the order lists {len(order)}")
     if list(order) == sorted(order):
         raise NoMatch("this order leaves every loop where it is")
-    require_same_result(view := linalg.Structured.of(op), order)
-    promise(promises_for(view, rewriter), rewriter)
-    drop_overflow_flags(view, rewriter, order)
-    new_loop = [AffineDimExpr(order.index(old)) for old in range(len(order))]
-
-    def renamed(map_: AffineMap) -> AffineMapAttr:
-        return AffineMapAttr(
-            AffineMap(len(order), 0, tuple(simplify(substitute(e, new_loop)) for e in map_.results))
-        )
-
-    op.indexing_maps = ArrayAttr(renamed(entry.data) for entry in op.indexing_maps)
+    prepare_to_reorder(Structured.of(op), order, rewriter)
+    loops = [AffineDimExpr(order.index(old)) for old in range(len(order))]
+    maps = (in_terms_of(entry.data, loops, len(order)) for entry in op.indexing_maps)
+    op.indexing_maps = ArrayAttr(map(AffineMapAttr, maps))
     op.iterator_types = ArrayAttr(op.iterator_types.data[old] for old in order)
     rewriter.notify_op_modified(op)
     for inner in list(op.body.ops):
-        if (
-            isinstance(inner, linalg.IndexOp)
-            and (new := order.index(inner.dim.value.data)) != inner.dim.value.data
-        ):
-            rewriter.replace(inner, linalg.IndexOp(new))
+        if isinstance(inner, linalg.IndexOp):
+            old = inner.dim.value.data
+            if order.index(old) != old:
+                rewriter.replace(inner, linalg.IndexOp(order.index(old)))
 
 
 @register

@@ -1,6 +1,6 @@
 """`convert-linalg-to-loops` and `linalg-generalize-named-ops`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from xdsl.dialects import affine, memref
 from xdsl.dialects.builtin import AffineMapAttr
@@ -8,58 +8,67 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineConstantExpr, AffineDimExpr, AffineExpr, AffineMap
 
 from mlirnb.dialects import linalg
+from mlirnb.dialects.linalg import Structured
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.names import copy_names
 from mlirnb.ir.types import is_memref, is_tensor
 from mlirnb.passes.building import Builder, Size, Term
 from mlirnb.rewrite import ConversionPass, GreedyPass, NoMatch, Pattern, Rewriter, pattern, register
 
-COUNTER_NAMES = "ijklmnpqrstuvw"
+INDUCTION_VARIABLE_NAMES = "ijklmnpqrstuvw"
 
 
-def checked_loop_sizes(b: Builder, view: linalg.Structured, operands: Sequence[SSAValue]) -> list[Size]:
+def induction_variable_name(loop: int) -> str:
+    return INDUCTION_VARIABLE_NAMES[loop % len(INDUCTION_VARIABLE_NAMES)]
+
+
+def checked_loop_sizes(b: Builder, structured: Structured, operands: Sequence[SSAValue]) -> list[Size]:
     """Each loop's trip count. Where several operands give it, they are checked to agree."""
     sizes = []
-    for loop in range(len(view.iterators)):
-        places = dict.fromkeys((operands[operand], d) for operand, d in view.size_sources(loop))
+    for loop in range(len(structured.iterators)):
+        places = dict.fromkeys((operands[operand], d) for operand, d in structured.size_sources(loop))
         size, *others = (b.size(*place) for place in places)
         for other in others:
-            b.require_equal(size, other, f"the operands of {view.op.name} differ in the size of loop d{loop}")
+            b.require_equal(
+                size, other, f"the operands of {structured.op.name} differ in the size of loop d{loop}"
+            )
         sizes.append(size)
     return sizes
 
 
-def subscript(b: Builder, expression: AffineExpr, counters: Sequence[Term]) -> SSAValue:
+def subscript(b: Builder, expression: AffineExpr, ivs: Mapping[int, Term]) -> SSAValue:
+    """Its value, given the induction variable of each loop that it uses."""
     if isinstance(expression, AffineDimExpr):
-        return counters[expression.position].value
+        return ivs[expression.position].value
     if isinstance(expression, AffineConstantExpr):
         return b.constant(expression.value).value
     used = sorted(expression.used_dims())
-    map_ = AffineMap(len(counters), 0, (expression,)).drop_dims([d not in used for d in range(len(counters))])
-    return b.insert(affine.ApplyOp([counters[d].value for d in used], AffineMapAttr(map_))).result
+    count = max(used, default=-1) + 1
+    map_ = AffineMap(count, 0, (expression,)).drop_dims([d not in used for d in range(count)])
+    return b.insert(affine.ApplyOp([ivs[d].value for d in used], AffineMapAttr(map_))).result
 
 
-def _one_iteration(b: Builder, view: linalg.Structured, counters: Sequence[Term]) -> None:
+def _one_iteration(b: Builder, structured: Structured, ivs: Sequence[Term]) -> None:
     indices: dict[AffineExpr, SSAValue] = {}
 
     def place(position: int) -> list[SSAValue]:
-        subscripts = view.maps[position].results
-        indices.update({e: subscript(b, e, counters) for e in subscripts if e not in indices})
+        subscripts = structured.maps[position].results
+        indices.update({e: subscript(b, e, dict(enumerate(ivs))) for e in subscripts if e not in indices})
         return [indices[expression] for expression in subscripts]
 
     copies: dict[SSAValue, SSAValue] = {}
-    for argument, operand in zip(view.body.args, view.operands):
+    for argument, operand in zip(structured.body.args, structured.operands):
         if not is_memref(operand):
             copies[argument] = operand
         elif argument.first_use:
             copies[argument] = b.insert(memref.LoadOp.get(operand, place(argument.index))).res
-    for inner in list(view.body.ops)[:-1]:
+    for inner in list(structured.body.ops)[:-1]:
         if isinstance(inner, linalg.IndexOp):
-            copies[inner.result] = counters[inner.dim.value.data].value
+            copies[inner.result] = ivs[inner.dim.value.data].value
         else:
             copy_names(inner, b.insert(inner.clone(copies)))
-    for position, value in enumerate(view.yielded, len(view.inputs)):
-        b.insert(memref.StoreOp.get(copies.get(value, value), view.operands[position], place(position)))
+    for position, value in enumerate(structured.yielded, len(structured.inputs)):
+        b.insert(memref.StoreOp.get(copies.get(value, value), structured.operands[position], place(position)))
 
 
 @pattern
@@ -67,16 +76,15 @@ def linalg_to_loops(op: linalg.StructuredOp, rewriter: Rewriter) -> None:
     """One loop for each dimension, in the order written. Inside: load the operands, compute the body, store."""
     if tensors := list(filter(is_tensor, op.operands)):
         raise NoMatch(f"{name_of(tensors[0])} is a tensor, and loops need buffers: run bufferize first")
-    b, view = Builder(rewriter), linalg.Structured.of(op)
-    sizes = checked_loop_sizes(b, view, view.operands)
+    b, structured = Builder(rewriter), Structured.of(op)
+    sizes = checked_loop_sizes(b, structured, structured.operands)
 
-    def nest(*counters: Term) -> None:
-        if (depth := len(counters)) == len(sizes):
-            _one_iteration(b, view, counters)
+    def nest(*ivs: Term) -> None:
+        depth = len(ivs)
+        if depth == len(sizes):
+            _one_iteration(b, structured, ivs)
         else:
-            b.loop(
-                0, sizes[depth], 1, lambda counter: nest(*counters, counter), name=COUNTER_NAMES[depth % 14]
-            )
+            b.loop(0, sizes[depth], 1, lambda iv: nest(*ivs, iv), name=induction_variable_name(depth))
 
     nest()
     rewriter.erase(op)
@@ -87,9 +95,12 @@ def generalize(op: linalg.StructuredOp, rewriter: Rewriter) -> None:
     """A named op is a `linalg.generic` whose indexing maps and body go without saying. This says them."""
     if isinstance(op, linalg.GenericOp):
         raise NoMatch("it is generic already")
-    view = linalg.Structured.of(op)
+    structured = Structured.of(op)
     body = rewriter.move_region_contents_to_new_regions(op.regions[0])
-    rewriter.replace(op, linalg.generic_op(view.inputs, view.outputs, view.maps, view.iterators, body))
+    rewriter.replace(
+        op,
+        linalg.generic_op(structured.inputs, structured.outputs, structured.maps, structured.iterators, body),
+    )
 
 
 @register

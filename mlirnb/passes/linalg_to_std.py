@@ -71,7 +71,9 @@ def library_call(op: linalg.StructuredOp, rewriter: Rewriter) -> None:
         )
     name, types = _callee(op), list(map(_with_any_strides, op.operands))
     declare_once(op, rewriter, name, FunctionType.from_lists(types, []), "llvm.emit_c_interface")
-    rewriter.replace(op, func.CallOp(name, list(map(Builder(rewriter).cast, op.operands, types)), []))
+    b = Builder(rewriter)
+    arguments = [b.cast(operand, type_) for operand, type_ in zip(op.operands, types)]
+    rewriter.replace(op, func.CallOp(name, arguments, []))
 
 
 @register

@@ -35,7 +35,8 @@ def _require_libm_function(op: Operation) -> None:
 def unroll(op: Operation, rewriter: Rewriter) -> None:
     """libm takes one number at a time, so extract each element, compute it, and insert it into the result."""
     _require_libm_function(op)
-    if not isinstance(type_ := op.results[0].type, VectorType):
+    type_ = op.results[0].type
+    if not isinstance(type_, VectorType):
         raise NoMatch(f"{type_} is not a vector")
     if type_.get_num_scalable_dims() or prod(shape_of(type_)) > MOST_UNROLLED:
         raise NoMatch(f"the length of {type_} is not known, or is over {MOST_UNROLLED:,}")
@@ -52,7 +53,8 @@ def unroll(op: Operation, rewriter: Rewriter) -> None:
 def promote_to_f32(op: Operation, rewriter: Rewriter) -> None:
     """libm has no half-precision functions, so compute in f32 and round back."""
     _require_libm_function(op)
-    if element_of(narrow := op.results[0].type) not in (f16, bf16):
+    narrow = op.results[0].type
+    if element_of(narrow) not in (f16, bf16):
         raise NoMatch(f"{element_of(narrow)} is not a half-precision type")
     b, wide = Builder(rewriter), with_element(narrow, f32)
     operands = [b.emit(arith.ExtFOp, x, result=wide) for x in op.operands]
@@ -64,12 +66,14 @@ def promote_to_f32(op: Operation, rewriter: Rewriter) -> None:
 def call_libm(op: Operation, rewriter: Rewriter) -> None:
     """Call the C function: `tanhf` for f32, `tanh` for f64. `llvm.readnone` says that it touches no memory."""
     _require_libm_function(op)
-    if (type_ := op.results[0].type) not in (f32, f64):
-        raise NoMatch(
-            f"libm takes f32 and f64, so {type_} must first be {'promoted' if is_scalar(type_) else 'unrolled'}"
-        )
-    function = FUNCTIONS[C_NAMES[op.name] + "f" * (type_ == f32)]
-    if isinstance(own := rewriter.find_symbol(function.name), func.FuncOp) and not own.is_declaration:
+    type_ = op.results[0].type
+    if type_ not in (f32, f64):
+        remedy = "promoted" if is_scalar(type_) else "unrolled"
+        raise NoMatch(f"libm takes f32 and f64, so {type_} must first be {remedy}")
+    suffix = "f" if type_ == f32 else ""
+    function = FUNCTIONS[C_NAMES[op.name] + suffix]
+    own = rewriter.find_symbol(function.name)
+    if isinstance(own, func.FuncOp) and not own.is_declaration:
         raise NoMatch(f"the program defines its own @{function.name}, which is not libm's")
     declare_once(op, rewriter, function.name, function.type, "llvm.readnone")
     rewriter.replace(op, func.CallOp(function.name, op.operands, [type_]))

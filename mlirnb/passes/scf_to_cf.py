@@ -100,7 +100,8 @@ def lower_index_switch(op: scf.IndexSwitchOp, rewriter: Rewriter) -> None:
     cases = [_alternative(rest, region, "case", rewriter) for region in op.case_regions]
     default = _alternative(rest, op.default_region, "default", rewriter)
     if cases:
-        flag, numbers = Builder(rewriter).term(op.arg).to(i64), dense(VectorType(i64, [len(values)]), values)
+        flag = Builder(rewriter).term(op.arg).to(i64)
+        numbers = dense(VectorType(i64, [len(values)]), values)
         branch = cf.SwitchOp(flag.value, default, (), numbers, cases, [()] * len(cases))  # pyright: ignore
     else:
         branch = cf.BranchOp(default)
@@ -131,8 +132,8 @@ def lower_while(op: scf.WhileOp, rewriter: Rewriter) -> None:
 
 @pattern
 def lower_for(op: scf.ForOp, rewriter: Rewriter) -> None:
-    """A head block takes the counter and the carried values, and tests the counter. The body steps it and branches
-    back. Where a whole step might wrap around, the last one is cut short, to end at the upper bound."""
+    """A head block takes the induction variable and the carried values, and tests the former. The body steps it and
+    branches back. Where a whole step might wrap around, the last one is cut short, to end at the upper bound."""
     _require_room_for_blocks(op)
     b, rest = Builder(rewriter), _cut_after(op, rewriter)
     head = _move_before(rest, op.body, "head", rewriter)
@@ -140,34 +141,36 @@ def lower_for(op: scf.ForOp, rewriter: Rewriter) -> None:
     assert first is not None and last is not None
     body = head.split_before(first)
     _name(body, "body")
-    counter, upper = Term(b, head.args[0], unsigned="unsignedCmp" in op.properties), b.term(op.ub)
+    iv = Term(b, head.args[0], unsigned="unsignedCmp" in op.properties)
+    upper = b.term(op.ub)
     with b.inside(head):
-        b.insert(cf.ConditionalBranchOp((counter < upper).value, body, (), rest, head.args[1:]))
+        b.insert(cf.ConditionalBranchOp((iv < upper).value, body, (), rest, head.args[1:]))
     rewriter.insertion_point = InsertPoint.before(last)
     step = b.term(op.step)
     if counter_may_wrap(op):
         # The distance to the upper bound is positive, but may need the sign bit.
-        step = step.apply(arith.MinUIOp, step, upper - counter)
-    rewriter.replace(last, cf.BranchOp(head, (counter + step).value, *last.operands))
+        step = step.apply(arith.MinUIOp, step, upper - iv)
+    rewriter.replace(last, cf.BranchOp(head, (iv + step).value, *last.operands))
     rewriter.replace(op, cf.BranchOp(head, op.lb, *op.iter_args), rest.args)
 
 
 @pattern
 def lower_parallel(op: scf.ParallelOp, rewriter: Rewriter) -> None:
-    """Any order will do, so nest an `scf.for` for each counter. The loops carry the total of each reduction."""
+    """Any order will do, so nest an `scf.for` for each induction variable. They carry each reduction's total."""
     _require_room_for_blocks(op)
     b, block = Builder(rewriter), op.body.block
     *_, reduce = block.ops
 
-    def nest(counters: Sequence[SSAValue], totals: Sequence[SSAValue]) -> Sequence[SSAValue]:
-        if (depth := len(counters)) == len(block.args):
-            pairs = zip(totals, copy_body(b, block, counters))
+    def nest(ivs: Sequence[SSAValue], totals: Sequence[SSAValue]) -> Sequence[SSAValue]:
+        depth = len(ivs)
+        if depth == len(block.args):
+            pairs = zip(totals, copy_body(b, block, ivs))
             return [copy_body(b, region.block, pair)[0] for region, pair in zip(reduce.regions, pairs)]
 
-        def body(counter: Term, *carried: SSAValue) -> Sequence[SSAValue]:
+        def body(iv: Term, *carried: SSAValue) -> Sequence[SSAValue]:
             if label := label_of(block.args[depth]):
-                set_label(counter.value, label)
-            return nest([*counters, counter.value], carried)
+                set_label(iv.value, label)
+            return nest([*ivs, iv.value], carried)
 
         return b.loop(op.lowerBound[depth], op.upperBound[depth], op.step[depth], body, totals)
 
@@ -180,14 +183,14 @@ def lower_forall(op: Operation, rewriter: Rewriter) -> None:
     _require_room_for_blocks(op)
     if op.results:
         raise NoMatch("it assembles tensors, so it must be bufferized first")
-    b, parts = Builder(rewriter), adaptor_of(op)
-    lower, upper, steps = (
-        b.indices(mixed(op, name, parts[slot]) or [int(slot != "lower")])
-        for slot, name in FORALL_RANGES.items()
-    )
+    b, adaptor = Builder(rewriter), adaptor_of(op)
+    lower, upper, steps = (mixed(op, name, adaptor[slot]) for slot, name in FORALL_RANGES.items())
+    if not lower:  # scf.parallel needs an induction variable, so it gets a loop of one iteration.
+        lower, upper, steps = [0], [1], [1]
+    lower, upper, steps = b.indices(lower), b.indices(upper), b.indices(steps)
     body = moved_body(rewriter, op.regions[0], scf.ReduceOp)
     if not body.block.args:
-        body.block.insert_arg(index, 0)  # scf.parallel needs a counter
+        body.block.insert_arg(index, 0)
     rewriter.replace(op, scf.ParallelOp(lower, upper, steps, body))
 
 

@@ -65,7 +65,8 @@ def known_shape(value: SSAValue) -> Shape:
 
 
 def is_zero(value: SSAValue) -> bool:
-    return (array := constant_of(value)) is not None and not array.any()
+    array = constant_of(value)
+    return array is not None and not array.any()
 
 
 class Lowering(Builder):
@@ -98,7 +99,9 @@ class Lowering(Builder):
         return element.to(type_ or element.type)
 
     def as_index(self, element: Term, unsigned: bool) -> Term:
-        return (Term(self, element.value, True).to(i64) if unsigned else element).to(index)
+        if unsigned:  # An index cast extends by sign, so the zeros must be there already.
+            element = Term(self, element.value, unsigned=True).to(i64)
+        return element.to(index)
 
     def narrowed(self, value: SSAValue) -> SSAValue:
         """A tensor of accumulators, rounded to the result's element type."""

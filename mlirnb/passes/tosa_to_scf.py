@@ -29,7 +29,8 @@ def _take_yield(block: Block, rewriter: Rewriter) -> Sequence[SSAValue]:
 @pattern
 def cond_if_to_scf(op: tosa.CondIfOp, rewriter: Rewriter) -> None:
     """`scf.if` takes an i1, not a tensor of one, and its branches use values directly, not as arguments."""
-    b, (condition, *inputs) = Lowering(op, rewriter), op.operands
+    b = Lowering(op, rewriter)
+    condition, *inputs = op.operands
     branches = [Block(), Block()]
     for region, branch in zip(op.regions, branches):
         region.block.add_op(scf.YieldOp(*_take_yield(region.block, rewriter)))

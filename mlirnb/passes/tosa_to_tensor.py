@@ -34,14 +34,16 @@ def reshape_to_tensor(op: tosa.ReshapeOp, rewriter: Rewriter) -> None:
     source = b.signless(op.operands[0])
     left_over = None
     if -1 in shape:
-        left_over = reduce(mul, b.sizes(source) or [1]) // max(prod(size for size in shape if size != -1), 1)
+        elements = reduce(mul, b.sizes(source) or [1])
+        left_over = elements // max(prod(size for size in shape if size != -1), 1)
     b.finish(b.reshape(source, [left_over if size == -1 else size for size in shape]))
 
 
 @pattern
 def slice_to_tensor(op: tosa.SliceOp, rewriter: Rewriter) -> None:
     """`tensor.extract_slice` with strides of 1. A size of -1 means up to the end."""
-    b, starts, sizes = Lowering(op, rewriter), *map(known_shape, op.operands[1:])
+    b = Lowering(op, rewriter)
+    starts, sizes = map(known_shape, op.operands[1:])
     source = b.signless(op.operands[0])
     lengths = [b.size(source, d) - starts[d] if size == -1 else size for d, size in enumerate(sizes)]
     b.finish(b.slice(source, starts, lengths))
@@ -51,7 +53,8 @@ def slice_to_tensor(op: tosa.SliceOp, rewriter: Rewriter) -> None:
 def pad_to_tensor(op: tosa.PadOp, rewriter: Rewriter) -> None:
     """`tensor.pad`, whose region gives the value of each new element."""
     b, padding = Lowering(op, rewriter), known_shape(op.operands[1])
-    b.finish(b.pad(b.signless(op.operands[0]), padding[::2], padding[1::2], lambda: b.scalar(op.operands[2])))
+    low, high = padding[::2], padding[1::2]
+    b.finish(b.pad(b.signless(op.operands[0]), low, high, lambda: b.scalar(op.operands[2])))
 
 
 @pattern
@@ -59,9 +62,8 @@ def concat_to_tensor(op: tosa.ConcatOp, rewriter: Rewriter) -> None:
     """The tensor dialect has the same op."""
     b = Lowering(op, rewriter)
     type_ = TensorType(signless(op.result), inferred_shape(op) or [])
-    b.finish(
-        b.insert(tensor.ConcatOp([b.signless(part) for part in op.operands], op.axis_number, type_)).result
-    )
+    inputs = [b.signless(operand) for operand in op.operands]
+    b.finish(b.insert(tensor.ConcatOp(inputs, op.axis_number, type_)).result)
 
 
 @register

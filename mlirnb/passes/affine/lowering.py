@@ -3,10 +3,9 @@
 An affine op needs its operands to stay valid dimensions, so users go before what they use, and bodies before loops.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import reduce
 from operator import and_
-from typing import Any
 
 from xdsl.dialects import affine, arith, scf
 from xdsl.dialects.builtin import i1
@@ -35,11 +34,23 @@ def _modulo(a: Term, b: Term) -> Term:
     return (remainder < 0).select(remainder + b, remainder)
 
 
+def _floor_divide(a: Term, b: Term) -> Term:
+    return a.apply(arith.FloorDivSIOp, a, b)
+
+
+PLAIN_ACCESSES = {
+    "affine.load": "memref.load",
+    "affine.store": "memref.store",
+    "affine.vector_load": "vector.load",
+    "affine.vector_store": "vector.store",
+    "affine.prefetch": "memref.prefetch",
+}
+PREDICATES = {"eq": "eq", "ge": "sge", "le": "sle"}
 ARITHMETIC = {
     Kind.Add: Term.__add__,
     Kind.Mul: Term.__mul__,
     Kind.Mod: _modulo,
-    Kind.FloorDiv: lambda a, b: a.apply(arith.FloorDivSIOp, a, b),
+    Kind.FloorDiv: _floor_divide,
     Kind.CeilDiv: lambda a, b: a.apply(arith.CeilDivSIOp, a, b),
 }
 
@@ -47,8 +58,10 @@ ARITHMETIC = {
 def _evaluate(b: Builder, expression: AffineExpr, values: Sequence[SSAValue], dimensions: int) -> Term:
     if isinstance(expression, Constant):
         return b.constant(expression.value)
-    if isinstance(expression, (AffineDimExpr, AffineSymExpr)):
-        return b.term(values[expression.position + dimensions * isinstance(expression, AffineSymExpr)])
+    if isinstance(expression, AffineDimExpr):
+        return b.term(values[expression.position])
+    if isinstance(expression, AffineSymExpr):
+        return b.term(values[dimensions + expression.position])
     assert isinstance(expression, Binary)
     sides = [_evaluate(b, side, values, dimensions) for side in (expression.lhs, expression.rhs)]
     return ARITHMETIC[expression.kind](*sides)
@@ -68,9 +81,13 @@ def _wait_for_body(op: Operation) -> None:
 
 
 def _wait_for_users(op: Operation) -> None:
-    pending, seen = [result for result in op.results if not is_top_level(result)], set()
+    pending = [result for result in op.results if not is_top_level(result)]
+    seen: set[Operation] = set()
     while pending:
-        for user in {use.operation for use in pending.pop().uses} - seen:
+        for use in pending.pop().uses:
+            user = use.operation
+            if user in seen:
+                continue
             if _is_affine(user):
                 raise NoMatch(
                     f"an {user.name} still needs {name_of(op.results[0])} to be a dimension or a symbol"
@@ -84,18 +101,17 @@ def lower_map(op: Operation, rewriter: Rewriter) -> None:
     """Compute each result of the map with arith ops, and take the least or the greatest if there are several."""
     _wait_for_users(op)
     results = results_of(Builder(rewriter), *next(applied_maps(op)))
-    rewriter.replace_with(
-        op, reduce(Term.minimum if op.name == "affine.min" else Term.maximum, results).value
-    )
+    extreme = Term.minimum if op.name == "affine.min" else Term.maximum
+    rewriter.replace_with(op, reduce(extreme, results).value)
 
 
 @pattern(on=ACCESSES)
 def lower_access(op: Operation, rewriter: Rewriter) -> None:
     """Compute the subscripts first, and then access the buffer with plain indices."""
-    parts, plain = adaptor_of(op), op.name.replace("affine.vector_", "vector.").replace("affine.", "memref.")
+    adaptor = adaptor_of(op)
     indices = [term.value for term in results_of(Builder(rewriter), *next(applied_maps(op)))]
-    access = op_type(plain).create(
-        operands=[*parts.get("value", ()), *parts["memref"], *indices],
+    access = op_type(PLAIN_ACCESSES[op.name]).create(
+        operands=[*adaptor.get("value", ()), *adaptor["memref"], *indices],
         result_types=op.result_types,
         properties={name: value for name, value in op.properties.items() if name != "map"},
         attributes=op.attributes,
@@ -109,8 +125,10 @@ def lower_for(op: affine.ForOp, rewriter: Rewriter) -> None:
     _wait_for_body(op)
     b = Builder(rewriter)
     lower, upper = (results_of(b, *bound) for bound in applied_maps(op))
-    bounds = b.indices([reduce(Term.maximum, lower), reduce(Term.minimum, upper), op.step.value.data])
-    loop = scf.ForOp(bounds[0], bounds[1], bounds[2], op.inits, moved_body(rewriter, op.body, scf.YieldOp))
+    start, stop, step = b.indices(
+        [reduce(Term.maximum, lower), reduce(Term.minimum, upper), op.step.value.data]
+    )
+    loop = scf.ForOp(start, stop, step, op.inits, moved_body(rewriter, op.body, scf.YieldOp))
     loop.attributes = op.attributes
     rewriter.replace(op, loop)
 
@@ -124,21 +142,21 @@ def lower_if(op: affine.IfOp, rewriter: Rewriter) -> None:
         left, right = (
             _evaluate(b, side, op.operands, set_.num_dims) for side in (constraint.lhs, constraint.rhs)
         )
-        tests.append(left.compare({"eq": "eq", "ge": "sge", "le": "sle"}[constraint.kind.name], right))
+        tests.append(left.compare(PREDICATES[constraint.kind.name], right))
     condition = reduce(and_, tests) if tests else b.constant(1, i1)
     regions = [moved_body(rewriter, region, scf.YieldOp) for region in op.regions]
     rewriter.replace(op, scf.IfOp(condition.value, op.result_types, *regions, attr_dict=op.attributes))
 
 
 def _reduction(kind: str, result: SSAValue) -> Region:
-    block = Block(arg_types=[result.type] * 2)
-    if kind != "assign":
-        block.add_op(
-            op_type(f"arith.{combining_op(kind, result)}").create(
-                operands=block.args, result_types=[result.type]
-            )
-        )
-    block.add_op(scf.ReduceReturnOp(block.last_op or block.args[1]))
+    """The region that combines two values."""
+    block = Block(arg_types=[result.type, result.type])
+    if kind == "assign":
+        block.add_op(scf.ReduceReturnOp(block.args[1]))
+    else:
+        combiner = op_type(f"arith.{combining_op(kind, result)}")
+        combined = combiner.create(operands=block.args, result_types=[result.type])
+        block.add_ops([combined, scf.ReduceReturnOp(combined)])
     return Region(block)
 
 
@@ -146,26 +164,25 @@ def _reduction(kind: str, result: SSAValue) -> Region:
 def lower_parallel(op: affine.ParallelOp, rewriter: Rewriter) -> None:
     """Each named reduction starts from its identity, and gets a region that says how two values combine."""
     _wait_for_body(op)
-    b, kinds = Builder(rewriter), [REDUCTIONS[number] for number in integers(op, "reductions")]
+    b = Builder(rewriter)
+    kinds = [REDUCTIONS[number] for number in integers(op, "reductions")]
 
-    def bounds(side: str, extreme: Any) -> list[SSAValue]:
+    def bounds(side: str, extreme: Callable[[Term, Term], Term]) -> list[SSAValue]:
         map_, values, sizes = parallel_bounds(op, side, tuple(op.operands))
-        return [
-            reduce(extreme, group).value for group in grouped(results_of(b, map_, values), sizes)
-        ] or b.indices([side == "upper"])
+        return [reduce(extreme, group).value for group in grouped(results_of(b, map_, values), sizes)]
 
     def reducing(*terms: SSAValue) -> Operation:
-        return scf.ReduceOp(terms, list(map(_reduction, kinds, op.results)))
+        return scf.ReduceOp(terms, [_reduction(kind, result) for kind, result in zip(kinds, op.results)])
 
-    lower, upper, steps = (
-        bounds("lower", Term.maximum),
-        bounds("upper", Term.minimum),
-        b.indices(integers(op, "steps") or [1]),
-    )
+    if op.body.block.args:
+        lower, upper = bounds("lower", Term.maximum), bounds("upper", Term.minimum)
+        steps = b.indices(integers(op, "steps"))
+    else:  # scf.parallel needs an induction variable, so it gets a loop of one iteration.
+        lower, upper, steps = b.indices([0]), b.indices([1]), b.indices([1])
     starts = [b.constant(start_of(kind, x), x.type).value for kind, x in zip(kinds, op.results)]
     body = moved_body(rewriter, op.body, reducing)
     if not body.block.args:
-        body.block.insert_arg(index, 0)  # scf.parallel needs a counter
+        body.block.insert_arg(index, 0)
     rewriter.replace(op, scf.ParallelOp(lower, upper, steps, body, starts))
 
 
@@ -173,30 +190,35 @@ def lower_parallel(op: affine.ParallelOp, rewriter: Rewriter) -> None:
 def lower_linearization(op: Operation, rewriter: Rewriter) -> None:
     """Indices are the digits of one number, each in the base of its dimension's size."""
     _wait_for_users(op)
-    b, parts = Builder(rewriter), adaptor_of(op)
-    sizes = mixed(op, "static_basis", parts["dynamic_basis"])
-    sizes = list(map(b.term, sizes[len(sizes) - len(parts["multi_index"]) + 1 :]))
-    linear, *digits = map(
-        b.term, parts["multi_index"] if op.name == "affine.linearize_index" else op.operands[:1]
-    )
-    for digit, size in zip(digits, sizes):
-        linear = linear * size + digit
-    remainders = []
-    for size in reversed(sizes if op.name == "affine.delinearize_index" else []):
-        remainders.append(_modulo(linear, size).value)
-        linear = ARITHMETIC[Kind.FloorDiv](linear, size)
-    rewriter.replace_with(op, linear.value, *remainders[::-1])
+    b, adaptor = Builder(rewriter), adaptor_of(op)
+    basis = mixed(op, "static_basis", adaptor["dynamic_basis"])
+    # The first digit needs no base, though the op may give one.
+    unused = len(basis) - (len(adaptor["multi_index"]) - 1)
+    bases = [b.term(size) for size in basis[unused:]]
+    if op.name == "affine.linearize_index":
+        number, *digits = map(b.term, adaptor["multi_index"])
+        for digit, base in zip(digits, bases):
+            number = number * base + digit
+        rewriter.replace_with(op, number.value)
+    else:
+        number, remainders = b.term(op.operands[0]), []
+        for base in reversed(bases):
+            remainders.append(_modulo(number, base).value)
+            number = _floor_divide(number, base)
+        rewriter.replace_with(op, number.value, *reversed(remainders))
 
 
 @pattern(on=["affine.dma_start", "affine.dma_wait"])
 def lower_transfer(op: Operation, rewriter: Rewriter) -> None:
     """The memref dialect has the same transfers, with plain indices."""
-    b, found, plain = Builder(rewriter), places(op), op.name.replace("affine.", "memref.")
+    b, found = Builder(rewriter), places(op)
+    plain = op.name.replace("affine.", "memref.")
     operands: list[SSAValue] = []
     for name in ORDERS.get(plain, ("tag", "count")):
         map_, position = found[name]
         operands += [op.operands[position], *b.indices(results_of(b, map_, op.operands[position + 1 :]))]
-    rewriter.replace(op, op_type(plain).create(operands=[*operands, *op.operands[found["strides"][1] :]]))
+    _, first_stride = found["strides"]
+    rewriter.replace(op, op_type(plain).create(operands=[*operands, *op.operands[first_stride:]]))
 
 
 @register

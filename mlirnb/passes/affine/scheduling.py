@@ -10,15 +10,15 @@ from xdsl.ir import Block, Operation, Region, SSAValue
 from xdsl.ir.affine import AffineDimExpr, AffineMap
 from xdsl.rewriter import InsertPoint
 
+from mlirnb.analysis.affine_composition import Composer
+from mlirnb.analysis.dependences import Dependences, induction_variable
 from mlirnb.dialects.affine.ops import applied_maps
 from mlirnb.ir.affine_expressions import Constant, Kind, binary, negated, simplify
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.types import index
-from mlirnb.passes.affine.composition import Composer
-from mlirnb.passes.affine.dependences import Dependences
 from mlirnb.passes.building import Builder, copy_body
 from mlirnb.passes.interchange import require_permutation
-from mlirnb.passes.optimize.noalias import promise
+from mlirnb.passes.optimize.noalias import rely_on
 from mlirnb.rewrite import ChoosingPass, NoMatch, Pattern, Rewriter, pattern, register
 from mlirnb.rewrite.choosing import require_at_least
 from mlirnb.support.errors import counted
@@ -40,18 +40,21 @@ class Header:
     @staticmethod
     def of(loop: affine.ForOp) -> "Header":
         lower, upper = applied_maps(loop)
-        return Header(name_of(loop.body.block.args[0])[1:], lower, upper, loop.step.value.data, loop.location)
+        name = name_of(induction_variable(loop)).removeprefix("%")
+        return Header(name, lower, upper, loop.step.value.data, loop.location)
 
     def build(self, block: Block, initial: Sequence[SSAValue] = ()) -> affine.ForOp:
-        block.args[0].name_hint = self.name if not self.name.isdigit() else None
-        lower, upper, types = (
-            AffineMapAttr(self.lower[0]),
-            AffineMapAttr(self.upper[0]),
-            [x.type for x in initial],
-        )
-        step = IntegerAttr(self.step, index)
+        block.args[0].name_hint = None if self.name.isdigit() else self.name
+        (lower, lower_inputs), (upper, upper_inputs) = self.lower, self.upper
         loop = affine.ForOp.from_region(
-            self.lower[1], self.upper[1], initial, types, lower, upper, Region(block), step
+            lower_inputs,
+            upper_inputs,
+            initial,
+            [value.type for value in initial],
+            AffineMapAttr(lower),
+            AffineMapAttr(upper),
+            Region(block),
+            IntegerAttr(self.step, index),
         )
         loop.location = self.location
         return loop
@@ -63,9 +66,9 @@ def _only_op_in(loop: Any) -> Operation | None:
 
 
 def starts_nest(op: Operation) -> bool:
-    return isinstance(op, affine.ForOp) and not (
-        isinstance(holder := op.parent_op(), affine.ForOp) and _only_op_in(holder) is op
-    )
+    holder = op.parent_op()
+    is_perfectly_nested = isinstance(holder, affine.ForOp) and _only_op_in(holder) is op
+    return isinstance(op, affine.ForOp) and not is_perfectly_nested
 
 
 def _band(op: affine.ForOp, depth: int) -> list[affine.ForOp]:
@@ -78,8 +81,8 @@ def _band(op: affine.ForOp, depth: int) -> list[affine.ForOp]:
     if len(band) < depth:
         raise NoMatch(f"it heads {counted(len(band), 'perfectly nested loop')}, but the option lists {depth}")
     for loop in band:
-        if counter := next((x for x in loop.operands if op.is_ancestor(x.owner)), None):
-            raise NoMatch(f"the bounds of {name_of(loop.body.block.args[0])} depend on {name_of(counter)}")
+        if iv := next((x for x in loop.operands if op.is_ancestor(x.owner)), None):
+            raise NoMatch(f"the bounds of {name_of(induction_variable(loop))} depend on {name_of(iv)}")
     return band
 
 
@@ -88,15 +91,15 @@ def _renest(
     band: Sequence[affine.ForOp],
     blocks: Sequence[Block],
     headers: Sequence[Header],
-    counters: Sequence[SSAValue],
+    ivs: Sequence[SSAValue],
 ) -> None:
-    """Puts the band's body into new loops, where `counters` stand for the old ones."""
+    """Puts the band's body into new loops, where `ivs` stand for the old induction variables."""
     body = band[-1].body.block
-    for loop, counter in zip(band, counters):
-        rewriter.replace_all_uses_with(loop.body.block.args[0], counter)
-    rewriter.inline_block(body, InsertPoint.at_start(blocks[-1]), counters[-1:])
+    for loop, iv in zip(band, ivs):
+        rewriter.replace_all_uses_with(induction_variable(loop), iv)
+    rewriter.inline_block(body, InsertPoint.at_start(blocks[-1]), ivs[-1:])
     loop = headers[-1].build(blocks[-1])
-    for block, header in zip(blocks[-2::-1], headers[-2::-1]):
+    for block, header in zip(reversed(blocks[:-1]), reversed(headers[:-1])):
         block.add_ops([loop, affine.YieldOp.get()])
         loop = header.build(block)
     rewriter.replace(band[0], loop)
@@ -108,12 +111,23 @@ def interchange_loops(op: affine.ForOp, rewriter: Rewriter, *, order: Sequence[i
     band = _band(op, len(order))
     if list(order) == sorted(order):
         raise NoMatch("this order leaves every loop where it is")
-    dependences = Dependences(band, rewriter)
-    dependences.forbid(lambda direction: "".join(direction[old] for old in order).lstrip("=")[:1] == ">")
-    promise(dependences.promises, rewriter)
+
+    def points_backwards(direction: str) -> bool:
+        permuted = "".join(direction[old] for old in order)
+        return permuted.lstrip("=").startswith(">")
+
+    rely_on(Dependences(band, rewriter).independence(points_backwards), rewriter)
     blocks = [Block(arg_types=[index]) for _ in band]
-    counters = [blocks[order.index(old)].args[0] for old in range(len(band))]
-    _renest(rewriter, band, blocks, [Header.of(band[old]) for old in order], counters)
+    ivs = [blocks[order.index(old)].args[0] for old in range(len(band))]
+    _renest(rewriter, band, blocks, [Header.of(band[old]) for old in order], ivs)
+
+
+def _end_of_tile(bound: Bound, start: SSAValue, length: int) -> Bound:
+    """The lesser of `start + length` and the loop's own upper `bound`."""
+    map_, inputs = bound
+    dimensions, symbols = inputs[: map_.num_dims], inputs[map_.num_dims :]
+    ends = (AffineDimExpr(len(dimensions)) + length, *map_.results)
+    return AffineMap(len(dimensions) + 1, len(symbols), ends), [*dimensions, start, *symbols]
 
 
 @pattern
@@ -123,20 +137,31 @@ def tile_affine_loops(op: affine.ForOp, rewriter: Rewriter, *, sizes: Sequence[i
     No dependence may point backwards in any loop.
     """
     band = _band(op, len(sizes))
-    dependences = Dependences(band, rewriter)
-    dependences.forbid(lambda direction: ">" in direction)
-    promise(dependences.promises, rewriter)
-    outer, inner = ([Block(arg_types=[index]) for _ in band] for _ in range(2))
+    rely_on(Dependences(band, rewriter).independence(lambda direction: ">" in direction), rewriter)
+    outer = [Block(arg_types=[index]) for _ in band]
+    inner = [Block(arg_types=[index]) for _ in band]
     tiles, points = [], []
     for header, size, block in zip(map(Header.of, band), sizes, outer):
-        (upper, inputs), length = header.upper, size * header.step
-        ends = AffineMap(
-            upper.num_dims + 1, upper.num_symbols, (AffineDimExpr(upper.num_dims) + length, *upper.results)
-        )
-        inputs = [*inputs[: upper.num_dims], block.args[0], *inputs[upper.num_dims :]]
+        start, length = block.args[0], size * header.step
         tiles.append(replace(header, name=f"{header.name}_tile", step=length))
-        points.append(replace(header, lower=(AffineMap.identity(1), block.args), upper=(ends, inputs)))
+        lower, upper = (AffineMap.identity(1), [start]), _end_of_tile(header.upper, start, length)
+        points.append(replace(header, lower=lower, upper=upper))
     _renest(rewriter, band, outer + inner, tiles + points, [block.args[0] for block in inner])
+
+
+def _loop_of_copies(
+    b: Builder, op: affine.ForOp, header: Header, copies: int, initial: Sequence[SSAValue]
+) -> Sequence[SSAValue]:
+    """A new loop, each of whose iterations does `copies` of those of `op`."""
+    block = Block(arg_types=op.body.block.arg_types)
+    iv, *carried = block.args
+    with b.inside(block):
+        for copy in range(copies):
+            shift = AffineMapAttr(AffineMap(1, 0, (AffineDimExpr(0) + copy * op.step.value.data,)))
+            own_iv = b.insert(affine.ApplyOp([iv], shift)).result if copy else iv
+            carried = copy_body(b, op.body.block, [own_iv, *carried])
+        b.insert(affine.YieldOp.get(*carried))
+    return b.insert(header.build(block, initial)).results
 
 
 @pattern
@@ -145,38 +170,26 @@ def unroll_loop(op: affine.ForOp, rewriter: Rewriter, *, factor: int) -> None:
 
     The order stays, so this is always allowed.
     """
-    header, composer, b = Header.of(op), Composer(), Builder(rewriter)
     if any(isinstance(inner, affine.ForOp) for inner in op.body.walk()):
         raise NoMatch("only innermost loops are unrolled")
     if factor == 1 or factor * len(list(op.body.walk())) > LONGEST_BODY:
         raise NoMatch(f"its body would stay as it is, or grow past {LONGEST_BODY:,} ops")
-    (start, *more_starts), stops = (composer.applied(*bound) for bound in (header.lower, header.upper))
-    if more_starts or len(stops) > 1:
+    b, header, composer = Builder(rewriter), Header.of(op), Composer()
+    starts, stops = composer.applied(*header.lower), composer.applied(*header.upper)
+    if len(starts) > 1 or len(stops) > 1:
         raise NoMatch("a bound is a minimum or a maximum, so its trips cannot be divided")
-    trips = binary(Kind.CeilDiv, binary(Kind.Add, stops[0], negated(start)), Constant(header.step))
-    # With no trips at all this lies before the start, and the second loop must not begin there.
-    split = simplify(
-        binary(Kind.Add, start, binary(Kind.FloorDiv, trips, Constant(factor)) * (factor * header.step))
-    )
-
-    def loop(own: Header, copies: int, initial: Sequence[SSAValue]) -> Sequence[SSAValue]:
-        with b.inside(block := Block(arg_types=op.body.block.arg_types)):
-            counter, *values = block.args
-            for copy in range(copies):
-                shifted = AffineMapAttr(AffineMap(1, 0, (AffineDimExpr(0) + copy * header.step,)))
-                own_counter = b.insert(affine.ApplyOp([counter], shifted)).result if copy else counter
-                values = copy_body(b, op.body.block, [own_counter, *values])
-            b.insert(affine.YieldOp.get(*values))
-        return b.insert(own.build(block, initial)).results
-
-    results = loop(
-        replace(header, upper=composer.map_of([split]), step=factor * header.step), factor, op.inits
-    )
-    if split != stops[0]:
-        is_known = isinstance(split, Constant) and isinstance(start, Constant) and split.value >= start.value
-        results = loop(
-            replace(header, lower=composer.map_of([split] if is_known else [split, start])), 1, results
+    start, stop, long_step = starts[0], stops[0], factor * header.step
+    trips = binary(Kind.CeilDiv, binary(Kind.Add, stop, negated(start)), Constant(header.step))
+    split = simplify(binary(Kind.Add, start, binary(Kind.FloorDiv, trips, Constant(factor)) * long_step))
+    unrolled = replace(header, upper=composer.map_of([split]), step=long_step)
+    results = _loop_of_copies(b, op, unrolled, factor, op.inits)
+    if split != stop:
+        # With no trips at all the split lies before the start, and the second loop must not begin there.
+        is_in_range = (
+            isinstance(split, Constant) and isinstance(start, Constant) and split.value >= start.value
         )
+        rest = replace(header, lower=composer.map_of([split] if is_in_range else [split, start]))
+        results = _loop_of_copies(b, op, rest, 1, results)
     rewriter.replace_with(op, *results)
 
 

@@ -8,10 +8,10 @@ from xdsl.ir import Attribute, Block, Operation, SSAValue
 from xdsl.rewriter import InsertPoint
 
 from mlirnb.analysis.aliasing import BRIDGE, is_bridge
+from mlirnb.analysis.ownership import bridge_of, may_overwrite
+from mlirnb.analysis.snapshots import change_risk
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.types import element_of, has_identity_layout, is_unranked, shape_of
-from mlirnb.passes.bufferize.ownership import bridge_of, may_overwrite
-from mlirnb.passes.bufferize.snapshots import require_unchanged
 from mlirnb.passes.building import Builder
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
 
@@ -38,7 +38,7 @@ class Bufferizer(Builder):
         super().__init__(rewriter)
         self.op = op
         # Decided before any edit, while the uses are those of the last state.
-        self._disposable = {tensor for tensor in op.operands if may_overwrite(tensor, op, rewriter)}
+        self._disposable = {tensor for tensor in op.operands if may_overwrite(tensor, op, rewriter.precedes)}
 
     def read(self, tensor: SSAValue) -> SSAValue:
         """A buffer that holds `tensor`, not to be written."""
@@ -67,11 +67,9 @@ class Bufferizer(Builder):
 
     def own(self, tensor: SSAValue) -> SSAValue:
         """The same, for a tensor whose maker may be yet to be converted. Whether it takes a copy is decided then."""
-        return (
-            self.write(tensor)
-            if bridge_of(tensor)
-            else self.insert(to_buffer(tensor, read_only=False)).memref
-        )
+        if bridge_of(tensor):
+            return self.write(tensor)
+        return self.insert(to_buffer(tensor, read_only=False)).memref
 
     def copy(self, buffer: SSAValue) -> SSAValue:
         fresh = self.allocate(self.sizes(buffer), element_of(buffer))
@@ -84,7 +82,8 @@ class Bufferizer(Builder):
         return self.insert(bridge).tensor
 
     def is_writable(self, tensor: SSAValue) -> bool:
-        return bool((bridge := bridge_of(tensor)) and bridge.writable)
+        bridge = bridge_of(tensor)
+        return bridge is not None and bridge.writable is not None
 
     def finish(self, *buffers: SSAValue, writable: bool = True) -> None:
         """Replaces the op's tensors with `buffers`."""
@@ -105,12 +104,15 @@ def fold_round_trip(op: bufferization.ToBufferOp, rewriter: Rewriter) -> None:
     source = op.tensor.owner
     if not isinstance(source, bufferization.ToTensorOp) or not isinstance(op.tensor.type, TensorType):
         raise NoMatch(f"{name_of(op.tensor)} does not come from a ranked buffer")
-    if not is_bridge(source):
-        require_unchanged(source, op)
+    if not is_bridge(source) and (risk := change_risk(source, op)):
+        raise NoMatch(risk)
     b = Bufferizer(op, rewriter)
-    buffer = (
-        source.memref if op.read_only else b.write(op.tensor) if is_bridge(source) else b.copy(source.memref)
-    )
+    if op.read_only:
+        buffer = source.memref
+    elif is_bridge(source):
+        buffer = b.write(op.tensor)
+    else:
+        buffer = b.copy(source.memref)
     if buffer.type != op.memref.type and not has_identity_layout(buffer):
         buffer = b.copy(buffer)
     b.replace([b.cast(buffer, op.memref.type)])

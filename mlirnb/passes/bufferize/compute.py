@@ -5,6 +5,7 @@ from xdsl.dialects.builtin import StringAttr, UnitAttr
 from xdsl.rewriter import InsertPoint
 
 from mlirnb.dialects import linalg
+from mlirnb.dialects.linalg import Structured
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.types import is_tensor
 from mlirnb.passes.bufferize.bridges import Bufferizer, buffer_type
@@ -16,7 +17,7 @@ from mlirnb.rewrite import Rewriter, pattern
 def constant_to_global(op: arith.ConstantOp, rewriter: Rewriter) -> None:
     """A constant tensor lives in the module, as a read-only global that needs no allocation or copy."""
     b, type_ = Bufferizer(op, rewriter), buffer_type(op.result)
-    name = rewriter.fresh_symbol(f"constant_{name_of(op.result)[1:]}")
+    name = rewriter.fresh_symbol("constant_" + name_of(op.result).removeprefix("%"))
     rewriter.insert(
         memref.GlobalOp.get(StringAttr(name), type_, op.value, constant=UnitAttr()),
         InsertPoint.before(outermost(op, rewriter)),
@@ -30,9 +31,12 @@ def linalg_to_buffers(op: linalg.StructuredOp, rewriter: Rewriter) -> None:
 
     That is the output tensor's own buffer if nothing reads its old contents later, and otherwise a new one.
     """
-    b, view = Bufferizer(op, rewriter), linalg.Structured.of(op)
-    inputs = [b.read(value) if is_tensor(value) else value for value in view.inputs]
-    outputs = [b.write(value, keep_contents=not view.overwrites(i)) for i, value in enumerate(view.outputs)]
+    b, structured = Bufferizer(op, rewriter), Structured.of(op)
+    inputs = [b.read(value) if is_tensor(value) else value for value in structured.inputs]
+    outputs = [
+        b.write(value, keep_contents=not structured.overwrites(i))
+        for i, value in enumerate(structured.outputs)
+    ]
     body = rewriter.move_region_contents_to_new_regions(op.regions[0])
     b.insert(
         op.create(

@@ -47,7 +47,7 @@ def pass_buffers_through_regions(op: Operation, rewriter: Rewriter) -> None:
     """
     if not any(map(is_tensor, (*op.operands, *op.results))):
         raise NoMatch("it passes no tensor in or out")
-    b, owned = Bufferizer(op, rewriter), op.name.endswith(".for")
+    b, owned = Bufferizer(op, rewriter), op.name in ("scf.for", "affine.for")
     for block in [block for region in op.regions for block in region.blocks]:
         _convert_block(b, block, owned=owned)
     rewriter.insertion_point = InsertPoint.before(op)
@@ -62,29 +62,43 @@ def pass_buffers_through_regions(op: Operation, rewriter: Rewriter) -> None:
     b.replace([b.as_tensor(new, writable=owned) if is_tensor(old) else new for old, new in pairs])
 
 
+def _one_iteration(
+    b: Builder, body: Block, ivs: Sequence[SSAValue], shared: Sequence[SSAValue]
+) -> list[SSAValue]:
+    """Of an `scf.forall`. Gives the `shared` tensors with its slices inserted."""
+    copies: dict[SSAValue, SSAValue] = dict(zip(body.args, [*ivs, *shared]))
+    *computing, in_parallel = body.ops
+    for inner in computing:
+        copy_names(inner, b.insert(inner.clone(copies)))
+    for insertion in in_parallel.regions[0].ops:
+        destination = insertion.operands[1]
+        operands = [copies.get(operand, operand) for operand in insertion.operands]
+        inserted = tensor.InsertSliceOp.create(
+            operands=operands, result_types=[destination.type], properties=insertion.properties
+        )
+        copies[destination] = b.insert(b.rewriter.derive(inserted, insertion)).result
+    return [copies[argument] for argument in body.args[len(ivs) :]]
+
+
 @pattern(on=["scf.forall"])
 def forall_to_loops(op: Operation, rewriter: Rewriter) -> None:
     """Run the iterations in turn. Each inserts its slices into what the one before has left."""
-    b, parts, block = Builder(rewriter), adaptor_of(op), op.regions[0].block
-    ranges = list(zip(*(mixed(op, name, parts[slot]) for slot, name in FORALL_RANGES.items())))
+    b, adaptor = Builder(rewriter), adaptor_of(op)
+    starts, stops, steps = (mixed(op, name, adaptor[slot]) for slot, name in FORALL_RANGES.items())
 
-    def nest(counters: list[SSAValue], shared: Sequence[SSAValue]) -> Sequence[SSAValue]:
-        if len(counters) < len(ranges):
-            start, stop, step = ranges[len(counters)]
-            return b.loop(start, stop, step, lambda i, *carried: nest([*counters, i.value], carried), shared)
-        copies: dict[SSAValue, SSAValue] = dict(zip(block.args, [*counters, *shared]))
-        *computing, ending = block.ops
-        for inner in computing:
-            copy_names(inner, b.insert(inner.clone(copies)))
-        for insertion in ending.regions[0].ops:
-            operands = [copies.get(operand, operand) for operand in insertion.operands]
-            inserted = tensor.InsertSliceOp.create(
-                operands=operands, result_types=[operands[1].type], properties=insertion.properties
-            )
-            copies[insertion.operands[1]] = b.insert(rewriter.derive(inserted, insertion)).result
-        return [copies[argument] for argument in block.args[len(ranges) :]]
+    def nest(ivs: list[SSAValue], shared: Sequence[SSAValue]) -> Sequence[SSAValue]:
+        depth = len(ivs)
+        if depth == len(starts):
+            return _one_iteration(b, op.regions[0].block, ivs, shared)
+        return b.loop(
+            starts[depth],
+            stops[depth],
+            steps[depth],
+            lambda iv, *carried: nest([*ivs, iv.value], carried),
+            shared,
+        )
 
-    rewriter.replace_with(op, *nest([], parts["outputs"]))
+    rewriter.replace_with(op, *nest([], adaptor["outputs"]))
 
 
 PATTERNS = [pass_buffers_through_regions, forall_to_loops]

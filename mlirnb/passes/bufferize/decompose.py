@@ -1,8 +1,6 @@
 """Tensor ops that are first rewritten as simpler ones, which have buffer forms."""
 
 from collections.abc import Sequence
-from functools import partial, reduce
-from operator import add
 from typing import Any
 
 from xdsl.dialects import arith, tensor
@@ -22,50 +20,52 @@ def _sizes_of_type(b: Builder, value: SSAValue, dynamic: list[SSAValue]) -> list
 
 
 def _generated(b: Builder, sizes: list[Size], block: Block) -> SSAValue:
-    def element() -> Term:
-        return Term(b, copy_body(b, block, [b.position(d).value for d in range(len(sizes))])[0])
+    *_, terminator = block.ops
 
-    return b.map([], sizes, list(block.ops)[-1].operands[0].type, element)
+    def element() -> Term:
+        (value,) = copy_body(b, block, [b.position(d).value for d in range(len(sizes))])
+        return b.term(value)
+
+    return b.map([], sizes, terminator.operands[0].type, element)
 
 
 @pattern(on=["tensor.generate"])
 def generate_to_generic(op: Operation, rewriter: Rewriter) -> None:
     """A `linalg.generic` with no inputs, whose body asks where it is."""
     b = Builder(rewriter)
-    rewriter.replace_with(
-        op, _generated(b, _sizes_of_type(b, op.results[0], list(op.operands)), op.regions[0].block)
-    )
+    sizes = _sizes_of_type(b, op.results[0], list(op.operands))
+    rewriter.replace_with(op, _generated(b, sizes, op.regions[0].block))
 
 
 def _coordinates(b: Builder, op: Any, whole: SSAValue, part: SSAValue, at: list[Term]) -> list[Term]:
     """Of a gather or a scatter: where in `whole` the element of `part` that is `at` lies."""
-    dimensions, leading = integers(op, f"{op.name.removeprefix('tensor.')}_dims"), rank_of(op.indices) - 1
-    is_reduced = rank_of(part) < leading + rank_of(whole)
-    given = dict(
-        zip((d for d in range(rank_of(whole)) if not is_reduced or d not in dimensions), at[leading:])
-    )
-    given |= {
-        d: b.extract(op.indices, *at[:leading], position).to(index) for position, d in enumerate(dimensions)
-    }
-    return [given[d] for d in range(rank_of(whole))]
+    looked_up = integers(op, "gather_dims" if op.name == "tensor.gather" else "scatter_dims")
+    leading = rank_of(op.indices) - 1
+    trailing = list(range(rank_of(whole)))
+    if rank_of(part) < leading + rank_of(whole):  # The part leaves out the dimensions that are looked up.
+        trailing = [d for d in trailing if d not in looked_up]
+    coordinates = dict(zip(trailing, at[leading:]))
+    for position, d in enumerate(looked_up):
+        coordinates[d] = b.extract(op.indices, *at[:leading], position).to(index)
+    return [coordinates[d] for d in range(rank_of(whole))]
 
 
 @pattern(on=["tensor.gather"])
 def gather_to_generic(op: Any, rewriter: Rewriter) -> None:
     """Each element looks up its coordinates, and then the source."""
-    b, dimensions, rank = Builder(rewriter), integers(op, "gather_dims"), rank_of(op.result)
-    leading, sizes = (
-        b.sizes(op.indices)[:-1],
-        [1 if d in dimensions else n for d, n in enumerate(b.sizes(op.source))],
-    )
-    sizes = sizes if len(leading + sizes) == rank else [n for d, n in enumerate(sizes) if d not in dimensions]
+    b = Builder(rewriter)
+    looked_up, rank = integers(op, "gather_dims"), rank_of(op.result)
+    leading, source_sizes = b.sizes(op.indices)[:-1], b.sizes(op.source)
+    if len(leading) + len(source_sizes) == rank:
+        trailing = [1 if d in looked_up else size for d, size in enumerate(source_sizes)]
+    else:
+        trailing = [size for d, size in enumerate(source_sizes) if d not in looked_up]
 
     def element() -> Term:
-        return b.extract(
-            op.source, *_coordinates(b, op, op.source, op.result, list(map(b.position, range(rank))))
-        )
+        at = [b.position(d) for d in range(rank)]
+        return b.extract(op.source, *_coordinates(b, op, op.source, op.result, at))
 
-    rewriter.replace_with(op, b.map([], leading + sizes, element_of(op.result), element))
+    rewriter.replace_with(op, b.map([], leading + trailing, element_of(op.result), element))
 
 
 @pattern(on=["tensor.scatter"])
@@ -87,7 +87,8 @@ def scatter_to_loops(op: Any, rewriter: Rewriter) -> None:
 def pad_to_fill_and_insert(op: tensor.PadOp, rewriter: Rewriter) -> None:
     """Fill a larger tensor with the padding, and insert the source in its middle."""
     b, block = Builder(rewriter), op.region.block
-    low, high = (mixed(op, f"static_{side}", map(b.term, getattr(op, side))) for side in ("low", "high"))
+    low = mixed(op, "static_low", map(b.term, op.low))
+    high = mixed(op, "static_high", map(b.term, op.high))
     sizes = [size + before + after for size, before, after in zip(b.sizes(op.source), low, high)]
     (value,) = list(block.ops)[-1].operands
     is_uniform = block.first_op is block.last_op and value not in block.args
@@ -100,17 +101,20 @@ def concat_to_inserts(op: tensor.ConcatOp, rewriter: Rewriter) -> None:
     """Insert each part into an empty tensor, after the one before it."""
     b, axis = Builder(rewriter), op.dim.value.data
     shapes = [b.sizes(part) for part in op.inputs]
-    sizes = [
-        reduce(
-            add if d == axis else partial(b.require_equal, message=f"the parts differ in dimension {d}"), own
-        )
-        for d, own in enumerate(zip(*shapes))
-    ]
+    sizes = []
+    for d, (size, *others) in enumerate(zip(*shapes)):
+        for other in others:
+            size = (
+                size + other
+                if d == axis
+                else b.require_equal(size, other, f"the parts differ in dimension {d}")
+            )
+        sizes.append(size)
     whole, corner = b.empty(sizes, element_of(op.result)), [0] * len(sizes)
-    for part, shape in zip(op.inputs, shapes):
+    for number, part in enumerate(op.inputs):
+        if number > 0:
+            corner[axis] += shapes[number - 1][axis]
         whole = b.insert_slice(part, whole, corner)
-        if shape is not shapes[-1]:
-            corner[axis] += shape[axis]
     rewriter.replace_with(op, b.cast(whole, op.result.type))
 
 
@@ -118,9 +122,8 @@ def concat_to_inserts(op: tensor.ConcatOp, rewriter: Rewriter) -> None:
 def splat_to_fill(op: tensor.SplatOp, rewriter: Rewriter) -> None:
     """One value everywhere is a fill."""
     b = Builder(rewriter)
-    rewriter.replace_with(
-        op, b.filled(_sizes_of_type(b, op.result, list(op.dynamicSizes)), Term(b, op.input))
-    )
+    sizes = _sizes_of_type(b, op.result, list(op.dynamicSizes))
+    rewriter.replace_with(op, b.filled(sizes, b.term(op.input)))
 
 
 @pattern
@@ -131,13 +134,16 @@ def arithmetic_to_generic(op: Operation, rewriter: Rewriter) -> None:
     if is_unranked(op.results[0]):
         raise NoMatch("its tensors are unranked, so the number of loops is unknown")
     b, tensors = Builder(rewriter), list(filter(is_tensor, op.operands))
-    sizes, kind = b.sizes(tensors[0]), arith.BitcastOp if op.name == "tensor.bitcast" else type(op)
+    sizes = b.sizes(tensors[0])
+    scalar_op = arith.BitcastOp if op.name == "tensor.bitcast" else type(op)
 
     def formula(*elements: Term) -> Sequence[SSAValue]:
         supply = iter(elements)
         operands = [next(supply).value if is_tensor(operand) else operand for operand in op.operands]
         types = list(map(element_of, op.results))
-        return b.insert(kind.create(operands=operands, result_types=types, properties=op.properties)).results
+        return b.insert(
+            scalar_op.create(operands=operands, result_types=types, properties=op.properties)
+        ).results
 
     outputs = [b.empty(sizes, element_of(result)) for result in op.results]
     maps = [AffineMap.identity(len(sizes))] * len(tensors + outputs)

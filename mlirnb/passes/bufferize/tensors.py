@@ -45,7 +45,8 @@ def reshape_to_view(
         or not is_tensor(op.results[0])
     ):
         raise NoMatch("it does not turn one tensor into another")
-    b, (source, *sizes) = Bufferizer(op, rewriter), op.operands
+    b = Bufferizer(op, rewriter)
+    source, *sizes = op.operands
     view = VIEW_TWINS[type(op)].create(
         operands=[b.contiguous(source), *sizes],
         result_types=[buffer_type(op.results[0])],
@@ -67,11 +68,10 @@ def reshape_by_buffer(op: tensor.ReshapeOp, rewriter: Rewriter) -> None:
 def alloc_tensor_to_alloc(op: Any, rewriter: Rewriter) -> None:
     """A tensor that asks for a buffer of its own gets one."""
     b = Bufferizer(op, rewriter)
-    b.finish(
-        b.copy(b.read(op.copy))
-        if op.copy
-        else b.insert(memref.AllocOp(op.dynamic_sizes, [], buffer_type(op.tensor))).memref
-    )
+    if op.copy:
+        b.finish(b.copy(b.read(op.copy)))
+    else:
+        b.finish(b.insert(memref.AllocOp(op.dynamic_sizes, [], buffer_type(op.tensor))).memref)
 
 
 @pattern(on=["bufferization.materialize_in_destination"])
@@ -80,7 +80,10 @@ def materialize_to_copy(op: Any, rewriter: Rewriter) -> None:
     b = Bufferizer(op, rewriter)
     destination = b.write(op.dest, keep_contents=False) if op.results else op.dest
     b.insert(memref.CopyOp(b.read(op.source), destination))
-    b.finish(*[destination] * len(op.results))
+    if op.results:
+        b.finish(destination)
+    else:
+        b.finish()
 
 
 @pattern(on=["vector.transfer_read", "vector.transfer_write", "vector.gather", "vector.scatter"])
@@ -88,21 +91,26 @@ def vector_access_to_buffer(op: Operation, rewriter: Rewriter) -> None:
     """The same access works on a buffer. A write then has no result."""
     if (parent := op.parent_op()) and parent.name == "vector.mask":
         raise NoMatch("the vector.mask around it has no room for more ops")
-    b, (base,), writes = Bufferizer(op, rewriter), adaptor_of(op)["base"], is_tensor(op.results[0])
+    b = Bufferizer(op, rewriter)
+    (base,) = adaptor_of(op)["base"]
+    writes = is_tensor(op.results[0])
     buffer = b.write(base) if writes else b.read(base)
-    if "transfer" not in op.name and not has_identity_layout(buffer):
+    if op.name in ("vector.gather", "vector.scatter") and not has_identity_layout(buffer):
         buffer = b.copy(buffer)  # An offset counts elements, so the rows must follow each other.
     operands = [buffer if operand is base else operand for operand in op.operands]
-    access = b.insert(
-        op.create(operands=operands, result_types=() if writes else op.result_types, properties=op.properties)
-    )
-    b.finish(buffer) if writes else b.replace(access.results)
+    if writes:
+        b.insert(op.create(operands=operands, properties=op.properties))
+        b.finish(buffer)
+    else:
+        read = op.create(operands=operands, result_types=op.result_types, properties=op.properties)
+        b.replace(b.insert(read).results)
 
 
 @pattern(on=list(READERS))
 def read_from_buffer(op: Any, rewriter: Rewriter) -> None:
     """An element, or a size, is read from the buffer instead."""
-    b, (source, *indices) = Bufferizer(op, rewriter), op.operands
+    b = Bufferizer(op, rewriter)
+    source, *indices = op.operands
     twin = READERS[op.name]
     b.replace([b.emit(twin, b.read(source), *indices, result=op.result.type).value])
 

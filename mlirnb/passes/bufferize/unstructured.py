@@ -1,9 +1,11 @@
 """The linalg ops that are no loop nest, written as ones that are."""
 
+from collections.abc import Callable
 from math import inf
 from typing import Any
 
 from xdsl.dialects import math
+from xdsl.ir import SSAValue
 from xdsl.ir.affine import AffineMap
 
 from mlirnb.dialects import linalg
@@ -18,35 +20,23 @@ from mlirnb.rewrite import Rewriter, pattern
 @pattern(on=["linalg.softmax"])
 def softmax_to_generics(op: Any, rewriter: Rewriter) -> None:
     """Subtract the maximum, so that no exponential overflows. Then divide each by their sum."""
-    b, axis, rank, element = (
-        Builder(rewriter),
-        op.dimension.value.data,
-        rank_of(op.input),
-        element_of(op.input),
-    )
+    b = Builder(rewriter)
+    axis, rank, element = op.dimension.value.data, rank_of(op.input), element_of(op.input)
     sizes, kept = b.sizes(op.input), [d for d in range(rank) if d != axis]
-    maps = [AffineMap.identity(rank), projection(rank, kept)]
-    iterators = [linalg.REDUCTION if d == axis else linalg.PARALLEL for d in range(rank)]
+    each, per_row = AffineMap.identity(rank), projection(rank, kept)
 
-    def reduced(source: Any, start: float, combine: Any) -> Any:
-        return b.generic(
-            [source],
-            [b.filled([sizes[d] for d in kept], b.constant(start, element))],
-            maps,
-            iterators,
-            combine,
-        )[0]
+    def reduced(source: SSAValue, start: float, combine: Callable[[Term, Term], Term]) -> SSAValue:
+        iterators = [linalg.REDUCTION if d == axis else linalg.PARALLEL for d in range(rank)]
+        initial = b.filled([sizes[d] for d in kept], b.constant(start, element))
+        return b.generic([source], [initial], [each, per_row], iterators, combine)[0]
 
     peaks = reduced(op.input, -inf, Term.maximum)
-    powers = b.map([op.input, peaks], sizes, element, lambda x, peak: (x - peak).apply(math.ExpOp), maps)
-    totals = reduced(powers, 0, Term.__add__)
-    quotients = b.generic(
-        [powers, totals],
-        [op.output],
-        [*maps, maps[0]],
-        [linalg.PARALLEL] * rank,
-        lambda x, total, _: x / total,
+    powers = b.map(
+        [op.input, peaks], sizes, element, lambda x, peak: (x - peak).apply(math.ExpOp), [each, per_row]
     )
+    totals = reduced(powers, 0, lambda x, total: x + total)
+    maps, iterators = [each, per_row, each], [linalg.PARALLEL] * rank
+    quotients = b.generic([powers, totals], [op.output], maps, iterators, lambda x, total, _: x / total)
     rewriter.replace_with(op, *quotients)
 
 
@@ -62,7 +52,8 @@ def pack_to_generic(op: Any, rewriter: Rewriter) -> None:
 
     def element() -> Term:
         at = {d: b.position(loop) for loop, d in enumerate(outer_order(op, rank))}
-        at |= {d: at[d] * tile + b.position(loop) for loop, (d, tile) in enumerate(tiles.items(), rank)}
+        for loop, (d, tile) in enumerate(tiles.items(), rank):
+            at[d] = at[d] * tile + b.position(loop)
         indices = [at[d] for d in range(rank)]
         if op.padding is None or not tiles:
             return b.extract(op.source, *indices)
@@ -71,9 +62,8 @@ def pack_to_generic(op: Any, rewriter: Rewriter) -> None:
             inside &= other
         return b.term(b.choose(inside, lambda: b.extract(op.source, *indices).value, lambda: op.padding))
 
-    rewriter.replace_with(
-        op, b.cast(b.map([], b.sizes(op.dest), element_of(op.dest), element), op.result.type)
-    )
+    packed = b.map([], b.sizes(op.dest), element_of(op.dest), element)
+    rewriter.replace_with(op, b.cast(packed, op.result.type))
 
 
 @pattern(on=["linalg.unpack"])

@@ -1,6 +1,6 @@
 """`fold-constants`: what depends on constants alone is computed now, and not in every run."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from math import prod
 from typing import Any
@@ -10,22 +10,16 @@ from xdsl.dialects import arith, tensor
 from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineMap
 
+from mlirnb.analysis.indexing_maps import gives_every_size, loops_in
 from mlirnb.dialects import linalg
+from mlirnb.dialects.linalg import Structured
 from mlirnb.ir.elements import Array, constant_of, dense, integers
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.types import dtype_of, element_of, is_scalar, is_static, is_tensor, shape_of
-from mlirnb.passes.building import Builder
+from mlirnb.passes.building import Builder, Term
 from mlirnb.passes.cleanup import tidy_up
 from mlirnb.passes.folding import fold_constants, folded
-from mlirnb.passes.optimize.generics import (
-    View,
-    copy_of_body,
-    elementwise,
-    gives_every_size,
-    loops_in,
-    on_tensors,
-    padding_value,
-)
+from mlirnb.passes.optimize.generics import copy_of_body, elementwise, on_tensors, padding_value
 from mlirnb.rewrite import GreedyPass, NoMatch, Pattern, Rewriter, pattern, register
 
 LARGEST = 2**27
@@ -33,7 +27,8 @@ LARGEST = 2**27
 
 
 def _numbers(value: SSAValue) -> Array:
-    if (array := constant_of(value)) is None or array.dtype == object:
+    array = constant_of(value)
+    if array is None or array.dtype == object:
         raise NoMatch(f"{name_of(value)} is not a constant")
     if array.size > LARGEST:
         raise NoMatch(f"{name_of(value)} has more than {LARGEST:,} elements")
@@ -52,8 +47,8 @@ def _seen_through(array: Array, map_: AffineMap, grid: Any) -> Array:
 @pattern
 def fold_generic(op: linalg.GenericOp, rewriter: Rewriter) -> None:
     """Every input is a constant, so run the body now, on all the elements at once."""
-    view = elementwise(op)
-    inputs, sizes = list(map(_numbers, view.inputs)), view.loop_sizes()
+    structured = elementwise(op)
+    inputs, sizes = list(map(_numbers, structured.inputs)), structured.loop_sizes()
     if not is_static(op.results[0]) or dtype_of(op.results[0]) is None:
         raise NoMatch(f"no constant can have the type {op.results[0].type}")
     if not 0 < prod(sizes) <= max((array.size for array in inputs), default=1):
@@ -61,7 +56,8 @@ def fold_generic(op: linalg.GenericOp, rewriter: Rewriter) -> None:
     grid = np.indices(sizes, sparse=True)
     try:
         known: dict[SSAValue, Array] = {
-            x: _seen_through(array, map_, grid) for x, array, map_ in zip(view.body.args, inputs, view.maps)
+            x: _seen_through(array, map_, grid)
+            for x, array, map_ in zip(structured.body.args, inputs, structured.maps)
         }
     except IndexError:
         raise NoMatch("it reads out of bounds, which is for the running program to report") from None
@@ -69,13 +65,14 @@ def fold_generic(op: linalg.GenericOp, rewriter: Rewriter) -> None:
     def value(x: SSAValue) -> Array:
         return known[x] if x in known else _numbers(x)
 
-    for inner in list(view.body.ops)[:-1]:
+    for inner in list(structured.body.ops)[:-1]:
         if isinstance(inner, linalg.IndexOp):
             known[inner.result] = grid[inner.dim.value.data]
         elif not isinstance(inner, arith.ConstantOp):
             numbers = folded(inner, list(map(value, inner.operands)))
             known[inner.results[0]] = numbers
-    _replace(op, rewriter, np.broadcast_to(value(view.yielded[0]), sizes).transpose(loops_in(view.maps[-1])))
+    in_loop_order = np.broadcast_to(value(structured.yielded[0]), sizes)
+    _replace(op, rewriter, in_loop_order.transpose(loops_in(structured.maps[-1])))
 
 
 @pattern
@@ -89,7 +86,8 @@ def fold_rearrangement(
     if not isinstance(op, tensor.PadOp):
         return _replace(op, rewriter, numbers.reshape(shape_of(op.result)))
     widths = list(zip(integers(op, "static_low"), integers(op, "static_high")))
-    if not (value := padding_value(op)) or not widths or np.min(widths) < 0:
+    value = padding_value(op)
+    if not value or not widths or np.min(widths) < 0:
         raise NoMatch("it does not add a border of one constant")
     return _replace(op, rewriter, np.pad(numbers, widths, constant_values=_numbers(value)))
 
@@ -100,41 +98,45 @@ def _uniform(value: SSAValue) -> Any:
     if array is None or not array.size or array.dtype == object:
         return None
     bits = array.view(f"u{array.itemsize}")
-    is_uniform = not any(array.strides) or (bits.flat[-1] == bits.flat[0] and (bits == bits.flat[0]).all())
-    return array.flat[0].item() if is_uniform else None
+    is_splat = not any(array.strides)
+    # Comparing the ends first saves a pass over most arrays.
+    if is_splat or (bits.flat[-1] == bits.flat[0] and (bits == bits.flat[0]).all()):
+        return array.flat[0].item()
+    return None
+
+
+def _stays_checked(structured: Structured, gone: Iterable[int]) -> bool:
+    """An input's sizes are compared with the dynamic sizes of the others when the op runs."""
+    return all(map(is_static, structured.operands)) or not any(loops_in(structured.maps[i]) for i in gone)
 
 
 @pattern
 def inline_uniform_inputs(op: linalg.GenericOp, rewriter: Rewriter) -> None:
     """An input that is the same everywhere need not be loaded: the body can use the number itself."""
-    view, b = on_tensors(op), Builder(rewriter)
-    gone = [
-        i for i, x in enumerate(view.inputs) if is_scalar(x) or (is_tensor(x) and _uniform(x) is not None)
-    ]
-    kept = [i for i in range(len(view.operands)) if i not in gone]
-    maps = [view.maps[i] for i in kept]
-    if not gone or not gives_every_size(maps, len(view.iterators)) or not _stays_checked(view, gone):
-        raise NoMatch(
-            "no input is the same everywhere" if not gone else "its uniform inputs give the sizes of loops"
-        )
-    inputs = {
-        i: x if is_scalar(x) else b.constant(_uniform(x), element_of(x)).value
-        for i in gone
-        for x in [view.inputs[i]]
+    structured, b = on_tensors(op), Builder(rewriter)
+    uniform = {
+        i: x
+        for i, x in enumerate(structured.inputs)
+        if is_scalar(x) or (is_tensor(x) and _uniform(x) is not None)
+    }
+    if not uniform:
+        raise NoMatch("no input is the same everywhere")
+    kept = [i for i in range(len(structured.operands)) if i not in uniform]
+    maps, count = [structured.maps[i] for i in kept], len(structured.iterators)
+    if not gives_every_size(maps, count) or not _stays_checked(structured, uniform):
+        raise NoMatch("its uniform inputs give the sizes of loops")
+    numbers = {
+        i: x if is_scalar(x) else b.constant(_uniform(x), element_of(x)).value for i, x in uniform.items()
     }
 
-    def body(*elements: Any) -> list[SSAValue]:
-        arguments = inputs | {i: element.value for i, element in zip(kept, elements)}
-        loops = AffineMap.identity(len(view.iterators)).results
-        return copy_of_body(b, view, [arguments[i] for i in sorted(arguments)], loops, len(loops))
+    def body(*elements: Term) -> list[SSAValue]:
+        arguments = numbers | {i: element.value for i, element in zip(kept, elements)}
+        return copy_of_body(
+            b, structured, [arguments[i] for i in sorted(arguments)], AffineMap.identity(count).results
+        )
 
-    remaining = [view.inputs[i] for i in kept if i < len(view.inputs)]
-    rewriter.replace_with(op, *b.generic(remaining, view.outputs, maps, view.iterators, body))
-
-
-def _stays_checked(view: View, gone: Sequence[int]) -> bool:
-    """An input's sizes are compared with the dynamic sizes of the others when the op runs."""
-    return all(map(is_static, view.operands)) or not any(loops_in(view.maps[i]) for i in gone)
+    inputs = [x for i, x in enumerate(structured.inputs) if i not in uniform]
+    rewriter.replace_with(op, *b.generic(inputs, structured.outputs, maps, structured.iterators, body))
 
 
 @register

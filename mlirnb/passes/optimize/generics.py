@@ -6,11 +6,11 @@ from typing import Any
 from xdsl.dialects import tensor
 from xdsl.dialects.linalg.attrs import IteratorType
 from xdsl.ir import Operation, SSAValue
-from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineMap
+from xdsl.ir.affine import AffineExpr, AffineMap
 
 from mlirnb.analysis.effects import is_pure
 from mlirnb.dialects import linalg
-from mlirnb.ir.affine_expressions import simplify, substitute
+from mlirnb.dialects.linalg import Structured
 from mlirnb.ir.elements import constant_of
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.names import copy_names, op_name
@@ -19,66 +19,42 @@ from mlirnb.passes.building import Builder, Size, Term
 from mlirnb.passes.linalg_to_loops import subscript
 from mlirnb.rewrite import NoMatch
 
-View = linalg.Structured
 
-
-def loops_in(map_: AffineMap) -> list[int]:
-    """For a map whose results are plain loops."""
-    return [result.position for result in map_.results if isinstance(result, AffineDimExpr)]
-
-
-def is_projection(map_: AffineMap) -> bool:
-    return len(set(loops_in(map_))) == len(map_.results)
-
-
-def is_permutation(map_: AffineMap) -> bool:
-    return is_projection(map_) and len(map_.results) == map_.num_dims
-
-
-def in_terms_of(map_: AffineMap, loops: Sequence[AffineExpr], count: int) -> AffineMap:
-    """`map_`, whose loop `i` is `loops[i]` in a nest of `count` loops."""
-    return AffineMap(count, 0, tuple(simplify(substitute(result, loops)) for result in map_.results))
-
-
-def loops_through(own: AffineMap, other: AffineMap) -> list[AffineExpr]:
-    """An op's loops in terms of another op's, given how each indexes a tensor that they share. `own` permutes."""
-    return [other.results[loops_in(own).index(loop)] for loop in range(own.num_dims)]
-
-
-def on_tensors(op: Operation) -> View:
-    view = View.of(op)
-    if not all(map(is_tensor, view.outputs)):
+def on_tensors(op: Operation) -> Structured:
+    structured = Structured.of(op)
+    if not all(map(is_tensor, structured.outputs)):
         raise NoMatch("it works on buffers, and this rewrite is for tensors")
-    return view
+    return structured
 
 
-def elementwise(op: object) -> View:
+def elementwise(op: object) -> Structured:
     """Raises `NoMatch` unless `op` computes each element of one new tensor by itself."""
     if not isinstance(op, linalg.StructuredOp):
-        raise NoMatch(
-            f"{op_name(op) if isinstance(op, Operation) else 'an argument'} is not a structured linalg op"
-        )
-    view = on_tensors(op)
+        maker = op_name(op) if isinstance(op, Operation) else "an argument"
+        raise NoMatch(f"{maker} is not a structured linalg op")
+    structured = on_tensors(op)
     is_arithmetic = all(
-        inner.name.startswith(("arith.", "math.", "linalg.")) and not inner.regions for inner in view.body.ops
+        inner.name.startswith(("arith.", "math.", "linalg.")) and not inner.regions
+        for inner in structured.body.ops
     )
-    if len(view.outputs) != 1 or not view.overwrites(0) or not (is_arithmetic or is_pure(op)):
+    if len(structured.outputs) != 1 or not structured.overwrites(0) or not (is_arithmetic or is_pure(op)):
         raise NoMatch(f"{name_of(op.results[0])} is not computed element by element")
-    return view
+    return structured
 
 
-def only_moves(view: View) -> bool:
+def only_moves(structured: Structured) -> bool:
     """Whether its body computes nothing, as that of a transpose, a broadcast or a fill."""
-    return all(constant_of(op.results[0]) is not None for op in list(view.body.ops)[:-1] if op.results)
+    return all(constant_of(op.results[0]) is not None for op in list(structured.body.ops)[:-1] if op.results)
+
+
+def copies_one_input(structured: Structured) -> bool:
+    """Whether it has one input, whose element its body yields."""
+    return len(structured.inputs) == 1 and structured.yielded[0] is structured.body.args[0]
 
 
 def only_user(value: SSAValue) -> Operation | None:
     users = {use.operation for use in value.uses}
     return users.pop() if len(users) == 1 else None
-
-
-def gives_every_size(maps: Sequence[AffineMap], loops: int) -> bool:
-    return {loop for map_ in maps for loop in loops_in(map_)} == set(range(loops))
 
 
 def padding_value(op: Any) -> SSAValue | None:
@@ -89,8 +65,8 @@ def padding_value(op: Any) -> SSAValue | None:
     return value if constant_of(value) is not None and is_static(op.result) else None
 
 
-def border_constant(b: Builder, value: SSAValue) -> Term:
-    """The same constant, outside the pad whose body may hold it."""
+def copy_of_constant(b: Builder, value: SSAValue) -> Term:
+    """The same scalar constant, outside the body that may hold it."""
     number: Any = constant_of(value)
     return b.constant(number.item(), value.type)
 
@@ -108,36 +84,36 @@ def empty_like(b: Builder, model: SSAValue, dimensions: Sequence[int]) -> SSAVal
 
 
 def copy_of_body(
-    b: Builder, view: View, arguments: Sequence[SSAValue | None], loops: Sequence[AffineExpr], count: int
+    b: Builder, structured: Structured, arguments: Sequence[SSAValue | None], loops: Sequence[AffineExpr]
 ) -> list[SSAValue]:
-    """Emits the body inside a generic of `count` loops, in which its own loop `i` is `loops[i]`.
-
-    Gives what it yields.
-    """
-    copies: Any = dict(zip(view.body.args, arguments))
-    for op in list(view.body.ops)[:-1]:
+    """Emits the body inside another generic, in which its own loop `i` is `loops[i]`. Gives what it yields."""
+    copies: Any = dict(zip(structured.body.args, arguments))
+    for op in list(structured.body.ops)[:-1]:
         if isinstance(op, linalg.IndexOp):
             expression = loops[op.dim.value.data]
-            counters: Any = [d in expression.used_dims() and b.position(d) for d in range(count)]
-            copies[op.result] = subscript(b, expression, counters)
+            ivs = {d: b.position(d) for d in sorted(expression.used_dims())}
+            copies[op.result] = subscript(b, expression, ivs)
         else:
             copy_names(op, b.insert(op.clone(copies)))
-    return [copies.get(value, value) for value in view.yielded]
+    return [copies.get(value, value) for value in structured.yielded]
 
 
 def rebuilt(
     b: Builder,
-    view: View,
+    structured: Structured,
     operands: Sequence[SSAValue],
     maps: Sequence[AffineMap],
     iterators: Sequence[IteratorType] | None = None,
     loops: Sequence[AffineExpr] | None = None,
 ) -> Sequence[SSAValue]:
     """A generic with the same body, on other operands and perhaps in other loops."""
-    iterators, split = view.iterators if iterators is None else iterators, len(view.inputs)
-    loops = AffineMap.identity(len(iterators)).results if loops is None else loops
+    if iterators is None:
+        iterators = structured.iterators
+    if loops is None:
+        loops = AffineMap.identity(len(iterators)).results
 
     def body(*elements: Any) -> list[SSAValue]:
-        return copy_of_body(b, view, [x.value for x in elements], loops, len(iterators))
+        return copy_of_body(b, structured, [x.value for x in elements], loops)
 
-    return b.generic(operands[:split], operands[split:], maps, iterators, body)
+    inputs = len(structured.inputs)
+    return b.generic(operands[:inputs], operands[inputs:], maps, iterators, body)

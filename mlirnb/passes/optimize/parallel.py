@@ -9,34 +9,58 @@ from xdsl.ir import Block, Operation, Region
 from xdsl.rewriter import InsertPoint
 
 from mlirnb.analysis.cost_model import cost_of
+from mlirnb.analysis.dependences import Dependences
+from mlirnb.analysis.indexing_maps import indexes_every_output
 from mlirnb.dialects import linalg
 from mlirnb.dialects.affine.ops import applied_maps
 from mlirnb.dialects.control import is_loop
+from mlirnb.dialects.linalg import Structured
 from mlirnb.ir.declaring import DECLARATIONS
 from mlirnb.ir.elements import dense
 from mlirnb.ir.types import index
-from mlirnb.passes.affine.dependences import Dependences
 from mlirnb.passes.building import moved_body
 from mlirnb.passes.building.scalars import INDEPENDENT
 from mlirnb.passes.optimize.contraction import count_of
-from mlirnb.passes.optimize.generics import View, loops_in
-from mlirnb.passes.optimize.noalias import promise
+from mlirnb.passes.optimize.noalias import rely_on
 from mlirnb.passes.optimize.tiling import tile
 from mlirnb.rewrite import ChoosingPass, NoMatch, Pattern, Rewriter, drivers, pattern, register
 from mlirnb.rewrite.session import Session
 
 TURNS = 16
+"""About how many tiles a loop is cut into for the threads."""
+
+
+def _likely_cost(op: Operation, least_work: int) -> float:
+    """Loops of unknown length are taken to be short where the known ones do much already, and otherwise long."""
+    does_much = cost_of(op, unknown_trips=0) > least_work / 16
+    return cost_of(op, unknown_trips=16 if does_much else 1024)
 
 
 def _require_worthwhile(op: Operation, least_work: int) -> None:
-    holder = op
-    while (holder := holder.parent_op()) and holder.name != "func.func":
+    holder = op.parent_op()
+    while holder is not None and holder.name != "func.func":
         if holder.name.endswith((".parallel", ".forall")) or INDEPENDENT in holder.attributes:
             raise NoMatch(f"the {holder.name} around it is shared out already, or would be first")
         if is_loop(holder) and least_work:
             raise NoMatch(f"threads share only an outermost loop, and it is inside {holder.name}")
-    if least_work and (work := cost_of(op, 16 if cost_of(op, 0) > least_work / 16 else 1024)) < least_work:
-        raise NoMatch(f"it runs about {work:,.0f} ops, too few to wake a thread for")
+        holder = holder.parent_op()
+    if least_work and (cost := _likely_cost(op, least_work)) < least_work:
+        raise NoMatch(f"it runs about {cost:,.0f} ops, too few to wake a thread for")
+
+
+def _independent_nest(op: scf.ForOp) -> list[scf.ForOp]:
+    """`op` and the independent loops that are perfectly nested in it, as far as their bounds come from outside."""
+    loops = [op]
+    while True:
+        body = loops[-1].body.block
+        inner = body.first_op
+        if not isinstance(inner, scf.ForOp) or inner.next_op is not body.last_op:
+            return loops
+        if INDEPENDENT not in inner.attributes or any(
+            op.is_ancestor(bound.owner) for bound in inner.operands
+        ):
+            return loops
+        loops.append(inner)
 
 
 @pattern
@@ -47,56 +71,49 @@ def parallelize_independent_loops(op: scf.ForOp, rewriter: Rewriter, *, least_wo
             "nothing says that its iterations are independent: raise-scf-to-affine lets that be analysed"
         )
     _require_worthwhile(op, least_work)
-    loops = [op]
-    while (
-        isinstance(inner := loops[-1].body.block.first_op, scf.ForOp)
-        and INDEPENDENT in inner.attributes
-        and inner.next_op is loops[-1].body.block.last_op
-        and not any(op.is_ancestor(bound.owner) for bound in inner.operands)
-    ):
-        loops.append(inner)
+    loops = _independent_nest(op)
     block, body = Block([scf.ReduceOp()], arg_types=[index] * len(loops)), loops[-1].body.block
-    for loop, counter in zip(loops, block.args):
-        rewriter.replace_all_uses_with(loop.body.block.args[0], counter)
+    for loop, iv in zip(loops, block.args):
+        rewriter.replace_all_uses_with(loop.body.block.args[0], iv)
     rewriter.erase(list(body.ops)[-1])
     rewriter.inline_block(body, InsertPoint.at_start(block), block.args[-1:])
-    bounds = [[loop.operands[position] for loop in loops] for position in range(3)]
+    lower, upper, steps = zip(*((loop.lb, loop.ub, loop.step) for loop in loops))
     rewriter.absorb(*loops[1:])
-    rewriter.replace(op, scf.ParallelOp(bounds[0], bounds[1], bounds[2], Region(block), []))
+    rewriter.replace(op, scf.ParallelOp(lower, upper, steps, Region(block), []))
 
 
 @pattern
 def parallelize_affine_loop(op: affine.ForOp, rewriter: Rewriter, *, least_work: int) -> None:
     """No iteration touches an element that another writes, so they may run in any order, or at once."""
     _require_worthwhile(op, least_work)
-    dependences = Dependences([op], rewriter)
-    dependences.forbid(lambda direction: direction[0] != "=")
-    promise(dependences.promises, rewriter)
+    rely_on(Dependences([op], rewriter).independence(lambda direction: direction != "="), rewriter)
     (lower, starts), (upper, stops) = applied_maps(op)
-    properties = {"reductions": ArrayAttr([]), "steps": ArrayAttr([IntegerAttr(op.step.value.data, i64)])}
-    for side, map_, attribute in (("lower", lower, op.lowerBoundMap), ("upper", upper, op.upperBoundMap)):
-        properties |= {
-            f"{side}BoundsMap": attribute,
-            f"{side}BoundsGroups": dense(VectorType(i32, [1]), len(map_.results)),
-        }
+    properties = {
+        "reductions": ArrayAttr([]),
+        "steps": ArrayAttr([IntegerAttr(op.step.value.data, i64)]),
+        "lowerBoundsMap": op.lowerBoundMap,
+        "lowerBoundsGroups": dense(VectorType(i32, [1]), len(lower.results)),
+        "upperBoundsMap": op.upperBoundMap,
+        "upperBoundsGroups": dense(VectorType(i32, [1]), len(upper.results)),
+    }
     body = moved_body(rewriter, op.body, affine.YieldOp.get)
-    rewriter.replace(
-        op, DECLARATIONS["affine.parallel"].create([[*starts, *stops]], [], properties, regions=[body])
-    )
+    parallel = DECLARATIONS["affine.parallel"].create([[*starts, *stops]], [], properties, regions=[body])
+    rewriter.replace(op, parallel)
 
 
 @pattern
 def split_for_threads(op: linalg.StructuredOp, rewriter: Rewriter, *, least_work: int) -> None:
     """Cut the outermost parallel loop into tiles, each a turn for a thread."""
-    view = View.of(op)
+    structured = Structured.of(op)
     _require_worthwhile(op, least_work)
-    free = [
-        d for d in range(len(view.iterators)) if all(d in loops_in(m) for m in view.maps[len(view.inputs) :])
-    ]
-    if not (free := [loop for loop in free if count_of(view, [loop]) > 1]):
+    loops = range(len(structured.iterators))
+    parallel = [d for d in loops if indexes_every_output(structured, d) and count_of(structured, [d]) > 1]
+    if not parallel:
         raise NoMatch("it has no parallel loop of more than one iteration")
-    size = count_of(view, free[:1])
-    tile(op, rewriter, {free[0]: next(n for n in range(max(size // TURNS, 1), 0, -1) if size % n == 0)})
+    size = count_of(structured, [parallel[0]])
+    largest = max(size // TURNS, 1)
+    divisor = next(n for n in range(largest, 0, -1) if size % n == 0)
+    tile(op, rewriter, {parallel[0]: divisor})
 
 
 @register

@@ -5,7 +5,6 @@ tools/fit_polynomials.py made the coefficients, which start with the constant te
 
 import math as constants
 from collections.abc import Callable, Sequence
-from functools import reduce
 
 from xdsl.dialects import arith, math
 from xdsl.dialects.builtin import bf16, f16, f32, i32
@@ -31,6 +30,9 @@ LN2_LOW = constants.log(2) - LN2_HIGH
 """The high part has so few bits that its product with an exponent is exact."""
 ROUNDER = 1.5 * 2**23
 """Adding it leaves a small number rounded to an integer, in the low bits of the sum."""
+ROUNDER_BITS, SQRT_HALF_BITS = 0x4B400000, 0x3F3504F3
+EXPONENT_BIAS = 127
+"""Of an f32, whose exponent lies above 23 bits of fraction."""
 
 
 def _multiply_add(a: Term, b: Term | float, c: Term | float) -> Term:
@@ -38,7 +40,11 @@ def _multiply_add(a: Term, b: Term | float, c: Term | float) -> Term:
 
 
 def _horner(x: Term, coefficients: Sequence[float]) -> Term:
-    return reduce(lambda total, c: _multiply_add(total, x, c), coefficients[-2::-1], x.like(coefficients[-1]))
+    *lower, highest = coefficients
+    total = x.like(highest)
+    for coefficient in reversed(lower):
+        total = _multiply_add(total, x, coefficient)
+    return total
 
 
 def _bits_as(x: Term, element: Attribute) -> Term:
@@ -54,7 +60,7 @@ def _exp(x: Term) -> Term:
     r = _multiply_add(n, -LN2_LOW, _multiply_add(n, -LN2_HIGH, x))
     small = _multiply_add(_horner(r, EXP), r * r, r) + 1
     # In two factors, since 2**n itself may overflow or be subnormal.
-    exponent = _bits_as(rounded, i32) - (0x4B400000 - 2 * 127)
+    exponent = _bits_as(rounded, i32) - (ROUNDER_BITS - 2 * EXPONENT_BIAS)
     half = exponent >> 1
     return small * _bits_as(half << 23, f32) * _bits_as((exponent - half) << 23, f32)
 
@@ -63,7 +69,7 @@ def _log(x: Term) -> Term:
     """x = 2**n * (1 + f) with 1 + f near 1, and log(1 + f) = 2 atanh(s) with s = f / (2 + f)."""
     is_tiny = x < 2.0**-126
     bits = _bits_as(is_tiny.select(x * 2.0**23, x), i32)
-    exponent = (bits - 0x3F3504F3) >> 23  # the bits of sqrt(1/2)
+    exponent = (bits - SQRT_HALF_BITS) >> 23
     f = _bits_as(bits - (exponent << 23), f32) - 1
     n = exponent.builder.emit(arith.SIToFPOp, exponent, result=x.type) - is_tiny.select(x.like(23), 0)
     s = f / (f + 2)
@@ -99,7 +105,8 @@ def math_to_polynomial(op: Operation, rewriter: Rewriter) -> None:
     b, type_ = Builder(rewriter), op.results[0].type
     if is_tensor(type_) or element_of(type_) not in (f16, bf16, f32):
         raise NoMatch(f"the polynomials are for numbers of up to 32 bits, not for {type_}")
-    if (wide := with_element(type_, f32)) == type_:
+    wide = with_element(type_, f32)
+    if wide == type_:
         return rewriter.replace_with(op, FORMULAS[op.name](b.term(op.operands[0])).value)
     result = FORMULAS[op.name](b.emit(arith.ExtFOp, op.operands[0], result=wide))
     return rewriter.replace_with(op, b.emit(arith.TruncFOp, result, result=type_).value)

@@ -7,8 +7,9 @@ from xdsl.dialects import tensor
 from xdsl.ir import SSAValue
 from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineMap
 
+from mlirnb.analysis.indexing_maps import in_terms_of
 from mlirnb.dialects import linalg
-from mlirnb.dialects.subviews import mixed_lists
+from mlirnb.dialects.linalg import Structured
 from mlirnb.ir.affine_expressions import Constant, simplify, substitute
 from mlirnb.ir.elements import constant_int, integers
 from mlirnb.ir.labels import name_of
@@ -18,10 +19,8 @@ from mlirnb.passes.building.builder import grouping
 from mlirnb.passes.canonicalize import fold_static_size
 from mlirnb.passes.cleanup import tidy_up
 from mlirnb.passes.optimize.generics import (
-    View,
-    border_constant,
+    copy_of_constant,
     empty_like,
-    in_terms_of,
     on_tensors,
     padding_value,
     rebuilt,
@@ -34,8 +33,10 @@ RESHAPES = (tensor.CollapseShapeOp, tensor.ExpandShapeOp)
 
 def _groups(kept: Sequence[int], rank: int) -> list[list[int]]:
     """Each dimension that goes joins the next that stays, or else the last."""
-    ends = [*(d + 1 for d in kept[:-1]), rank][: len(kept)]
-    return [list(range(start, stop)) for start, stop in zip([0, *ends], ends)]
+    if not kept:
+        return []
+    stops = [*(d + 1 for d in kept[:-1]), rank]
+    return [list(range(start, stop)) for start, stop in zip([0, *stops], stops)]
 
 
 def _squeezed(b: Builder, value: SSAValue, kept: Sequence[int]) -> SSAValue:
@@ -59,30 +60,32 @@ def _unsqueezed(b: Builder, value: SSAValue, kept: Sequence[int], model: SSAValu
     )
 
 
-def _without_the_others(view: View, stay: Sequence[int]) -> list[AffineExpr]:
+def _without_the_others(structured: Structured, stay: Sequence[int]) -> list[AffineExpr]:
     """Each old loop in terms of those that stay."""
-    return [AffineDimExpr(stay.index(d)) if d in stay else Constant(0) for d in range(len(view.iterators))]
+    return [
+        AffineDimExpr(stay.index(d)) if d in stay else Constant(0) for d in range(len(structured.iterators))
+    ]
 
 
-def _loops_that_stay(view: View) -> list[int]:
+def _loops_that_stay(structured: Structured) -> list[int]:
     """Those of a size other than 1, and those whose window has room to spare.
 
     Without `i`, the subscript `i + k` would be a plain `k`, which says that its dimension is just as long as that loop.
     """
-    sizes = view.loop_sizes()
+    sizes = structured.loop_sizes()
     stay = [
         loop
         for loop in range(len(sizes))
-        if any(shape_of(view.operands[x])[d] != 1 for x, d in view.size_sources(loop))
+        if any(shape_of(structured.operands[x])[d] != 1 for x, d in structured.size_sources(loop))
     ]
     windows = [
         (subscript, size)
-        for operand, map_ in zip(view.operands, view.maps)
+        for operand, map_ in zip(structured.operands, structured.maps)
         for subscript, size in zip(map_.results, shape_of(operand))
         if not isinstance(subscript, AffineDimExpr)
     ]
     while True:
-        needed, loops = set(stay), _without_the_others(view, stay)
+        needed, loops = set(stay), _without_the_others(structured, stay)
         for subscript, size in windows:
             new = simplify(substitute(subscript, loops))
             if isinstance(new, AffineDimExpr) and (size == DYNAMIC or size != sizes[stay[new.position]]):
@@ -95,23 +98,24 @@ def _loops_that_stay(view: View) -> list[int]:
 @pattern
 def drop_unit_loops(op: linalg.GenericOp, rewriter: Rewriter) -> None:
     """A loop of one iteration is no loop, and a dimension that is only read at 0 can be reshaped away."""
-    view = on_tensors(op)
-    stay = _loops_that_stay(view)
-    loops = _without_the_others(view, stay)
-    maps = [in_terms_of(map_, loops, len(stay)) for map_ in view.maps]
+    structured = on_tensors(op)
+    stay = _loops_that_stay(structured)
+    loops = _without_the_others(structured, stay)
+    maps = [in_terms_of(map_, loops, len(stay)) for map_ in structured.maps]
     kept = [
-        [d for d, entry in enumerate(zip(shape_of(operand), map_.results)) if entry != (1, Constant(0))]
-        for operand, map_ in zip(view.operands, maps)
+        [d for d, size in enumerate(shape_of(operand)) if size != 1 or map_.results[d] != Constant(0)]
+        for operand, map_ in zip(structured.operands, maps)
     ]
-    if len(stay) == len(view.iterators) and list(map(len, kept)) == list(map(rank_of, view.operands)):
+    if len(stay) == len(structured.iterators) and list(map(len, kept)) == list(
+        map(rank_of, structured.operands)
+    ):
         raise NoMatch("it has no loop or dimension of size 1 that can go")
     b = Builder(rewriter)
-    operands = [_squeezed(b, x, own) if is_tensor(x) else x for x, own in zip(view.operands, kept)]
+    operands = [_squeezed(b, x, own) if is_tensor(x) else x for x, own in zip(structured.operands, kept)]
     maps = [AffineMap(len(stay), 0, tuple(map_.results[d] for d in own)) for map_, own in zip(maps, kept)]
-    results = rebuilt(b, view, operands, maps, [view.iterators[loop] for loop in stay], loops)
-    rewriter.replace_with(
-        op, *(_unsqueezed(b, *x) for x in zip(results, kept[len(view.inputs) :], view.outputs))
-    )
+    results = rebuilt(b, structured, operands, maps, [structured.iterators[loop] for loop in stay], loops)
+    outputs = zip(results, kept[len(structured.inputs) :], structured.outputs)
+    rewriter.replace_with(op, *(_unsqueezed(b, result, own, output) for result, own, output in outputs))
 
 
 @pattern
@@ -125,19 +129,27 @@ def drop_unit_dims_of_pad_or_slice(op: tensor.PadOp | tensor.ExtractSliceOp, rew
     kept = [d for d, sizes in enumerate(zip(shape_of(source), shape_of(result))) if sizes != (1, 1)]
     if len(kept) == rank_of(source):
         raise NoMatch("it has no dimension of size 1")
-    b, lists = (
-        Builder(rewriter),
-        [integers(op, f"static_{x}") for x in ("low", "high")] if value else mixed_lists(op),
-    )
-    source, (first, second, *_) = (
-        _squeezed(b, source, kept),
-        ([entries[d] for d in kept] for entries in lists),
-    )
+    b = Builder(rewriter)
+    smaller = _squeezed(b, source, kept)
+
+    def of_kept(name: str) -> list[int]:
+        return [integers(op, name)[d] for d in kept]
+
     if value:
-        smaller = b.pad(source, first, second, lambda: border_constant(b, value))
-    else:
-        smaller = b.slice(source, first, second) if kept else source
+        smaller = b.pad(
+            smaller, of_kept("static_low"), of_kept("static_high"), lambda: copy_of_constant(b, value)
+        )
+    elif kept:
+        smaller = b.slice(smaller, of_kept("static_offsets"), of_kept("static_sizes"))
     rewriter.replace_with(op, _unsqueezed(b, smaller, kept, result))
+
+
+def _reshapes_needed(old: Sequence[int], new: Sequence[int]) -> int:
+    """None, one that merges or splits dimensions, or one of each."""
+    if old == new:
+        return 0
+    low, high = sorted((old, new), key=len)
+    return 1 if len(low) < len(high) and grouping(high, low) is not None else 2
 
 
 @pattern
@@ -148,26 +160,30 @@ def merge_reshapes(op: tensor.CollapseShapeOp | tensor.ExpandShapeOp, rewriter: 
         source, length = source.owner.src, length + 1
     if not is_static(op.result) or not is_static(source):
         raise NoMatch("it has dynamic sizes")
-    b, shapes = Builder(rewriter), sorted((shape_of(source), shape_of(op.result)), key=len)
+    b = Builder(rewriter)
     if isinstance(source.owner, tensor.EmptyOp):
-        return rewriter.replace_with(op, b.empty(shape_of(op.result), element_of(source)))
-    is_direct = len(shapes[0]) < len(shapes[1]) and grouping(shapes[1], shapes[0]) is not None
-    if length <= (0 if shapes[0] == shapes[1] else 1 if is_direct else 2):
+        rewriter.replace_with(op, b.empty(shape_of(op.result), element_of(source)))
+    elif _reshapes_needed(shape_of(source), shape_of(op.result)) < length:
+        rewriter.replace_with(op, b.reshape(source, shape_of(op.result)))
+    else:
         raise NoMatch(f"no fewer reshapes lead here from {name_of(source)}")
-    return rewriter.replace_with(op, b.reshape(source, shape_of(op.result)))
 
 
 @pattern
 def size_from_source(op: tensor.DimOp, rewriter: Rewriter) -> None:
     """A tensor's size is known before its elements are. Asking earlier leaves it with one user less, free to fuse."""
     maker: Any = op.source.owner
-    if (dimension := constant_int(op.index)) is None or dimension not in range(rank_of(op.source)):
+    dimension = constant_int(op.index)
+    if dimension is None or dimension not in range(rank_of(op.source)):
         raise NoMatch(f"{name_of(op.index)} is not a constant dimension")
     b, dynamic = Builder(rewriter), shape_of(op.source)[:dimension].count(DYNAMIC)
     if isinstance(maker, linalg.StructuredOp):
-        size = size_of(b, View.of(maker).outputs[maker.results.index(op.source)], dimension)
-    elif isinstance(maker, tensor.EmptyOp | tensor.ExpandShapeOp):
-        size = maker.operands[dynamic + isinstance(maker, tensor.ExpandShapeOp)]
+        size = size_of(b, Structured.of(maker).outputs[maker.results.index(op.source)], dimension)
+    elif isinstance(maker, tensor.EmptyOp):
+        size = maker.dynamic_sizes[dynamic]
+    elif isinstance(maker, tensor.ExpandShapeOp):
+        _, *dynamic_sizes = maker.operands
+        size = dynamic_sizes[dynamic]
     else:
         raise NoMatch(f"{name_of(op.source)} does not come from an op that is given its sizes")
     rewriter.replace_with(op, b.term(size).value)

@@ -10,7 +10,7 @@ from mlirnb.passes.building import Builder, Size, Term
 
 
 def broadcast_map(shape: Sequence[int], sizes: Sequence[Size]) -> AffineMap:
-    """Reads a dimension that is stretched at 0, and any other at its loop's counter."""
+    """Reads a dimension that is stretched at 0, and any other at its loop's induction variable."""
     stretched = [own == 1 and not (isinstance(size, int) and size == 1) for own, size in zip(shape, sizes)]
     subscripts = (
         AffineExpr.constant(0) if flag else AffineExpr.dimension(d) for d, flag in enumerate(stretched)
@@ -27,13 +27,13 @@ def broadcast(b: Builder, operands: Sequence[SSAValue]) -> tuple[list[SSAValue],
         static = {shape_of(operand)[d] for operand in current} - {1, DYNAMIC}
         candidates: list[Size] = [*static, *dynamic.values()] or [1]
         size, *others = candidates
-        for other in () if static else others:
-            size = size.equals(1).select(other, size)
+        if not static:  # The first size that turns out not to be 1 decides.
+            for other in others:
+                size = size.equals(1).select(other, size)
         sizes.append(size)
         if others:
-            current |= {
-                operand: stretch(b, current[operand], d, own, size) for operand, own in dynamic.items()
-            }
+            for operand, own in dynamic.items():
+                current[operand] = stretch(b, current[operand], d, own, size)
     return [current[operand] for operand in operands], sizes
 
 

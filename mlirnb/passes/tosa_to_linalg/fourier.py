@@ -30,15 +30,14 @@ def _transform(
 
     def body(*elements: Term) -> list[Term]:
         angle = (turns(0) + turns(1)) * (sign * tau)
-        terms = products(
-            angle.apply(math.CosOp), angle.apply(math.SinOp), *(x.to(wide) for x in elements[:-2])
-        )
-        return [total + term for total, term in zip(elements[-2:], terms)]
+        *samples, real_total, imaginary_total = elements
+        cos, sin = angle.apply(math.CosOp), angle.apply(math.SinOp)
+        real, imaginary = products(cos, sin, *(sample.to(wide) for sample in samples))
+        return [real_total + real, imaginary_total + imaginary]
 
     maps = [projection(5, [0, 3, 4])] * len(inputs) + [projection(5, [0, 1, 2])] * 2
-    return [
-        b.narrowed(part) for part in b.generic(inputs, outputs, maps, [PARALLEL] * 3 + [REDUCTION] * 2, body)
-    ]
+    iterators = [PARALLEL] * 3 + [REDUCTION] * 2
+    return [b.narrowed(part) for part in b.generic(inputs, outputs, maps, iterators, body)]
 
 
 @pattern

@@ -23,9 +23,8 @@ def reverse_to_generic(op: tosa.ReverseOp, rewriter: Rewriter) -> None:
     last = sizes[axis] - 1
 
     def mirrored() -> Term:
-        return b.extract(
-            source, *(last - b.position(d) if d == axis else b.position(d) for d in range(len(sizes)))
-        )
+        at = [last - b.position(d) if d == axis else b.position(d) for d in range(len(sizes))]
+        return b.extract(source, *at)
 
     b.finish(b.map([], sizes, element_of(source), mirrored))
 
@@ -39,8 +38,7 @@ def tile_to_broadcast(op: tosa.TileOp, rewriter: Rewriter) -> None:
     source, rank = b.signless(op.operands[0]), rank_of(op.operands[0])
     pairs = list(zip(multiples, b.sizes(source)))
     sizes = [size for pair in pairs for size in pair]
-    repeated = b.map(
-        [source], sizes, element_of(source), lambda x: x, [projection(2 * rank, range(1, 2 * rank, 2))]
-    )
+    old_dimensions = projection(2 * rank, range(1, 2 * rank, 2))
+    repeated = b.map([source], sizes, element_of(source), lambda x: x, [old_dimensions])
     merged = [count * size if isinstance(size, int) else None for count, size in pairs]
     b.finish(b.regroup(repeated, [[2 * d, 2 * d + 1] for d in range(rank)], merged) if rank else source)

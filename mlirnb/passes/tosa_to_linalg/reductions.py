@@ -16,9 +16,15 @@ from mlirnb.passes.tosa_to_linalg.formulas import Formula, maximum, minimum
 from mlirnb.rewrite import Rewriter, pattern
 
 
-def extreme(op: tosa.TosaOp, end: int) -> float:
-    """Where a search for the maximum (`end` 0) or the minimum (1) starts. Any number beats a NaN that is ignored."""
-    return nan if op.ignores_nan and is_float(op.operands[0]) else limits(op.operands[0])[end]
+def start_of_maximum(op: tosa.TosaOp) -> float:
+    """What any element beats: the least number, or a NaN where those are ignored."""
+    least, _ = limits(op.operands[0])
+    return nan if op.ignores_nan and is_float(op.operands[0]) else least
+
+
+def start_of_minimum(op: tosa.TosaOp) -> float:
+    _, greatest = limits(op.operands[0])
+    return nan if op.ignores_nan and is_float(op.operands[0]) else greatest
 
 
 REDUCTIONS: dict[str, tuple[Callable[[tosa.TosaOp], float], Formula]] = {
@@ -26,8 +32,8 @@ REDUCTIONS: dict[str, tuple[Callable[[tosa.TosaOp], float], Formula]] = {
     "tosa.reduce_product": (lambda op: 1, lambda b, x, y: x * y),
     "tosa.reduce_all": (lambda op: True, lambda b, x, y: x & y),
     "tosa.reduce_any": (lambda op: False, lambda b, x, y: x | y),
-    "tosa.reduce_max": (lambda op: extreme(op, 0), maximum),
-    "tosa.reduce_min": (lambda op: extreme(op, 1), minimum),
+    "tosa.reduce_max": (start_of_maximum, maximum),
+    "tosa.reduce_min": (start_of_minimum, minimum),
 }
 """Each op's identity, and how it combines two elements."""
 
@@ -38,11 +44,8 @@ def reduce_to_linalg(op: tosa.ReduceOp, rewriter: Rewriter) -> None:
     b = Lowering(op, rewriter)
     source, axis = b.signless(op.operands[0]), op.axis_number
     identity, combine = REDUCTIONS[op.name]
-    wide = (
-        computing_type(source)
-        if op.name in ("tosa.reduce_sum", "tosa.reduce_product")
-        else element_of(source)
-    )
+    rounds = op.name in ("tosa.reduce_sum", "tosa.reduce_product")
+    wide = computing_type(source) if rounds else element_of(source)
     kept = [b.size(source, d) for d in range(rank_of(source)) if d != axis]
     start = b.filled(kept, b.constant(identity(op), wide))
     unsigned = is_unsigned(op.result)
@@ -52,9 +55,10 @@ def reduce_to_linalg(op: tosa.ReduceOp, rewriter: Rewriter) -> None:
         lambda x, acc: combine(b, Term(b, x.value, unsigned).to(wide, unsigned=unsigned), acc),
     )
     reduced = b.insert(linalg.ReduceOp(source, start, DenseArrayBase.from_list(i64, [axis]), body), "reduced")
-    groups = [[d + (d >= axis)] for d in range(len(kept))]
-    if groups:
-        groups[max(axis - 1, 0)] = sorted([axis, *groups[max(axis - 1, 0)]])
+    groups = [[d] for d in range(rank_of(source)) if d != axis]
+    if groups:  # The axis is split off the dimension before it, or else off the first.
+        neighbour = max(axis - 1, 0)
+        groups[neighbour] = sorted([axis, *groups[neighbour]])
     b.finish(b.regroup(b.narrowed(reduced.results[0]), groups, [*kept[:axis], 1, *kept[axis:]]))
 
 
@@ -66,7 +70,7 @@ def argmax_to_generic(op: tosa.ArgmaxOp, rewriter: Rewriter) -> None:
     others = [d for d in range(rank) if d != axis]
     sizes = [b.size(source, d) for d in others]
     indices = b.filled(sizes, b.constant(0, signless(op.result)))
-    values = b.filled(sizes, b.constant(extreme(op, 0), element_of(source)))
+    values = b.filled(sizes, b.constant(start_of_maximum(op), element_of(source)))
 
     def body(x: Term, best_index: Term, best: Term) -> list[Term]:
         if not is_float(source):

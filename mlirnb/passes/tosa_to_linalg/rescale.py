@@ -21,7 +21,8 @@ def rescale_to_generic(op: tosa.RescaleOp, rewriter: Rewriter) -> None:
     source, multipliers, shifts, input_zp, output_zp = op.operands
     from_unsigned = op.flag("input_unsigned") or is_unsigned(source)
     to_unsigned = op.flag("output_unsigned") or is_unsigned(op.result)
-    wide = i32 if bit_width(source) + from_unsigned <= 32 else i64
+    signed_bits = bit_width(source) + 1 if from_unsigned else bit_width(source)
+    wide = i32 if signed_bits <= 32 else i64
     rank, width = rank_of(source), bit_width(op.result)
     per_channel = [multipliers, shifts] if op.flag("per_channel") else []
     shared = [] if per_channel else [b.scalar(multipliers), b.scalar(shifts)]
@@ -31,17 +32,19 @@ def rescale_to_generic(op: tosa.RescaleOp, rewriter: Rewriter) -> None:
     def formula(x: Term, *own: Term) -> Term:
         multiplier, shift = own or shared
         value = Term(b, x.value, from_unsigned).to(wide)
-        value = value if zero_in is None else value - zero_in
+        if zero_in is not None:
+            value -= zero_in
         rounding = op.properties["rounding_mode"]
         value = b.emit(
             tosa.ApplyScaleOp, value, multiplier.to(i32), shift, result=i32, rounding_mode=rounding
         )
-        value = value if zero_out is None else value + zero_out
+        if zero_out is not None:
+            value += zero_out
         if width < 32:
             value = value.clip(*integer_range(width, unsigned=to_unsigned))
         elif to_unsigned:
             value = value.maximum(0)
         return value.to(signless(op.result))
 
-    maps = [AffineMap.identity(rank), *[projection(rank, [rank - 1])] * len(per_channel)] if rank else None
+    maps = [AffineMap.identity(rank), *(projection(rank, [rank - 1]) for _ in per_channel)] if rank else None
     b.finish(b.map([b.signless(source), *per_channel], b.sizes(source), signless(op.result), formula, maps))

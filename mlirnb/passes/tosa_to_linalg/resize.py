@@ -83,20 +83,14 @@ def resize_then_broadcast(op: tosa.ResizeOp, rewriter: Rewriter) -> None:
     if not any(shape[axis.dimension] == 1 and axis.declared > 1 for axis in axes):
         raise NoMatch(f"neither side of the {show_shape(shape[1:3])} image has size 1 and grows")
     for axis in axes:
-        shape[axis.dimension] = 1 if shape[axis.dimension] == 1 else axis.declared
+        if shape[axis.dimension] != 1:
+            shape[axis.dimension] = axis.declared
     smaller = b.emit(
         tosa.ResizeOp, *op.operands, result=TensorType(element_of(op.result), shape), **op.properties
     )
     sizes = _result_sizes(b, image, axes)
-    b.finish(
-        b.map(
-            [b.signless(smaller.value)],
-            sizes,
-            signless(op.result),
-            lambda x: x,
-            [broadcast_map(shape, sizes)],
-        )
-    )
+    maps = [broadcast_map(shape, sizes)]
+    b.finish(b.map([b.signless(smaller.value)], sizes, signless(op.result), lambda x: x, maps))
 
 
 @pattern

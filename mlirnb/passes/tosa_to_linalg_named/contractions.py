@@ -25,7 +25,9 @@ def _factor(b: Lowering, position: int) -> SSAValue:
     if not is_unsigned(operand):
         return b.signless(operand)
     wide = computing_type(b.op.result)
-    return b.map([b.signless(operand)], b.sizes(operand), wide, lambda x: Term(b, x.value, True).to(wide))
+    return b.map(
+        [b.signless(operand)], b.sizes(operand), wide, lambda x: Term(b, x.value, unsigned=True).to(wide)
+    )
 
 
 def _contract(
@@ -79,7 +81,7 @@ def conv_to_linalg(op: tosa.Conv2DOp | tosa.Conv3DOp, rewriter: Rewriter) -> Non
 
 @pattern
 def depthwise_conv_to_linalg(op: tosa.DepthwiseConv2DOp, rewriter: Rewriter) -> None:
-    """Each channel has its own filters. linalg keeps channel and filter apart, so they are merged afterwards."""
+    """Each channel has its own filters. linalg has a dimension for each, so the two are merged afterwards."""
     b = Lowering(op, rewriter)
     image, weights = _factor(b, 0), _factor(b, 1)
     *kernel, channels, multiplier = b.sizes(weights)
@@ -94,20 +96,22 @@ def depthwise_conv_to_linalg(op: tosa.DepthwiseConv2DOp, rewriter: Rewriter) -> 
 
 @pattern
 def transpose_conv_to_linalg(op: tosa.TransposeConv2DOp, rewriter: Rewriter) -> None:
-    """Spread the pixels out by the stride, with zeros between, and convolve that with the mirrored weights."""
+    """Dilate the image by the stride, with zeros between its pixels, and convolve that with the mirrored weights."""
     b = Lowering(op, rewriter)
     image, weights = _factor(b, 0), _factor(b, 1)
-    (batch, *pixels, channels), (filters, *kernel, _) = b.sizes(image), (weight_sizes := b.sizes(weights))
+    batch, *pixels, channels = b.sizes(image)
+    weight_sizes = b.sizes(weights)
+    filters, *kernel, _ = weight_sizes
     strides, padding = op.integers("stride"), op.integers("out_pad")
     resized = [(pixels[d] - 1) * strides[d] + kernel[d] + sum(padding[2 * d : 2 * d + 2]) for d in range(2)]
     canvas_sizes = [batch, *(resized[d] + kernel[d] - 1 for d in range(2)), channels]
     canvas = b.filled(canvas_sizes, b.scalar(op.operands[3], element_of(image)))
     corner = [0, *(kernel[d] - 1 + padding[2 * d] for d in range(2)), 0]
-    spread = b.insert_slice(image, canvas, corner, [1, *strides, 1])
+    dilated = b.insert_slice(image, canvas, corner, [1, *strides, 1])
 
     def mirrored() -> Term:
         row, column = ((kernel[d] - 1) - b.position(d + 1) for d in range(2))
         return b.extract(weights, b.position(0), row, column, b.position(3))
 
-    factors = [spread, b.map([], weight_sizes, element_of(weights), mirrored)]
+    factors = [dilated, b.map([], weight_sizes, element_of(weights), mirrored)]
     b.finish(b.narrowed(_contract(b, "conv_2d_nhwc_fhwc", factors, _biases(b, [batch, *resized, filters]))))

@@ -11,7 +11,7 @@ from mlirnb.ir.labels import name_of
 from mlirnb.ir.types import element_of, is_float, is_unsigned
 from mlirnb.passes.building import Term
 from mlirnb.passes.tosa_lowering import Lowering, computing_type, is_zero, limits, signless
-from mlirnb.passes.tosa_to_linalg.reductions import extreme
+from mlirnb.passes.tosa_to_linalg.reductions import start_of_maximum
 from mlirnb.passes.tosa_to_linalg_named.windows import Window
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
 
@@ -29,19 +29,26 @@ def max_pool_to_linalg(op: tosa.MaxPool2DOp, rewriter: Rewriter) -> None:
     """Pad with a value that never wins, and start from it too."""
     b = Lowering(op, rewriter)
     window = Window(b, op.integers("kernel"))
-    loser = b.constant(extreme(op, 0), signless(op.result))
+    loser = b.constant(start_of_maximum(op), signless(op.result))
     *inputs, start = _operands(b, window, loser, loser)
     if not (op.ignores_nan and is_float(start)):
         name = "pooling_nhwc_max_unsigned" if is_unsigned(op.result) else "pooling_nhwc_max"
         return b.finish(b.named(name, inputs, start, **window.properties))
     # linalg's pool propagates NaN. This has its loops, with another body.
-    loops = linalg.Structured.of(
-        model := linalg.named_op("linalg.pooling_nhwc_max", inputs, [start], window.properties)
-    )
+    model = linalg.named_op("linalg.pooling_nhwc_max", inputs, [start], window.properties)
+    loops = linalg.Structured.of(model)
     model.erase()
     return b.finish(
         *b.generic(inputs, [start], loops.maps, loops.iterators, lambda x, _, best: best.maximum_number(x))
     )
+
+
+def _divided(b: Lowering, total: Term, count: Term) -> Term:
+    """`total * multiplier >> shift`, where `multiplier / 2**shift` is `1 / count` to 30 bits."""
+    bits = 32 - (count - 1).apply(math.CountLeadingZerosOp)
+    multiplier = ((b.constant(2**30 + 1, i64) << bits.to(i64)) / count.to(i64)).to(i32)
+    shift, rounding = (bits + 30).to(i8), CHOICES["rounding_mode"]("SINGLE_ROUND")
+    return b.emit(tosa.ApplyScaleOp, total, multiplier, shift, result=i32, rounding_mode=rounding)
 
 
 @pattern
@@ -50,10 +57,13 @@ def avg_pool_to_linalg(op: tosa.AvgPool2DOp, rewriter: Rewriter) -> None:
 
     Integers are divided as the specification does it: by scaling with a fixed-point reciprocal.
     """
-    b, (image, input_zp, output_zp) = Lowering(op, rewriter), op.operands
+    b = Lowering(op, rewriter)
+    image, input_zp, output_zp = op.operands
     if is_unsigned(image):
         raise NoMatch(f"{name_of(image)} is unsigned, and linalg's pools sum signed integers")
-    window, wide = Window(b, op.integers("kernel")), computing_type(image) if is_float(image) else i32
+    window = Window(b, op.integers("kernel"))
+    area = window.kernel[0] * window.kernel[1]
+    wide = computing_type(image) if is_float(image) else i32
     *inputs, zeros = _operands(b, window, b.scalar(input_zp), b.constant(0, wide))
     sums = b.named("pooling_nhwc_sum", inputs, zeros, **window.properties)
     image_sizes = [b.size(image, d + 1) for d in range(2)]
@@ -68,14 +78,9 @@ def avg_pool_to_linalg(op: tosa.AvgPool2DOp, rewriter: Rewriter) -> None:
         count = (pixels_inside(0) * pixels_inside(1) if any(window.padding) else b.constant(area)).to(i32)
         if is_float(wide):
             return (total / count.to(wide)).to(element_of(image))
-        total = total if is_zero(input_zp) else total - b.scalar(input_zp, i32) * area
-        bits = 32 - (count - 1).apply(math.CountLeadingZerosOp)
-        multiplier = ((b.constant(2**30 + 1, i64) << bits.to(i64)) / count.to(i64)).to(i32)
-        rounding = CHOICES["rounding_mode"]("SINGLE_ROUND")
-        mean = b.emit(
-            tosa.ApplyScaleOp, total, multiplier, (bits + 30).to(i8), result=i32, rounding_mode=rounding
-        )
+        if not is_zero(input_zp):
+            total -= b.scalar(input_zp, i32) * area
+        mean = _divided(b, total, count)
         return (mean + b.scalar(output_zp, i32)).clip(*limits(image)).to(element_of(image))
 
-    area = window.kernel[0] * window.kernel[1]
     b.finish(b.map([sums], b.sizes(sums), element_of(image), average))

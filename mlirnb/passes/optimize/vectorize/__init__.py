@@ -59,5 +59,6 @@ class LinalgVectorize(ChoosingPass):
 
     def run(self, session: Session) -> None:
         patterns = self.patterns_for(session.module)
-        for phase in (patterns[:4], patterns[4:]):
+        reductions, elementwise = patterns[:4], patterns[4:]
+        for phase in (reductions, elementwise):
             drivers.sweep(session, phase)

@@ -5,27 +5,67 @@ from functools import partial
 from xdsl.dialects import vector
 from xdsl.dialects.arith import FastMathFlagsAttr
 from xdsl.dialects.utils import FastMathFlag
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, SSAValue
+from xdsl.ir.affine import AffineExpr
 
+from mlirnb.analysis.indexing_maps import loops_in, reduced_loops
+from mlirnb.analysis.reductions import combiner_of
 from mlirnb.dialects import linalg
 from mlirnb.dialects.combining import identity_of
-from mlirnb.ir.types import bit_width, element_of, is_float
-from mlirnb.passes.optimize.contraction import combiner_of, count_of
-from mlirnb.passes.optimize.generics import View, loops_in
+from mlirnb.dialects.linalg import Structured
+from mlirnb.ir.types import bit_width, is_float
+from mlirnb.passes.building import Builder
+from mlirnb.passes.optimize.contraction import count_of, power_of_two_up_to
 from mlirnb.passes.optimize.ordering import drop_overflow_flags
-from mlirnb.passes.optimize.vectorize.group import Group, require_vectorizable, strided_operand
-from mlirnb.passes.optimize.vectorize.lanes import At, Lanes, panel_width
+from mlirnb.passes.optimize.vectorize.group import FusionGroup
+from mlirnb.passes.optimize.vectorize.lanes import Lanes, panel_width
+from mlirnb.passes.optimize.vectorize.legality import require_vectorizable, strided_operand
+from mlirnb.passes.optimize.vectorize.nests import At
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
 from mlirnb.target.host import registers
 
 KINDS = {
-    **{f"{kind}{type_}": kind for kind in ("add", "mul") for type_ in "if"},
-    **{f"{kind}i": kind for kind in ("and", "or", "xor")},
+    "addi": "add",
+    "addf": "add",
+    "muli": "mul",
+    "mulf": "mul",
+    "andi": "and",
+    "ori": "or",
+    "xori": "xor",
     **{name: name for name in "minsi maxsi minui maxui minimumf maximumf minnumf maxnumf".split()},
 }
 """The associative ops, with what `vector.reduction` calls each."""
 CHAINS = 4
 """Each sum waits for the one before, so several are kept going."""
+
+
+def _loop_along_rows(structured: Structured) -> int:
+    """The innermost reduced loop that vectors can take."""
+    for loop in reversed(reduced_loops(structured)):
+        is_packed = any(panel_width(map_, loop) for map_ in structured.maps)
+        if not is_packed and not strided_operand(structured, loop) and count_of(structured, [loop]) >= 8:
+            return loop
+    raise NoMatch("no reduced loop of 8 iterations or more runs along the rows of all its inputs")
+
+
+def _start_of_a_lane(b: Builder, combiner: Operation, first: SSAValue) -> SSAValue:
+    """A maximum may see the `first` value in every lane, but a sum must count it only once."""
+    name = combiner.name.removeprefix("arith.")
+    if KINDS[name] in ("add", "mul", "xor"):
+        return b.constant(identity_of(name, first), first.type).value
+    return first
+
+
+def _combine_lanes(b: Builder, combiner: Operation, partials: SSAValue, total: SSAValue) -> SSAValue:
+    kind = vector.CombiningKindFlag(KINDS[combiner.name.removeprefix("arith.")])
+    properties = {
+        "kind": vector.CombiningKindAttr(kind),
+        "fastmath": FastMathFlagsAttr([FastMathFlag.REASSOC] if is_float(total) else "none"),
+    }
+    reduction = vector.ReductionOp.create(
+        operands=[partials, total], result_types=[total.type], properties=properties
+    )
+    return b.insert(b.rewriter.derive(reduction, combiner)).results[0]
 
 
 @pattern
@@ -34,50 +74,41 @@ def vectorize_reduction(op: linalg.StructuredOp, rewriter: Rewriter, *, width: i
 
     A float sum then rounds in another order.
     """
-    view = View.of(op)
-    kept = loops_in(view.maps[-1])
-    if not (summed := [loop for loop in range(len(view.iterators)) if loop not in kept]):
+    structured = Structured.of(op)
+    if not reduced_loops(structured):
         raise NoMatch("it does not reduce")
-    require_vectorizable(view)
-    name = (combiner := combiner_of(view)) and combiner.name.removeprefix("arith.")
-    if not combiner or name not in KINDS:
+    require_vectorizable(structured)
+    combiner = combiner_of(structured)
+    if combiner is None or combiner.name.removeprefix("arith.") not in KINDS:
         raise NoMatch("its body does not end by combining a term with the output in an associative op")
-    fitting = [
-        d for d in summed if not strided_operand(view, d) and not any(panel_width(m, d) for m in view.maps)
-    ]
-    if not (fitting := [loop for loop in fitting if count_of(view, [loop]) >= 8]):
-        raise NoMatch("no reduced loop of 8 iterations or more runs along the rows of all its inputs")
-    lane, out = fitting[-1], view.body.args[-1]
+    lane, output = _loop_along_rows(structured), structured.body.args[-1]
     width = width or min(
-        CHAINS * registers().bits // bit_width(out), 2 ** (count_of(view, [lane]).bit_length() - 1)
+        CHAINS * registers().bits // bit_width(output), power_of_two_up_to(count_of(structured, [lane]))
     )
-    e = (group := Group.of(view)).bufferize(rewriter)
-    drop_overflow_flags(view, rewriter)
-    b, lanes, single = e.b, Lanes(e, lane, width), Lanes(e, lane, 0)
-    whole = e.size(e.expression(group.sizes[lane]) // width)
-    rest, others = (
-        e.size(e.expression(whole) * width),
-        {loop: group.sizes[loop] for loop in summed if loop != lane},
-    )
+    group = FusionGroup.of(structured)
+    emitter = group.bufferize(rewriter)
+    drop_overflow_flags(structured, rewriter)
+    lanes, single = Lanes(emitter, lane, width), Lanes(emitter, lane, 0)
+    vectors = emitter.size(emitter.expression(group.sizes[lane]) // width)
+    rest = emitter.size(emitter.expression(vectors) * width)
 
-    def add(using: Lanes, at: At, counter: object, total: SSAValue) -> list[SSAValue]:
-        return [using.compute(group.main, {**at, lane: counter * (using.width or 1)}, {out: total})]  # pyright: ignore
+    def add(using: Lanes, at: At, iv: AffineExpr, total: SSAValue) -> list[SSAValue]:
+        first = iv * width if using is lanes else iv
+        return [using.compute(group.main, {**at, lane: first}, {output: total})]
 
     def row(at: At, partials: SSAValue, total: SSAValue) -> list[SSAValue]:
-        (partials,) = e.loop(0, whole, f"d{lane}", partial(add, lanes, at), [partials])
-        return [partials, *e.loop(rest, group.sizes[lane], f"d{lane}", partial(add, single, at), [total])]
+        (partials,) = emitter.loop(0, vectors, f"d{lane}", partial(add, lanes, at), [partials])
+        (total,) = emitter.loop(rest, group.sizes[lane], f"d{lane}", partial(add, single, at), [total])
+        return [partials, total]
 
     def element(at: At) -> None:
         first = group.initial(single, at)
-        counts_twice = KINDS[name] in ("add", "mul", "xor")
-        start = b.constant(identity_of(name, out), out.type).value if counts_twice else first
-        partials, total = e.nest(others, at, row, [lanes.spread(start), first])
-        flags = {"fastmath": FastMathFlagsAttr([FastMathFlag.REASSOC] if is_float(out) else "none")}
-        kind = vector.CombiningKindAttr(vector.CombiningKindFlag(KINDS[name]))
-        reduction = vector.ReductionOp.create(
-            operands=[partials, total], result_types=[element_of(out)], properties={"kind": kind, **flags}
-        )
-        group.store(single, at, b.insert(rewriter.derive(reduction, combiner)).results[0])
+        start = lanes.broadcast(_start_of_a_lane(emitter.b, combiner, first))
+        others = {loop: group.sizes[loop] for loop in reduced_loops(structured) if loop != lane}
+        partials, total = emitter.nest(others, at, row, [start, first])
+        group.store(single, at, _combine_lanes(emitter.b, combiner, partials, total))
 
-    e.nest({loop: group.sizes[loop] for loop in kept}, {}, element, independent=True)
+    emitter.nest(
+        {loop: group.sizes[loop] for loop in loops_in(structured.maps[-1])}, {}, element, independent=True
+    )
     group.replace()
