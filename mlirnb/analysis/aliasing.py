@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from xdsl.dialects import bufferization, func, memref
-from xdsl.dialects.builtin import SymbolRefAttr
+from xdsl.dialects.builtin import SymbolRefAttr, UnrealizedConversionCastOp, UnregisteredOp
 from xdsl.ir import BlockArgument, Operation, OpResult, SSAValue
 
+from mlirnb.ir.registry import is_built_in
 from mlirnb.ir.types import is_memref
 
 NO_ALIAS = "llvm.noalias"
@@ -67,8 +68,18 @@ def users_through_views(buffer: SSAValue) -> Iterator[Operation]:
                 yield use.operation
 
 
+def is_foreign(op: Operation) -> bool:
+    """Whether it is none of our own ops, so that nothing is known of what it does with a buffer."""
+    return isinstance(op, UnregisteredOp) or not is_built_in(op.dialect_name())
+
+
+def may_hide(user: Operation) -> bool:
+    """Whether a buffer that it uses may live on inside a result of any type, such as a handle."""
+    return len(user.results) > 0 and (is_foreign(user) or isinstance(user, UnrealizedConversionCastOp))
+
+
 def passes_on(user: Operation) -> bool:
     """Whether the memory of a buffer that it uses may be reached through another value afterwards."""
     if not user.results:
         return user.next_op is None  # a terminator
-    return isinstance(user, bufferization.ToTensorOp) or any(map(is_memref, user.results))
+    return isinstance(user, bufferization.ToTensorOp) or any(map(is_memref, user.results)) or may_hide(user)

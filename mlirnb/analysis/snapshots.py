@@ -7,7 +7,9 @@ from xdsl.ir import Operation, SSAValue
 
 from mlirnb.analysis.aliasing import (
     ALLOCATIONS,
+    is_foreign,
     is_function_argument,
+    may_hide,
     passes_on,
     underlying,
     users_through_views,
@@ -40,9 +42,16 @@ def _may_overlap(first: SSAValue, second: SSAValue) -> bool:
     return not (are_known and any(isinstance(x.owner, ALLOCATIONS) for x in both))
 
 
+def _is_private(root: SSAValue) -> bool:
+    """Whether a callee can reach it only as a memref argument, and not as a global or through a handle."""
+    return isinstance(root.owner, ALLOCATIONS) and not any(map(may_hide, users_through_views(root)))
+
+
 def _may_write(op: Operation, root: SSAValue) -> bool:
-    if op.name in ("func.call", "func.call_indirect") and not isinstance(root.owner, ALLOCATIONS):
-        return True  # The callee may reach it as a global.
+    if is_foreign(op) and effect_of(op) == "writes":
+        return True
+    if op.name in ("func.call", "func.call_indirect") and not _is_private(root):
+        return True
     return any(_may_overlap(root, underlying(written)) for written in _written_by(op))
 
 

@@ -12,14 +12,14 @@ from xdsl.dialects.builtin import VectorType, i64
 from xdsl.ir import Block, Operation, Region, SSAValue
 from xdsl.irdl import IRDLOperation, OptSingleBlockRegionDef, SingleBlockRegionDef, VarSingleBlockRegionDef
 from xdsl.rewriter import BlockInsertPoint, InsertPoint
-from xdsl.traits import IsTerminator
+from xdsl.traits import IsTerminator, SingleBlockImplicitTerminator
 
+from mlirnb.analysis.aliasing import is_foreign
 from mlirnb.dialects.control import FORALL_RANGES, counter_may_wrap
 from mlirnb.ir.declaring import adaptor_of
 from mlirnb.ir.elements import dense, integers, mixed
 from mlirnb.ir.labels import label_of, set_label
 from mlirnb.ir.names import block_name, op_name, set_block_name
-from mlirnb.ir.registry import is_built_in
 from mlirnb.ir.types import index
 from mlirnb.passes.building import Builder, Term, copy_body, moved_body
 from mlirnb.rewrite import GreedyPass, NoMatch, Pattern, Rewriter, pattern, register
@@ -28,9 +28,11 @@ SINGLE_BLOCK = (SingleBlockRegionDef, OptSingleBlockRegionDef, VarSingleBlockReg
 
 
 def _may_have_several_blocks(holder: Operation) -> bool:
-    if holder.name != "builtin.unregistered" and is_built_in(holder.dialect_name()):
+    if not is_foreign(holder):
         return isinstance(holder, (func.FuncOp, scf.ExecuteRegionOp))
     # An op of another dialect, such as `llvm.func`, is taken to allow them unless it says otherwise.
+    if holder.has_trait(SingleBlockImplicitTerminator, value_if_unregistered=False):
+        return False
     regions = holder.get_irdl_definition().regions if isinstance(holder, IRDLOperation) else []
     return not any(isinstance(region, SINGLE_BLOCK) for _, region in regions)
 

@@ -1,12 +1,15 @@
 """Tensor ops that are first rewritten as simpler ones, which have buffer forms."""
 
 from collections.abc import Sequence
+from functools import reduce
+from operator import and_
 from typing import Any
 
 from xdsl.dialects import arith, tensor
 from xdsl.ir import Block, Operation, SSAValue
 from xdsl.ir.affine import AffineMap
 
+from mlirnb.analysis.effects import first_effect
 from mlirnb.dialects import linalg
 from mlirnb.ir.elements import integers, mixed
 from mlirnb.ir.types import DYNAMIC, element_of, index, is_tensor, is_unranked, rank_of, shape_of
@@ -83,6 +86,29 @@ def scatter_to_loops(op: Any, rewriter: Rewriter) -> None:
     rewriter.replace_with(op, nest([], op.dest))
 
 
+def _padding_with_effects(b: Builder, op: tensor.PadOp, low: list[Size], sizes: list[Size]) -> SSAValue:
+    """The body runs as often as in the pad: once if it ignores its position, and otherwise only for the border."""
+    block = op.region.block
+    if not any(argument.first_use for argument in block.args):
+        (value,) = copy_body(b, block, [])
+        return b.filled(sizes, b.term(value))
+    inner = b.sizes(op.source)
+
+    def element() -> Term:
+        at = [b.position(d) for d in range(len(sizes))]
+        within = [i - start for i, start in zip(at, low)]
+        is_inside = reduce(and_, ((i >= 0) & (i < size) for i, size in zip(within, inner)))
+        return b.term(
+            b.choose(
+                is_inside,
+                lambda: b.extract(op.source, *within).value,
+                lambda: copy_body(b, block, b.indices(at))[0],
+            )
+        )
+
+    return b.map([], sizes, element_of(op.source), element)
+
+
 @pattern
 def pad_to_fill_and_insert(op: tensor.PadOp, rewriter: Rewriter) -> None:
     """Fill a larger tensor with the padding, and insert the source in its middle."""
@@ -92,7 +118,12 @@ def pad_to_fill_and_insert(op: tensor.PadOp, rewriter: Rewriter) -> None:
     sizes = [size + before + after for size, before, after in zip(b.sizes(op.source), low, high)]
     (value,) = list(block.ops)[-1].operands
     is_uniform = block.first_op is block.last_op and value not in block.args
-    whole = b.filled(sizes, Term(b, value)) if is_uniform else _generated(b, sizes, block)
+    if is_uniform:
+        whole = b.filled(sizes, Term(b, value))
+    elif first_effect(op):
+        whole = _padding_with_effects(b, op, low, sizes)
+    else:
+        whole = _generated(b, sizes, block)
     rewriter.replace_with(op, b.cast(b.insert_slice(op.source, whole, low), op.result.type))
 
 

@@ -25,6 +25,14 @@ VIEW_TWINS: dict[Any, Any] = {
 }
 
 
+def is_opaque_cast(op: Operation) -> bool:
+    """An `unrealized_conversion_cast` has a buffer form only if it turns one tensor into another."""
+    if not isinstance(op, UnrealizedConversionCastOp):
+        return False
+    is_one_to_one = len(op.operands) == 1 and len(op.results) == 1
+    return not (is_one_to_one and is_tensor(op.operands[0]) and is_tensor(op.results[0]))
+
+
 @pattern
 def empty_to_alloc(op: tensor.EmptyOp, rewriter: Rewriter) -> None:
     """An empty tensor has a shape but no contents, which is what fresh memory is."""
@@ -38,12 +46,7 @@ def reshape_to_view(
     rewriter: Rewriter,
 ) -> None:
     """A new type for the same elements is a view of the same memory. Nothing is copied."""
-    if (
-        len(op.results) != 1
-        or not op.operands
-        or not is_tensor(op.operands[0])
-        or not is_tensor(op.results[0])
-    ):
+    if is_opaque_cast(op):
         raise NoMatch("it does not turn one tensor into another")
     b = Bufferizer(op, rewriter)
     source, *sizes = op.operands

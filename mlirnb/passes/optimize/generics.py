@@ -8,7 +8,7 @@ from xdsl.dialects.linalg.attrs import IteratorType
 from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineExpr, AffineMap
 
-from mlirnb.analysis.effects import is_pure
+from mlirnb.analysis.effects import first_effect, is_pure
 from mlirnb.dialects import linalg
 from mlirnb.dialects.linalg import Structured
 from mlirnb.ir.elements import constant_of
@@ -58,11 +58,11 @@ def only_user(value: SSAValue) -> Operation | None:
 
 
 def padding_value(op: Any) -> SSAValue | None:
-    """Of a `tensor.pad` of static sizes that pads with a constant."""
+    """Of a `tensor.pad` of static sizes that pads with a constant, and does nothing else."""
     if not isinstance(op, tensor.PadOp) or len(op.operands) > 1 or not is_static(op.source):
         return None
     (value,) = list(op.region.ops)[-1].operands
-    return value if constant_of(value) is not None and is_static(op.result) else None
+    return value if constant_of(value) is not None and is_static(op.result) and not first_effect(op) else None
 
 
 def copy_of_constant(b: Builder, value: SSAValue) -> Term:

@@ -9,6 +9,7 @@ from xdsl.dialects.builtin import i8, i16, i32
 from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineDimExpr, AffineMap
 
+from mlirnb.analysis.effects import first_effect
 from mlirnb.analysis.indexing_maps import is_projection, loops_in
 from mlirnb.analysis.reductions import product_of
 from mlirnb.dialects import linalg
@@ -16,6 +17,7 @@ from mlirnb.dialects.linalg import Structured
 from mlirnb.ir.affine_expressions import Constant, Kind, binary
 from mlirnb.ir.elements import constant_int, constant_of, integers
 from mlirnb.ir.labels import name_of
+from mlirnb.ir.names import op_name
 from mlirnb.ir.types import bit_width, element_of
 from mlirnb.passes.building import Builder, Size, Term
 from mlirnb.passes.optimize.contraction import Contraction, count_of
@@ -100,6 +102,8 @@ def narrow_to_16_bits(op: linalg.StructuredOp, rewriter: Rewriter) -> None:
         raise NoMatch("it does not multiply bytes into 32 bits")
     if max(map(abs, zero_points.values())) > 2**14 or not _has_even_depth(c):
         raise NoMatch("a zero point is too large, or its innermost sum has no even length to take in pairs")
+    if effect := first_effect(op):
+        raise NoMatch(f"its body holds a {op_name(effect)}, whose effect would be lost")
     b = Builder(rewriter)
     inputs = [_in_16_bits(b, structured.operands[position], point) for position, point in zero_points.items()]
     maps = [*(structured.maps[position] for position in zero_points), structured.maps[-1]]
