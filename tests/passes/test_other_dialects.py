@@ -267,6 +267,24 @@ def test_a_snapshot_outlives_a_write_through_a_box(boxing):
     assert_same(observed(trace.result), observed(module))
 
 
+def test_a_snapshot_outlives_a_call_that_takes_a_box():
+    module = mlirnb.parse(f"""
+      func.func private @bump(%box: {BOX}) {{
+        probe.bump %box : {BOX}
+        return
+      }}
+      func.func @main(%t: {T}, %m: {M}) -> {T} {{
+        %a = memref.alloc() : {M}
+        memref.copy %m, %a : {M} to {M}
+        %box = probe.same %a : {M} -> {BOX}
+        {SNAPSHOT}
+        func.call @bump(%box) : ({BOX}) -> ()
+        %r = arith.addf %before, %before : {T}
+        return %r : {T}
+      }}""")
+    assert_same(observed(module.apply("bufferize")), observed(module))
+
+
 def test_a_snapshot_outlives_a_read_through_a_box():
     module = program(f"""
         %a = memref.alloc() : {M}

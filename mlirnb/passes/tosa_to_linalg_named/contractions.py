@@ -81,7 +81,7 @@ def conv_to_linalg(op: tosa.Conv2DOp | tosa.Conv3DOp, rewriter: Rewriter) -> Non
 
 @pattern
 def depthwise_conv_to_linalg(op: tosa.DepthwiseConv2DOp, rewriter: Rewriter) -> None:
-    """Each channel has its own filters. linalg has a dimension for each, so the two are merged afterwards."""
+    """Each channel has its own filters. linalg gives channel and filter a dimension each, so merge them after."""
     b = Lowering(op, rewriter)
     image, weights = _factor(b, 0), _factor(b, 1)
     *kernel, channels, multiplier = b.sizes(weights)
