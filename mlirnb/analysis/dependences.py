@@ -119,7 +119,7 @@ class Dependences:
             return Independence(obstacle)
         written = dict.fromkeys(buffer for access, buffer in self._buffers.items() if _is_store(access))
         of_buffers = Independence.of_all(map(self._independence_of_buffer, written))
-        if not of_buffers.obstacle and (broken := self.forbid(is_broken)):
+        if not of_buffers.obstacle and (broken := self.first_broken(is_broken)):
             return Independence(broken)
         return of_buffers
 
@@ -141,7 +141,7 @@ class Dependences:
         others = dict.fromkeys(buffer for buffer in self._buffers.values() if buffer is not written)
         return independence_of_buffers(written, others, self._symbols)
 
-    def forbid(self, is_broken: Callable[[str], bool]) -> str | None:
+    def first_broken(self, is_broken: Callable[[str], bool]) -> str | None:
         """Describes the first dependence whose direction `is_broken` holds of."""
         for (source, buffer), (sink, sink_buffer) in product(self._buffers.items(), repeat=2):
             is_private = self._band[-1].is_ancestor(buffer.owner)

@@ -9,10 +9,10 @@ import numpy as np
 from xdsl.dialects import memref
 from xdsl.ir import Block, SSAValue
 
+from mlirnb.analysis.aliasing import users_through_views
 from mlirnb.ir.elements import Array
 from mlirnb.ir.types import dtype_of, shape_of
 from mlirnb.native.numpy_ops import ALIGNMENT, is_plain
-from mlirnb.passes.bufferize.ownership import users_through_views
 from mlirnb.reference.allocation import aligned, require_room
 from mlirnb.reference.interpreter import failure
 

@@ -9,6 +9,7 @@ import numpy as np
 from xdsl.dialects import memref
 from xdsl.ir import Operation, SSAValue
 
+from mlirnb.analysis.aliasing import underlying
 from mlirnb.analysis.cost_model import cost_of
 from mlirnb.native import emitters, machine  # noqa: F401 (the emitters register themselves)
 from mlirnb.native.bounds import Facts
@@ -19,7 +20,6 @@ from mlirnb.native.intrinsics.checks import Fault
 from mlirnb.native.options import KernelOptions
 from mlirnb.native.threads import run_together
 from mlirnb.native.writer import Writer
-from mlirnb.passes.bufferize.ownership import underlying
 from mlirnb.reference.interpreter import Interpreter, failure
 from mlirnb.reference.memory import READ_ONLY
 

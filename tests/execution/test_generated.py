@@ -7,7 +7,7 @@ from functools import partial
 import pytest
 
 import mlirnb
-from mlirnb.passes.affine.dependences import Dependences
+from mlirnb.analysis.dependences import Dependences
 
 from helpers.generated import FAMILIES, affine_nests, on_memrefs, on_tensors, program
 from helpers.generated.comparing import Outcome, compare
@@ -53,7 +53,7 @@ def test_the_interpreter_agrees_with_upstream(upstream, seed):
 
 
 def test_a_planted_fault_is_found(monkeypatch):
-    monkeypatch.setattr(Dependences, "forbid", lambda *_: None)
+    monkeypatch.setattr(Dependences, "first_broken", lambda *_: None)
     with pytest.raises(AssertionError, match="affine-loop"):
         for seed in range(FAMILIES.index(affine_nests), 240, len(FAMILIES)):
             assert_agrees(seed)

@@ -45,6 +45,8 @@ class Bufferize(ConversionPass):
         ]
 
     def legality(self, op: Operation) -> bool | None:
+        if tensors.is_opaque_cast(op):
+            return True
         if op.name.startswith((*CONVERTED, *LEFT_IF_NEED_BE)) and any(
             map(is_tensor, (*op.operands, *op.results))
         ):

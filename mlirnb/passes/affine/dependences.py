@@ -1,3 +1,0 @@
-from mlirnb.analysis.dependences import Dependences
-
-__all__ = ["Dependences"]
