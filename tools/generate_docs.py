@@ -12,7 +12,7 @@ from xdsl.ir import Operation
 from xdsl.traits import IsTerminator
 
 import mlirnb.native.nests  # noqa: F401 (registers the passes and the native forms)
-from mlirnb.ir.registry import op_types
+from mlirnb.ir.declaring import DECLARATIONS
 from mlirnb.native.writer import EMITTERS
 from mlirnb.reference.semantics import IN_CONTEXT, SEMANTICS
 from mlirnb.rewrite.passes import PASSES, PIPELINES, Pass
@@ -63,7 +63,7 @@ def lowered_types() -> tuple[type[Operation], ...]:
 
 
 def support(name: str) -> str:
-    kind, runs = op_types()[name], name in SEMANTICS or name in IN_CONTEXT
+    kind, runs = DECLARATIONS[name].op_type, name in SEMANTICS or name in IN_CONTEXT
     if runs:
         is_native = name in EMITTERS or name in BRANCHES or name == "linalg.index"
         return "Compiles" if is_native or issubclass(kind, lowered_types()) else "Runs"
@@ -102,7 +102,7 @@ def ops_page() -> Iterator[str]:
         "load in generic form, display, and pass through rewrites untouched."
     )
     yield table(["Group", "Meaning"], [[name, meaning] for name, meaning in SUPPORT.items()])
-    for dialect, names in groupby(sorted(op_types()), lambda name: name.partition(".")[0]):
+    for dialect, names in groupby(sorted(DECLARATIONS), lambda name: name.partition(".")[0]):
         groups: dict[str, list[str]] = {group: [] for group in SUPPORT}
         for name in names:
             groups[support(name)].append(f"`{name.partition('.')[2]}`")

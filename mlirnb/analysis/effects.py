@@ -1,35 +1,34 @@
 """Which ops may be removed or merged."""
 
 from xdsl.ir import Operation
-from xdsl.traits import IsTerminator, MemoryEffect, NoMemoryEffect, RecursiveMemoryEffect
+from xdsl.traits import IsTerminator, MemoryEffect, MemoryEffectKind, RecursiveMemoryEffect
 
-from mlirnb.ir.declaring import DECLARATIONS
+from mlirnb.ir.traits import NoEffectOnTensors, has_trait, traits_of
 from mlirnb.ir.types import is_memref
 
-ON_THEIR_OPERANDS = (
-    "linalg.",
-    "vector.transfer_",
-    "vector.gather",
-    "vector.scatter",
-    "bufferization.materialize",
-)
-"""On tensors these have no effect."""
+EFFECTS = {
+    MemoryEffectKind.WRITE: "writes",
+    MemoryEffectKind.FREE: "writes",
+    MemoryEffectKind.READ: "reads",
+    MemoryEffectKind.ALLOC: "allocates",
+}
+"""Of several that an op has, the first counts."""
 
 
 def effect_of(op: Operation) -> str:
     """`none`, `reads`, `allocates` or `writes`, apart from what its regions do. Anything unknown counts as writing."""
-    declaration = DECLARATIONS.get(op.name)
-    if op.name.startswith(ON_THEIR_OPERANDS):
-        if not any(map(is_memref, op.operands)):
-            return "none"
-        return declaration.effect if declaration else "writes"
-    if declaration:
-        return declaration.effect
-    if op.name == "tosa.while_loop":
-        return "writes"  # It may never end.
-    if not op.get_traits_of_type(MemoryEffect):
-        return "none" if op.has_trait(IsTerminator, value_if_unregistered=False) else "writes"
-    return "none" if op.has_trait(NoMemoryEffect) or op.has_trait(RecursiveMemoryEffect) else "writes"
+    if has_trait(op, NoEffectOnTensors) and not any(map(is_memref, op.operands)):
+        return "none"
+    traits = traits_of(op, MemoryEffect)
+    if not traits:
+        return "none" if has_trait(op, IsTerminator) else "writes"
+    kinds: list[MemoryEffectKind] = []
+    for trait in traits:
+        effects = () if isinstance(trait, RecursiveMemoryEffect) else trait.get_effects(op)
+        if effects is None:
+            return "writes"
+        kinds += [effect.kind for effect in effects]
+    return next(name for kind, name in EFFECTS.items() if kind in kinds) if kinds else "none"
 
 
 def is_pure(op: Operation) -> bool:

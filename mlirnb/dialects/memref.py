@@ -5,16 +5,49 @@ from typing import Any
 from xdsl.dialects import memref
 from xdsl.dialects.builtin import AffineMapAttr, IntegerAttr, MemRefType, TensorType, UnitAttr
 from xdsl.ir import Operation
+from xdsl.traits import (
+    MemoryAllocEffect,
+    MemoryFreeEffect,
+    MemoryReadEffect,
+    MemoryWriteEffect,
+    NoMemoryEffect,
+    RecursiveMemoryEffect,
+)
 
-from mlirnb.dialects.control import RESULTS, YIELDS, branch
-from mlirnb.dialects.shapes import same_elements
-from mlirnb.dialects.subviews import SLICE, SLICE_TEXT
+from mlirnb.dialects.common.formats import CONVERTS, HINTS, PREFETCH, PREFETCH_TEXT, RESULTS, YIELDS, branch
+from mlirnb.dialects.common.shapes import (
+    fits_its_shape,
+    has_dimensions,
+    one_index_per_dimension,
+    one_operand_per_dynamic_size,
+    regroups_dimensions,
+    same_elements,
+    same_elements_and_shape,
+)
+from mlirnb.dialects.common.subviews import (
+    SLICE,
+    SLICE_TEXT,
+    fits_the_whole,
+    has_the_sliced_layout,
+    one_operand_for_each_dynamic_entry,
+)
+from mlirnb.dialects.common.transfers import TRANSFER_OPTIONS
 from mlirnb.ir.affine_syntax import read_map, show_map
-from mlirnb.ir.declaring import Adaptor, Body, OperationState, Piece, declare
+from mlirnb.ir.declaring import (
+    Adaptor,
+    OperationState,
+    Piece,
+    RegionSlot,
+    declare,
+    declared_dialect,
+    refers,
+    verifies,
+)
 from mlirnb.ir.declaring.properties import PROPERTY_TYPES, REDUCTIONS, instance
 from mlirnb.ir.elements import integers
 from mlirnb.ir.layouts import known, layout_of
-from mlirnb.ir.rules import refers, require, verifies
+from mlirnb.ir.registry import register_dialect
+from mlirnb.ir.rules import require
 from mlirnb.ir.types import (
     compatible,
     element_of,
@@ -33,10 +66,6 @@ PROPERTY_TYPES["bare_map"] = instance(
     write=lambda printer, attribute: printer.print_string(show_map(attribute.data)),
 )
 ELEMENT = "base:memref indices*:index"
-HINTS = "#nontemporal?:bool #alignment?:i64"
-PREFETCH = "#isWrite:access #localityHint:i32 #isDataCache:cache"
-PREFETCH_TEXT = "#isWrite, locality<#localityHint>, #isDataCache {} : !memref"
-CONVERTS = "{} : !source to !result"
 
 
 class InitialValue(Piece):
@@ -44,79 +73,93 @@ class InitialValue(Piece):
 
     spells = ("initial_value",)
 
-    def read(self, parser: Any, draft: OperationState) -> None:
-        type_ = draft.look_up("#type")
+    def read(self, parser: Any, state: OperationState) -> None:
+        type_ = state.look_up("#type")
         if not isinstance(type_, MemRefType) or not is_static(type_):
             parser.raise_error(f"a global must be a memref with a static shape, not {type_}")
-        draft.properties["initial_value"] = (
+        state.properties["initial_value"] = (
             UnitAttr()
             if parser.parse_optional_keyword("uninitialized")
             else parser.parse_elements(TensorType(element_of(type_), shape_of(type_)))
         )
 
-    def write(self, printer: Any, parts: Adaptor) -> None:
-        value = parts.look_up("#initial_value")
-        printer.print_string("uninitialized") if isinstance(value, UnitAttr) else printer.print_elements(
-            value
-        )
+    def write(self, printer: Any, adaptor: Adaptor) -> None:
+        value = adaptor.look_up("#initial_value")
+        if isinstance(value, UnitAttr):
+            printer.print_string("uninitialized")
+        else:
+            printer.print_elements(value)
 
-    def is_present(self, parts: Adaptor) -> bool:
-        return "initial_value" in parts.op.properties
+    def is_present(self, adaptor: Adaptor) -> bool:
+        return "initial_value" in adaptor.op.properties
 
 
 # fmt: off
 declare("memref.alloc alloca", "sizes*:index symbols*:index #alignment?:i64 -> result:memref",
-        "(%sizes)|[%symbols]| {} : !result", effect="allocates")
+        "(%sizes)|[%symbols]| {} : !result", [MemoryAllocEffect], verifiers=[one_operand_per_dynamic_size])
 declare("memref.realloc", "source:memref sizes?:index #alignment?:i64 -> result:memref",
-        f"%source|(%sizes?)| {CONVERTS}", effect="writes")
-declare("memref.dealloc", "base:any_memref", "%base {} : !base", effect="writes")
-declare("memref.alloca_scope", "-> res*", f"{RESULTS} {{body}} {{}}",
-        bodies=[branch("body", "memref.alloca_scope.return")])
-declare("memref.alloca_scope.return", "arguments*", YIELDS, inside="memref.alloca_scope")
+        f"%source|(%sizes?)| {CONVERTS}", [MemoryAllocEffect, MemoryFreeEffect],
+        verifiers=[one_operand_per_dynamic_size])
+declare("memref.dealloc", "base:any_memref", "%base {} : !base", [MemoryFreeEffect])
+declare("memref.alloca_scope", "-> res*", f"{RESULTS} {{body}} {{}}", [RecursiveMemoryEffect],
+        regions=[branch("body", "memref.alloca_scope.return")])
+declare("memref.alloca_scope.return", "arguments*", YIELDS, [NoMemoryEffect], inside="memref.alloca_scope")
 declare("memref.global",
         "#sym_name:name #sym_visibility?:string #type:type #initial_value?:any #constant?:flag #alignment?:i64",
-        "|#sym_visibility| |constant#constant| #sym_name : #type |= $value| {}",
-        pieces={"value": InitialValue()}, effect="writes")
-declare("memref.get_global", "#name:symbol -> result:memref", "#name : !result {}")
+        "|#sym_visibility| |constant#constant| #sym_name : #type |= $value| {}", pieces={"value": InitialValue()})
+declare("memref.get_global", "#name:symbol -> result:memref", "#name : !result {}", [NoMemoryEffect])
 
-declare("memref.load", f"{ELEMENT} {HINTS} -> result=element(base)", "%base[%indices] {} : !base", effect="reads")
+declare("memref.load", f"{ELEMENT} {HINTS} -> result=element(base)", "%base[%indices] {} : !base", [MemoryReadEffect],
+        verifiers=[one_index_per_dimension])
 declare("memref.store", f"value=element(base) {ELEMENT} {HINTS}", "%value, %base[%indices] {} : !base",
-        effect="writes")
+        [MemoryWriteEffect], verifiers=[one_index_per_dimension])
 declare("memref.copy", "source:any_memref target:any_memref", "%source, %target {} : !source to !target",
-        effect="writes")
-declare("memref.prefetch", f"{ELEMENT} {PREFETCH}", f"%base[%indices], {PREFETCH_TEXT.replace('memref', 'base')}",
-        effect="writes")
+        [MemoryReadEffect, MemoryWriteEffect], verifiers=[same_elements_and_shape])
+declare("memref.prefetch", f"{ELEMENT} {PREFETCH}", f"%base[%indices], {PREFETCH_TEXT} : !base", [MemoryWriteEffect],
+        verifiers=[one_index_per_dimension])
 declare("memref.atomic_rmw", f"value=element(base) {ELEMENT} #kind:reduction -> result=value",
-        "#kind %value, %base[%indices] {} : (!value, !base) -> !result", effect="writes")
+        "#kind %value, %base[%indices] {} : (!value, !base) -> !result", [MemoryReadEffect, MemoryWriteEffect],
+        verifiers=[one_index_per_dimension])
 declare("memref.generic_atomic_rmw", f"{ELEMENT} -> result=element(base)", "%base[%indices] : !base {body} {}",
-        bodies=[Body("body", "current=result", "memref.atomic_yield", "=result")], effect="writes")
-declare("memref.atomic_yield", "value", "%value {} : !value", inside="memref.generic_atomic_rmw")
-declare("memref.dma_wait", f"{ELEMENT} count:index", "%base[%indices], %count {} : !base", effect="writes")
+        [MemoryReadEffect, MemoryWriteEffect],
+        regions=[RegionSlot("body", "current=result", "memref.atomic_yield", "=result")],
+        verifiers=[one_index_per_dimension])
+declare("memref.atomic_yield", "value", "%value {} : !value", [NoMemoryEffect], inside="memref.generic_atomic_rmw")
+declare("memref.dma_start", "arguments*", "$all", [MemoryReadEffect, MemoryWriteEffect], **TRANSFER_OPTIONS)
+declare("memref.dma_wait", f"{ELEMENT} count:index", "%base[%indices], %count {} : !base", [MemoryWriteEffect],
+        verifiers=[one_index_per_dimension])
 
-declare("memref.dim", "source:any_memref index:index -> result:index", "{} %source, %index : !source")
-declare("memref.rank", "source:any_memref -> result:index", "%source {} : !source")
+declare("memref.dim", "source:any_memref index:index -> result:index", "{} %source, %index : !source", [NoMemoryEffect],
+        verifiers=[has_dimensions])
+declare("memref.rank", "source:any_memref -> result:index", "%source {} : !source", [NoMemoryEffect])
 declare("memref.extract_aligned_pointer_as_index", "source:any_memref -> result:index",
-        "%source : !source -> !result {}")
+        "%source : !source -> !result {}", [NoMemoryEffect])
 declare("memref.extract_strided_metadata", "source:memref -> base:memref numbers*:index",
-        "%source : !source -> !base, !numbers {}")
-declare("memref.assume_alignment", "source:memref #alignment:i32 -> result=source", "%source, #alignment {} : !source")
-declare("memref.distinct_objects", "sources*:any_memref -> views*=sources", "%sources {} : !sources")
+        "%source : !source -> !base, !numbers {}", [NoMemoryEffect])
+declare("memref.assume_alignment", "source:memref #alignment:i32 -> result=source", "%source, #alignment {} : !source",
+        [NoMemoryEffect])
+declare("memref.distinct_objects", "sources*:any_memref -> views*=sources", "%sources {} : !sources", [NoMemoryEffect])
 
-declare("memref.cast memory_space_cast", "source:any_memref -> result:any_memref", f"%source {CONVERTS}")
-declare("memref.subview", f"source:memref {SLICE} -> result:memref", f"%source{SLICE_TEXT} {CONVERTS}")
+declare("memref.cast memory_space_cast", "source:any_memref -> result:any_memref", f"%source {CONVERTS}",
+        [NoMemoryEffect], verifiers=[same_elements_and_shape])
+declare("memref.subview", f"source:memref {SLICE} -> result:memref", f"%source{SLICE_TEXT} {CONVERTS}",
+        [NoMemoryEffect], verifiers=[one_operand_for_each_dynamic_entry, fits_the_whole, has_the_sliced_layout])
 declare("memref.reinterpret_cast", f"source:any_memref {SLICE} -> result:memref",
         "%source to offset: [%offsets/static_offsets], sizes: [%sizes/static_sizes], "
-        f"strides: [%strides/static_strides] {CONVERTS}")
-declare("memref.view", "source:memref shift:index sizes*:index -> result:memref", f"%source[%shift][%sizes] {CONVERTS}")
-declare("memref.transpose", "source:memref #permutation:bare_map -> result:memref", f"%source #permutation {CONVERTS}")
+        f"strides: [%strides/static_strides] {CONVERTS}", [NoMemoryEffect],
+        verifiers=[one_operand_for_each_dynamic_entry])
+declare("memref.view", "source:memref shift:index sizes*:index -> result:memref", f"%source[%shift][%sizes] {CONVERTS}",
+        [NoMemoryEffect], verifiers=[one_operand_per_dynamic_size])
+declare("memref.transpose", "source:memref #permutation:bare_map -> result:memref", f"%source #permutation {CONVERTS}",
+        [NoMemoryEffect])
 declare("memref.reshape", "source:any_memref shape:memref -> result:any_memref", "%source(%shape) {} : !!",
-        effect="reads")
-for _dialect in ("memref", "tensor"):
-    declare(f"{_dialect}.collapse_shape", f"source:{_dialect} #reassociation:groups -> result:{_dialect}",
-            "%source #reassociation {} : !source into !result")
-    declare(f"{_dialect}.expand_shape",
-            f"source:{_dialect} sizes*:index #reassociation:groups #static_output_shape:i64s -> result:{_dialect}",
-            "%source #reassociation output_shape [%sizes/static_output_shape] {} : !source into !result")
+        [MemoryReadEffect], verifiers=[fits_its_shape])
+declare("memref.collapse_shape", "source:memref #reassociation:groups -> result:memref",
+        "%source #reassociation {} : !source into !result", [NoMemoryEffect], verifiers=[regroups_dimensions])
+declare("memref.expand_shape",
+        "source:memref sizes*:index #reassociation:groups #static_output_shape:i64s -> result:memref",
+        "%source #reassociation output_shape [%sizes/static_output_shape] {} : !source into !result", [NoMemoryEffect],
+        verifiers=[regroups_dimensions])
 # fmt: on
 
 
@@ -207,3 +250,6 @@ def _atomic_kind(op: Any) -> None:
         kind == "assign" or kind.endswith("f") == is_float(op.result),
         f"{kind} cannot combine {op.result.type}",
     )
+
+
+register_dialect(declared_dialect("memref", extends=memref.MemRef))

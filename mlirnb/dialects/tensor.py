@@ -1,71 +1,83 @@
-"""The tensor and bufferization dialects."""
+"""The tensor dialect."""
 
 from typing import Any
 
-from xdsl.dialects import bufferization, tensor
+from xdsl.dialects import tensor
 from xdsl.ir import Operation
+from xdsl.traits import NoMemoryEffect, Pure, RecursiveMemoryEffect
 
-from mlirnb.dialects.shapes import same_elements, same_shape
-from mlirnb.dialects.subviews import SLICE, SLICE_TEXT
-from mlirnb.ir.declaring import Body, declare
-from mlirnb.ir.elements import integers
-from mlirnb.ir.rules import require, verifies
-from mlirnb.ir.types import (
-    DYNAMIC,
-    bit_width,
-    compatible,
-    is_integer,
-    is_static,
-    is_tensor,
-    shape_of,
-    show_shape,
+from mlirnb.dialects.common.formats import CONVERTS
+from mlirnb.dialects.common.shapes import (
+    dimension_risk,
+    fits_its_shape,
+    has_dimensions,
+    one_index_per_dimension,
+    one_operand_per_dynamic_size,
+    regroups_dimensions,
+    same_elements,
+    same_elements_and_shape,
+    same_shape,
 )
+from mlirnb.dialects.common.subviews import (
+    SLICE,
+    SLICE_TEXT,
+    fits_the_whole,
+    one_operand_for_each_dynamic_entry,
+)
+from mlirnb.ir.declaring import RegionSlot, declare, declared_dialect, verifies
+from mlirnb.ir.elements import integers
+from mlirnb.ir.registry import register_dialect
+from mlirnb.ir.rules import require
+from mlirnb.ir.traits import SpeculatableUnless
+from mlirnb.ir.types import DYNAMIC, bit_width, compatible, is_integer, is_static, shape_of, show_shape
 
-CONVERTS = "{} : !source to !result"
-ELEMENT_AT = Body("body", "position*=each_dimension(result)", "tensor.yield", "=element(result)")
+ELEMENT_AT = RegionSlot("body", "position*=each_dimension(result)", "tensor.yield", "=element(result)")
 
 # fmt: off
-declare("tensor.empty", "sizes*:index -> result:tensor", "(%sizes) {} : !result")
-declare("tensor.splat", "input=element(result) sizes*:index -> result:tensor", "%input|[%sizes]| {} : !result")
-declare("tensor.from_elements", "elements*=each_element(result) -> result:tensor", "%elements {} : !result")
-declare("tensor.generate", "sizes*:index -> result:tensor", "%sizes {body} {} : !result", bodies=[ELEMENT_AT])
-declare("tensor.yield", "arguments*", "%arguments {} : !arguments", inside="tensor.generate tensor.pad")
-declare("tensor.dim", "source:any_tensor index:index -> result:index", "{} %source, %index : !source")
-declare("tensor.rank", "source:any_tensor -> result:index", "%source {} : !source")
-declare("tensor.extract", "base:tensor indices*:index -> result=element(base)", "%base[%indices] {} : !base")
+declare("tensor.empty", "sizes*:index -> result:tensor", "(%sizes) {} : !result", [NoMemoryEffect],
+        verifiers=[one_operand_per_dynamic_size])
+declare("tensor.splat", "input=element(result) sizes*:index -> result:tensor", "%input|[%sizes]| {} : !result", [Pure],
+        verifiers=[one_operand_per_dynamic_size])
+declare("tensor.from_elements", "elements*=each_element(result) -> result:tensor", "%elements {} : !result", [Pure])
+declare("tensor.generate", "sizes*:index -> result:tensor", "%sizes {body} {} : !result", [RecursiveMemoryEffect],
+        regions=[ELEMENT_AT], verifiers=[one_operand_per_dynamic_size])
+declare("tensor.yield", "arguments*", "%arguments {} : !arguments", [NoMemoryEffect],
+        inside="tensor.generate tensor.pad")
+declare("tensor.dim", "source:any_tensor index:index -> result:index", "{} %source, %index : !source",
+        [NoMemoryEffect, SpeculatableUnless(dimension_risk)], verifiers=[has_dimensions])
+declare("tensor.rank", "source:any_tensor -> result:index", "%source {} : !source", [Pure])
+declare("tensor.extract", "base:tensor indices*:index -> result=element(base)", "%base[%indices] {} : !base",
+        [NoMemoryEffect], verifiers=[one_index_per_dimension])
 declare("tensor.insert", "scalar=element(base) base:tensor indices*:index -> result=base",
-        "%scalar into %base[%indices] {} : !base")
-declare("tensor.cast bitcast", "source:any_tensor -> result:any_tensor", f"%source {CONVERTS}")
-declare("tensor.reshape", "source:any_tensor shape:tensor -> result:any_tensor", "%source(%shape) {} : !!")
-declare("tensor.concat", "inputs*:tensor #dim:i64 -> result:tensor", "dim(#dim) %inputs {} : !!")
-declare("tensor.extract_slice", f"source:tensor {SLICE} -> result:tensor", f"%source{SLICE_TEXT} {CONVERTS}")
+        "%scalar into %base[%indices] {} : !base", [NoMemoryEffect], verifiers=[one_index_per_dimension])
+declare("tensor.cast", "source:any_tensor -> result:any_tensor", f"%source {CONVERTS}", [NoMemoryEffect],
+        verifiers=[same_elements_and_shape])
+declare("tensor.bitcast", "source:any_tensor -> result:any_tensor", f"%source {CONVERTS}", [NoMemoryEffect])
+declare("tensor.collapse_shape", "source:tensor #reassociation:groups -> result:tensor",
+        "%source #reassociation {} : !source into !result", [NoMemoryEffect], verifiers=[regroups_dimensions])
+declare("tensor.expand_shape",
+        "source:tensor sizes*:index #reassociation:groups #static_output_shape:i64s -> result:tensor",
+        "%source #reassociation output_shape [%sizes/static_output_shape] {} : !source into !result", [NoMemoryEffect],
+        verifiers=[regroups_dimensions])
+declare("tensor.reshape", "source:any_tensor shape:tensor -> result:any_tensor", "%source(%shape) {} : !!",
+        [NoMemoryEffect], verifiers=[fits_its_shape])
+declare("tensor.concat", "inputs*:tensor #dim:i64 -> result:tensor", "dim(#dim) %inputs {} : !!", [NoMemoryEffect])
+declare("tensor.extract_slice", f"source:tensor {SLICE} -> result:tensor", f"%source{SLICE_TEXT} {CONVERTS}",
+        [NoMemoryEffect], verifiers=[one_operand_for_each_dynamic_entry, fits_the_whole])
 declare("tensor.insert_slice", f"source:tensor dest:tensor {SLICE} -> result=dest",
-        f"%source into %dest{SLICE_TEXT} {{}} : !source into !dest")
+        f"%source into %dest{SLICE_TEXT} {{}} : !source into !dest", [NoMemoryEffect],
+        verifiers=[one_operand_for_each_dynamic_entry, fits_the_whole])
 declare("tensor.parallel_insert_slice", f"source:tensor dest:tensor {SLICE}",
-        f"%source into %dest{SLICE_TEXT} {{}} : !source into !dest")
+        f"%source into %dest{SLICE_TEXT} {{}} : !source into !dest", [NoMemoryEffect],
+        verifiers=[one_operand_for_each_dynamic_entry, fits_the_whole])
 declare("tensor.pad",
         "source:tensor low*:index high*:index #static_low:i64s #static_high:i64s #nofold?:flag -> result:tensor",
         f"%source |nofold#nofold| low[%low/static_low] high[%high/static_high] {{body}} {CONVERTS}",
-        bodies=[ELEMENT_AT])
+        [RecursiveMemoryEffect], regions=[ELEMENT_AT])
 declare("tensor.gather", "source:tensor indices:tensor #gather_dims:i64s #unique?:flag -> result:tensor",
-        "%source[%indices] gather_dims(#gather_dims) |unique#unique| {} : !!")
+        "%source[%indices] gather_dims(#gather_dims) |unique#unique| {} : !!", [NoMemoryEffect])
 declare("tensor.scatter", "source:tensor dest:tensor indices:tensor #scatter_dims:i64s #unique?:flag -> result=dest",
-        "%source into %dest[%indices] scatter_dims(#scatter_dims) |unique#unique| {} : !!")
-
-PROMISES, PROMISES_TEXT = "#restrict?:flag #writable?:flag", "|restrict#restrict| |writable#writable|"
-declare("bufferization.to_tensor", f"source:any_memref {PROMISES} -> result:any_tensor",
-        f"%source {PROMISES_TEXT} {CONVERTS}", effect="reads")
-declare("bufferization.to_buffer", "source:any_tensor #read_only?:flag -> result:any_memref",
-        f"%source |read_only#read_only| {CONVERTS}", effect="allocates")
-declare("bufferization.alloc_tensor", "sizes*:index copy?=result hint?:index #memory_space?:any -> result:tensor",
-        "(%sizes) |copy(%copy)| |size_hint=%hint| {} : !result", effect="allocates")
-declare("bufferization.clone", "source:any_memref -> result:any_memref", f"%source {CONVERTS}", effect="allocates")
-declare("bufferization.materialize_in_destination", f"source:any_tensor dest {PROMISES} -> result?=if_tensor(dest)",
-        f"%source in {PROMISES_TEXT} %dest {{}} : !!", effect="writes")
-declare("bufferization.dealloc_tensor", "source:any_tensor", "%source {} : !source", effect="writes")
-declare("bufferization.dealloc",
-        "buffers*:any_memref conditions*=flag_for_each(buffers) retained*:any_memref -> owned*=flag_for_each(retained)",
-        "|(%buffers : !buffers) if (%conditions)| |retain (%retained : !retained)| {}", effect="writes")
+        "%source into %dest[%indices] scatter_dims(#scatter_dims) |unique#unique| {} : !!", [NoMemoryEffect])
 # fmt: on
 
 
@@ -122,25 +134,22 @@ def _pad(op: tensor.PadOp) -> None:
 
 @verifies("tensor.gather", "tensor.scatter")
 def _coordinates(op: Any) -> None:
-    whole, part = (op.source, op.result) if op.name == "tensor.gather" else (op.dest, op.source)
-    dimensions, shape = integers(op, f"{op.name[7:]}_dims"), shape_of(whole)
+    if op.name == "tensor.gather":
+        whole, part, dimensions = op.source, op.result, integers(op, "gather_dims")
+    else:
+        whole, part, dimensions = op.dest, op.source, integers(op, "scatter_dims")
+    shape = shape_of(whole)
     same_elements(whole, part)
     in_order = dimensions and list(dimensions) == sorted(set(dimensions) & set(range(len(shape))))
     require(in_order, f"it must list dimensions of {whole.type}, in order")
     fits = is_integer(op.indices) and shape_of(op.indices)[-1:] == (len(dimensions),)
     require(fits, "its indices must end in one integer for each listed dimension")
-    leading, kept = (
-        shape_of(op.indices)[:-1],
-        [1 if d in dimensions else size for d, size in enumerate(shape)],
-    )
+    leading = shape_of(op.indices)[:-1]
+    kept = [1 if d in dimensions else size for d, size in enumerate(shape)]
     dropped = [size for d, size in enumerate(shape) if d not in dimensions]
     require(
         shape_of(part) in ((*leading, *kept), (*leading, *dropped)), f"{part.type} does not fit its indices"
     )
 
 
-@verifies("bufferization.materialize_in_destination")
-def _destination(op: bufferization.MaterializeInDestinationOp) -> None:
-    require(
-        ("writable" in op.properties) != is_tensor(op.dest), "a memref, and only a memref, is marked writable"
-    )
+register_dialect(declared_dialect("tensor", extends=tensor.Tensor))

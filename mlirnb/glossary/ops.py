@@ -1,11 +1,14 @@
-"""A sentence for each op: a row of ops.toml, or made by a rule from its name."""
+"""A sentence for each op: a row of ops.toml, one made by a rule from its name, or its class's docstring."""
 
 import re
 from functools import cache
 
 from mlirnb.dialects.linalg.named import NAMED
 from mlirnb.glossary.tables import table
+from mlirnb.ir.registry import op_types
+from mlirnb.support.text import shortened
 
+LONGEST_SENTENCE = 200
 SHORT_FORMS = {
     "module": "builtin.module",
     "return": "func.return",
@@ -60,10 +63,21 @@ def unknown(kind: str, dialect: str) -> str:
     return f"mlirnb does not know this {kind}. Its dialect, {dialect}, is for {purpose}."
 
 
+def from_docstring(cls: type, kind: str, dialect: str) -> str:
+    """Its first paragraph. A base class's would describe something else."""
+    paragraph = (vars(cls).get("__doc__") or "").strip()
+    sentence = " ".join(re.split(r"\n\s*\n", paragraph)[0].split())
+    if not sentence:
+        return f"This {kind} belongs to the dialect {dialect}. A docstring on its class would show here."
+    return shortened(sentence, LONGEST_SENTENCE)
+
+
 def describe_op(name: str) -> str:
     """`name` is as a listing has it: in full, in a short form or in quotes. Empty if it is no op's name."""
     name = name.strip('"')
     if sentence := op_sentences().get(SHORT_FORMS.get(name, name)):
         return sentence
     parts = re.fullmatch(r"(\w+)\.[\w.$]+", name)
-    return unknown("op", parts[1]) if parts else ""
+    if not parts:
+        return ""
+    return from_docstring(op_types()[name], "op", parts[1]) if name in op_types() else unknown("op", parts[1])

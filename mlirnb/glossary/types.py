@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 
-from mlirnb.glossary.ops import unknown
+from mlirnb.glossary.ops import from_docstring, unknown
 from mlirnb.glossary.tables import table
+from mlirnb.ir.registry import dialect_named, dialect_names
 from mlirnb.support.errors import counted
 
 Match = re.Match[str]
@@ -122,18 +123,28 @@ RULES: dict[str, Callable[[Match], str]] = {
 
 
 @lru_cache(maxsize=4096)
-def describe_type(text: str) -> str:
-    """`text` is a type as a listing has it. Empty if it is none."""
-    text = text.strip()
+def _own_sentence(text: str) -> str | None:
+    """For the types of our dialects, which unlike a user's never change."""
     for form, sentence in RULES.items():
         if type_ := re.fullmatch(form, text):
             return sentence(type_)
+    return table("types")["sentences"].get(text.partition("<")[0])
+
+
+def describe_type(text: str) -> str:
+    """`text` is a type as a listing has it. Empty if it is none."""
+    text = text.strip()
+    if sentence := _own_sentence(text):
+        return sentence
     name = text.partition("<")[0]
-    if name in table("types")["sentences"]:
-        return table("types")["sentences"][name]
-    if parts := re.fullmatch(r"!(\w+)(\.[\w.$]+)?", name):
-        is_alias = not parts[2] and name == text
-        return (
-            "A short name for a type that is spelt out elsewhere." if is_alias else unknown("type", parts[1])
-        )
-    return ""
+    parts = re.fullmatch(r"!(\w+)(\.[\w.$]+)?", name)
+    if not parts:
+        return ""
+    if not parts[2] and name == text:
+        return "A short name for a type that is spelt out elsewhere."
+    dialect = parts[1]
+    if dialect in dialect_names():
+        for cls in dialect_named(dialect).attributes:
+            if f"!{cls.name}" == name:
+                return from_docstring(cls, "type", dialect)
+    return unknown("type", dialect)

@@ -12,7 +12,8 @@ from mlirnb.support.errors import suggestion
 
 def read_word(parser: AttrParser, words: tuple[str, ...]) -> str:
     position = parser.pos
-    if (word := parser.parse_optional_identifier_or_str_literal() or "") not in words:
+    word = parser.parse_optional_identifier_or_str_literal() or ""
+    if word not in words:
         parser.raise_error(f"expected one of {', '.join(words)}{suggestion(word, words)}", position)
     return word
 
@@ -46,11 +47,7 @@ class SpacedChoice(Choice, SpacedOpaqueSyntaxAttribute):
         printer.print_string(self.data)
 
 
-CHOICE_TYPES: list[type[Choice]] = []
-
-
 def choice(name: str, cases: str, spelling: type[Choice] = Choice) -> Any:
     """Defines the attribute `name`."""
     fields = {"name": name, "cases": tuple(cases.split())}
-    CHOICE_TYPES.append(irdl_attr_definition(type(name, (spelling,), fields)))
-    return CHOICE_TYPES[-1]
+    return irdl_attr_definition(type(name, (spelling,), fields))

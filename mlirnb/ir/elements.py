@@ -17,22 +17,26 @@ from xdsl.dialects.builtin import (
     TensorType,
 )
 from xdsl.ir import Attribute, Operation, OpResult, SSAValue
+from xdsl.traits import ConstantLike
 
-from mlirnb.ir.types import DYNAMIC, bit_width, dtype_of, is_unsigned, shape_of
+from mlirnb.ir.declaring import DECLARATIONS
+from mlirnb.ir.traits import has_trait
+from mlirnb.ir.types import (
+    DYNAMIC,
+    bit_width,
+    compatible,
+    dtype_of,
+    element_of,
+    is_unranked,
+    is_unsigned,
+    shape_of,
+)
 
 Array = NDArray[Any]
 T = TypeVar("T")
 
 LARGEST_EXPANDED_SPLAT = 4096
 """xDSL's passes expect every element to be stored. A larger splat stores one, to stay small."""
-
-CONSTANT_PROPERTIES = {
-    "arith.constant": "value",
-    "index.constant": "value",
-    "index.bool.constant": "value",
-    "tosa.const": "values",
-    "tosa.const_shape": "values",
-}
 
 
 class Blob(str):
@@ -57,7 +61,8 @@ class Sparse(str):
         row = TensorType(type_.element_type, [len(self.offsets)])
         if (values := to_array(dense_from_bytes(row, self.values))) is None:
             return None
-        flat = np.zeros(prod(shape := shape_of(type_)), values.dtype)
+        shape = shape_of(type_)
+        flat = np.zeros(prod(shape), values.dtype)
         # Of several values for one place, MLIR takes the first.
         offsets, firsts = np.unique(self.offsets, return_index=True)
         flat[offsets] = values[firsts]
@@ -91,7 +96,9 @@ def to_array(attribute: Attribute | None) -> Array | None:
     if data is None or dtype is None:
         return None
     flat = np.frombuffer(data, np.uint8) != 0 if dtype == np.bool_ else np.frombuffer(data, dtype)
-    if dtype.kind == "i" and (spare := 8 * dtype.itemsize - bit_width(attribute.type)):
+    spare = 8 * dtype.itemsize - bit_width(attribute.type)
+    if dtype.kind == "i" and spare:
+        # Shifting up and back extends the sign of an odd width.
         flat = flat << spare >> spare
     flat.flags.writeable = False
     return flat.reshape(shape) if flat.size == prod(shape) else np.broadcast_to(flat[0], shape)
@@ -113,11 +120,33 @@ def dense(type_: Attribute, values: ArrayLike) -> DenseIntOrFPElementsAttr:
     return dense_from_bytes(type_, array.tobytes())
 
 
+def constant_attribute(op: Operation) -> Attribute | None:
+    """What a `ConstantLike` op holds: what it folds to, or else its `value`, or else its only attribute."""
+    if not has_trait(op, ConstantLike) or len(op.results) != 1:
+        return None
+    if op.name in DECLARATIONS:
+        (name,) = DECLARATIONS[op.name].properties
+        return op.properties[name]
+    folded = ConstantLike.get_constant_value(op.results[0])
+    if folded is not None:
+        return folded
+    held = op.attributes | op.properties
+    return next(iter(held.values())) if len(held) == 1 else held.get("value")
+
+
 def constant_of(value: SSAValue) -> Array | None:
     """The numbers in `value`, if a constant op defines it."""
-    if isinstance(value, OpResult) and (name := CONSTANT_PROPERTIES.get(value.op.name)):
-        return to_array(value.op.properties[name])
-    return None
+    if not isinstance(value, OpResult):
+        return None
+    attribute: Any = constant_attribute(value.op)
+    if attribute is None:
+        return None
+    array = to_array(attribute)
+    if array is None or attribute.type is value.type or dtype_of(value) is None:
+        return array
+    # A user's op may hold numbers that it converts, or repeats, to give its result.
+    has_shape = is_unranked(value) or compatible(array.shape, shape_of(value))
+    return array if has_shape and element_of(attribute.type) == element_of(value) else None
 
 
 def constant_int(value: SSAValue) -> int | None:

@@ -1,7 +1,7 @@
-"""Hand-written syntax, for the ops that are not declared by a row: TOSA's, and linalg's structured ops."""
+"""Reads and writes an op by the assembly format in its row, and has parts for the hand-written ones."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import partial
 from typing import Any
 
 from xdsl.ir import Attribute, Operation, SSAValue
@@ -9,8 +9,7 @@ from xdsl.irdl import IRDLOperation
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
-from mlirnb.ir.amendments import definition_of
-from mlirnb.ir.declaring import DECLARATIONS
+from mlirnb.ir.declaring import DECLARATIONS, Syntax
 from mlirnb.ir.declaring.assembly_format import assembly_format_of
 from mlirnb.ir.names import op_name
 
@@ -22,31 +21,26 @@ SHORT_NAMES = {
 """MLIR leaves out the dialect of these, when they stand directly inside the second op named."""
 
 
-@dataclass(frozen=True)
-class Syntax:
-    """Everything after an op's name. Without `read` or `write`, xDSL's own is used."""
-
-    read: Callable[[Any, Parser], Operation] | None = None
-    write: Callable[[Any, Printer], None] | None = None
-
-
-SYNTAX: dict[type[Operation], Syntax] = {}
-
-
 def read_custom(op_type: type[Operation], parser: Parser) -> Operation:
     """Everything after the op's name."""
-    if op_type.name in DECLARATIONS:
+    declaration = DECLARATIONS.get(op_type.name)
+    syntax = declaration.assembly_format if declaration else Syntax()
+    if isinstance(syntax, str):
         return assembly_format_of(op_type.name).read(parser)
-    syntax = SYNTAX.get(op_type)
-    return syntax.read(op_type, parser) if syntax and syntax.read else op_type.parse(parser)
+    return syntax.read(op_type, parser) if syntax.read else op_type.parse(parser)
 
 
 def custom_writer(op: Operation) -> Callable[[Operation, Printer], None] | None:
     """What prints the op from its name on. `None` if that is left to xDSL."""
-    if op.name in DECLARATIONS:
-        return _write_declared if DECLARATIONS[op.name].fits_format(op) else _write_generic
-    syntax = SYNTAX.get(type(op))
-    return _write_by_hand if syntax and syntax.write else None
+    declaration = DECLARATIONS.get(op.name)
+    if declaration is None:
+        return None
+    if not declaration.fits_format(op):
+        return _write_generic
+    if isinstance(declaration.assembly_format, str):
+        return _write_declared
+    write = declaration.assembly_format.write
+    return partial(_write_by_hand, write) if write else None
 
 
 def _write_declared(op: Operation, printer: Printer) -> None:
@@ -60,31 +54,34 @@ def _write_generic(op: Operation, printer: Printer) -> None:
     printer.print_op_with_default_format(op)
 
 
-def _write_by_hand(op: Operation, printer: Printer) -> None:
+def _write_by_hand(write: Callable[[Any, Printer], None], op: Operation, printer: Printer) -> None:
     printer.print_string(op.name)
-    SYNTAX[type(op)].write(op, printer)  # pyright: ignore
+    write(op, printer)
+
+
+def _property_names(op_type: type[Operation]) -> Collection[str]:
+    if declaration := DECLARATIONS.get(op_type.name):
+        is_complete = declaration.checked_by == "signature"
+        return declaration.properties if is_complete else declaration.definition.properties
+    return op_type.get_irdl_definition().properties if issubclass(op_type, IRDLOperation) else ()
 
 
 def complete_properties(op: Operation) -> None:
     """In generic form, a property may stand among the attributes, and one with a default may be left out."""
-    if declaration := DECLARATIONS.get(op.name):
-        known, defaults = declaration.properties, declaration.stored_defaults
-    elif isinstance(op, IRDLOperation):
-        known, defaults = definition_of(type(op)).properties, {}
-    else:
-        return
+    known = _property_names(type(op))
+    defaults = DECLARATIONS[op.name].stored_defaults if op.name in DECLARATIONS else {}
     misplaced = [name for name in op.attributes if name in known and name not in op.properties]
     op.properties = defaults | op.properties | {name: op.attributes.pop(name) for name in misplaced}
 
 
 def split_properties(
-    op_type: type[IRDLOperation], entries: dict[str, Attribute]
+    op_type: type[Operation], entries: dict[str, Attribute]
 ) -> tuple[dict[str, Attribute], dict[str, Attribute]]:
     """Sorts the entries of one `{…}` into the op's properties and its other attributes."""
-    known = definition_of(op_type).properties
-    return {k: v for k, v in entries.items() if k in known}, {
-        k: v for k, v in entries.items() if k not in known
-    }
+    known = _property_names(op_type)
+    properties = {name: value for name, value in entries.items() if name in known}
+    attributes = {name: value for name, value in entries.items() if name not in known}
+    return properties, attributes
 
 
 def read_typed_operands(parser: Parser) -> Sequence[SSAValue]:

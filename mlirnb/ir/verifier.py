@@ -5,24 +5,26 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from xdsl.dialects import func
-from xdsl.dialects.builtin import ModuleOp, UnregisteredOp
+from xdsl.dialects.builtin import ModuleOp, SymbolRefAttr, UnregisteredOp
 from xdsl.ir import Block, ErasedSSAValue, Operation, SSAValue
-from xdsl.irdl import IRDLOperation
 from xdsl.traits import IsolatedFromAbove, IsTerminator, NoTerminator
-from xdsl.utils.exceptions import VerifyException
+from xdsl.utils.exceptions import DiagnosticException, VerifyException
 
-from mlirnb.ir.amendments import definition_of
+from mlirnb.ir.amendments import is_from_xdsl
 from mlirnb.ir.blocks import Dominance
 from mlirnb.ir.declaring import DECLARATIONS
+from mlirnb.ir.declaring.declaration import Reference
+from mlirnb.ir.declaring.verification import verify_declared
+from mlirnb.ir.diagnostics import accident, namesakes_around, with_its_rule
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.names import op_name
-from mlirnb.ir.rules import PRECONDITIONS, REFERENCES, RULES, WIDENED, require
+from mlirnb.ir.rules import require
 from mlirnb.support.errors import suggestion
 
 
 class InvalidOp(Exception):
-    def __init__(self, op: Operation, rule: str) -> None:
-        super().__init__(f"{op_name(op)} is invalid: {rule}")
+    def __init__(self, op: Operation, rule: str, verdict: str = "is invalid") -> None:
+        super().__init__(f"{op_name(op)} {verdict}: {rule}")
         self.op = op
 
 
@@ -38,8 +40,11 @@ def is_isolated(op: Operation) -> bool:
 
 def referenced_symbol(op_name: str, properties: Mapping[str, Any]) -> str | None:
     """The name of the function or the global that an op uses."""
-    symbol = properties.get(REFERENCES[op_name].property) if op_name in REFERENCES else None
-    return getattr(symbol, "root_reference", None) and symbol.root_reference.data  # pyright: ignore
+    declaration = DECLARATIONS.get(op_name)
+    if declaration is None or declaration.reference is None:
+        return None
+    symbol = properties.get(declaration.reference.property)
+    return symbol.root_reference.data if isinstance(symbol, SymbolRefAttr) else None
 
 
 @dataclass
@@ -54,15 +59,17 @@ class Verifier:
     def verify(self, op: Operation) -> None:
         """Raises `InvalidOp`. The ops inside `op` are not checked."""
         self.verify_operands(op)
+        declaration = DECLARATIONS.get(op.name)
         try:
             _verify_terminators(op)
-            _verify_definition(op)
-            if op.name in REFERENCES:
-                self._verify_reference(op)
+            if declaration is None:
+                op.verify_()
+            else:
+                verify_declared(declaration, op)
+                if declaration.reference:
+                    self._verify_reference(op, declaration.reference)
         except Exception as error:
-            # xDSL's verifiers also fail with plain exceptions and assertions.
-            rule = str(error) if isinstance(error, VerifyException) else str(error).split("\n")[0]
-            raise InvalidOp(op, rule or "its operands, results or attributes are of the wrong kind") from None
+            raise _refusal(op, error) from None
 
     def verify_operands(self, op: Operation) -> None:
         """Raises `InvalidOp` unless each operand's definition dominates `op`."""
@@ -88,12 +95,8 @@ class Verifier:
         if not in_order and not isinstance(block.parent_op(), UnregisteredOp | ModuleOp):
             raise InvalidOp(user, f"it uses {name_of(value)} before its definition")
 
-    def _verify_reference(self, op: Operation) -> None:
-        reference, name, block = (
-            REFERENCES[op.name],
-            referenced_symbol(op.name, op.properties) or "",
-            op.parent,
-        )
+    def _verify_reference(self, op: Operation, reference: Reference) -> None:
+        name, block = referenced_symbol(op.name, op.properties) or "", op.parent
         # The nearest module holds the symbols, or else an op of another dialect that may be like one.
         while block and (block, name) not in self.symbols and not isinstance(block.parent_op(), ModuleOp):
             block = block.parent_block()
@@ -105,18 +108,19 @@ class Verifier:
         reference.rule(op, found)
 
 
-def _verify_definition(op: Operation) -> None:
-    if precondition := PRECONDITIONS.get(op.name):
-        precondition(op)
-    rules = RULES.get(op.name, ())
-    if declaration := DECLARATIONS.get(op.name):
-        declaration.verify(op)
-    elif not rules:
-        op.verify_()
-    elif isinstance(op, IRDLOperation) and op.name not in WIDENED:
-        definition_of(type(op)).verify(op)
-    for rule in rules:
-        rule(op)
+def _refusal(op: Operation, error: Exception) -> InvalidOp:
+    is_users = op.name not in DECLARATIONS and not is_from_xdsl(type(op))
+    if is_users and not isinstance(error, DiagnosticException):
+        return InvalidOp(op, accident(error), "could not be verified")
+    if is_users:
+        rule = with_its_rule(op, str(error))
+    elif isinstance(error, VerifyException):
+        rule = str(error)
+    else:
+        # xDSL's verifiers also fail with plain exceptions and assertions.
+        rule = str(error).partition("\n")[0]
+    rule = rule or "its operands, results or attributes are of the wrong kind"
+    return InvalidOp(op, rule + namesakes_around(op))
 
 
 def _verify_terminators(op: Operation) -> None:

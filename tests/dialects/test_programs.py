@@ -8,7 +8,8 @@ import pytest
 
 import mlirnb
 from mlirnb.dialects.linalg import NAMED
-from mlirnb.ir.registry import dialect_names, op_types
+from mlirnb.ir.declaring import DECLARATIONS
+from mlirnb.ir.registry import is_built_in
 
 from helpers.common import EXECUTORS, PROGRAMS, assert_agree, assert_same, each_executor, function, op_counts
 
@@ -43,7 +44,7 @@ def test_programs_print_what_the_runner_does(upstream, name, capsys):
 def test_the_programs_use_every_op_that_no_table_tests():
     used = {name for text in PROGRAMS.values() for name in op_counts(mlirnb.parse(text))}
     tabled = ("tosa.", "arith.", "math.", "index.")
-    assert {name for name in op_types() if not name.startswith(tabled)} - used - set(NAMED) == set()
+    assert {name for name in DECLARATIONS if not name.startswith(tabled)} - used - set(NAMED) == set()
 
 
 def test_we_know_every_op_of_upstreams_dialects(upstream):
@@ -53,9 +54,9 @@ def test_we_know_every_op_of_upstreams_dialects(upstream):
     ]
     pattern = re.compile(r'getOperationName\(\) \{\s*return ::llvm::StringLiteral\("([\w.]+)"\)')
     theirs = {name for header in headers for name in pattern.findall(header.read_text())}
-    theirs = {name for name in theirs if name.partition(".")[0] in dialect_names()}
+    theirs = {name for name in theirs if is_built_in(name.partition(".")[0])}
     assert len(theirs) > 400
-    assert theirs - op_types().keys() == set()
+    assert theirs - DECLARATIONS.keys() == set()
 
 
 def mutated(text, rng):

@@ -8,12 +8,13 @@ import mlirnb
 from mlirnb.glossary import KEYWORDS, describe_op, describe_type
 from mlirnb.glossary.ops import op_sentences
 from mlirnb.glossary.tables import table
-from mlirnb.ir.registry import dialect_names, op_types
+from mlirnb.ir.declaring import DECLARATIONS
+from mlirnb.ir.registry import dialect_names, is_built_in
 
 
 def test_every_op_has_a_sentence_and_every_sentence_an_op():
-    assert op_sentences().keys() == op_types().keys()
-    assert set(dialect_names()) <= table("dialects").keys()
+    assert op_sentences().keys() == DECLARATIONS.keys()
+    assert set(filter(is_built_in, dialect_names())) <= table("dialects").keys()
 
 
 def test_sentences_are_short_and_plain():

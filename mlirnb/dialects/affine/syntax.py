@@ -6,60 +6,13 @@ from itertools import islice
 from typing import Any
 
 from xdsl.dialects.builtin import AffineMapAttr, TensorType, i32
-from xdsl.ir import SSAValue
-from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineMap, AffineSymExpr
-from xdsl.parser import Parser, UnresolvedOperand
+from xdsl.ir.affine import AffineConstantExpr, AffineExpr, AffineMap, AffineSymExpr
+from xdsl.parser import Parser
 
-from mlirnb.ir.affine_expressions import Constant
-from mlirnb.ir.affine_syntax import read_expression, show
+from mlirnb.dialects.common.subscripts import Inputs, input_count, with_values
 from mlirnb.ir.declaring import Adaptor, OperationState, Piece
 from mlirnb.ir.elements import dense, integers
 from mlirnb.ir.labels import name_of
-
-
-class Inputs:
-    """The values in expressions such as `%i + symbol(%n)`, numbered as they come."""
-
-    def __init__(self, parser: Parser) -> None:
-        self._parser = parser
-        self._dimensions: list[UnresolvedOperand] = []
-        self._symbols: list[UnresolvedOperand] = []
-        self._known: dict[tuple[str, int], AffineExpr] = {}
-
-    def expression(self) -> AffineExpr:
-        return read_expression(self._parser, self._value)
-
-    def _value(self) -> AffineExpr:
-        parser = self._parser
-        is_symbol = parser.parse_optional_keyword("symbol") and parser.parse_punctuation("(")
-        value = parser.parse_unresolved_operand("expected a number, a value such as %i, or symbol(%n)")
-        if is_symbol:
-            parser.parse_punctuation(")")
-        if (key := (value.operand_name, value.index)) not in self._known:
-            values, kind = (self._symbols, AffineSymExpr) if is_symbol else (self._dimensions, AffineDimExpr)
-            self._known[key] = kind(len(values))
-            values.append(value)
-        return self._known[key]
-
-    @property
-    def operands(self) -> list[UnresolvedOperand]:
-        return self._dimensions + self._symbols
-
-    def map(self, results: Sequence[AffineExpr]) -> AffineMapAttr:
-        return AffineMapAttr(AffineMap(len(self._dimensions), len(self._symbols), tuple(results)))
-
-
-def with_values(map_: AffineMap, values: Sequence[SSAValue]) -> list[str]:
-    def name(leaf: Any) -> str:
-        is_symbol = isinstance(leaf, AffineSymExpr)
-        text = name_of(values[leaf.position + map_.num_dims * is_symbol])
-        return f"symbol({text})" if is_symbol else text
-
-    return [show(expression, name) for expression in map_.results]
-
-
-def input_count(map_: Any) -> int:
-    return map_.num_dims + map_.num_symbols
 
 
 class Subscripts(Piece):
@@ -67,13 +20,13 @@ class Subscripts(Piece):
 
     spells = ("map",)
 
-    def read(self, parser: Parser, draft: OperationState) -> None:
+    def read(self, parser: Parser, state: OperationState) -> None:
         inputs = Inputs(parser)
         results = parser.parse_comma_separated_list(parser.Delimiter.SQUARE, inputs.expression)
-        draft.properties["map"], draft.operands["indices"] = inputs.map(results), inputs.operands
+        state.properties["map"], state.operands["indices"] = inputs.map(results), inputs.operands
 
-    def write(self, printer: Any, parts: Adaptor) -> None:
-        printer.print_string(f"[{', '.join(with_values(parts.look_up('#map').data, parts['indices']))}]")
+    def write(self, printer: Any, adaptor: Adaptor) -> None:
+        printer.print_string(f"[{', '.join(with_values(adaptor.look_up('#map').data, adaptor['indices']))}]")
 
 
 @dataclass
@@ -86,24 +39,26 @@ class Applied(Piece):
     def __post_init__(self) -> None:
         self.spells = [self.property]
 
-    def read(self, parser: Parser, draft: OperationState) -> None:
-        position, draft.properties[self.property] = parser.pos, parser.parse_attribute()
-        space, value = draft.look_up(f"#{self.property}").data, parser.parse_unresolved_operand
+    def read(self, parser: Parser, state: OperationState) -> None:
+        position = parser.pos
+        state.properties[self.property] = parser.parse_attribute()
+        space, value = state.look_up(f"#{self.property}").data, parser.parse_unresolved_operand
         dimensions = parser.parse_comma_separated_list(parser.Delimiter.PAREN, value)
         symbols = parser.parse_optional_comma_separated_list(parser.Delimiter.SQUARE, value) or []
         if (len(dimensions), len(symbols)) != (space.num_dims, space.num_symbols):
             parser.raise_error(
                 f"this takes {space.num_dims} values in (…) and {space.num_symbols} in […]", position
             )
-        draft.operands[self.operands] = [*dimensions, *symbols]
+        state.operands[self.operands] = [*dimensions, *symbols]
 
-    def write(self, printer: Any, parts: Adaptor) -> None:
-        attribute, names = parts.op.properties[self.property], list(map(name_of, parts[self.operands]))
-        split = parts.look_up(f"#{self.property}").data.num_dims
+    def write(self, printer: Any, adaptor: Adaptor) -> None:
+        attribute, names = adaptor.op.properties[self.property], list(map(name_of, adaptor[self.operands]))
+        split = adaptor.look_up(f"#{self.property}").data.num_dims
         printer.print_attribute(attribute)
-        printer.print_string(
-            f"({', '.join(names[:split])})" + f"[{', '.join(names[split:])}]" * bool(names[split:])
-        )
+        dimensions, symbols = names[:split], names[split:]
+        printer.print_string(f"({', '.join(dimensions)})")
+        if symbols:
+            printer.print_string(f"[{', '.join(symbols)}]")
 
 
 @dataclass
@@ -113,29 +68,28 @@ class Bound(Applied):
     word: str
     SYMBOL = AffineMap(0, 1, (AffineSymExpr(0),))
 
-    def read(self, parser: Parser, draft: OperationState) -> None:
+    def read(self, parser: Parser, state: OperationState) -> None:
         position, combines = parser.pos, parser.parse_optional_keyword(self.word)
         if value := parser.parse_optional_unresolved_operand():
-            draft.properties[self.property], draft.operands[self.operands] = (
-                AffineMapAttr(self.SYMBOL),
-                [value],
-            )
+            state.properties[self.property] = AffineMapAttr(self.SYMBOL)
+            state.operands[self.operands] = [value]
         elif (number := parser.parse_optional_integer(False)) is not None:
-            draft.properties[self.property] = AffineMapAttr(AffineMap.constant_map(number))
+            state.properties[self.property] = AffineMapAttr(AffineMap.constant_map(number))
         else:
-            super().read(parser, draft)
-            if len(draft.properties[self.property].data.results) > 1 and not combines:
+            super().read(parser, state)
+            if len(state.properties[self.property].data.results) > 1 and not combines:
                 parser.raise_error(f"a bound with several results needs '{self.word}' before it", position)
 
-    def write(self, printer: Any, parts: Adaptor) -> None:
-        map_, values = parts.look_up(f"#{self.property}").data, parts[self.operands]
+    def write(self, printer: Any, adaptor: Adaptor) -> None:
+        map_, values = adaptor.look_up(f"#{self.property}").data, adaptor[self.operands]
         if map_ == self.SYMBOL:
             printer.print_ssa_value(values[0])
-        elif not values and len(map_.results) == 1 and isinstance(map_.results[0], Constant):
+        elif not values and len(map_.results) == 1 and isinstance(map_.results[0], AffineConstantExpr):
             printer.print_int(map_.results[0].value)
         else:
-            printer.print_string(f"{self.word} " * (len(map_.results) > 1))
-            super().write(printer, parts)
+            if len(map_.results) > 1:
+                printer.print_string(f"{self.word} ")
+            super().write(printer, adaptor)
 
 
 def parallel_bounds(
@@ -157,7 +111,7 @@ class ParallelBounds(Piece):
     def __init__(self, side: str, word: str) -> None:
         self.side, self.word, self.spells = side, word, [f"{side}BoundsMap", f"{side}BoundsGroups"]
 
-    def read(self, parser: Parser, draft: OperationState) -> None:
+    def read(self, parser: Parser, state: OperationState) -> None:
         inputs = Inputs(parser)
 
         def group() -> list[AffineExpr]:
@@ -167,11 +121,11 @@ class ParallelBounds(Piece):
 
         groups = parser.parse_comma_separated_list(parser.Delimiter.PAREN, group)
         sizes = dense(TensorType(i32, [len(groups)]), list(map(len, groups)))
-        draft.properties |= zip(self.spells, (inputs.map([e for group in groups for e in group]), sizes))
-        draft.operands["map_operands"] += inputs.operands
+        state.properties |= zip(self.spells, (inputs.map([e for group in groups for e in group]), sizes))
+        state.operands["map_operands"] += inputs.operands
 
-    def write(self, printer: Any, parts: Adaptor) -> None:
-        map_, values, sizes = parallel_bounds(parts.op, self.side, parts["map_operands"])
+    def write(self, printer: Any, adaptor: Adaptor) -> None:
+        map_, values, sizes = parallel_bounds(adaptor.op, self.side, adaptor["map_operands"])
         groups = grouped(with_values(map_, values), sizes)
         texts = (group[0] if len(group) == 1 else f"{self.word}({', '.join(group)})" for group in groups)
         printer.print_string(f"({', '.join(texts)})")

@@ -1,36 +1,25 @@
 """Which values an affine map may take.
 
 A symbol is fixed for the whole function, so analyses can treat it as an unknown constant. A dimension may also
-vary, but only with the counters of affine loops.
+vary, but only with the induction variables of affine loops.
 """
 
 from collections.abc import Sequence
 
-from xdsl.dialects import affine, memref, tensor
+from xdsl.dialects import affine, builtin, memref, tensor
 from xdsl.ir import Block, Operation, OpResult, SSAValue
-from xdsl.traits import IsolatedFromAbove
+from xdsl.traits import IsolatedFromAbove, NoMemoryEffect
 
 from mlirnb.dialects.affine.ops import WITH_MAPS, applied_maps
-from mlirnb.ir.declaring import DECLARATIONS
+from mlirnb.ir.declaring import DECLARATIONS, verifies
 from mlirnb.ir.elements import constant_int
 from mlirnb.ir.labels import name_of
-from mlirnb.ir.rules import require, verifies
+from mlirnb.ir.rules import require
+from mlirnb.ir.traits import has_trait
 from mlirnb.ir.types import DYNAMIC, index, shape_of
 
 KEEP_DIMENSIONS = ("affine.apply", "affine.delinearize_index", "affine.linearize_index")
-MAY_TRAP = (
-    "divsi",
-    "divui",
-    "ceildivsi",
-    "ceildivui",
-    "divs",
-    "divu",
-    "ceildivs",
-    "ceildivu",
-    "floordivs",
-    "rems",
-    "remu",
-)
+MAY_TRAP = "divsi divui ceildivsi ceildivui divs divu ceildivs ceildivu floordivs rems remu".split()
 
 
 def is_top_level(value: SSAValue) -> bool:
@@ -39,7 +28,7 @@ def is_top_level(value: SSAValue) -> bool:
     return holder is not None and holder.has_trait(IsolatedFromAbove, value_if_unregistered=False)
 
 
-def is_counter(value: SSAValue) -> bool:
+def is_induction_variable(value: SSAValue) -> bool:
     block = value.owner
     loop = block.parent_op() if isinstance(block, Block) else None
     return isinstance(loop, affine.ParallelOp) or (
@@ -70,11 +59,12 @@ def _symbol_sources(value: SSAValue) -> Sequence[SSAValue] | None:
         return ()
     if not isinstance(value, OpResult):
         return None
-    op, declaration = value.op, DECLARATIONS.get(value.op.name)
+    op = value.op
     if isinstance(op, (memref.DimOp, tensor.DimOp)):
         return _size_sources(op)
     may_trap = op.name.partition(".")[2] in MAY_TRAP and constant_int(op.operands[1]) in (None, 0, -1)
-    is_pure = declaration and declaration.effect == "none" and not op.regions and not may_trap
+    is_known = op.name in DECLARATIONS and not isinstance(op, builtin.UnrealizedConversionCastOp)
+    is_pure = is_known and has_trait(op, NoMemoryEffect) and not op.regions and not may_trap
     return op.operands if is_pure else None
 
 
@@ -82,14 +72,15 @@ def obstacle(value: SSAValue, *, as_symbol: bool) -> SSAValue | None:
     """The value that keeps `value` from being a valid dimension or symbol, or `None` if it is one."""
     pending, seen = [(value, as_symbol)], set()
     while pending:
-        seen.add(current := pending.pop())
-        value, as_symbol = current
-        if not as_symbol and is_counter(value):
+        value, as_symbol = pending.pop()
+        seen.add((value, as_symbol))
+        if not as_symbol and is_induction_variable(value):
             continue
         passes_on = isinstance(value, OpResult) and value.op.name in KEEP_DIMENSIONS
         if (sources := _symbol_sources(value)) is None:
             return value
-        pending += (entry for x in sources if (entry := (x, as_symbol or not passes_on)) not in seen)
+        needs_symbols = as_symbol or not passes_on
+        pending += [(source, needs_symbols) for source in sources if (source, needs_symbols) not in seen]
     return None
 
 

@@ -1,5 +1,6 @@
-"""linalg's structured ops: xDSL's classes, the named ops that it lacks, and one view of them all."""
+"""The linalg dialect: xDSL's classes, the named ops that it lacks, and what all structured ops have in common."""
 
+from xdsl.dialects.linalg import Linalg
 from xdsl.dialects.linalg.ops import (
     BroadcastOp,
     FillOp,
@@ -11,22 +12,14 @@ from xdsl.dialects.linalg.ops import (
     YieldOp,
 )
 
-from mlirnb.dialects.linalg import named, syntax, unstructured  # noqa: F401 (they register themselves)
-from mlirnb.dialects.linalg.named import NAMED, named_op
-from mlirnb.dialects.linalg.structured import (
-    PARALLEL,
-    REDUCTION,
-    STRUCTURED,
-    MapOp,
-    Structured,
-    StructuredOp,
-    generic_op,
-)
-
-ADDED_OPS = [*named.ADDED_OPS, MapOp]
+from mlirnb.dialects.linalg import unstructured  # noqa: F401 (it fills in rows)
+from mlirnb.dialects.linalg.named import NAMED, ElementwiseKind, TypeFunctionAttr, named_op
+from mlirnb.dialects.linalg.ops import STRUCTURED, MapOp
+from mlirnb.dialects.linalg.structured import PARALLEL, REDUCTION, Structured, StructuredOp, generic_op
+from mlirnb.ir.declaring import declared_dialect
+from mlirnb.ir.registry import register_dialect
 
 __all__ = [
-    "ADDED_OPS",
     "NAMED",
     "PARALLEL",
     "REDUCTION",
@@ -45,3 +38,6 @@ __all__ = [
     "generic_op",
     "named_op",
 ]
+
+
+register_dialect(declared_dialect("linalg", [TypeFunctionAttr, ElementwiseKind], extends=Linalg))

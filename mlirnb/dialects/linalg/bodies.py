@@ -36,16 +36,15 @@ def conversion(source: Attribute, target: Attribute, *, unsigned: bool = False) 
     return (arith.ExtUIOp if unsigned else arith.ExtSIOp) if widens else arith.TruncIOp
 
 
-class Body:
+class BodyBuilder:
     """A block under construction, which computes in the type of its last argument."""
 
     def __init__(self, types: Sequence[Attribute], unsigned: bool) -> None:
         self.block, self.type, self.unsigned = Block(arg_types=types), types[-1], unsigned
 
     def emit(self, op_type: type[Operation], *operands: SSAValue, **properties: Attribute) -> SSAValue:
-        self.block.add_op(
-            op := op_type.create(operands=operands, result_types=[self.type], properties=properties)
-        )
+        op = op_type.create(operands=operands, result_types=[self.type], properties=properties)
+        self.block.add_op(op)
         return op.results[0]
 
     def cast(self, value: SSAValue) -> SSAValue:
@@ -56,8 +55,14 @@ class Body:
         return self.emit(conversion(value.type, self.type, unsigned=self.unsigned), value)
 
     def apply(self, name: str, left: SSAValue, right: SSAValue) -> SSAValue:
-        kind = 0 if is_float(self.type) else 3 if bit_width(self.type) == 1 else 1 + self.unsigned
-        return self.emit(ARITHMETIC[name][kind], self.cast(left), self.cast(right))
+        for_floats, for_signed, for_unsigned, for_booleans = ARITHMETIC[name]
+        if is_float(self.type):
+            op_type = for_floats
+        elif bit_width(self.type) == 1:
+            op_type = for_booleans
+        else:
+            op_type = for_unsigned if self.unsigned else for_signed
+        return self.emit(op_type, self.cast(left), self.cast(right))
 
     def constant(self, number: Any) -> SSAValue:
         attribute: Any = FloatAttr if is_float(self.type) else IntegerAttr
@@ -69,24 +74,28 @@ class Body:
 
 
 Formula = Callable[..., SSAValue]
-"""Takes a `Body` and one element of each operand, the output's last."""
+"""Takes a `BodyBuilder` and one element of each operand, the output's last."""
 
 
-def multiply_add(body: Body, a: SSAValue, b: SSAValue, out: SSAValue) -> SSAValue:
+def multiply_add(body: BodyBuilder, a: SSAValue, b: SSAValue, out: SSAValue) -> SSAValue:
     return body.apply("add", out, body.apply("mul", a, b))
 
 
 def quantized_multiply_add(
-    body: Body, a: SSAValue, b: SSAValue, a_zero: SSAValue, b_zero: SSAValue, out: SSAValue
+    body: BodyBuilder, a: SSAValue, b: SSAValue, a_zero: SSAValue, b_zero: SSAValue, out: SSAValue
 ) -> SSAValue:
     return multiply_add(body, body.apply("sub", a, a_zero), body.apply("sub", b, b_zero), out)
 
 
-def random_uniform(body: Body, low: SSAValue, high: SSAValue, seed: SSAValue, _out: SSAValue) -> SSAValue:
+def random_uniform(
+    body: BodyBuilder, low: SSAValue, high: SSAValue, seed: SSAValue, _out: SSAValue
+) -> SSAValue:
     """A linear congruential generator, stepped once with each index, and scaled from i32 to the range."""
-    result, body.type, state = body.type, i32, seed
+    result, state = body.type, seed
+    body.type = i32
     for loop in range(2):
-        body.block.add_op(position := IndexOp(loop))
+        position = IndexOp(loop)
+        body.block.add_op(position)
         scaled = body.apply("mul", body.apply("add", position.result, state), body.constant(1103515245))
         state = body.apply("add", scaled, body.constant(12345))
     body.type = f64

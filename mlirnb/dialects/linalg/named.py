@@ -4,32 +4,23 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from xdsl.dialects.builtin import AffineMapAttr, ArrayAttr, DenseIntOrFPElementsAttr
-from xdsl.dialects.linalg import Linalg
+from xdsl.dialects.builtin import ArrayAttr
 from xdsl.dialects.linalg.abstract_ops import NamedOperation
 from xdsl.dialects.linalg.attrs import IteratorTypeAttr
 from xdsl.ir import Attribute, Operation, Region, SSAValue
 from xdsl.ir.affine import AffineExpr, AffineMap
-from xdsl.irdl import (
-    OptPropertyDef,
-    PropertyDef,
-    base,
-    irdl_op_definition,
-    irdl_to_attr_constraint,
-)
 
 from mlirnb.dialects.linalg.bodies import (
     ELEMENTWISE,
-    Body,
+    BodyBuilder,
     Formula,
     multiply_add,
     pooling,
     quantized_multiply_add,
     random_uniform,
 )
-from mlirnb.ir.amendments import definition_of
 from mlirnb.ir.choices import choice
-from mlirnb.ir.declaring.classes import class_name
+from mlirnb.ir.declaring import DECLARATIONS
 from mlirnb.ir.elements import integers
 from mlirnb.ir.rules import require
 from mlirnb.ir.types import element_of, is_scalar, is_tensor, rank_of
@@ -159,14 +150,14 @@ _ROWS = {
     **{name: Named(2, multiply_add, *row) for name, row in CONTRACTIONS.items()},
     **{name: _quantized(*CONTRACTIONS[plain]) for name, plain in QUANTIZED.items()},
     **{
-        f"pooling_{layout}_{kind}": Named(2, pooling(kind[:3].replace("sum", "add")), loops, subscripts)
+        f"pooling_{layout}_{kind}": Named(
+            2, pooling(kind.removesuffix("_unsigned").replace("sum", "add")), loops, subscripts
+        )
         for layout, (loops, subscripts, kinds) in POOLS.items()
         for kind in kinds.split()
     },
 }
 NAMED = {f"linalg.{name}": row for name, row in _ROWS.items()}
-
-TAKE_INDEXING_MAPS = ("linalg.matmul", "linalg.batch_matmul", "linalg.batch_reduce_matmul", "linalg.contract")
 
 
 def row_of(name: str, properties: Mapping[str, Any]) -> Named:
@@ -179,7 +170,7 @@ def row_of(name: str, properties: Mapping[str, Any]) -> Named:
 def hidden_body(name: str, operands: Sequence[SSAValue], properties: Mapping[str, Attribute]) -> Region:
     words = (name, *(getattr(properties.get(key), "data", "") for key in ("cast", "kind")))
     unsigned = any(str(word).endswith("_unsigned") for word in words)
-    body = Body([element_of(operand) for operand in operands], unsigned)
+    body = BodyBuilder([element_of(operand) for operand in operands], unsigned)
     return body.yielding(row_of(name, properties).formula(body, *body.block.args))
 
 
@@ -188,7 +179,7 @@ def has_its_own_body(op: Operation) -> bool:
     return not op.regions[0].is_structurally_equivalent(hidden_body(op.name, op.operands, op.properties))
 
 
-class _TableOp(NamedOperation):
+class NamedOp(NamedOperation):
     """Answers xDSL's questions about a named op from its row."""
 
     @classmethod
@@ -199,36 +190,10 @@ class _TableOp(NamedOperation):
         return NAMED[self.name].maps(self)
 
     def get_iterator_types(self) -> ArrayAttr[IteratorTypeAttr]:
-        kinds = (IteratorTypeAttr.parallel(), IteratorTypeAttr.reduction())
-        return ArrayAttr(kinds[reduces] for reduces in NAMED[self.name].reductions(self))
-
-
-def _define(name: str) -> Any:
-    return irdl_op_definition(type(class_name(name), (_TableOp,), {"name": name}))
-
-
-_XDSL_OPS: dict[str, Any] = {op.name: op for op in Linalg.operations}
-ADDED_OPS = [_define(name) for name in NAMED if name not in _XDSL_OPS]
-OP_TYPES = _XDSL_OPS | {op.name: op for op in ADDED_OPS}
-
-
-def _declare_properties(name: str) -> None:
-    properties = definition_of(OP_TYPES[name]).properties
-    if "+" in NAMED[name].subscripts:
-        properties["strides"] = properties["dilations"] = OptPropertyDef(base(DenseIntOrFPElementsAttr))
-    if name in (*TAKE_INDEXING_MAPS, "linalg.copy"):
-        properties["cast"] = OptPropertyDef(base(TypeFunctionAttr))
-    if name == "linalg.elementwise":
-        properties["kind"] = PropertyDef(base(ElementwiseKind))
-    if name in (*TAKE_INDEXING_MAPS, "linalg.elementwise"):
-        maps = irdl_to_attr_constraint(ArrayAttr[AffineMapAttr])
-        properties.setdefault(
-            "indexing_maps", (PropertyDef if name == "linalg.contract" else OptPropertyDef)(maps)
+        return ArrayAttr(
+            IteratorTypeAttr.reduction() if reduces else IteratorTypeAttr.parallel()
+            for reduces in NAMED[self.name].reductions(self)
         )
-
-
-for _name in NAMED:
-    _declare_properties(_name)
 
 
 def named_op(
@@ -241,7 +206,7 @@ def named_op(
     """Builds the named op `name`, such as `linalg.matmul`, with its hidden body."""
     if result_types is None:
         result_types = [output.type for output in outputs if is_tensor(output)]
-    return OP_TYPES[name].build(
+    return DECLARATIONS[name].op_type.build(
         operands=[inputs, outputs],
         result_types=[result_types],
         properties=properties,

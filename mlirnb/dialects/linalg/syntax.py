@@ -1,4 +1,4 @@
-"""The custom assembly of structured linalg ops."""
+"""The assembly formats of structured linalg ops."""
 
 from collections.abc import Sequence
 from typing import Any, cast
@@ -10,15 +10,13 @@ from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
-from mlirnb.dialects.linalg.bodies import Body
-from mlirnb.dialects.linalg.named import NAMED, OP_TYPES, named_op, row_of
-from mlirnb.dialects.linalg.structured import MapOp, Structured
-from mlirnb.ir.declaring import DECLARATIONS
+from mlirnb.dialects.linalg.bodies import BodyBuilder
+from mlirnb.dialects.linalg.named import NAMED, named_op, row_of
+from mlirnb.dialects.linalg.structured import Structured
+from mlirnb.ir.declaring import DECLARATIONS, Syntax
 from mlirnb.ir.declaring.properties import PROPERTY_TYPES
 from mlirnb.ir.elements import integers
 from mlirnb.ir.syntax import (
-    SYNTAX,
-    Syntax,
     read_result_types,
     read_typed_operands,
     split_properties,
@@ -40,8 +38,8 @@ def _read_group(parser: Parser, keyword: str) -> Sequence[SSAValue]:
 
 
 def _write_groups(printer: Printer, op: Operation, separator: str = " ") -> None:
-    view = Structured.of(op)
-    for keyword, values in (("ins", view.inputs), ("outs", view.outputs)):
+    structured = Structured.of(op)
+    for keyword, values in (("ins", structured.inputs), ("outs", structured.outputs)):
         if values:
             printer.print_string(f"{separator}{keyword}(")
             write_typed_operands(printer, values)
@@ -101,7 +99,8 @@ def _read_named(op_type: Any, parser: Parser) -> Operation:
             entries[name] = parser.parse_attribute()
     entries |= parser.parse_optional_attr_dict()
     inputs, outputs = _read_group(parser, "ins"), _read_group(parser, "outs")
-    if (len(inputs), len(outputs)) != (wanted := row_of(op_type.name, entries).inputs, 1):
+    wanted = row_of(op_type.name, entries).inputs
+    if len(inputs) != wanted or len(outputs) != 1:
         parser.raise_error(f"{op_type.name} takes {wanted} values in ins(…) and one in outs(…)", position)
     properties, attributes = split_properties(op_type, entries | parser.parse_optional_attr_dict())
     op = named_op(op_type.name, inputs, outputs, properties, read_result_types(parser))
@@ -128,13 +127,14 @@ def _write_named(op: Operation, printer: Printer) -> None:
 
 def _read_listed(op_type: Any, parser: Parser) -> Operation:
     """`linalg.map` and `linalg.reduce` have a body, or name its one op in braces."""
-    has_body, combiner = op_type in (MapOp, ReduceOp), None
+    is_map = op_type.name == "linalg.map"
+    has_body, combiner = is_map or op_type is ReduceOp, None
     if has_body and parser.parse_optional_punctuation("{"):
         combiner = (_read_op_name(parser), parser.parse_optional_attr_dict())
         parser.parse_punctuation("}")
     position, inputs, outputs = parser.pos, _read_group(parser, "ins"), _read_group(parser, "outs")
     is_paired = len(inputs) == len(outputs) and (len(outputs) == 1 or (op_type is ReduceOp and not combiner))
-    if not outputs or not (len(outputs) == 1 if op_type is MapOp else is_paired):
+    if not outputs or not (len(outputs) == 1 if is_map else is_paired):
         parser.raise_error(
             f"{op_type.name} cannot take {len(inputs)} inputs and {len(outputs)} outputs", position
         )
@@ -144,9 +144,9 @@ def _read_listed(op_type: Any, parser: Parser) -> Operation:
         parser.parse_punctuation("=")
         properties[LISTS[op_type]] = PROPERTY_TYPES["i64s"].read(parser)
     attributes = parser.parse_optional_attr_dict()
-    body = Body([element_of(operand) for operand in (*inputs, *outputs)], unsigned=False)
+    body = BodyBuilder([element_of(operand) for operand in (*inputs, *outputs)], unsigned=False)
     if combiner:
-        operands = body.block.args[:-1] if op_type is MapOp else body.block.args[::-1]
+        operands = body.block.args[:-1] if is_map else body.block.args[::-1]
         region = body.yielding(body.emit(combiner[0], *operands, **combiner[1]))
     elif has_body:
         arguments = parser.parse_comma_separated_list(parser.Delimiter.PAREN, lambda: _read_argument(parser))
@@ -180,13 +180,13 @@ def _write_listed(op: Operation, printer: Printer) -> None:
     if name := LISTS.get(type(op)):  # pyright: ignore
         printer.print_string(f" {name} = {list(integers(op, name))}")
     printer.print_op_attributes(op.attributes)
-    if isinstance(op, (MapOp, ReduceOp)):
+    if op.name in ("linalg.map", "linalg.reduce"):
         printer.print_string(f"{CONTINUED}(")
         printer.print_list(op.regions[0].block.args, printer.print_block_argument)
         printer.print_string(") ")
         printer.print_region(op.regions[0], print_entry_block_args=False)
 
 
-SYNTAX[GenericOp] = Syntax(_read_generic, _write_generic)
-SYNTAX.update(dict.fromkeys((*LISTS, MapOp), Syntax(_read_listed, _write_listed)))
-SYNTAX.update({OP_TYPES[name]: Syntax(_read_named, _write_named) for name in NAMED})
+GENERIC = Syntax(_read_generic, _write_generic)
+LISTED = Syntax(_read_listed, _write_listed)
+NAMED_OP = Syntax(_read_named, _write_named)

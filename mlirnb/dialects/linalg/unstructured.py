@@ -4,12 +4,14 @@ from typing import Any
 
 from xdsl.dialects.builtin import i32
 from xdsl.ir import Operation
+from xdsl.traits import MemoryWriteEffect, NoMemoryEffect
 
-from mlirnb.dialects.shapes import same_elements, same_shape
-from mlirnb.ir.declaring import declare
+from mlirnb.dialects.common.shapes import same_elements, same_shape
+from mlirnb.ir.declaring import declare, verifies
 from mlirnb.ir.declaring.properties import PROPERTY_TYPES, numbered
 from mlirnb.ir.elements import integers
-from mlirnb.ir.rules import require, verifies
+from mlirnb.ir.rules import require
+from mlirnb.ir.traits import NoEffectOnTensors
 from mlirnb.ir.types import DYNAMIC, compatible, rank_of, shape_of, show_shape
 
 PROPERTY_TYPES["winograd"] = numbered(["F_2_3", "F_4_3", "F_2_5"], i32)
@@ -21,15 +23,14 @@ TILES_TEXT = (
 )
 
 # fmt: off
-declare("linalg.yield", "arguments*", "%arguments {} |: !arguments|")
-declare("linalg.index", "#dim:i64 -> result:index", "#dim {} : !result")
 declare("linalg.softmax", "input:array output:array #dimension:i64 -> result*=if_tensor(output)",
-        f"{{}} dimension(#dimension) {IN_AND_OUT} |-> !result|", effect="writes")
+        f"{{}} dimension(#dimension) {IN_AND_OUT} |-> !result|", [MemoryWriteEffect, NoEffectOnTensors])
 declare("linalg.pack", f"source:tensor dest:tensor padding?=element(source) {TILES}",
-        f"%source |padding_value(%padding : !padding)| {TILES_TEXT}")
-declare("linalg.unpack", f"source:tensor dest:tensor {TILES}", f"%source {TILES_TEXT}")
+        f"%source |padding_value(%padding : !padding)| {TILES_TEXT}", [NoMemoryEffect])
+declare("linalg.unpack", f"source:tensor dest:tensor {TILES}", f"%source {TILES_TEXT}", [NoMemoryEffect])
 declare("linalg.winograd_filter_transform winograd_input_transform winograd_output_transform",
-        "input:tensor output:tensor #fmr:winograd -> result=output", f"{{}} fmr(#fmr) {IN_AND_OUT} -> !result")
+        "input:tensor output:tensor #fmr:winograd -> result=output", f"{{}} fmr(#fmr) {IN_AND_OUT} -> !result",
+        [NoMemoryEffect])
 # fmt: on
 
 
@@ -49,11 +50,8 @@ def _softmax(op: Any) -> None:
 def _tiles(op: Any) -> None:
     plain, packed = (op.source, op.dest) if op.name == "linalg.pack" else (op.dest, op.source)
     same_elements(plain, packed)
-    shape, tiled, tiles = (
-        list(shape_of(plain)),
-        integers(op, "inner_dims_pos"),
-        integers(op, "static_inner_tiles"),
-    )
+    shape = list(shape_of(plain))
+    tiled, tiles = integers(op, "inner_dims_pos"), integers(op, "static_inner_tiles")
     order, dimensions = outer_order(op, len(shape)), set(range(len(shape)))
     require(sorted(order) == sorted(dimensions), "its outer_dims_perm must be a permutation")
     require(

@@ -1,18 +1,23 @@
-"""The TOSA 1.0 dialect. Every op's class is here under its name in camel case: `tosa.ReduceSumOp`."""
+"""The TOSA 1.0 dialect. Every op's class is here under its name in camel case: `tosa.ReduceSumOp(x, axis=1)`."""
 
 from typing import Any
 
-from xdsl.ir import Dialect
-
-from mlirnb.dialects.tosa import syntax, verify  # noqa: F401 (they register themselves)
+from mlirnb.dialects.tosa import ops, verify  # noqa: F401 (they fill in the rows)
 from mlirnb.dialects.tosa.attributes import ATTRIBUTES
-from mlirnb.dialects.tosa.ops import OPS
-
-TOSA = Dialect("tosa", list(OPS.values()), ATTRIBUTES)
+from mlirnb.dialects.tosa.constructors import constructor_for
+from mlirnb.ir.declaring import DECLARATIONS, declared_dialect
+from mlirnb.ir.registry import register_dialect
 
 
 def __getattr__(name: str) -> Any:
-    for op_type in OPS.values():
-        if op_type.__name__ == name:
-            return op_type
-    raise AttributeError(f"TOSA has no op class {name}")
+    return ops.class_named(name)
+
+
+def __dir__() -> list[str]:
+    return sorted(ops.CLASSES)
+
+
+for _name, _op_type in ops.OPS.items():
+    _op_type.__init__ = constructor_for(DECLARATIONS[_name])
+
+register_dialect(declared_dialect("tosa", ATTRIBUTES), lowering="lower-tosa")

@@ -1,16 +1,41 @@
-"""The shape of each TOSA op's result, from its operands. A rule that they break raises `VerifyException`."""
+"""The type of each TOSA op's result, from its operands. A rule that they break raises `VerifyException`."""
 
 from collections.abc import Callable, Sequence
 from math import prod
 from typing import Any
 
-from xdsl.ir import SSAValue
+from xdsl.dialects.builtin import (
+    IntAttr,
+    IntegerType,
+    TensorType,
+    UnrankedTensorType,
+    bf16,
+    f16,
+    f32,
+    i1,
+    i8,
+    i16,
+    i32,
+)
+from xdsl.ir import Attribute, SSAValue
 
 from mlirnb.dialects.tosa import ops
 from mlirnb.dialects.tosa.attributes import ShapeType
 from mlirnb.dialects.tosa.shapes import constant_shape
+from mlirnb.ir.elements import constant_int
 from mlirnb.ir.rules import require
-from mlirnb.ir.types import DYNAMIC, compatible, element_of, rank_of, shape_of, show_shape
+from mlirnb.ir.types import (
+    DYNAMIC,
+    bit_width,
+    compatible,
+    element_of,
+    is_float,
+    is_unranked,
+    rank_of,
+    shape_of,
+    show_shape,
+    with_element,
+)
 
 
 def _agreed(what: str, *sizes: int) -> int:
@@ -107,14 +132,14 @@ def _convolution(op: ops.ConvolutionOp) -> Sequence[int]:
         return [batch, *_windows(op, kernel), filters]
     pad, strides = _listed(op, "out_pad", 4, None), _listed(op, "stride", 2, 1)
 
-    def spread(size: int, taps: int, d: int) -> int:
+    def widened(size: int, taps: int, d: int) -> int:
         require(
             min(pad[2 * d : 2 * d + 2]) > -taps,
             f"out_pad must be greater than {-taps}, minus the kernel's size",
         )
         return (size - 1) * strides[d] + pad[2 * d] + pad[2 * d + 1] + taps
 
-    return [batch, *(_known(spread, image[d], kernel[d], d) for d in range(2)), filters]
+    return [batch, *(_known(widened, image[d], kernel[d], d) for d in range(2)), filters]
 
 
 def _pool(op: ops.TosaOp) -> Sequence[int]:
@@ -218,13 +243,13 @@ def _scatter(op: ops.ScatterOp) -> Sequence[int]:
     return [batch, values[1], _agreed("the number of channels", values[2], updates[2])]
 
 
-def _resize(op: ops.ResizeOp) -> Sequence[int]:
+def _resize(op: ops.ResizeOp, *, is_lenient: bool = True) -> Sequence[int]:
     batch, *image, channels = shape_of(op.operands[0])
     scale, offset, border = map(_sizes, op.operands[1:], ("scale", "offset", "border"), (4, 2, 2))
     require(all(part > 0 for part in scale if part != DYNAMIC), "each entry of scale must be positive")
 
     def resized(size: int, numerator: int, denominator: int, offset: int, border: int) -> int:
-        if size == 1:
+        if size == 1 and is_lenient:
             return DYNAMIC  # Converters let one row or column grow to any size, as MLIR does.
         span = (size - 1) * numerator - offset + border
         require(span % denominator == 0, f"the scale's denominator {denominator} must divide {span}")
@@ -278,3 +303,74 @@ def inferred_shape(op: ops.TosaOp) -> Sequence[int] | None:
     """For an op with ranked operands whose results are tensors."""
     rule = RESULT_SHAPES.get(type(op)) or RESULT_SHAPES.get(type(op).__bases__[0])
     return rule(op) if rule else None
+
+
+def _accumulator(element: Attribute) -> Attribute:
+    """What the specification sums products of such integers in."""
+    return {i8: i32, i16: IntegerType(48)}.get(element, element)
+
+
+def _product_element(op: ops.TosaOp) -> Attribute:
+    element = element_of(op.operands[0])
+    return i32 if element in (i8, i16) else element
+
+
+def _matmul_element(op: ops.TosaOp) -> Attribute:
+    element = element_of(op.operands[0])
+    if is_float(element) and bit_width(element) == 8:
+        return f16
+    return f32 if element == bf16 else _accumulator(element)
+
+
+def _resized_element(op: ops.TosaOp) -> Attribute:
+    element = element_of(op.operands[0])
+    return _accumulator(element) if op.choice("mode") == "BILINEAR" else element
+
+
+RESULT_ELEMENTS: dict[str, Callable[[Any], Attribute]] = {
+    **dict.fromkeys(("tosa.equal", "tosa.greater", "tosa.greater_equal"), lambda op: i1),
+    **dict.fromkeys(("tosa.argmax", "tosa.apply_scale"), lambda op: i32),
+    **{
+        name: lambda op: element_of(op.bias)
+        for name, op_type in ops.OPS.items()
+        if issubclass(op_type, ops.ConvolutionOp)
+    },
+    "tosa.select": lambda op: element_of(op.input2),
+    "tosa.table": lambda op: i8 if element_of(op.input1) == i8 else i32,
+    "tosa.mul": _product_element,
+    "tosa.matmul": _matmul_element,
+    "tosa.resize": _resized_element,
+}
+"""Any other op gives elements like those of its first operand."""
+
+
+def _shape_length(op: Any) -> int:
+    if op.name == "tosa.const_shape":
+        return prod(shape_of(op.values.type))
+    if op.name == "tosa.dim":
+        return 1
+    if op.name == "tosa.concat_shape":
+        return sum(part.type.rank.data for part in op.operands)
+    if op.name == "tosa.slice_shape":
+        size = constant_int(op.size)
+        require(size is not None, "its size is no constant, so it needs result_type=")
+        return size or 0
+    return op.operands[0].type.rank.data
+
+
+def inferred_type(op: Any, element: Attribute | None = None) -> Attribute:
+    """Of each result of an op with no regions and valid operands. `element` takes the place of the usual one."""
+    if isinstance(op, ops.ShapeOp):
+        return ShapeType(IntAttr(_shape_length(op)))
+    if op.name == "tosa.const":
+        return op.values.type
+    require(op.operands, "it needs one or more inputs")
+    if element is None:
+        element = RESULT_ELEMENTS[op.name](op) if op.name in RESULT_ELEMENTS else element_of(op.operands[0])
+    if op.name == "tosa.apply_scale":
+        return with_element(op.value, element)
+    if any(map(is_unranked, op.operands)):
+        return UnrankedTensorType(element)
+    shape = _resize(op, is_lenient=False) if op.name == "tosa.resize" else inferred_shape(op)
+    assert shape is not None
+    return TensorType(element, shape)

@@ -1,42 +1,26 @@
-"""Every TOSA op, declared by its operands and properties. verify.py holds the rules that they obey.
+"""A row for each TOSA op. verify.py holds the rules that they obey."""
 
-An operand is `name` or `name:kind`, where the kind is a rank, `scalar` (a tensor of one element),
-`shape`, `any` or `many`. A property that may be left out ends in `?`.
-"""
+from functools import partial
+from typing import Any
 
-from collections.abc import Callable
-from typing import Any, ClassVar, TypeVar
+from xdsl.dialects.builtin import BoolAttr, IntegerAttr
+from xdsl.ir import SSAValue
+from xdsl.irdl import IRDLOperation
+from xdsl.traits import Commutative, ConstantLike, IsTerminator, NoMemoryEffect, Pure, RecursiveMemoryEffect
 
-from xdsl import irdl, traits
-from xdsl.dialects import builtin
-from xdsl.dialects.builtin import BoolAttr, DenseArrayBase, IntegerAttr, StringAttr, i32, i64
-from xdsl.ir import Attribute, SSAValue, TypeAttribute
-
-from mlirnb.dialects.tosa.attributes import CHOICES
+from mlirnb.dialects.tosa import syntax
+from mlirnb.dialects.tosa.attributes import SINGLE
+from mlirnb.dialects.tosa.traits import BOOLS, FLOATS, INTEGERS, NUMBERS, same
 from mlirnb.ir.choices import Choice
+from mlirnb.ir.declaring import DECLARATIONS, Declaration, RegionSlot, declare
 from mlirnb.ir.elements import integers
-
-FLAGS = "round inverse local_bound scale32 per_channel input_unsigned output_unsigned"
-STRINGS = "operator_name domain_name implementation_attrs sym_name name"
-
-PROPERTY_TYPES: dict[str, Any] = {
-    **CHOICES,
-    **dict.fromkeys(FLAGS.split(), BoolAttr),
-    **dict.fromkeys(STRINGS.split(), StringAttr),
-    **dict.fromkeys(("kernel", "stride", "pad", "out_pad", "dilation"), DenseArrayBase.constr(i64)),
-    **dict.fromkeys(("min_val", "max_val"), IntegerAttr | builtin.FloatAttr),
-    **dict.fromkeys(("acc_type", "type"), TypeAttribute),
-    "axis": IntegerAttr.constr(i32),
-    "perms": DenseArrayBase.constr(i32),
-    "values": builtin.DenseIntOrFPElementsAttr | builtin.DenseResourceAttr,
-    "var_shape": builtin.DenseIntOrFPElementsAttr,
-    "initial_value": Attribute,
-}
-"""A property's name decides its type, in every op that has it."""
+from mlirnb.support.errors import suggestion
 
 
-class TosaOp(irdl.IRDLOperation):
-    OPERAND_KINDS: ClassVar[dict[str, str]]
+class TosaOp(IRDLOperation):
+    @property
+    def declaration(self) -> Declaration:
+        return DECLARATIONS[self.name]
 
     @property
     def result(self) -> SSAValue:
@@ -63,55 +47,15 @@ class TosaOp(irdl.IRDLOperation):
         return chosen.data if isinstance(chosen, Choice) else None
 
 
-Op = TypeVar("Op", bound=TosaOp)
-OPS: dict[str, type[TosaOp]] = {}
-
-
-def define(
-    name: str,
-    operands: str = "",
-    properties: str = "",
-    results: str = "output",
-    regions: str = "",
-    trait: type[traits.OpTrait] | None = traits.Pure,
-) -> Callable[[type[Op]], type[Op]]:
-    def decorate(cls: type[Op]) -> type[Op]:
-        kinds = {entry.partition(":")[0]: entry.partition(":")[2] for entry in operands.split()}
-        fields: dict[str, Any] = {
-            "name": f"tosa.{name}",
-            "traits": irdl.traits_def(*([trait()] if trait else [])),
-        }
-        for operand, kind in kinds.items():
-            fields[operand] = irdl.var_operand_def() if kind == "many" else irdl.operand_def()
-        for result in results.split():
-            fields[result] = irdl.var_result_def() if result == "output_list" else irdl.result_def()
-        for entry in properties.split():
-            key = entry.removesuffix("?")
-            declare = irdl.prop_def if key == entry else irdl.opt_prop_def
-            fields["name_" if key == "name" else key] = declare(PROPERTY_TYPES[key], prop_name=key)
-        fields |= {region: irdl.region_def("single_block") for region in regions.split()}
-        for field, value in fields.items():
-            setattr(cls, field, value)
-        OPS[cls.name] = irdl.irdl_op_definition(cls)
-        cls.OPERAND_KINDS = kinds
-        return cls
-
-    return decorate
-
-
-def _define_all(family: type[TosaOp], names: str, *signature: Any, **more: Any) -> None:
-    for name in names.split():
-        class_name = "".join(word.title() for word in name.split("_")) + "Op"
-        define(name, *signature, **more)(type(class_name, (family,), {}))
-
-
 class ElementwiseOp(TosaOp):
     """Computes each element of the result from the same position of its broadcast operands."""
 
     @property
     def tensors(self) -> list[SSAValue]:
         """The operands that are broadcast, which leaves out zero points and shifts."""
-        return [x for x, kind in zip(self.operands, self.OPERAND_KINDS.values()) if kind != "scalar"]
+        return [
+            x for x, slot in zip(self.operands, self.declaration.operands) if slot.constraint is not SINGLE
+        ]
 
 
 class ReduceOp(TosaOp):
@@ -130,163 +74,132 @@ class ConvolutionOp(TosaOp):
     """Slides weights over an image whose channels come last, and adds a bias."""
 
 
-_define_all(
-    ElementwiseOp, "abs bitwise_not ceil clz cos exp floor log logical_not reciprocal rsqrt sin", "input1"
-)
-_define_all(ElementwiseOp, "cast erf sigmoid tanh", "input")
-_define_all(ElementwiseOp, "add sub intdiv pow bitwise_and bitwise_or bitwise_xor", "input1 input2")
-_define_all(ElementwiseOp, "logical_and logical_or logical_xor", "input1 input2")
-_define_all(ElementwiseOp, "logical_left_shift logical_right_shift", "input1 input2")
-_define_all(ElementwiseOp, "equal greater greater_equal", "input1 input2")
-_define_all(ElementwiseOp, "maximum minimum", "input1 input2", "nan_mode?")
-_define_all(ElementwiseOp, "arithmetic_right_shift", "input1 input2", "round")
-_define_all(ElementwiseOp, "mul", "input1 input2 shift:scalar")
-_define_all(ElementwiseOp, "negate", "input1 input1_zp:scalar output_zp:scalar")
-_define_all(ElementwiseOp, "clamp", "input", "min_val max_val nan_mode?")
-_define_all(ElementwiseOp, "select", "input1 input2 input3")
-
-_define_all(ReduceOp, "reduce_all reduce_any reduce_product reduce_sum", "input", "axis")
-_define_all(ReduceOp, "reduce_max reduce_min", "input", "axis nan_mode?")
-
-_define_all(ShapeOp, "const_shape", "", "values")
-_define_all(ShapeOp, "dim", "input1", "axis")
-_define_all(ShapeOp, "exp2_shape log2_ceil_shape log2_floor_shape", "input:shape")
-_define_all(ShapeOp, "add_shape sub_shape mul_shape max_shape min_shape", "input1:shape input2:shape")
-_define_all(ShapeOp, "div_ceil_shape div_floor_shape mod_shape", "input1:shape input2:shape")
-_define_all(ShapeOp, "concat_shape", "input:many")
-_define_all(ShapeOp, "slice_shape", "input:shape start:scalar size:scalar")
-
-_define_all(OpaqueOp, "matmul_t_block_scaled", "a_data:3 a_scale:3 b_data:3 b_scale:3", "block_size")
-_define_all(OpaqueOp, "cast_from_block_scaled", "input_data input_scale", "block_size")
-_define_all(OpaqueOp, "cast_to_block_scaled", "input_data", "block_size", "output_data output_scale")
-_define_all(OpaqueOp, "variable", "", "sym_name var_shape type initial_value?", "", trait=None)
-_define_all(OpaqueOp, "variable_read", "", "name", trait=None)
-_define_all(OpaqueOp, "variable_write", "input1", "name", "", trait=None)
-_define_all(
-    OpaqueOp,
-    "custom",
-    "input_list:many",
-    "operator_name domain_name implementation_attrs",
-    "output_list",
-    trait=None,
-)
-
-_FILTER = "input:{0} weight:{0} bias:1 input_zp:scalar weight_zp:scalar"
-_WINDOW = "pad stride dilation acc_type local_bound?"
-_EFFECTS_INSIDE = traits.RecursiveMemoryEffect
+# xDSL's classes are for an older TOSA.
+tosa_op = partial(declare, base=TosaOp, shares_class=False, checked_by="irdl")
 
 
-@define("conv2d", _FILTER.format(4), _WINDOW)
-class Conv2DOp(ConvolutionOp): ...
+def computes(names: str, signature: str, *traits: Any, **options: Any) -> None:
+    """Declares ops that have the usual syntax and no effect. Unless `signature` says otherwise, they give `output`."""
+    whole = signature if "->" in signature else f"{signature} -> output"
+    tosa_op(names, whole, syntax.USUAL, [NoMemoryEffect, *traits], **options)
 
 
-@define("conv3d", _FILTER.format(5), _WINDOW)
-class Conv3DOp(ConvolutionOp): ...
+def graphs(*names: str) -> list[RegionSlot]:
+    return [RegionSlot(name, ends_in="tosa.yield") for name in names]
 
 
-@define("depthwise_conv2d", _FILTER.format(4), _WINDOW)
-class DepthwiseConv2DOp(ConvolutionOp): ...
+elementwise = partial(computes, base=ElementwiseOp)
+reduction = partial(computes, base=ReduceOp)
+shape_op = partial(computes, base=ShapeOp)
+convolution = partial(computes, base=ConvolutionOp)
+opaque = partial(tosa_op, base=OpaqueOp)
+
+INPUT, UNARY, BINARY = "input:any_tensor", "input1:any_tensor", "input1:any_tensor input2:any_tensor"
+AXIS, NAN_MODE, LOCAL_BOUND = "#axis:i32", "#nan_mode:nan_mode", "#local_bound:bool_or_false"
+ZERO_POINTS = "input_zp:single output_zp:single"
+BIAS = "bias:rank1 input_zp:single weight_zp:single"
+WINDOW = f"#pad:i64s #stride:i64s #dilation:i64s #acc_type:type {LOCAL_BOUND}"
+POOL = "#kernel:i64s #stride:i64s #pad:i64s"
+FILTERS = (NUMBERS, same("input input_zp", "weight weight_zp"))
+INDEPENDENT = same()
+"""Each of its tensors may have elements of another type."""
+
+# fmt: off
+elementwise("tosa.abs", UNARY)
+elementwise("tosa.bitwise_not clz", UNARY, INTEGERS)
+elementwise("tosa.ceil cos exp floor log reciprocal rsqrt sin", UNARY, FLOATS)
+elementwise("tosa.erf sigmoid tanh", INPUT, FLOATS)
+elementwise("tosa.logical_not", UNARY, BOOLS)
+elementwise("tosa.cast", INPUT, INDEPENDENT)
+elementwise("tosa.negate", f"{UNARY} input1_zp:single output_zp:single")
+elementwise("tosa.clamp", f"{INPUT} #min_val:number #max_val:number {NAN_MODE}")
+elementwise("tosa.add", BINARY, Commutative)
+elementwise("tosa.sub", BINARY)
+elementwise("tosa.mul", f"{BINARY} shift:single", same("input1 input2"))
+elementwise("tosa.pow", BINARY, FLOATS)
+elementwise("tosa.maximum minimum", f"{BINARY} {NAN_MODE}", Commutative)
+elementwise("tosa.intdiv logical_left_shift logical_right_shift", BINARY, INTEGERS)
+elementwise("tosa.arithmetic_right_shift", f"{BINARY} #round:bool", INTEGERS)
+elementwise("tosa.bitwise_and bitwise_or bitwise_xor", BINARY, INTEGERS, Commutative)
+elementwise("tosa.logical_and logical_or logical_xor", BINARY, BOOLS, Commutative)
+elementwise("tosa.equal", BINARY, same("input1 input2"), Commutative)
+elementwise("tosa.greater greater_equal", BINARY, same("input1 input2"))
+elementwise("tosa.select", f"{BINARY} input3:any_tensor", same("input2 input3 output"))
+
+reduction("tosa.reduce_all reduce_any", f"{INPUT} {AXIS}", BOOLS)
+reduction("tosa.reduce_product reduce_sum", f"{INPUT} {AXIS}")
+reduction("tosa.reduce_max reduce_min", f"{INPUT} {AXIS} {NAN_MODE}")
+computes("tosa.argmax", f"{INPUT} {AXIS} {NAN_MODE}", INDEPENDENT)
+
+convolution("tosa.conv2d depthwise_conv2d", f"input:rank4 weight:rank4 {BIAS} {WINDOW}", *FILTERS)
+convolution("tosa.conv3d", f"input:rank5 weight:rank5 {BIAS} {WINDOW}", *FILTERS)
+convolution("tosa.transpose_conv2d",
+            f"input:rank4 weight:rank4 {BIAS} #out_pad:i64s #stride:i64s #acc_type:type {LOCAL_BOUND}", *FILTERS)
+computes("tosa.matmul", "a:rank3 b:rank3 a_zp:single b_zp:single", NUMBERS, same("a a_zp", "b b_zp"))
+computes("tosa.avg_pool2d", f"input:rank4 {ZERO_POINTS} {POOL} #acc_type:type", NUMBERS)
+computes("tosa.max_pool2d", f"input:rank4 {POOL} {NAN_MODE}", NUMBERS)
+computes("tosa.fft2d", f"input_real:rank3 input_imag:rank3 #inverse:bool {LOCAL_BOUND} -> output_real output_imag",
+         FLOATS, class_name="FFT2DOp")
+computes("tosa.rfft2d", f"input_real:rank3 {LOCAL_BOUND} -> output_real output_imag", FLOATS, class_name="RFFT2DOp")
+
+computes("tosa.identity", UNARY)
+computes("tosa.concat", f"input1*:any_tensor {AXIS}")
+computes("tosa.pad", f"{UNARY} padding:shape pad_const:single")
+computes("tosa.reshape", f"{UNARY} shape:shape")
+computes("tosa.reverse", f"{UNARY} {AXIS}")
+computes("tosa.slice", f"{UNARY} start:shape size:shape")
+computes("tosa.tile", f"{UNARY} multiples:shape")
+computes("tosa.transpose", f"{UNARY} #perms:i32s")
+computes("tosa.gather", "values:rank3 indices:rank2", same("values output"))
+computes("tosa.scatter", "values_in:rank3 indices:rank2 input:rank3", same("values_in input output"))
+computes("tosa.resize", "input:rank4 scale:shape offset:shape border:shape #mode:resize_mode", NUMBERS, INDEPENDENT)
+
+computes("tosa.table", f"{UNARY} table:rank1", INTEGERS, INDEPENDENT)
+computes("tosa.rescale",
+         f"{INPUT} multiplier:rank1 shift:rank1 {ZERO_POINTS} #scale32:bool #rounding_mode:rounding_mode "
+         "#per_channel:bool #input_unsigned:bool #output_unsigned:bool", INTEGERS, INDEPENDENT)
+computes("tosa.apply_scale", "value multiplier shift #rounding_mode:rounding_mode", INTEGERS, INDEPENDENT)
+
+tosa_op("tosa.const", "#values:data -> output", syntax.CONST, [Pure, ConstantLike])
+tosa_op("tosa.const_shape", "#values:data -> output", syntax.USUAL, [Pure, ConstantLike], base=ShapeOp)
+shape_op("tosa.dim", f"{UNARY} {AXIS}")
+shape_op("tosa.exp2_shape log2_ceil_shape log2_floor_shape", "input:shape")
+shape_op("tosa.add_shape sub_shape mul_shape max_shape min_shape div_ceil_shape div_floor_shape mod_shape",
+         "input1:shape input2:shape")
+shape_op("tosa.concat_shape", "input*:shape")
+shape_op("tosa.slice_shape", "input:shape start:single size:single")
+
+tosa_op("tosa.cond_if", "condition:any_tensor input_list*:any_tensor -> output_list*", syntax.COND_IF,
+        [RecursiveMemoryEffect], regions=graphs("then_graph", "else_graph"))
+# It may never end, so it does not count as free of effects.
+tosa_op("tosa.while_loop", "input_list*:any_tensor -> output_list*", syntax.WHILE_LOOP,
+        regions=graphs("cond_graph", "body_graph"))
+tosa_op("tosa.yield", "inputs*:any_tensor", syntax.YIELD, [IsTerminator])
+
+computes("tosa.matmul_t_block_scaled", "a_data:rank3 a_scale:rank3 b_data:rank3 b_scale:rank3 #block_size:block_size",
+         base=OpaqueOp)
+computes("tosa.cast_from_block_scaled", "input_data:any_tensor input_scale:any_tensor #block_size:block_size",
+         base=OpaqueOp)
+computes("tosa.cast_to_block_scaled", "input_data:any_tensor #block_size:block_size -> output_data output_scale",
+         base=OpaqueOp)
+opaque("tosa.variable", "#sym_name:string #var_shape:elements #type:type #initial_value?:any", syntax.VARIABLE)
+opaque("tosa.variable_read", "#name:string -> output", syntax.VARIABLE_ACCESS)
+opaque("tosa.variable_write", f"{UNARY} #name:string", syntax.VARIABLE_ACCESS)
+opaque("tosa.custom",
+       "input_list*:any_tensor #operator_name:string #domain_name:string #implementation_attrs:string -> output_list*",
+       syntax.USUAL)
+# fmt: on
+
+OPS: dict[str, Any] = {name: row.op_type for name, row in DECLARATIONS.items() if name.startswith("tosa.")}
+CLASSES = {op_type.__name__: op_type for op_type in OPS.values()}
 
 
-@define("transpose_conv2d", _FILTER.format(4), "out_pad stride acc_type local_bound?")
-class TransposeConv2DOp(ConvolutionOp): ...
+def class_named(name: str) -> Any:
+    if name not in CLASSES:
+        raise AttributeError(f"TOSA has no op class {name}{suggestion(name, CLASSES)}")
+    return CLASSES[name]
 
 
-@define("matmul", "a:3 b:3 a_zp:scalar b_zp:scalar")
-class MatmulOp(TosaOp): ...
-
-
-@define("avg_pool2d", "input:4 input_zp:scalar output_zp:scalar", "kernel stride pad acc_type")
-class AvgPool2DOp(TosaOp): ...
-
-
-@define("max_pool2d", "input:4", "kernel stride pad nan_mode?")
-class MaxPool2DOp(TosaOp): ...
-
-
-@define("argmax", "input", "axis nan_mode?")
-class ArgmaxOp(TosaOp): ...
-
-
-@define("fft2d", "input_real:3 input_imag:3", "inverse local_bound?", "output_real output_imag")
-class FFT2DOp(TosaOp): ...
-
-
-@define("rfft2d", "input_real:3", "local_bound?", "output_real output_imag")
-class RFFT2DOp(TosaOp): ...
-
-
-@define("table", "input1 table:1")
-class TableOp(TosaOp): ...
-
-
-@define("concat", "input1:many", "axis")
-class ConcatOp(TosaOp): ...
-
-
-@define("pad", "input1 padding:shape pad_const:scalar")
-class PadOp(TosaOp): ...
-
-
-@define("reshape", "input1 shape:shape")
-class ReshapeOp(TosaOp): ...
-
-
-@define("reverse", "input1", "axis")
-class ReverseOp(TosaOp): ...
-
-
-@define("slice", "input1 start:shape size:shape")
-class SliceOp(TosaOp): ...
-
-
-@define("tile", "input1 multiples:shape")
-class TileOp(TosaOp): ...
-
-
-@define("transpose", "input1", "perms")
-class TransposeOp(TosaOp): ...
-
-
-@define("gather", "values:3 indices:2")
-class GatherOp(TosaOp): ...
-
-
-@define("scatter", "values_in:3 indices:2 input:3")
-class ScatterOp(TosaOp): ...
-
-
-@define("resize", "input:4 scale:shape offset:shape border:shape", "mode")
-class ResizeOp(TosaOp): ...
-
-
-@define(
-    "rescale",
-    "input multiplier:1 shift:1 input_zp:scalar output_zp:scalar",
-    "scale32 rounding_mode per_channel input_unsigned output_unsigned",
-)
-class RescaleOp(TosaOp): ...
-
-
-@define("apply_scale", "value:any multiplier:any shift:any", "rounding_mode")
-class ApplyScaleOp(TosaOp): ...
-
-
-@define("const", "", "values")
-class ConstOp(TosaOp): ...
-
-
-@define("identity", "input1")
-class IdentityOp(TosaOp): ...
-
-
-@define("cond_if", "condition input_list:many", "", "output_list", "then_graph else_graph", _EFFECTS_INSIDE)
-class CondIfOp(TosaOp): ...
-
-
-@define("while_loop", "input_list:many", "", "output_list", "cond_graph body_graph", _EFFECTS_INSIDE)
-class WhileLoopOp(TosaOp): ...
-
-
-@define("yield", "inputs:many", results="", trait=traits.IsTerminator)
-class YieldOp(TosaOp): ...
+def __getattr__(name: str) -> Any:
+    """The classes that the rows made, as in `ops.ReduceSumOp`."""
+    return class_named(name)

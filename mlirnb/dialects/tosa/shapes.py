@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable
 
-from xdsl.ir import OpResult, SSAValue
+from xdsl.ir import SSAValue
 
 from mlirnb.dialects.tosa.ops import ShapeOp
 from mlirnb.ir.elements import constant_int, constant_of
@@ -30,8 +30,7 @@ def constant_shape(value: SSAValue, known: dict[SSAValue, Shape | None] | None =
     """The sizes in `value`, or `None` if they depend on something that is not a constant."""
     known = {} if known is None else known
     if value not in known:
-        defined = isinstance(value, OpResult) and isinstance(op := value.op, ShapeOp)
-        known[value] = _evaluate(op, known) if defined else None  # pyright: ignore
+        known[value] = _evaluate(value.owner, known) if isinstance(value.owner, ShapeOp) else None
     return known[value]
 
 
@@ -47,7 +46,7 @@ def _evaluate(op: ShapeOp, known: dict[SSAValue, Shape | None]) -> Shape | None:
         if whole is None or start is None or size is None:
             return None
         require(
-            0 <= start < start + size <= len(whole),
+            start >= 0 and size > 0 and start + size <= len(whole),
             f"{size} sizes from {start} do not lie within {list(whole)}",
         )
         return whole[start : start + size]

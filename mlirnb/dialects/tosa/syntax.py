@@ -1,4 +1,4 @@
-"""TOSA's custom assembly. It reads MLIR 22's `{axis = 0 : i32}` and LLVM 24's `axis(0)`, and prints the first."""
+"""TOSA's assembly formats. They read MLIR 22's `{axis = 0 : i32}` and LLVM 24's `axis(0)`, and print the first."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -18,15 +18,14 @@ from xdsl.ir import Attribute, Block, Operation
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
-from mlirnb.dialects.tosa import ops
 from mlirnb.dialects.tosa.attributes import CHOICES
 from mlirnb.ir.amendments import peek, resume_from
 from mlirnb.ir.choices import Choice
+from mlirnb.ir.declaring import DECLARATIONS, Syntax
+from mlirnb.ir.declaring.properties import PropertyType
 from mlirnb.ir.elements import dense
 from mlirnb.ir.retired import OLDER_TOSA
 from mlirnb.ir.syntax import (
-    SYNTAX,
-    Syntax,
     read_result_types,
     read_typed_operands,
     split_properties,
@@ -49,14 +48,14 @@ def _read_entry(parser: Parser) -> tuple[str, Attribute]:
     return name, CHOICES[name](CHOICES[name].parse_keyword(parser))
 
 
-def _read_clause(name: str, parser: Parser) -> Attribute:
+def _read_clause(name: str, type_: PropertyType, parser: Parser) -> Attribute:
     """The value in LLVM 24's `name(value)` or `name<KEYWORD>`."""
     if name in CHOICES:
         return CHOICES[name](CHOICES[name].parse_parameter(parser))
     with parser.in_parens():
         if name == "axis":
             return IntegerAttr(parser.parse_integer(), i32)
-        if ops.PROPERTY_TYPES[name] is BoolAttr:
+        if type_.constraint is BoolAttr:
             return BoolAttr.from_bool(parser.parse_boolean())
         listed = parser.parse_optional_comma_separated_list(parser.Delimiter.SQUARE, parser.parse_integer)
         if listed is None:
@@ -64,19 +63,20 @@ def _read_clause(name: str, parser: Parser) -> Attribute:
         return DenseArrayBase.from_list(i32 if name == "perms" else i64, listed)
 
 
-def _read(op_type: type[ops.TosaOp], parser: Parser) -> Operation:
+def _read(op_type: Any, parser: Parser) -> Operation:
     names = parser.parse_optional_undelimited_comma_separated_list(
         parser.parse_optional_unresolved_operand, parser.parse_unresolved_operand
     )
     entries: dict[str, Attribute] = {}
-    known, position = op_type.get_irdl_definition().properties, parser.pos
+    known, position = DECLARATIONS[op_type.name].properties, parser.pos
     while (name := parser.parse_optional_identifier()) is not None:
         if name not in known and peek(parser).text not in ("(", "<"):
             resume_from(parser, position)  # It is no clause, and may well be the next op.
             break
         if name not in known:
             parser.raise_error(f"{op_type.name} has no attribute {name}{suggestion(name, known)}", position)
-        entries[name], position = _read_clause(name, parser), parser.pos
+        entries[name] = _read_clause(name, known[name].type, parser)
+        position = parser.pos
     entries.update(
         parser.parse_optional_comma_separated_list(parser.Delimiter.BRACES, lambda: _read_entry(parser)) or ()
     )
@@ -103,7 +103,8 @@ def _write(op: Operation, printer: Printer) -> None:
         else:
             printer.print_attribute(value)
 
-    printer.print_string(" " if op.operands else "")
+    if op.operands:
+        printer.print_string(" ")
     printer.print_list(op.operands, printer.print_ssa_value)
     if entries := op.properties | op.attributes:
         with printer.delimited(" {", "}"):
@@ -126,7 +127,7 @@ def _write_assignments(printer: Printer, block: Block, values: Sequence[Any]) ->
         printer.print_list(zip(block.args, values), lambda pair: print_assignment(printer, *pair))
 
 
-def _read_cond_if(_: Any, parser: Parser) -> Operation:
+def _read_cond_if(op_type: Any, parser: Parser) -> Operation:
     position, condition = parser.pos, parser.parse_unresolved_operand()
     _, values = _read_assignments(parser)
     if not parser.parse_optional_punctuation(":"):
@@ -135,7 +136,7 @@ def _read_cond_if(_: Any, parser: Parser) -> Operation:
     types += parser.parse_optional_comma_separated_list(parser.Delimiter.PAREN, parser.parse_type) or []
     result_types, regions = read_result_types(parser), [parser.parse_region()]
     parser.parse_keyword("else")
-    return ops.CondIfOp.create(
+    return op_type.create(
         operands=parser.resolve_operands([condition, *values], types, position),
         result_types=result_types,
         regions=[*regions, parser.parse_region()],
@@ -162,7 +163,7 @@ def _write_cond_if(op: Operation, printer: Printer) -> None:
     printer.print_op_attributes(op.attributes)
 
 
-def _read_while_loop(_: Any, parser: Parser) -> Operation:
+def _read_while_loop(op_type: Any, parser: Parser) -> Operation:
     position = parser.pos
     arguments, values = _read_assignments(parser)
     parser.parse_punctuation(":")
@@ -172,7 +173,7 @@ def _read_while_loop(_: Any, parser: Parser) -> Operation:
     parser.parse_keyword("do")
     regions = [condition, parser.parse_region()]
     attributes = parser.parse_optional_attr_dict_with_keyword()
-    return ops.WhileLoopOp.create(
+    return op_type.create(
         operands=operands,
         result_types=signature.outputs.data,
         regions=regions,
@@ -223,13 +224,11 @@ def _read_variable_access(op_type: Any, parser: Parser) -> Operation:
     )
 
 
-SYNTAX.update(dict.fromkeys(ops.OPS.values(), Syntax(_read, _write)))
-SYNTAX[ops.CondIfOp] = Syntax(_read_cond_if, _write_cond_if)
-SYNTAX[ops.WhileLoopOp] = Syntax(_read_while_loop, _write_while_loop)
-SYNTAX[ops.YieldOp] = Syntax(
-    lambda cls, parser: cls.create(operands=read_typed_operands(parser)), _write_yield
-)
+USUAL = Syntax(_read, _write)
+COND_IF = Syntax(_read_cond_if, _write_cond_if)
+WHILE_LOOP = Syntax(_read_while_loop, _write_while_loop)
+YIELD = Syntax(lambda op_type, parser: op_type.create(operands=read_typed_operands(parser)), _write_yield)
 # These print in generic form: MLIR 22 has no other for tosa.const, and variables are rare.
-SYNTAX[ops.ConstOp] = Syntax(_read)
-SYNTAX[ops.OPS["tosa.variable"]] = Syntax(_read_variable)
-SYNTAX[ops.OPS["tosa.variable_read"]] = SYNTAX[ops.OPS["tosa.variable_write"]] = Syntax(_read_variable_access)
+CONST = Syntax(_read)
+VARIABLE = Syntax(_read_variable)
+VARIABLE_ACCESS = Syntax(_read_variable_access)

@@ -7,12 +7,15 @@ from xdsl.dialects.builtin import StringAttr, i1, i8, i16, i32
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from mlirnb.dialects.tosa import ops
-from mlirnb.dialects.tosa.attributes import CHOICES, ShapeType
+from mlirnb.dialects.tosa.attributes import CHOICES, RANKS, SHAPE, ShapeType
 from mlirnb.dialects.tosa.inference import inferred_shape
 from mlirnb.dialects.tosa.shapes import PER_SIZE, constant_shape
+from mlirnb.dialects.tosa.traits import SameElementType, WorksOn
+from mlirnb.ir.declaring import DECLARATIONS, verifies
 from mlirnb.ir.elements import constant_int, constant_of, to_array
 from mlirnb.ir.retired import OLDER_TOSA
-from mlirnb.ir.rules import PRECONDITIONS, require, verifies
+from mlirnb.ir.rules import require
+from mlirnb.ir.traits import traits_of
 from mlirnb.ir.types import (
     bit_width,
     compatible,
@@ -27,101 +30,73 @@ from mlirnb.ir.types import (
     show_shape,
 )
 
-RETIRED_ATTRIBUTES = (
-    "new_shape start size multiples value quantization_info input_zp output_zp shift multiplier \
-    scale offset border double_round min_fp max_fp min_int max_int out_shape"
-)
-GAINED_OPERANDS = (ops.ConvolutionOp, ops.MatmulOp, ops.AvgPool2DOp, ops.PadOp)
-
-KINDS: dict[str, tuple[str, Callable[[Attribute], bool]]] = {
-    "float": ("floats", is_float),
-    "integer": ("integers", is_integer),
-    "bool": ("i1", lambda element: element == i1),
-    "number": ("floats or integers wider than i1", lambda element: element != i1),
+RETIRED_ATTRIBUTES = {
+    *"new_shape start size multiples value quantization_info input_zp output_zp shift multiplier".split(),
+    *"scale offset border double_round min_fp max_fp min_int max_int out_shape".split(),
 }
-ELEMENT_KINDS = {
-    f"tosa.{name}": kind
-    for kind, names in {
-        "float": "ceil floor exp log reciprocal rsqrt sin cos erf sigmoid tanh pow fft2d rfft2d",
-        "integer": "bitwise_not bitwise_and bitwise_or bitwise_xor clz intdiv logical_left_shift "
-        "logical_right_shift arithmetic_right_shift table rescale apply_scale",
-        "bool": "logical_not logical_and logical_or logical_xor reduce_all reduce_any",
-        "number": "matmul conv2d conv3d depthwise_conv2d transpose_conv2d avg_pool2d max_pool2d resize",
-    }.items()
-    for name in names.split()
-}
-
-# The operands that share one element type, by position, where -1 is the result. The default is all.
-SAME_ELEMENTS: dict[str, Sequence[Sequence[int]]] = {
-    **{f"tosa.{name}": [(0, 1)] for name in ("equal", "greater", "greater_equal")},
-    **{f"tosa.{name}": [] for name in ("cast", "argmax", "resize", "apply_scale")},
-    **{
-        f"tosa.{name}": [(0, 3), (1, 4)]
-        for name in ("conv2d", "conv3d", "depthwise_conv2d", "transpose_conv2d")
-    },
-    "tosa.mul": [(0, 1)],
-    "tosa.select": [(1, 2, -1)],
-    "tosa.matmul": [(0, 2), (1, 3)],
-    "tosa.table": [],
-    "tosa.gather": [(0, -1)],
-    "tosa.scatter": [(0, 2, -1)],
-    "tosa.rescale": [],
-}
+ACCUMULATING = (ops.ConvolutionOp, ops.MatmulOp, ops.AvgPool2DOp)
 
 
 def _refuse_older_tosa(op: Any) -> None:
-    retired = set(RETIRED_ATTRIBUTES.split()) & op.attributes.keys()
-    gained = isinstance(op, GAINED_OPERANDS) or op.name in ("tosa.mul", "tosa.negate")
+    retired = RETIRED_ATTRIBUTES & op.attributes.keys()
+    gained = isinstance(op, ACCUMULATING) or op.name in ("tosa.mul", "tosa.negate", "tosa.pad")
     spelt_as_string = any(isinstance(op.properties.get(name), StringAttr) for name in CHOICES)
-    missing = len(op.OPERAND_KINDS) - len(op.operands)
-    if missing > 0 and (gained or retired) and "many" not in op.OPERAND_KINDS.values():
-        require(False, f"it lacks the operands {', '.join(list(op.OPERAND_KINDS)[-missing:])}. {OLDER_TOSA}")
-    outdated = retired and any(name not in op.properties for name in op.get_irdl_definition().properties)
+    slots = op.declaration.operands
+    missing = [slot.name for slot in slots[len(op.operands) :]]
+    if missing and (gained or retired) and not any(slot.count for slot in slots):
+        require(False, f"it lacks the operands {', '.join(missing)}. {OLDER_TOSA}")
+    outdated = retired and any(name not in op.properties for name in op.declaration.properties)
     require(not outdated, f"it has the attribute {min(retired, default='')}. {OLDER_TOSA}")
     require(not spelt_as_string, f"it spells an enumeration as a string. {OLDER_TOSA}")
-    require(not (isinstance(op, ops.TransposeOp) and missing < 0), f"perms is an operand. {OLDER_TOSA}")
+    require(op.name != "tosa.transpose" or len(op.operands) <= 1, f"perms is an operand. {OLDER_TOSA}")
 
 
-PRECONDITIONS.update(dict.fromkeys(ops.OPS, _refuse_older_tosa))
+for _name in ops.OPS:
+    DECLARATIONS[_name].precondition = _refuse_older_tosa
 
 
-def _verify_operand(name: str, kind: str, operand: SSAValue) -> None:
-    if kind == "shape":
-        require(isinstance(operand.type, ShapeType), f"{name} must be a !tosa.shape, not {operand.type}")
-    elif kind != "any":
-        require(is_tensor(operand), f"{name} must be a tensor, not {operand.type}")
-    if kind == "scalar" and not is_unranked(operand):
-        require(shape_of(operand) == (1,), f"{name} must be a tensor of shape 1, not {operand.type}")
-    if kind.isdigit() and not is_unranked(operand):
-        require(rank_of(operand) == int(kind), f"{name} must have rank {kind}, not {rank_of(operand)}")
+def verify_operands(op: ops.TosaOp) -> None:
+    slots = op.declaration.operands
+    for position, operand in enumerate(op.operands):
+        slot = slots[min(position, len(slots) - 1)]  # Only the last may hold several.
+        if slot.constraint.accepts(operand.type):
+            continue
+        require(
+            slot.constraint is SHAPE or is_tensor(operand),
+            f"{slot.name} must be a tensor, not {operand.type}",
+        )
+        if slot.constraint in RANKS:
+            require(False, f"{slot.name} must have rank {RANKS[slot.constraint]}, not {rank_of(operand)}")
+        require(False, f"{slot.name} must be {slot.constraint.description}, not {operand.type}")
+
+
+def _alike(op: ops.TosaOp) -> list[list[SSAValue]]:
+    """The groups of its tensors that must share one type of element."""
+    traits = traits_of(op, SameElementType)
+    if not traits:
+        return [[value for value in (*op.operands, *op.results) if is_tensor(value)]]
+    return [[getattr(op, name) for name in group.split()] for trait in traits for group in trait.groups]
 
 
 def _verify_elements(op: ops.TosaOp) -> None:
-    values = [*op.operands, *op.results]
-    tensors = [position for position, value in enumerate(values) if is_tensor(value)]
-    for group in SAME_ELEMENTS.get(op.name, [tensors]):
-        elements = dict.fromkeys(str(element_of(values[position])) for position in group)
+    for group in _alike(op):
+        elements = dict.fromkeys(str(element_of(value)) for value in group)
         require(len(elements) <= 1, f"its element types must be the same, not {' and '.join(elements)}")
-    if kind := ELEMENT_KINDS.get(op.name):
-        (wanted, test), element = KINDS[kind], element_of(values[0])
-        require(test(element), f"it works on {wanted}, not on {element}")
+    for trait in traits_of(op, WorksOn):
+        element = element_of(op.operands[0])
+        require(trait.accepts(element), f"it works on {trait.description}, not on {element}")
 
 
 @verifies(*ops.OPS)
 def _verify(op: ops.TosaOp) -> None:
-    kinds = list(op.OPERAND_KINDS.items())
-    for position, operand in enumerate(op.operands):
-        name, kind = kinds[min(position, len(kinds) - 1)]
-        _verify_operand(name, "shape" if op.name == "tosa.concat_shape" else kind, operand)
+    verify_operands(op)
     if isinstance(op, ops.ShapeOp):
         return _verify_shape_op(op)
     if op.regions:
         return _verify_control_flow(op)
-    if isinstance(op, (ops.OpaqueOp, ops.YieldOp)):
+    if isinstance(op, ops.OpaqueOp) or op.name == "tosa.yield":
         return None
-    require(
-        isinstance(op, ops.ApplyScaleOp) or all(map(is_tensor, op.results)), "its results must be tensors"
-    )
+    require(op.name == "tosa.apply_scale" or all(map(is_tensor, op.results)), "its results must be tensors")
     if all(is_float(x) or is_integer(x) for x in (*op.operands, *op.results) if is_tensor(x)):
         _verify_elements(op)
         PARTICULAR.get(op.name, lambda _: None)(op)
@@ -164,7 +139,8 @@ def _verify_control_flow(op: Operation) -> None:
         last = region.block.last_op
         require(isinstance(last, ops.YieldOp), "each region must end in tosa.yield")
         yielded.append(last.operand_types if last else ())
-    for types in yielded[is_loop:]:
+    giving_results = yielded[1:] if is_loop else yielded
+    for types in giving_results:
         match("what each region yields", types, op.result_types)
     if is_loop:
         match("its results", op.result_types, passed)
@@ -181,9 +157,13 @@ def _is(what: str, value: SSAValue, *allowed: Attribute) -> None:
 
 
 def _zero_points(op: ops.TosaOp) -> None:
-    for name, operand in zip(op.OPERAND_KINDS, op.operands):
-        if name.endswith("_zp") and bit_width(operand) != 8 and (value := constant_of(operand)) is not None:
-            require(not value.any(), f"{name} must be 0 unless the elements are 8-bit integers")
+    for slot, operand in zip(op.declaration.operands, op.operands):
+        if slot.name.endswith("_zp") and bit_width(operand) != 8:
+            value = constant_of(operand)
+            require(
+                value is None or not value.any(),
+                f"{slot.name} must be 0 unless the elements are 8-bit integers",
+            )
 
 
 def _accumulation(op: ops.TosaOp) -> None:
@@ -269,7 +249,7 @@ PARTICULAR: dict[str, Callable[[Any], None]] = {
         f"tosa.{name}": lambda op: _is("the result", op.result, i1)
         for name in ("equal", "greater", "greater_equal")
     },
-    **{name: _accumulation for name, op_type in ops.OPS.items() if issubclass(op_type, GAINED_OPERANDS[:3])},
+    **{name: _accumulation for name, op_type in ops.OPS.items() if issubclass(op_type, ACCUMULATING)},
     **dict.fromkeys(
         ("tosa.gather", "tosa.scatter"),
         lambda op: require(is_integer(op.operands[1]), "indices must be integers"),

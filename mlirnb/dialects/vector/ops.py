@@ -13,16 +13,17 @@ from xdsl.dialects.builtin import (
     VectorType,
     i1,
 )
-from xdsl.ir import Attribute
+from xdsl.ir import Attribute, Operation
 from xdsl.ir.affine import AffineDimExpr, AffineMap
+from xdsl.traits import MemoryReadEffect, MemoryWriteEffect, NoMemoryEffect, Pure, RecursiveMemoryEffect
 
-from mlirnb.dialects.arithmetic import FAST, FAST_TEXT
-from mlirnb.dialects.control import RESULTS, YIELDS, branch
-from mlirnb.dialects.memref import HINTS
+from mlirnb.dialects.common.formats import CONVERTS, FAST, FAST_TEXT, HINTS, RESULTS, YIELDS
 from mlirnb.ir.choices import choice
-from mlirnb.ir.declaring import Adaptor, OperationState, Piece, declare
+from mlirnb.ir.declaring import Adaptor, OperationState, Piece, RegionSlot, adaptor_of, declare
 from mlirnb.ir.declaring.properties import PROPERTY_TYPES, array_of, stripped
 from mlirnb.ir.declaring.signature import derivation
+from mlirnb.ir.labels import name_of
+from mlirnb.ir.traits import NoEffectOnTensors, SpeculatableUnless
 from mlirnb.ir.types import element_of, is_vector, rank_of, shape_of
 
 Punctuation = choice("vector.punctuation", "no_punctuation newline comma open close")
@@ -79,28 +80,28 @@ def _plain_transfer(look_up: Callable[[str], Any]) -> dict[str, Attribute]:
     return implied
 
 
-class Traits(Piece):
+class ContractionTraits(Piece):
     """The dictionary in front of a contraction's operands, in which iterator types are strings."""
 
     spells = ("indexing_maps", "iterator_types", "kind")
 
-    def read(self, parser: Any, draft: OperationState) -> None:
+    def read(self, parser: Any, state: OperationState) -> None:
         position, traits = parser.pos, parser.parse_attribute()
         if not isinstance(traits, DictionaryAttr) or not isinstance(
             traits.data.get("iterator_types"), ArrayAttr
         ):
             parser.raise_error("expected {indexing_maps = […], iterator_types = […]}", position)
-        draft.add_entries(dict(traits.data))
-        draft.properties["iterator_types"] = ArrayAttr(
+        state.add_entries(dict(traits.data))
+        state.properties["iterator_types"] = ArrayAttr(
             IteratorKind(entry.data)
             if isinstance(entry, StringAttr) and entry.data in IteratorKind.cases
             else entry
-            for entry in draft.properties["iterator_types"]
+            for entry in state.properties["iterator_types"]
         )
 
-    def write(self, printer: Any, parts: Adaptor) -> None:
-        iterators = ArrayAttr(StringAttr(entry.data) for entry in parts.look_up("#iterator_types"))
-        printer.print_attr_dict(parts.op.properties | {"iterator_types": iterators})
+    def write(self, printer: Any, adaptor: Adaptor) -> None:
+        iterators = ArrayAttr(StringAttr(entry.data) for entry in adaptor.look_up("#iterator_types"))
+        printer.print_attr_dict(adaptor.op.properties | {"iterator_types": iterators})
 
 
 class PrintedPunctuation(Piece):
@@ -109,81 +110,97 @@ class PrintedPunctuation(Piece):
     spells = ("punctuation",)
     type = PROPERTY_TYPES["punctuation"]
 
-    def read(self, parser: Any, draft: OperationState) -> None:
-        draft.properties["punctuation"] = self.type.read(parser)
+    def read(self, parser: Any, state: OperationState) -> None:
+        state.properties["punctuation"] = self.type.read(parser)
 
-    def write(self, printer: Any, parts: Adaptor) -> None:
-        self.type.write(printer, parts.op.properties.get("punctuation", self.type.default))
+    def write(self, printer: Any, adaptor: Adaptor) -> None:
+        self.type.write(printer, adaptor.op.properties.get("punctuation", self.type.default))
 
-    def is_present(self, parts: Adaptor) -> bool:
-        is_bare = not parts["source"] and "stringLiteral" not in parts.op.properties
-        return is_bare or parts.op.properties.get("punctuation", self.type.default) != self.type.default
+    def is_present(self, adaptor: Adaptor) -> bool:
+        is_bare = not adaptor["source"] and "stringLiteral" not in adaptor.op.properties
+        return is_bare or adaptor.op.properties.get("punctuation", self.type.default) != self.type.default
 
 
-CONVERTS = "{} : !source to !result"
 AT, ALIGNED = "base:memref indices*:index", "#alignment?:i64"
 POSITION, POSITION_TEXT = "position*:index #static_position:i64s", "[%position/static_position]"
 TRANSFER = "#permutation_map:map #in_bounds:bools mask?=transfer_mask(value,#permutation_map)"
 SPARSE = f"base:array indices*:index lanes:vector mask=bools(lanes) value:vector {ALIGNED}"
 
-# fmt: off
-declare("vector.broadcast", "source -> result:vector", f"%source {CONVERTS}")
-declare("vector.bitcast shape_cast", "source:vector -> result:vector", f"%source {CONVERTS}")
-declare("vector.transpose", "source:vector #permutation:i64s -> result:vector", f"%source, #permutation {CONVERTS}")
-declare("vector.extract", f"source:vector {POSITION} -> result", f"%source{POSITION_TEXT} {{}} : !result from !source")
-declare("vector.insert", f"part dest:vector {POSITION} -> result=dest",
-        f"%part, %dest {POSITION_TEXT} {{}} : !part into !dest")
-declare("vector.extract_strided_slice",
-        "source:vector #offsets:numbers #sizes:numbers #strides:numbers -> result:vector", f"%source {CONVERTS}")
-declare("vector.insert_strided_slice", "part:vector dest:vector #offsets:numbers #strides:numbers -> result=dest",
-        "%part, %dest {} : !part into !dest")
-declare("vector.shuffle", "v1:vector v2:vector #mask:i64s -> result=shuffled(v1,#mask)", "%v1, %v2 #mask {} : !v1, !v2")
-declare("vector.interleave", "lhs:vector rhs=lhs -> result:vector", "%lhs, %rhs {} : !lhs -> !result")
-declare("vector.deinterleave", "source:vector -> even:vector odd=even", "%source {} : !source -> !even")
-declare("vector.from_elements", "elements*=each_element(result) -> result:vector", "%elements {} : !result")
-declare("vector.to_elements", "source:vector -> elements*=each_element(source)", "%source {} : !source")
-declare("vector.step", "-> result:vector", "{} : !result")
-declare("vector.vscale", "-> result:index", "{}")
-declare("vector.scalable.extract", "source:vector #pos:i64 -> result:vector", "%source[#pos] {} : !result from !source")
-declare("vector.scalable.insert", "part:vector dest:vector #pos:i64 -> result=dest",
-        "%part, %dest[#pos] {} : !part into !dest")
 
-declare("vector.fma", "lhs:floats rhs=lhs acc=lhs -> result:vector=lhs", "%lhs, %rhs, %acc {} : !lhs")
+def _lane(op: Operation) -> str | None:
+    position = adaptor_of(op)["position"]
+    return f"the position {name_of(position[-1])} may be out of range" if position else None
+
+
+# fmt: off
+declare("vector.broadcast", "source -> result:vector", f"%source {CONVERTS}", [Pure])
+declare("vector.bitcast shape_cast", "source:vector -> result:vector", f"%source {CONVERTS}", [Pure])
+declare("vector.transpose", "source:vector #permutation:i64s -> result:vector", f"%source, #permutation {CONVERTS}",
+        [Pure])
+declare("vector.extract", f"source:vector {POSITION} -> result", f"%source{POSITION_TEXT} {{}} : !result from !source",
+        [NoMemoryEffect, SpeculatableUnless(_lane)])
+declare("vector.insert", f"part dest:vector {POSITION} -> result=dest",
+        f"%part, %dest {POSITION_TEXT} {{}} : !part into !dest", [NoMemoryEffect, SpeculatableUnless(_lane)])
+declare("vector.extract_strided_slice",
+        "source:vector #offsets:numbers #sizes:numbers #strides:numbers -> result:vector", f"%source {CONVERTS}",
+        [Pure])
+declare("vector.insert_strided_slice", "part:vector dest:vector #offsets:numbers #strides:numbers -> result=dest",
+        "%part, %dest {} : !part into !dest", [Pure])
+declare("vector.shuffle", "v1:vector v2:vector #mask:i64s -> result=shuffled(v1,#mask)", "%v1, %v2 #mask {} : !v1, !v2",
+        [Pure])
+declare("vector.interleave", "lhs:vector rhs=lhs -> result:vector", "%lhs, %rhs {} : !lhs -> !result", [Pure])
+declare("vector.deinterleave", "source:vector -> even:vector odd=even", "%source {} : !source -> !even", [Pure])
+declare("vector.from_elements", "elements*=each_element(result) -> result:vector", "%elements {} : !result", [Pure])
+declare("vector.to_elements", "source:vector -> elements*=each_element(source)", "%source {} : !source", [Pure])
+declare("vector.step", "-> result:vector", "{} : !result", [Pure])
+declare("vector.vscale", "-> result:index", "{}", [NoMemoryEffect])
+declare("vector.scalable.extract", "source:vector #pos:i64 -> result:vector", "%source[#pos] {} : !result from !source",
+        [NoMemoryEffect])
+declare("vector.scalable.insert", "part:vector dest:vector #pos:i64 -> result=dest",
+        "%part, %dest[#pos] {} : !part into !dest", [NoMemoryEffect])
+
+declare("vector.fma", "lhs:floats rhs=lhs acc=lhs -> result:vector=lhs", "%lhs, %rhs, %acc {} : !lhs", [Pure])
 declare("vector.reduction", f"source:vector acc?=result #kind:combining {FAST} -> result=element(source)",
-        f"#kind, %source|, %acc?| {FAST_TEXT} {{}} : !source into !result")
+        f"#kind, %source|, %acc?| {FAST_TEXT} {{}} : !source into !result", [Pure])
 declare("vector.multi_reduction", "source:vector acc=result #kind:combining #reduction_dims:i64s -> result",
-        "#kind, %source, %acc {} #reduction_dims : !source to !result")
+        "#kind, %source, %acc {} #reduction_dims : !source to !result", [Pure])
 declare("vector.scan",
         "source:vector initial:vector #kind:combining #reduction_dim:i64 #inclusive:bool -> result=source last=initial",
-        "#kind, %source, %initial {} : !source, !initial")
+        "#kind, %source, %initial {} : !source, !initial", [NoMemoryEffect])
 declare("vector.outerproduct", "lhs:vector rhs acc?=result #kind:combining_or_add -> result=outer_product(lhs,rhs)",
-        "%lhs, %rhs|, %acc| {} : !lhs, !rhs")
+        "%lhs, %rhs|, %acc| {} : !lhs, !rhs", [Pure])
 declare("vector.contract",
         "lhs:vector rhs:vector acc=result #indexing_maps:maps #iterator_types:iterators #kind:combining_or_add "
-        "-> result", "$traits %lhs, %rhs, %acc {} : !lhs, !rhs into !result", pieces={"traits": Traits()})
+        "-> result", "$traits %lhs, %rhs, %acc {} : !lhs, !rhs into !result", [Pure],
+        pieces={"traits": ContractionTraits()})
 
-declare("vector.create_mask", "sizes*:index -> result:mask", "%sizes {} : !result")
-declare("vector.constant_mask", "#mask_dim_sizes:i64s -> result:mask", "#mask_dim_sizes {} : !result")
+declare("vector.create_mask", "sizes*:index -> result:mask", "%sizes {} : !result", [Pure])
+declare("vector.constant_mask", "#mask_dim_sizes:i64s -> result:mask", "#mask_dim_sizes {} : !result", [Pure])
 declare("vector.mask", "mask:mask otherwise?=res -> res*", f"%mask|, %otherwise| {{body}} {{}} : !mask {RESULTS}",
-        bodies=[branch("body", "vector.yield")])
-declare("vector.yield", "arguments*", YIELDS, inside="vector.mask")
+        [RecursiveMemoryEffect],
+        regions=[RegionSlot("body", ends_in="vector.yield", implicit=True, forwards=True)])
+declare("vector.yield", "arguments*", YIELDS, [NoMemoryEffect], inside="vector.mask")
 
-declare("vector.load", f"{AT} {HINTS} -> value:vector", "%base[%indices] {} : !base, !value", effect="reads")
-declare("vector.store", f"value:vector {AT} {HINTS}", "%value, %base[%indices] {} : !base, !value", effect="writes")
+declare("vector.load", f"{AT} {HINTS} -> value:vector", "%base[%indices] {} : !base, !value", [MemoryReadEffect])
+declare("vector.store", f"value:vector {AT} {HINTS}", "%value, %base[%indices] {} : !base, !value", [MemoryWriteEffect])
 declare("vector.maskedload expandload", f"{AT} mask=bools(value) value:vector {ALIGNED} -> result=value",
-        "%base[%indices], %mask, %value {} : !base, !mask, !value into !result", effect="reads")
+        "%base[%indices], %mask, %value {} : !base, !mask, !value into !result", [MemoryReadEffect])
 declare("vector.maskedstore compressstore", f"{AT} mask=bools(value) value:vector {ALIGNED}",
-        "%base[%indices], %mask, %value {} : !base, !mask, !value", effect="writes")
+        "%base[%indices], %mask, %value {} : !base, !mask, !value", [MemoryWriteEffect])
 declare("vector.gather", f"{SPARSE} -> result=value",
-        "%base[%indices] [%lanes], %mask, %value {} : !base, !lanes, !mask, !value into !result", effect="reads")
+        "%base[%indices] [%lanes], %mask, %value {} : !base, !lanes, !mask, !value into !result",
+        [MemoryReadEffect, NoEffectOnTensors])
 declare("vector.scatter", f"{SPARSE} -> result?=if_tensor(base)",
-        "%base[%indices] [%lanes], %mask, %value {} : !base, !lanes, !mask, !value |-> !result|", effect="writes")
+        "%base[%indices] [%lanes], %mask, %value {} : !base, !lanes, !mask, !value |-> !result|",
+        [MemoryWriteEffect, NoEffectOnTensors])
 declare("vector.transfer_read", f"base:array indices*:index padding=element(base) {TRANSFER} -> value:vector",
-        "%base[%indices], %padding|, %mask| {} : !base, !value", implied=_plain_transfer, effect="reads")
+        "%base[%indices], %padding|, %mask| {} : !base, !value", [MemoryReadEffect, NoEffectOnTensors],
+        implied=_plain_transfer)
 declare("vector.transfer_write", f"value:vector base:array indices*:index {TRANSFER} -> result?=if_tensor(base)",
-        "%value, %base[%indices]|, %mask| {} : !value, !base", implied=_plain_transfer, effect="writes")
-declare("vector.type_cast", "source:memref -> result:memref", f"%source {CONVERTS}")
+        "%value, %base[%indices]|, %mask| {} : !value, !base", [MemoryWriteEffect, NoEffectOnTensors],
+        implied=_plain_transfer)
+declare("vector.type_cast", "source:memref -> result:memref", f"%source {CONVERTS}", [NoMemoryEffect])
 declare("vector.print", "source? #punctuation:punctuation #stringLiteral?:string",
-        "|%source : !source| |str #stringLiteral| |punctuation $punctuation| {}",
-        pieces={"punctuation": PrintedPunctuation()}, effect="writes")
+        "|%source : !source| |str #stringLiteral| |punctuation $punctuation| {}", [MemoryWriteEffect],
+        pieces={"punctuation": PrintedPunctuation()})
 # fmt: on

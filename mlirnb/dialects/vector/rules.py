@@ -7,11 +7,11 @@ from typing import Any
 from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineConstantExpr, AffineDimExpr
 
-from mlirnb.dialects.shapes import one_index_per_dimension, same_elements
-from mlirnb.ir.declaring import adaptor_of
+from mlirnb.dialects.common.shapes import one_index_per_dimension, same_elements
+from mlirnb.ir.declaring import adaptor_of, verifies
 from mlirnb.ir.elements import integers
 from mlirnb.ir.layouts import layout_of
-from mlirnb.ir.rules import require, verifies
+from mlirnb.ir.rules import require
 from mlirnb.ir.types import (
     DYNAMIC,
     bit_width,
@@ -97,17 +97,20 @@ def _strided_slice(op: Any) -> None:
     offsets, is_read = integers(op, "offsets"), "extract" in op.name
     whole, part = (op.source, op.result) if is_read else (op.dest, op.part)
     sizes = integers(op, "sizes") if is_read else (1,) * (rank_of(whole) - rank_of(part)) + shape_of(part)
-    require(len(offsets) == len(sizes) <= rank_of(whole), "it needs an offset for each size")
+    require(len(offsets) == len(sizes) and len(sizes) <= rank_of(whole), "it needs an offset for each size")
     require(set(integers(op, "strides")) <= {1}, "its strides must be 1")
     for offset, size, limit in zip(offsets, sizes, shape_of(whole)):
-        require(0 <= offset < offset + size <= limit, f"{size} elements from {offset} are out of bounds")
+        require(
+            offset >= 0 and size > 0 and offset + size <= limit,
+            f"{size} elements from {offset} are out of bounds",
+        )
     _has_shape(part, (*sizes, *shape_of(whole)[len(sizes) :]) if is_read else shape_of(part), whole)
 
 
 @verifies("vector.shuffle")
 def _shuffle(op: Any) -> None:
     require(len(op.mask) and rank_of(op.v1) == rank_of(op.v2), "it needs a mask, and two vectors of one rank")
-    _has_shape(op.v2, shape_of(op.v2)[: bool(rank_of(op.v1))] + shape_of(op.v1)[1:], op.v1)
+    _has_shape(op.v2, shape_of(op.v2)[:1] + shape_of(op.v1)[1:], op.v1)
     rows = sum(prod(shape_of(x)[:1]) for x in op.operands)
     require(
         all(POISON <= lane < rows for lane in integers(op, "mask")),
@@ -117,7 +120,11 @@ def _shuffle(op: Any) -> None:
 
 @verifies("vector.interleave", "vector.deinterleave")
 def _interleave(op: Operation) -> None:
-    half, whole = (op.results[0], op.operands[0]) if "deinter" in op.name else (op.operands[0], op.results[0])
+    half, whole = (
+        (op.results[0], op.operands[0])
+        if op.name == "vector.deinterleave"
+        else (op.operands[0], op.results[0])
+    )
     _has_shape(whole, [*shape_of(half)[:-1], 2 * prod(shape_of(half)[-1:])], half)
 
 
@@ -151,7 +158,11 @@ def _reduction(op: Operation) -> None:
 
 @verifies("vector.multi_reduction", "vector.scan")
 def _reduced_shape(op: Any) -> None:
-    reduced = integers(op, "reduction_dims") if "multi" in op.name else [op.reduction_dim.value.data]
+    reduced = (
+        integers(op, "reduction_dims")
+        if op.name == "vector.multi_reduction"
+        else [op.reduction_dim.value.data]
+    )
     shape = shape_of(op.source)
     require(
         len(set(reduced) & set(range(len(shape)))) == len(reduced), f"{op.source.type} has no such dimensions"
@@ -162,9 +173,8 @@ def _reduced_shape(op: Any) -> None:
 @verifies("vector.outerproduct")
 def _outer_product(op: Any) -> None:
     same_elements(op.lhs, op.rhs)
-    require(
-        rank_of(op.lhs) == 1 and rank_of(op.rhs) == is_vector(op.rhs), "it takes a row, and a row or a scalar"
-    )
+    wanted = 1 if is_vector(op.rhs) else 0
+    require(rank_of(op.lhs) == 1 and rank_of(op.rhs) == wanted, "it takes a row, and a row or a scalar")
 
 
 @verifies("vector.contract")
@@ -190,18 +200,18 @@ def _masks_one_op(op: Operation) -> None:
 
 @verifies(*ROWS, *TRANSFERS, "vector.gather", "vector.scatter")
 def _access(op: Operation) -> None:
-    parts = adaptor_of(op)
-    (base,), (value,) = parts["base"], parts["value"]
+    adaptor = adaptor_of(op)
+    (base,), (value,) = adaptor["base"], adaptor["value"]
     one_index_per_dimension(op)
     same = element_of(element_of(base)) == element_of(value)
     if not same and op.name not in TRANSFERS:  # Printing the types takes longer than all the checks.
         require(False, f"{value.type} and {base.type} must have the same elements")
-    for lanes in parts.get("lanes", ()):
+    for lanes in adaptor.get("lanes", ()):
         fits = is_integer(lanes) and shape_of(lanes) == shape_of(value) and rank_of(base)
         require(fits, f"it needs an integer for each lane of {value.type}")
     if op.name in ROWS and not is_vector(element_of(base)) and rank_of(value) > max(rank_of(base), 1):
         require(False, f"{value.type} has more dimensions than {base.type}")
-    if op.name in ROWS[:2] and prod(shape_of(value)) > 1 and rank_of(base):
+    if op.name in ("vector.load", "vector.store") and prod(shape_of(value)) > 1 and rank_of(base):
         layout = layout_of(base)
         if not layout or layout.strides[-1] != 1:
             require(False, f"the last dimension of {base.type} must have a stride of 1")
@@ -209,8 +219,8 @@ def _access(op: Operation) -> None:
 
 @verifies(*TRANSFERS)
 def _transfer(op: Any) -> None:
-    parts, map_ = adaptor_of(op), op.permutation_map.data
-    (base,), (value,) = parts["base"], parts["value"]
+    adaptor, map_ = adaptor_of(op), op.permutation_map.data
+    (base,), (value,) = adaptor["base"], adaptor["value"]
     moved = [subscript for subscript in map_.results if subscript != AffineConstantExpr(0)]
     fits = (map_.num_dims, len(map_.results)) == (rank_of(base), rank_of(value) - rank_of(element_of(base)))
     require(

@@ -19,31 +19,31 @@ from functools import cache
 from typing import Any
 
 from xdsl.dialects.builtin import DenseArrayBase, FunctionType, i64
-from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.ir import Attribute, Operation
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
 from mlirnb.ir.amendments import peek
-from mlirnb.ir.declaring.declaration import DECLARATIONS, SEGMENTS, Adaptor, Body, Declaration
+from mlirnb.ir.declaring.adaptor import Adaptor
+from mlirnb.ir.declaring.declaration import DECLARATIONS, SEGMENTS, Declaration
 from mlirnb.ir.declaring.operation_state import OperationState
-from mlirnb.ir.declaring.signature import Slot
-from mlirnb.ir.elements import mixed
+from mlirnb.ir.declaring.signature import RegionSlot, Slot
 from mlirnb.ir.types import DYNAMIC
 
 
 class Piece:
-    """Part of a syntax."""
+    """Part of an assembly format."""
 
     spells: Sequence[str] = ()
     """The properties that it reads and writes, which then stay out of the `{}`."""
 
-    def read(self, parser: Any, draft: OperationState) -> None:
+    def read(self, parser: Any, state: OperationState) -> None:
         raise NotImplementedError
 
-    def write(self, printer: Any, parts: Adaptor) -> None:
+    def write(self, printer: Any, adaptor: Adaptor) -> None:
         raise NotImplementedError
 
-    def is_present(self, parts: Adaptor) -> bool | None:
+    def is_present(self, adaptor: Adaptor) -> bool | None:
         """Whether there is anything to write. `None` for a piece that leaves that to the rest of its group."""
         return True
 
@@ -54,8 +54,11 @@ class Piece:
 
 def read_list(parser: Parser, read_optional: Callable[[], Any]) -> list[Any]:
     """Entries between commas, perhaps none."""
-    entries = [] if (first := read_optional()) is None else [first]
-    while entries and parser.parse_optional_punctuation(","):
+    first = read_optional()
+    if first is None:
+        return []
+    entries = [first]
+    while parser.parse_optional_punctuation(","):
         entries.append(parser.expect(read_optional, "expected another entry after the comma"))
     return entries
 
@@ -64,14 +67,14 @@ def read_list(parser: Parser, read_optional: Callable[[], Any]) -> list[Any]:
 class Literal(Piece):
     text: str
 
-    def read(self, parser: Parser, draft: OperationState) -> None:
+    def read(self, parser: Parser, state: OperationState) -> None:
         if not parser.parse_optional_characters(self.text):
-            parser.raise_error(f"expected '{self.text}' in {draft.declaration.name}")
+            parser.raise_error(f"expected '{self.text}' in {state.declaration.name}")
 
-    def write(self, printer: Printer, parts: Adaptor) -> None:
+    def write(self, printer: Printer, adaptor: Adaptor) -> None:
         printer.print_string(self.text)
 
-    def is_present(self, parts: Adaptor) -> None:
+    def is_present(self, adaptor: Adaptor) -> None:
         return None
 
     def starts(self, token: Any) -> bool:
@@ -82,18 +85,18 @@ class Literal(Piece):
 class Operands(Piece):
     slot: Slot
 
-    def read(self, parser: Parser, draft: OperationState) -> None:
-        draft.operands[self.slot.name] = (
+    def read(self, parser: Parser, state: OperationState) -> None:
+        state.operands[self.slot.name] = (
             read_list(parser, parser.parse_optional_unresolved_operand)
             if self.slot.count == "*"
-            else [parser.parse_unresolved_operand(f"expected a value such as %0 in {draft.declaration.name}")]
+            else [parser.parse_unresolved_operand(f"expected a value such as %0 in {state.declaration.name}")]
         )
 
-    def write(self, printer: Printer, parts: Adaptor) -> None:
-        printer.print_list(parts[self.slot.name], printer.print_ssa_value)
+    def write(self, printer: Printer, adaptor: Adaptor) -> None:
+        printer.print_list(adaptor[self.slot.name], printer.print_ssa_value)
 
-    def is_present(self, parts: Adaptor) -> bool:
-        return bool(parts[self.slot.name])
+    def is_present(self, adaptor: Adaptor) -> bool:
+        return bool(adaptor[self.slot.name])
 
     def starts(self, token: Any) -> bool:
         return token.text.startswith("%")
@@ -102,71 +105,72 @@ class Operands(Piece):
 class OptionalOperand(Operands):
     """MLIR's generated parsers enter a group at its first token, and then do without its operand: `%v, fastmath<…>`."""
 
-    def read(self, parser: Parser, draft: OperationState) -> None:
+    def read(self, parser: Parser, state: OperationState) -> None:
         if self.starts(peek(parser)):
-            super().read(parser, draft)
+            super().read(parser, state)
 
 
 @dataclass
 class Types(Piece):
     slot: Slot
 
-    def read(self, parser: Parser, draft: OperationState) -> None:
+    def read(self, parser: Parser, state: OperationState) -> None:
         several = self.slot.count == "*"
-        draft.types[self.slot.name] = (
+        state.types[self.slot.name] = (
             read_list(parser, parser.parse_optional_type) if several else [parser.parse_type()]
         )
 
-    def write(self, printer: Printer, parts: Adaptor) -> None:
-        printer.print_list((value.type for value in parts[self.slot.name]), printer.print_attribute)
+    def write(self, printer: Printer, adaptor: Adaptor) -> None:
+        printer.print_list((value.type for value in adaptor[self.slot.name]), printer.print_attribute)
 
-    def is_present(self, parts: Adaptor) -> bool | None:
-        values = parts[self.slot.name]
-        return None if values and values[0].type == self.slot.kind.usual else bool(values)
+    def is_present(self, adaptor: Adaptor) -> bool | None:
+        values = adaptor[self.slot.name]
+        return None if values and values[0].type == self.slot.constraint.usual else bool(values)
 
 
 class TypeList(Types):
-    def read(self, parser: Parser, draft: OperationState) -> None:
+    def read(self, parser: Parser, state: OperationState) -> None:
         types = parser.parse_optional_comma_separated_list(parser.Delimiter.PAREN, parser.parse_type)
-        draft.types[self.slot.name] = (
+        state.types[self.slot.name] = (
             read_list(parser, parser.parse_optional_type) if types is None else [*types]
         )
 
-    def write(self, printer: Printer, parts: Adaptor) -> None:
-        values = parts[self.slot.name]
+    def write(self, printer: Printer, adaptor: Adaptor) -> None:
+        values = adaptor[self.slot.name]
         is_bare = len(values) == 1 and not isinstance(values[0].type, FunctionType)
         with printer.delimited("" if is_bare else "(", "" if is_bare else ")"):
-            super().write(printer, parts)
+            super().write(printer, adaptor)
 
 
 class Signature(Piece):
-    def read(self, parser: Parser, draft: OperationState) -> None:
+    def read(self, parser: Parser, state: OperationState) -> None:
         position, type_ = parser.pos, parser.parse_function_type()
-        operands, (result,) = draft.declaration.operands, draft.declaration.results
-        if len(type_.inputs) != (count := sum(len(draft.operands[slot.name]) for slot in operands)):
+        operands, (result,) = state.declaration.operands, state.declaration.results
+        count = sum(len(state.operands[slot.name]) for slot in operands)
+        if len(type_.inputs) != count:
             parser.raise_error(
                 f"the op has {count} operands, but this gives {len(type_.inputs)} types", position
             )
         supply = iter(type_.inputs)
-        draft.types |= {slot.name: [next(supply) for _ in draft.operands[slot.name]] for slot in operands}
-        draft.types[result.name] = list(type_.outputs)
+        state.types |= {slot.name: [next(supply) for _ in state.operands[slot.name]] for slot in operands}
+        state.types[result.name] = list(type_.outputs)
 
-    def write(self, printer: Printer, parts: Adaptor) -> None:
-        printer.print_operation_type(parts.op)
+    def write(self, printer: Printer, adaptor: Adaptor) -> None:
+        printer.print_operation_type(adaptor.op)
 
 
-class Value(Piece):
+class PropertyValue(Piece):
     def __init__(self, declaration: Declaration, name: str) -> None:
         self.name, self.spells, self.property = name, [name], declaration.properties[name]
 
-    def read(self, parser: Parser, draft: OperationState) -> None:
-        draft.properties[self.name] = self.property.type.read(parser)
+    def read(self, parser: Parser, state: OperationState) -> None:
+        state.properties[self.name] = self.property.type.read(parser)
 
-    def write(self, printer: Printer, parts: Adaptor) -> None:
-        self.property.type.write(printer, parts.op.properties.get(self.name, self.property.default))
+    def write(self, printer: Printer, adaptor: Adaptor) -> None:
+        self.property.type.write(printer, adaptor.op.properties.get(self.name, self.property.default))
 
-    def is_present(self, parts: Adaptor) -> bool:
-        return parts.op.properties.get(self.name, self.property.default) != self.property.default
+    def is_present(self, adaptor: Adaptor) -> bool:
+        return adaptor.op.properties.get(self.name, self.property.default) != self.property.default
 
     def starts(self, token: Any) -> bool:
         return self.property.type.starts(token)
@@ -176,190 +180,199 @@ class Mixed(Piece):
     def __init__(self, operands: str, name: str) -> None:
         self.operands, self.name, self.spells = operands, name, [name]
 
-    def read(self, parser: Parser, draft: OperationState) -> None:
+    def read(self, parser: Parser, state: OperationState) -> None:
         entries = read_list(
             parser, lambda: parser.parse_optional_unresolved_operand() or parser.parse_optional_integer(False)
         )
-        draft.operands[self.operands] = [entry for entry in entries if not isinstance(entry, int)]
+        state.operands[self.operands] = [entry for entry in entries if not isinstance(entry, int)]
         static = [entry if isinstance(entry, int) else DYNAMIC for entry in entries]
-        draft.properties[self.name] = DenseArrayBase.from_list(i64, static)
+        state.properties[self.name] = DenseArrayBase.from_list(i64, static)
 
-    def write(self, printer: Printer, parts: Adaptor) -> None:
-        printer.print_list(
-            mixed(parts.op, self.name, parts[self.operands]),
-            lambda x: printer.print_ssa_value(x) if isinstance(x, SSAValue) else printer.print_int(x),
-        )
+    def write(self, printer: Printer, adaptor: Adaptor) -> None:
+        dynamic = iter(adaptor[self.operands])
+
+        def write_entry(entry: int) -> None:
+            if entry == DYNAMIC:
+                printer.print_ssa_value(next(dynamic))
+            else:
+                printer.print_int(entry)
+
+        printer.print_list(adaptor.look_up(f"#{self.name}").get_values(), write_entry)
 
 
 @dataclass
 class Dictionary(Piece):
     spelled: set[str]
 
-    def read(self, parser: Parser, draft: OperationState) -> None:
-        draft.add_entries(parser.parse_optional_attr_dict())
+    def read(self, parser: Parser, state: OperationState) -> None:
+        state.add_entries(parser.parse_optional_attr_dict())
 
-    def entries(self, parts: Adaptor) -> dict[str, Attribute]:
-        unspelled = [(name, value) for name, value in parts.op.properties.items() if name not in self.spelled]
+    def entries(self, adaptor: Adaptor) -> dict[str, Attribute]:
+        unspelled = [
+            (name, value) for name, value in adaptor.op.properties.items() if name not in self.spelled
+        ]
         if not unspelled:
-            return parts.op.attributes
-        unsaid = parts.declaration.defaults | parts.declaration.implied(parts.look_up)
-        return {name: value for name, value in unspelled if unsaid.get(name) != value} | parts.op.attributes
+            return adaptor.op.attributes
+        unsaid = adaptor.declaration.defaults | adaptor.declaration.implied(adaptor.look_up)
+        return {name: value for name, value in unspelled if unsaid.get(name) != value} | adaptor.op.attributes
 
-    def write(self, printer: Printer, parts: Adaptor) -> None:
-        printer.print_attr_dict(self.entries(parts))
+    def write(self, printer: Printer, adaptor: Adaptor) -> None:
+        printer.print_attr_dict(self.entries(adaptor))
 
-    def is_present(self, parts: Adaptor) -> bool:
-        return bool(self.entries(parts))
+    def is_present(self, adaptor: Adaptor) -> bool:
+        return bool(self.entries(adaptor))
 
 
 @dataclass
 class Arguments(Piece):
     """With `initial`, each argument is set to an operand."""
 
-    body: Body
+    body: RegionSlot
     name: str
     initial: str | None
 
-    def read(self, parser: Parser, draft: OperationState) -> None:
+    def read(self, parser: Parser, state: OperationState) -> None:
         def entry() -> Any:
             argument = parser.parse_optional_argument(expect_type=False)
             if argument and self.initial:
                 parser.parse_punctuation("=")
-                draft.operands[self.initial].append(parser.parse_unresolved_operand())
+                state.operands[self.initial].append(parser.parse_unresolved_operand())
             return argument
 
-        several = draft.declaration.slots[self.name].count
-        draft.arguments[self.name] = (
+        several = state.declaration.slots[self.name].count
+        state.arguments[self.name] = (
             read_list(parser, entry) if several else [parser.expect(entry, "expected a name such as %i")]
         )
 
-    def write(self, printer: Printer, parts: Adaptor) -> None:
-        arguments = parts.arguments(self.body, parts.regions(self.body)[0].blocks[0])[self.name]
+    def write(self, printer: Printer, adaptor: Adaptor) -> None:
+        arguments = adaptor.arguments(self.body, adaptor.regions(self.body)[0].blocks[0])[self.name]
         for position, argument in enumerate(arguments):
-            printer.print_string(", " * bool(position))
+            if position:
+                printer.print_string(", ")
             printer.print_ssa_value(argument)
             if self.initial:
                 printer.print_string(" = ")
-                printer.print_ssa_value(parts[self.initial][position])
+                printer.print_ssa_value(adaptor[self.initial][position])
 
-    def is_present(self, parts: Adaptor) -> bool:
-        return self.initial is None or bool(parts[self.initial])
+    def is_present(self, adaptor: Adaptor) -> bool:
+        return self.initial is None or bool(adaptor[self.initial])
 
 
 @dataclass
 class Regions(Piece):
-    body: Body
+    body: RegionSlot
     names_its_arguments: bool
 
-    def read(self, parser: Parser, draft: OperationState) -> None:
+    def read(self, parser: Parser, state: OperationState) -> None:
         def region() -> Any:
-            return draft.read_region(self.body) if peek(parser).text == "{" else None
+            return state.read_region(self.body) if peek(parser).text == "{" else None
 
-        draft.regions[self.body.name] = (
-            read_list(parser, region) if self.body.count == "*" else [draft.read_region(self.body)]
+        state.regions[self.body.name] = (
+            read_list(parser, region) if self.body.count == "*" else [state.read_region(self.body)]
         )
 
-    def write(self, printer: Printer, parts: Adaptor) -> None:
-        for position, region in enumerate(parts.regions(self.body)):
+    def write(self, printer: Printer, adaptor: Adaptor) -> None:
+        for position, region in enumerate(adaptor.regions(self.body)):
             last = region.last_block and region.last_block.last_op
             is_bare = last and not (
-                parts.op.results or last.attributes or any(inner is not last for inner in last.walk())
+                adaptor.op.results or last.attributes or any(inner is not last for inner in last.walk())
             )
-            printer.print_string(", " * bool(position))
+            if position:
+                printer.print_string(", ")
             printer.print_region(
                 region, self.names_its_arguments, False, not (self.body.implicit and is_bare)
             )
 
-    def is_present(self, parts: Adaptor) -> bool:
-        return any(region.blocks for region in parts.regions(self.body))
+    def is_present(self, adaptor: Adaptor) -> bool:
+        return any(region.blocks for region in adaptor.regions(self.body))
 
 
 @dataclass
 class Successor(Piece):
     position: int
 
-    def read(self, parser: Parser, draft: OperationState) -> None:
-        draft.successors.append(parser.parse_successor())
+    def read(self, parser: Parser, state: OperationState) -> None:
+        state.successors.append(parser.parse_successor())
 
-    def write(self, printer: Printer, parts: Adaptor) -> None:
-        printer.print_block_name(parts.op.successors[self.position])
+    def write(self, printer: Printer, adaptor: Adaptor) -> None:
+        printer.print_block_name(adaptor.op.successors[self.position])
 
 
-class Group(Piece):
+class PieceSequence(Piece):
     """Pieces in turn, each with whether a space comes before it."""
 
     def __init__(self, pieces: list[tuple[bool, Piece]]) -> None:
         self.pieces = pieces
         self.spells = [name for _, piece in pieces for name in piece.spells]
 
-    def read_all(self, parser: Parser, draft: OperationState) -> None:
+    def read_all(self, parser: Parser, state: OperationState) -> None:
         for _, piece in self.pieces:
-            piece.read(parser, draft)
+            piece.read(parser, state)
 
-    def read(self, parser: Parser, draft: OperationState) -> None:
+    def read(self, parser: Parser, state: OperationState) -> None:
         if self.pieces[0][1].starts(peek(parser)):
-            self.read_all(parser, draft)
+            self.read_all(parser, state)
 
-    def write(self, printer: Printer, parts: Adaptor) -> None:
+    def write(self, printer: Printer, adaptor: Adaptor) -> None:
         for spaced, piece in self.pieces:
-            if isinstance(piece, Value) or piece.is_present(parts) is not False:
-                printer.print_string(" " * spaced)
-                piece.write(printer, parts)
+            if isinstance(piece, PropertyValue) or piece.is_present(adaptor) is not False:
+                if spaced:
+                    printer.print_string(" ")
+                piece.write(printer, adaptor)
 
-    def is_present(self, parts: Adaptor) -> bool:
-        return any(piece.is_present(parts) for _, piece in self.pieces)
+    def is_present(self, adaptor: Adaptor) -> bool:
+        return any(piece.is_present(adaptor) for _, piece in self.pieces)
 
 
 TOKEN = re.compile(r"(\s*)(\|[^|]*\||\{\w*\}|!!|!\(\w+\)|&\w+(?:=%\w+)?|%\w+(?:/\w+|\?)?|[!#$]?\w+|->|\S)")
 
 
 class AssemblyFormat:
-    def __init__(self, declaration: Declaration) -> None:
-        self._declaration, self._successors = declaration, 0
+    def __init__(self, declaration: Declaration, text: str) -> None:
+        self._declaration, self._text = declaration, text
+        self._successors = 0
         self._dictionary = Dictionary({SEGMENTS})
-        self._whole = self._group(
-            f" {declaration.assembly_format}"
-            if declaration.assembly_format[0] != "("
-            else declaration.assembly_format
-        )
+        self._whole = self._group(text if text.startswith("(") else f" {text}")
         self._dictionary.spelled.update(self._whole.spells)
 
     def read(self, parser: Parser) -> Operation:
-        self._whole.read_all(parser, draft := OperationState(self._declaration, parser))
-        return draft.finish()
+        state = OperationState(self._declaration, parser)
+        self._whole.read_all(parser, state)
+        return state.finish()
 
     def write(self, printer: Printer, op: Operation) -> None:
         self._whole.write(printer, Adaptor(self._declaration, op))
 
-    def _group(self, text: str) -> Group:
-        return Group([(bool(space), self._piece(token)) for space, token in TOKEN.findall(text)])
+    def _group(self, text: str) -> PieceSequence:
+        return PieceSequence([(bool(space), self._piece(token)) for space, token in TOKEN.findall(text)])
 
     def _piece(self, token: str) -> Piece:
-        declaration, name = self._declaration, token[1:]
-        match token[0]:
+        declaration, sign = self._declaration, token[0]
+        name = token.removeprefix(sign)
+        match sign:
             case "|":
-                return self._group(token[1:-1])
+                return self._group(token.strip("|"))
             case "{" if token == "{}":
                 return self._dictionary
             case "{":
-                body = next(body for body in declaration.bodies if body.name == name[:-1])
-                return Regions(
-                    body, not any(f"&{slot.name}" in declaration.assembly_format for slot in body.slots)
-                )
+                body = next(body for body in declaration.regions if body.name == token.strip("{}"))
+                return Regions(body, not any(f"&{slot.name}" in self._text for slot in body.slots))
             case "!" if token == "!!":
                 return Signature()
+            case "!" if name.startswith("("):
+                return TypeList(declaration.slots[name.strip("()")])
             case "!":
-                return (TypeList if "(" in name else Types)(declaration.slots[name.strip("()")])
+                return Types(declaration.slots[name])
             case "%" if name.endswith("?"):
-                return OptionalOperand(declaration.slots[name[:-1]])
+                return OptionalOperand(declaration.slots[name.removesuffix("?")])
             case "%":
                 return Mixed(*name.split("/")) if "/" in name else Operands(declaration.slots[name])
             case "&":
                 name, _, initial = name.partition("=%")
-                body = next(body for body in declaration.bodies if declaration.slots[name] in body.slots)
+                body = next(body for body in declaration.regions if declaration.slots[name] in body.slots)
                 return Arguments(body, name, initial or None)
             case "#":
-                return Value(declaration, name)
+                return PropertyValue(declaration, name)
             case "^":
                 self._successors += 1
                 return Successor(self._successors - 1)
@@ -370,4 +383,6 @@ class AssemblyFormat:
 
 @cache
 def assembly_format_of(name: str) -> AssemblyFormat:
-    return AssemblyFormat(DECLARATIONS[name])
+    declaration = DECLARATIONS[name]
+    assert isinstance(declaration.assembly_format, str)
+    return AssemblyFormat(declaration, declaration.assembly_format)

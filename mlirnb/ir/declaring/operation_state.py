@@ -6,7 +6,8 @@ from typing import Any
 from xdsl.ir import Attribute, Block, Operation, Region
 from xdsl.parser import Parser, UnresolvedOperand
 
-from mlirnb.ir.declaring.declaration import DECLARATIONS, Body, Declaration
+from mlirnb.ir.declaring.declaration import DECLARATIONS, Declaration
+from mlirnb.ir.declaring.signature import RegionSlot
 from mlirnb.support.errors import counted
 
 
@@ -27,14 +28,15 @@ class OperationState:
     def types_of(self, name: str) -> list[Attribute]:
         slot = self.declaration.slots[name]
         named = self.arguments.get(name, self.operands.get(name))
-        count = len(named) if named is not None else 0 if slot.count else 1
+        unnamed = 0 if slot.count else 1
+        count = unnamed if named is None else len(named)
         if name not in self.types:
             is_absent = slot.count == "?" and slot in self.declaration.operands and not named
             derived = [] if is_absent else slot.derived(self.look_up, count)
-            usual = [slot.kind.usual] * count if slot.kind.usual else []
+            usual = [slot.constraint.usual] * count if slot.constraint.usual else []
             self.types[name] = usual if derived is None else derived
         if len(self.types[name]) != count and slot not in self.declaration.results:
-            if slot in self.declaration.operands and slot.rule is None and slot.kind.usual is None:
+            if slot in self.declaration.operands and slot.rule is None and slot.constraint.usual is None:
                 given = f"{counted(count, 'value')} and {counted(len(self.types[name]), 'type')}"
                 self.parser.raise_error(f"each value needs one type, but this has {given}", self._start)
             what = counted(len(self.types[name]), "value")
@@ -44,24 +46,27 @@ class OperationState:
         return self.types[name]
 
     def look_up(self, name: str) -> Any:
-        if name[0] == "#":
-            self._check_property(name[1:])
-            return self.properties[name[1:]]
+        if name.startswith("#"):
+            return self._checked_property(name.removeprefix("#"))
         slot, types = self.declaration.slots[name], self.types_of(name)
-        if not all(map(slot.kind.accepts, types)):
-            self.parser.raise_error(f"expected {slot.kind.description}, not {types[0]}", self._start)
+        if not all(map(slot.constraint.accepts, types)):
+            self.parser.raise_error(f"expected {slot.constraint.description}, not {types[0]}", self._start)
         return types if slot.count else types[0]
 
-    def _check_property(self, name: str) -> None:
+    def _checked_property(self, name: str) -> Attribute:
         wanted = self.declaration.properties[name].type
         if name not in self.properties or not wanted.accepts(self.properties[name]):
             self.parser.raise_error(f"expected {wanted.description} as its {name}", self._start)
+        return self.properties[name]
 
     def add_entries(self, entries: dict[str, Attribute]) -> None:
         for name, value in entries.items():
-            (self.properties if name in self.declaration.properties else self.attributes)[name] = value
+            if name in self.declaration.properties:
+                self.properties[name] = value
+            else:
+                self.attributes[name] = value
 
-    def read_region(self, body: Body) -> Region:
+    def read_region(self, body: RegionSlot) -> Region:
         arguments = None
         if self.arguments.keys() & {slot.name for slot in body.slots}:
             arguments = [
@@ -73,7 +78,7 @@ class OperationState:
         if not region.blocks and (body.implicit or not body.ends_in):
             region.add_block(Block())
         if body.implicit and (block := region.last_block) is not None:
-            _end(block, body.ends_in)
+            _end(block, body)
         return region
 
     def finish(self) -> Operation:
@@ -83,7 +88,7 @@ class OperationState:
             list(map(self.parser.resolve_operand, self.operands[slot.name], self.types_of(slot.name)))
             for slot in declaration.operands
         ]
-        absent = {body.name: [Region()] * (body.count != "*") for body in declaration.bodies}
+        absent = {body.name: [] if body.count == "*" else [Region()] for body in declaration.regions}
         return declaration.create(
             operands,
             [type_ for slot in declaration.results for type_ in self.types_of(slot.name)],
@@ -94,12 +99,11 @@ class OperationState:
         )
 
 
-def _end(block: Block, name: str) -> None:
+def _end(block: Block, body: RegionSlot) -> None:
     """Adds the terminator that went without saying."""
     last = block.last_op
     if last is None or last.name not in DECLARATIONS or DECLARATIONS[last.name].inside is None:
-        terminator = DECLARATIONS[name]
-        # The body of a vector.mask passes on the results of its one op.
-        operands = [last.results] if last and name == "vector.yield" else []
-        regions = [Region(Block()) for body in terminator.bodies if body.count != "*"]
+        terminator = DECLARATIONS[body.ends_in]
+        operands = [last.results] if last and body.forwards else []
+        regions = [Region(Block()) for slot in terminator.regions if slot.count != "*"]
         block.add_op(terminator.create(operands, [], {}, regions=regions))

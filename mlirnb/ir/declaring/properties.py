@@ -5,6 +5,8 @@ A signature lists a property as `#name:type`, or as `#name?:type` if it may be l
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 from typing import Any
 
 from xdsl.dialects import arith, builtin
@@ -19,7 +21,7 @@ from mlirnb.ir.choices import read_word
 from mlirnb.ir.types import index
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class PropertyType:
     description: str
     accepts: Callable[[Any], bool]
@@ -28,14 +30,22 @@ class PropertyType:
     default: Attribute | None = None
     starts: Callable[[Any], bool] = lambda _: True
     """Whether a token is its first, for a property that opens an optional group."""
+    constraint: Any = Attribute
+    """What IRDL is told of it."""
+    stores_default: bool = True
+    """Whether an op that leaves the property out is given the default."""
 
 
 def instance(description: str, *types: type, **options: Any) -> PropertyType:
-    return PropertyType(description, lambda attribute: isinstance(attribute, types), **options)
+    return PropertyType(
+        description, lambda attribute: isinstance(attribute, types), constraint=reduce(or_, types), **options
+    )
 
 
-def array_of(description: str, accepts: Callable[[Any], bool]) -> PropertyType:
-    return PropertyType(description, lambda array: isinstance(array, ArrayAttr) and all(map(accepts, array)))
+def array_of(description: str, accepts: Callable[[Any], bool], **options: Any) -> PropertyType:
+    return PropertyType(
+        description, lambda array: isinstance(array, ArrayAttr) and all(map(accepts, array)), **options
+    )
 
 
 def _is_number(type_: Attribute) -> Callable[[Any], bool]:
@@ -49,6 +59,7 @@ def number(type_: Any, default: int | None = None) -> PropertyType:
         lambda parser: IntegerAttr(parser.parse_integer(allow_boolean=False), type_),
         lambda printer, attribute: printer.print_int(attribute.value.data),
         None if default is None else IntegerAttr(default, type_),
+        constraint=IntegerAttr.constr(type_),
     )
 
 
@@ -85,6 +96,7 @@ def _dense_array(type_: Any) -> PropertyType:
             type_, parser.parse_comma_separated_list(parser.Delimiter.SQUARE, parser.parse_integer)
         ),
         lambda printer, attribute: printer.print_string(str(list(attribute.get_values()))),
+        constraint=DenseArrayBase.constr(type_),
     )
 
 
@@ -102,7 +114,7 @@ PROPERTY_TYPES: dict[str, PropertyType] = {
     "switch": PropertyType(
         "a flag", lambda a: a in (UnitAttr(), OFF), lambda _: UnitAttr(), lambda *_: None, default=OFF
     ),
-    "bool": PropertyType("true or false", _is_number(i1)),
+    "bool": PropertyType("true or false", _is_number(i1), constraint=builtin.BoolAttr),
     "i32": number(i32),
     "i64": number(i64),
     "index": number(index),
@@ -127,7 +139,11 @@ PROPERTY_TYPES: dict[str, PropertyType] = {
     "constant": instance("a number or a dense constant, with its type", *TYPED),
     "elements": instance("a dense constant", builtin.DenseIntOrFPElementsAttr),
     "map": instance("an affine_map", builtin.AffineMapAttr),
-    "maps": array_of("a list of affine maps", lambda a: isinstance(a, builtin.AffineMapAttr)),
+    "maps": array_of(
+        "a list of affine maps",
+        lambda a: isinstance(a, builtin.AffineMapAttr),
+        constraint=ArrayAttr[builtin.AffineMapAttr],
+    ),
     "set": instance("an affine_set", builtin.AffineSetAttr),
     "fastmath": stripped(arith.FastMathFlagsAttr, arith.FastMathFlagsAttr("none")),
     "overflow": stripped(arith.IntegerOverflowAttr, arith.IntegerOverflowAttr("none")),
@@ -146,3 +162,7 @@ class Property:
     def default(self) -> Attribute | None:
         """What MLIR fills in when the text leaves the property out."""
         return None if self.optional else self.type.default
+
+    @property
+    def is_required(self) -> bool:
+        return not self.optional and self.type.default is None

@@ -1,12 +1,13 @@
 """An op's operands and results: `lhs=result rhs=result -> result:floats`.
 
-After a name, `*` means any number and `?` at most one. `:kind` limits the type. `=other` says that it is the type
+After a name, `*` means any number and `?` at most one. `:constraint` limits the type. `=other` says that it is the type
 of `other`, and `=rule(a,#b)` that it follows from the type of `a` and the property `b`.
 """
 
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import prod
 from typing import Any, TypeVar
 
@@ -39,7 +40,7 @@ ENTRY = re.compile(r"(\w+)([*?]?)(?::(\w+))?(?:=(\w+)(?:\(([\w,#]+)\))?)?")
 
 
 @dataclass(frozen=True)
-class Kind:
+class TypeConstraint:
     description: str
     accepts: Callable[[Attribute], bool]
     usual: Attribute | None = None
@@ -55,27 +56,31 @@ def _is_integer(type_: Attribute) -> bool:
     return _is_signless(type_) or isinstance(element_of(type_), IndexType)
 
 
-def _of_values(description: str, accepts: Callable[[Attribute], bool]) -> Kind:
-    return Kind(f"{description}, or a vector or tensor of them", lambda t: accepts(t) and not is_memref(t))
+def _of_values(description: str, accepts: Callable[[Attribute], bool]) -> TypeConstraint:
+    return TypeConstraint(
+        f"{description}, or a vector or tensor of them", lambda t: accepts(t) and not is_memref(t)
+    )
 
 
-KINDS = {
-    "any": Kind("of any type", lambda _: True),
-    "index": Kind("an index", index.__eq__, index),
-    "i1": Kind("an i1", i1.__eq__, i1),
-    "integer": Kind("a signless integer or an index", lambda t: _is_integer(t) and is_scalar(t), index),
+TYPE_CONSTRAINTS = {
+    "": TypeConstraint("of any type", lambda _: True),
+    "index": TypeConstraint("an index", index.__eq__, index),
+    "i1": TypeConstraint("an i1", i1.__eq__, i1),
+    "integer": TypeConstraint(
+        "a signless integer or an index", lambda t: _is_integer(t) and is_scalar(t), index
+    ),
     "floats": _of_values("a float", is_float),
     "integers": _of_values("a signless integer or an index", _is_integer),
     "sized_integers": _of_values("a signless integer", _is_signless),
     "bools": _of_values("an i1", lambda t: element_of(t) == i1),
-    "memref": Kind("a ranked memref", lambda t: isinstance(t, MemRefType)),
-    "tensor": Kind("a ranked tensor", lambda t: isinstance(t, TensorType)),
-    "any_memref": Kind("a memref", is_memref),
-    "any_tensor": Kind("a tensor", is_tensor),
-    "array": Kind("a ranked memref or tensor", lambda t: isinstance(t, (MemRefType, TensorType))),
-    "vector": Kind("a vector", is_vector),
-    "mask": Kind("a vector of i1", lambda t: is_vector(t) and element_of(t) == i1),
-    "function": Kind("a function", lambda t: isinstance(t, FunctionType)),
+    "memref": TypeConstraint("a ranked memref", lambda t: isinstance(t, MemRefType)),
+    "tensor": TypeConstraint("a ranked tensor", lambda t: isinstance(t, TensorType)),
+    "any_memref": TypeConstraint("a memref", is_memref),
+    "any_tensor": TypeConstraint("a tensor", is_tensor),
+    "array": TypeConstraint("a ranked memref or tensor", lambda t: isinstance(t, (MemRefType, TensorType))),
+    "vector": TypeConstraint("a vector", is_vector),
+    "mask": TypeConstraint("a vector of i1", lambda t: is_vector(t) and element_of(t) == i1),
+    "function": TypeConstraint("a function", lambda t: isinstance(t, FunctionType)),
 }
 
 DERIVATIONS: dict[str, Callable[..., Attribute | Sequence[Attribute]]] = {
@@ -99,13 +104,17 @@ def derivation(function: Function) -> Function:
     return function
 
 
+def _same(types: Any) -> Any:
+    return types
+
+
 @dataclass(frozen=True)
 class Slot:
     """A named group of operands, results or block arguments."""
 
     name: str
     count: str
-    kind: Kind
+    constraint: TypeConstraint
     rule: Callable[..., Any] | None
     sources: tuple[str, ...]
 
@@ -115,10 +124,14 @@ class Slot:
         for entry in text.split():
             match = ENTRY.fullmatch(entry)
             assert match, entry
-            name, count, kind, rule, arguments = match.groups()
-            function = DERIVATIONS[rule] if arguments else (lambda same: same) if rule else None
-            sources = tuple(arguments.split(",")) if arguments else (rule,) if rule else ()
-            slots.append(Slot(name, count, KINDS[kind or "any"], function, sources))
+            name, count, constraint, rule, arguments = match.groups(default="")
+            if arguments:
+                function, sources = DERIVATIONS[rule], tuple(arguments.split(","))
+            elif rule:
+                function, sources = _same, (rule,)
+            else:
+                function, sources = None, ()
+            slots.append(Slot(name, count, TYPE_CONSTRAINTS[constraint], function, sources))
         return slots
 
     def derived(self, look_up: Callable[[str], Any], count: int) -> list[Attribute] | None:
@@ -127,3 +140,29 @@ class Slot:
             return None
         found = self.rule(*map(look_up, self.sources))
         return [found] * count if isinstance(found, Attribute) else list(found)
+
+
+@dataclass(frozen=True)
+class RegionSlot:
+    """A named region."""
+
+    name: str
+    arguments: str = ""
+    """Written as a signature is."""
+    ends_in: str = ""
+    yields: str = "=res"
+    """The types of the terminator's operands, as a slot's rule."""
+    implicit: bool = False
+    """Whether a terminator with no operands goes without saying."""
+    forwards: bool = False
+    """Whether that terminator takes the results of the op before it."""
+    count: str = ""
+    """`?` if it may have no block, `+` if it may have several, and `*` for any number of regions."""
+
+    @cached_property
+    def slots(self) -> list[Slot]:
+        return Slot.list_of(self.arguments)
+
+    @cached_property
+    def yielded(self) -> Slot:
+        return Slot.list_of(f"yielded*{self.yields}")[0]

@@ -41,7 +41,7 @@ FORM = {
     r"&(\w+)|%(\w+)[/?]\w*": r"%\1\2",
     r" +": " ",
 }
-"""From an op's notation to how it looks, without the optional parts."""
+"""From an op's assembly format to how it looks, without the optional parts."""
 # fmt: on
 
 NEXT_OP = rf"\Z|\}}|\^|{VALUE}(?::\d+|(?:, *{VALUE})*) *=|return\b|\w+\.\w"
@@ -54,10 +54,12 @@ def _rewritten(text: str, table: dict[str, str]) -> str:
 
 
 def _form(op_name: str) -> str:
-    notation = DECLARATIONS[op_name].assembly_format if op_name in DECLARATIONS else "$"
-    if re.search(r"[$^]", notation) or "%" not in (form := _rewritten(notation, FORM).strip()):
+    assembly_format = DECLARATIONS[op_name].assembly_format if op_name in DECLARATIONS else None
+    if not isinstance(assembly_format, str) or re.search(r"[$^]", assembly_format):
         return ""
-    return f"\nIts form is: {op_name}{'' if notation[0] == '(' else ' '}{form}"
+    form = _rewritten(assembly_format, FORM).strip()
+    space = "" if assembly_format.startswith("(") else " "
+    return f"\nIts form is: {op_name}{space}{form}" if "%" in form else ""
 
 
 def _found(scene: Scene) -> str:

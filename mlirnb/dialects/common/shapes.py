@@ -6,8 +6,9 @@ from typing import Any
 from xdsl.ir import Operation
 
 from mlirnb.ir.declaring import adaptor_of
-from mlirnb.ir.elements import integers
-from mlirnb.ir.rules import require, verifies
+from mlirnb.ir.elements import constant_int, integers
+from mlirnb.ir.labels import name_of
+from mlirnb.ir.rules import require
 from mlirnb.ir.types import DYNAMIC, compatible, element_of, is_static, is_unranked, rank_of, shape_of
 from mlirnb.support.errors import counted
 
@@ -29,18 +30,13 @@ def same_shape(first: Any, second: Any) -> None:
     require(fits, f"{first.type} and {second.type} must have the same shape")
 
 
-@verifies("memref.cast", "memref.copy", "memref.memory_space_cast", "tensor.cast")
-@verifies(
-    *(f"bufferization.{name}" for name in ("to_tensor", "to_buffer", "clone", "materialize_in_destination"))
-)
-def _same_elements_and_shape(op: Operation) -> None:
+def same_elements_and_shape(op: Operation) -> None:
     first, second, *_ = *op.operands, *op.results
     same_elements(first, second)
     same_shape(first, second)
 
 
-@verifies(*(f"{dialect}.{kind}_shape" for dialect in ("tensor", "memref") for kind in ("collapse", "expand")))
-def _regrouping(op: Operation) -> None:
+def regroups_dimensions(op: Operation) -> None:
     source, result, groups = op.operands[0], op.results[0], reassociation(op)
     low, high = map(shape_of, (source, result) if "expand" in op.name else (result, source))
     same_elements(source, result)
@@ -49,9 +45,9 @@ def _regrouping(op: Operation) -> None:
         covered and len(groups) == len(low), f"{groups} must group {len(high)} dimensions into {len(low)}"
     )
     for size, group in zip(low, groups):
-        parts = [high[d] for d in group]
+        sizes = [high[d] for d in group]
         require(
-            size == (DYNAMIC if DYNAMIC in parts else prod(parts)),
+            size == (DYNAMIC if DYNAMIC in sizes else prod(sizes)),
             f"the sizes of dimensions {group} do not fit",
         )
     if "expand" in op.name:
@@ -60,8 +56,7 @@ def _regrouping(op: Operation) -> None:
         require(fits, f"its output_shape does not fit {result.type}")
 
 
-@verifies("tensor.reshape", "memref.reshape")
-def _reshape(op: Operation) -> None:
+def fits_its_shape(op: Operation) -> None:
     (source, shape), (result,) = op.operands, op.results
     same_elements(source, result)
     fits = rank_of(shape) == 1 and (is_unranked(result) or shape_of(shape) == (rank_of(result),))
@@ -70,24 +65,24 @@ def _reshape(op: Operation) -> None:
         require(prod(shape_of(source)) == prod(shape_of(result)), "it must keep the number of elements")
 
 
-@verifies("tensor.empty", "tensor.splat", "tensor.generate", "memref.alloc", "memref.alloca", "memref.view")
-@verifies("memref.realloc", "bufferization.alloc_tensor")
-def _one_operand_per_dynamic_size(op: Operation) -> None:
-    parts = adaptor_of(op)
-    wanted, given = 0 if parts.get("copy") else shape_of(op.results[0]).count(DYNAMIC), len(parts["sizes"])
+def one_operand_per_dynamic_size(op: Operation) -> None:
+    adaptor = adaptor_of(op)
+    wanted = 0 if adaptor.get("copy") else shape_of(op.results[0]).count(DYNAMIC)
+    given = len(adaptor["sizes"])
     require(given == wanted, f"its type has {counted(wanted, 'dynamic size')}, but it gives {given}")
 
 
-@verifies("tensor.extract", "tensor.insert")
-@verifies(
-    *(f"memref.{name}" for name in "load store atomic_rmw generic_atomic_rmw prefetch dma_wait".split())
-)
 def one_index_per_dimension(op: Operation) -> None:
-    parts = adaptor_of(op)
-    rank, given = rank_of(parts["base"][0]), len(parts["indices"])
+    adaptor = adaptor_of(op)
+    rank, given = rank_of(adaptor["base"][0]), len(adaptor["indices"])
     require(given == rank, f"it needs {rank} {'index' if rank == 1 else 'indices'}, not {given}")
 
 
-@verifies("tensor.dim", "memref.dim")
-def _has_dimensions(op: Operation) -> None:
+def has_dimensions(op: Operation) -> None:
     require(is_unranked(op.operands[0]) or rank_of(op.operands[0]), "its operand has no dimensions")
+
+
+def dimension_risk(op: Operation) -> str | None:
+    source, dimension = op.operands
+    is_in_range = not is_unranked(source) and constant_int(dimension) in range(rank_of(source))
+    return None if is_in_range else f"the dimension {name_of(dimension)} may be out of range"

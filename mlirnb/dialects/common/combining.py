@@ -12,6 +12,11 @@ def combining_op(kind: str, typed: Typed) -> str:
     return kind if kind.endswith(("f", "i")) else f"{kind}i"
 
 
+def vector_kind(name: str) -> str:
+    """What `vector.reduction` calls the arith op `name`: `add` for `addi` and for `addf`."""
+    return name if name.startswith(("min", "max")) else name.removesuffix("i").removesuffix("f")
+
+
 def identity_of(name: str, typed: Typed) -> float:
     """The value that the arith op `name` combines with anything to no effect."""
     least, greatest = integer_range(bit_width(typed))

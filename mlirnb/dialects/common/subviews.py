@@ -7,13 +7,12 @@ from xdsl.ir import SSAValue
 
 from mlirnb.ir.elements import integers, mixed
 from mlirnb.ir.layouts import layout_of, sliced_layout, subview_type
-from mlirnb.ir.rules import require, verifies
+from mlirnb.ir.rules import require
 from mlirnb.ir.types import DYNAMIC, element_of, shape_of, show_shape
 
 LISTS = ("offsets", "sizes", "strides")
 SLICE = " ".join(f"{name}*:index #static_{name}:i64s" for name in LISTS)
 SLICE_TEXT = " ".join(f"[%{name}/static_{name}]" for name in LISTS)
-SLICES = ("memref.subview", "tensor.extract_slice", "tensor.insert_slice", "tensor.parallel_insert_slice")
 
 
 def mixed_lists(op: Any, dynamic: Iterable[Any] | None = None) -> list[list[Any]]:
@@ -43,15 +42,13 @@ def lies_within(offset: int, size: int, stride: int, whole: int) -> bool:
     return 0 <= offset < whole and 0 <= offset + (size - 1) * stride < whole
 
 
-@verifies(*SLICES, "memref.reinterpret_cast")
-def _one_operand_for_each_dynamic_entry(op: Any) -> None:
+def one_operand_for_each_dynamic_entry(op: Any) -> None:
     for name in LISTS:
         fits = integers(op, f"static_{name}").count(DYNAMIC) == len(getattr(op, name))
         require(fits, f"each dynamic entry of its {name} needs an operand")
 
 
-@verifies(*SLICES)
-def _fits_the_whole(op: Any) -> None:
+def fits_the_whole(op: Any) -> None:
     whole, part = (op.dest, op.source) if "insert" in op.name else (op.source, op.result)
     rank, sizes = len(shape_of(whole)), integers(op, "static_sizes")
     for name, entries in zip(LISTS, mixed_lists(op)):
@@ -65,8 +62,7 @@ def _fits_the_whole(op: Any) -> None:
         )
 
 
-@verifies("memref.subview")
-def _has_the_sliced_layout(op: Any) -> None:
+def has_the_sliced_layout(op: Any) -> None:
     whole, declared, (offsets, _, steps) = layout_of(op.source), layout_of(op.result), mixed_lists(op)
     require(whole and declared, "its memrefs must have strided layouts")
     if whole and declared and 0 not in (*shape_of(op.source), *shape_of(op.result)):

@@ -7,10 +7,10 @@ from xdsl.dialects.builtin import MemRefType
 from xdsl.ir import Operation
 from xdsl.ir.affine import AffineMap
 
-from mlirnb.dialects.affine.syntax import Inputs, input_count, with_values
-from mlirnb.ir.declaring import Adaptor, OperationState, Piece, declare
+from mlirnb.dialects.common.subscripts import Inputs, input_count, with_values
+from mlirnb.ir.declaring import Adaptor, OperationState, Piece
 from mlirnb.ir.labels import name_of
-from mlirnb.ir.rules import require, verifies
+from mlirnb.ir.rules import require
 from mlirnb.ir.types import index, rank_of
 
 ORDERS = {
@@ -34,35 +34,35 @@ def places(op: Any) -> dict[str, tuple[AffineMap, int]]:
 class Transfer(Piece):
     """`%src[%i], %dst[%j], %count, %tag[%k], %stride, %chunk : types`"""
 
-    def read(self, parser: Any, draft: OperationState) -> None:
-        operands, buffers = draft.operands["arguments"], []
-        for position, name in enumerate(ORDERS[draft.declaration.name]):
+    def read(self, parser: Any, state: OperationState) -> None:
+        operands, buffers = state.operands["arguments"], []
+        for position, name in enumerate(ORDERS[state.declaration.name]):
             if position:
                 parser.parse_punctuation(",")
             operands.append(parser.parse_unresolved_operand())
             if name != "count":
                 buffers.append(len(operands) - 1)
-                operands += self._subscripts(parser, draft, name)
+                operands += self._subscripts(parser, state, name)
         while parser.parse_optional_punctuation(","):
             operands.append(parser.parse_unresolved_operand())
-        draft.add_entries(parser.parse_optional_attr_dict())
+        state.add_entries(parser.parse_optional_attr_dict())
         parser.parse_punctuation(":")
         types = dict(
             zip(buffers, parser.parse_comma_separated_list(parser.Delimiter.NONE, parser.parse_type))
         )
-        draft.types["arguments"] = [types.get(position, index) for position in range(len(operands))]
+        state.types["arguments"] = [types.get(position, index) for position in range(len(operands))]
 
-    def _subscripts(self, parser: Any, draft: OperationState, name: str) -> Sequence[Any]:
-        if not draft.declaration.name.startswith("affine."):
+    def _subscripts(self, parser: Any, state: OperationState, name: str) -> Sequence[Any]:
+        if not state.declaration.name.startswith("affine."):
             return parser.parse_comma_separated_list(parser.Delimiter.SQUARE, parser.parse_unresolved_operand)
         inputs = Inputs(parser)
         results = parser.parse_comma_separated_list(parser.Delimiter.SQUARE, inputs.expression)
-        draft.attributes[f"{name}_map"] = inputs.map(results)
+        state.attributes[f"{name}_map"] = inputs.map(results)
         return inputs.operands
 
-    def write(self, printer: Any, parts: Adaptor) -> None:
-        values, texts = parts["arguments"], []
-        for name, (map_, position) in places(parts.op).items():
+    def write(self, printer: Any, adaptor: Adaptor) -> None:
+        values, texts = adaptor["arguments"], []
+        for name, (map_, position) in places(adaptor.op).items():
             texts += map(name_of, values[position : None if name == "strides" else position + 1])
             if name not in ("count", "strides"):
                 texts[-1] += f"[{', '.join(with_values(map_, values[position + 1 :]))}]"
@@ -78,14 +78,7 @@ def _has_only_maps(op: Operation) -> bool:
     )
 
 
-for _name in ORDERS:
-    declare(
-        _name, "arguments*", "$all", pieces={"all": Transfer()}, effect="writes", fits_format=_has_only_maps
-    )
-
-
-@verifies(*ORDERS)
-def _transfer(op: Operation) -> None:
+def _verify_transfer(op: Operation) -> None:
     found = places(op)
     require(len(op.operands) - found.pop("strides")[1] in (0, 2), "a stride needs its number of elements")
     buffers = {position: len(map_.results) for name, (map_, position) in found.items() if name != "count"}
@@ -94,3 +87,11 @@ def _transfer(op: Operation) -> None:
         require(
             is_buffer if position in buffers else value.type == index, "each buffer needs all its indices"
         )
+
+
+TRANSFER_OPTIONS = {
+    "pieces": {"all": Transfer()},
+    "fits_format": _has_only_maps,
+    "verifiers": [_verify_transfer],
+}
+"""For their rows."""

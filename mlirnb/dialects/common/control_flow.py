@@ -1,0 +1,23 @@
+"""What the dialects with loops, branches and calls share."""
+
+from collections.abc import Iterable
+
+from xdsl.ir import Attribute, Operation
+
+from mlirnb.ir.rules import require
+
+LOOPS = ("scf.for", "scf.while", "scf.parallel", "scf.forall", "affine.for", "affine.parallel")
+
+
+def is_loop(op: Operation) -> bool:
+    """Whether it may run one of its blocks more than once. A region of several blocks counts as such."""
+    branches = op.name in ("func.func", "scf.execute_region") and len(op.regions[0].blocks) > 1
+    return branches or op.name in LOOPS
+
+
+def show_types(types: Iterable[Attribute]) -> str:
+    return f"({', '.join(map(str, types))})"
+
+
+def has_else(op: Operation) -> None:
+    require(not op.results or op.regions[1].blocks, "with results, it needs an else")

@@ -1,0 +1,16 @@
+"""Parts of signatures and assembly formats that recur."""
+
+from mlirnb.ir.declaring import RegionSlot
+
+CONVERTS = "{} : !source to !result"
+YIELDS = "{} |%arguments : !arguments|"
+RESULTS = "|-> !(res)|"
+FAST, FAST_TEXT = "#fastmath:fastmath", "|fastmath#fastmath|"
+HINTS = "#nontemporal?:bool #alignment?:i64"
+PREFETCH = "#isWrite:access #localityHint:i32 #isDataCache:cache"
+PREFETCH_TEXT = "#isWrite, locality<#localityHint>, #isDataCache {}"
+
+
+def branch(name: str, ends_in: str, count: str = "") -> RegionSlot:
+    """A region with no arguments, which yields the op's results."""
+    return RegionSlot(name, "", ends_in, implicit=True, count=count)
