@@ -12,7 +12,7 @@ from xdsl.ir import Operation
 from xdsl.traits import IsTerminator
 
 import mlirnb.native.nests  # noqa: F401 (registers the passes and the native forms)
-from mlirnb.ir.registry import op_types
+from mlirnb.ir.declaring import DECLARATIONS
 from mlirnb.native.writer import EMITTERS
 from mlirnb.reference.semantics import SEMANTICS
 from mlirnb.rewrite.passes import PASSES, PIPELINES, Pass
@@ -44,7 +44,8 @@ def pass_section(pass_type: type[Pass]) -> Iterator[str]:
         yield table(["Option", "Default", "Meaning"], rows)
     examples = {f.name: f.metadata["example"] for f in options if f.default is MISSING}
     if patterns := pass_type(**examples).patterns():
-        rows = [[f"`{p.name}`", p.doc if p.is_ours else "From xDSL."] for p in patterns]
+        docs = {p.name: p.doc if p.is_ours else "From xDSL." for p in patterns}
+        rows = [[f"`{name}`", doc] for name, doc in docs.items()]
         yield table(["Pattern", "What it does"], rows)
 
 
@@ -63,8 +64,8 @@ def lowered_types() -> tuple[type[Operation], ...]:
 
 
 def support(name: str) -> str:
-    kind, runs = op_types()[name], op_types()[name] in SEMANTICS
-    if runs:
+    kind = DECLARATIONS[name].op_type
+    if kind in SEMANTICS:
         is_native = name in EMITTERS or name in BRANCHES or name == "linalg.index"
         return "Compiles" if is_native or issubclass(kind, lowered_types()) else "Runs"
     is_structure = kind.has_trait(IsTerminator) or name.endswith(
@@ -102,7 +103,7 @@ def ops_page() -> Iterator[str]:
         "load in generic form, display, and pass through rewrites untouched."
     )
     yield table(["Group", "Meaning"], [[name, meaning] for name, meaning in SUPPORT.items()])
-    for dialect, names in groupby(sorted(op_types()), lambda name: name.partition(".")[0]):
+    for dialect, names in groupby(sorted(DECLARATIONS), lambda name: name.partition(".")[0]):
         groups: dict[str, list[str]] = {group: [] for group in SUPPORT}
         for name in names:
             groups[support(name)].append(f"`{name.partition('.')[2]}`")

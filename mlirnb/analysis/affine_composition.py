@@ -8,7 +8,8 @@ from xdsl.ir import Block, Operation, OpResult, SSAValue
 from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineMap, AffineSymExpr
 
 from mlirnb.dialects.affine.validity import is_dimension, is_symbol
-from mlirnb.dialects.arithmetic import INDEX_TWINS, predicate_of
+from mlirnb.dialects.arith import predicate_of
+from mlirnb.dialects.index import INDEX_TWINS
 from mlirnb.ir.affine_expressions import (
     ONE,
     Constant,

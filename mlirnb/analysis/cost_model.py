@@ -9,7 +9,7 @@ from xdsl.ir.affine import AffineMap
 
 from mlirnb.dialects import linalg
 from mlirnb.dialects.affine.ops import applied_maps
-from mlirnb.dialects.control import is_loop
+from mlirnb.dialects.common.control_flow import is_loop
 from mlirnb.ir.affine_expressions import Constant
 from mlirnb.ir.elements import constant_int, integers
 from mlirnb.ir.types import DYNAMIC, is_vector, shape_of

@@ -8,14 +8,13 @@ from xdsl.dialects import arith
 from xdsl.ir import Operation, SSAValue
 
 from mlirnb.analysis.indexing_maps import is_projection, loops_in
-from mlirnb.dialects.arithmetic import predicate_of
+from mlirnb.dialects.arith import COMBINING_OPS, predicate_of
 from mlirnb.dialects.linalg import Structured
 from mlirnb.ir.labels import name_of
 
 EITHER, FIRST, LAST = (0, 1), (0,), (2,)
-EXTREMES = "minsi maxsi minui maxui minimumf maximumf minnumf maxnumf"
 COMBINERS = {
-    **{f"arith.{name}": (name, EITHER) for name in f"addi addf muli mulf andi ori xori {EXTREMES}".split()},
+    **{name: (name.removeprefix("arith."), EITHER) for name in COMBINING_OPS},
     "arith.subi": ("addi", FIRST),
     "arith.subf": ("addf", FIRST),
     "arith.divf": ("mulf", FIRST),

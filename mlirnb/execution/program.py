@@ -12,7 +12,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 
 from mlirnb.analysis.cost_model import cost_of
-from mlirnb.dialects.control import is_loop
+from mlirnb.dialects.common.control_flow import is_loop
 from mlirnb.execution.boundary import Boundary, find_entry
 from mlirnb.execution.library import Functions, Library
 from mlirnb.ir.symbols import Symbols

@@ -8,8 +8,6 @@ import inspect
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
-from functools import cache
 from typing import Any
 
 from xdsl.context import Context
@@ -17,7 +15,6 @@ from xdsl.dialect_interfaces import DialectInterface
 from xdsl.dialect_interfaces.op_asm import OpAsmDialectInterface
 from xdsl.dialects.builtin import DenseIntOrFPElementsAttr, DenseResourceAttr, LocationAttr
 from xdsl.ir import Attribute, Block, Dialect, Operation, Region, SSAValue
-from xdsl.irdl import IRDLOperation, OpDef
 from xdsl.parser import AttrParser, Parser, ParserState
 from xdsl.pattern_rewriter import PatternRewriteWalker, RewritePattern
 from xdsl.printer import Printer
@@ -29,15 +26,6 @@ from xdsl.utils.mlir_lexer import MLIRLexer, MLIRToken
 
 def is_from_xdsl(op_type: type[Operation]) -> bool:
     return op_type.__module__.startswith("xdsl.dialects.")
-
-
-@cache
-def definition_of(op_type: type[IRDLOperation]) -> OpDef:
-    """The one that we read and verify by. For xDSL's ops it is a copy, which takes the properties that they lack."""
-    definition = op_type.get_irdl_definition()
-    if is_from_xdsl(op_type):
-        return replace(definition, properties=dict(definition.properties))
-    return definition
 
 
 def interfaces_of(dialect: Dialect) -> list[DialectInterface]:

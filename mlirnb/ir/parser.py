@@ -20,6 +20,7 @@ from xdsl.utils.mlir_lexer import MLIRTokenKind
 
 from mlirnb.ir.amendments import SharedScope, peek
 from mlirnb.ir.attributes import DEFINED_LATER, AttributeReader
+from mlirnb.ir.diagnostics import namesakes_among
 from mlirnb.ir.failure import Failure
 from mlirnb.ir.labels import Label, set_label
 from mlirnb.ir.registry import dialect_names, is_built_in, op_types
@@ -198,7 +199,10 @@ class Reader(AttributeReader):
         elif operand.index < len(self.ssa_values[name]):
             actual = self.ssa_values[name][operand.index].type
             if actual != type:
-                self.raise_error(f"%{name} has the type {actual}, but is used as {type}", operand.span)
+                self.raise_error(
+                    f"%{name} has the type {actual}, but is used as {type}{namesakes_among(actual, type)}",
+                    operand.span,
+                )
         return super().resolve_operand(operand, type)
 
     def define_values(self, name: str, values: Sequence[SSAValue], span: Span) -> None:

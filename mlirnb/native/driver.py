@@ -13,8 +13,9 @@ import numpy as np
 from xdsl.dialects import func, memref
 from xdsl.ir import Operation, OpResult, SSAValue
 
-from mlirnb.dialects.control import is_loop
-from mlirnb.ir.elements import CONSTANT_PROPERTIES, constant_of
+from mlirnb.dialects import CONSTANT_OPS
+from mlirnb.dialects.common.control_flow import is_loop
+from mlirnb.ir.elements import constant_of
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.locations import describe, show_position
 from mlirnb.ir.names import op_name
@@ -233,7 +234,7 @@ class Driver:
     def _is_constant(self, op: Operation) -> bool:
         if isinstance(op, memref.GetGlobalOp):
             return "constant" in self._symbols.look_up(op, op.name_).properties
-        return op.name in CONSTANT_PROPERTIES
+        return op.name in CONSTANT_OPS
 
     def _statement(
         self, outputs: Sequence[SSAValue], callee: str, inputs: Sequence[SSAValue], comment: str = ""

@@ -6,7 +6,7 @@ from typing import Any
 from xdsl.dialects import func
 from xdsl.ir import Block, Operation, OpResult, SSAValue
 
-from mlirnb.dialects.control import is_loop
+from mlirnb.dialects.common.control_flow import is_loop
 from mlirnb.native.limits import NotNative
 from mlirnb.native.nest import Nest
 from mlirnb.native.options import KernelOptions

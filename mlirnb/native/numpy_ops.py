@@ -9,7 +9,7 @@ from xdsl.dialects import bufferization, memref
 from xdsl.ir import Operation, SSAValue
 
 from mlirnb.analysis.aliasing import is_bridge
-from mlirnb.dialects.subviews import mixed_lists
+from mlirnb.dialects.common.subviews import mixed_lists
 from mlirnb.ir.elements import constant_int
 from mlirnb.ir.types import (
     DYNAMIC,

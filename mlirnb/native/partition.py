@@ -7,8 +7,8 @@ from math import prod
 from xdsl.dialects.builtin import i1
 from xdsl.ir import Operation
 
-from mlirnb.dialects.control import is_loop
-from mlirnb.ir.elements import CONSTANT_PROPERTIES
+from mlirnb.dialects import CONSTANT_OPS
+from mlirnb.dialects.common.control_flow import is_loop
 from mlirnb.ir.types import index, is_memref, is_static, is_tensor, shape_of
 from mlirnb.native.emitters.calls import libm_function
 from mlirnb.native.emitters.memory import LARGEST_ON_STACK
@@ -47,7 +47,7 @@ def partition(ops: Sequence[Operation], options: KernelOptions) -> Iterator[Oper
     lengths = Counter(positions.values())
 
     def last_use(op: Operation) -> int:
-        uses = (use for result in op.results for use in result.uses if op.name not in CONSTANT_PROPERTIES)
+        uses = (use for result in op.results for use in result.uses if op.name not in CONSTANT_OPS)
         return max((positions.get(use.operation, len(ops)) for use in uses), default=0)
 
     def end_of_group(start: int) -> int:
@@ -74,7 +74,7 @@ def partition(ops: Sequence[Operation], options: KernelOptions) -> Iterator[Oper
             result
             for op in group
             for result in op.results
-            if op.name not in CONSTANT_PROPERTIES
+            if op.name not in CONSTANT_OPS
             and any(positions.get(use.operation, stop) >= stop for use in result.uses)
         ]
         try:

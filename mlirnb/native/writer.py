@@ -10,7 +10,8 @@ from typing import Any, TypeVar
 from xdsl.dialects.builtin import MemRefType
 from xdsl.ir import Block, Operation, SSAValue
 
-from mlirnb.ir.elements import CONSTANT_PROPERTIES, Array, constant_of
+from mlirnb.dialects import CONSTANT_OPS
+from mlirnb.ir.elements import Array, constant_of
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.names import op_name
 from mlirnb.ir.registry import is_built_in
@@ -43,7 +44,7 @@ from mlirnb.native.scopes import Scoped
 from mlirnb.native.source import Code
 from mlirnb.native.type_names import TypeNames
 
-INVARIANT_OPS = (*CONSTANT_PROPERTIES, "memref.get_global")
+INVARIANT_OPS = (*CONSTANT_OPS, "memref.get_global")
 """These depend on nothing, so they are fetched when first used, as if they stood before the nest."""
 
 EmitterFunction = TypeVar("EmitterFunction", bound=Callable[..., None])

@@ -8,7 +8,7 @@ import numpy as np
 from xdsl.dialects import arith
 from xdsl.ir import Operation
 
-from mlirnb.dialects.arithmetic import predicate_of
+from mlirnb.dialects.arith import predicate_of
 from mlirnb.ir.elements import Array, constant_of, dense
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.types import bit_width, dtype_of, element_of, is_float, is_scalar, is_vector

@@ -15,7 +15,7 @@ from xdsl.rewriter import BlockInsertPoint, InsertPoint
 from xdsl.traits import IsTerminator, SingleBlockImplicitTerminator
 
 from mlirnb.analysis.aliasing import is_foreign
-from mlirnb.dialects.control import FORALL_RANGES, counter_may_wrap
+from mlirnb.dialects.scf import FORALL_RANGES, induction_variable_may_wrap
 from mlirnb.ir.declaring import adaptor_of
 from mlirnb.ir.elements import dense, integers, mixed
 from mlirnb.ir.labels import label_of, set_label
@@ -149,7 +149,7 @@ def lower_for(op: scf.ForOp, rewriter: Rewriter) -> None:
         b.insert(cf.ConditionalBranchOp((iv < upper).value, body, (), rest, head.args[1:]))
     rewriter.insertion_point = InsertPoint.before(last)
     step = b.term(op.step)
-    if counter_may_wrap(op):
+    if induction_variable_may_wrap(op):
         # The distance to the upper bound is positive, but may need the sign bit.
         step = step.apply(arith.MinUIOp, step, upper - iv)
     rewriter.replace(last, cf.BranchOp(head, (iv + step).value, *last.operands))

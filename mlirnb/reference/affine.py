@@ -10,7 +10,7 @@ from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineMap, AffineSymExpr
 
 from mlirnb.dialects.affine.syntax import grouped as in_groups
 from mlirnb.dialects.affine.syntax import parallel_bounds
-from mlirnb.dialects.combining import start_of
+from mlirnb.dialects.common.combining import start_of
 from mlirnb.ir.affine_expressions import Binary, Constant, Kind
 from mlirnb.ir.affine_syntax import show
 from mlirnb.ir.declaring.properties import REDUCTIONS

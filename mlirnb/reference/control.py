@@ -7,7 +7,7 @@ import numpy as np
 from xdsl.dialects import cf, func, scf
 from xdsl.ir import Operation
 
-from mlirnb.dialects.control import FORALL_RANGES
+from mlirnb.dialects.scf import FORALL_RANGES
 from mlirnb.ir.elements import integers, mixed, to_array
 from mlirnb.reference.batches import branch_per_element
 from mlirnb.reference.interpreter import Frame, Jump

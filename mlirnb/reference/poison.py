@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from xdsl.ir import Operation
 
-from mlirnb.dialects.arithmetic import INDEX_TWINS, flags_of
+from mlirnb.dialects.arith import flags_of
+from mlirnb.dialects.index import INDEX_TWINS
 from mlirnb.dialects.vector.rules import POISON
 from mlirnb.ir.affine_expressions import expressions_of
 from mlirnb.ir.elements import constant_of, integers

@@ -13,9 +13,11 @@ import ml_dtypes
 import numpy as np
 from xdsl.ir import Attribute, Block, Operation
 
-from mlirnb.dialects.arithmetic import INDEX_TWINS, ROUNDING_MODES, predicate_of
-from mlirnb.dialects.combining import combining_op
-from mlirnb.ir.elements import CONSTANT_PROPERTIES, Array, to_array
+from mlirnb.dialects import CONSTANT_OPS
+from mlirnb.dialects.arith import ROUNDING_MODES, predicate_of
+from mlirnb.dialects.common.combining import combining_op
+from mlirnb.dialects.index import INDEX_TWINS
+from mlirnb.ir.elements import Array, constant_attribute, to_array
 from mlirnb.ir.registry import op_type
 from mlirnb.ir.types import Typed, bit_width, element_of, is_float, is_memref, is_static, is_tensor, shape_of
 from mlirnb.reference.allocation import require_room
@@ -38,9 +40,9 @@ WORKING_BYTES = 24
 """For each element: the result and two 64-bit copies."""
 
 
-@semantics(*CONSTANT_PROPERTIES, per_element=True)
+@semantics(*CONSTANT_OPS, per_element=True)
 def constant(op: Operation) -> Array:
-    attribute = op.properties[CONSTANT_PROPERTIES[op.name]]
+    attribute = constant_attribute(op)
     if (array := to_array(attribute)) is None:
         storage(op.results[0])
         raise Unsupported(f"the data of {attribute} is not in the file")

@@ -8,8 +8,8 @@ import numpy as np
 from xdsl.dialects import tensor
 from xdsl.ir import Operation, SSAValue
 
-from mlirnb.dialects.shapes import reassociation
-from mlirnb.dialects.subviews import kept_dimensions, lies_within, mixed_lists
+from mlirnb.dialects.common.shapes import reassociation
+from mlirnb.dialects.common.subviews import kept_dimensions, lies_within, mixed_lists
 from mlirnb.ir.elements import Array, integers, mixed
 from mlirnb.ir.types import DYNAMIC, array_shape, element_of, is_memref, is_vector, shape_of
 from mlirnb.reference.allocation import copied, require_addressable, require_room, strided, zeros

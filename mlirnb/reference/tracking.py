@@ -16,7 +16,7 @@ from xdsl.dialects import func
 from xdsl.ir import Operation, Region, SSAValue
 
 from mlirnb.dialects.affine.ops import WITH_MAPS, applied_maps
-from mlirnb.dialects.arithmetic import flags_of
+from mlirnb.dialects.arith import flags_of
 from mlirnb.dialects.libm import declared_function
 from mlirnb.ir.elements import Array
 from mlirnb.ir.labels import name_of

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from xdsl.ir import Operation, SSAValue
 
-from mlirnb.dialects.combining import start_of
+from mlirnb.dialects.common.combining import start_of
 from mlirnb.dialects.linalg.bodies import conversion
 from mlirnb.dialects.vector.rules import POISON, combining_kind
 from mlirnb.ir.elements import Array, integers, mixed

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from xdsl.ir import Operation
 
-from mlirnb.dialects.subviews import mixed_lists
+from mlirnb.dialects.common.subviews import mixed_lists
 from mlirnb.ir.elements import Array
 from mlirnb.ir.types import array_shape
 from mlirnb.reference.allocation import require_addressable

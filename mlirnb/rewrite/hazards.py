@@ -11,9 +11,9 @@ from xdsl.passes import ModulePass
 from xdsl.traits import IsTerminator, is_side_effect_free, is_speculatable
 
 from mlirnb.analysis.speculation import speculation_risk
-from mlirnb.dialects.arithmetic import ROUNDING_MODES
-from mlirnb.dialects.control import counter_may_wrap
+from mlirnb.dialects.arith import ROUNDING_MODES
 from mlirnb.dialects.linalg.named import TypeFunctionAttr
+from mlirnb.dialects.scf import induction_variable_may_wrap
 from mlirnb.ir.affine_expressions import Binary, Kind
 from mlirnb.ir.amendments import is_from_xdsl
 from mlirnb.ir.declaring import DECLARATIONS
@@ -76,7 +76,7 @@ def _hoisting_from_loop(op: Operation) -> str | None:
 
 
 def _lowering_to_branches(op: Operation) -> str | None:
-    if isinstance(op, scf.ForOp) and counter_may_wrap(op):
+    if isinstance(op, scf.ForOp) and induction_variable_may_wrap(op):
         return "its induction variable may wrap around in the last step"
     return "it would compare only 32 bits of the index" if isinstance(op, scf.IndexSwitchOp) else None
 

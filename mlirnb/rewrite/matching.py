@@ -10,7 +10,6 @@ from typing import TypeVar
 
 from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue
 
-from mlirnb.dialects.tosa import attributes as tosa
 from mlirnb.ir.declaring import DECLARATIONS
 from mlirnb.ir.labels import label_of, set_label
 from mlirnb.ir.locations import source_position
@@ -38,7 +37,7 @@ def aligned(
 def _said(op: Operation) -> dict[str, Attribute]:
     """Its properties and attributes, but for defaults, which one tool spells out and another does not."""
     declaration = DECLARATIONS.get(op.name)
-    defaults = declaration.defaults if declaration else tosa.DEFAULTS if op.name.startswith("tosa.") else {}
+    defaults = declaration.defaults if declaration else {}
     entries = (op.properties | op.attributes).items()
     return {name: value for name, value in entries if defaults.get(name) != value and name != CACHED_MAPS}
 

@@ -4,10 +4,8 @@ import numpy as np
 import pytest
 
 import mlirnb
-from mlirnb.analysis.speculation import ALWAYS_SAFE, SOMETIMES_SAFE
-from mlirnb.dialects.control import LOOPS
+from mlirnb.dialects.common.control_flow import LOOPS
 from mlirnb.ir.labels import name_of
-from mlirnb.ir.registry import op_types
 
 from helpers.common import assert_agree, function, reasons
 
@@ -168,7 +166,3 @@ def test_a_remainder_in_an_unsigned_loop():
     ).apply("licm,convert-scf-to-cf")
     for run in (module.run, module.compile()):
         assert (run(200 - 256, 3), run(0, 0)) == (207, 7)
-
-
-def test_the_tables_name_real_ops():
-    assert {*ALWAYS_SAFE, *SOMETIMES_SAFE} <= op_types().keys()

@@ -10,13 +10,15 @@ from mlirnb.core.module import BaseModule
 from mlirnb.debug.check.behaviour import Behaviour, CannotRun, Seen, Trial
 from mlirnb.debug.check.made_up import World
 from mlirnb.debug.check.running import Setting, State, observing
+from mlirnb.debug.check.user_values import see_object
 from mlirnb.execution.comparison import fresh_copies
 from mlirnb.reference.budget import off_the_clock
+from mlirnb.reference.objects import Opaque, is_opaque
 from mlirnb.support.errors import PassError
 
 
 def _seen(value: Any) -> Seen:
-    return Seen(np.asarray(value))
+    return see_object(value) if type(value) is Opaque else Seen(np.asarray(value))
 
 
 class CompiledState(State):
@@ -42,9 +44,9 @@ class CompiledState(State):
             except PassError as error:
                 raise CannotRun(str(error)) from None
             returned = kernel(*arguments)
-        if returned is None:
-            returned = ()
-        results = returned if isinstance(returned, tuple) else (returned,)
+        types = self.function(trial.function).function_type.outputs.data
+        values = [returned] if len(types) == 1 else returned or ()
+        results = [Opaque(x) if is_opaque(type_) else x for x, type_ in zip(values, types)]
         behaviour.note_call(
             list(map(_seen, results)), {i: _seen(arguments[i]) for i in self.setting.buffers(trial)}
         )

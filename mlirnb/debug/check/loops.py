@@ -10,7 +10,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 
 from mlirnb.analysis.cost_model import cost_of
-from mlirnb.dialects.control import is_loop
+from mlirnb.dialects.common.control_flow import is_loop
 from mlirnb.execution.program import WORTH_COMPILING
 from mlirnb.ir.symbols import Symbols
 from mlirnb.reference.budget import off_the_clock

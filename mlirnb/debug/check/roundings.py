@@ -11,7 +11,7 @@ from xdsl.dialects.builtin import bf16, f32
 from xdsl.ir import Attribute, BlockArgument, Operation, SSAValue
 
 from mlirnb.dialects import linalg
-from mlirnb.dialects.arithmetic import flags_of
+from mlirnb.dialects.arith import flags_of
 from mlirnb.dialects.jitter import Noise, SumNoise, root
 from mlirnb.dialects.libm import C_NAMES, Function, in_double
 from mlirnb.dialects.vector.rules import combining_kind

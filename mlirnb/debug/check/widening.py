@@ -33,7 +33,7 @@ from mlirnb.debug.check.roundings import (
     rounds_on_purpose,
     spread_of_user_op,
 )
-from mlirnb.dialects.arithmetic import flags_of
+from mlirnb.dialects.arith import flags_of
 from mlirnb.dialects.jitter import JitterOp, Noise
 from mlirnb.dialects.libm import Function, declared_function, in_double
 from mlirnb.ir.elements import dense, to_array

@@ -18,7 +18,7 @@ from mlirnb.core.module import BaseModule
 from mlirnb.debug.values.arguments import made_up
 from mlirnb.debug.values.mapping import UNWRITTEN, KeptValue, Values
 from mlirnb.debug.values.watching import BATCHED, Limits, Watcher, as_array
-from mlirnb.dialects.control import LOOPS, is_loop
+from mlirnb.dialects.common.control_flow import LOOPS, is_loop
 from mlirnb.execution.library import Functions
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.names import defined_values, op_name

@@ -12,8 +12,8 @@ from xdsl.ir import Operation, Region, SSAValue
 from mlirnb.analysis.cost_model import cost_of
 from mlirnb.dialects.affine.ops import applied_maps
 from mlirnb.dialects.affine.syntax import grouped, parallel_bounds
-from mlirnb.dialects.combining import combining_op, start_of
-from mlirnb.dialects.control import FORALL_RANGES
+from mlirnb.dialects.common.combining import combining_op, start_of
+from mlirnb.dialects.scf import FORALL_RANGES
 from mlirnb.ir.declaring import adaptor_of
 from mlirnb.ir.declaring.properties import REDUCTIONS
 from mlirnb.ir.elements import integers, mixed

@@ -9,9 +9,9 @@ from typing import Any
 from xdsl.dialects import memref
 from xdsl.ir import Operation
 
-from mlirnb.dialects.combining import combining_op
-from mlirnb.dialects.shapes import reassociation
-from mlirnb.dialects.subviews import kept_dimensions, mixed_lists
+from mlirnb.dialects.common.combining import combining_op
+from mlirnb.dialects.common.shapes import reassociation
+from mlirnb.dialects.common.subviews import kept_dimensions, mixed_lists
 from mlirnb.ir.declaring import adaptor_of
 from mlirnb.ir.declaring.properties import REDUCTIONS
 from mlirnb.ir.labels import name_of

@@ -6,7 +6,8 @@ import ml_dtypes
 from xdsl.dialects import cf
 from xdsl.ir import Operation
 
-from mlirnb.dialects.arithmetic import INDEX_TWINS, predicate_of
+from mlirnb.dialects.arith import predicate_of
+from mlirnb.dialects.index import INDEX_TWINS
 from mlirnb.ir.registry import op_types
 from mlirnb.ir.types import bit_width, dtype_of, integer_range, is_float, is_integer, is_scalar
 from mlirnb.native.bounds import Linear

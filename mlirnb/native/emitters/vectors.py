@@ -8,7 +8,7 @@ from xdsl.dialects import arith
 from xdsl.dialects.builtin import VectorType, i1
 from xdsl.ir import Operation, SSAValue
 
-from mlirnb.dialects.combining import combining_op
+from mlirnb.dialects.common.combining import combining_op
 from mlirnb.dialects.linalg.bodies import conversion
 from mlirnb.dialects.vector.rules import POISON, combining_kind
 from mlirnb.ir.elements import Array, integers, mixed

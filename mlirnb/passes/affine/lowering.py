@@ -15,8 +15,8 @@ from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineMap, AffineSymExpr
 from mlirnb.dialects.affine.ops import ACCESSES, applied_maps
 from mlirnb.dialects.affine.syntax import grouped, parallel_bounds
 from mlirnb.dialects.affine.validity import is_top_level
-from mlirnb.dialects.combining import combining_op, start_of
-from mlirnb.dialects.transfers import ORDERS, places
+from mlirnb.dialects.common.combining import combining_op, start_of
+from mlirnb.dialects.common.transfers import ORDERS, places
 from mlirnb.ir.affine_expressions import Binary, Constant, Kind
 from mlirnb.ir.declaring import adaptor_of
 from mlirnb.ir.declaring.properties import REDUCTIONS

@@ -6,7 +6,7 @@ from xdsl.dialects import tensor
 from xdsl.ir import Block, Operation, SSAValue
 from xdsl.rewriter import InsertPoint
 
-from mlirnb.dialects.control import FORALL_RANGES
+from mlirnb.dialects.scf import FORALL_RANGES
 from mlirnb.ir.declaring import adaptor_of
 from mlirnb.ir.elements import mixed
 from mlirnb.ir.names import copy_names

@@ -7,7 +7,7 @@ from xdsl.dialects import memref, tensor
 from xdsl.dialects.builtin import UnrealizedConversionCastOp
 from xdsl.ir import Operation, SSAValue
 
-from mlirnb.dialects.subviews import kept_dimensions, mixed_lists
+from mlirnb.dialects.common.subviews import kept_dimensions, mixed_lists
 from mlirnb.ir.declaring import adaptor_of
 from mlirnb.ir.elements import integers
 from mlirnb.ir.layouts import subview_type

@@ -7,7 +7,7 @@ from xdsl.ir import SSAValue
 
 from mlirnb.analysis.noalias import independence_of_iterations
 from mlirnb.analysis.reductions import reordered_loops, reordering_risk
-from mlirnb.dialects.arithmetic import flags_of
+from mlirnb.dialects.arith import flags_of
 from mlirnb.dialects.linalg import Structured
 from mlirnb.passes.optimize.noalias import rely_on
 from mlirnb.rewrite import NoMatch, Rewriter

@@ -13,7 +13,7 @@ from mlirnb.analysis.dependences import Dependences
 from mlirnb.analysis.indexing_maps import indexes_every_output
 from mlirnb.dialects import linalg
 from mlirnb.dialects.affine.ops import applied_maps
-from mlirnb.dialects.control import is_loop
+from mlirnb.dialects.common.control_flow import is_loop
 from mlirnb.dialects.linalg import Structured
 from mlirnb.ir.declaring import DECLARATIONS
 from mlirnb.ir.elements import dense

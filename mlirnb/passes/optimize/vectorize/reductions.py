@@ -11,7 +11,8 @@ from xdsl.ir.affine import AffineExpr
 from mlirnb.analysis.indexing_maps import loops_in, reduced_loops
 from mlirnb.analysis.reductions import combiner_of
 from mlirnb.dialects import linalg
-from mlirnb.dialects.combining import identity_of
+from mlirnb.dialects.arith import COMBINING_OPS
+from mlirnb.dialects.common.combining import identity_of, vector_kind
 from mlirnb.dialects.linalg import Structured
 from mlirnb.ir.types import bit_width, is_float
 from mlirnb.passes.building import Builder
@@ -24,16 +25,8 @@ from mlirnb.passes.optimize.vectorize.nests import At
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
 from mlirnb.target.host import registers
 
-KINDS = {
-    "addi": "add",
-    "addf": "add",
-    "muli": "mul",
-    "mulf": "mul",
-    "andi": "and",
-    "ori": "or",
-    "xori": "xor",
-    **{name: name for name in "minsi maxsi minui maxui minimumf maximumf minnumf maxnumf".split()},
-}
+ASSOCIATIVE = [name.removeprefix("arith.") for name in COMBINING_OPS]
+KINDS = {name: vector_kind(name) for name in ASSOCIATIVE}
 """The associative ops, with what `vector.reduction` calls each."""
 CHAINS = 4
 """Each sum waits for the one before, so several are kept going."""
