@@ -30,7 +30,7 @@ SEEDS_PER_ROUND = 250
 
 
 def _remembering_llvm() -> Callable[[Callable[..., None]], str]:
-    """Numba takes half the time, and gives the same LLVM IR at every width, but for one word."""
+    """Numba takes half the time, and gives the same LLVM IR at every width, but for one intrinsic."""
     known: dict[object, str] = {}
 
     def llvm_of(kernel: Callable[..., None]) -> str:

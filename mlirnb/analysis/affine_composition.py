@@ -12,8 +12,8 @@ from mlirnb.dialects.arith import predicate_of
 from mlirnb.dialects.index import INDEX_TWINS
 from mlirnb.ir.affine_expressions import (
     ONE,
+    BinaryKind,
     Constant,
-    Kind,
     binary,
     is_semi_affine,
     negated,
@@ -129,7 +129,10 @@ class Composer:
         )
 
     def _plus(self, value: SSAValue, terms: Sequence[AffineExpr], extreme: str) -> list[AffineExpr]:
-        return [binary(Kind.Add, own, term) for own, term in product(self.expressions(value, extreme), terms)]
+        return [
+            binary(BinaryKind.Add, own, term)
+            for own, term in product(self.expressions(value, extreme), terms)
+        ]
 
     def _product(self, op: Operation, extreme: str) -> list[AffineExpr]:
         left, right = op.operands
@@ -139,12 +142,12 @@ class Composer:
         factors = [self.expressions(operand)[0] for operand in (left, right)]
         if not any(isinstance(factor, Constant) for factor in factors):
             raise NotAffine(f"{name_of(op.results[0])} is a product in which neither factor is a constant")
-        return [binary(Kind.Mul, *factors)]
+        return [binary(BinaryKind.Mul, *factors)]
 
     def _times(self, value: SSAValue, factor: int, extreme: str) -> list[AffineExpr]:
         """A negative factor turns a minimum into a maximum."""
         found = self.expressions(value, OPPOSITE[extreme] if factor < 0 else extreme)
-        return [binary(Kind.Mul, expression, Constant(factor)) for expression in found]
+        return [binary(BinaryKind.Mul, expression, Constant(factor)) for expression in found]
 
 
 def _extreme_selected_by(op: Operation) -> str | None:
@@ -165,7 +168,7 @@ def _tightest(candidates: list[AffineExpr], extreme: str) -> list[AffineExpr]:
     kept: list[AffineExpr] = []
     for candidate in candidates:
         for position, other in enumerate(kept):
-            gap = terms_of(binary(Kind.Add, candidate, negated(other)))
+            gap = terms_of(binary(BinaryKind.Add, candidate, negated(other)))
             if gap.keys() <= {ONE}:
                 lesser, greater = (candidate, other) if gap.get(ONE, 0) < 0 else (other, candidate)
                 kept[position] = lesser if extreme == "min" else greater

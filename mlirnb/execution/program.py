@@ -65,7 +65,7 @@ class Program:
         if self._spent[op] <= WORTH_COMPILING:
             return None
         if supplied not in self._nests:
-            from mlirnb.native.nests import Nests, Target  # loads Numba
+            from mlirnb.native.nests import KernelOptions, Nests  # loads Numba
 
-            self._nests[supplied] = Nests(Target(supplied, self._symbols))
+            self._nests[supplied] = Nests(KernelOptions(supplied, self._symbols))
         return self._nests[supplied].shortcut(op)

@@ -15,23 +15,23 @@ from xdsl.ir.affine import (
     AffineSymExpr,
 )
 
-Kind = AffineBinaryOpKind
+BinaryKind = AffineBinaryOpKind
 Binary, Constant = AffineBinaryOpExpr, AffineConstantExpr
-ON_NUMBERS: dict[Kind, Callable[[int, int], int]] = {
-    Kind.Add: operator.add,
-    Kind.Mul: operator.mul,
-    Kind.Mod: operator.mod,
-    Kind.FloorDiv: operator.floordiv,
-    Kind.CeilDiv: lambda a, b: -(-a // b),
+ON_NUMBERS: dict[BinaryKind, Callable[[int, int], int]] = {
+    BinaryKind.Add: operator.add,
+    BinaryKind.Mul: operator.mul,
+    BinaryKind.Mod: operator.mod,
+    BinaryKind.FloorDiv: operator.floordiv,
+    BinaryKind.CeilDiv: lambda a, b: -(-a // b),
 }
 Terms = dict[AffineExpr, int]
 """A sum, as each term's factor. The constant is the factor of `ONE`."""
 ONE = Constant(1)
 
 
-def binary(kind: Kind, left: AffineExpr, right: AffineExpr) -> AffineExpr:
+def binary(kind: BinaryKind, left: AffineExpr, right: AffineExpr) -> AffineExpr:
     """Folds only what MLIR's parser also would, so that an expression prints as it was written."""
-    commutes = kind in (Kind.Add, Kind.Mul)
+    commutes = kind in (BinaryKind.Add, BinaryKind.Mul)
     if commutes and isinstance(left, Constant):
         left, right = right, left
     if not isinstance(right, Constant) or not (commutes or right.value > 0):
@@ -39,13 +39,13 @@ def binary(kind: Kind, left: AffineExpr, right: AffineExpr) -> AffineExpr:
     if isinstance(left, Constant):
         folded = ON_NUMBERS[kind](left.value, right.value)
         return Constant(folded) if abs(folded) < 2**63 else Binary(kind, left, right)
-    if (kind, right.value) in ((Kind.Mul, 0), (Kind.Mod, 1)):
+    if (kind, right.value) in ((BinaryKind.Mul, 0), (BinaryKind.Mod, 1)):
         return Constant(0)
-    neutral = 0 if kind == Kind.Add else 1
+    neutral = 0 if kind == BinaryKind.Add else 1
     if right.value == neutral:
         return left
     match kind, left:
-        case Kind.Mul, AffineBinaryOpExpr(Kind.Mul, inner, AffineConstantExpr(factor)) if (
+        case BinaryKind.Mul, AffineBinaryOpExpr(BinaryKind.Mul, inner, AffineConstantExpr(factor)) if (
             abs(factor * right.value) < 2**63
         ):
             return binary(kind, inner, Constant(factor * right.value))
@@ -53,7 +53,7 @@ def binary(kind: Kind, left: AffineExpr, right: AffineExpr) -> AffineExpr:
 
 
 def negated(expression: AffineExpr) -> AffineExpr:
-    return binary(Kind.Mul, expression, Constant(-1))
+    return binary(BinaryKind.Mul, expression, Constant(-1))
 
 
 def substitute(
@@ -72,9 +72,9 @@ def substitute(
 def is_semi_affine(expression: AffineExpr) -> bool:
     """Whether MLIR allows it: of two factors one has no dimensions, and no divisor has any."""
     return all(
-        part.kind == Kind.Add
+        part.kind == BinaryKind.Add
         or not part.rhs.used_dims()
-        or (part.kind == Kind.Mul and not part.lhs.used_dims())
+        or (part.kind == BinaryKind.Mul and not part.lhs.used_dims())
         for part in expression.dfs()
         if isinstance(part, Binary)
     )
@@ -87,25 +87,25 @@ def terms_of(expression: AffineExpr) -> Terms:
     if not isinstance(expression, Binary):
         return {expression: 1}
     kind, left, right = expression.kind, terms_of(expression.lhs), terms_of(expression.rhs)
-    if kind == Kind.Add:
+    if kind == BinaryKind.Add:
         return {term: total for term in left | right if (total := left.get(term, 0) + right.get(term, 0))}
-    if kind == Kind.Mul and left.keys() <= {ONE}:
+    if kind == BinaryKind.Mul and left.keys() <= {ONE}:
         left, right = right, left
     number = right.get(ONE, 0) if right.keys() <= {ONE} else None
-    if kind == Kind.Mul and number is not None:
+    if kind == BinaryKind.Mul and number is not None:
         return {term: factor * number for term, factor in left.items() if number}
     if number is None or number <= 0:
         return {Binary(kind, from_terms(left), from_terms(right)): 1}
     return _divided(kind, left, number)
 
 
-def _divided(kind: Kind, terms: Terms, divisor: int) -> Terms:
+def _divided(kind: BinaryKind, terms: Terms, divisor: int) -> Terms:
     """Multiples of the divisor come out of a quotient, and vanish from a remainder."""
     whole = {term: factor // divisor for term, factor in terms.items() if factor % divisor == 0}
     rest = binary(
         kind, from_terms({t: factor for t, factor in terms.items() if t not in whole}), Constant(divisor)
     )
-    kept = {} if kind == Kind.Mod else whole
+    kept = {} if kind == BinaryKind.Mod else whole
     term, factor = (ONE, rest.value) if isinstance(rest, Constant) else (rest, 1)
     return {t: f for t, f in (kept | {term: kept.get(term, 0) + factor}).items() if f}
 
@@ -120,8 +120,8 @@ def _place(term: AffineExpr) -> tuple[int, int]:
 
 def from_terms(terms: Terms) -> AffineExpr:
     """In MLIR's order: dimensions, symbols, the rest, and the constant."""
-    products = (binary(Kind.Mul, term, Constant(terms[term])) for term in sorted(terms, key=_place))
-    return reduce(lambda total, term: binary(Kind.Add, total, term), products, Constant(0))
+    products = (binary(BinaryKind.Mul, term, Constant(terms[term])) for term in sorted(terms, key=_place))
+    return reduce(lambda total, term: binary(BinaryKind.Add, total, term), products, Constant(0))
 
 
 def simplify(expression: AffineExpr) -> AffineExpr:

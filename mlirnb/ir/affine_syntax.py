@@ -14,10 +14,10 @@ from xdsl.ir.affine import (
 )
 from xdsl.parser import AttrParser
 
-from mlirnb.ir.affine_expressions import Binary, Constant, Kind, binary, is_semi_affine, negated
+from mlirnb.ir.affine_expressions import Binary, BinaryKind, Constant, binary, is_semi_affine, negated
 from mlirnb.ir.amendments import consume, peek
 
-PRODUCTS = {kind.get_token(): kind for kind in Kind if kind != Kind.Add}
+PRODUCTS = {kind.get_token(): kind for kind in BinaryKind if kind != BinaryKind.Add}
 MOST_OPERATORS = 200
 """In one expression. They nest, and everything that handles them is recursive."""
 
@@ -50,7 +50,7 @@ def read_expression(parser: AttrParser, read_name: Callable[[], AffineExpr]) -> 
     def total() -> AffineExpr:
         result = product()
         while sign := parser.parse_optional_punctuation("+") or parser.parse_optional_punctuation("-"):
-            result = binary(Kind.Add, result, product() if sign == "+" else negated(product()))
+            result = binary(BinaryKind.Add, result, product() if sign == "+" else negated(product()))
         return result
 
     expression = total()
@@ -98,7 +98,7 @@ def read_set(parser: AttrParser) -> AffineSet:
         larger, smaller = (read(), left) if relation == "<=" else (left, read())
         kind = AffineConstraintKind.eq if relation == "==" else AffineConstraintKind.ge
         return AffineConstraintExpr(
-            kind, binary(Kind.Add, larger, negated(smaller)), Constant(0), canonicalize=False
+            kind, binary(BinaryKind.Add, larger, negated(smaller)), Constant(0), canonicalize=False
         )
 
     parser.parse_punctuation(":")
@@ -109,26 +109,26 @@ def read_set(parser: AttrParser) -> AffineSet:
 
 def _subtrahend(term: AffineExpr) -> AffineExpr | None:
     """`x`, if the term is best written as `- x`."""
-    factor = term.rhs if isinstance(term, Binary) and term.kind == Kind.Mul else term
+    factor = term.rhs if isinstance(term, Binary) and term.kind == BinaryKind.Mul else term
     return negated(term) if isinstance(factor, Constant) and factor.value < 0 else None
 
 
 def show(expression: AffineExpr, name: Callable[[AffineExpr], str] = str) -> str:
     """`name` spells a dimension or a symbol."""
 
-    def operand(inner: AffineExpr, bare: Sequence[Kind] = ()) -> str:
+    def operand(inner: AffineExpr, bare: Sequence[BinaryKind] = ()) -> str:
         text = show(inner, name)
         return f"({text})" if isinstance(inner, Binary) and inner.kind not in bare else text
 
     if not isinstance(expression, Binary):
         return str(expression) if isinstance(expression, Constant) else name(expression)
     left, right = expression.lhs, expression.rhs
-    if expression.kind == Kind.Add:
+    if expression.kind == BinaryKind.Add:
         products = list(PRODUCTS.values())
         if subtracted := _subtrahend(right):
             return f"{show(left, name)} - {operand(subtracted, products)}"
         return f"{show(left, name)} + {operand(right, products)}"
-    if expression.kind == Kind.Mul and right == Constant(-1):
+    if expression.kind == BinaryKind.Mul and right == Constant(-1):
         return f"-{operand(left)}"
     return f"{operand(left)} {expression.kind.get_token()} {operand(right)}"
 

@@ -7,7 +7,7 @@ from xdsl.dialects.builtin import AffineMapAttr, MemRefType, StridedLayoutAttr
 from xdsl.ir import Attribute
 from xdsl.ir.affine import AffineDimExpr
 
-from mlirnb.ir.affine_expressions import ONE, Binary, Kind, terms_of
+from mlirnb.ir.affine_expressions import ONE, Binary, BinaryKind, terms_of
 from mlirnb.ir.types import DYNAMIC, Typed, shape_of, type_of
 
 Number = int | None
@@ -48,7 +48,7 @@ def layout_of(typed: Typed) -> Layout | None:
             found[term.position] = factor
         elif not term.used_dims():
             offset = factor if term == ONE and offset is not None else None
-        elif isinstance(term, Binary) and term.kind == Kind.Mul and len(term.used_dims()) == 1:
+        elif isinstance(term, Binary) and term.kind == BinaryKind.Mul and len(term.used_dims()) == 1:
             found[min(term.used_dims())] = None  # pyright: ignore
         else:
             return None

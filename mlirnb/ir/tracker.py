@@ -55,7 +55,7 @@ class Edits:
 
 
 @dataclass
-class Change:
+class StateDifference:
     """The difference between two states. An op that moved is both removed and placed."""
 
     removed: list[Node] = field(default_factory=list)
@@ -118,13 +118,13 @@ class Tracker:
         self._blocks: dict[Block, BlockRecord] = {}
         self._earlier: dict[Operation, Node] = {}
         self._root: OpRecord | None = None
-        self.initial = Change()
+        self.initial = StateDifference()
         self._place(module, None, 0, self.initial, region_is_new=True)
         self._wire(self.initial.placed)
 
-    def settle(self, edits: Edits, root: OpRecord | None) -> Change:
+    def settle(self, edits: Edits, root: OpRecord | None) -> StateDifference:
         """Catches up with `edits`, made while rewriting `root`. They count as a new state if they change anything."""
-        change, self._root = Change(), root
+        change, self._root = StateDifference(), root
         self.state += 1
         reshaped = [
             op
@@ -155,7 +155,7 @@ class Tracker:
             self.state -= 1
         return change
 
-    def verify(self, change: Change) -> None:
+    def verify(self, change: StateDifference) -> None:
         """Raises `InvalidOp`, given that the state before `change` was valid."""
         touched = [node.op for node in (*change.placed, *change.revised)]
         ends = (
@@ -239,7 +239,7 @@ class Tracker:
             return value in owner.args and self._is_attached(owner.parent_op())
         return value in owner.results and self._is_attached(owner)
 
-    def _remove(self, top: Node, change: Change) -> None:
+    def _remove(self, top: Node, change: StateDifference) -> None:
         if top.parent:
             del top.parent.children[top]
         for node in self._subtree(top):
@@ -253,7 +253,7 @@ class Tracker:
                 for block in region:
                     node.namer.release(block.arguments)
 
-    def _place_run(self, op: Operation, change: Change) -> None:
+    def _place_run(self, op: Operation, change: StateDifference) -> None:
         """Places the run of unknown ops that includes `op`, or the outermost unknown op around it."""
         while (holder := op.parent_op()) is not None and holder not in self.nodes:
             op = holder
@@ -286,7 +286,7 @@ class Tracker:
         return self._orders(run)
 
     def _place(
-        self, op: Operation, parent: Node | None, order: int, change: Change, *, region_is_new: bool
+        self, op: Operation, parent: Node | None, order: int, change: StateDifference, *, region_is_new: bool
     ) -> None:
         earlier = self._earlier.get(op)
         if (

@@ -25,7 +25,7 @@ from mlirnb.reference.memory import READ_ONLY
 
 IDENTIFIER = re.compile(r'"[^"]*"|\b[A-Za-z_]\w*')
 
-SHARED_WORK, SHARED_ELEMENTS = 2_500_000, 2**19
+SHARED_COST, SHARED_ELEMENTS = 2_500_000, 2**19
 """Threads pay from this many ops on; or, where only the call shows the sizes, from a buffer this large."""
 _compiled: dict[str, Callable[..., None]] = {}
 """By structure, so that nests that differ only in their names are compiled once."""
@@ -105,7 +105,7 @@ class Nest:
         self._noalias = [tuple(map(self.inputs.index, pair)) for pair in dict.fromkeys(w.assumed_noalias)]
         self._takes_only_buffers = not self.checked and all(p.role == "buffer" for p in parameters)
         self._is_dynamic = any(parameter.role in ("size", "integer") for parameter in parameters)
-        self._is_long = bool(self.fast.writer.team) and cost_of(ops[0], 8) >= SHARED_WORK
+        self._is_long = bool(self.fast.writer.team) and cost_of(ops[0], 8) >= SHARED_COST
 
     def __call__(self, *values: Any) -> Sequence[Any]:
         for position, store in self._written:

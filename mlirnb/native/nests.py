@@ -26,9 +26,6 @@ def _outputs(op: Operation) -> Sequence[SSAValue]:
     return Block(arg_types=op.function_type.outputs).args if isinstance(op, func.FuncOp) else op.results
 
 
-Target = KernelOptions
-
-
 class Nests:
     def __init__(self, options: KernelOptions) -> None:
         self.options = options

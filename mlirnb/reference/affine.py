@@ -11,7 +11,7 @@ from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineMap, AffineSymExpr
 from mlirnb.dialects.affine.syntax import grouped as in_groups
 from mlirnb.dialects.affine.syntax import parallel_bounds
 from mlirnb.dialects.common.combining import start_of
-from mlirnb.ir.affine_expressions import Binary, Constant, Kind
+from mlirnb.ir.affine_expressions import Binary, BinaryKind, Constant
 from mlirnb.ir.affine_syntax import show
 from mlirnb.ir.declaring.properties import REDUCTIONS
 from mlirnb.ir.elements import integers, mixed
@@ -23,11 +23,11 @@ from mlirnb.reference.scalars import RELATIONS, combine, number_of
 from mlirnb.reference.semantics import ALL, READS, WRITES, Running, Undefined, expect, grouped, semantics
 
 OPERATIONS = {
-    Kind.Add: np.add,
-    Kind.Mul: np.multiply,
-    Kind.Mod: np.mod,
-    Kind.FloorDiv: np.floor_divide,
-    Kind.CeilDiv: ceiling_quotient,
+    BinaryKind.Add: np.add,
+    BinaryKind.Mul: np.multiply,
+    BinaryKind.Mod: np.mod,
+    BinaryKind.FloorDiv: np.floor_divide,
+    BinaryKind.CeilDiv: ceiling_quotient,
 }
 
 
@@ -43,7 +43,7 @@ def evaluate_expression(
     left, right = (
         evaluate_expression(side, dimensions, symbols) for side in (expression.lhs, expression.rhs)
     )
-    if expression.kind not in (Kind.Add, Kind.Mul) and not np.all(right > 0):
+    if expression.kind not in (BinaryKind.Add, BinaryKind.Mul) and not np.all(right > 0):
         raise Undefined(f"the divisor in {show(expression)} must be positive")
     return OPERATIONS[expression.kind](left, right)
 

@@ -10,7 +10,7 @@ from xdsl.ir import Operation
 from xdsl.ir.affine import AffineDimExpr, AffineMap
 
 from mlirnb.dialects import linalg
-from mlirnb.ir.affine_expressions import Binary, Kind
+from mlirnb.ir.affine_expressions import Binary, BinaryKind
 from mlirnb.ir.elements import Array
 from mlirnb.ir.layouts import overlaps_itself
 from mlirnb.ir.types import is_memref, is_tensor
@@ -43,7 +43,7 @@ def loop_sizes(structured: linalg.Structured, arrays: Sequence[Any]) -> list[int
 
 def _is_linear(map_: AffineMap) -> bool:
     return all(
-        part.kind in (Kind.Add, Kind.Mul)
+        part.kind in (BinaryKind.Add, BinaryKind.Mul)
         for e in map_.results
         for part in e.dfs()
         if isinstance(part, Binary)

@@ -7,7 +7,7 @@ from functools import cache
 from xdsl.ir import Operation
 
 from mlirnb.ir.locations import describe
-from mlirnb.ir.tracker import Change
+from mlirnb.ir.tracker import StateDifference
 from mlirnb.rewrite.pattern import Pattern
 from mlirnb.rewrite.session import Session
 from mlirnb.support.errors import PassError, counted
@@ -21,7 +21,7 @@ Legality = Callable[[Operation], bool | None]
 """Whether an op may stay after a conversion, or `None` if the target does not say."""
 
 
-def _trying(session: Session, patterns: Sequence[Pattern]) -> Callable[[Operation], Change | None]:
+def _trying(session: Session, patterns: Sequence[Pattern]) -> Callable[[Operation], StateDifference | None]:
     """A function that applies to an op the first pattern that accepts it."""
     by_benefit = sorted(patterns, key=lambda pattern: -pattern.benefit)
 
@@ -29,7 +29,7 @@ def _trying(session: Session, patterns: Sequence[Pattern]) -> Callable[[Operatio
     def candidates(op_type: type[Operation]) -> list[Pattern]:
         return [pattern for pattern in by_benefit if issubclass(op_type, pattern.op_types)]
 
-    def first_change(op: Operation) -> Change | None:
+    def first_change(op: Operation) -> StateDifference | None:
         if op in session.tracker.nodes and op is not session.module:
             for pattern in candidates(type(op)):
                 if not pattern.is_worth_trying(op):
@@ -86,7 +86,7 @@ def _operations(owners: Iterable[object]) -> Iterator[Operation]:
     return (owner for owner in owners if isinstance(owner, Operation))
 
 
-def _cycle(session: Session, op: Operation, change: Change) -> PassError:
+def _cycle(session: Session, op: Operation, change: StateDifference) -> PassError:
     recent = Counter(application.pattern.name for application in session.applications[-LONGEST_CHAIN // 10 :])
     last, sentence = session.applications[-1], f"{' and '.join(recent)} kept rewriting it, in a cycle"
     # The cycle is part of the story of every op on it, back to the one that the pass found.

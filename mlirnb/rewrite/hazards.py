@@ -14,7 +14,7 @@ from mlirnb.analysis.speculation import speculation_risk
 from mlirnb.dialects.arith import ROUNDING_MODES
 from mlirnb.dialects.linalg.named import TypeFunctionAttr
 from mlirnb.dialects.scf import induction_variable_may_wrap
-from mlirnb.ir.affine_expressions import Binary, Kind
+from mlirnb.ir.affine_expressions import Binary, BinaryKind
 from mlirnb.ir.amendments import is_from_xdsl
 from mlirnb.ir.declaring import DECLARATIONS
 from mlirnb.ir.elements import constant_int
@@ -85,7 +85,7 @@ def _lowering_a_modulus(op: Operation) -> str | None:
     maps = [value.data for value in op.properties.values() if isinstance(value, AffineMapAttr)]
     parts = (part for map_ in maps for result in map_.results for part in result.dfs())
     has_modulus = op.name.startswith("affine.") and any(
-        isinstance(x, Binary) and x.kind == Kind.Mod for x in parts
+        isinstance(x, Binary) and x.kind == BinaryKind.Mod for x in parts
     )
     return "its mod would become a remainder, which may be negative" if has_modulus else None
 

@@ -17,7 +17,7 @@ from xdsl.ir import Block
 from mlirnb.ir.labels import Label
 from mlirnb.ir.printer import Gap, OutlinePrinter
 from mlirnb.ir.records import OpRecord, rebuild
-from mlirnb.ir.tracker import Change, Node, Tracker
+from mlirnb.ir.tracker import Node, StateDifference, Tracker
 
 
 @dataclass(eq=False, slots=True)
@@ -45,7 +45,7 @@ class History:
         """For each printed block, also the number of its owner's piece that it follows."""
         self.extend(tracker.initial)
 
-    def extend(self, change: Change) -> None:
+    def extend(self, change: StateDifference) -> None:
         for node in change.removed:
             self._pieces.pop(node, None)
             for region in node.op.regions:

@@ -15,7 +15,7 @@ from xdsl.ir import Attribute
 
 from mlirnb.ir.labels import Label, label_of
 from mlirnb.ir.records import NEVER, OpRecord
-from mlirnb.ir.tracker import Change, Edits, Node, Tracker
+from mlirnb.ir.tracker import Edits, Node, StateDifference, Tracker
 from mlirnb.ir.verifier import is_isolated
 from mlirnb.rewrite.resemblance import Resemblance, are_alike, equivalents
 
@@ -42,7 +42,7 @@ class ProvenanceRecorder:
                 op.inherited = holder.record.sources()
             self._remember(node)
 
-    def extend(self, change: Change, edits: Edits, matched: OpRecord) -> None:
+    def extend(self, change: StateDifference, edits: Edits, matched: OpRecord) -> None:
         """`matched` is the module if the step is a whole pass, or was made by another tool."""
         state, nodes = self._tracker.state, [*change.placed, *change.revised]
         for op in edits.remade:
@@ -60,7 +60,9 @@ class ProvenanceRecorder:
         for node in nodes:
             self._remember(node)
 
-    def _origins(self, change: Change, edits: Edits, matched: OpRecord, replaced: Replaced) -> Origins:
+    def _origins(
+        self, change: StateDifference, edits: Edits, matched: OpRecord, replaced: Replaced
+    ) -> Origins:
         """By an op's location, or else by the op whose place it takes."""
         state, nodes = self._tracker.state, [*change.placed, *change.revised]
         kept = {node.record.origin for node in nodes if node.record.is_revision}
@@ -135,7 +137,7 @@ class ProvenanceRecorder:
                 found += self._owners_of(location.locations)  # pyright: ignore
         return found
 
-    def _replaced_values(self, change: Change, edits: Edits) -> Replaced:
+    def _replaced_values(self, change: StateDifference, edits: Edits) -> Replaced:
         """Those that the rewriter was told of, and those that show in the operands of their users."""
         pairs = [(label_of(old), label_of(new)) for old, new in edits.replaced.items()]
         for op in (node.record for node in change.revised):

@@ -12,7 +12,7 @@ from mlirnb.ir.locations import show_position
 from mlirnb.ir.names import clone
 from mlirnb.ir.printer import excerpt
 from mlirnb.ir.records import OpRecord
-from mlirnb.ir.tracker import Change, Edits, Tracker
+from mlirnb.ir.tracker import Edits, StateDifference, Tracker
 from mlirnb.ir.verifier import InvalidOp
 from mlirnb.rewrite.history import History
 from mlirnb.rewrite.matching import morph
@@ -99,7 +99,7 @@ class Session:
         """In this pass, the last of each pattern."""
         return self._refused.get(op, {}).values()
 
-    def attempt(self, pattern: Pattern, op: Operation) -> Change | None:
+    def attempt(self, pattern: Pattern, op: Operation) -> StateDifference | None:
         """Tries `pattern` on `op`. If that changes anything, it is a step."""
         record = self.tracker.nodes[op].record
         rewriter = self._rewriter_for(pattern, op)
@@ -154,7 +154,7 @@ class Session:
 
     def commit(
         self, edits: Edits, pattern: Pattern, op: OpRecord, seconds: float, *, origin: OpRecord | None = None
-    ) -> Change:
+    ) -> StateDifference:
         """Makes a step of `edits`, unless they leave the module as it was.
 
         A new op comes from `origin`, by default `op`, unless more is known of it.

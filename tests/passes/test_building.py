@@ -39,7 +39,7 @@ def zeros(b, *sizes):
 def smoothed(b, x):
     padded, taps = b.pad(x, [1], [1], 9), b.dense([1, 2, 4], i32)
     start = b.filled(b.sizes(x), b.constant(0, i32))
-    return b.generic_("(i + k), (k) -> (i)", [padded, taps], start, lambda x, tap, sum_: sum_ + x * tap)
+    return b.generic("(i + k), (k) -> (i)", [padded, taps], start, lambda x, tap, sum_: sum_ + x * tap)
 
 
 CASES = {
@@ -54,13 +54,13 @@ CASES = {
         N,
     ),
     "matmul": (
-        lambda b, x: b.generic_(
+        lambda b, x: b.generic(
             "(i, k), (j, k) -> (i, j)", [x, x], zeros(b, *[b.size(x, 0)] * 2), lambda x, y, s: s + x * y
         ),
         X @ X.T,
         X,
     ),
-    "a number as the body": (lambda b, x: b.generic_("-> (i, j)", [], x, lambda x: 2), X * 0 + 2, X),
+    "a number as the body": (lambda b, x: b.generic("-> (i, j)", [], x, lambda x: 2), X * 0 + 2, X),
     "window": (smoothed, np.int32(np.correlate(np.pad(N, 1, constant_values=9), [1, 2, 4])), N),
 }
 
@@ -85,10 +85,10 @@ def test_terms_work_on_whole_tensors():
         (lambda b, x: b.elementwise(lambda x: x if x > 0 else -x, x), "use select"),
         (lambda b, x: b.elementwise(lambda x: (x > 0).select(1, 0), x), "one choice must be a term"),
         (lambda b, x: b.elementwise(abs, b.constant(1)), "ranked tensors, not index"),
-        (lambda b, x: b.generic_("i, i", [x], x, max), "expected subscripts such as"),
-        (lambda b, x: b.generic_("i -> i", [x], x, max), "cannot read the subscripts i"),
-        (lambda b, x: b.generic_("(i) -> (i)", [x, x], x, max), "is for 2 operands, but there are 3"),
-        (lambda b, x: b.generic_("(i) -> (i)", [x], x, lambda x, y: None), "must return 1 value, not 0"),
+        (lambda b, x: b.generic("i, i", [x], x, max), "expected subscripts such as"),
+        (lambda b, x: b.generic("i -> i", [x], x, max), "cannot read the subscripts i"),
+        (lambda b, x: b.generic("(i) -> (i)", [x, x], x, max), "is for 2 operands, but there are 3"),
+        (lambda b, x: b.generic("(i) -> (i)", [x], x, lambda x, y: None), "must return 1 value, not 0"),
     ],
 )
 def test_a_mistake_in_building_is_named(build, words):

@@ -73,9 +73,9 @@ class Loops:
 
     @cached_property
     def _nests(self) -> "Nests":
-        from mlirnb.native.nests import Nests, Target  # loads Numba
+        from mlirnb.native.nests import KernelOptions, Nests  # loads Numba
 
-        return Nests(Target(self._supplied, self._symbols, fills_buffers=True))
+        return Nests(KernelOptions(self._supplied, self._symbols, fills_buffers=True))
 
     def _compile(self, op: Operation) -> Compiled | None:
         if isinstance(nest := self._nests.find(op), str):

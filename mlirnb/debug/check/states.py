@@ -14,7 +14,7 @@ from mlirnb.debug.check.compiled_state import CompiledState
 from mlirnb.debug.check.made_up import MadeUp
 from mlirnb.debug.check.numbers import Numbers
 from mlirnb.debug.check.running import Setting, State
-from mlirnb.debug.check.symbols import Changes, is_defined, reachable, symbols_of
+from mlirnb.debug.check.symbols import ChangedSymbols, is_defined, reachable, symbols_of
 from mlirnb.debug.check.wide_state import WideState
 from mlirnb.execution.boundary import find_entry
 from mlirnb.execution.library import Functions, Library
@@ -92,5 +92,5 @@ class States:
         return [reachable(state.symbols, name) for state in (self.first, self.last_read)]
 
     @cached_property
-    def changes(self) -> Changes:
-        return Changes.between(self.symbols, self.last_read.symbols)
+    def changes(self) -> ChangedSymbols:
+        return ChangedSymbols.between(self.symbols, self.last_read.symbols)

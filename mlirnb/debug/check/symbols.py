@@ -62,7 +62,7 @@ def reachable(symbols: Mapping[str, Operation], name: str) -> list[Operation]:
 
 
 @dataclass(frozen=True)
-class Changes:
+class ChangedSymbols:
     changed: list[str]
     """The functions whose own text differs, or that are gone though others could call them."""
     affected: list[str]
@@ -71,7 +71,7 @@ class Changes:
     """The private functions that others call. A pass may fit such a function to its callers."""
 
     @staticmethod
-    def between(first: Mapping[str, Operation], last: Mapping[str, Operation]) -> "Changes":
+    def between(first: Mapping[str, Operation], last: Mapping[str, Operation]) -> "ChangedSymbols":
         uses = {name: _used_by(name, op) - {name} for name, op in first.items()}
         differing = {n for n, op in first.items() if n not in last or _structure(op) != _structure(last[n])}
         reached, news = set(differing), differing
@@ -83,7 +83,7 @@ class Changes:
             for name, op in first.items()
             if any(region.blocks for region in op.regions) and (name in last or name not in private)
         ]
-        return Changes(
+        return ChangedSymbols(
             [name for name in with_code if name in differing],
             [name for name in with_code if name in reached],
             private & set().union(*uses.values()),

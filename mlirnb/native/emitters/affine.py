@@ -7,7 +7,7 @@ from typing import Any
 from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineMap, AffineSymExpr
 
-from mlirnb.ir.affine_expressions import Binary, Constant, Kind
+from mlirnb.ir.affine_expressions import Binary, BinaryKind, Constant
 from mlirnb.ir.affine_syntax import show
 from mlirnb.ir.declaring import adaptor_of
 from mlirnb.ir.elements import mixed
@@ -20,13 +20,13 @@ LONGEST_TEXT = 60
 """A longer expression gets a variable, since `mod` repeats its operands."""
 
 
-def _divided(w: Writer, op: Operation, kind: Kind, a: Index, b: Index, complaint: str) -> Index:
+def _divided(w: Writer, op: Operation, kind: BinaryKind, a: Index, b: Index, complaint: str) -> Index:
     if b.form.range[0] <= 0:
         w.check(op, f"{b.text} > 0", complaint)
-    if kind == Kind.FloorDiv and a.form.range[0] >= 0:
+    if kind == BinaryKind.FloorDiv and a.form.range[0] >= 0:
         return operation("divui", a, b)  # which needs no correction for negatives
-    if kind != Kind.Mod:
-        return operation("floordivsi" if kind == Kind.FloorDiv else "ceildivsi", a, b)
+    if kind != BinaryKind.Mod:
+        return operation("floordivsi" if kind == BinaryKind.FloorDiv else "ceildivsi", a, b)
     text = f"subi({a.text}, muli(floordivsi({a.text}, {b.text}), {b.text}))"
     return Index(f"remui({a.text}, {b.text})" if a.form.range[0] >= 0 else text, modulo(b.form))
 
@@ -42,8 +42,8 @@ def evaluate(
         return values[dimensions + expression.position]
     assert isinstance(expression, Binary)
     a, b = (evaluate(w, op, side, values, dimensions) for side in (expression.lhs, expression.rhs))
-    if expression.kind in (Kind.Add, Kind.Mul):
-        result = (add if expression.kind == Kind.Add else multiply)(a, b)
+    if expression.kind in (BinaryKind.Add, BinaryKind.Mul):
+        result = (add if expression.kind == BinaryKind.Add else multiply)(a, b)
     else:
         result = _divided(w, op, expression.kind, a, b, f"the divisor in {show(expression)} must be positive")
     return _shortened(w, result)
@@ -96,7 +96,7 @@ def delinearize(w: Writer, op: Operation) -> None:
     linear, complaint = w.index(op.operands[0]), "its sizes must be positive"
     for result, size in zip(op.results[::-1], _inner_sizes(w, op)[::-1]):
         remainder, quotient = (
-            _divided(w, op, kind, linear, size, complaint) for kind in (Kind.Mod, Kind.FloorDiv)
+            _divided(w, op, kind, linear, size, complaint) for kind in (BinaryKind.Mod, BinaryKind.FloorDiv)
         )
         w.define(result, remainder.text, remainder.form)
         linear = Index(w.temporary("rest", quotient.text), quotient.form)

@@ -17,7 +17,7 @@ from mlirnb.dialects.affine.syntax import grouped, parallel_bounds
 from mlirnb.dialects.affine.validity import is_top_level
 from mlirnb.dialects.common.combining import combining_op, start_of
 from mlirnb.dialects.common.transfers import ORDERS, places
-from mlirnb.ir.affine_expressions import Binary, Constant, Kind
+from mlirnb.ir.affine_expressions import Binary, BinaryKind, Constant
 from mlirnb.ir.declaring import adaptor_of
 from mlirnb.ir.declaring.properties import REDUCTIONS
 from mlirnb.ir.elements import integers, mixed
@@ -47,11 +47,11 @@ PLAIN_ACCESSES = {
 }
 PREDICATES = {"eq": "eq", "ge": "sge", "le": "sle"}
 ARITHMETIC = {
-    Kind.Add: Term.__add__,
-    Kind.Mul: Term.__mul__,
-    Kind.Mod: _modulo,
-    Kind.FloorDiv: _floor_divide,
-    Kind.CeilDiv: lambda a, b: a.apply(arith.CeilDivSIOp, a, b),
+    BinaryKind.Add: Term.__add__,
+    BinaryKind.Mul: Term.__mul__,
+    BinaryKind.Mod: _modulo,
+    BinaryKind.FloorDiv: _floor_divide,
+    BinaryKind.CeilDiv: lambda a, b: a.apply(arith.CeilDivSIOp, a, b),
 }
 
 

@@ -13,7 +13,7 @@ from xdsl.rewriter import InsertPoint
 from mlirnb.analysis.affine_composition import Composer
 from mlirnb.analysis.dependences import Dependences, induction_variable
 from mlirnb.dialects.affine.ops import applied_maps
-from mlirnb.ir.affine_expressions import Constant, Kind, binary, negated, simplify
+from mlirnb.ir.affine_expressions import BinaryKind, Constant, binary, negated, simplify
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.types import index
 from mlirnb.passes.building import Builder, copy_body
@@ -179,8 +179,10 @@ def unroll_loop(op: affine.ForOp, rewriter: Rewriter, *, factor: int) -> None:
     if len(starts) > 1 or len(stops) > 1:
         raise NoMatch("a bound is a minimum or a maximum, so its trips cannot be divided")
     start, stop, long_step = starts[0], stops[0], factor * header.step
-    trips = binary(Kind.CeilDiv, binary(Kind.Add, stop, negated(start)), Constant(header.step))
-    split = simplify(binary(Kind.Add, start, binary(Kind.FloorDiv, trips, Constant(factor)) * long_step))
+    trips = binary(BinaryKind.CeilDiv, binary(BinaryKind.Add, stop, negated(start)), Constant(header.step))
+    split = simplify(
+        binary(BinaryKind.Add, start, binary(BinaryKind.FloorDiv, trips, Constant(factor)) * long_step)
+    )
     unrolled = replace(header, upper=composer.map_of([split]), step=long_step)
     results = _loop_of_copies(b, op, unrolled, factor, op.inits)
     if split != stop:

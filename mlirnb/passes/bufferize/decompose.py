@@ -178,7 +178,7 @@ def arithmetic_to_generic(op: Operation, rewriter: Rewriter) -> None:
 
     outputs = [b.empty(sizes, element_of(result)) for result in op.results]
     maps = [AffineMap.identity(len(sizes))] * len(tensors + outputs)
-    results = b.generic(tensors, outputs, maps, [linalg.PARALLEL] * len(sizes), formula)
+    results = b.generic_with_maps(tensors, outputs, maps, [linalg.PARALLEL] * len(sizes), formula)
     rewriter.replace_with(op, *map(b.cast, results, op.result_types))
 
 

@@ -28,7 +28,7 @@ def softmax_to_generics(op: Any, rewriter: Rewriter) -> None:
     def reduced(source: SSAValue, start: float, combine: Callable[[Term, Term], Term]) -> SSAValue:
         iterators = [linalg.REDUCTION if d == axis else linalg.PARALLEL for d in range(rank)]
         initial = b.filled([sizes[d] for d in kept], b.constant(start, element))
-        return b.generic([source], [initial], [each, per_row], iterators, combine)[0]
+        return b.generic_with_maps([source], [initial], [each, per_row], iterators, combine)[0]
 
     peaks = reduced(op.input, -inf, Term.maximum)
     powers = b.map(
@@ -36,7 +36,9 @@ def softmax_to_generics(op: Any, rewriter: Rewriter) -> None:
     )
     totals = reduced(powers, 0, lambda x, total: x + total)
     maps, iterators = [each, per_row, each], [linalg.PARALLEL] * rank
-    quotients = b.generic([powers, totals], [op.output], maps, iterators, lambda x, total, _: x / total)
+    quotients = b.generic_with_maps(
+        [powers, totals], [op.output], maps, iterators, lambda x, total, _: x / total
+    )
     rewriter.replace_with(op, *quotients)
 
 

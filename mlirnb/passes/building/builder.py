@@ -93,7 +93,7 @@ class Builder(ScalarBuilder):
             self.insert(linalg.YieldOp(*map(ssa, values)))
         return Region(block)
 
-    def generic_(
+    def generic(
         self, subscripts: str, inputs: Sequence[Operand], output: Operand, body: Callable[..., Any]
     ) -> SSAValue:
         """A `linalg.generic` with subscripts such as `"(i, k), (k) -> (i)"`. A loop that the output lacks reduces.
@@ -104,7 +104,7 @@ class Builder(ScalarBuilder):
         maps, iterators = read_subscripts(subscripts)
         if len(maps) != len(inputs) + 1:
             raise ValueError(f"{subscripts!r} is for {len(maps)} operands, but there are {len(inputs) + 1}")
-        results = self.generic(
+        results = self.generic_with_maps(
             list(map(ssa, inputs)),
             [ssa(output)],
             maps,
@@ -130,7 +130,7 @@ class Builder(ScalarBuilder):
         )
         return self.insert(op).results[0]
 
-    def generic(
+    def generic_with_maps(
         self,
         inputs: Sequence[SSAValue],
         outputs: Sequence[SSAValue],
@@ -154,7 +154,9 @@ class Builder(ScalarBuilder):
         identity = AffineMap.identity(len(sizes))
         maps = [*(maps or [identity] * len(inputs)), identity]
         output, iterators = self.empty(sizes, element), [linalg.PARALLEL] * len(sizes)
-        return self.generic(inputs, [output], maps, iterators, lambda *elements: formula(*elements[:-1]))[0]
+        return self.generic_with_maps(
+            inputs, [output], maps, iterators, lambda *elements: formula(*elements[:-1])
+        )[0]
 
     def transpose(self, source: SSAValue, order: Sequence[int]) -> SSAValue:
         element = element_of(source)

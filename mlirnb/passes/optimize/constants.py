@@ -136,7 +136,9 @@ def inline_uniform_inputs(op: linalg.GenericOp, rewriter: Rewriter) -> None:
         )
 
     inputs = [x for i, x in enumerate(structured.inputs) if i not in uniform]
-    rewriter.replace_with(op, *b.generic(inputs, structured.outputs, maps, structured.iterators, body))
+    rewriter.replace_with(
+        op, *b.generic_with_maps(inputs, structured.outputs, maps, structured.iterators, body)
+    )
 
 
 @register

@@ -79,7 +79,7 @@ def _fuse(rewriter: Rewriter, consumer: Structured, producer: Structured) -> Non
         return copy_of_body(b, consumer, inputs + outputs, AffineMap.identity(count).results)
 
     rewriter.absorb(producer.op)
-    results = b.generic([x for x, _ in reads], consumer.outputs, maps, consumer.iterators, body)
+    results = b.generic_with_maps([x for x, _ in reads], consumer.outputs, maps, consumer.iterators, body)
     rewriter.replace_with(consumer.op, *results)
     if not fused.first_use:
         rewriter.erase(producer.op)
@@ -167,7 +167,7 @@ def sink_transpose(op: linalg.GenericOp, rewriter: Rewriter) -> None:
     (result,) = rebuilt(b, structured, [*structured.inputs, room], maps, loops=loops)
     back = [projection(len(order), order), structured.maps[-1]]
     rewriter.replace_with(
-        op, *b.generic([result], structured.outputs, back, structured.iterators, lambda x, _: x)
+        op, *b.generic_with_maps([result], structured.outputs, back, structured.iterators, lambda x, _: x)
     )
 
 

@@ -116,4 +116,4 @@ def rebuilt(
         return copy_of_body(b, structured, [x.value for x in elements], loops)
 
     inputs = len(structured.inputs)
-    return b.generic(operands[:inputs], operands[inputs:], maps, iterators, body)
+    return b.generic_with_maps(operands[:inputs], operands[inputs:], maps, iterators, body)

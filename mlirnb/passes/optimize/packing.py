@@ -14,7 +14,7 @@ from mlirnb.analysis.indexing_maps import is_projection, loops_in
 from mlirnb.analysis.reductions import product_of
 from mlirnb.dialects import linalg
 from mlirnb.dialects.linalg import Structured
-from mlirnb.ir.affine_expressions import Constant, Kind, binary
+from mlirnb.ir.affine_expressions import BinaryKind, Constant, binary
 from mlirnb.ir.elements import constant_int, constant_of, integers
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.names import op_name
@@ -111,7 +111,9 @@ def narrow_to_16_bits(op: linalg.StructuredOp, rewriter: Rewriter) -> None:
     def body(x: Term, y: Term, total: Term) -> Term:
         return total + x.to(i32) * y.to(i32)
 
-    rewriter.replace_with(op, *b.generic(inputs, structured.outputs, maps, structured.iterators, body))
+    rewriter.replace_with(
+        op, *b.generic_with_maps(inputs, structured.outputs, maps, structured.iterators, body)
+    )
 
 
 def _in_whole_panels(b: Builder, value: SSAValue, dimension: int, width: int) -> tuple[SSAValue, Size]:
@@ -158,7 +160,7 @@ def _packed_copy(b: Builder, c: Contraction, tiles: dict[int, int]) -> SSAValue:
     count = len(outer) + len(inner)
     maps = [AffineMap(count, 0, tuple(source)), AffineMap(count, 0, tuple(destination))]
     room = b.empty([*(sizes[loop] for loop in order), *tiles.values()], element_of(right))
-    return b.generic([right], [room], maps, [linalg.PARALLEL] * count, lambda x, _: x)[0]
+    return b.generic_with_maps([right], [room], maps, [linalg.PARALLEL] * count, lambda x, _: x)[0]
 
 
 def _keep_size_checks(b: Builder, c: Contraction, tiles: dict[int, int]) -> None:
@@ -187,9 +189,12 @@ def pack_into_panels(op: linalg.StructuredOp, rewriter: Rewriter, *, width: int 
     operands, maps = list(structured.operands), list(structured.maps)
     operands[c.right] = _packed_copy(b, c, tiles)
     which_tile = [
-        binary(Kind.FloorDiv, AffineDimExpr(loop), Constant(tiles.get(loop, 1))) for loop in _panel_order(c)
+        binary(BinaryKind.FloorDiv, AffineDimExpr(loop), Constant(tiles.get(loop, 1)))
+        for loop in _panel_order(c)
     ]
-    within_tile = [binary(Kind.Mod, AffineDimExpr(loop), Constant(size)) for loop, size in tiles.items()]
+    within_tile = [
+        binary(BinaryKind.Mod, AffineDimExpr(loop), Constant(size)) for loop, size in tiles.items()
+    ]
     maps[c.right] = AffineMap(len(structured.iterators), 0, (*which_tile, *within_tile))
     _keep_size_checks(b, c, tiles)
     rewriter.replace_with(op, *rebuilt(b, structured, operands, maps))

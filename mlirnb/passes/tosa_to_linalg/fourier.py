@@ -37,7 +37,7 @@ def _transform(
 
     maps = [projection(5, [0, 3, 4])] * len(inputs) + [projection(5, [0, 1, 2])] * 2
     iterators = [PARALLEL] * 3 + [REDUCTION] * 2
-    return [b.narrowed(part) for part in b.generic(inputs, outputs, maps, iterators, body)]
+    return [b.narrowed(part) for part in b.generic_with_maps(inputs, outputs, maps, iterators, body)]
 
 
 @pattern

@@ -82,4 +82,4 @@ def argmax_to_generic(op: tosa.ArgmaxOp, rewriter: Rewriter) -> None:
 
     maps = [AffineMap.identity(rank), projection(rank, others), projection(rank, others)]
     iterators = [linalg.REDUCTION if d == axis else linalg.PARALLEL for d in range(rank)]
-    b.finish(b.generic([source], [indices, values], maps, iterators, body)[0])
+    b.finish(b.generic_with_maps([source], [indices, values], maps, iterators, body)[0])

@@ -39,7 +39,9 @@ def max_pool_to_linalg(op: tosa.MaxPool2DOp, rewriter: Rewriter) -> None:
     loops = linalg.Structured.of(model)
     model.erase()
     return b.finish(
-        *b.generic(inputs, [start], loops.maps, loops.iterators, lambda x, _, best: best.maximum_number(x))
+        *b.generic_with_maps(
+            inputs, [start], loops.maps, loops.iterators, lambda x, _, best: best.maximum_number(x)
+        )
     )
 
 

@@ -66,7 +66,7 @@ def compare(program, widths):
     for bits, pipeline in product(widths, ["", "optimize", program.schedule]):
         with (
             vectors_of(bits),
-            patch("mlirnb.native.nest.SHARED_WORK", 0),
+            patch("mlirnb.native.nest.SHARED_COST", 0),
         ):  # so that small loops use threads too
             title = f"{pipeline or 'as written'}, at {bits} bits"
             trace = module.trace(pipeline) if bits == widths[0] else None

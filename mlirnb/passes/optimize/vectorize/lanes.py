@@ -15,7 +15,7 @@ from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineMap
 from mlirnb.analysis.reductions import product_of
 from mlirnb.dialects import linalg
 from mlirnb.dialects.linalg import Structured
-from mlirnb.ir.affine_expressions import Binary, Constant, Kind, binary, terms_of
+from mlirnb.ir.affine_expressions import Binary, BinaryKind, Constant, binary, terms_of
 from mlirnb.ir.declaring import DECLARATIONS
 from mlirnb.ir.elements import constant_of
 from mlirnb.ir.registry import op_type
@@ -44,8 +44,8 @@ def panel_width(map_: AffineMap, loop: int) -> int | None:
     """For an operand that is packed along `loop`."""
     for subscript in map_.results:
         match subscript:
-            case Binary(kind=Kind.Mod, lhs=dividend, rhs=Constant(value=width)) if dividend == AffineDimExpr(
-                loop
+            case Binary(kind=BinaryKind.Mod, lhs=dividend, rhs=Constant(value=width)) if (
+                dividend == AffineDimExpr(loop)
             ):
                 return width
     return None
@@ -59,8 +59,8 @@ def is_contiguous(operand: SSAValue, map_: AffineMap, loop: int) -> bool:
     if is_memref(operand) and not has_contiguous_rows(operand):
         return False
     if width := panel_width(map_, loop):
-        panel = binary(Kind.FloorDiv, AffineDimExpr(loop), Constant(width))
-        place = binary(Kind.Mod, AffineDimExpr(loop), Constant(width))
+        panel = binary(BinaryKind.FloorDiv, AffineDimExpr(loop), Constant(width))
+        place = binary(BinaryKind.Mod, AffineDimExpr(loop), Constant(width))
         return last == place and all(e == panel or loop not in e.used_dims() for e in others)
     terms = {term: factor for term, factor in terms_of(last).items() if loop in term.used_dims()}
     return terms == {AffineDimExpr(loop): 1} and not any(loop in e.used_dims() for e in others)
@@ -215,8 +215,8 @@ class Lanes:
 def across(emitter: NestEmitter, loop: int, size: Size, width: int) -> Iterator[tuple[Lanes, Size, Size]]:
     """The groups of lanes that cover a loop, as ranges in units of `width`: the whole ones, and then the rest."""
     total = emitter.expression(size)
-    whole = emitter.size(binary(Kind.FloorDiv, total, Constant(width)))
-    every = emitter.size(binary(Kind.CeilDiv, total, Constant(width)))
+    whole = emitter.size(binary(BinaryKind.FloorDiv, total, Constant(width)))
+    every = emitter.size(binary(BinaryKind.CeilDiv, total, Constant(width)))
     yield Lanes(emitter, loop, width), 0, whole
     if not isinstance(size, int):
         rest = emitter.index(total - emitter.expression(whole) * width)

@@ -12,7 +12,7 @@ from xdsl.ir.affine import AffineDimExpr
 from mlirnb.analysis.indexing_maps import loops_in, reduced_loops
 from mlirnb.analysis.ownership import bridge_of
 from mlirnb.dialects.linalg import Structured
-from mlirnb.ir.affine_expressions import Constant, Kind, binary
+from mlirnb.ir.affine_expressions import BinaryKind, Constant, binary
 from mlirnb.ir.types import DYNAMIC, bit_width, has_identity_layout, is_memref, shape_of
 from mlirnb.passes.optimize.contraction import Contraction, accumulator_registers, count_of, lanes_for
 from mlirnb.passes.optimize.packing import sums_pairs
@@ -81,8 +81,12 @@ def _lies_in_pairs(c: Contraction, width: int) -> bool:
     """Whether each row of the right operand's panels is one run of memory, with two terms for each column."""
     right, subscripts = c.structured.operands[c.right], c.structured.maps[c.right].results
     tiles = {c.column: width, c.summed[-1]: 2}
-    within_tile = [binary(Kind.Mod, AffineDimExpr(loop), Constant(size)) for loop, size in tiles.items()]
-    which_tile = [binary(Kind.FloorDiv, AffineDimExpr(loop), Constant(size)) for loop, size in tiles.items()]
+    within_tile = [
+        binary(BinaryKind.Mod, AffineDimExpr(loop), Constant(size)) for loop, size in tiles.items()
+    ]
+    which_tile = [
+        binary(BinaryKind.FloorDiv, AffineDimExpr(loop), Constant(size)) for loop, size in tiles.items()
+    ]
     if list(subscripts[-2:]) != within_tile or shape_of(right)[-2:] != (width, 2):
         return False
     if not all(e in which_tile or e.used_dims().isdisjoint(tiles) for e in subscripts[:-2]):

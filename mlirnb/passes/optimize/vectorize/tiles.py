@@ -28,7 +28,7 @@ from mlirnb.dialects import linalg
 from mlirnb.dialects.linalg import Structured
 from mlirnb.dialects.linalg.structured import projection
 from mlirnb.dialects.vector.ops import IteratorKind
-from mlirnb.ir.affine_expressions import Constant, Kind, binary
+from mlirnb.ir.affine_expressions import BinaryKind, Constant, binary
 from mlirnb.ir.declaring import DECLARATIONS
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.registry import op_type
@@ -63,10 +63,10 @@ class _TileLoops:
 
     def emit(self) -> None:
         emitter, plan = self.emitter, self.plan
-        tiles = emitter.size(binary(Kind.CeilDiv, self.count, Constant(plan.height)))
+        tiles = emitter.size(binary(BinaryKind.CeilDiv, self.count, Constant(plan.height)))
         # Blocks of like size keep threads evenly busy.
         block = ceil(tiles / ceil(tiles / plan.block)) if isinstance(tiles, int) else plan.block
-        blocks = emitter.size(binary(Kind.CeilDiv, emitter.expression(tiles), Constant(block)))
+        blocks = emitter.size(binary(BinaryKind.CeilDiv, emitter.expression(tiles), Constant(block)))
         inner = (plan.column, *plan.rows, *plan.summed)
         outer = {loop: size for loop, size in enumerate(self.group.sizes) if loop not in inner}
 
