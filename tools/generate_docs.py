@@ -100,7 +100,7 @@ def ops_page() -> Iterator[str]:
     yield "# Ops"
     yield (
         "Every op of these dialects in MLIR 22 reads and prints, in custom and generic form. Ops of other dialects "
-        "load in generic form, display, and pass through rewrites untouched."
+        "load in generic form, display, and pass through rewrites untouched, unless you [register them](dialects.md)."
     )
     yield table(["Group", "Meaning"], [[name, meaning] for name, meaning in SUPPORT.items()])
     for dialect, names in groupby(sorted(DECLARATIONS), lambda name: name.partition(".")[0]):

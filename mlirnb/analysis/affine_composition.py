@@ -192,5 +192,5 @@ def _about_argument(value: SSAValue) -> str:
     if isinstance(holder, scf.ForOp | affine.ForOp) and value is not block.args[0]:
         return f"{name_of(value)} is carried from one iteration to the next"
     if isinstance(holder, scf.ForOp | scf.ParallelOp):
-        return f"{name_of(value)} is the counter of an {holder.name}, and only affine loops' counters are dimensions"
+        return f"{name_of(value)} is the induction variable of an {holder.name}, which is not an affine loop"
     return f"{name_of(value)} is an argument of {op_name(holder) if holder else 'a block'}"

@@ -23,7 +23,7 @@ from mlirnb.analysis.inequalities import (
     may_hold,
     weighted_sum,
 )
-from mlirnb.analysis.noalias import Independence, Symbols, independence_of_buffers
+from mlirnb.analysis.noalias import Independence, SymbolFinder, independence_of_buffers
 from mlirnb.dialects.affine.ops import applied_maps
 from mlirnb.ir.affine_expressions import ONE, terms_of
 from mlirnb.ir.declaring import adaptor_of
@@ -109,7 +109,7 @@ class Dependences:
     (`=`) or above (`>`) the later one's.
     """
 
-    def __init__(self, band: Sequence[affine.ForOp], symbols: Symbols) -> None:
+    def __init__(self, band: Sequence[affine.ForOp], symbols: SymbolFinder) -> None:
         self._band, self._symbols = band, symbols
         self._buffers = {op: _buffer_of(op) for op in band[0].walk() if isinstance(op, ACCESSES)}
 

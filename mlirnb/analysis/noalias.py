@@ -20,7 +20,7 @@ KNOWN_ORIGINS = (*ALLOCATIONS, bufferization.ToBufferOp, memref.GetGlobalOp)
 """The ops whose result is known to be no view of another value."""
 
 
-class Symbols(Protocol):
+class SymbolFinder(Protocol):
     """Finds functions and their callers. A rewriter does."""
 
     def find_symbol(self, name: str) -> Operation | None: ...
@@ -47,7 +47,7 @@ class Independence:
         return Independence(noalias=noalias)
 
 
-def callers_pass_distinct_buffers(function: func.FuncOp, symbols: Symbols) -> bool:
+def callers_pass_distinct_buffers(function: func.FuncOp, symbols: SymbolFinder) -> bool:
     """Whether each call within the module passes every buffer in an allocation of its own."""
     for user in symbols.symbol_users(function.sym_name.data):
         roots = [underlying(x) for x in user.operands if is_memref(x)]
@@ -57,7 +57,7 @@ def callers_pass_distinct_buffers(function: func.FuncOp, symbols: Symbols) -> bo
     return True
 
 
-def _independence_of_pair(written: SSAValue, other: SSAValue, symbols: Symbols) -> Independence:
+def _independence_of_pair(written: SSAValue, other: SSAValue, symbols: SymbolFinder) -> Independence:
     root, other_root = underlying(written), underlying(other)
     roots = (root, other_root)
     arguments: list[Any] = [x for x in roots if is_function_argument(x)]
@@ -80,12 +80,14 @@ def _independence_of_pair(written: SSAValue, other: SSAValue, symbols: Symbols) 
     return Independence() if globals_ else Independence(noalias={root})
 
 
-def independence_of_buffers(written: SSAValue, others: Iterable[SSAValue], symbols: Symbols) -> Independence:
+def independence_of_buffers(
+    written: SSAValue, others: Iterable[SSAValue], symbols: SymbolFinder
+) -> Independence:
     """What it takes for `written` to overlap none of `others`."""
     return Independence.of_all(_independence_of_pair(written, other, symbols) for other in others)
 
 
-def _must_stay_in_order(op: Operation, symbols: Symbols) -> bool:
+def _must_stay_in_order(op: Operation, symbols: SymbolFinder) -> bool:
     """An assert that fails does so in any order, and a function that only computes may be called in any."""
     if not isinstance(op, func.CallOp):
         return effect_of(op) == "writes" and not isinstance(op, cf.AssertOp)
@@ -95,7 +97,7 @@ def _must_stay_in_order(op: Operation, symbols: Symbols) -> bool:
     return any(map(is_memref, op.operands)) or any(effect_of(inner) != "none" for inner in callee.body.walk())
 
 
-def _independence_of_output(structured: Structured, position: int, symbols: Symbols) -> Independence:
+def _independence_of_output(structured: Structured, position: int, symbols: SymbolFinder) -> Independence:
     output, own_map = structured.operands[position], structured.maps[position]
     if overlaps_itself(shape_of(output), strides_of(output) or ()):
         return Independence(f"the strides of {name_of(output)} let its own elements share memory")
@@ -110,7 +112,7 @@ def _independence_of_output(structured: Structured, position: int, symbols: Symb
     return independence_of_buffers(output, others, symbols)
 
 
-def independence_of_iterations(structured: Structured, symbols: Symbols) -> Independence:
+def independence_of_iterations(structured: Structured, symbols: SymbolFinder) -> Independence:
     """What it takes to run a structured op's iterations in any order."""
     for op in structured.body.walk():
         if _must_stay_in_order(op, symbols):

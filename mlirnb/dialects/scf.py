@@ -65,9 +65,7 @@ class Ranges(Piece):
         if peek(parser).text != "in":
             return self._lists(lower="=", upper="to", step="step").read_all(parser, state)
         for name, number in (("staticLowerBound", 0), ("staticStep", 1)):
-            state.properties[name] = DenseArrayBase.from_list(
-                i64, [number] * len(state.arguments["counters"])
-            )
+            state.properties[name] = DenseArrayBase.from_list(i64, [number] * len(state.arguments["ivs"]))
         return self._lists(upper="in").read_all(parser, state)
 
     def write(self, printer: Any, adaptor: Adaptor) -> None:
@@ -81,9 +79,9 @@ class Ranges(Piece):
 declare("scf.yield", "arguments*", YIELDS, [Pure],
         inside="scf.for scf.if scf.while scf.execute_region scf.index_switch")
 declare("scf.for", "lb:integer ub=lb step=lb iter_args*=res #unsignedCmp?:flag -> res*",
-        "|unsigned#unsignedCmp| &counter = %lb to %ub step %step |iter_args(&carried=%iter_args) -> !(res)| |: !lb| "
+        "|unsigned#unsignedCmp| &iv = %lb to %ub step %step |iter_args(&carried=%iter_args) -> !(res)| |: !lb| "
         "{body} {}", [RecursiveMemoryEffect],
-        regions=[RegionSlot("body", "counter=lb carried*=res", "scf.yield", implicit=True)])
+        regions=[RegionSlot("body", "iv=lb carried*=res", "scf.yield", implicit=True)])
 declare("scf.if", "cond:i1 -> res*", f"%cond {RESULTS} {{then}} |else {{otherwise}}| {{}}",
         [RecursiveMemoryEffect, RecursivelySpeculatable],
         regions=[branch("then", "scf.yield"), branch("otherwise", "scf.yield", "?")], verifiers=[has_else])
@@ -98,17 +96,17 @@ declare("scf.index_switch", "arg:index #cases:i64s -> res*", "%arg {} |-> !res|$
         [RecursiveMemoryEffect], regions=[branch("default", "scf.yield"), branch("cases", "scf.yield", "*")],
         pieces={"cases": Cases()})
 declare("scf.parallel", "lower*:index upper*:index step*:index initial*=res -> res*",
-        f" (&counters) = (%lower) to (%upper) step (%step) |init (%initial)| {RESULTS} {{body}} {{}}",
-        [RecursiveMemoryEffect], regions=[RegionSlot("body", "counters*:index", "scf.reduce", implicit=True)])
+        f" (&ivs) = (%lower) to (%upper) step (%step) |init (%initial)| {RESULTS} {{body}} {{}}",
+        [RecursiveMemoryEffect], regions=[RegionSlot("body", "ivs*:index", "scf.reduce", implicit=True)])
 declare("scf.reduce", "args*", "|(%args : !args)| {reductions} {}", [RecursiveMemoryEffect], inside="scf.parallel",
         regions=[RegionSlot("reductions", "pair*", "scf.reduce.return", "", count="*")])
 declare("scf.reduce.return", "result", "%result {} : !result", [NoMemoryEffect], inside="scf.reduce")
 declare("scf.forall",
         "lower*:index upper*:index step*:index outputs*=res #staticLowerBound:i64s #staticUpperBound:i64s "
         "#staticStep:i64s #mapping?:any -> res*:tensor",
-        " (&counters) $ranges |shared_outs(&shared=%outputs) -> !(res)| {body} {}", [RecursiveMemoryEffect],
+        " (&ivs) $ranges |shared_outs(&shared=%outputs) -> !(res)| {body} {}", [RecursiveMemoryEffect],
         pieces={"ranges": Ranges()},
-        regions=[RegionSlot("body", "counters*:index shared*=res", "scf.forall.in_parallel", "", implicit=True)])
+        regions=[RegionSlot("body", "ivs*:index shared*=res", "scf.forall.in_parallel", "", implicit=True)])
 declare("scf.forall.in_parallel", "", "{body} {}", [RecursiveMemoryEffect], regions=[RegionSlot("body")],
         inside="scf.forall")
 # fmt: on
@@ -143,7 +141,9 @@ def _one_region_for_each_case(op: Operation) -> None:
 @verifies("scf.parallel")
 def _one_range_for_each_induction_variable(op: scf.ParallelOp) -> None:
     counts = {len(op.lowerBound), len(op.upperBound), len(op.step), len(op.body.block.args)}
-    require(len(counts) == 1 and op.step, "each counter needs a lower bound, an upper bound and a step")
+    require(
+        len(counts) == 1 and op.step, "each induction variable needs a lower bound, an upper bound and a step"
+    )
 
 
 @verifies("scf.reduce")
@@ -160,7 +160,7 @@ def _forall(op: Operation) -> None:
     for slot, name in FORALL_RANGES.items():
         entries = integers(op, name)
         fits = len(entries) == loops and entries.count(DYNAMIC) == len(adaptor[slot])
-        require(fits, "each counter needs a lower bound, an upper bound and a step")
+        require(fits, "each induction variable needs a lower bound, an upper bound and a step")
 
 
 @verifies("scf.forall.in_parallel")

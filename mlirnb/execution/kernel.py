@@ -20,14 +20,14 @@ class Kernel:
         self, module: ModuleOp, entry: str | None, functions: Functions | None, threads: int
     ) -> None:
         self._function = function = find_entry(module, entry)
-        self._boundary, self._driver = Boundary(function), Driver(function, Library(functions), threads)
-        self._compiled_from = module, entry, functions
+        self._boundary, self.driver = Boundary(function), Driver(function, Library(functions), threads)
+        self.compiled_from = module, entry, functions
         self._compile = lambda name: Kernel(module, name, functions, threads)
 
     def __call__(self, *arguments: Any) -> Any:
         if self._boundary.fallback and self._boundary.breaks_noalias(arguments):
             return self._for_overlaps(*arguments)
-        return self._boundary.call(self._driver, arguments)
+        return self._boundary.call(self.driver, arguments)
 
     @cached_property
     def _for_overlaps(self) -> Callable[..., Any]:
@@ -36,7 +36,7 @@ class Kernel:
     @property
     def source(self) -> str:
         """The Python that was generated: a Numba function for each loop nest, and a driver that calls them."""
-        return Text(self._driver.source)
+        return Text(self.driver.source)
 
     @property
     def llvm(self) -> str:
@@ -49,7 +49,7 @@ class Kernel:
         return self._inspect(target_machine().emit_assembly, "#")
 
     def _inspect(self, show: Callable[[Any], str], comment: str) -> str:
-        kernels = self._driver.kernels.values()
+        kernels = self.driver.kernels.values()
         return Text(
             "\n".join(f"{comment} {name}\n{show(variant.llvm_module())}" for name, variant in kernels)
         )

@@ -49,7 +49,7 @@ class Program:
             return self.run(arguments, boundary.fallback, functions, frames)
         library = Library(functions) if functions else self._library
         interpreter = Interpreter(
-            partial(self._shortcut, frozenset(library.supplied)),
+            partial(self.shortcut, frozenset(library.supplied)),
             library,
             frames=frames,
             symbols=self._symbols,
@@ -57,7 +57,7 @@ class Program:
         with np.errstate(all="ignore"):
             return boundary.call(lambda values: complete(interpreter.call(function, values)), arguments)
 
-    def _shortcut(self, supplied: frozenset[str], op: Operation) -> Callable[[Frame], Sequence[Any]] | None:
+    def shortcut(self, supplied: frozenset[str], op: Operation) -> Callable[[Frame], Sequence[Any]] | None:
         """A loop is compiled once its runs so far, with this one, would take longer to interpret."""
         if op not in self._costs:
             self._costs[op] = cost_of(op, inf) if is_loop(op) else 0

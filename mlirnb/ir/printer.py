@@ -26,7 +26,7 @@ from mlirnb.ir.labels import name_of
 from mlirnb.ir.literals import print_dense, print_sparse
 from mlirnb.ir.locations import describe
 from mlirnb.ir.names import block_name
-from mlirnb.ir.syntax import custom_writer
+from mlirnb.ir.syntax import custom_writer, write_generic
 from mlirnb.ir.unknown import with_sigil
 from mlirnb.ir.user_code import fault_in_user_code, is_plain_enum, lacks_parse
 from mlirnb.support.errors import Error
@@ -53,14 +53,9 @@ class Outline:
     gaps: dict[Block, Gap] = field(default_factory=dict)
 
 
-def _write_generic(op: Operation, printer: Printer) -> None:
-    printer.print_string_literal(op.name)
-    printer.print_op_with_default_format(op)
-
-
 def _writer(op: Operation) -> Callable[[Operation, Printer], None] | None:
     # What an op prints for itself could not be read back without a `parse`.
-    return custom_writer(op) or (_write_generic if lacks_parse(type(op)) else None)
+    return custom_writer(op) or (write_generic if lacks_parse(type(op)) else None)
 
 
 class OutlinePrinter(AmendedPrinter):

@@ -14,6 +14,7 @@ from xdsl.irdl import IRDLOperation
 from xdsl.pattern_rewriter import RewritePattern
 
 from mlirnb.support.errors import Error, suggestion
+from mlirnb.support.sequences import listed
 
 
 @dataclass(eq=False)
@@ -54,7 +55,7 @@ def register_dialect(
 
 
 def _listed_patterns(given: Any) -> tuple[Any, ...]:
-    patterns = tuple(given) if isinstance(given, list | tuple) else (given,)
+    patterns = tuple(listed(given))
     for pattern in patterns:
         if not (hasattr(pattern, "op_types") or isinstance(pattern, RewritePattern)):
             raise TypeError(

@@ -36,7 +36,7 @@ def custom_writer(op: Operation) -> Callable[[Operation, Printer], None] | None:
     if declaration is None:
         return None
     if not declaration.fits_format(op):
-        return _write_generic
+        return write_generic
     if isinstance(declaration.assembly_format, str):
         return _write_declared
     write = declaration.assembly_format.write
@@ -49,7 +49,7 @@ def _write_declared(op: Operation, printer: Printer) -> None:
     assembly_format_of(op.name).write(printer, op)
 
 
-def _write_generic(op: Operation, printer: Printer) -> None:
+def write_generic(op: Operation, printer: Printer) -> None:
     printer.print_string_literal(op.name)
     printer.print_op_with_default_format(op)
 

@@ -33,7 +33,15 @@ from mlirnb.ir.types import (
 from mlirnb.reference.allocation import copied, has_layout
 from mlirnb.reference.failures import UnsupportedOp, blame, failure, without_semantics
 from mlirnb.reference.ownership import owner_of
-from mlirnb.reference.semantics import SEMANTICS, Running, Undefined, Unsupported, UserSemantics, expect
+from mlirnb.reference.semantics import (
+    SEMANTICS,
+    Running,
+    Undefined,
+    Unsupported,
+    UserSemantics,
+    expect,
+    storage,
+)
 from mlirnb.reference.user_ops import run_user_op
 from mlirnb.support.interrupts import dropping
 
@@ -58,6 +66,8 @@ def _check_result(array: Any, result: SSAValue) -> None:
     if isinstance(result.type, CONTAINERS) and not is_unranked(result):
         if not compatible(array.shape, array_shape(result)):
             raise Undefined(f"its result has the shape {array.shape}, which does not fit {result.type}")
+        if is_memref(result) and array.dtype != storage(result):
+            raise Undefined(f"its result holds {array.dtype}, which does not fit {result.type}")
         if not has_layout(array, result):
             strides = [stride // array.itemsize for stride in array.strides]
             raise Undefined(f"its result has the strides {strides}, which do not fit {result.type}")

@@ -9,6 +9,7 @@ from xdsl.ir import Dialect, Operation
 from mlirnb.ir.names import op_name
 from mlirnb.ir.registry import dialect_names, op_types
 from mlirnb.support.errors import Error, suggestion
+from mlirnb.support.sequences import listed
 
 
 class ConversionTarget:
@@ -21,7 +22,7 @@ class ConversionTarget:
         self._by_name: dict[str, bool] = {"builtin.module": True}
         self._functions: list[tuple[Callable[[Operation], object], bool]] = []
         for entries, is_legal in ((illegal, False), (legal, True)):
-            for entry in entries if isinstance(entries, list | tuple | set) else [entries]:
+            for entry in listed(entries):
                 self._add(entry, is_legal)
 
     def _add(self, entry: Any, is_legal: bool) -> None:

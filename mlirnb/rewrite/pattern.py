@@ -21,6 +21,7 @@ from mlirnb.ir.registry import is_built_in, op_type, op_types
 from mlirnb.ir.tracker import Tracker
 from mlirnb.rewrite.rewriter import Rewriter
 from mlirnb.support.errors import PassError
+from mlirnb.support.sequences import listed
 
 
 class NoMatch(Exception):
@@ -139,7 +140,7 @@ def _mismatch(wanted: type[Operation], op: Operation) -> str:
 def as_patterns(given: Any) -> list[Pattern]:
     """From one or several of ours or xDSL's."""
     patterns = []
-    for item in given if isinstance(given, list | tuple) else [given]:
+    for item in listed(given):
         if not isinstance(item, Pattern | RewritePattern):
             raise TypeError(f"expected a pattern, not {item!r}{advice_on(item)}")
         patterns.append(item if isinstance(item, Pattern) else Pattern.from_xdsl(item))

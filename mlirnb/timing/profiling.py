@@ -41,7 +41,7 @@ def profile(module: BaseModule, args: Sequence[Any], pipeline: Any, seconds: flo
     """Loops keep the source position of the op that they came from. Fused ops count towards one of them."""
     kernel, spent = module.apply(pipeline).compile(), defaultdict[Any, float](float)
     names = {show_position(op.location): op_name(op) for op in reversed(list(module.shared_op.walk()))}
-    kernel._driver.time_statements(spent)
+    kernel.driver.time_statements(spent)
     samples, calls, deadline = defaultdict[Any, list[float]](list), 0, perf_counter() + seconds
     while calls <= FEWEST_CALLS or perf_counter() < deadline:
         spent.clear()

@@ -140,7 +140,7 @@ TYPES = {
     "ui8": "An integer of 8 bits, unsigned: from 0 to 255.",
     "si16": "An integer of 16 bits, signed: from -32,768 to 32,767.",
     "ui16777215": "An integer of 16,777,215 bits, unsigned.",
-    "index": "An integer for sizes, positions and loop counters, as wide as an address: 64 bits in mlirnb.",
+    "index": "An integer for sizes, positions and induction variables, as wide as an address: 64 bits in mlirnb.",
     "bf16": "A 16-bit float with the range of f32, but only 2 to 3 decimal digits.",
     "f8E5M2": "A float of only 8 bits, with 5 for the exponent and 2 for the fraction.",
     "f8E4M3FN": "A float of only 8 bits, with 4 for the exponent and 3 for the fraction. It has no infinity.",

@@ -18,7 +18,7 @@ from mlirnb.debug.check.numbers import Numbers
 from mlirnb.debug.check.options import Effort, Options
 from mlirnb.debug.check.ranges import is_integer
 from mlirnb.debug.check.refinement import Baseline, SaysNothing
-from mlirnb.debug.check.search import Fit, Search
+from mlirnb.debug.check.search import Search, Suitability
 from mlirnb.debug.check.shrinking import is_as_telling, shrink
 from mlirnb.debug.check.states import States
 from mlirnb.debug.check.user_values import require_copyable
@@ -106,10 +106,10 @@ class Examination:
     def find_ordinary(self, deadline: float) -> None:
         suited: list[Baseline] = []
 
-        def attempt(arguments: list[Any]) -> Fit:
+        def attempt(arguments: list[Any]) -> Suitability:
             if baseline := self._baseline_on(arguments):
                 suited.append(baseline)
-            return Fit(baseline is not None, self.states.first.ops_run)
+            return Suitability(baseline is not None, self.states.first.ops_run)
 
         numbers = Numbers(self.states.code_of(self.name), self.options.seed)
         self._search = Search(self.states.first.function(self.name), numbers)
@@ -170,20 +170,20 @@ class Examination:
                 return
             yield
 
-    def _attempt(self, arguments: Sequence[Any]) -> Fit:
+    def _attempt(self, arguments: Sequence[Any]) -> Suitability:
         world = len(self._tried) % WORLDS if self.states.setting.made_up else 0
         trial = Trial(self.name, arguments, world, is_unusual=True)
         if (fingerprint := _fingerprint(trial)) in self._tried:
-            return Fit(False)
+            return Suitability(False)
         self._tried.add(fingerprint)
         start = perf_counter()
         if (baseline := self._unusual_baseline(trial)) is None:
-            return Fit(False)
+            return Suitability(False)
         if self._target == self.states.start or self._require_right(baseline, self._target):
             self.tally.count(baseline)
         self._require_right_when_compiled(baseline)
         self._try_others(baseline, perf_counter() - start)
-        return Fit(True)
+        return Suitability(True)
 
     def _try_others(self, baseline: Baseline, seconds_on_ends: float) -> None:
         """They only show a fault that a later step undoes, so they get no more time than the first and the last."""

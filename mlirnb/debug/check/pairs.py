@@ -23,7 +23,7 @@ def check(before: BaseModule, after: BaseModule | Kernel, *args: Any, **options:
     """
     from mlirnb.debug.check import checking  # slow to load
 
-    if isinstance(before, BaseModule) and (compiled_from := getattr(after, "_compiled_from", None)):
+    if isinstance(before, BaseModule) and (compiled_from := getattr(after, "compiled_from", None)):
         op, entry, library = compiled_from
         after = before.unchecked(lambda: op)
         options = {"entry": entry, "library": library, "compiled": True} | options

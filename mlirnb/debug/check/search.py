@@ -37,14 +37,14 @@ WITHOUT_ORDER = ("linalg.", "bufferization.")
 """On buffers that overlap, these ops may go in any order."""
 
 
-class Fit(NamedTuple):
+class Suitability(NamedTuple):
     """Whether arguments suit the program, and how far it got on them."""
 
     suits: bool
     ops_run: int = 0
 
 
-Attempt = Callable[[list[Any]], Fit]
+Attempt = Callable[[list[Any]], Suitability]
 """Runs the program on these arguments."""
 
 
@@ -90,7 +90,7 @@ class Search:
             arguments.append(array.item() if array.dtype == object else array)
         return arguments
 
-    def ordinary(self, attempt: Attempt) -> Iterator[Fit]:
+    def ordinary(self, attempt: Attempt) -> Iterator[Suitability]:
         """Plain arguments, the most telling first. Unusual ones will start from the last that suited."""
         slots, pick = self._slots, self._numbers.pick
         ranges = INTEGER_RANGES[: 1 if all(map(is_float, self._types)) else None]
@@ -123,14 +123,14 @@ class Search:
         roomy = [tuple(3 if d is None else size for _, d in slots.places) for size in (8, 67)]
         return list(dict.fromkeys([first, *alike, *roomy, *smaller, (1,) * len(slots)]))
 
-    def _try_style(self, attempt: Attempt, sizes: Sizes, style: Style) -> Fit:
+    def _try_style(self, attempt: Attempt, sizes: Sizes, style: Style) -> Suitability:
         styled = [position for position in self._positions if (position, None) not in self._slots.places]
         if (fit := attempt(self._arguments(sizes, dict.fromkeys(styled, style)))).suits:
             self._style = style
             self._slots.settle_on(sizes)
         return fit
 
-    def unusual(self, attempt: Attempt) -> Iterator[Fit]:
+    def unusual(self, attempt: Attempt) -> Iterator[Suitability]:
         """All kinds by turns, so that each has been tried whenever the time is up. It never ends."""
         kinds = [
             self._odd_sizes(),
@@ -141,7 +141,7 @@ class Search:
         ]
         return by_turns(self._splits(attempt), *(map(attempt, kind) for kind in kinds))
 
-    def _splits(self, attempt: Attempt) -> Iterator[Fit]:
+    def _splits(self, attempt: Attempt) -> Iterator[Suitability]:
         """Learns which sizes may be unequal. Not from 0 or 1, which many ops take for any size."""
         slots = self._slots
         for part in slots.possible_splits():

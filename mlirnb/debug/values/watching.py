@@ -121,7 +121,7 @@ class Watcher(LimitedInterpreter):
         return _WatchedFrame(self)
 
     def _shortcut(self, op: Operation) -> Callable[[Frame], Sequence[Any]] | None:
-        if not self._may_compile(op) or not (faster := self._program._shortcut(self._supplied, op)):
+        if not self._may_compile(op) or not (faster := self._program.shortcut(self._supplied, op)):
             return None
         self._note_compiled(op)
 

@@ -72,20 +72,20 @@ declare("affine.apply min max", "arguments*:index #map:map -> result:index", "$m
         [NoMemoryEffect, SpeculatableUnless(_map_divisors)], pieces={"map": Applied("map", "arguments")})
 declare("affine.yield", "arguments*", YIELDS, [NoMemoryEffect], inside="affine.for affine.if affine.parallel")
 declare("affine.for", "lower*:index upper*:index inits*=res #lowerBoundMap:map #upperBoundMap:map #step:step -> res*",
-        "&counter = $lower to $upper |step #step| |iter_args(&carried=%inits) -> !(res)| {body} {}",
+        "&iv = $lower to $upper |step #step| |iter_args(&carried=%inits) -> !(res)| {body} {}",
         [RecursiveMemoryEffect],
         pieces={"lower": Bound("lowerBoundMap", "lower", "max"), "upper": Bound("upperBoundMap", "upper", "min")},
-        regions=[RegionSlot("body", "counter:index carried*=res", "affine.yield", implicit=True)])
+        regions=[RegionSlot("body", "iv:index carried*=res", "affine.yield", implicit=True)])
 declare("affine.if", "args*:index #condition:set -> res*", f"$set {RESULTS} {{then}} |else {{otherwise}}| {{}}",
         [RecursiveMemoryEffect], pieces={"set": Applied("condition", "args")},
         regions=[branch("then", "affine.yield"), branch("otherwise", "affine.yield", "?")], verifiers=[has_else])
 declare("affine.parallel",
         "map_operands*:index #reductions:reductions #lowerBoundsMap:map #lowerBoundsGroups:elements "
         "#upperBoundsMap:map #upperBoundsGroups:elements #steps:steps -> res*",
-        f" (&counters) = $lower to $upper |step (#steps)| |reduce (#reductions)| {RESULTS} {{body}} {{}}",
+        f" (&ivs) = $lower to $upper |step (#steps)| |reduce (#reductions)| {RESULTS} {{body}} {{}}",
         [RecursiveMemoryEffect],
         pieces={"lower": ParallelBounds("lower", "max"), "upper": ParallelBounds("upper", "min")},
-        regions=[RegionSlot("body", "counters*:index", "affine.yield", implicit=True)], implied=_unit_steps)
+        regions=[RegionSlot("body", "ivs*:index", "affine.yield", implicit=True)], implied=_unit_steps)
 declare("affine.load", f"{ACCESS} -> result=element(memref)", "%memref$at {} : !memref", [MemoryReadEffect],
         pieces=SUBSCRIPTS)
 declare("affine.store", f"value=element(memref) {ACCESS}", "%value, %memref$at {} : !memref", [MemoryWriteEffect],
@@ -151,9 +151,11 @@ def _parallel(op: Any) -> None:
     for side in ("lower", "upper"):
         map_, _, sizes = parallel_bounds(op, side, ())
         fits = len(sizes) == loops and sum(sizes) == len(map_.results) and min(sizes, default=1) > 0
-        require(fits, f"each counter needs its {side} bound")
+        require(fits, f"each induction variable needs its {side} bound")
     steps = integers(op, "steps")
-    require(len(steps) == loops and min(steps, default=1) > 0, "each counter needs a positive step")
+    require(
+        len(steps) == loops and min(steps, default=1) > 0, "each induction variable needs a positive step"
+    )
     kinds = [REDUCTIONS[number] for number in integers(op, "reductions")]
     require(len(kinds) == len(op.results), "each result needs a reduction")
     for kind, result in zip(kinds, op.results):

@@ -106,6 +106,7 @@ def _takes_dimensions_and_symbols(op: Operation) -> None:
                 rule = (
                     "a valid symbol, which is a constant or is defined directly in the function"
                     if as_symbol
-                    else "a valid dimension, which is a symbol, an affine loop's counter or an affine.apply of those"
+                    else "a valid dimension, which is a symbol, an affine loop's induction variable "
+                    "or an affine.apply of those"
                 )
                 require(False, f"{name_of(value)} is not {rule}")

@@ -77,7 +77,9 @@ def _is_affine(op: Operation) -> bool:
 
 def _wait_for_body(op: Operation) -> None:
     if inner := next((inner for inner in op.walk() if inner is not op and _is_affine(inner)), None):
-        raise NoMatch(f"the {inner.name} inside it comes first, while its counter is still a dimension")
+        raise NoMatch(
+            f"the {inner.name} inside it comes first, while its induction variable is still a dimension"
+        )
 
 
 def _wait_for_users(op: Operation) -> None:

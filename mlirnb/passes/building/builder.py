@@ -33,6 +33,7 @@ from mlirnb.ir.types import (
 from mlirnb.passes.building.scalars import Operand, ScalarBuilder, Size, dynamic_sizes, ssa, static_shape
 from mlirnb.passes.building.subscripts import read_subscripts
 from mlirnb.passes.building.term import Term
+from mlirnb.support.sequences import listed
 
 
 def grouping(high: Sequence[int], low: Sequence[int]) -> list[list[int]] | None:
@@ -87,7 +88,7 @@ class Builder(ScalarBuilder):
             argument.name_hint = name
         with self.inside(block):
             yielded = body(*(Term(self, argument) for argument in block.args))
-            values = yielded if isinstance(yielded, list | tuple) else [yielded]
+            values = listed(yielded)
             if not all(isinstance(value, Operand) for value in values):
                 raise TypeError(f"a formula must return a term, such as x + 1, not {yielded!r}")
             self.insert(linalg.YieldOp(*map(ssa, values)))

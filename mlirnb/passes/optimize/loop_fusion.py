@@ -9,7 +9,7 @@ from xdsl.rewriter import InsertPoint
 
 from mlirnb.analysis.aliasing import underlying
 from mlirnb.analysis.effects import effect_of
-from mlirnb.analysis.noalias import Symbols, independence_of_buffers
+from mlirnb.analysis.noalias import SymbolFinder, independence_of_buffers
 from mlirnb.ir.declaring import adaptor_of
 from mlirnb.ir.elements import constant_int
 from mlirnb.ir.labels import name_of
@@ -57,7 +57,7 @@ def _footprint(loop: scf.ForOp) -> Footprint:
     return footprint
 
 
-def _require_own_rows(writer: Footprint, other: Footprint, symbols: Symbols) -> None:
+def _require_own_rows(writer: Footprint, other: Footprint, symbols: SymbolFinder) -> None:
     """Of what one loop writes, the other must touch only the row of the same iteration."""
     for buffer in dict.fromkeys(writer.written):
         if buffer in other.touched and buffer in (*writer.across_rows, *other.across_rows):

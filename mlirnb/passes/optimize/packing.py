@@ -34,7 +34,7 @@ def _packable(op: Operation) -> Contraction:
     c = Contraction.of(on_tensors(op))
     right, map_ = c.structured.operands[c.right], c.structured.maps[c.right]
     if not is_projection(map_) or c.summed[-1] not in map_.used_dims():
-        raise NoMatch(f"{name_of(right)} is not read by plain loop counters")
+        raise NoMatch(f"{name_of(right)} is not read by plain induction variables")
     if count_of(c.structured, [c.column]) < FEWEST_COLUMNS or 0 in c.structured.loop_sizes():
         raise NoMatch("it has too few columns to fill a vector")
     if constant_of(right) is None and count_of(c.structured, c.rows) < FEWEST_ROWS:

@@ -56,9 +56,8 @@ def _independent_nest(op: scf.ForOp) -> list[scf.ForOp]:
         inner = body.first_op
         if not isinstance(inner, scf.ForOp) or inner.next_op is not body.last_op:
             return loops
-        if INDEPENDENT not in inner.attributes or any(
-            op.is_ancestor(bound.owner) for bound in inner.operands
-        ):
+        has_inner_bounds = any(op.is_ancestor(bound.owner) for bound in inner.operands)
+        if INDEPENDENT not in inner.attributes or inner.results or has_inner_bounds:
             return loops
         loops.append(inner)
 

@@ -20,8 +20,8 @@ class Nests(Text):
             )
         self.symbols = [self.scalar_parameter(rng.choice(TRIPS)) for _ in range(2)]
 
-    def subscript(self, counters):
-        i, j, shift = self.rng.choice(counters), self.rng.choice(counters), self.rng.choice([1, 2, 3])
+    def subscript(self, ivs):
+        i, j, shift = self.rng.choice(ivs), self.rng.choice(ivs), self.rng.choice([1, 2, 3])
         usual = (
             [i] * 6
             + [f"{i} + {shift}"] * 4
@@ -31,59 +31,58 @@ class Nests(Text):
         usual += [f"{i} + symbol({self.symbols[0]})"]
         return self.rng.choice([f"{i} - 1", f"{i} * 7 + 4"] if self.chance(0.01) else usual)
 
-    def place(self, counters):
+    def place(self, ivs):
         name, type_, rank = self.rng.choice(self.buffers)
-        return f"{name}[{', '.join(self.subscript(counters) for _ in range(rank))}] : {type_}"
+        return f"{name}[{', '.join(self.subscript(ivs) for _ in range(rank))}] : {type_}"
 
-    def term(self, counters):
+    def term(self, ivs):
         terms = [
-            Scalar(self.value(f"affine.load {self.place(counters)}"), 0)
-            for _ in range(self.rng.choice([1, 2]))
+            Scalar(self.value(f"affine.load {self.place(ivs)}"), 0) for _ in range(self.rng.choice([1, 2]))
         ]
         if self.chance(0.3):
-            terms.append(converted(self, Scalar(self.rng.choice(counters), 0), "index", self.element))
+            terms.append(converted(self, Scalar(self.rng.choice(ivs), 0), "index", self.element))
         return formula(self, terms, self.element)
 
-    def statement(self, counters):
-        place, term = self.place(counters), self.term(counters)
+    def statement(self, ivs):
+        place, term = self.place(ivs), self.term(ivs)
         if self.chance(0.4):
             term = updated(self, Scalar(self.value(f"affine.load {place}"), 0), term, self.element, 1)
         self.add(f"affine.store {term.name}, {place}")
 
-    def bounds(self, counters):
+    def bounds(self, ivs):
         rng, symbol = self.rng, self.rng.choice(self.symbols)
         lower, upper = rng.choice([0, 0, 0, 1, 2]), rng.choice([rng.choice(TRIPS), rng.choice(TRIPS), symbol])
         if self.chance(0.1):
             upper = f"min affine_map<()[s0] -> (s0 + 1, 6)>()[{symbol}]"
-        if counters and self.chance(0.15):
-            triangle = f"affine_map<(d0) -> (d0)>({rng.choice(counters)})"
+        if ivs and self.chance(0.15):
+            triangle = f"affine_map<(d0) -> (d0)>({rng.choice(ivs)})"
             lower, upper = (triangle, upper) if self.chance(0.5) else (lower, triangle)
         return f"{lower} to {upper} step {rng.choice([1, 1, 1, 2, 3])}"
 
-    def inner_sum(self, counters):
-        k, total, result, start = self.name("k"), self.name("s"), self.name("r"), self.term(counters)
-        header = f"{result} = affine.for {k} = {self.bounds(counters)} iter_args({total} = {start.name})"
+    def inner_sum(self, ivs):
+        k, total, result, start = self.name("k"), self.name("s"), self.name("r"), self.term(ivs)
+        header = f"{result} = affine.for {k} = {self.bounds(ivs)} iter_args({total} = {start.name})"
         with self.region(f"{header} -> ({self.element})"):
-            following = updated(self, Scalar(total, 0), self.term([*counters, k]), self.element, 1)
+            following = updated(self, Scalar(total, 0), self.term([*ivs, k]), self.element, 1)
             self.add(f"affine.yield {following.name} : {self.element}")
-        self.add(f"affine.store {result}, {self.place(counters)}")
+        self.add(f"affine.store {result}, {self.place(ivs)}")
 
-    def guarded(self, counters):
+    def guarded(self, ivs):
         test = self.rng.choice(["d0 - d1 - 1 >= 0", "d0 mod 2 == 0", "4 - d0 - d1 >= 0"])
-        operands = ", ".join(self.rng.choices(counters, k=2))
+        operands = ", ".join(self.rng.choices(ivs, k=2))
         with self.region(f"affine.if affine_set<(d0, d1) : ({test})>({operands})"):
-            self.statement(counters)
+            self.statement(ivs)
 
-    def nest(self, depth, counters=()):
-        if len(counters) == depth:
+    def nest(self, depth, ivs=()):
+        if len(ivs) == depth:
             for _ in range(self.rng.choice([1, 1, 2])):
-                self.rng.choice([self.statement] * 6 + [self.inner_sum, self.guarded])(counters)
+                self.rng.choice([self.statement] * 6 + [self.inner_sum, self.guarded])(ivs)
             return
         i = self.name("i")
-        with self.region(f"affine.for {i} = {self.bounds(counters)}"):
-            self.nest(depth, [*counters, i])
+        with self.region(f"affine.for {i} = {self.bounds(ivs)}"):
+            self.nest(depth, [*ivs, i])
             if self.chance(0.1):
-                self.statement([*counters, i])
+                self.statement([*ivs, i])
 
 
 def affine_nests(rng):

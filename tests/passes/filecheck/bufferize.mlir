@@ -301,12 +301,23 @@ func.func @main(%x: tensor<4xf32>, %mask: vector<4xi1>, %i: index, %border: f32)
 // -----
 // Any other op on tensors that is left is an error.
 // RUN: bufferize
-func.func @main(%any: tensor<*xf32>, %x: f32) {
+func.func @main(%any: tensor<*xf32>) {
   // expected-error @below {{arithmetic_to_generic declined: its tensors are unranked}}
   %0 = math.exp %any : tensor<*xf32>
-  // expected-error @below {{reshape_to_view declined: it does not turn one tensor into another}}
-  %1 = builtin.unrealized_conversion_cast %x : f32 to tensor<f32>
   return
+}
+
+// -----
+// A cast from another type to a tensor belongs to some other conversion, and stays.
+// RUN: bufferize
+// NO-VALUES: an argument of that type cannot be made up
+func.func @main(%x: !other.number) -> f32 {
+  // CHECK:      %t = builtin.unrealized_conversion_cast %x
+  // CHECK-NEXT: %[[BUFFER:.*]] = bufferization.to_buffer %t
+  // CHECK-NEXT: memref.load %[[BUFFER]][]
+  %t = builtin.unrealized_conversion_cast %x : !other.number to tensor<f32>
+  %e = tensor.extract %t[] : tensor<f32>
+  return %e : f32
 }
 
 // -----

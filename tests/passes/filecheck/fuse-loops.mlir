@@ -69,3 +69,23 @@ func.func @main(%x: f32, %a: !m, %b: !m) {
   }
   return
 }
+
+// -----
+// A loop that carries a value is left alone, whatever it is marked.
+// RUN: fuse-loops
+func.func @main(%m: memref<4xf32>) -> f32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c4 = arith.constant 4 : index
+  %zero = arith.constant 0.0 : f32
+  %s = scf.for %j = %c0 to %c4 step %c1 iter_args(%acc = %zero) -> f32 {
+    %x = memref.load %m[%j] : memref<4xf32>
+    %next = arith.addf %acc, %x : f32
+    scf.yield %next : f32
+  } {independent}
+  // expected-remark @below {{fuse_with_loop_before: no loop of independent iterations comes just before it}}
+  scf.for %i = %c0 to %c4 step %c1 {
+    %y = memref.load %m[%i] : memref<4xf32>
+  } {independent}
+  return %s : f32
+}

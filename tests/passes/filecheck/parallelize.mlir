@@ -94,3 +94,23 @@ func.func @main(%m: memref<5xindex>) {
   }
   return
 }
+
+// -----
+// An inner loop that carries a value does not join the parallel one, whatever it is marked.
+// RUN: parallelize{least-work=0}
+func.func @main(%m: memref<4xf32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c4 = arith.constant 4 : index
+  %zero = arith.constant 0.0 : f32
+  // CHECK:      scf.parallel (%i) =
+  // CHECK-NEXT:   scf.for %j
+  scf.for %i = %c0 to %c4 step %c1 {
+    %s = scf.for %j = %c0 to %c4 step %c1 iter_args(%acc = %zero) -> f32 {
+      %x = memref.load %m[%j] : memref<4xf32>
+      %next = arith.addf %acc, %x : f32
+      scf.yield %next : f32
+    } {independent}
+  } {independent}
+  return
+}

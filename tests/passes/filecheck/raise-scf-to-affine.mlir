@@ -145,7 +145,7 @@ func.func @main(%n: index, %step: index, %m: memref<5xindex>) {
       memref.store %j, %m[%j] : memref<5xindex>
     }
     // CHECK: scf.for %k
-    // expected-remark @below {{raise_loop: of an scf.for, and only affine loops'}}
+    // expected-remark @below {{raise_loop: of an scf.for, which is not an affine loop}}
     scf.for %k = %c0 to %i step %c1 {
       memref.store %i, %m[%k] : memref<5xindex>
     }

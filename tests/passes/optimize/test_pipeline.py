@@ -148,5 +148,5 @@ def test_memory_follows_the_live_tensors(rng):
         "\n".join(["%z = arith.constant dense<0.0> : tensor<1xf32>", *products, f"return %{length} : {t}"]),
     )
     kernel = assert_optimizes(module, numbers(rng, (1, 64, 64)) / 8, tolerance=1e-3).compile()
-    assert kernel._driver.arena.size <= 3 * 64 * 64 * 4
+    assert kernel.driver.arena.size <= 3 * 64 * 64 * 4
     assert kernel.source.count("@kernel") <= 2
