@@ -29,8 +29,12 @@ class Difference:
         return f"{self.what} {self.description}"
 
 
+def _real(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    return np.finfo(dtype).dtype if dtype.kind == "c" else dtype
+
+
 def tolerance_for(*dtypes: np.dtype[Any]) -> float:
-    return max(0 if dtype.kind in "biuO" else TOLERANCES.get(dtype.name, 0.25) for dtype in dtypes)
+    return max(0 if dtype.kind in "biuO" else TOLERANCES.get(_real(dtype).name, 0.25) for dtype in dtypes)
 
 
 def typical_size(numbers: Array) -> float:
@@ -40,7 +44,8 @@ def typical_size(numbers: Array) -> float:
 
 
 def is_close(expected: Array, actual: Array, tolerance: float) -> Array:
-    want, got = expected.astype(float), actual.astype(float)
+    wide = complex if np.iscomplexobj(expected) or np.iscomplexobj(actual) else float
+    want, got = expected.astype(wide), actual.astype(wide)
     return np.asarray(np.isclose(got, want, tolerance, tolerance * typical_size(want), equal_nan=True))
 
 

@@ -14,7 +14,7 @@ from mlirnb.dialects import linalg
 from mlirnb.ir.records import OpRecord
 from mlirnb.support.errors import Error, counted
 
-PREPARATION = "lower-tosa,linalg-generalize-named-ops"
+PREPARATION = "lower-dialects,dce,linalg-generalize-named-ops"
 OWN_ORDER = "Vectorizing chooses its own order, so yours counts only among the tiled loops."
 
 

@@ -251,3 +251,8 @@ def test_a_profile_names_the_models_own_ops(mlp, mlp_data):
     profile = mlp.profile(mlp_data[0], seconds=0)
     assert sum(row.op.startswith("tosa.matmul at mlp.mlir:") for row in profile) == 3
     assert sum(row.share for row in profile) == pytest.approx(1)
+
+
+def test_complex_results_must_agree_in_both_parts():
+    with pytest.raises(mlirnb.Error, match="disagrees"):
+        mlirnb.benchmark({"same": lambda z: z, "conjugate": np.conj}, np.complex64([1 + 0.01j]), seconds=0.01)

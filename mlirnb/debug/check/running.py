@@ -17,7 +17,7 @@ from mlirnb.debug.check.loops import Compiled, Loops
 from mlirnb.debug.check.made_up import MadeUp, World
 from mlirnb.debug.check.symbols import is_defined, symbols_of
 from mlirnb.debug.check.user_effects import ObservingInterpreter
-from mlirnb.debug.check.user_values import converted, see_object, take_alike
+from mlirnb.debug.check.user_values import converted, is_object, see_object, take_alike
 from mlirnb.execution.boundary import Boundary, find_entry
 from mlirnb.execution.comparison import fresh_copies
 from mlirnb.execution.library import Library
@@ -114,11 +114,9 @@ class State:
         self._run(self._converted(trial), frames=frames)
         frame, blocks = frames[-1], self.function(trial.function).body.blocks
         own = (x for block in blocks for op in block.ops for x in op.results if x in frame)
-        return {
-            name_of(x): self._see(frame.interpreter, frame[x])
-            for x in own
-            if not isinstance(frame[x], func.FuncOp | Opaque)
-        }
+        kept = (x for x in own if not isinstance(frame[x], func.FuncOp))
+        seen = {name_of(x): self._see(frame.interpreter, frame[x]) for x in kept}
+        return {name: value for name, value in seen.items() if not is_object(value.values)}
 
     def _interpreter(self) -> LimitedInterpreter:
         return ObservingInterpreter(

@@ -17,6 +17,7 @@ from mlirnb.ir.elements import Array
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.types import bit_width, dtype_of, element_of, integer_range, is_float, is_unsigned
 from mlirnb.reference.numbers import rounded, saturated
+from mlirnb.reference.objects import Opaque
 from mlirnb.support.errors import Error, counted
 
 Quantization = Mapping[int, tuple[float, int]]
@@ -51,7 +52,9 @@ def converted(
     results, notes, unused = list(arguments), [], dict(quantization)
     for position, (array, parameter) in enumerate(zip(arguments, function.args)):
         name, element = name_of(parameter), element_of(parameter)
-        if (dtype := dtype_of(parameter)) is None or dtype == array.dtype:
+        dtype = dtype_of(parameter)
+        # A value of a user's type passes as it is, as it does through a cast.
+        if dtype is None or isinstance(array, Opaque) or dtype == array.dtype:
             continue
         if is_float(parameter):
             with np.errstate(all="ignore"):

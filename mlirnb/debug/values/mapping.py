@@ -69,8 +69,8 @@ class KeptValue:
 
     @property
     def is_object(self) -> bool:
-        """Whether it has a user's own type. Then `array` holds Python objects, and nothing is measured."""
-        return is_opaque(self.ssa)
+        """Whether `array` holds Python objects of a user's own type. Then nothing is measured."""
+        return is_opaque(self.ssa) and self.array.dtype == object
 
     @property
     def text(self) -> str:

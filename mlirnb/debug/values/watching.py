@@ -28,7 +28,7 @@ from mlirnb.reference.allocation import available_bytes
 from mlirnb.reference.budget import OutOfTime, within
 from mlirnb.reference.interpreter import Frame, complete
 from mlirnb.reference.limited import LimitedFrame, LimitedInterpreter
-from mlirnb.reference.objects import Opaque, is_opaque
+from mlirnb.reference.objects import Opaque, holds_floats, is_opaque
 from mlirnb.reference.semantics import Running
 from mlirnb.support.errors import RunError
 
@@ -62,11 +62,14 @@ def _is_kept(value: SSAValue) -> bool:
 
 
 def as_array(held: Any, value: SSAValue) -> Array:
-    """An object of a user's type is the one element, even if it is a list."""
+    """An object of a user's type is the one element, even if it is a list, unless it is an array of numbers."""
     if not is_opaque(value):
         return np.asarray(held, dtype_of(value) or object)
+    thing = held.value if isinstance(held, Opaque) else held
+    if type(thing) is np.ndarray and (thing.dtype.kind in "biu" or holds_floats(thing)):
+        return thing
     array = np.empty((), object)
-    array[()] = held.value if isinstance(held, Opaque) else held
+    array[()] = thing
     return array
 
 

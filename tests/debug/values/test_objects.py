@@ -1,13 +1,17 @@
-"""Values of a user's own type are Python objects. They are shown, and never measured."""
+"""Values of a user's own type are Python objects. Only an array of numbers is measured."""
 
 import numpy as np
 import pytest
-from xdsl.dialects.builtin import i32
+from xdsl.dialects.builtin import TensorType, i32
 from xdsl.ir import Dialect, ParametrizedAttribute, TypeAttribute
 from xdsl.irdl import IRDLOperation, irdl_attr_definition, irdl_op_definition, operand_def, result_def
 
 import mlirnb
 from mlirnb.display.scenes import Scenes
+
+from helpers.cash import define
+
+ROW = TensorType(i32, [3])
 
 
 @irdl_attr_definition
@@ -34,7 +38,7 @@ class Loud:
         return "<b>" + "loud " * 1000
 
 
-OBJECTS = [{"<k>": [1, [2]]}, None, Loud(), "text", [1, [2]], np.float32([np.nan, 1]), {1, 2}]
+OBJECTS = [{"<k>": [1, [2]]}, None, Loud(), "text", [1, [2]], np.array([1j, 2]), {1, 2}]
 
 mlirnb.register_dialect(Dialect("parcel", [PackOp, WeighOp], [BoxType]))
 mlirnb.semantics("parcel.pack")(lambda op, number: OBJECTS[int(number)])
@@ -86,3 +90,17 @@ def test_a_click_shows_the_object_on_both_sides():
     pack = next(op for op in weave.ops_in(0) if op.op_type is PackOp)
     html = Scenes(trace.debugger).values(0, weave.numbers[pack])
     assert html.count("&lt;k&gt;") == 2 and "Only numbers are compared" in html
+
+
+def test_an_array_is_measured_and_compared_across_a_conversion(private_registry):
+    cash = define()
+    mlirnb.semantics(cash.Add)(lambda op, lhs, rhs: lhs + rhs)
+    mlirnb.register_conversion(
+        "to-tensors", cash.patterns, cash.target, mlirnb.TypeConverter({cash.Amount: ROW})
+    )
+    module = mlirnb.parse(
+        "func.func @main(%a: !cash.amount) -> !cash.amount { %r = cash.add %a, %a  return %r : !cash.amount }"
+    )
+    amounts = np.int32([1, 2, 6])
+    assert next(row for row in module.values(amounts).table() if row.name == "%r")[3:6] == (2, 12, 6)
+    assert module.apply("to-tensors").errors(module, amounts)["%r"].error == 0
