@@ -6,7 +6,7 @@ from matplotlib.cbook import get_sample_data
 from xdsl import irdl
 from xdsl.dialects.builtin import i32
 from xdsl.ir import Dialect, ParametrizedAttribute, TypeAttribute
-from xdsl.traits import Pure
+from xdsl.traits import NoMemoryEffect
 
 import mlirnb
 
@@ -14,7 +14,7 @@ photo = np.int32(plt.imread(get_sample_data("grace_hopper.jpg", asfileobj=False)
 
 
 def show(**images):
-    _, axes = plt.subplots(1, len(images), figsize=(2.2 * len(images), 2.8), dpi=80, squeeze=False)
+    _, axes = plt.subplots(1, len(images), figsize=(2.2 * len(images), 2.8), dpi=90, squeeze=False)
     for axis, (title, image) in zip(axes[0], images.items()):
         axis.imshow(image, cmap="gray", vmin=0, vmax=255)
         axis.set_title(title)
@@ -28,7 +28,7 @@ class Image(ParametrizedAttribute, TypeAttribute):
 
 class PixOp(irdl.IRDLOperation):
     result = irdl.result_def(Image())
-    traits = irdl.traits_def(Pure())
+    traits = irdl.traits_def(NoMemoryEffect())
 
 
 class Filter(PixOp):
