@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import mlirnb.display.views  # noqa: F401 (it registers how each result displays)
-from mlirnb.core.module import BaseModule
+from mlirnb.core.module import BaseModule, shared_op
 from mlirnb.core.trace import Step
 from mlirnb.debug.alternatives import rewrites
 from mlirnb.debug.reducing import reduce
@@ -108,10 +108,10 @@ class Module(BaseModule):
 
     def graph(self, depth: int | None = None) -> Graph:
         """The def-use graph. Regions more than `depth` levels inside a function are drawn closed."""
-        return module_graph(Weave.of(self.shared_op), depth)
+        return module_graph(Weave.of(shared_op(self)), depth)
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
-        return module_bundle(Weave.of(self.shared_op))
+        return module_bundle(Weave.of(shared_op(self)))
 
 
 def parse(text: str, name: str = "<text>") -> Module:

@@ -13,7 +13,7 @@ from mlirnb.core.trace import BaseTrace, Step
 from mlirnb.debug.alternatives import Divergence, divergence
 from mlirnb.debug.check.options import Options
 from mlirnb.debug.debugger import Debugger
-from mlirnb.debug.provenance import Story
+from mlirnb.debug.provenance import OpProvenance
 from mlirnb.debug.statistics import PatternCounts, pattern_table
 from mlirnb.debug.verdict import Verdict
 from mlirnb.execution.library import Functions
@@ -64,7 +64,7 @@ class Trace(BaseTrace[ModuleT]):
         """
         return list(self.debugger.find(wanted))
 
-    def explain(self, op: str | OpRecord, step: int | None = None) -> Story:
+    def explain(self, op: str | OpRecord, step: int | None = None) -> OpProvenance:
         """Where an op came from, what was tried on it, and what it became.
 
         `op` is a value such as `"%7"`, an op's name, or an op of a step. A name means the op that has it

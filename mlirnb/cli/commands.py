@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from mlirnb.cli import verdicts
+from mlirnb.core.module import shared_op
 from mlirnb.debug.check import pairs
 from mlirnb.execution import npz
 from mlirnb.execution.boundary import find_entry
@@ -27,7 +28,7 @@ def _module(file: str) -> Module:
 def _arguments(module: Module, options: Namespace) -> list[Array]:
     if not options.inputs:
         return []
-    types = find_entry(module.shared_op, options.entry).function_type.inputs.data
+    types = find_entry(shared_op(module), options.entry).function_type.inputs.data
     if not (arguments := npz.load_arguments(options.inputs, types)) and types:
         raise Error(f"{options.inputs} holds no arguments, which must be named in0, in1 and so on")
     return arguments

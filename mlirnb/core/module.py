@@ -53,11 +53,6 @@ class BaseModule:
         return self._make()
 
     @property
-    def shared_op(self) -> ModuleOp:
-        """For mlirnb's own use: the module's very ops, only ever to be read. To change any, start from `op`."""
-        return self._op
-
-    @property
     def op(self) -> ModuleOp:
         """A copy, as an xDSL op. Change it as you like, and make a new `Module` of it."""
         return clone(self._op)
@@ -104,7 +99,12 @@ class BaseModule:
             raise ValueError(f"threads must be a positive integer or None, not {threads!r}")
         is_lowered = not any(map(needs_lowering, self._op.walk()))
         lowered = self if is_lowered else self.apply(BEFORE_COMPILING)
-        return Kernel(lowered.shared_op, entry, library, threads or usable_cores())
+        return Kernel(shared_op(lowered), entry, library, threads or usable_cores())
+
+
+def shared_op(module: BaseModule) -> ModuleOp:
+    """The module's very ops, only ever to be read. It is no method, so that users have only `op`, which copies."""
+    return module._op  # noqa: SLF001
 
 
 ModuleT = TypeVar("ModuleT", bound=BaseModule)

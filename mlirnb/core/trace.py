@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 from typing import Generic, Self, overload
 
-from mlirnb.core.module import ModuleT
+from mlirnb.core.module import ModuleT, shared_op
 from mlirnb.ir.records import OpRecord
 from mlirnb.rewrite import diff
 from mlirnb.rewrite.pipeline import Pipeline, resolve, run_passes
@@ -113,7 +113,7 @@ class BaseTrace(Sequence[Step[ModuleT]]):
     @collecting_rarely()
     def record(cls, start: ModuleT, pipeline: Pipeline) -> Self:
         """Runs `pipeline`. If a pass fails, the trace keeps the steps before that."""
-        passes, session = resolve(pipeline), Session(start.shared_op, record=True)
+        passes, session = resolve(pipeline), Session(shared_op(start), record=True)
         error = None
         try:
             run_passes(session, passes)

@@ -8,7 +8,7 @@ from itertools import zip_longest
 
 from xdsl.ir import Operation
 
-from mlirnb.core.module import ModuleT
+from mlirnb.core.module import ModuleT, shared_op
 from mlirnb.core.trace import BaseTrace, Step
 from mlirnb.ir.labels import name_of
 from mlirnb.rewrite import Pass, Pattern
@@ -27,14 +27,15 @@ def _attempts(session: Session, pass_: Pass, at: str | None) -> list[tuple[Patte
     patterns = sorted(pass_.patterns_for(session.module), key=lambda pattern: -pattern.benefit)
     ops = [op for op in list(session.module.walk())[1:] if pass_.offers(op)]
     chosen = [op for op in ops if at is None or at in (op.name, *map(name_of, op.results))]
-    return [(pattern, op) for op in chosen for pattern in patterns if isinstance(op, pattern.op_types)]
+    pairs = ((pattern, op) for op in chosen for pattern in patterns if isinstance(op, pattern.op_types))
+    return [(pattern, op) for pattern, op in pairs if pattern.is_worth_trying(op)]
 
 
 def _rewrites_of(module: ModuleT, pass_: Pass, at: str | None, progress: Progress) -> Iterator[Step[ModuleT]]:
     """A rewrite spoils its copy of the module, so the search goes on in a fresh one."""
     applied: list[int] = []
     while True:
-        session = Session(module.shared_op, record=True)
+        session = Session(shared_op(module), record=True)
         attempts = _attempts(session, pass_, at)
         for position, (pattern, op) in enumerate(attempts):
             is_new = not applied or position > applied[-1]

@@ -51,7 +51,7 @@ class Provenance:
         self.survivors = {gone: op for op in ops for gone in op.merged}
         self.texts = {line.op: line.text.strip() for line in reversed(recording.weave.lines)}
 
-    def story(self, op: str | OpRecord, step: int | None = None) -> Story:
+    def story(self, op: str | OpRecord, step: int | None = None) -> OpProvenance:
         """For `Trace.explain`. A log of dumps tells of one step at a time."""
         count = len(self.recording.steps)
         if not isinstance(op, str):
@@ -69,7 +69,7 @@ class Provenance:
             raise Error(f"mlirnb cannot read the dumps of step {index}, so it knows only their text")
         if isinstance(op, str):
             op = provenance.find(op, None if step is None else step - first_step)
-        return Story(provenance, op, first_step)
+        return OpProvenance(provenance, op, first_step)
 
     def find(self, name: str, state: int | None) -> OpRecord:
         """The op that defines a value, or has this name: in `state`, or else the last that ever did."""
@@ -90,7 +90,7 @@ class Provenance:
 
 
 @dataclass(frozen=True, repr=False)
-class Story:
+class OpProvenance:
     provenance: Provenance
     op: OpRecord
     first_step: int = 0

@@ -10,7 +10,7 @@ from xdsl.ir import Operation, OpResult, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
 from xdsl.traits import IsTerminator
 
-from mlirnb.core.module import BaseModule, ModuleT
+from mlirnb.core.module import BaseModule, ModuleT, shared_op
 from mlirnb.debug.check.options import as_series
 from mlirnb.ir.reading import adopt
 from mlirnb.ir.types import dtype_of, is_float, is_integer, is_scalar
@@ -140,7 +140,7 @@ class _Reducer(Generic[ModuleT]):
     @staticmethod
     def _size(module: BaseModule) -> tuple[int, int, int]:
         """Smaller with each accepted edit, so the search ends."""
-        ops = list(module.shared_op.walk())
+        ops = list(shared_op(module).walk())
         links = sum(
             len(op.operands) + len(getattr(op, "args", ()) if op.regions and op.regions[0].blocks else ())
             for op in ops
@@ -161,17 +161,17 @@ class _Reducer(Generic[ModuleT]):
         return False
 
     def round(self) -> None:
-        chunk = max(len(_candidates(self.module.shared_op)) // 2, 1)
+        chunk = max(len(_candidates(shared_op(self.module))) // 2, 1)
         while chunk:
             edits = [_remove] if chunk > 1 else [_remove, _bypass, _unwrap, _drop_result]
             for edit in edits:
-                stop = len(_candidates(self.module.shared_op))
+                stop = len(_candidates(shared_op(self.module)))
                 while stop > 0:
                     size = self._size(self.module)
                     text = f"{counted(size[1], 'op')} left after {counted(self._tries, 'candidate')}"
                     self._progress.update(text, 1 - size[0] / self._first_size)
                     self.attempt(edit, range(max(stop - chunk, 0), stop))
-                    stop = min(stop - chunk, len(_candidates(self.module.shared_op)))
+                    stop = min(stop - chunk, len(_candidates(shared_op(self.module))))
             chunk //= 2
         self.attempt(_remove, [], prune=True)
 

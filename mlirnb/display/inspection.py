@@ -10,7 +10,7 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 from mlirnb.debug.alternatives import Divergence
-from mlirnb.debug.provenance import MOST_LISTED, UNKNOWN_ORIGIN, Story, abridged
+from mlirnb.debug.provenance import MOST_LISTED, UNKNOWN_ORIGIN, OpProvenance, abridged
 from mlirnb.display import styled
 from mlirnb.display.diffs import diff_html
 from mlirnb.display.highlight import highlight
@@ -26,7 +26,7 @@ def _section(title: str, items: Iterable[str], otherwise: str = "") -> str:
     return f'<section class="m-column"><b>{title}</b><ul>{listed}</ul></section>'
 
 
-def story_html(story: Story, first_step: int) -> str:
+def story_html(story: OpProvenance, first_step: int) -> str:
     """`first_step` is the index, in the trace on screen, of the first step of the story's recording."""
     recording, texts = story.provenance.recording, story.provenance.texts
 
@@ -83,7 +83,7 @@ def story_html(story: Story, first_step: int) -> str:
     )
 
 
-def static_story(story: Story) -> str:
+def static_story(story: OpProvenance) -> str:
     return styled(f'<div class="m-card">{story_html(story, story.first_step)}</div>')
 
 

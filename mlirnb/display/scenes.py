@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from mlirnb.debug.debugger import Debugger
-from mlirnb.debug.provenance import Provenance, Story
+from mlirnb.debug.provenance import OpProvenance, Provenance
 from mlirnb.debug.statistics import pattern_table
 from mlirnb.debug.values.changes import StepValues
 from mlirnb.display import diffs, inspection, steps, values
@@ -68,7 +68,7 @@ class Scenes:
 
     def story(self, scope: int, op: int) -> str:
         provenance = self._provenance(scope)
-        return inspection.story_html(Story(provenance, provenance.recording.weave.ops[op]), scope)
+        return inspection.story_html(OpProvenance(provenance, provenance.recording.weave.ops[op]), scope)
 
     @cached_property
     def _step_values(self) -> StepValues:

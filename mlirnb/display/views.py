@@ -2,7 +2,7 @@
 
 from mlirnb.core.trace import Step
 from mlirnb.debug.alternatives import Divergence
-from mlirnb.debug.provenance import Story
+from mlirnb.debug.provenance import OpProvenance
 from mlirnb.debug.values.accuracy import Errors
 from mlirnb.debug.values.mapping import KeptValue, Values
 from mlirnb.debug.verdict import Verdict
@@ -19,7 +19,7 @@ html.register(Divergence, inspection.static_divergence)
 html.register(Errors, accuracy.static_errors)
 html.register(KeptValue, values.static_value)
 html.register(Step, steps.static_step)
-html.register(Story, inspection.static_story)
+html.register(OpProvenance, inspection.static_story)
 html.register(Table, tables.static_table)
 html.register(Values, values.static_values)
 html.register(Verdict, verdicts.static_verdict)

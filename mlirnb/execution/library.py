@@ -81,7 +81,9 @@ def _supplied(function: Callable[..., Any], declaration: func.FuncOp) -> Externa
             raise Undefined(
                 f"the function supplied for @{name} raised {type(error).__name__}: {error}"
             ) from error
-        values = [returned] if len(results) == 1 else returned if results else ()
+        if not results:
+            return []
+        values = [returned] if len(results) == 1 else returned
         fits = isinstance(values, tuple | list) and len(values) == len(results)
         expect(fits, f"the function supplied for @{name} must return {len(results)} values")
         return [result.accept_result(value) for result, value in zip(results, values)]

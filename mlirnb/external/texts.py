@@ -6,7 +6,7 @@ from dataclasses import replace
 from xdsl.dialects.builtin import UnknownLoc
 from xdsl.ir import Operation
 
-from mlirnb.core.module import BaseModule
+from mlirnb.core.module import BaseModule, shared_op
 from mlirnb.ir.records import NEVER, OpRecord
 from mlirnb.rewrite.history import Line, Weave
 from mlirnb.rewrite.matching import aligned
@@ -42,7 +42,7 @@ def text_weave(before: str, after: str) -> Weave:
 def difference(before: BaseModule, after: BaseModule, step: Application) -> Recording:
     """A recording of the one step between two states: by their ops if both can be read, and else by their lines."""
     try:
-        recording = Recording.between(before.shared_op, after.shared_op, step.pattern)
+        recording = Recording.between(shared_op(before), shared_op(after), step.pattern)
     except ParseError:
         return Recording(text_weave(str(before), str(after)), [step], [], None)
     return replace(recording, steps=[replace(step, op=recording.steps[0].op) if recording.steps else step])

@@ -158,9 +158,9 @@ class Tracker:
     def verify(self, change: StateDifference) -> None:
         """Raises `InvalidOp`, given that the state before `change` was valid."""
         touched = [node.op for node in (*change.placed, *change.revised)]
-        ends = (
-            node for node in (*change.removed, *change.placed, *change.revised) if node.op.next_op is None
-        )
+        # A branch that only got other operands ends its block as before.
+        revised = (node for node in change.revised if not node.op.successors)
+        ends = (node for node in (*change.removed, *change.placed, *revised) if node.op.next_op is None)
         for node in ends:
             # The op that holds a block has rules about how the block ends.
             if node.parent and node.parent.op in self.nodes and node.op.has_trait(IsTerminator):

@@ -60,6 +60,8 @@ class Verifier:
         """Raises `InvalidOp`. The ops inside `op` are not checked."""
         self.verify_operands(op)
         declaration = DECLARATIONS.get(op.name)
+        if declaration and not isinstance(op, declaration.op_type):
+            raise InvalidOp(op, f'it has xDSL\'s class, and must have mlirnb.dialects.op_type("{op.name}")')
         try:
             _verify_terminators(op)
             if declaration is None:

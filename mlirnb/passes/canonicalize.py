@@ -43,7 +43,7 @@ def fold_static_size(op: tensor.DimOp | memref.DimOp, rewriter: Rewriter) -> Non
 def stop_carrying_unchanged(op: scf.ForOp | affine.ForOp, rewriter: Rewriter) -> None:
     """A value that every iteration passes on as it came is just the value that the loop started with."""
     block = op.body.block
-    *bounds, results = (list(group) for name, group in adaptor_of(op).items() if name != "res")
+    *bounds, initial = (group for name, group in adaptor_of(op).items() if name != "res")
     *_, terminator = block.ops
     arguments, yielded = list(block.args[1:]), list(terminator.operands)
     changing = [position for position, value in enumerate(yielded) if value is not arguments[position]]
@@ -52,16 +52,15 @@ def stop_carrying_unchanged(op: scf.ForOp | affine.ForOp, rewriter: Rewriter) ->
     rewriter.replace(terminator, terminator.create(operands=[yielded[position] for position in changing]))
     for position, argument in enumerate(arguments):
         if position not in changing:
-            rewriter.replace_all_uses_with(argument, results[position])
+            rewriter.replace_all_uses_with(argument, initial[position])
             rewriter.erase_block_argument(argument)
-    initial = [results[position] for position in changing]
+    carried = [initial[position] for position in changing]
     body = rewriter.move_region_contents_to_new_regions(op.body)
     loop = DECLARATIONS[op.name].create(
-        [*bounds, initial], [x.type for x in initial], op.properties, attributes=op.attributes, regions=[body]
+        [*bounds, carried], [x.type for x in carried], op.properties, attributes=op.attributes, regions=[body]
     )
-    for position, result in zip(changing, rewriter.insert(loop).results):
-        results[position] = result
-    rewriter.replace_with(op, *results)
+    final = dict(zip(changing, rewriter.insert(loop).results))
+    rewriter.replace_with(op, *(final.get(position, value) for position, value in enumerate(initial)))
 
 
 CANONICALIZATIONS = {

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 from xdsl.ir import Operation
 
-from mlirnb.ir.registry import Registration, registration_of, registrations
+from mlirnb.ir.registry import Registration, dialect_names, registration_of, registrations
 from mlirnb.rewrite import ConversionPass, Pass, Pattern, register
 from mlirnb.rewrite.pipeline import resolve, run_pass
 from mlirnb.rewrite.session import Session
-from mlirnb.support.errors import PassError
+from mlirnb.support.errors import PassError, suggestion
 
 MOST_ROUNDS = 20
 
@@ -29,7 +29,7 @@ class LowerDialects(ConversionPass):
     skip: str = field(default="", metadata={"doc": "Dialects to leave as they are, between commas."})
 
     def legality(self, op: Operation) -> bool:
-        return not has_lowering(op) or self._skips(op.dialect_name())
+        return not has_lowering(op) or op.dialect_name() in self._skipped()
 
     def patterns(self) -> Sequence[Pattern]:
         patterns: list[Pattern] = []
@@ -45,6 +45,11 @@ class LowerDialects(ConversionPass):
         return [pattern for pass_ in passes for pattern in pass_.patterns_for(module)]
 
     def run(self, session: Session) -> None:
+        for name in self._skipped():
+            if name not in dialect_names():
+                raise PassError(
+                    f"there is no dialect named {name} to skip{suggestion(name, dialect_names())}"
+                )
         left: set[Operation] = set()  # A lowering may be partial.
         for _ in range(MOST_ROUNDS):
             pending = [op for op in self._pending(session.module) if op not in left]
@@ -58,8 +63,8 @@ class LowerDialects(ConversionPass):
         names = " and ".join(registration.dialect.name for registration in _dialects_of(pending))  # pyright: ignore
         raise PassError(f"lowerings keep making new ops of {names}: do two dialects lower to each other?")
 
-    def _skips(self, dialect: str) -> bool:
-        return dialect in self.skip.replace(",", " ").split()
+    def _skipped(self) -> list[str]:
+        return self.skip.replace(",", " ").split()
 
     def _pending(self, module: Operation) -> list[Operation]:
         return [op for op in module.walk() if not self.legality(op)]
@@ -67,7 +72,7 @@ class LowerDialects(ConversionPass):
     def _passes(self, dialects: Sequence[Registration]) -> list[Pass]:
         passes = []
         for registration in dialects:
-            if registration.lowering and not self._skips(registration.dialect.name):
+            if registration.lowering and registration.dialect.name not in self._skipped():
                 passes += _lowering_of(registration)
         return passes
 

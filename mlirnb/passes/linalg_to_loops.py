@@ -84,7 +84,7 @@ def linalg_to_loops(op: linalg.StructuredOp, rewriter: Rewriter) -> None:
         if depth == len(sizes):
             _one_iteration(b, structured, ivs)
         else:
-            b.loop(0, sizes[depth], 1, lambda iv: nest(*ivs, iv), name=induction_variable_name(depth))
+            b.for_loop(0, sizes[depth], 1, lambda iv: nest(*ivs, iv), name=induction_variable_name(depth))
 
     nest()
     rewriter.erase(op)

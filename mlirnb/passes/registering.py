@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, field, make_dataclass
+from dataclasses import asdict, field, make_dataclass, replace
 from typing import Any, ClassVar
 
 from xdsl.ir import Operation
@@ -14,7 +14,7 @@ from mlirnb.rewrite.conversion_target import ConversionTarget
 from mlirnb.rewrite.passes import PASSES, PIPELINES
 from mlirnb.rewrite.pattern import as_patterns
 from mlirnb.rewrite.pipeline import OPTION_READERS
-from mlirnb.rewrite.type_converter import TypeConverter, is_cast
+from mlirnb.rewrite.type_converter import TypeConverter, is_round_trip
 from mlirnb.support.errors import Error
 
 
@@ -36,15 +36,19 @@ class UsersConversion(UsersPass, ConversionPass):
     types: ClassVar[TypeConverter]
 
     def patterns(self) -> Sequence[Pattern]:
-        patterns = [*super().patterns(), *structural_conversion.PATTERNS]
-        return [converting(pattern, self.types) for pattern in patterns]
+        # Rewriting a cast would only call for another.
+        own = (replace(pattern, is_worth_trying=self._is_no_cast) for pattern in super().patterns())
+        return [converting(pattern, self.types) for pattern in (*own, *structural_conversion.PATTERNS)]
 
     def legality(self, op: Operation) -> bool | None:
-        if is_cast(op):
-            return None  # It goes if it can, and stays next to an op that was not converted.
-        if op.name in structural_conversion.STRUCTURAL and not self.types.is_legal(op):
+        if is_round_trip(op):
             return False
+        if op.name in structural_conversion.STRUCTURAL and not self.types.is_legal(op):
+            return bool(self.target.legality(op, by_dialect=False))
         return self.target.legality(op)
+
+    def _is_no_cast(self, op: Operation) -> bool:
+        return not self.types.has_materialized(op)
 
 
 def register_pass(name: str, patterns: Sequence[Any], *, greedy: bool = True) -> None:

@@ -21,7 +21,7 @@ from mlirnb.ir.elements import dense, integers, mixed
 from mlirnb.ir.labels import label_of, set_label
 from mlirnb.ir.names import block_name, op_name, set_block_name
 from mlirnb.ir.types import index
-from mlirnb.passes.building import Builder, Term, copy_body, moved_body
+from mlirnb.passes.building import Builder, Term, moved_body
 from mlirnb.rewrite import GreedyPass, NoMatch, Pattern, Rewriter, pattern, register
 
 SINGLE_BLOCK = (SingleBlockRegionDef, OptSingleBlockRegionDef, VarSingleBlockRegionDef)
@@ -166,15 +166,15 @@ def lower_parallel(op: scf.ParallelOp, rewriter: Rewriter) -> None:
     def nest(ivs: Sequence[SSAValue], totals: Sequence[SSAValue]) -> Sequence[SSAValue]:
         depth = len(ivs)
         if depth == len(block.args):
-            pairs = zip(totals, copy_body(b, block, ivs))
-            return [copy_body(b, region.block, pair)[0] for region, pair in zip(reduce.regions, pairs)]
+            pairs = zip(totals, b.copy_body(block, ivs))
+            return [b.copy_body(region.block, pair)[0] for region, pair in zip(reduce.regions, pairs)]
 
         def body(iv: Term, *carried: SSAValue) -> Sequence[SSAValue]:
             if label := label_of(block.args[depth]):
                 set_label(iv.value, label)
             return nest([*ivs, iv.value], carried)
 
-        return b.loop(op.lowerBound[depth], op.upperBound[depth], op.step[depth], body, totals)
+        return b.for_loop(op.lowerBound[depth], op.upperBound[depth], op.step[depth], body, totals)
 
     rewriter.replace_with(op, *nest([], op.initVals))
 

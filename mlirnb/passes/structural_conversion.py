@@ -6,11 +6,10 @@ from xdsl.dialects import func
 from xdsl.dialects.builtin import FunctionType, ModuleOp
 from xdsl.ir import Operation
 
-from mlirnb.ir.labels import name_of
 from mlirnb.ir.locations import describe
 from mlirnb.rewrite import NoMatch, pattern
 from mlirnb.rewrite.conversion_rewriter import ConversionRewriter
-from mlirnb.rewrite.type_converter import is_cast, uncast
+from mlirnb.rewrite.type_converter import is_round_trip, uncast
 
 PASSING_VALUES_ON = """scf.for scf.while scf.if scf.index_switch scf.execute_region affine.for affine.if
     arith.select ub.poison""".split()
@@ -63,9 +62,10 @@ def pass_on_new_types(op: Operation, rewriter: ConversionRewriter) -> None:
 @pattern
 def reconcile_casts(op: Operation, rewriter: ConversionRewriter) -> None:
     """A cast there and back again changes nothing."""
-    if (source := uncast(op.operands[0], op.results[0].type)) is None:
-        raise NoMatch(f"{name_of(op.operands[0])} does not come from a cast the other way")
+    source = uncast(op.operands[0], op.results[0].type)
+    if source is None:
+        raise NoMatch("its operand does not come from a cast the other way")
     rewriter.replace_with(op, source)
 
 
-PATTERNS = [convert_signature, pass_on_new_types, replace(reconcile_casts, is_worth_trying=is_cast)]
+PATTERNS = [convert_signature, pass_on_new_types, replace(reconcile_casts, is_worth_trying=is_round_trip)]

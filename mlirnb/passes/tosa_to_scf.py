@@ -72,12 +72,12 @@ def scatter_to_loops(op: tosa.ScatterOp, rewriter: Rewriter) -> None:
         def write(c: Term, whole: SSAValue) -> Sequence[Term]:
             return [b.emit(tensor.InsertOp, b.extract(updates, n, w, c), whole, n, row, c, result=whole.type)]
 
-        return b.loop(0, channels, 1, write, [whole], "c")
+        return b.for_loop(0, channels, 1, write, [whole], "c")
 
     def write_batch(n: Term, whole: SSAValue) -> Sequence[SSAValue]:
-        return b.loop(0, count, 1, lambda w, whole: write_row(n, w, whole), [whole], "w")
+        return b.for_loop(0, count, 1, lambda w, whole: write_row(n, w, whole), [whole], "w")
 
-    b.finish(*b.loop(0, batch, 1, write_batch, [values], "n"))
+    b.finish(*b.for_loop(0, batch, 1, write_batch, [values], "n"))
 
 
 @register

@@ -1,6 +1,6 @@
 """Which ops may stay after a conversion, and which must go."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from xdsl.dialects import get_all_dialects
@@ -18,7 +18,7 @@ class ConversionTarget:
     An op's own entry wins over a function, and a function over the op's dialect.
     """
 
-    def __init__(self, *, illegal: Iterable[Any] = (), legal: Iterable[Any] = ()) -> None:
+    def __init__(self, *, illegal: Sequence[Any] = (), legal: Sequence[Any] = ()) -> None:
         self._by_name: dict[str, bool] = {"builtin.module": True}
         self._functions: list[tuple[Callable[[Operation], object], bool]] = []
         for entries, is_legal in ((illegal, False), (legal, True)):
@@ -31,14 +31,14 @@ class ConversionTarget:
         elif isinstance(entry, str):
             name = _known(entry)
         elif callable(entry) and not isinstance(entry, type):
-            return self._functions.append((entry, is_legal))
+            self._functions.append((entry, is_legal))
+            return
         else:
             raise TypeError(f"a ConversionTarget lists dialects, ops and functions of an op, not {entry!r}")
         if self._by_name.setdefault(name, is_legal) != is_legal:
             raise Error(f"{name} cannot be both legal and illegal")
-        return None
 
-    def legality(self, op: Operation) -> bool | None:
+    def legality(self, op: Operation, *, by_dialect: bool = True) -> bool | None:
         """`None` if nothing is said of `op`."""
         name = op_name(op)
         if name in self._by_name:
@@ -46,7 +46,7 @@ class ConversionTarget:
         for is_meant, is_legal in self._functions:
             if is_meant(op):
                 return is_legal
-        return self._by_name.get(name.partition(".")[0])
+        return self._by_name.get(name.partition(".")[0]) if by_dialect else None
 
 
 def _known(name: str) -> str:

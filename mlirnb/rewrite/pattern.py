@@ -92,10 +92,11 @@ class Pattern:
 
     def bound_to(self, ops: Iterable[Operation]) -> Pattern:
         """Ready for these ops. One that has the name of a wanted op but another class must not be missed in silence."""
-        wanted = {kind.name: kind for kind in self.op_types if isinstance(getattr(kind, "name", None), str)}
+        kinds = self._written_for()
+        wanted = {kind.name: kind for kind in kinds if isinstance(getattr(kind, "name", None), str)}
         bound = self
         for op in ops:
-            if op_name(op) in wanted and not isinstance(op, bound.op_types):
+            if op_name(op) in wanted and not isinstance(op, kinds):
                 if not self.is_by_name or isinstance(op, UnregisteredOp):
                     raise PassError(
                         f"{self.name} cannot match {describe(op)}: {_mismatch(wanted[op_name(op)], op)}"
@@ -105,6 +106,16 @@ class Pattern:
 
     def with_benefit(self, benefit: int) -> Pattern:
         return replace(self, benefit=benefit)
+
+    def _written_for(self) -> tuple[type[Operation], ...]:
+        """One of xDSL's patterns is offered every op, and chooses by its annotation."""
+        method = undecorated(getattr(self.definition, "match_and_rewrite", None))
+        if self.op_types == (Operation,) and inspect.isfunction(method):
+            with suppress(NameError, TypeError, IndexError):
+                return _annotated_ops(
+                    method, list(inspect.signature(method).parameters.values())[1].annotation
+                )
+        return self.op_types
 
     def __repr__(self) -> str:
         return f"<pattern {self.name}>"
@@ -182,8 +193,13 @@ def pattern(
         benefit,
         function,
         is_by_name=bool(on),
-        takes_adaptor=len(parameters) > 2 and parameters[1].name == "adaptor",
+        takes_adaptor=len(parameters) > 2
+        and (parameters[1].name == "adaptor" or _is_required(parameters[2])),
     )
+
+
+def _is_required(parameter: inspect.Parameter) -> bool:
+    return parameter.default is parameter.empty and parameter.kind == parameter.POSITIONAL_OR_KEYWORD
 
 
 def _annotated_ops(function: Callable[..., None], annotation: Any) -> tuple[type[Operation], ...]:

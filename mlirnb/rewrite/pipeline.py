@@ -70,7 +70,8 @@ def run_pass(session: Session, pass_: Pass) -> None:
     """It fails if a user's pattern edits behind the rewriter's back. That may have been at any step, so all go."""
     patterns = pass_.patterns()
     if not (isinstance(pass_, PatternPass) or any(pattern.is_users for pattern in patterns)):
-        return pass_.run(session)
+        pass_.run(session)
+        return
     first_step, nodes = len(session.applications), session.tracker.nodes
     kinds = tuple(kind for pattern in patterns for kind in pattern.op_types)
     offered = [node.record for node in nodes.values() if isinstance(node.op, kinds)]
@@ -84,7 +85,6 @@ def run_pass(session: Session, pass_: Pass) -> None:
         raise PassError(
             f"{deed}. Make each edit through the rewriter, or call rewriter.notify_op_modified(op) after it"
         )
-    return None
 
 
 def _known_patterns(pass_: Pass) -> Sequence[Pattern] | None:

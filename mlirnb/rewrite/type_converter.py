@@ -35,6 +35,10 @@ def uncast(value: SSAValue, type_: Attribute) -> SSAValue | None:
     return None
 
 
+def is_round_trip(op: Operation) -> bool:
+    return is_cast(op) and uncast(op.operands[0], op.results[0].type) is not None
+
+
 class TypeConverter:
     """Maps a type, or each type of a class, to a new type or to a function that gives one: `{Hour: i32}`.
 
@@ -59,6 +63,15 @@ class TypeConverter:
 
     def convert(self, type_: Attribute) -> Attribute:
         """The type itself, if it has no rule or its function gives `None`."""
+        converted = self._apply_rule(type_)
+        if converted != type_ and self._apply_rule(converted) != converted:
+            raise PassError(
+                f"the type converter turns {type_} into {converted}, and that into {self._apply_rule(converted)}. "
+                "A converted value could not be told from one that is not, so use two conversions"
+            )
+        return converted
+
+    def _apply_rule(self, type_: Attribute) -> Attribute:
         rule = self._rules.get(type_, self._rules.get(type_.name))
         converted = rule(type_) if callable(rule) else rule
         if converted is None:
@@ -66,6 +79,10 @@ class TypeConverter:
         if not isinstance(converted, TypeAttribute):
             raise PassError(f"the type converter turns {type_} into {converted!r}, which is not a type")
         return converted
+
+    def has_materialized(self, op: Operation) -> bool:
+        """Whether `op` stands for one of this converter's casts. One from an earlier conversion is an op like any."""
+        return MATERIALIZED in op.attributes and not self.is_legal(op)
 
     def is_legal(self, op: Operation) -> bool:
         """Whether no type of its operands, results, block arguments or signature is still to be converted."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from mlirnb.core.module import BaseModule
+from mlirnb.core.module import BaseModule, shared_op
 from mlirnb.execution.comparison import fresh_copies
 from mlirnb.ir.locations import show_position
 from mlirnb.ir.names import op_name
@@ -40,7 +40,7 @@ class Profile(Table[OpTiming]):
 def profile(module: BaseModule, args: Sequence[Any], pipeline: Any, seconds: float) -> Profile:
     """Loops keep the source position of the op that they came from. Fused ops count towards one of them."""
     kernel, spent = module.apply(pipeline).compile(), defaultdict[Any, float](float)
-    names = {show_position(op.location): op_name(op) for op in reversed(list(module.shared_op.walk()))}
+    names = {show_position(op.location): op_name(op) for op in reversed(list(shared_op(module).walk()))}
     kernel.driver.time_statements(spent)
     samples, calls, deadline = defaultdict[Any, list[float]](list), 0, perf_counter() + seconds
     while calls <= FEWEST_CALLS or perf_counter() < deadline:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from mlirnb.analysis.cost_model import cost_of
-from mlirnb.core.module import ModuleT
+from mlirnb.core.module import ModuleT, shared_op
 from mlirnb.core.trace import BaseTrace
 from mlirnb.debug.provenance import Provenance
 from mlirnb.dialects import linalg
@@ -81,7 +81,7 @@ def prepare(module: ModuleT) -> tuple[ModuleT, list[Candidate]]:
     """The module with its ops as `linalg.generic`, and those."""
     trace = BaseTrace.record(module, PREPARATION)
     provenance, candidates = Provenance(trace.recording), []
-    ops = (op for op in trace.result.shared_op.walk() if isinstance(op, linalg.GenericOp))
+    ops = (op for op in shared_op(trace.result).walk() if isinstance(op, linalg.GenericOp))
     for number, (op, record) in enumerate(zip(ops, _generics(trace, len(trace)))):
         structured, source = linalg.Structured.of(op), provenance.story(record).ancestors[0]
         loops = [

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from xdsl.dialects import arith, math
-from xdsl.dialects.builtin import f32, i32
+from xdsl.dialects.builtin import f32, i8, i32
 
 import mlirnb
 
@@ -42,9 +42,23 @@ def smoothed(b, x):
     return b.generic("(i + k), (k) -> (i)", [padded, taps], start, lambda x, tap, sum_: sum_ + x * tap)
 
 
+def moved(b, x):
+    padded = b.pad(b.term(x), [1, 0], [0, 0], 0)
+    rows = b.slice(b.term(padded), [np.int64(0), 0], b.sizes(b.term(x)))
+    count = b.size(x, 0) * b.size(x, 1)
+    return b.reshape(b.term(b.transpose(b.term(rows), [1, 0])), [count])
+
+
 CASES = {
     "elementwise": (lambda b, x: b.elementwise(lambda x, y: abs(x) * y + 1, x, x), abs(X) * X + 1, X),
     "another type": (lambda b, x: b.elementwise(lambda x: x > 0, x), X > 0, X),
+    "equality": (
+        lambda b, x: b.elementwise(lambda x: (x == 7).select(x, x * (x != 12).to(i32) + 1), x),
+        np.int32([7, -6, 1, 1]),
+        N,
+    ),
+    "terms and NumPy sizes": (moved, np.pad(X, [(1, 0), (0, 0)])[:2].T.reshape(6), X),
+    "loop": (lambda b, x: b.loop(0, 3, 1, lambda i, x: b.elementwise(lambda a: a * 2, x), [x])[0], N * 8, N),
     "math": (lambda b, x: b.elementwise(lambda x: x.apply(math.ExpOp), x), np.exp(X), X),
     "NumPy on the left": (lambda b, x: b.elementwise(lambda x: np.float32(2) - x, x), 2 - X, X),
     "division": (lambda b, x: b.elementwise(lambda x: x // 2 + (1 & x), x), np.int32([4, -2, 0, 6]), N),
@@ -81,6 +95,10 @@ def test_terms_work_on_whole_tensors():
     [
         (lambda b, x: b.elementwise(lambda x: x * 0.5, x), "0.5 is no value of i32"),
         (lambda b, x: b.elementwise(lambda x: x.to(f32) % 2, x), "for integers, not for f32"),
+        (lambda b, x: b.elementwise(lambda x: x.to(i8) + 1000, x), "1000 is no value of i8"),
+        (lambda b, x: b.elementwise(lambda x: x.to(i8).clip(0, 255), x), "past the range of a signed i8"),
+        (lambda b, x: b.elementwise(lambda x: x.to(i8) < 200, x), "past the range of a signed i8"),
+        (lambda b, x: b.elementwise(lambda x: x + 1 if x == 0 else x, x), "use select"),
         (lambda b, x: b.elementwise(lambda x: None, x), "must return a term"),
         (lambda b, x: b.elementwise(lambda x: x if x > 0 else -x, x), "use select"),
         (lambda b, x: b.elementwise(lambda x: (x > 0).select(1, 0), x), "one choice must be a term"),

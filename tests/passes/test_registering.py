@@ -7,7 +7,7 @@ from xdsl.dialects import tosa as xdsl_tosa
 from xdsl.dialects.builtin import f32, f64, i32, i64
 from xdsl.ir import Dialect
 from xdsl.irdl import IRDLOperation, irdl_op_definition, operand_def, result_def, traits_def
-from xdsl.pattern_rewriter import RewritePattern
+from xdsl.pattern_rewriter import RewritePattern, op_type_rewrite_pattern
 from xdsl.traits import HasCanonicalizationPatternsTrait, Pure
 
 import mlirnb
@@ -174,6 +174,32 @@ def test_a_cast_can_be_a_real_op():
     assert "f64" not in str(trace.result)
 
 
+def test_a_cast_can_be_an_op_of_the_dialect(cash):
+    def materialize(value, type_):
+        return (cash.Cents if type_ == i64 else cash.Of)(operands=[value], result_types=[type_])
+
+    types = mlirnb.TypeConverter({cash.Amount: i64}, materialize)
+    mlirnb.register_conversion("with-ops", cash.patterns, cash.target, types)
+    trace = program(PROGRAMS["for"][1]).trace("with-ops")
+    assert {step.after.run(3, 7) for step in trace} == {24} and "cash" not in str(trace.result)
+    keeps_add = mlirnb.ConversionTarget(illegal=["cash"], legal=["cash.add"])
+    mlirnb.register_conversion("needs-casts", cash.patterns, keeps_add, types)
+    with pytest.raises(mlirnb.PassError, match=r"could not convert 3 ops:\n.*cash.of"):
+        program("%r = cash.add %a, %b").apply("needs-casts")
+
+
+def test_an_external_function_can_keep_its_types(cash):
+    target = mlirnb.ConversionTarget(
+        illegal=["cash"], legal=[lambda op: getattr(op, "is_declaration", False)]
+    )
+    mlirnb.register_conversion("keep-abi", cash.patterns, target, cash.types)
+    lowered = program(f"%r = call @tax(%a) : ({T}) -> {T}", f"func.func private @tax({T}) -> {T}").apply(
+        "keep-abi"
+    )
+    assert f"@tax({T}) -> {T}" in str(lowered)
+    assert lowered.run(100, 0, library={"tax": lambda price: price // 5}) == 20
+
+
 def test_the_explorer_offers_a_conversions_rewrites(cash):
     steps = program("%r = cash.add %a, %b").rewrites("cash-to-arith", at="%r")
     assert [(step.pattern, step.after.run(3, 7)) for step in steps] == [("lower_add", 10)]
@@ -298,6 +324,22 @@ def test_a_pattern_for_another_class_of_the_op_is_never_silent(cash):
     with pytest.raises(mlirnb.PassError, match="the module was read before cash was last registered"):
         old.apply("cash-to-arith")
 
+    class InXdslsStyle(RewritePattern):
+        @op_type_rewrite_pattern
+        def match_and_rewrite(self, op: cash.Add, rewriter):
+            rewriter.replace(op, [], [op.lhs])
+
+    assert old.apply(InXdslsStyle()).run(3, 7) == 3
+    with pytest.raises(mlirnb.PassError, match="run the cell that defines the pattern again"):
+        mlirnb.parse(str(old)).apply(InXdslsStyle())
+
+    @mlirnb.pattern(on=["tosa.add"])
+    def making_xdsls_class(op, rewriter):
+        rewriter.replace(op, xdsl_tosa.SubOp.create(operands=op.operands, result_types=op.result_types))
+
+    with pytest.raises(mlirnb.PassError, match="it has xDSL's class"):
+        mlirnb.examples.add().apply(making_xdsls_class)
+
     @mlirnb.pattern
     def for_xdsls_class(op: xdsl_tosa.AddOp, rewriter): ...
 
@@ -344,6 +386,8 @@ def test_an_adaptor_needs_a_conversion(cash):
         (lambda c: mlirnb.TypeConverter({c.Add: i64}), "converts types"),
         (lambda c: mlirnb.TypeConverter({c.Amount: "i64"}), "becomes a type"),
         (lambda c: mlirnb.TypeConverter({c.Amount: lambda _: np.int64}).convert(c.Amount()), "not a type"),
+        (lambda c: mlirnb.TypeConverter({i32: i64, i64: f64}).convert(i32), "use two conversions"),
+        (lambda c: mlirnb.examples.add().apply("lower-dialects{skip=tossa}"), "did you mean tosa"),
         (lambda c: mlirnb.register_dialect([c.Add]), "takes an xDSL Dialect"),
         (lambda c: mlirnb.register_dialect(Dialect("math")), "one of mlirnb's own dialects"),
         (lambda c: mlirnb.register_dialect(Dialect("my-dialect")), "one word"),

@@ -6,7 +6,7 @@ from typing import Any, Generic
 
 import traitlets
 
-from mlirnb.core.module import ModuleT
+from mlirnb.core.module import ModuleT, shared_op
 from mlirnb.core.trace import Step
 from mlirnb.debug.alternatives import rewrites
 from mlirnb.display import diffs, steps, styled
@@ -69,11 +69,11 @@ class Explorer(LiveWidget, Generic[ModuleT]):
         if step := self._on_screen:
             recording, index = step.recorded
             return diffs.fill_gap(recording.weave, index, gap)
-        return diffs.fill_gap(Weave.of(self.module.shared_op), None, gap)
+        return diffs.fill_gap(Weave.of(shared_op(self.module)), None, gap)
 
     def _body(self) -> str:
         if (step := self._on_screen) is None:
-            heading, text = "No rewrite applies here.", diffs.state_html(Weave.of(self.module.shared_op))
+            heading, text = "No rewrite applies here.", diffs.state_html(Weave.of(shared_op(self.module)))
             return f'<div class="m-heading">{heading}</div><div class="m-diff m-scroll">{text}</div>'
         if self._chosen is None:
             kind = "m-right"

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import traitlets
 
-from mlirnb.core.module import BaseModule
+from mlirnb.core.module import BaseModule, shared_op
 from mlirnb.display import diffs, styled
 from mlirnb.display.inspection import python_html
 from mlirnb.execution.comparison import Outcome
@@ -42,7 +42,7 @@ class Try:
 
     def listing(self, tab: str) -> str:
         if tab == "IR":
-            return diffs.state_html(Weave.of(self.module.shared_op))
+            return diffs.state_html(Weave.of(shared_op(self.module)))
         if tab == "Python":
             return python_html(self.kernel.source)
         return f'<pre class="m-python">{escape(self.kernel.llvm if tab == "LLVM" else self.kernel.asm)}</pre>'
@@ -125,7 +125,7 @@ class Scheduler(LiveWidget):
             )
 
     def _lines(self, chosen: int, gap: list[list[int]]) -> str:
-        return diffs.fill_gap(Weave.of(self.tries[chosen].module.shared_op), None, gap)
+        return diffs.fill_gap(Weave.of(shared_op(self.tries[chosen].module)), None, gap)
 
     def __repr__(self) -> str:
         op = self._candidates[self.op]

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cache, partial
 from typing import NamedTuple
 
-from mlirnb.core.module import BaseModule
+from mlirnb.core.module import BaseModule, shared_op
 from mlirnb.core.trace import BaseTrace, Step
 from mlirnb.debug.check.behaviour import CannotRun
 from mlirnb.debug.check.examining import Found
@@ -67,7 +67,9 @@ def _narrowed(step: Step, judge_module: Callable[[BaseModule], Finding]) -> tupl
         return step, None
     good, bad = bisect(-1, len(exchange.invocation.attempts), judge)
     before, after = (state(count) or step.before for count in (good, bad))
-    recording = Recording.between(before.shared_op, after.shared_op, exchange.pattern_at(bad), step.pass_name)
+    recording = Recording.between(
+        shared_op(before), shared_op(after), exchange.pattern_at(bad), step.pass_name
+    )
     if not recording.steps:
         return step, None
     return Step(BaseTrace.of(before, recording), 0, step.index), judge(bad)

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from mlirnb.core.module import BaseModule
+from mlirnb.core.module import BaseModule, shared_op
 from mlirnb.core.trace import BaseTrace
 from mlirnb.debug.check import doubts, reporting
 from mlirnb.debug.check.behaviour import CannotRun
@@ -218,7 +218,7 @@ def ordinary_arguments(module: BaseModule, seed: int = 0, entry: str | None = No
     options = Options(seed=seed)
     try:
         states = States(BaseTrace.record(module, ""), 0, entry, None)
-        effort = Effort.on(module.shared_op, options)
+        effort = Effort.on(shared_op(module), options)
         examination = Examination(states, states.name_of(entry), options, effort, Progress())
         with np.errstate(all="ignore"):
             examination.find_ordinary(perf_counter() + effort.seconds)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from xdsl.dialects import func
 
-from mlirnb.core.module import BaseModule
+from mlirnb.core.module import BaseModule, shared_op
 from mlirnb.debug.check.behaviour import Behaviour, CannotRun, Seen, Trial
 from mlirnb.debug.check.made_up import World
 from mlirnb.debug.check.running import Setting, State, observing
@@ -25,7 +25,7 @@ class CompiledState(State):
     _world: World
 
     def __init__(self, module: BaseModule, setting: Setting) -> None:
-        super().__init__(module.shared_op, setting)
+        super().__init__(shared_op(module), setting)
         made_up = {name: partial(self._call, op) for name, op in setting.made_up.functions.items()}
         self._kernel = cache(partial(module.compile, library=made_up | setting.library.supplied))
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any
 
-from mlirnb.core.module import BaseModule
+from mlirnb.core.module import BaseModule, shared_op
 from mlirnb.core.trace import BaseTrace
 from mlirnb.debug.check.options import Options
 from mlirnb.debug.verdict import Verdict
@@ -35,6 +35,6 @@ def check(before: BaseModule, after: BaseModule | Kernel, *args: Any, **options:
     known = [field.name for field in fields(Options)[1:]]
     if unknown := [name for name in options if name not in known]:
         raise TypeError(f"check has no option {unknown[0]}{suggestion(unknown[0], known)}")
-    trace = BaseTrace(Recording.between(before.shared_op, after.shared_op), (before, after).__getitem__)
+    trace = BaseTrace(Recording.between(shared_op(before), shared_op(after)), (before, after).__getitem__)
     verdict = checking.check(trace, Options(args, **options), "mlirnb.check(before, after, ")
     return replace(verdict, headline="The second module is wrong.") if verdict.step else verdict

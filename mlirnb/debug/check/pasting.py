@@ -14,8 +14,10 @@ MOST_LISTED, MOST_EXCEPTIONS = 64, 4
 def _number(number: Any) -> str:
     if np.asarray(number).dtype.kind in "biu":
         return str(number)
-    if not np.isfinite(number):
-        return "np.nan" if number != number else "np.inf" if number > 0 else "-np.inf"
+    if np.isnan(number):
+        return "np.nan"
+    if np.isinf(number):
+        return "np.inf" if number > 0 else "-np.inf"
     shortest = (float(f"{float(number):.{digits}g}") for digits in range(1, 18))
     return repr(next(x for x in shortest if np.array(x).astype(number.dtype) == number))
 

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 
-from mlirnb.core.module import BaseModule
+from mlirnb.core.module import BaseModule, shared_op
 from mlirnb.core.trace import BaseTrace
 from mlirnb.debug.check.behaviour import CannotRun
 from mlirnb.debug.check.compiled_state import CompiledState
@@ -25,7 +25,7 @@ KEPT = 32
 
 def _op_of(module: BaseModule) -> ModuleOp:
     try:
-        return module.shared_op
+        return shared_op(module)
     except ParseError as error:
         raise CannotRun(str(error).partition("\n")[0]) from None
 

@@ -9,7 +9,7 @@ from xdsl.dialects import func
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Block, Region
 
-from mlirnb.core.module import BaseModule
+from mlirnb.core.module import BaseModule, shared_op
 from mlirnb.debug.check.checking import ordinary_arguments
 from mlirnb.debug.values.measures import as_floats, is_whole
 from mlirnb.execution.boundary import find_entry
@@ -33,7 +33,7 @@ def of_the_right_types(function: func.FuncOp) -> list[Array]:
 
 def made_up(module: BaseModule, entry: str | None) -> list[Array]:
     """Seeded ones that the program accepts. If it accepts none, any will show how far it gets."""
-    function = find_entry(module.shared_op, entry)
+    function = find_entry(shared_op(module), entry)
     if not function.args:
         return []
     with suppress(Error):

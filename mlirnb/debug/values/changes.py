@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from mlirnb.core.module import BaseModule
+from mlirnb.core.module import BaseModule, shared_op
 from mlirnb.debug.debugger import Debugger
 from mlirnb.debug.values.arguments import made_up, of_the_right_types
 from mlirnb.debug.values.collecting import collected
@@ -54,10 +54,12 @@ class StepValues:
         verdict = self._verdict
         entry, library = (None, None) if verdict is None else (verdict.entry, verdict.library)
         if self._arguments is None:
-            function = find_entry(module.shared_op, entry)
+            function = find_entry(shared_op(module), entry)
             self._arguments = made_up(module, entry) if self._has_searched else of_the_right_types(function)
-        run = collected(Watcher(module.shared_op, library, limits).watch(self._arguments, entry))
-        return StateValues(number, run, dict(zip(module.shared_op.walk(), weave.ops_in(number), strict=True)))
+        run = collected(Watcher(shared_op(module), library, limits).watch(self._arguments, entry))
+        return StateValues(
+            number, run, dict(zip(shared_op(module).walk(), weave.ops_in(number), strict=True))
+        )
 
     def _follow(self, verdict: Verdict | None) -> None:
         if verdict is not self._verdict:

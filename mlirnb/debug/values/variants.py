@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from mlirnb.core.module import BaseModule
+from mlirnb.core.module import BaseModule, shared_op
 from mlirnb.debug.values.accuracy import Errors
 from mlirnb.debug.values.arguments import Quantization, converted
 from mlirnb.debug.values.collecting import values
@@ -25,9 +25,9 @@ def errors(
     wanted = values(original, arguments, entry, library)
     if wanted.error:
         raise RunError(f"the original does not run to its end: {wanted.error}")
-    parameters = Boundary(find_entry(original.shared_op, entry)).parameters
+    parameters = Boundary(find_entry(shared_op(original), entry)).parameters
     arrays = [parameter.accept(given) for parameter, given in zip(parameters, wanted.arguments)]
-    own, notes = converted(arrays, find_entry(variant.shared_op, entry), quantization)
+    own, notes = converted(arrays, find_entry(shared_op(variant), entry), quantization)
     # A tensor that is accepted is read-only, but the variant may take it as a buffer to work in.
     own = [given if new is old else new for given, old, new in zip(wanted.arguments, arrays, own)]
     made_up = wanted.notes[:1] if own and not arguments else []

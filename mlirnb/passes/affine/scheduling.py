@@ -16,7 +16,7 @@ from mlirnb.dialects.affine.ops import applied_maps
 from mlirnb.ir.affine_expressions import BinaryKind, Constant, binary, negated, simplify
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.types import index
-from mlirnb.passes.building import Builder, copy_body
+from mlirnb.passes.building import Builder
 from mlirnb.passes.interchange import require_permutation
 from mlirnb.passes.optimize.noalias import rely_on
 from mlirnb.rewrite import ChoosingPass, NoMatch, Pattern, Rewriter, pattern, register
@@ -159,7 +159,7 @@ def _loop_of_copies(
         for copy in range(copies):
             shift = AffineMapAttr(AffineMap(1, 0, (AffineDimExpr(0) + copy * op.step.value.data,)))
             own_iv = b.insert(affine.ApplyOp([iv], shift)).result if copy else iv
-            carried = copy_body(b, op.body.block, [own_iv, *carried])
+            carried = b.copy_body(op.body.block, [own_iv, *carried])
         b.insert(affine.YieldOp.get(*carried))
     return b.insert(header.build(block, initial)).results
 

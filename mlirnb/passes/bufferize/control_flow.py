@@ -90,7 +90,7 @@ def forall_to_loops(op: Operation, rewriter: Rewriter) -> None:
         depth = len(ivs)
         if depth == len(starts):
             return _one_iteration(b, op.regions[0].block, ivs, shared)
-        return b.loop(
+        return b.for_loop(
             starts[depth],
             stops[depth],
             steps[depth],

@@ -13,7 +13,7 @@ from mlirnb.analysis.effects import first_effect
 from mlirnb.dialects import linalg
 from mlirnb.ir.elements import integers, mixed
 from mlirnb.ir.types import DYNAMIC, element_of, index, is_tensor, is_unranked, rank_of, shape_of
-from mlirnb.passes.building import Builder, Size, Term, copy_body
+from mlirnb.passes.building import Builder, Size, Term
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
 
 
@@ -26,7 +26,7 @@ def _generated(b: Builder, sizes: list[Size], block: Block) -> SSAValue:
     *_, terminator = block.ops
 
     def element() -> Term:
-        (value,) = copy_body(b, block, [b.position(d).value for d in range(len(sizes))])
+        (value,) = b.copy_body(block, [b.position(d).value for d in range(len(sizes))])
         return b.term(value)
 
     return b.map([], sizes, terminator.operands[0].type, element)
@@ -79,7 +79,7 @@ def scatter_to_loops(op: Any, rewriter: Rewriter) -> None:
 
     def nest(at: list[Term], whole: SSAValue) -> SSAValue:
         if len(at) < len(sizes):
-            return b.loop(0, sizes[len(at)], 1, lambda i, carried: [nest([*at, i], carried)], [whole])[0]
+            return b.for_loop(0, sizes[len(at)], 1, lambda i, carried: [nest([*at, i], carried)], [whole])[0]
         place = _coordinates(b, op, whole, op.source, at)
         return b.emit(tensor.InsertOp, b.extract(op.source, *at), whole, *place, result=whole.type).value
 
@@ -90,7 +90,7 @@ def _padding_with_effects(b: Builder, op: tensor.PadOp, low: list[Size], sizes: 
     """The body runs as often as in the pad: once if it ignores its position, and otherwise only for the border."""
     block = op.region.block
     if not any(argument.first_use for argument in block.args):
-        (value,) = copy_body(b, block, [])
+        (value,) = b.copy_body(block, [])
         return b.filled(sizes, b.term(value))
     inner = b.sizes(op.source)
 
@@ -102,7 +102,7 @@ def _padding_with_effects(b: Builder, op: tensor.PadOp, low: list[Size], sizes: 
             b.choose(
                 is_inside,
                 lambda: b.extract(op.source, *within).value,
-                lambda: copy_body(b, block, b.indices(at))[0],
+                lambda: b.copy_body(block, b.indices(at))[0],
             )
         )
 

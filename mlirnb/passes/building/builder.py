@@ -30,7 +30,15 @@ from mlirnb.ir.types import (
     rank_of,
     shape_of,
 )
-from mlirnb.passes.building.scalars import Operand, ScalarBuilder, Size, dynamic_sizes, ssa, static_shape
+from mlirnb.passes.building.scalars import (
+    Operand,
+    ScalarBuilder,
+    Size,
+    dynamic_sizes,
+    is_known,
+    ssa,
+    static_shape,
+)
 from mlirnb.passes.building.subscripts import read_subscripts
 from mlirnb.passes.building.term import Term
 from mlirnb.support.sequences import listed
@@ -159,7 +167,8 @@ class Builder(ScalarBuilder):
             inputs, [output], maps, iterators, lambda *elements: formula(*elements[:-1])
         )[0]
 
-    def transpose(self, source: SSAValue, order: Sequence[int]) -> SSAValue:
+    def transpose(self, source: Operand, order: Sequence[int]) -> SSAValue:
+        source = ssa(source)
         element = element_of(source)
         output = self.empty([self.size(source, d) for d in order], element)
         body = self.region([element, element], ["in", "out"], lambda x, _: x)
@@ -175,16 +184,17 @@ class Builder(ScalarBuilder):
         """Inside a linalg op, the induction variable of one of its loops."""
         return Term(self, self.insert(linalg.IndexOp(loop)).result)
 
-    def extract(self, source: SSAValue, *indices: Size) -> Term:
-        return self.emit(tensor.ExtractOp, source, *self.indices(indices), result=element_of(source))
+    def extract(self, source: Operand, *indices: Size) -> Term:
+        return self.emit(tensor.ExtractOp, source, *self.indices(indices), result=element_of(ssa(source)))
 
     def cast(self, value: SSAValue, type_: Attribute) -> SSAValue:
         """To a type with more or fewer static sizes."""
         op_type = memref.CastOp if is_memref(value) else tensor.CastOp
         return value if value.type == type_ else self.emit(op_type, value, result=type_).value
 
-    def reshape(self, value: SSAValue, sizes: Sequence[Size]) -> SSAValue:
+    def reshape(self, value: Operand, sizes: Sequence[Size]) -> SSAValue:
         """A tensor's elements in another shape: merged, split, or flattened and then split."""
+        value = ssa(value)
         old, new = list(shape_of(value)), static_shape(sizes)
         element = element_of(value)
         if DYNAMIC not in old + new:
@@ -219,8 +229,9 @@ class Builder(ScalarBuilder):
             static_output_shape=output_shape,
         ).value
 
-    def slice(self, source: SSAValue, offsets: Sequence[Size], sizes: Sequence[Size]) -> SSAValue:
+    def slice(self, source: Operand, offsets: Sequence[Size], sizes: Sequence[Size]) -> SSAValue:
         """`tensor.extract_slice`, or `memref.subview`."""
+        source = ssa(source)
         at, lengths, steps = _mixed(offsets), _mixed(sizes), [1] * len(sizes)
         if isinstance(source.type, MemRefType):
             type_ = subview_type(source, at, lengths, steps)
@@ -244,9 +255,10 @@ class Builder(ScalarBuilder):
         return self.insert(op).result
 
     def pad(
-        self, source: SSAValue, low: Sequence[int], high: Sequence[int], value: float | Callable[[], Term]
+        self, source: Operand, low: Sequence[int], high: Sequence[int], value: float | Callable[[], Term]
     ) -> SSAValue:
         """With a number, or with what `value` makes, which is called only if there is anything to pad."""
+        source = ssa(source)
         if not any([*low, *high]):
             return source
         shape = [size if size == DYNAMIC else size + a + b for size, a, b in zip(shape_of(source), low, high)]
@@ -259,4 +271,4 @@ class Builder(ScalarBuilder):
 
 
 def _mixed(sizes: Sequence[Size]) -> list[int | SSAValue]:
-    return [size if isinstance(size, int) else ssa(size) for size in sizes]
+    return [int(size) if is_known(size) else ssa(size) for size in sizes]

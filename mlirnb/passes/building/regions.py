@@ -1,11 +1,9 @@
 """Reusing the body of an op that is being replaced."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
-from xdsl.ir import Block, Operation, Region, SSAValue
+from xdsl.ir import Operation, Region
 
-from mlirnb.ir.names import copy_names
-from mlirnb.passes.building.scalars import ScalarBuilder
 from mlirnb.rewrite import Rewriter
 
 
@@ -14,12 +12,3 @@ def moved_body(rewriter: Rewriter, region: Region, terminator: Callable[..., Ope
     if (block := region.first_block) is not None and (last := block.last_op) is not None:
         rewriter.replace(last, terminator(*last.operands))
     return rewriter.move_region_contents_to_new_regions(region)
-
-
-def copy_body(b: ScalarBuilder, block: Block, arguments: Sequence[SSAValue]) -> list[SSAValue]:
-    """Emits the block's ops for these arguments, and gives what it yields."""
-    copies: dict[SSAValue, SSAValue] = dict(zip(block.args, arguments))
-    *ops, terminator = block.ops
-    for op in ops:
-        copy_names(op, b.insert(op.clone(copies)))
-    return [copies.get(value, value) for value in terminator.operands]

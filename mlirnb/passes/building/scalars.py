@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from math import isfinite
+from math import isfinite, isnan
 from typing import Any, TypeVar
 
+import numpy as np
 from xdsl.dialects import arith, cf, memref, scf, tensor
 from xdsl.dialects.builtin import (
     FloatAttr,
@@ -22,6 +23,7 @@ from mlirnb.ir.types import (
     index,
     is_float,
     is_integer,
+    is_scalar,
     is_static,
     is_tensor,
     is_vector,
@@ -49,12 +51,34 @@ def ssa(value: Operand) -> SSAValue:
     return value.value if isinstance(value, Term) else value
 
 
+def is_known(size: Size) -> bool:
+    return isinstance(size, int | np.integer)
+
+
 def static_shape(sizes: Sequence[Size]) -> list[int]:
-    return [size if isinstance(size, int) else DYNAMIC for size in sizes]
+    return [int(size) if is_known(size) else DYNAMIC for size in sizes]
 
 
 def dynamic_sizes(sizes: Sequence[Size]) -> list[SSAValue]:
-    return [ssa(size) for size in sizes if not isinstance(size, int)]
+    return [ssa(size) for size in sizes if not is_known(size)]
+
+
+def _is_value_of(type_: Attribute, number: float) -> bool:
+    """A signless integer can be written as signed or as unsigned."""
+    width = bit_width(type_)
+    return isfinite(number) and number == int(number) and -(2 ** (width - 1)) <= number < 2**width
+
+
+def _constant_name(number: float, type_: Attribute) -> str:
+    if not is_scalar(type_):
+        return "splat"
+    if is_float(type_):
+        if isnan(number):
+            return "nan"
+        return "cst" if isfinite(number) else "inf"
+    if bit_width(type_) == 1:
+        return "true" if number else "false"
+    return f"c{int(number)}" if type_ == index else f"c{int(number)}_i{bit_width(type_)}"
 
 
 class ScalarBuilder:
@@ -97,45 +121,43 @@ class ScalarBuilder:
         return Term(self, self._constants[key])
 
     def _new_constant(self, number: float, type_: Any) -> SSAValue:
-        if is_integer(type_) and number != int(number):
+        if is_integer(type_) and not _is_value_of(type_, number):
             raise TypeError(
-                f"{number} is no value of {type_}. Convert the other operand first, as in x.to(f32)"
+                f"{number} is no value of {type_}. Convert the other operand first, with x.to(type)"
             )
         if is_tensor(type_) and not is_static(type_):
             raise TypeError(
                 f"a constant cannot have the type {type_}. Use the builder's elementwise or filled"
             )
         if is_vector(type_) or is_tensor(type_):
-            attribute, name = dense(type_, number), "splat"
+            attribute = dense(type_, number)
         elif is_float(type_):
             attribute = FloatAttr(float(number), type_)
-            name = "nan" if number != number else "cst" if isfinite(number) else "inf"
         else:
             attribute = IntegerAttr(int(number), type_, truncate_bits=True)
-            name = f"c{int(number)}{'' if type_ == index else f'_i{bit_width(type_)}'}"
-            name = ("true" if number else "false") if bit_width(type_) == 1 else name
         if attribute not in self._constants:
             if (value := self.rewriter.find_constant(attribute)) is None:
                 value = self.rewriter.insert(arith.ConstantOp(attribute)).result
-                value.name_hint = name
+                value.name_hint = _constant_name(number, type_)
             self._constants[attribute] = value
         return self._constants[attribute]
 
     def term(self, value: Size) -> Term:
         """A Python integer becomes an index constant."""
-        return self.constant(value) if isinstance(value, int) else Term(self, ssa(value))
+        return self.constant(int(value)) if is_known(value) else Term(self, ssa(value))
 
     def indices(self, values: Sequence[Size]) -> list[SSAValue]:
         return [self.term(value).value for value in values]
 
-    def size(self, shaped: SSAValue, dimension: int) -> Size:
+    def size(self, shaped: Operand, dimension: int) -> Size:
+        shaped = ssa(shaped)
         if (size := shape_of(shaped)[dimension]) != DYNAMIC:
             return size
         op_type = tensor.DimOp if is_tensor(shaped) else memref.DimOp
         return Term(self, self.insert(op_type(shaped, self.constant(dimension).value), "dim").result)
 
-    def sizes(self, shaped: SSAValue) -> list[Size]:
-        return [self.size(shaped, dimension) for dimension in range(rank_of(shaped))]
+    def sizes(self, shaped: Operand) -> list[Size]:
+        return [self.size(shaped, dimension) for dimension in range(rank_of(ssa(shaped)))]
 
     def require(self, condition: Term | bool, message: str) -> None:
         """A check at run time, unless `condition` is known to hold."""
@@ -148,10 +170,16 @@ class ScalarBuilder:
         if isinstance(first, int) and isinstance(second, int):
             self.require(first == second, message)
         else:
-            self.require(self.term(first).equals(second), message)
+            self.require(self.term(first) == second, message)
         return second if isinstance(second, int) else first
 
     def loop(
+        self, start: Size, stop: Size, step: Size, body: Callable[..., Any], carried: Sequence[Operand] = ()
+    ) -> Sequence[SSAValue]:
+        """An `scf.for`. `body` takes terms for the induction variable and the carried values, and returns the next."""
+        return self.for_loop(start, stop, step, lambda i, *values: body(i, *map(self.term, values)), carried)
+
+    def for_loop(
         self,
         start: Size,
         stop: Size,
@@ -162,7 +190,7 @@ class ScalarBuilder:
         *,
         independent: bool = False,
     ) -> Sequence[SSAValue]:
-        """An `scf.for`. `body` takes the induction variable and the carried values, and returns the next ones."""
+        """The same, for a `body` that takes the carried values as they are."""
         bounds, initial = self.indices([start, stop, step]), [ssa(value) for value in carried]
         block = Block(arg_types=[index, *(value.type for value in initial)])
         for argument in block.args:
@@ -177,7 +205,9 @@ class ScalarBuilder:
 
     def yielded(self, returned: Any, types: Sequence[Attribute]) -> list[SSAValue]:
         """What the function for a body returned: nothing, one value or several. A number becomes a constant."""
-        values = list(returned) if isinstance(returned, Sequence) else [] if returned is None else [returned]
+        if returned is None:
+            returned = []
+        values = returned if isinstance(returned, Sequence) else [returned]
         if len(values) != len(types):
             raise TypeError(f"the body must return {counted(len(types), 'value')}, not {len(values)}")
         return [
@@ -198,27 +228,33 @@ class ScalarBuilder:
         block = region.block
         if len(arguments) != len(block.args):
             raise TypeError(f"the region takes {counted(len(block.args), 'argument')}, not {len(arguments)}")
-        copies: dict[SSAValue, SSAValue] = {}
+        given = []
         for argument, value in zip(block.args, map(ssa, arguments)):
             if value.type not in (argument.type, types.convert(argument.type)):
                 raise TypeError(
                     f"argument {argument.index} of the region is a {argument.type}, not a {value.type}"
                 )
-            copies[argument] = cast(value, argument.type)
+            given.append(cast(value, argument.type))
+        return [cast(value, types.convert(value.type)) for value in self.copy_body(block, given)]
+
+    def copy_body(self, block: Block, arguments: Sequence[SSAValue]) -> list[SSAValue]:
+        """Emits the block's ops for these arguments, and gives what it yields."""
+        copies: dict[SSAValue, SSAValue] = dict(zip(block.args, arguments))
         *ops, terminator = block.ops
         for op in ops:
             copy_names(op, self.insert(op.clone(copies)))
-        return [cast(copies.get(value, value), types.convert(value.type)) for value in terminator.operands]
+        return [copies.get(value, value) for value in terminator.operands]
 
     def when(self, condition: Term | bool, body: Callable[[], None]) -> None:
         """An `scf.if` with no result, unless `condition` is known."""
-        if isinstance(condition, bool):
-            return body() if condition else None
-        with self.inside(block := Block()):
+        if condition is True:
             body()
-            self.insert(scf.YieldOp())
-        self.insert(scf.IfOp(condition.value, [], Region(block)))
-        return None
+        elif isinstance(condition, Term):
+            block = Block()
+            with self.inside(block):
+                body()
+                self.insert(scf.YieldOp())
+            self.insert(scf.IfOp(condition.value, [], Region(block)))
 
     def choose(
         self, condition: Term, if_true: Callable[[], SSAValue], if_false: Callable[[], SSAValue]

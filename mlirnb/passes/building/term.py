@@ -9,7 +9,7 @@ from xdsl.dialects.builtin import IntegerAttr, i1, i64
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from mlirnb.dialects.linalg.bodies import conversion
-from mlirnb.ir.types import is_float, with_element
+from mlirnb.ir.types import bit_width, is_float, with_element
 
 if TYPE_CHECKING:
     from mlirnb.passes.building.scalars import ScalarBuilder
@@ -32,8 +32,19 @@ def _binary(signed: Any, floating: Any = None, unsigned: Any = None, *, swapped:
     return method
 
 
+def _extreme(signed: Any, floating: Any, unsigned: Any) -> Any:
+    choose = _binary(signed, floating, unsigned)
+
+    def method(self: Term, other: Term | SSAValue | float) -> Term:
+        self.require_in_range(other)
+        return choose(self, other)
+
+    return method
+
+
 def _comparison(signed: str, floating: str, unsigned: str) -> Any:
     def method(self: Term, other: Term | SSAValue | float) -> Term:
+        self.require_in_range(other)
         if is_float(self.type):
             return self.compare(floating, other)
         return self.compare(unsigned if self.unsigned else signed, other)
@@ -60,6 +71,16 @@ class Term:
         if isinstance(other, SSAValue):
             return Term(self.builder, other, self.unsigned)
         return Term(self.builder, self.builder.constant(other, self.type).value, self.unsigned)
+
+    def require_in_range(self, other: Term | SSAValue | float) -> None:
+        """As an i8, 200 is -56. That makes no difference to a sum, but it does to a comparison."""
+        if isinstance(other, Term | SSAValue) or is_float(self.type) or self.unsigned:
+            return
+        width = bit_width(self.type)
+        if width > 1 and other >= 2 ** (width - 1):
+            raise TypeError(
+                f"{other} is past the range of a signed {self.type}. Use x.to(type, unsigned=True)"
+            )
 
     def apply(self, op_type: type[Operation], *operands: Term) -> Term:
         """An op whose result has this term's type. With no `operands`, the term is the only one."""
@@ -107,6 +128,16 @@ class Term:
     def __invert__(self) -> Term:
         return self ^ -1
 
+    def __eq__(self, other: Any) -> Term:  # pyright: ignore[reportIncompatibleMethodOverride]
+        self.require_in_range(other)
+        return self.compare("oeq" if is_float(self.type) else "eq", other)
+
+    def __ne__(self, other: Any) -> Term:  # pyright: ignore[reportIncompatibleMethodOverride]
+        self.require_in_range(other)
+        return self.compare("une" if is_float(self.type) else "ne", other)
+
+    __hash__ = object.__hash__
+
     def __bool__(self) -> bool:
         raise TypeError("a term has no value while the IR is being built; use select")
 
@@ -127,11 +158,10 @@ class Term:
     __lshift__ = _binary(arith.ShLIOp)
     __rlshift__ = _binary(arith.ShLIOp, swapped=True)
     __rshift__ = _binary(arith.ShRSIOp, None, arith.ShRUIOp)
-    maximum = _binary(arith.MaxSIOp, arith.MaximumfOp, arith.MaxUIOp)
-    minimum = _binary(arith.MinSIOp, arith.MinimumfOp, arith.MinUIOp)
-    maximum_number = _binary(arith.MaxSIOp, arith.MaxnumfOp, arith.MaxUIOp)
-    minimum_number = _binary(arith.MinSIOp, arith.MinnumfOp, arith.MinUIOp)
-    equals = _comparison("eq", "oeq", "eq")
+    maximum = _extreme(arith.MaxSIOp, arith.MaximumfOp, arith.MaxUIOp)
+    minimum = _extreme(arith.MinSIOp, arith.MinimumfOp, arith.MinUIOp)
+    maximum_number = _extreme(arith.MaxSIOp, arith.MaxnumfOp, arith.MaxUIOp)
+    minimum_number = _extreme(arith.MinSIOp, arith.MinnumfOp, arith.MinUIOp)
     __lt__ = _comparison("slt", "olt", "ult")
     __le__ = _comparison("sle", "ole", "ule")
     __gt__ = _comparison("sgt", "ogt", "ugt")

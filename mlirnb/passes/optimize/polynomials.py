@@ -76,7 +76,7 @@ def _log(x: Term) -> Term:
     square = s * s
     near_one = _multiply_add(s, square * _horner(square, LOG) - f, f)  # since 2 s = f - s f
     y = _multiply_add(n, LN2_HIGH, _multiply_add(n, LN2_LOW, near_one))
-    special = x.equals(0).select(x.like(-constants.inf), (x < 0).select(constants.nan, x))
+    special = (x == 0).select(x.like(-constants.inf), (x < 0).select(constants.nan, x))
     return ((x > 0) & (x < constants.inf)).select(y, special)
 
 

@@ -147,7 +147,7 @@ def tile(op: Operation, rewriter: Rewriter, tiles: Mapping[int, int]) -> None:
             emit(inner, {**ranges, loop: (start, length)})
 
         is_parallel = indexes_every_output(structured, loop)
-        b.loop(0, stop, step, body, name=induction_variable_name(loop), independent=is_parallel)
+        b.for_loop(0, stop, step, body, name=induction_variable_name(loop), independent=is_parallel)
         if is_static and stop < size:
             emit(inner, {**ranges, loop: (stop, size - stop)})
 

@@ -29,7 +29,7 @@ def broadcast(b: Builder, operands: Sequence[SSAValue]) -> tuple[list[SSAValue],
         size, *others = candidates
         if not static:  # The first size that turns out not to be 1 decides.
             for other in others:
-                size = size.equals(1).select(other, size)
+                size = (size == 1).select(other, size)
         sizes.append(size)
         if others:
             for operand, own in dynamic.items():
@@ -39,8 +39,8 @@ def broadcast(b: Builder, operands: Sequence[SSAValue]) -> tuple[list[SSAValue],
 
 def stretch(b: Builder, operand: SSAValue, dimension: int, own: Term, size: Size) -> SSAValue:
     """`operand`, copied out to `size` if its `own` dynamic size turns out to be 1."""
-    is_one = own.equals(1)
-    b.require(is_one | own.equals(size), f"the sizes of dimension {dimension} do not broadcast")
+    is_one = own == 1
+    b.require(is_one | (own == size), f"the sizes of dimension {dimension} do not broadcast")
 
     def copy() -> SSAValue:
         sizes = [b.term(size) if d == dimension else b.size(operand, d) for d in range(rank_of(operand))]

@@ -86,7 +86,7 @@ FORMULAS: dict[str, Formula] = {
     "clamp": _clamp,
     "clz": lambda b, x: x.apply(math.CountLeadingZerosOp),
     "cos": lambda b, x: x.apply(math.CosOp),
-    "equal": lambda b, x, y: x.equals(y),
+    "equal": lambda b, x, y: x == y,
     "erf": lambda b, x: x.apply(math.ErfOp),
     "exp": lambda b, x: x.apply(math.ExpOp),
     "floor": lambda b, x: x.apply(math.FloorOp),

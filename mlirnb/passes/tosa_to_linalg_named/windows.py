@@ -30,7 +30,7 @@ class Window:
         for d, (taps, stride, dilation) in enumerate(zip(self.kernel, self.strides, self.dilations)):
             room = self.b.size(padded, d + 1) - ((taps - 1) * dilation + 1)
             if not isinstance(room, int):
-                fits = (room >= 0) & (room % stride).equals(0)
+                fits = (room >= 0) & (room % stride == 0)
                 self.b.require(fits, f"the size of dimension {d + 1} does not fit the window and its stride")
             counts.append(room // stride + 1)
         return counts

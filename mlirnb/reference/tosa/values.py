@@ -57,7 +57,9 @@ def smaller(op: TosaOp) -> np.ufunc:
 def least(op: TosaOp, array: Array, *, greatest: bool = False) -> Any:
     """What the maximum of no elements is, or with `greatest` the minimum."""
     if array.dtype.kind == "f":
-        return np.nan if op.ignores_nan else np.inf if greatest else -np.inf
+        if op.ignores_nan:
+            return np.nan
+        return np.inf if greatest else -np.inf
     if array.dtype == np.bool_:
         return greatest
     low, high = integer_range(bit_width(op.operands[0]), unsigned=is_unsigned(op.operands[0]))

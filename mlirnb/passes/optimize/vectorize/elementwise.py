@@ -117,9 +117,8 @@ def _transpose_square(emitter: NestEmitter, group: FusionGroup, side: int, squar
     at = dict(square)
     for loop in (output_lane, input_lane):
         at[loop] *= side
-        if (
-            sizes[loop] % side
-        ):  # A last square that would stick out moves back, and writes some elements again.
+        # A last square that would stick out moves back, and writes some elements again.
+        if sizes[loop] % side:
             at[loop] = emitter.expression(emitter.size(at[loop], emitter.expression(sizes[loop] - side)))
     reading, writing = Lanes(emitter, input_lane, side), Lanes(emitter, output_lane, side)
     rows = [

@@ -93,7 +93,7 @@ class NestEmitter:
             with self.scope():
                 return body(self.expression(iv), *values)
 
-        return self.b.loop(start, stop, 1, scoped, carried, name, independent=independent)
+        return self.b.for_loop(start, stop, 1, scoped, carried, name, independent=independent)
 
     def nest(
         self,

@@ -66,9 +66,9 @@ def fill_border(b: Builder, pad: tensor.PadOp, buffer: SSAValue) -> None:
         if d == len(shape):
             b.insert(memref.StoreOp.get(border, buffer, b.indices(at)))
         elif d == padded[-1] and d < len(shape) - 1:
-            b.loop(0, shape[d], 1, lambda i: b.when(is_outside([*at, i]), lambda: fill(*at, i)))
+            b.for_loop(0, shape[d], 1, lambda i: b.when(is_outside([*at, i]), lambda: fill(*at, i)))
         else:
-            b.loop(0, shape[d], 1, lambda i: fill(*at, i))
+            b.for_loop(0, shape[d], 1, lambda i: fill(*at, i))
 
     if padded:
         fill()

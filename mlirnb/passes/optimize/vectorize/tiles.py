@@ -90,7 +90,8 @@ class _TileLoops:
         for lanes, start, stop in list(
             across(emitter, plan.column, self.group.sizes[plan.column], plan.width)
         ):
-            if not (isinstance(stop, int) and start == stop):
+            is_empty = isinstance(start, int) and isinstance(stop, int) and start == stop
+            if not is_empty:
                 emitter.nest(outer, {}, partial(rows, lanes, start, stop), independent=True)
 
     def _delinearized(self, position: AffineExpr, sizes: Sequence[Size]) -> list[AffineExpr]:
