@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from xdsl.ir import Operation, SSAValue
 
 from mlirnb.ir.types import bit_width, is_scalar
@@ -26,8 +27,15 @@ def cast(op: Operation, *values: Any) -> Any:
     raise Unsupported(f"nothing says how to turn {', '.join(map(str, op.operand_types))} into its result")
 
 
+def cast_object(given: Any, target: SSAValue) -> Any:
+    """Raises `Misfit`. A complex number counts as two, as it does in a comparison."""
+    if isinstance(given, complex | np.complexfloating) and not is_scalar(target):
+        given = (given.real, given.imag)
+    return from_python(given, target)
+
+
 def _through_python(value: Any, source: SSAValue, target: SSAValue) -> Any:
     try:
-        return from_python(to_keep(value, source), target)
+        return cast_object(to_keep(value, source), target)
     except Misfit as what:
         raise Unsupported(f"its {source.type} holds {what}, which cannot become {target.type}") from None

@@ -23,6 +23,7 @@ from mlirnb.ir.labels import name_of
 from mlirnb.ir.locations import describe
 from mlirnb.ir.types import is_float, is_memref, rank_of
 from mlirnb.reference.allocation import as_bits, require_room
+from mlirnb.reference.casts import cast
 from mlirnb.reference.failures import LeftOpen, blame
 from mlirnb.reference.interpreter import Frame
 from mlirnb.reference.limited import LimitedFrame, LimitedInterpreter
@@ -146,7 +147,7 @@ class TrackingFrame(LimitedFrame):
             return super()._evaluate(op)
         if op.name == CAST and any(map(is_opaque, (*op.operands, *op.results))):
             operands = [self[x] for x in op.operands]
-            return self._through_python(op, operands, lambda given: [entry.function(op, *given)])
+            return self._through_python(op, operands, lambda given: [self._cast(op, given)])
         if op.name in WITH_MAPS:
             self._require_no_overflow(op)
         if op.name.startswith(ON_NUMBERS) or op.name in ON_INDICES:
@@ -158,6 +159,10 @@ class TrackingFrame(LimitedFrame):
         if all(self._shadows.find(self[x]) is None for x in op.operands):
             return super()._evaluate(op, **options)
         return self._moving(op, entry, options) if entry.moves else self._otherwise(op, entry, options)
+
+    def _cast(self, op: Operation, operands: Sequence[Any]) -> Any:
+        """To or from a user's type."""
+        return cast(op, *operands)
 
     def _run_user_op(self, entry: UserSemantics, op: Operation, operands: Sequence[Any]) -> list[Any]:
         return self._through_python(op, operands, partial(super()._run_user_op, entry, op))

@@ -3,14 +3,14 @@
 import io
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import Any
 
 import numpy as np
 from xdsl.dialects import func
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.ir import Operation
+from xdsl.ir import Attribute, Operation
 
 from mlirnb.debug.check.behaviour import Behaviour, CannotRun, Seen, Trial
 from mlirnb.debug.check.loops import Compiled, Loops
@@ -48,6 +48,8 @@ class Setting:
     """The symbols of the first state."""
     default: str | None
     """The function that runs if none is named. Its name may differ from state to state."""
+    examples: dict[Attribute, Any] = field(default_factory=dict)
+    """How a user's semantics hold the values of each of their types. The first state's runs fill this."""
 
     def buffers(self, trial: Trial) -> list[int]:
         """A tensor that bufferization has made a memref may be overwritten, so only the first state's count."""
@@ -120,7 +122,10 @@ class State:
 
     def _interpreter(self) -> LimitedInterpreter:
         return ObservingInterpreter(
-            library=self.setting.library, rules=self._rules, seen_to_act=self.seen_to_act
+            library=self.setting.library,
+            rules=self._rules,
+            seen_to_act=self.seen_to_act,
+            examples=self.setting.examples,
         )
 
     def _note_findings(self, interpreter: Any, behaviour: Behaviour) -> None:

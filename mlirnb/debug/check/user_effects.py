@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 from xdsl.dialects import func
-from xdsl.ir import Operation
+from xdsl.ir import Attribute, Operation
 
 from mlirnb.analysis.effects import is_pure
+from mlirnb.debug.check.user_values import held_like
 from mlirnb.ir.types import is_memref
 from mlirnb.reference.interpreter import Frame
 from mlirnb.reference.objects import Opaque
@@ -25,6 +26,8 @@ class ObservingInterpreter(TrackingInterpreter):
     """By the name of the op, the operands of each."""
     seen_to_act: set[str] = field(default_factory=set)
     """The ops that have printed, or have refused their operands. Runs of one module can share this."""
+    examples: dict[Attribute, Any] = field(default_factory=dict)
+    """For each of a user's types, an object that their semantics took. All states of a check share this."""
 
     def call(self, function: func.FuncOp, arguments: Sequence[Any]) -> Running[Sequence[Any]]:
         if not self.depth and not function.is_declaration:
@@ -38,7 +41,16 @@ class ObservingInterpreter(TrackingInterpreter):
 class _ObservingFrame(TrackingFrame):
     interpreter: ObservingInterpreter
 
+    def _cast(self, op: Operation, operands: Sequence[Any]) -> Any:
+        result = super()._cast(op, operands)
+        if type(result) is not Opaque or type(operands[0]) is Opaque:
+            return result
+        return Opaque(held_like(self.interpreter.examples.get(op.results[0].type), result.value))
+
     def _run_user_op(self, entry: UserSemantics, op: Operation, operands: Sequence[Any]) -> list[Any]:
+        for operand, type_ in zip(operands, op.operand_types):
+            if type(operand) is Opaque:
+                self.interpreter.examples.setdefault(type_, operand.value)
         if op.results or op.regions or is_pure(op) or any(map(self._may_be_read_later, op.operands)):
             return super()._run_user_op(entry, op, operands)
         printed_before = sys.stdout.tell()

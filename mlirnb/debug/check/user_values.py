@@ -10,8 +10,9 @@ from xdsl.ir import SSAValue
 from mlirnb.debug.check.behaviour import CannotRun, Seen
 from mlirnb.ir.elements import Array
 from mlirnb.ir.types import dtype_of
+from mlirnb.reference.casts import cast_object
 from mlirnb.reference.equality import are_equal, as_numbers
-from mlirnb.reference.objects import Misfit, Opaque, from_python, holds_floats, is_opaque, shown, to_python
+from mlirnb.reference.objects import Misfit, Opaque, holds_floats, is_opaque, shown, to_python
 from mlirnb.reference.semantics import Unsupported
 
 NOT_COPIED, NOT_COMPARED = "cannot be copied for each run", "cannot be compared"
@@ -58,10 +59,26 @@ def converted(arguments: Sequence[Any], first: Sequence[SSAValue], later: Sequen
             continue
         builtin = new if is_opaque(old) else old
         try:
-            given[position] = to_python(from_python(argument, builtin), builtin)
+            given[position] = to_python(cast_object(argument, builtin), builtin)
         except (Misfit, Unsupported) as what:
             raise CannotRun(f"argument {position} is {what}, which cannot become {new.type}") from None
     return given
+
+
+def held_like(example: Any, numbers: Any) -> Any:
+    """What a cast gave, in the Python class of `example`. Semantics that expect an `int` may overflow on an `int32`."""
+    if type(example) is int and isinstance(numbers, np.integer):
+        return int(numbers)
+    # A buffer must stay the very same object.
+    if not isinstance(numbers, np.ndarray) or numbers.flags.writeable or not numbers.ndim:
+        return numbers
+    if type(example) in (list, tuple):
+        element = next(iter(example), None)
+        elements = [held_like(element, x) for x in numbers]
+        return elements if type(example) is list else tuple(elements)
+    if isinstance(example, complex | np.complexfloating) and numbers.shape == (2,):
+        return type(example)(complex(*numbers))
+    return numbers
 
 
 def take_alike(first: Sequence[SSAValue], later: Sequence[SSAValue]) -> bool:
