@@ -25,6 +25,16 @@ class Blame(NamedTuple):
     step: Step
     differences: list[Difference]
     first_value: Difference | None
+    earliest: int
+    """The first step that may be at fault. It is an earlier one if the states before `step` cannot run."""
+
+    @property
+    def headline(self) -> str:
+        step = self.step
+        if self.earliest < step.index:
+            return f"One of steps {self.earliest} to {step.index} is wrong. No state between them could be compared."
+        names = dict.fromkeys(filter(None, (step.pattern, step.pass_name)))
+        return f"Step {step.index} is the first wrong one: {' in '.join(names)}."
 
 
 def bisect(good: int, bad: int, judge: Callable[[int], Finding]) -> tuple[int, int]:
@@ -106,4 +116,4 @@ def blame(found: Found) -> Blame:
     step, narrower = _narrowed(
         states.trace[bad - 1], lambda module: judge.differences(baseline, states.of(module))
     )
-    return Blame(step, narrower or finding(bad) or [], _first_changed_value(found, step))
+    return Blame(step, narrower or finding(bad) or [], _first_changed_value(found, step), good)

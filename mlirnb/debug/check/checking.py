@@ -169,9 +169,12 @@ class _Check:
             headline = "The compiled code is wrong."
         else:
             blamed = blame(found)
-            findings = blamed._asdict()
-            names = dict.fromkeys(filter(None, (blamed.step.pattern, blamed.step.pass_name)))
-            headline = f"Step {blamed.step.index} is the first wrong one: {' in '.join(names)}."
+            findings = {
+                "step": blamed.step,
+                "differences": blamed.differences,
+                "first_value": blamed.first_value,
+            }
+            headline = blamed.headline
         verdict, arguments = self._verdict(examination), found.baseline.trial.arguments
         if not examination.is_given:
             findings["call"] = call_text(caller, arguments, replace(self.options, entry=verdict.entry))

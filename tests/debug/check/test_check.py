@@ -67,6 +67,7 @@ def test_a_state_that_cannot_run_is_skipped_and_not_blamed():
     verdict = SUM.trace([hide, swapping("arith.addf", "arith.mulf"), reveal]).check()
     assert (verdict.step.pattern, len(verdict.skipped)) == ("reveal", 2)
     assert "the fault may lie in the steps just before it" in repr(verdict)
+    assert verdict.headline.startswith("One of steps 0 to 2 is wrong.")
 
 
 def test_undefined_behaviour_is_wrong():
