@@ -13,6 +13,7 @@ from mlirnb.analysis.aliasing import NO_ALIAS, fallback_of, is_noalias
 from mlirnb.ir.elements import Array
 from mlirnb.ir.labels import label_of, name_of
 from mlirnb.ir.layouts import layout_of
+from mlirnb.ir.names import op_name
 from mlirnb.ir.types import (
     array_shape,
     bit_width,
@@ -66,8 +67,16 @@ def find_entry(module: ModuleOp, entry: str | None) -> func.FuncOp:
     if entry is not None:
         hint = suggestion(entry, names) or f"; it has {', '.join(names) or 'none'}"
         raise RunError(f"the module defines no function @{entry}{hint}")
-    choices = f"choose one with entry=: {', '.join(names)}" if names else "it defines no function at all"
+    choices = f"choose one with entry=: {', '.join(names)}" if names else _why_no_function(module)
     raise RunError(f"the module has no @main and {counted(len(found), 'public function')}; {choices}")
+
+
+def _why_no_function(module: ModuleOp) -> str:
+    for op in module.ops:
+        has_signature = "function_type" in op.properties or "function_type" in op.attributes
+        if has_signature and not isinstance(op, func.FuncOp):
+            return f"only a func.func can run, so lower its {op_name(op)} to one first"
+    return "it defines no function at all"
 
 
 class FunctionParameter:

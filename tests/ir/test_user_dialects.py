@@ -524,3 +524,11 @@ def test_an_exception_in_print_is_reported_with_its_cause():
         with pytest.raises(mlirnb.Error, match=message) as caught:
             show(module)
         assert type(caught.value.__cause__) is AttributeError
+
+
+def test_a_function_op_of_another_dialect_must_be_lowered_to_run():
+    module = mlirnb.parse(
+        '"toy.func"() ({ ^entry: "toy.return"() : () -> () }) {function_type = () -> ()} : () -> ()'
+    )
+    with pytest.raises(mlirnb.RunError, match=r"lower its toy\.func to one first"):
+        module.run()

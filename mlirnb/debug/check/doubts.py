@@ -52,7 +52,9 @@ def about_trace(trace: BaseTrace, start: int) -> Iterator[Doubt]:
     if start:
         steps = "Step 0 was" if start == 1 else f"Steps 0 to {start - 1} were"
         reason = f"{steps} not compared, since the input is missing or cannot run."
-        yield Doubt(reason, "For a log, give the input as load_dumps(path, start=module).")
+        yield Doubt(
+            reason, "A check needs a func.func in it. For a log, give it as load_dumps(path, start=module)."
+        )
 
 
 def _state(states: States, number: int) -> str:
