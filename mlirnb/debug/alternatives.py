@@ -27,7 +27,12 @@ def _attempts(session: Session, pass_: Pass, at: str | None) -> list[tuple[Patte
     patterns = sorted(pass_.patterns_for(session.module), key=lambda pattern: -pattern.benefit)
     ops = [op for op in list(session.module.walk())[1:] if pass_.offers(op)]
     chosen = [op for op in ops if at is None or at in (op.name, *map(name_of, op.results))]
-    return [(pattern, op) for op in chosen for pattern in patterns if isinstance(op, pattern.op_types)]
+    return [
+        (pattern, op)
+        for op in chosen
+        for pattern in patterns
+        if isinstance(op, pattern.op_types) and pattern.is_worth_trying(op)
+    ]
 
 
 def _rewrites_of(module: ModuleT, pass_: Pass, at: str | None, progress: Progress) -> Iterator[Step[ModuleT]]:

@@ -94,9 +94,7 @@ def _canonicalizations(registration: Registration) -> list[Pattern]:
     if not is_built_in(dialect.name):
         for kind in dialect.operations:
             for trait in kind.get_traits_of_type(HasCanonicalizationPatternsTrait):
-                patterns += [
-                    Pattern.from_xdsl(theirs, kind) for theirs in trait.get_canonicalization_patterns()
-                ]
+                patterns += [Pattern.from_xdsl(theirs, kind) for theirs in trait.get_patterns(kind)]
     return patterns
 
 

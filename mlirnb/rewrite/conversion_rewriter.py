@@ -85,7 +85,15 @@ class ConversionRewriter(Rewriter):
                     self.erase(cast)
 
     def _is_converted(self, old: SSAValue, new: SSAValue) -> bool:
-        return new.type != old.type and new.type == self.types.convert(old.type)
+        """Whether `new` has the new type in place of the old one. A third would leave a cast that cannot run."""
+        wanted = self.types.convert(old.type)
+        if wanted == old.type or new.type == old.type:
+            return False
+        if new.type != wanted:
+            raise TypeError(
+                f"a value of type {old.type} must be replaced with one of {wanted}, not of {new.type}"
+            )
+        return True
 
     def _cast_back(self, new: SSAValue, old: SSAValue) -> Operation:
         owner = new.owner

@@ -98,9 +98,12 @@ def _cycle(session: Session, op: Operation, change: StateDifference) -> PassErro
             session.blame(record, sentence)
             record = record.origin
         session.blame(record, sentence)
+    hint = (
+        ". Does the pattern forget to replace it?" if op in session.tracker.nodes and len(recent) == 1 else ""
+    )
     return PassError(
         f"{session.pass_name} does not converge: {' and '.join(recent)} kept rewriting {describe(op)}, "
-        f"more than {LONGEST_CHAIN} times in a row"
+        f"more than {LONGEST_CHAIN} times in a row{hint}"
     )
 
 

@@ -182,8 +182,18 @@ def pattern(
         benefit,
         function,
         is_by_name=bool(on),
-        takes_adaptor=len(parameters) > 2 and parameters[1].name == "adaptor",
+        takes_adaptor=_takes_adaptor(function, parameters),
     )
+
+
+def _takes_adaptor(function: Callable[..., None], parameters: Sequence[inspect.Parameter]) -> bool:
+    required = [p.name for p in parameters if p.default is p.empty and p.kind == p.POSITIONAL_OR_KEYWORD]
+    if len(required) > 3 or "adaptor" in required[2:]:
+        raise TypeError(
+            f"the pattern {function.__name__} must take (op, rewriter) or (op, adaptor, rewriter), "
+            f"not ({', '.join(required)})"
+        )
+    return len(required) == 3
 
 
 def _annotated_ops(function: Callable[..., None], annotation: Any) -> tuple[type[Operation], ...]:

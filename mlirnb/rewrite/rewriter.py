@@ -81,6 +81,12 @@ class Rewriter(PatternRewriter):
 
     def replace_with(self, op: Operation, *values: SSAValue) -> None:
         """Replaces `op` with values that exist already."""
+        if not isinstance(op, Operation):
+            raise TypeError(
+                f"the op to replace comes first, then its new values, but this is a {type(op).__name__}"
+            )
+        for value in values:
+            _require_inserted_value(value)
         self.replace(op, (), values)
 
     def handle_operation_insertion(self, op: Operation) -> None:
@@ -139,3 +145,13 @@ class Rewriter(PatternRewriter):
 
     def _touch_users(self, values: Sequence[SSAValue]) -> None:
         self.edits.modified.update((use.operation, None) for value in values for use in value.uses)
+
+
+def _require_inserted_value(value: object) -> None:
+    if not isinstance(value, SSAValue):
+        raise TypeError(
+            f"expected a value of the IR, not {type(value).__name__}. "
+            "Give each by itself: a result such as op.results[0], or a term's .value"
+        )
+    if isinstance(value.owner, Operation) and value.owner.parent is None:
+        raise ValueError(f"the new {value.owner.name} was never inserted; call rewriter.insert on it first")

@@ -42,9 +42,9 @@ class TypeConverter:
     values, `materialize(value, type)` makes the op that turns one into the other, in either direction.
     """
 
-    def __init__(self, rules: Mapping[Any, Any], materialize: Materialize = unrealized_cast) -> None:
+    def __init__(self, rules: Mapping[Any, Any], materialize: Materialize | None = None) -> None:
         self._rules: dict[Attribute | str, Any] = {}
-        self._materialize = materialize
+        self._materialize = materialize or unrealized_cast
         for old, new in rules.items():
             if isinstance(old, type) and issubclass(old, TypeAttribute):
                 self._rules[old.name] = new  # By name, so that it outlives a rerun of the dialect's cell.

@@ -5,6 +5,7 @@ import pytest
 from xdsl.dialects import arith
 from xdsl.dialects import tosa as xdsl_tosa
 from xdsl.dialects.builtin import f32, f64, i32, i64
+from xdsl.interfaces import HasCanonicalizationPatternsInterface
 from xdsl.ir import Dialect
 from xdsl.irdl import IRDLOperation, irdl_op_definition, operand_def, result_def, traits_def
 from xdsl.pattern_rewriter import RewritePattern
@@ -361,3 +362,69 @@ def test_a_mistake_in_registering_is_named_and_changes_nothing(cash, mistake, wo
     with pytest.raises((mlirnb.Error, TypeError), match=words):
         mistake(cash)
     assert program("%r = cash.add %a, %b").apply("canonicalize,cash-to-arith").run(3, 7) == 10
+
+
+def test_canonicalize_applies_the_patterns_of_xdsls_interface(private_registry):
+    class Drop(RewritePattern):
+        def match_and_rewrite(self, op, rewriter):
+            rewriter.replace(op, [], op.operands)
+
+    @irdl_op_definition
+    class Same(IRDLOperation, HasCanonicalizationPatternsInterface):
+        name, assembly_format = "idle.same", "$number attr-dict"
+        number, result = operand_def(i32), result_def(i32)
+
+        @classmethod
+        def get_canonicalization_patterns(cls):
+            return (Drop(),)
+
+    mlirnb.register_dialect(Dialect("idle", [Same]))
+    module = mlirnb.parse("func.func @main(%x: i32) -> i32 { %y = idle.same %x  return %y : i32 }")
+    assert module.apply("canonicalize").run(7) == 7
+
+
+def test_the_rewrites_of_a_conversion_are_listed(cash):
+    steps = program("%r = cash.add %a, %b").rewrites("cash-to-arith")
+    assert [step.pattern for step in steps] == [
+        "lower_wrapper",
+        "lower_wrapper",
+        "lower_add",
+        "lower_wrapper",
+    ]
+    assert {step.after.run(3, 4) for step in steps} == {7}
+
+
+def with_add_lowered_by(cash, lower):
+    patterns = [mlirnb.pattern(on=["cash.add"])(lower), cash.patterns[0]]
+    mlirnb.register_conversion("mine", patterns, cash.target, cash.types)
+    return program("%r = cash.add %a, %b").apply("mine")
+
+
+def test_the_adaptor_may_have_any_name_and_an_op_stands_for_its_result(cash):
+    def lower(op, operands, rewriter):
+        b = mlirnb.Builder(rewriter)
+        b.replace_op(op, b.insert(arith.AddiOp(operands.lhs, operands.rhs)))
+
+    assert with_add_lowered_by(cash, lower).run(3, 4) == 7
+    with pytest.raises(TypeError, match=r"\(op, adaptor, rewriter\), not \(op, rewriter, adaptor\)"):
+        mlirnb.pattern(lambda op, rewriter, adaptor: None)
+
+
+MISTAKES = {
+    "one of i64, not of i32": lambda op, x, b: b.replace_op(op, x.to(i32)),
+    "a value of the IR, not Term": lambda op, x, b: b.rewriter.replace_with(op, x),
+    "the op to replace comes first": lambda op, x, b: b.replace_op(x),
+    "arith.addi was never inserted": lambda op, x, b: b.replace_op(op, arith.AddiOp(x.value, x.value)),
+    "takes the rewriter of a pattern": lambda op, x, b: mlirnb.Builder(op),
+    "forget to replace it": lambda op, x, b: x + x,
+}
+
+
+@pytest.mark.parametrize("message", MISTAKES)
+def test_a_mistake_in_replacing_is_named(cash, message):
+    def lower(op, adaptor, rewriter):
+        b = mlirnb.Builder(rewriter)
+        MISTAKES[message](op, b.term(adaptor.lhs), b)
+
+    with pytest.raises(mlirnb.PassError, match=message):
+        with_add_lowered_by(cash, lower)

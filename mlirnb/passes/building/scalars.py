@@ -13,6 +13,7 @@ from xdsl.dialects.builtin import (
     i1,
 )
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
+from xdsl.pattern_rewriter import PatternRewriter
 
 from mlirnb.ir.elements import dense
 from mlirnb.ir.names import copy_names
@@ -45,7 +46,10 @@ INDEPENDENT = "independent"
 """On an `scf.for`: its iterations may run in any order. `parallelize` looks for this."""
 
 
-def ssa(value: Operand) -> SSAValue:
+def ssa(value: Operand | Operation) -> SSAValue:
+    """An op stands for its one result, as in xDSL."""
+    if isinstance(value, Operation):
+        return SSAValue.get(value)
     return value.value if isinstance(value, Term) else value
 
 
@@ -59,6 +63,8 @@ def dynamic_sizes(sizes: Sequence[Size]) -> list[SSAValue]:
 
 class ScalarBuilder:
     def __init__(self, rewriter: Rewriter) -> None:
+        if not isinstance(rewriter, PatternRewriter):
+            raise TypeError(f"a Builder takes the rewriter of a pattern, not {type(rewriter).__name__}")
         self.rewriter = rewriter
         self._block: Block | None = None
         self._constants: dict[object, SSAValue] = {}
@@ -73,7 +79,7 @@ class ScalarBuilder:
         self._block.add_op(op)
         return op
 
-    def replace_op(self, op: Operation, *values: Operand) -> None:
+    def replace_op(self, op: Operation, *values: Operand | Operation) -> None:
         """Those who used the results of `op` get these values, and `op` is erased."""
         self.rewriter.replace_with(op, *map(ssa, values))
 
@@ -181,7 +187,7 @@ class ScalarBuilder:
         if len(values) != len(types):
             raise TypeError(f"the body must return {counted(len(types), 'value')}, not {len(values)}")
         return [
-            ssa(value if isinstance(value, Operand) else self.constant(value, type_))
+            ssa(value if isinstance(value, Operand | Operation) else self.constant(value, type_))
             for value, type_ in zip(values, types)
         ]
 
