@@ -67,8 +67,8 @@ def converted(arguments: Sequence[Any], first: Sequence[SSAValue], later: Sequen
 
 def held_like(example: Any, numbers: Any) -> Any:
     """What a cast gave, in the Python class of `example`. Semantics that expect an `int` may overflow on an `int32`."""
-    if type(example) is int and isinstance(numbers, np.integer):
-        return int(numbers)
+    if isinstance(numbers, np.integer):
+        return int(numbers) if type(example) is int else numbers
     # A buffer must stay the very same object.
     if not isinstance(numbers, np.ndarray) or numbers.flags.writeable or not numbers.ndim:
         return numbers
