@@ -47,9 +47,6 @@ class ConversionRewriter(Rewriter):
     ) -> None:
         """A value of the new type takes over the name. Those who used the old one get a cast back."""
         if to_value is not None and self._is_converted(from_value, to_value):
-            label = label_of(from_value)
-            if label and not label_of(to_value):
-                set_label(to_value, label)
             to_value = self._cast_back(to_value, from_value).results[0]
         super().replace_all_uses_with(from_value, to_value, safe_erase)
 
@@ -96,6 +93,9 @@ class ConversionRewriter(Rewriter):
         return True
 
     def _cast_back(self, new: SSAValue, old: SSAValue) -> Operation:
+        label = label_of(old)
+        if label and not label_of(new):
+            set_label(new, label)
         owner = new.owner
         point = InsertPoint.at_start(owner) if isinstance(owner, Block) else InsertPoint.after(owner)
         cast = self.insert(self.types.cast(new, old.type), point)

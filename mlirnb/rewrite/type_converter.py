@@ -7,7 +7,7 @@ from xdsl.dialects import func
 from xdsl.dialects.builtin import UnitAttr, UnrealizedConversionCastOp
 from xdsl.ir import Attribute, Operation, SSAValue, TypeAttribute
 
-from mlirnb.ir.labels import Label, set_label
+from mlirnb.ir.labels import Label, label_of, set_label
 from mlirnb.ir.names import defined_values
 from mlirnb.support.errors import PassError
 
@@ -98,5 +98,7 @@ class TypeConverter:
             raise PassError(f"materialize must give one op, from the value of type {value.type} to a {type_}")
         if not is_cast(op):
             op.attributes[MATERIALIZED] = UnitAttr()
-        set_label(op.results[0], Label("cast", type_))
+        label = label_of(value)
+        name = f"cast_{label.name.removeprefix('cast_')}" if label else "cast"
+        set_label(op.results[0], Label(name, type_))
         return op
