@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import count
 
 from xdsl.ir import Operation
 
@@ -35,9 +36,8 @@ class LowerDialects(ConversionPass):
         patterns: list[Pattern] = []
         for registration in registrations():
             with suppress(PassError):  # A wrong lowering fails only the modules that need it.
-                patterns += (
-                    pattern for pass_ in self._passes([registration]) for pattern in pass_.patterns()
-                )
+                for pass_ in self._passes([registration]):
+                    patterns += pass_.patterns()
         return patterns
 
     def patterns_for(self, module: Operation) -> Sequence[Pattern]:
@@ -51,17 +51,20 @@ class LowerDialects(ConversionPass):
                     f"there is no dialect named {name} to skip{suggestion(name, dialect_names())}"
                 )
         left: set[Operation] = set()  # A lowering may be partial.
-        for _ in range(MOST_ROUNDS):
-            pending = [op for op in self._pending(session.module) if op not in left]
+        for rounds in count():
+            pending = _dialects_of([op for op in self._pending(session.module) if op not in left])
             if not pending:
                 return
-            for registration in _dialects_of(pending):
+            if rounds == MOST_ROUNDS:
+                names = " and ".join(registration.dialect.name for registration in pending)
+                raise PassError(
+                    f"lowerings keep making new ops of {names}: do two dialects lower to each other?"
+                )
+            for registration in pending:
                 for pass_ in self._passes([registration]):
                     session.pass_name = pass_.name
                     run_pass(session, pass_)
                 left.update(op for op in session.module.walk() if registration_of(type(op)) is registration)
-        names = " and ".join(registration.dialect.name for registration in _dialects_of(pending))  # pyright: ignore
-        raise PassError(f"lowerings keep making new ops of {names}: do two dialects lower to each other?")
 
     def _skipped(self) -> list[str]:
         return self.skip.replace(",", " ").split()
