@@ -169,7 +169,7 @@ RIGHT = {
 WRONG = {
     "scale_once": [
         (scaling_by(mul), "changes scaling by -2 and then by -3"),
-        (scaling_by(mul, lambda first, second: first >= 0), "changes scaling by 65536 and then by 65536"),
+        (scaling_by(mul, lambda first, second: first >= 0), "4294967296 is no value of i32"),
         (scaling_by(add), "changes scaling by 2 and then by 3"),
         (scaling_by(mul, lambda first, second: False), "as two ops: my own reason"),
         ("canonicalize", "under @mlirnb.pattern"),

@@ -128,9 +128,7 @@ class ScalarBuilder:
 
     def _new_constant(self, number: float, type_: Any) -> SSAValue:
         if is_integer(type_) and not _is_value_of(type_, number):
-            raise TypeError(
-                f"{number} is no value of {type_}. Convert the other operand first, with x.to(type)"
-            )
+            raise TypeError(f"{number} is no value of {type_}. To compute in another type, use x.to(type)")
         if is_tensor(type_) and not is_static(type_):
             raise TypeError(
                 f"a constant cannot have the type {type_}. Use the builder's elementwise or filled"
