@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from mlirnb.debug.values.mapping import MOST_ROWS, KeptValue, Values
-from mlirnb.debug.values.measures import Distance, Summary, compact, is_whole
+from mlirnb.debug.values.measures import Distance, Summary, compact
 from mlirnb.debug.values.spelling import MOST_SPELT_OUT, elements, number
 from mlirnb.display import pictures, styled
 from mlirnb.display.highlight import highlight
-from mlirnb.ir.elements import Array
+from mlirnb.ir.elements import Array, holds_integers
 from mlirnb.support.errors import counted
 from mlirnb.support.text import shortened
 
@@ -108,7 +108,7 @@ def _table(values: Sequence[KeptValue], shown: Iterable[int]) -> str:
 
 
 def _first(values: Sequence[KeptValue], test: np.ufunc) -> int | None:
-    floats = ((i, value.array) for i, value in enumerate(values) if not is_whole(value.array))
+    floats = ((i, value.array) for i, value in enumerate(values) if not holds_integers(value.array))
     return next((i for i, array in floats if test(compact(array)).any()), None)
 
 

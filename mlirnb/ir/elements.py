@@ -39,6 +39,11 @@ LARGEST_EXPANDED_SPLAT = 4096
 """xDSL's passes expect every element to be stored. A larger splat stores one, to stay small."""
 
 
+def holds_integers(array: Array) -> bool:
+    """Those of more than 64 bits are Python objects."""
+    return array.dtype.kind in "biuO"
+
+
 class Blob(str):
     """The name of a `dense_resource`, carrying its bytes wherever the attribute is copied."""
 

@@ -14,7 +14,7 @@ from mlirnb.ir.elements import Array
 from mlirnb.ir.types import dtype_of, shape_of
 from mlirnb.native.numpy_ops import ALIGNMENT, is_plain
 from mlirnb.reference.allocation import aligned, require_room
-from mlirnb.reference.interpreter import failure
+from mlirnb.reference.failures import failure
 
 ACCESSES = {
     *("memref.load", "memref.store", "memref.copy", "memref.dim", "linalg.copy"),

@@ -20,7 +20,8 @@ from mlirnb.native.intrinsics.checks import Fault
 from mlirnb.native.options import KernelOptions
 from mlirnb.native.threads import run_together
 from mlirnb.native.writer import Writer
-from mlirnb.reference.interpreter import Interpreter, failure
+from mlirnb.reference.failures import failure
+from mlirnb.reference.interpreter import Interpreter
 from mlirnb.reference.memory import READ_ONLY
 
 IDENTIFIER = re.compile(r'"[^"]*"|\b[A-Za-z_]\w*')

@@ -3,23 +3,18 @@
 from dataclasses import replace
 
 from xdsl.dialects import func
-from xdsl.dialects.builtin import FunctionType, ModuleOp
+from xdsl.dialects.builtin import FunctionType
 from xdsl.ir import Operation
 
 from mlirnb.ir.locations import describe
 from mlirnb.rewrite import NoMatch, pattern
 from mlirnb.rewrite.conversion_rewriter import ConversionRewriter
+from mlirnb.rewrite.rewriter import module_around
 from mlirnb.rewrite.type_converter import is_round_trip, uncast
 
 PASSING_VALUES_ON = """scf.for scf.while scf.if scf.index_switch scf.execute_region affine.for affine.if
     arith.select ub.poison""".split()
 STRUCTURAL = {"func.func", *PASSING_VALUES_ON}
-
-
-def _module_around(op: Operation | None) -> Operation | None:
-    while op is not None and not isinstance(op, ModuleOp):
-        op = op.parent_op()
-    return op
 
 
 def _convert_blocks(op: Operation, rewriter: ConversionRewriter) -> None:
@@ -36,7 +31,7 @@ def _convert_blocks(op: Operation, rewriter: ConversionRewriter) -> None:
 def convert_signature(op: func.FuncOp, rewriter: ConversionRewriter) -> None:
     """The function takes and gives the new types. Its blocks, its returns and the calls of it change with it."""
     named = rewriter.symbol_users(op.sym_name.data)
-    calls = [user for user in named if _module_around(user) is _module_around(op)]
+    calls = [user for user in named if module_around(user) is module_around(op)]
     if other := next((user for user in calls if not isinstance(user, func.CallOp)), None):
         raise NoMatch(f"{describe(other)} uses the function as a value, whose callers are not known")
     convert, old = rewriter.types.convert, op.function_type

@@ -31,7 +31,7 @@ from mlirnb.ir.types import (
     shape_of,
 )
 from mlirnb.reference.allocation import copied, has_layout
-from mlirnb.reference.failures import UnsupportedOp, blame, failure, without_semantics
+from mlirnb.reference.failures import blame, failure, without_semantics
 from mlirnb.reference.ownership import owner_of
 from mlirnb.reference.semantics import (
     SEMANTICS,
@@ -44,8 +44,6 @@ from mlirnb.reference.semantics import (
 )
 from mlirnb.reference.user_ops import run_user_op
 from mlirnb.support.interrupts import dropping
-
-__all__ = ["Frame", "Interpreter", "Jump", "UnsupportedOp", "complete", "failure"]
 
 MAX_CALL_DEPTH = 2000
 MOST_LANES = 2**20

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from mlirnb.ir.elements import Array
+from mlirnb.ir.elements import Array, holds_integers
 from mlirnb.ir.types import bit_width, element_of, index, is_vector
 from mlirnb.reference.numbers import unsigned
 from mlirnb.reference.ownership import offset_of
@@ -23,7 +23,7 @@ def _write(text: str) -> None:
 
 
 def _number(number: Any) -> str:
-    if np.asarray(number).dtype.kind in "biuO":
+    if holds_integers(np.asarray(number)):
         return str(int(number))
     return "-nan" if number != number and np.signbit(number) else f"{float(number):g}"
 

@@ -116,7 +116,7 @@ def built_in(op: Operation) -> BuiltInSemantics | None:
     return entry if type(entry) is BuiltInSemantics else None
 
 
-def is_users(op: Operation) -> bool:
+def has_user_semantics(op: Operation) -> bool:
     """Whether a user said what it means."""
     return type(SEMANTICS.get(type(op))) is UserSemantics
 

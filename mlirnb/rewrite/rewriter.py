@@ -13,6 +13,12 @@ from mlirnb.ir.tracker import Edits, Tracker
 from mlirnb.ir.verifier import is_isolated
 
 
+def module_around(op: Operation | None) -> ModuleOp | None:
+    while op is not None and not isinstance(op, ModuleOp):
+        op = op.parent_op()
+    return op
+
+
 class Rewriter(PatternRewriter):
     def __init__(self, root: Operation, tracker: Tracker) -> None:
         super().__init__(root)
@@ -41,10 +47,7 @@ class Rewriter(PatternRewriter):
 
     def symbol_table(self) -> Block:
         """The body of the module around the op being rewritten."""
-        op = self.root.parent_op()
-        while op is not None and not isinstance(op, ModuleOp):
-            op = op.parent_op()
-        return (op or self._tracker.module).body.block
+        return (module_around(self.root.parent_op()) or self._tracker.module).body.block
 
     def find_symbol(self, name: str) -> Operation | None:
         return self._tracker.symbols.get((self.symbol_table(), name))

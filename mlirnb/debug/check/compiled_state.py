@@ -7,18 +7,14 @@ import numpy as np
 from xdsl.dialects import func
 
 from mlirnb.core.module import BaseModule, shared_op
-from mlirnb.debug.check.behaviour import Behaviour, CannotRun, Seen, Trial
+from mlirnb.debug.check.behaviour import Behaviour, CannotRun, Trial
 from mlirnb.debug.check.made_up import World
 from mlirnb.debug.check.running import Setting, State, observing
-from mlirnb.debug.check.user_values import see_object
+from mlirnb.debug.check.user_values import see_value
 from mlirnb.execution.comparison import fresh_copies
 from mlirnb.reference.budget import off_the_clock
 from mlirnb.reference.objects import Opaque, is_opaque
 from mlirnb.support.errors import PassError
-
-
-def _seen(value: Any) -> Seen:
-    return see_object(value) if type(value) is Opaque else Seen(np.asarray(value))
 
 
 class CompiledState(State):
@@ -36,7 +32,7 @@ class CompiledState(State):
     def _run(self, trial: Trial, **_: Any) -> Behaviour:  # pyright: ignore
         self._entry(trial)
         behaviour, arguments = Behaviour(), fresh_copies(trial.arguments)
-        self._world = World(self.setting.made_up, trial.world, behaviour, _seen, np.ndarray.__setitem__)
+        self._world = World(self.setting.made_up, trial.world, behaviour, see_value, np.ndarray.__setitem__)
         with observing(behaviour):
             try:
                 with off_the_clock():
@@ -48,6 +44,6 @@ class CompiledState(State):
         values = [returned] if len(types) == 1 else returned or ()
         results = [Opaque(x) if is_opaque(type_) else x for x, type_ in zip(values, types)]
         behaviour.note_call(
-            list(map(_seen, results)), {i: _seen(arguments[i]) for i in self.setting.buffers(trial)}
+            list(map(see_value, results)), {i: see_value(arguments[i]) for i in self.setting.buffers(trial)}
         )
         return behaviour

@@ -16,13 +16,13 @@ from mlirnb.debug.check.judging import Judge, is_wild
 from mlirnb.debug.check.made_up import WORLDS
 from mlirnb.debug.check.numbers import Numbers
 from mlirnb.debug.check.options import Effort, Options
-from mlirnb.debug.check.ranges import is_integer
 from mlirnb.debug.check.refinement import Baseline, SaysNothing
 from mlirnb.debug.check.search import Search, Suitability
 from mlirnb.debug.check.shrinking import is_as_telling, shrink
 from mlirnb.debug.check.states import States
 from mlirnb.debug.check.user_values import require_copyable
 from mlirnb.execution.comparison import Difference
+from mlirnb.ir.elements import holds_integers
 from mlirnb.reference.budget import OutOfTime
 from mlirnb.reference.failures import LeftOpen, OutOfMemory
 from mlirnb.support.errors import RunError
@@ -53,7 +53,7 @@ def _fingerprint(trial: Trial) -> int:
 
 def _is_telling(baseline: Baseline) -> bool:
     """Whether most of what it gives is numbers."""
-    arrays = (seen.values for seen in baseline.behaviour.arrays.values() if not is_integer(seen.values))
+    arrays = (seen.values for seen in baseline.behaviour.arrays.values() if not holds_integers(seen.values))
     return all(np.isfinite(array.astype(float)).mean() > 0.75 for array in arrays if array.size)
 
 

@@ -15,6 +15,7 @@ from mlirnb.debug.check.judging import Judge
 from mlirnb.debug.check.refinement import UNDEFINED, Baseline
 from mlirnb.debug.check.states import States
 from mlirnb.execution.comparison import Difference, differing
+from mlirnb.ir.elements import holds_integers
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.names import clone
 from mlirnb.support.errors import Error
@@ -26,9 +27,9 @@ def _against(baseline: Baseline, name: str, called: str, expected: Any) -> Diffe
         return Difference(called, f"has the shape {own.shape}, not {wanted.shape}", wanted, own)
     if undefined is not None:
         return differing(called, wanted, own, undefined, UNDEFINED)
-    if own.dtype.kind not in "biuO":
+    if not holds_integers(own):
         # Each is as good as its own type can hold.
-        is_coarser = wanted.dtype.kind not in "biuO" and wanted.itemsize < own.itemsize
+        is_coarser = not holds_integers(wanted) and wanted.itemsize < own.itemsize
         wanted = np.where(own.astype(wanted.dtype) == wanted, own, wanted) if is_coarser else wanted
         wanted = np.where((wanted == 0) & (own == 0), own, wanted.astype(own.dtype))
     found = baseline.difference(name, Seen(wanted))

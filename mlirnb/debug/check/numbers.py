@@ -13,7 +13,7 @@ from xdsl.ir import Attribute, Operation
 
 from mlirnb.debug.check.roundings import FUSED, PRODUCTS, SUMS
 from mlirnb.ir.affine_expressions import Constant, expressions_of
-from mlirnb.ir.elements import Array, to_array
+from mlirnb.ir.elements import Array, holds_integers, to_array
 from mlirnb.ir.types import DYNAMIC, bit_width, dtype_of, element_of, integer_range, is_float, shape_of
 from mlirnb.reference.numbers import rounded, wrapped
 
@@ -66,7 +66,7 @@ def _numbers_in(attribute: Attribute) -> Iterable[Any]:
     numbers = array.flat[: LARGEST_TABLE + 1 if any(array.strides) else 1]
     if len(numbers) > LARGEST_TABLE:
         return ()
-    return numbers.astype(object if array.dtype.kind in "biuO" else float).tolist()
+    return numbers.astype(object if holds_integers(array) else float).tolist()
 
 
 def _constants_in(ops: Sequence[Operation]) -> Iterator[Any]:

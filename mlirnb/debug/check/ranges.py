@@ -2,20 +2,16 @@
 
 import numpy as np
 
-from mlirnb.ir.elements import Array
+from mlirnb.ir.elements import Array, holds_integers
 
 MARGIN, OWN_MARGIN = 1.2, 2
 """An element may be this many times as far from the exact result as any sample is, or as the first state is."""
 PRINTED_DIGITS = 1e-5
 
 
-def is_integer(array: Array) -> bool:
-    return array.dtype.kind in "biuO"
-
-
 def unequal(want: Array, got: Array) -> Array:
     """Zeros have signs, and all NaNs are alike."""
-    if is_integer(want) or is_integer(got):
+    if holds_integers(want) or holds_integers(got):
         is_same_size = want.dtype.kind in "iu" and got.dtype.kind in "iu" and want.itemsize == got.itemsize
         return np.asarray(want != (got.view(want.dtype) if is_same_size else got))
     return np.asarray(
@@ -40,7 +36,7 @@ class Range:
         return np.asarray(numbers).astype(self._own.dtype).astype(float)
 
     def widen(self, sample: Array, margin: float = MARGIN) -> None:
-        if is_integer(self._own):
+        if holds_integers(self._own):
             self._low, self._high = np.minimum(self._low, sample), np.maximum(self._high, sample)
             return
         own, stored = self._own.astype(float), self._rounded(sample)
@@ -50,14 +46,14 @@ class Range:
 
     def widen_by_error(self, sample: Array, exact: Array) -> None:
         """By as much as another computation is off from its own exact result."""
-        if is_integer(self._own):
+        if holds_integers(self._own):
             self.widen(np.where(sample != exact, sample, self._own))
         else:
             error = np.where(np.isfinite(exact.astype(float)), sample.astype(float) - exact, 0)
             self.widen(self.exact + error)
 
     def holds(self, got: Array) -> Array:
-        if is_integer(self._own):
+        if holds_integers(self._own):
             return (self._low <= got) & (got <= self._high)
         got = got.astype(float)
         is_whole = self.exact == np.round(self.exact)

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from mlirnb.debug.check.behaviour import PRINTED_NUMBERS, PRINTED_TEXT, Behaviour, CannotRun, Seen, Trial
-from mlirnb.debug.check.ranges import Range, is_integer, unequal
+from mlirnb.debug.check.ranges import Range, unequal
 from mlirnb.debug.check.user_values import aligned, is_object, objects_are_equal
 from mlirnb.execution.comparison import Difference, differing, is_close, typical_size
-from mlirnb.ir.elements import Array
+from mlirnb.ir.elements import Array, holds_integers
 from mlirnb.reference.budget import OutOfTime
 from mlirnb.reference.equality import are_equal
 from mlirnb.reference.objects import shown
@@ -134,14 +134,14 @@ class Baseline:
             if (lost := self._beyond_rounding(name, wrong, lambda range_: range_.is_open)).any():
                 return differing(name, want, got, lost, UNDEFINED)
             return self.difference(name, Seen(np.where(wrong, want, got)))
-        if self.tolerance is None or is_integer(want):
+        if self.tolerance is None or holds_integers(want):
             beyond = self._beyond_rounding(name, wrong, lambda range_: range_.holds(got))
         else:
             suspects = wrong & ~is_close(want, got, self.tolerance)
             beyond = self._beyond_rounding(name, suspects, lambda range_: range_.is_open)
         if beyond.any():
             return differing(name, want, got, beyond)
-        if not is_integer(want):
+        if not holds_integers(want):
             self._note_error(name, want.astype(float), got.astype(float), wrong)
         return None
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from mlirnb.analysis.effects import effect_of
 from mlirnb.debug.check.behaviour import Behaviour
 from mlirnb.debug.check.examining import Examination
-from mlirnb.debug.check.ranges import is_integer
 from mlirnb.debug.check.refinement import Baseline
+from mlirnb.ir.elements import holds_integers
 from mlirnb.support.errors import counted
 
 MOST_NAMED = 4
@@ -65,7 +65,7 @@ def _things(behaviours: Sequence[Behaviour]) -> str:
 
 def _closeness(baselines: Sequence[Baseline], has_user_ops: bool) -> str:
     arrays = (seen.values for baseline in baselines for seen in baseline.behaviour.arrays.values())
-    if all(map(is_integer, arrays)):
+    if all(map(holds_integers, arrays)):
         return ""
     tolerance, error = baselines[0].tolerance, max(baseline.largest_error for baseline in baselines)
     if tolerance is not None:

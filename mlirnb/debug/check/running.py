@@ -25,12 +25,13 @@ from mlirnb.ir.labels import name_of
 from mlirnb.ir.symbols import Symbols
 from mlirnb.ir.types import is_memref
 from mlirnb.reference.budget import OutOfTime
-from mlirnb.reference.interpreter import Frame, UnsupportedOp, complete
+from mlirnb.reference.failures import UnsupportedOp
+from mlirnb.reference.interpreter import Frame, complete
 from mlirnb.reference.limited import LimitedInterpreter, TooManyOps
 from mlirnb.reference.memory import initial_contents
 from mlirnb.reference.objects import Opaque
 from mlirnb.reference.ownership import owner_of
-from mlirnb.reference.semantics import is_users
+from mlirnb.reference.semantics import has_user_semantics
 from mlirnb.support.errors import RunError
 
 
@@ -80,7 +81,7 @@ class State:
         self._loops = Loops(module, frozenset(setting.library.supplied), self._lookup)
         self.ops_run = 0
         """In the last run, even if that failed."""
-        self.user_ops = list(filter(is_users, module.walk()))
+        self.user_ops = list(filter(has_user_semantics, module.walk()))
         self.seen_to_act: set[str] = set()
 
     def function(self, name: str) -> func.FuncOp:

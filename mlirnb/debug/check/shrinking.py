@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 from xdsl.ir import Attribute
 
-from mlirnb.debug.check.ranges import is_integer
 from mlirnb.debug.check.search import spaced
 from mlirnb.execution.comparison import Difference
-from mlirnb.ir.elements import Array
+from mlirnb.ir.elements import Array, holds_integers
 from mlirnb.ir.types import DYNAMIC, array_shape, index
 
 FEW_ELEMENTS = 16
@@ -18,7 +17,7 @@ FEW_ELEMENTS = 16
 def _gravity(difference: Difference) -> float:
     """The largest error as a share of the value, up to 1."""
     want, got, wrong = difference.expected, difference.actual, difference.wrong
-    if want is None or got is None or wrong is None or is_integer(want):
+    if want is None or got is None or wrong is None or holds_integers(want):
         return 1
     want, got = want[wrong].astype(float), got[wrong].astype(float)
     return float(np.where(want == got, 0, np.fmin(abs(got - want) / abs(want), 1)).max())

@@ -63,7 +63,7 @@ class Slots:
         return True
 
     def possible_splits(self) -> Iterator[set[int]]:
-        """Adaptor of groups that may be free to differ from the rest, the likeliest first."""
+        """Parts of groups that may be free to differ from the rest, the likeliest first."""
         axes = dict.fromkeys(dimension for _, dimension in self.places)
         along_an_axis = (
             {slot for slot, place in enumerate(self.places) if place[1] == axis} for axis in axes

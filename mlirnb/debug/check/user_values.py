@@ -37,6 +37,10 @@ def see_object(box: Opaque) -> SeenObject:
     return SeenObject(numbers, np.asarray(numbers != others))
 
 
+def see_value(value: Any) -> Seen:
+    return see_object(value) if type(value) is Opaque else Seen(np.asarray(value))
+
+
 def is_object(array: Array) -> bool:
     """Whether it holds something other than numbers."""
     return array.dtype.kind == "O" and not array.ndim and not isinstance(array[()], int)

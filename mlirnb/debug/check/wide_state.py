@@ -12,7 +12,7 @@ from xdsl.ir import Attribute
 from mlirnb.debug.check.behaviour import Behaviour, Seen, Trial
 from mlirnb.debug.check.running import Setting, State
 from mlirnb.debug.check.user_noise import NoisyInterpreter
-from mlirnb.debug.check.user_values import see_object
+from mlirnb.debug.check.user_values import see_value
 from mlirnb.debug.check.widening import Widened, odd_number
 from mlirnb.execution.library import Library
 from mlirnb.ir.types import dtype_of, is_memref
@@ -79,4 +79,4 @@ class WideState(State):
         behaviour.met_extremes = interpreter.met_extremes
 
     def _see(self, interpreter: Any, value: Any) -> Seen:
-        return see_object(value) if type(value) is Opaque else Seen(np.asarray(value))
+        return see_value(value)

@@ -40,7 +40,7 @@ from mlirnb.ir.elements import dense, to_array
 from mlirnb.ir.names import clone, defined_values
 from mlirnb.ir.symbols import Symbols
 from mlirnb.ir.types import bit_width, dtype_of, is_float, is_memref, with_element
-from mlirnb.reference.semantics import is_users
+from mlirnb.reference.semantics import has_user_semantics
 
 SEED, SEED_TYPE = "mlirnb.seed", MemRefType(i64, [])
 BITCASTS = ("arith.bitcast", "tensor.bitcast", "vector.bitcast")
@@ -80,7 +80,7 @@ def _retype(op: Operation, copy: Operation) -> None:
     for value in list(defined_values(copy)):
         if (type_ := wide(value.type)) != value.type:
             Rewriter.replace_value_with_new_type(value, type_)
-    if is_users(op):
+    if has_user_semantics(op):
         return  # Only its semantics know what its properties stand for.
     for name, attribute in op.properties.items():
         if name in HOLDS_NUMBERS:
@@ -136,7 +136,7 @@ class Widened:
         for scope in (copy for _, copy in pairs if isinstance(copy, ModuleOp)):
             self.seeds.append(memref.GlobalOp.get(StringAttr(SEED), SEED_TYPE, UnitAttr()))
             scope.body.block.add_op(self.seeds[-1])
-        self.user_spreads = {copy: spread_of_user_op(op) for op, copy in pairs if is_users(op)}
+        self.user_spreads = {copy: spread_of_user_op(op) for op, copy in pairs if has_user_semantics(op)}
         """The errors of a user's op are made by the interpreter, since they may lie inside objects."""
         self.rounds = bool(self.user_spreads)
         """Whether any error does more than change the sign of a zero."""
@@ -148,7 +148,7 @@ class Widened:
             if function := declared_function(callee):
                 self._add_noise(copy, of_libm(function))
                 _call_in_double(copy, function)
-            elif function_around(op) and not is_users(op):
+            elif function_around(op) and not has_user_semantics(op):
                 self._add_noise(copy, leeway_of(op))
                 _round_where_asked(op, copy)
                 _unfuse(op, copy)

@@ -11,9 +11,9 @@ from xdsl.ir import Block, Region
 
 from mlirnb.core.module import BaseModule, shared_op
 from mlirnb.debug.check.checking import ordinary_arguments
-from mlirnb.debug.values.measures import as_floats, is_whole
+from mlirnb.debug.values.measures import as_floats
 from mlirnb.execution.boundary import find_entry
-from mlirnb.ir.elements import Array
+from mlirnb.ir.elements import Array, holds_integers
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.types import bit_width, dtype_of, element_of, integer_range, is_float, is_unsigned
 from mlirnb.reference.numbers import rounded, saturated
@@ -60,7 +60,7 @@ def converted(
             with np.errstate(all="ignore"):
                 results[position] = rounded(array, parameter)
             notes.append(f"{name} was rounded to {element}.")
-        elif is_whole(array):
+        elif holds_integers(array):
             results[position] = array.astype(dtype)
             if (results[position] != array).any():
                 raise Error(f"argument {position} holds integers that do not fit {element}")

@@ -21,7 +21,7 @@ from mlirnb.execution.boundary import find_entry
 from mlirnb.execution.comparison import Difference
 from mlirnb.ir.records import OpRecord
 from mlirnb.ir.types import array_shape, is_static
-from mlirnb.reference.interpreter import UnsupportedOp
+from mlirnb.reference.failures import UnsupportedOp
 from mlirnb.rewrite.history import Weave
 from mlirnb.support.errors import Error
 

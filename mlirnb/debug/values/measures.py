@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from mlirnb.ir.elements import Array
+from mlirnb.ir.elements import Array, holds_integers
 
 BINS = 32
 
@@ -16,11 +16,6 @@ BINS = 32
 def compact(array: Array) -> Array:
     """Without the repeats of a broadcast. A splat of any size becomes one element."""
     return array[(*(slice(None if stride else 1) for stride in array.strides), ...)]
-
-
-def is_whole(array: Array) -> bool:
-    """Integers of more than 64 bits are Python objects."""
-    return array.dtype.kind in "biuO"
 
 
 def as_floats(array: Array) -> Array:
@@ -61,8 +56,8 @@ class Summary:
         # On a scale of 1, neither a sum nor a difference can overflow.
         scale = max(-low, high) or 1.0
         unit, width = finite / scale, high / scale - low / scale
-        ends = (int(distinct.min()), int(distinct.max())) if is_whole(array) else (low, high)
-        bins = int(min(ends[1] - ends[0] + 1, BINS)) if is_whole(array) else BINS
+        ends = (int(distinct.min()), int(distinct.max())) if holds_integers(array) else (low, high)
+        bins = int(min(ends[1] - ends[0] + 1, BINS)) if holds_integers(array) else BINS
         if width:
             places = np.minimum(((unit - low / scale) * (bins / width)).astype(np.intp), bins - 1)
             histogram = [int(count) * repeats for count in np.bincount(places, minlength=bins)]
@@ -85,7 +80,7 @@ class Distance:
         want, got = as_floats(wanted), as_floats(found)
         with np.errstate(all="ignore"):
             gaps = got - want
-        if is_whole(wanted) and is_whole(found) and np.abs([want, got]).max(initial=0) >= 2**53:
+        if holds_integers(wanted) and holds_integers(found) and np.abs([want, got]).max(initial=0) >= 2**53:
             gaps = as_floats(np.asarray(found.astype(object) - wanted.astype(object), object))
         elif not np.isfinite(gaps).all():
             is_same = (want == got) | (np.isnan(want) & np.isnan(got))

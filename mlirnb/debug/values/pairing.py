@@ -13,8 +13,9 @@ from xdsl.ir import Attribute, Operation, OpResult, SSAValue
 
 from mlirnb.debug.values.fitting import FEWEST_TO_FIT, Fit
 from mlirnb.debug.values.mapping import UNWRITTEN, KeptValue, Values
-from mlirnb.debug.values.measures import Distance, is_whole
+from mlirnb.debug.values.measures import Distance
 from mlirnb.debug.values.resembling import Lookalikes
+from mlirnb.ir.elements import holds_integers
 from mlirnb.ir.labels import label_of, name_of
 from mlirnb.ir.locations import show_position
 from mlirnb.ir.types import is_memref, shape_of
@@ -43,7 +44,7 @@ class Pair:
 
     @property
     def needs_fit(self) -> bool:
-        return is_whole(self.variant.array) and not is_whole(self.original.array)
+        return holds_integers(self.variant.array) and not holds_integers(self.original.array)
 
     def measure(self) -> tuple[Distance, Fit | None]:
         wanted, found = self.original.array, self.variant.array
@@ -103,7 +104,7 @@ def _first_input(value: KeptValue, values: Mapping[SSAValue, KeptValue]) -> SSAV
 
 
 def _rounding(value: KeptValue) -> float:
-    if is_whole(value.array):
+    if holds_integers(value.array):
         return 2.0 ** (1 - 8 * value.array.itemsize)
     return float(ml_dtypes.finfo(value.array.dtype).eps)
 
@@ -168,7 +169,7 @@ class _Pairing:
         sources = self.stands_for[_through_casts(value.ssa)] if _is_cast(value.operation) else ()
         others = (self.theirs[ssa] for ssa in sources if ssa in self.theirs)
         # An integer that is cast to a float is still to be scaled.
-        is_scaled = is_whole(value.array) or not is_whole(
+        is_scaled = holds_integers(value.array) or not holds_integers(
             self.ours.get(_through_casts(value.ssa), value).array
         )
         return [Pair(x, value, "cast") for x in others if is_scaled and _extent(x) == _extent(value)]

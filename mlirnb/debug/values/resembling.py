@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mlirnb.debug.values.mapping import KeptValue
-from mlirnb.debug.values.measures import as_floats, is_whole
-from mlirnb.ir.elements import Array
+from mlirnb.debug.values.measures import as_floats
+from mlirnb.ir.elements import Array, holds_integers
 
 SAMPLE, HIGHEST_RANK = 512, 4
 """A sample of each value is enough to tell them apart. Axes are reordered up to this rank."""
@@ -76,10 +76,10 @@ class Lookalikes:
             return []
         layouts, samples = [layouts[i] for i in near], samples[near]
         errors = np.sqrt(np.square(samples - sample).mean(1)) / samples.std(1)
-        if is_whole(array):
+        if holds_integers(array):
             # What is left once the best scale and zero point are taken out.
             fitted = np.sqrt(np.maximum(1 - correlations[near] ** 2, 0))
-            errors = np.where([is_whole(layout.value.array) for layout in layouts], errors, fitted)
+            errors = np.where([holds_integers(layout.value.array) for layout in layouts], errors, fitted)
         groups = []
         while len(groups) < 2 and np.isfinite(error := errors.min()):
             same = np.flatnonzero((samples == samples[errors.argmin()]).all(1))

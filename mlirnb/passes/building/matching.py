@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from xdsl.ir import Operation, SSAValue
 
-from mlirnb.ir.elements import Array, constant_of
+from mlirnb.ir.elements import Array, constant_of, holds_integers
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.names import op_name
 from mlirnb.ir.registry import op_type
@@ -23,7 +23,7 @@ def match_constant(value: SSAValue, equal_to: float | None = None) -> Array:
 
 
 def _all_equal(numbers: Array, wanted: float) -> bool:
-    if numbers.dtype.kind in "biuO":
+    if holds_integers(numbers):
         return bool(np.all(numbers == wanted))
     # x + 0.0 is not x when x is -0.0, so the two zeros are told apart.
     return bool(np.all((numbers == wanted) & (np.signbit(numbers) == np.signbit(wanted))))
