@@ -10,7 +10,7 @@ from xdsl.ir.affine import AffineDimExpr
 from mlirnb.analysis.indexing_maps import in_terms_of
 from mlirnb.dialects import linalg
 from mlirnb.dialects.linalg import Structured
-from mlirnb.passes.optimize.ordering import prepare_to_reorder
+from mlirnb.passes.structured.ordering import prepare_to_reorder
 from mlirnb.rewrite import ChoosingPass, NoMatch, Pattern, Rewriter, pattern, register
 from mlirnb.support.errors import PassError, counted
 

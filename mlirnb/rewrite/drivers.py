@@ -41,15 +41,30 @@ def _trying(session: Session, patterns: Sequence[Pattern]) -> Callable[[Operatio
     return first_change
 
 
-def sweep(session: Session, patterns: Sequence[Pattern], *, inside_out: bool = False) -> None:
+def _ops(session: Session, within: Operation | None, *, inside_out: bool = False) -> list[Operation]:
+    """Those of the whole module, or those inside one op."""
+    return [op for op in (within or session.module).walk(region_first=inside_out) if op is not within]
+
+
+def sweep(
+    session: Session,
+    patterns: Sequence[Pattern],
+    *,
+    inside_out: bool = False,
+    within: Operation | None = None,
+) -> None:
     """Offers each op that is there now to the patterns once. What they make is left alone."""
     rewrite = _trying(session, patterns)
-    for op in list(session.module.walk(region_first=inside_out)):
+    for op in _ops(session, within, inside_out=inside_out):
         rewrite(op)
 
 
 def greedily(
-    session: Session, patterns: Sequence[Pattern], wanted: Callable[[Operation], bool] = lambda _: True
+    session: Session,
+    patterns: Sequence[Pattern],
+    wanted: Callable[[Operation], bool] = lambda _: True,
+    *,
+    within: Operation | None = None,
 ) -> None:
     """Applies patterns from the top down until none applies. After a rewrite, what it touched is tried next."""
     rewrite = _trying(session, patterns)
@@ -59,10 +74,12 @@ def greedily(
     has_changed = True
     while has_changed:
         has_changed = False
-        pending = dict.fromkeys(reversed(list(session.module.walk())))
+        pending = dict.fromkeys(reversed(_ops(session, within)))
         while pending:
             op, _ = pending.popitem()
             if not (op in session.tracker.nodes and has_patterns(type(op))):
+                continue
+            if within is not None and (op is within or not within.is_ancestor(op)):
                 continue
             operands = tuple(op.operands)
             if not wanted(op):

@@ -166,11 +166,11 @@ def advice_on(given: object) -> str:
 
 
 @overload
-def pattern(function: Callable[..., None], /) -> Pattern: ...
+def pattern(function: Callable[..., object], /) -> Pattern: ...
 @overload
-def pattern(*, benefit: int = 1, on: Sequence[str] = ()) -> Callable[[Callable[..., None]], Pattern]: ...
+def pattern(*, benefit: int = 1, on: Sequence[str] = ()) -> Callable[[Callable[..., object]], Pattern]: ...
 def pattern(
-    function: Callable[..., None] | None = None, /, *, benefit: int = 1, on: Sequence[str] = ()
+    function: Callable[..., object] | None = None, /, *, benefit: int = 1, on: Sequence[str] = ()
 ) -> Any:
     """Makes a pattern of `def name(op: SomeOp, rewriter)`, tried on the ops that the annotation, or `on`, names.
 
@@ -197,7 +197,7 @@ def pattern(
     )
 
 
-def _takes_adaptor(function: Callable[..., None], parameters: Sequence[inspect.Parameter]) -> bool:
+def _takes_adaptor(function: Callable[..., object], parameters: Sequence[inspect.Parameter]) -> bool:
     required = [p.name for p in parameters if p.default is p.empty and p.kind == p.POSITIONAL_OR_KEYWORD]
     if len(required) > 3 or "adaptor" in required[2:]:
         raise TypeError(
@@ -207,7 +207,7 @@ def _takes_adaptor(function: Callable[..., None], parameters: Sequence[inspect.P
     return len(required) == 3 and required[1] != "rewriter"
 
 
-def _annotated_ops(function: Callable[..., None], annotation: Any) -> tuple[type[Operation], ...]:
+def _annotated_ops(function: Callable[..., object], annotation: Any) -> tuple[type[Operation], ...]:
     if annotation is inspect.Parameter.empty:
         return (Operation,)
     if isinstance(annotation, str):

@@ -35,9 +35,16 @@ class Rewriter(PatternRewriter):
         """In constant time, for two ops of one block that were there before this rewrite."""
         return self._tracker.precedes(first, second)
 
-    def find_constant(self, value: Attribute) -> SSAValue | None:
-        """A scalar constant with this value that is defined before the op being rewritten."""
-        op = self.root
+    def is_visible(self, value: SSAValue, op: Operation) -> bool:
+        """Whether `value`, a result, is defined before `op` or before an op around it. New ops do not count."""
+        maker, nodes = value.owner, self._tracker.nodes
+        assert isinstance(maker, Operation)
+        holder = maker.parent.find_ancestor_op_in_block(op) if maker.parent else None
+        return holder is not None and maker in nodes and holder in nodes and self.precedes(maker, holder)
+
+    def find_constant(self, value: Attribute, before: Operation | None = None) -> SSAValue | None:
+        """A scalar constant with this value that is defined before an op, by default the one being rewritten."""
+        op = before or self.root
         while op is not None and op.parent is not None and not is_isolated(op):
             for node in self._tracker.constants.get((op.parent, value), ()):
                 if node.op.parent is op.parent and op in self._tracker.nodes and self.precedes(node.op, op):
@@ -91,6 +98,10 @@ class Rewriter(PatternRewriter):
         for value in values:
             _require_inserted_value(value)
         self.replace(op, (), values)
+
+    def set_operand(self, op: Operation, index: int, value: SSAValue) -> None:
+        op.operands[index] = value
+        self.notify_op_modified(op)
 
     def handle_operation_insertion(self, op: Operation) -> None:
         self.edits.moved[op] = None

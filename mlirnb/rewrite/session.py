@@ -62,6 +62,8 @@ class Session:
         self.refusals: list[Refusal] = []
         self.seconds_declining: defaultdict[tuple[str, str], float] = defaultdict(float)
         self.pass_name, self._pass_number = "", -1
+        self.outcome: object = None
+        """What the last pattern that was tried gave back, or its `NoMatch`."""
         self._refused: dict[Operation, dict[str, Refusal]] = {}
         self._rewriter: Rewriter | None = None
         self._run: PassRun | None = None
@@ -95,6 +97,13 @@ class Session:
         if self._run:
             self._run.failures.setdefault(op, sentence)
 
+    def refuse(self, pattern: Pattern, op: Operation, reason: str) -> None:
+        """Notes why `pattern` is not applied to `op`."""
+        record, state = self.tracker.nodes[op].record, self.tracker.state
+        self._refused.setdefault(op, {})[pattern.name] = Refusal(
+            self.pass_name, pattern.name, reason, record, state
+        )
+
     def refusals_of(self, op: Operation) -> Iterable[Refusal]:
         """In this pass, the last of each pattern."""
         return self._refused.get(op, {}).values()
@@ -106,9 +115,9 @@ class Session:
         users = [] if pattern.is_ours else [use.operation for result in op.results for use in result.uses]
         reason, start = None, perf_counter()
         try:
-            pattern.rewrite(op, rewriter)
+            self.outcome = pattern.rewrite(op, rewriter)
         except NoMatch as refusal:
-            reason = refusal.reason
+            self.outcome, reason = refusal.with_traceback(None), refusal.reason
         except PassError as error:
             self.blame(record, f"{pattern.name} raised PassError: {error}")
             raise
@@ -125,10 +134,7 @@ class Session:
             return change
         self.seconds_declining[self.pass_name, pattern.name] += seconds
         if reason is not None or pattern.op_types != (Operation,):
-            refusal = Refusal(
-                self.pass_name, pattern.name, reason or "it changed nothing", record, self.tracker.state
-            )
-            self._refused.setdefault(op, {})[pattern.name] = refusal
+            self.refuse(pattern, op, reason or "it changed nothing")
         else:
             self.pass_over(op, "changed nothing and gave no reason")
         return None

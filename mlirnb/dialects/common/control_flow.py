@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from xdsl.ir import Attribute, Operation
+from xdsl.dialects import scf
+from xdsl.ir import Attribute, BlockArgument, Operation, SSAValue
 
 from mlirnb.ir.rules import require
 
@@ -21,3 +22,9 @@ def show_types(types: Iterable[Attribute]) -> str:
 
 def has_else(op: Operation) -> None:
     require(not op.results or op.regions[1].blocks, "with results, it needs an else")
+
+
+def loop_of(value: SSAValue | None) -> scf.ForOp | None:
+    """The `scf.for` whose induction variable it is."""
+    loop = value.owner.parent_op() if isinstance(value, BlockArgument) and value.index == 0 else None
+    return loop if isinstance(loop, scf.ForOp) else None

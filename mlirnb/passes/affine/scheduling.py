@@ -18,7 +18,7 @@ from mlirnb.ir.labels import name_of
 from mlirnb.ir.types import index
 from mlirnb.passes.building import Builder
 from mlirnb.passes.interchange import require_permutation
-from mlirnb.passes.optimize.noalias import rely_on
+from mlirnb.passes.structured.ordering import rely_on
 from mlirnb.rewrite import ChoosingPass, NoMatch, Pattern, Rewriter, pattern, register
 from mlirnb.rewrite.choosing import require_at_least
 from mlirnb.support.errors import counted

@@ -140,11 +140,14 @@ class ScalarBuilder:
         else:
             attribute = IntegerAttr(int(number), type_, truncate_bits=True)
         if attribute not in self._constants:
-            if (value := self.rewriter.find_constant(attribute)) is None:
-                value = self.rewriter.insert(arith.ConstantOp(attribute)).result
-                value.name_hint = _constant_name(number, type_)
-            self._constants[attribute] = value
+            self._constants[attribute] = self._place_constant(attribute, _constant_name(number, type_))
         return self._constants[attribute]
+
+    def _place_constant(self, attribute: Any, name: str) -> SSAValue:
+        if (value := self.rewriter.find_constant(attribute)) is None:
+            value = self.rewriter.insert(arith.ConstantOp(attribute)).result
+            value.name_hint = name
+        return value
 
     def term(self, value: Size) -> Term:
         """A Python integer becomes an index constant."""

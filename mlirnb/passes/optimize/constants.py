@@ -19,7 +19,7 @@ from mlirnb.ir.types import dtype_of, element_of, is_scalar, is_static, is_tenso
 from mlirnb.passes.building import Builder, Term
 from mlirnb.passes.cleanup import tidy_up
 from mlirnb.passes.folding import fold_constants, folded
-from mlirnb.passes.optimize.generics import copy_of_body, elementwise, on_tensors, padding_value
+from mlirnb.passes.structured.generics import copy_of_body, elementwise, on_tensors, padding_value
 from mlirnb.rewrite import GreedyPass, NoMatch, Pattern, Rewriter, pattern, register
 
 LARGEST = 2**27

@@ -21,7 +21,7 @@ from mlirnb.ir.labels import name_of
 from mlirnb.ir.types import is_static, is_tensor
 from mlirnb.passes.building import Builder, Term
 from mlirnb.passes.cleanup import tidy_up
-from mlirnb.passes.optimize.generics import (
+from mlirnb.passes.structured.generics import (
     copies_one_input,
     copy_of_body,
     elementwise,

@@ -1,43 +1,24 @@
-"""Marking arguments `llvm.noalias`, and `keep-plain-copy`, which keeps a function for calls where they overlap."""
+"""`keep-plain-copy`: a function as it is written, for calls in which its `llvm.noalias` arguments overlap."""
 
 from collections.abc import Sequence
 
 from xdsl.dialects import affine, func, memref
-from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, StringAttr, SymbolRefAttr, UnitAttr
+from xdsl.dialects.builtin import StringAttr, SymbolRefAttr, UnitAttr
 from xdsl.ir import Operation
 from xdsl.rewriter import InsertPoint
 
 from mlirnb.analysis.aliasing import (
     AS_WRITTEN,
     FALLBACK,
-    NO_ALIAS,
-    function_around,
     is_function_argument,
     underlying,
 )
-from mlirnb.analysis.noalias import Independence, callers_pass_distinct_buffers
+from mlirnb.analysis.noalias import callers_pass_distinct_buffers
 from mlirnb.dialects import linalg
 from mlirnb.dialects.linalg import Structured
 from mlirnb.ir.names import clone
 from mlirnb.ir.types import is_memref
 from mlirnb.rewrite import NoMatch, Pattern, Rewriter, SweepPass, pattern, register
-
-
-def rely_on(independence: Independence, rewriter: Rewriter) -> None:
-    """Raises `NoMatch`, or marks the arguments `llvm.noalias`, which `run` and `compile` then hold every call to."""
-    if independence.obstacle:
-        raise NoMatch(independence.obstacle)
-    function = function_around(rewriter.root)
-    if not independence.noalias or function is None:
-        return
-    entries = []
-    for argument in function.args:
-        entry = dict(function.arg_attrs.data[argument.index].data) if function.arg_attrs else {}
-        if argument in independence.noalias:
-            entry[NO_ALIAS] = UnitAttr()
-        entries.append(DictionaryAttr(entry))
-    function.arg_attrs = ArrayAttr(entries)
-    rewriter.notify_op_modified(function)
 
 
 def _writes_beside_an_argument(op: Operation) -> bool:

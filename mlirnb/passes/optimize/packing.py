@@ -21,7 +21,7 @@ from mlirnb.ir.names import op_name
 from mlirnb.ir.types import bit_width, element_of
 from mlirnb.passes.building import Builder, Size, Term
 from mlirnb.passes.optimize.contraction import Contraction, count_of
-from mlirnb.passes.optimize.generics import on_tensors, padding_value, rebuilt
+from mlirnb.passes.structured.generics import on_tensors, padding_value, rebuilt
 from mlirnb.rewrite import ChoosingPass, NoMatch, Pattern, Rewriter, SweepPass, pattern, register
 from mlirnb.rewrite.choosing import require_at_least
 

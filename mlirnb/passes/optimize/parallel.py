@@ -21,8 +21,8 @@ from mlirnb.ir.types import index
 from mlirnb.passes.building import moved_body
 from mlirnb.passes.building.scalars import INDEPENDENT
 from mlirnb.passes.optimize.contraction import count_of
-from mlirnb.passes.optimize.noalias import rely_on
 from mlirnb.passes.optimize.tiling import tile
+from mlirnb.passes.structured.ordering import rely_on
 from mlirnb.rewrite import ChoosingPass, NoMatch, Pattern, Rewriter, drivers, pattern, register
 from mlirnb.rewrite.session import Session
 

@@ -22,7 +22,7 @@ from mlirnb.passes.bufferize.bridges import Bufferizer
 from mlirnb.passes.building import Builder, Size, Term
 from mlirnb.passes.linalg_to_loops import checked_loop_sizes, induction_variable_name
 from mlirnb.passes.optimize.contraction import Contraction, count_of
-from mlirnb.passes.optimize.ordering import prepare_to_reorder
+from mlirnb.passes.structured.ordering import prepare_to_reorder
 from mlirnb.rewrite import ChoosingPass, NoMatch, Pattern, Rewriter, SweepPass, pattern, register
 from mlirnb.rewrite.choosing import require_at_least
 from mlirnb.support.errors import counted

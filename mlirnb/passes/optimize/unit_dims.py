@@ -18,7 +18,7 @@ from mlirnb.passes.building import Builder
 from mlirnb.passes.building.builder import grouping
 from mlirnb.passes.canonicalize import fold_static_size
 from mlirnb.passes.cleanup import tidy_up
-from mlirnb.passes.optimize.generics import (
+from mlirnb.passes.structured.generics import (
     copy_of_constant,
     empty_like,
     on_tensors,

@@ -17,12 +17,12 @@ from mlirnb.ir.labels import name_of
 from mlirnb.ir.types import DYNAMIC, bit_width, element_of, shape_of
 from mlirnb.passes.building import Builder
 from mlirnb.passes.optimize.contraction import count_of, lanes_for
-from mlirnb.passes.optimize.generics import copies_one_input, copy_of_constant, only_user, padding_value
 from mlirnb.passes.optimize.vectorize.group import FusionGroup
 from mlirnb.passes.optimize.vectorize.lanes import Lanes, across, is_contiguous, panel_width
 from mlirnb.passes.optimize.vectorize.legality import FEWEST_LANES, require_vectorizable, strided_operand
 from mlirnb.passes.optimize.vectorize.nests import At, NestEmitter
 from mlirnb.passes.optimize.vectorize.padding import is_read_unpadded
+from mlirnb.passes.structured.generics import copies_one_input, copy_of_constant, only_user, padding_value
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
 from mlirnb.target.host import registers
 

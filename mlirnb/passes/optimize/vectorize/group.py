@@ -30,8 +30,6 @@ from mlirnb.ir.types import (
 )
 from mlirnb.passes.bufferize.bridges import Bufferizer, buffer_type
 from mlirnb.passes.building import Size
-from mlirnb.passes.optimize.generics import copy_of_constant, elementwise, only_user, padding_value, size_of
-from mlirnb.passes.optimize.noalias import rely_on
 from mlirnb.passes.optimize.vectorize.lanes import (
     Lanes,
     Stage,
@@ -42,6 +40,8 @@ from mlirnb.passes.optimize.vectorize.lanes import (
 from mlirnb.passes.optimize.vectorize.legality import require_vectorizable
 from mlirnb.passes.optimize.vectorize.nests import At, NestEmitter
 from mlirnb.passes.optimize.vectorize.padding import fill_border, is_read_unpadded, pad_after
+from mlirnb.passes.structured.generics import copy_of_constant, elementwise, only_user, padding_value, size_of
+from mlirnb.passes.structured.ordering import rely_on
 from mlirnb.rewrite import NoMatch, Rewriter
 
 

@@ -30,8 +30,8 @@ from mlirnb.ir.types import (
     strides_of,
 )
 from mlirnb.passes.building import Size
-from mlirnb.passes.optimize.generics import copy_of_constant
 from mlirnb.passes.optimize.vectorize.nests import At, NestEmitter
+from mlirnb.passes.structured.generics import copy_of_constant
 from mlirnb.target.host import registers
 
 

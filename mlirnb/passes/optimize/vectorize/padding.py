@@ -14,9 +14,9 @@ from mlirnb.dialects.linalg import Structured
 from mlirnb.ir.elements import integers
 from mlirnb.ir.types import is_static, shape_of
 from mlirnb.passes.building import Builder, Term
-from mlirnb.passes.optimize.generics import copies_one_input, copy_of_constant, only_user, padding_value
 from mlirnb.passes.optimize.vectorize.lanes import is_contiguous
 from mlirnb.passes.optimize.vectorize.legality import FEWEST_LANES
+from mlirnb.passes.structured.generics import copies_one_input, copy_of_constant, only_user, padding_value
 
 
 def borders(pad: Operation) -> tuple[int, ...]:

@@ -17,11 +17,11 @@ from mlirnb.dialects.linalg import Structured
 from mlirnb.ir.types import bit_width, is_float
 from mlirnb.passes.building import Builder
 from mlirnb.passes.optimize.contraction import count_of, power_of_two_up_to
-from mlirnb.passes.optimize.ordering import drop_overflow_flags
 from mlirnb.passes.optimize.vectorize.group import FusionGroup
 from mlirnb.passes.optimize.vectorize.lanes import Lanes, panel_width
 from mlirnb.passes.optimize.vectorize.legality import require_vectorizable, strided_operand
 from mlirnb.passes.optimize.vectorize.nests import At
+from mlirnb.passes.structured.ordering import drop_overflow_flags
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
 from mlirnb.target.host import registers
 

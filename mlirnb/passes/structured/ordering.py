@@ -3,14 +3,32 @@
 from collections.abc import Sequence
 
 from xdsl.dialects import arith
+from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, UnitAttr
 from xdsl.ir import SSAValue
 
-from mlirnb.analysis.noalias import independence_of_iterations
+from mlirnb.analysis.aliasing import NO_ALIAS, function_around
+from mlirnb.analysis.noalias import Independence, independence_of_iterations
 from mlirnb.analysis.reductions import reordered_loops, reordering_risk
 from mlirnb.dialects.arith import flags_of
 from mlirnb.dialects.linalg import Structured
-from mlirnb.passes.optimize.noalias import rely_on
 from mlirnb.rewrite import NoMatch, Rewriter
+
+
+def rely_on(independence: Independence, rewriter: Rewriter) -> None:
+    """Raises `NoMatch`, or marks the arguments `llvm.noalias`, which `run` and `compile` then hold every call to."""
+    if independence.obstacle:
+        raise NoMatch(independence.obstacle)
+    function = function_around(rewriter.root)
+    if not independence.noalias or function is None:
+        return
+    entries = []
+    for argument in function.args:
+        entry = dict(function.arg_attrs.data[argument.index].data) if function.arg_attrs else {}
+        if argument in independence.noalias:
+            entry[NO_ALIAS] = UnitAttr()
+        entries.append(DictionaryAttr(entry))
+    function.arg_attrs = ArrayAttr(entries)
+    rewriter.notify_op_modified(function)
 
 
 def prepare_to_reorder(structured: Structured, order: Sequence[int], rewriter: Rewriter) -> None:
