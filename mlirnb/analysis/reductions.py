@@ -24,8 +24,11 @@ COMBINERS = {
 ROUNDINGS = ("arith.extf", "arith.truncf")
 
 
-def _chosen_extreme(total: SSAValue) -> SSAValue | None:
-    """The result of `select(total < x, total, x)` or the like, for integers, which have no NaN and one zero."""
+def _chosen_extreme(total: SSAValue) -> tuple[SSAValue, str] | None:
+    """The result of `select(total < x, total, x)` or the like, and the op that it amounts to, such as `minsi`.
+
+    Only for integers, which have no NaN and one zero.
+    """
     users: dict[type, Any] = {type(use.operation): use.operation for use in total.uses}
     if total.uses.get_length() != 2 or users.keys() != {arith.CmpiOp, arith.SelectOp}:
         return None
@@ -35,31 +38,43 @@ def _chosen_extreme(total: SSAValue) -> SSAValue | None:
         and set(test.operands) == set(choice.operands[1:])
         and predicate_of(test) not in ("eq", "ne")
     )
-    return choice.result if is_extreme else None
+    if not is_extreme:
+        return None
+    sign, relation = predicate_of(test)[:2]
+    takes_lesser = (relation == "l") == (choice.lhs is test.lhs)
+    return choice.result, f"{'min' if takes_lesser else 'max'}{sign}i"
 
 
-def commutes(structured: Structured, output: int) -> bool:
-    """Whether the order of an output's terms changes no more than how floats round."""
+def combining_kinds(structured: Structured, output: int) -> set[str] | None:
+    """The commutative ops, such as `addf`, that lie between an output's running total and its next value.
+
+    `None` if anything else does.
+    """
     total = structured.body.args[len(structured.inputs) + output]
     kinds: set[str] = set()
-    if not total.first_use:
-        return is_projection(
-            structured.maps[total.index]
-        )  # The last iteration wins, and is the last in any order.
     if extreme := _chosen_extreme(total):
-        total, kinds = extreme, {"select"}
-    # Follow the running total to the yield. Each op on the way must combine it in the same manner.
+        total, kinds = extreme[0], {extreme[1]}
     while (use := total.get_unique_use()) and use.operation.parent is structured.body:
         user: Operation = use.operation
         if user is structured.body.last_op:
-            return use.index == output and len(kinds) <= 1
+            return kinds if use.index == output else None
         if user.name not in ROUNDINGS:
             kind, places = COMBINERS.get(user.name, ("", ()))
             if use.index not in places:
                 break
             kinds.add(kind)
         total = user.results[0]
-    return False
+    return None
+
+
+def commutes(structured: Structured, output: int) -> bool:
+    """Whether the order of an output's terms changes no more than how floats round."""
+    position = len(structured.inputs) + output
+    if not structured.body.args[position].first_use:
+        # The last iteration wins, and is the last in any order.
+        return is_projection(structured.maps[position])
+    kinds = combining_kinds(structured, output)
+    return kinds is not None and len(kinds) <= 1
 
 
 def reordered_loops(structured: Structured, order: Sequence[int], output: int) -> list[int]:

@@ -106,7 +106,7 @@ def _window(b: IndexBuilder, subscript: AffineExpr, extent: AffineExpr, space: B
     return Range(offset, b.greatest(b.least(span(tile), extent - offset), ZERO))
 
 
-def _body(b: IndexBuilder, structured: Structured, tile: Box) -> Region:
+def body_of_tile(b: IndexBuilder, structured: Structured, tile: Box) -> Region:
     """A `linalg.index` counts from the tile's start, so that start is added to it."""
     block = structured.body
     counted = {inner.dim.value.data for inner in block.ops if isinstance(inner, linalg.IndexOp)}
@@ -150,6 +150,6 @@ def emit_tile(
         result_types=[output.type for output in outputs if is_tensor(output)],
         properties=op.properties,
         attributes=op.attributes,
-        regions=[_body(b, structured, tile)],
+        regions=[body_of_tile(b, structured, tile)],
     )
     return b.insert(b.rewriter.derive(copy, op), "tile")

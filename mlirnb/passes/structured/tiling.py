@@ -89,9 +89,9 @@ def _update(
     return op, [put_back(b, *parts) for parts in zip(op.results, tensors, boxes)]
 
 
-def _loops_around(op: Operation, count: int) -> list[Operation]:
+def loops_around(op: Operation, count: int) -> list[Operation]:
     holder = op.parent_op()
-    return [*_loops_around(holder, count - 1), holder] if count and holder else []
+    return [*loops_around(holder, count - 1), holder] if count and holder else []
 
 
 @pattern
@@ -129,19 +129,19 @@ def tile_using_for(
         )
 
     rewriter.replace_with(op, *nest({}, list(filter(is_tensor, structured.outputs))))
-    return Tiled(tiled.op, _loops_around(tiled.op, len(tiles)))
+    return Tiled(tiled.op, loops_around(tiled.op, len(tiles)))
 
 
-def _numbered_tile(b: IndexBuilder, number: AffineExpr, size: int, extent: AffineExpr) -> Range:
+def numbered_tile(b: IndexBuilder, number: AffineExpr, size: int, extent: AffineExpr) -> Range:
     return tile_at(b, b.expression(number * size), size, extent)
 
 
-def _share(b: IndexBuilder, thread: AffineExpr, threads: int, extent: AffineExpr) -> Range:
+def share_of(b: IndexBuilder, thread: AffineExpr, threads: int, extent: AffineExpr) -> Range:
     """One thread's part of a loop. The last threads may get less, or nothing."""
     if isinstance(extent, Constant):
         size = ceil(extent.value / threads)
         if size * (threads - 1) < extent.value:
-            return _numbered_tile(b, thread, size, extent)
+            return numbered_tile(b, thread, size, extent)
         start, most = thread * size, Constant(size)
     else:
         most = extent.ceil_div(threads)
@@ -150,7 +150,7 @@ def _share(b: IndexBuilder, thread: AffineExpr, threads: int, extent: AffineExpr
     return Range(start, b.least(most, extent - start))
 
 
-def _forall(
+def emit_forall(
     b: IndexBuilder,
     trips: Sequence[AffineExpr],
     tensors: Sequence[SSAValue],
@@ -205,11 +205,11 @@ def tile_using_forall(
         argument.name_hint = name
     with b.inside(body):
         for (loop, number), iv in zip(tiles.items(), map(b.expression, body.args)):
-            part = _share if threads else _numbered_tile
+            part = share_of if threads else numbered_tile
             tile[loop] = part(b, iv, number, space[loop].size)
         inner = _parallel_body(b, structured, space, tile, body.args[len(tiles) :])
     trips = [Constant(n) if threads else space[loop].size.ceil_div(n) for loop, n in tiles.items()]
-    forall = _forall(b, trips, tensors, body, mapping)
+    forall = emit_forall(b, trips, tensors, body, mapping)
     rewriter.replace_with(op, *forall.results)
     return Tiled(inner, [forall])
 
