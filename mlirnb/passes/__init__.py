@@ -20,6 +20,7 @@ from mlirnb.passes import (  # noqa: F401
     tosa_to_linalg_named,
     tosa_to_scf,
     tosa_to_tensor,
+    transform,
 )
 from mlirnb.passes.affine import lowering, raising, scheduling  # noqa: F401
 from mlirnb.rewrite import ConversionPass, register, register_pipeline

@@ -91,16 +91,17 @@ def linalg_to_loops(op: linalg.StructuredOp, rewriter: Rewriter) -> None:
 
 
 @pattern
-def generalize(op: linalg.StructuredOp, rewriter: Rewriter) -> None:
+def generalize(op: linalg.StructuredOp, rewriter: Rewriter) -> Operation:
     """A named op is a `linalg.generic` whose indexing maps and body go without saying. This says them."""
     if isinstance(op, linalg.GenericOp):
         raise NoMatch("it is generic already")
     structured = Structured.of(op)
     body = rewriter.move_region_contents_to_new_regions(op.regions[0])
-    rewriter.replace(
-        op,
-        linalg.generic_op(structured.inputs, structured.outputs, structured.maps, structured.iterators, body),
+    generic = linalg.generic_op(
+        structured.inputs, structured.outputs, structured.maps, structured.iterators, body
     )
+    rewriter.replace(op, generic)
+    return generic
 
 
 @register

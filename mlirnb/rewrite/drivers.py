@@ -42,8 +42,8 @@ def _trying(session: Session, patterns: Sequence[Pattern]) -> Callable[[Operatio
 
 
 def _ops(session: Session, within: Operation | None, *, inside_out: bool = False) -> list[Operation]:
-    """Those of the whole module, or those inside one op."""
-    return [op for op in (within or session.module).walk(region_first=inside_out) if op is not within]
+    """Those that the pass works on, or those inside one op."""
+    return [op for op in (within or session.scope).walk(region_first=inside_out) if op is not within]
 
 
 def sweep(
@@ -127,7 +127,8 @@ def _cycle(session: Session, op: Operation, change: StateDifference) -> PassErro
 def convert(session: Session, patterns: Sequence[Pattern], legality: Legality, *, full: bool) -> None:
     """Rewrites what is not legal. A full conversion fails if any is left, a partial one if any is illegal."""
     greedily(session, patterns, lambda op: not legality(op))
-    left = [op for op in session.module.walk() if legality(op) is False or (full and legality(op) is None)]
+    ops = filter(session.may_rewrite, session.scope.walk())
+    left = [op for op in ops if legality(op) is False or (full and legality(op) is None)]
     if not left:
         return
     for op in left:

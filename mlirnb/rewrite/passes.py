@@ -50,7 +50,7 @@ class SweepPass(Pass):
     inside_out: ClassVar[bool] = False
 
     def run(self, session: Session) -> None:
-        drivers.sweep(session, self.patterns_for(session.module), inside_out=self.inside_out)
+        drivers.sweep(session, self.patterns_for(session.scope), inside_out=self.inside_out)
 
 
 class ConversionPass(Pass):

@@ -1,7 +1,8 @@
 """One run of a pipeline over one module. `apply` and `trace` both use it; only `trace` keeps a history."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Set
+from contextlib import contextmanager
 from dataclasses import dataclass
 from time import perf_counter
 
@@ -13,13 +14,14 @@ from mlirnb.ir.names import clone
 from mlirnb.ir.printer import excerpt
 from mlirnb.ir.records import OpRecord
 from mlirnb.ir.tracker import Edits, StateDifference, Tracker
-from mlirnb.ir.verifier import InvalidOp
+from mlirnb.ir.verifier import InvalidOp, is_isolated
 from mlirnb.rewrite.history import History
 from mlirnb.rewrite.matching import morph
 from mlirnb.rewrite.pattern import NoMatch, Pattern
 from mlirnb.rewrite.provenance import ProvenanceRecorder
 from mlirnb.rewrite.rewriter import Rewriter
 from mlirnb.rewrite.runs import PassRun
+from mlirnb.rewrite.scripts import ScriptPlace
 from mlirnb.support.errors import PassError
 
 
@@ -32,6 +34,8 @@ class Application:
     pattern: Pattern
     op: OpRecord | None
     seconds: float
+    place: ScriptPlace | None = None
+    """The op of a transform script that asked for it."""
 
     @property
     def label(self) -> str:
@@ -64,6 +68,13 @@ class Session:
         self.pass_name, self._pass_number = "", -1
         self.outcome: object = None
         """What the last pattern that was tried gave back, or its `NoMatch`."""
+        self.scope: Operation = self.module
+        """The op that passes work on."""
+        self.script: Set[Operation] = frozenset()
+        """The ops of the transform script that is running, which nothing may rewrite."""
+        self.place: ScriptPlace | None = None
+        self.listener: Callable[[StateDifference, Edits], None] | None = None
+        """Is told of each step."""
         self._refused: dict[Operation, dict[str, Refusal]] = {}
         self._rewriter: Rewriter | None = None
         self._run: PassRun | None = None
@@ -86,6 +97,20 @@ class Session:
             if not has_failed:
                 self._run.failures.clear()  # One of xDSL's passes may mend what it broke.
         self._refused.clear()
+
+    @contextmanager
+    def confined_to(self, scope: Operation) -> Iterator[None]:
+        outer, self.scope = self.scope, scope
+        try:
+            yield
+        finally:
+            self.scope = outer
+
+    def may_rewrite(self, op: Operation) -> bool:
+        """A pass on a function may change its signature, but a pass on a loop changes only what is inside."""
+        if op is self.scope:
+            return is_isolated(op)
+        return op not in self.script and (self.scope is self.module or self.scope.is_ancestor(op))
 
     def pass_over(self, op: Operation, reason: str) -> None:
         """Notes that this pass leaves `op` alone, with no refusal. `reason` follows the pass's name."""
@@ -110,6 +135,9 @@ class Session:
 
     def attempt(self, pattern: Pattern, op: Operation) -> StateDifference | None:
         """Tries `pattern` on `op`. If that changes anything, it is a step."""
+        if not self.may_rewrite(op):
+            self.outcome = NoMatch("it is no part of what is being transformed")
+            return None
         record = self.tracker.nodes[op].record
         rewriter = self._rewriter_for(pattern, op)
         users = [] if pattern.is_ours else [use.operation for result in op.results for use in result.uses]
@@ -171,10 +199,13 @@ class Session:
         except InvalidOp as error:
             raise self.failure(pattern, op, f"made invalid IR. {error}\n{_shown(error.op)}") from None
         if change:
-            self.applications.append(Application(self._pass_number, self.pass_name, pattern, op, seconds))
+            step = Application(self._pass_number, self.pass_name, pattern, op, seconds, self.place)
+            self.applications.append(step)
             if self.history and self._provenance:
                 self._provenance.extend(change, edits, origin or op)
                 self.history.extend(change)
+            if self.listener:
+                self.listener(change, edits)
         return change
 
     def become(
