@@ -11,7 +11,18 @@ from xdsl.ir import Operation
 from xdsl.traits import IsTerminator
 
 from mlirnb.ir.types import is_memref, is_tensor
-from mlirnb.passes.bufferize import bridges, compute, control_flow, decompose, tensors, unstructured
+from mlirnb.passes.bufferize import (
+    bridges,
+    compute,
+    control_flow,
+    decompose,
+    forall,
+    padding,
+    tensors,
+    unstructured,
+    vectors,
+    views,
+)
 from mlirnb.passes.canonicalize import stop_carrying_unchanged
 from mlirnb.rewrite import ConversionPass, Pattern, register
 
@@ -34,18 +45,22 @@ class Bufferize(ConversionPass):
 
     def patterns(self) -> Sequence[Pattern]:
         return [
+            padding.pad_to_border,
             *decompose.PATTERNS,
             *unstructured.PATTERNS,
             *tensors.PATTERNS,
+            *views.PATTERNS,
+            *vectors.PATTERNS,
             compute.linalg_to_buffers,
             compute.constant_to_global,
             *control_flow.PATTERNS,
+            *forall.PATTERNS,
             bridges.fold_round_trip,
             stop_carrying_unchanged,
         ]
 
     def legality(self, op: Operation) -> bool | None:
-        if tensors.is_opaque_cast(op):
+        if views.is_opaque_cast(op):
             return True
         if op.name.startswith((*CONVERTED, *LEFT_IF_NEED_BE)) and any(
             map(is_tensor, (*op.operands, *op.results))

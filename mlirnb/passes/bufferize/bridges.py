@@ -7,12 +7,13 @@ from xdsl.dialects.builtin import MemRefType, TensorType, UnitAttr, UnrankedMemR
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 from xdsl.rewriter import InsertPoint
 
-from mlirnb.analysis.aliasing import BRIDGE, is_bridge
-from mlirnb.analysis.ownership import bridge_of, may_overwrite
+from mlirnb.analysis.aliasing import BRIDGE, is_bridge, underlying
+from mlirnb.analysis.ownership import bridge_of, holds_nothing, is_owned_by, may_overwrite
 from mlirnb.analysis.snapshots import change_risk
 from mlirnb.ir.labels import name_of
-from mlirnb.ir.types import element_of, has_identity_layout, is_unranked, shape_of
-from mlirnb.passes.building import Builder
+from mlirnb.ir.types import DYNAMIC, element_of, has_identity_layout, is_unranked, shape_of
+from mlirnb.passes.building import Builder, Size
+from mlirnb.passes.building.scalars import Operand, ssa
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
 
 
@@ -34,11 +35,15 @@ def to_buffer(tensor: SSAValue, *, read_only: bool) -> bufferization.ToBufferOp:
 class Bufferizer(Builder):
     """Builds the buffer form of one op."""
 
-    def __init__(self, op: Operation, rewriter: Rewriter) -> None:
+    def __init__(self, op: Operation, rewriter: Rewriter, tensors: Sequence[SSAValue] = ()) -> None:
+        """`tensors` are those that the op uses in its regions, and not as operands."""
         super().__init__(rewriter)
-        self.op = op
+        self.op, self._tensors = op, dict.fromkeys(filter(bridge_of, (*op.operands, *tensors)))
         # Decided before any edit, while the uses are those of the last state.
-        self._disposable = {tensor for tensor in op.operands if may_overwrite(tensor, op, rewriter.precedes)}
+        self._disposable = {x for x in self._tensors if may_overwrite(x, op, rewriter.precedes)}
+
+    def may_overwrite(self, tensor: SSAValue) -> bool:
+        return tensor in self._disposable
 
     def read(self, tensor: SSAValue) -> SSAValue:
         """A buffer that holds `tensor`, not to be written."""
@@ -60,16 +65,33 @@ class Bufferizer(Builder):
 
     def write(self, tensor: SSAValue, *, keep_contents: bool = True) -> SSAValue:
         """A buffer to write the op's result into: the tensor's own if nothing else needs that, or else a new one."""
+        return self.read(tensor) if self.may_overwrite(tensor) else self.fresh(tensor, keep_contents)
+
+    def fresh(self, tensor: SSAValue, keep_contents: bool = True) -> SSAValue:
         buffer = self.read(tensor)
-        if tensor in self._disposable:
-            return buffer
-        return self.copy(buffer) if keep_contents else self.allocate(self.sizes(buffer), element_of(buffer))
+        if keep_contents and not holds_nothing(tensor):
+            return self.copy(buffer)
+        return self.allocate(self.sizes(buffer), element_of(buffer))
 
     def own(self, tensor: SSAValue) -> SSAValue:
         """The same, for a tensor whose maker may be yet to be converted. Whether it takes a copy is decided then."""
         if bridge_of(tensor):
             return self.write(tensor)
         return self.insert(to_buffer(tensor, read_only=False)).memref
+
+    def sizes(self, shaped: Operand) -> list[Size]:
+        """Those of an allocation are its operands. To ask the buffer would keep it alive."""
+        maker = ssa(shaped).owner
+        if not isinstance(maker, memref.AllocOp):
+            return super().sizes(shaped)
+        supply = map(self.term, maker.dynamic_sizes)
+        return [next(supply) if size == DYNAMIC else size for size in shape_of(maker.memref)]
+
+    def copy_into(self, source: SSAValue, target: SSAValue) -> None:
+        """`memref.copy` must not overlap, so a part of the same buffer is set aside first."""
+        self.insert(
+            memref.CopyOp(self.copy(source) if underlying(source) is underlying(target) else source, target)
+        )
 
     def copy(self, buffer: SSAValue) -> SSAValue:
         fresh = self.allocate(self.sizes(buffer), element_of(buffer))
@@ -82,8 +104,8 @@ class Bufferizer(Builder):
         return self.insert(bridge).tensor
 
     def is_writable(self, tensor: SSAValue) -> bool:
-        bridge = bridge_of(tensor)
-        return bridge is not None and bridge.writable is not None
+        """Whether a view of it may be."""
+        return is_owned_by(self.op.parent, tensor)
 
     def finish(self, *buffers: SSAValue, writable: bool = True) -> None:
         """Replaces the op's tensors with `buffers`."""
@@ -91,10 +113,12 @@ class Bufferizer(Builder):
 
     def replace(self, values: Sequence[SSAValue]) -> None:
         """Replaces the op, and erases the bridges that only it used."""
-        bridges = dict.fromkeys(filter(None, map(bridge_of, self.op.operands)))
         self.rewriter.replace_with(self.op, *values)
-        for bridge in bridges:
-            if bridge.tensor.first_use is None:
+        self.erase_unused_bridges()
+
+    def erase_unused_bridges(self) -> None:
+        for tensor in self._tensors:
+            if tensor.first_use is None and (bridge := bridge_of(tensor)):
                 self.rewriter.erase(bridge)
 
 
@@ -110,7 +134,9 @@ def fold_round_trip(op: bufferization.ToBufferOp, rewriter: Rewriter) -> None:
     if op.read_only:
         buffer = source.memref
     elif is_bridge(source):
-        buffer = b.write(op.tensor)
+        # Memory that a loop has lent to its body is not the body's to give away.
+        is_ours = op.parent is not None and op.parent.is_ancestor(underlying(source.memref).owner)
+        buffer = b.write(op.tensor) if is_ours else b.fresh(op.tensor)
     else:
         buffer = b.copy(source.memref)
     if buffer.type != op.memref.type and not has_identity_layout(buffer):

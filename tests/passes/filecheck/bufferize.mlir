@@ -208,7 +208,7 @@ func.func @main(%x: !t) -> !t {
   }
   return %r : !t
 }
-// CHECK:      %[[OWN:.+]] = bufferization.to_buffer %x :
+// CHECK:      memref.copy %{{.+}}, %[[OWN:.+]] :
 // CHECK-NEXT: affine.for %i = 1 to 3 {
 // CHECK-NEXT:   memref.store %i, %[[OWN]][%i]
 // CHECK-NEXT: }
@@ -252,7 +252,7 @@ func.func @main(%flag: i1, %x: !t, %y: !t) -> !t {
 // CHECK:     %r = bufferization.to_tensor %[[CHOSEN]]
 
 // -----
-// A forall runs its iterations in turn, and each copies its slice into the whole.
+// A forall stays one. Each iteration copies its slice into the whole.
 // RUN: bufferize
 !t = tensor<3x2xf32>
 func.func @main(%row: tensor<2xf32>, %x: !t) -> !t {
@@ -263,7 +263,7 @@ func.func @main(%row: tensor<2xf32>, %x: !t) -> !t {
   }
   return %r : !t
 }
-// CHECK:      scf.for %[[I:.+]] = %c0 to %c2 step %c1 {
+// CHECK:      scf.forall (%[[I:.+]]) in (2) {
 // CHECK-NEXT:   %[[ROW:.+]] = memref.subview %{{.+}}[%[[I]], 0] [1, 2] [1, 1]
 // CHECK-NEXT:   memref.copy %{{.+}}, %[[ROW]]
 // CHECK-NEXT: }
@@ -288,11 +288,7 @@ func.func @main(%m: memref<f32>, %x: f32) -> (f32, f32) {
 // -----
 // What can still run on tensors stays there, if no pattern takes it.
 // RUN: bufferize
-func.func @main(%x: tensor<4xf32>, %mask: vector<4xi1>, %i: index, %border: f32) {
-  %v = vector.mask %mask {
-    // expected-remark @below {{vector_access_to_buffer: the vector.mask around it has no room for more ops}}
-    vector.transfer_read %x[%i], %border : tensor<4xf32>, vector<4xf32>
-  } : vector<4xi1> -> vector<4xf32>
+func.func @main(%x: tensor<4xf32>) {
   // expected-remark @below {{fold_round_trip: %x does not come from a ranked buffer}}
   %m = bufferization.to_buffer %x : tensor<4xf32> to memref<4xf32>
   return
@@ -336,3 +332,211 @@ func.func @main(%m: !m) -> (!m, f32) {
   %x = memref.load %read[] : !m
   return %returned, %x : !m, f32
 }
+
+// -----
+// Ragged tiles within tiles are views. The argument is copied once, before the loops, which stay independent.
+// RUN: bufferize
+// ARGS: %x = 7x3
+!t = tensor<?x3xf32>
+!row = tensor<3xf32>
+func.func @main(%x: !t) -> !t {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c4 = arith.constant 4 : index
+  %n = tensor.dim %x, %c0 : !t
+  %r = scf.for %i = %c0 to %n step %c4 iter_args(%whole = %x) -> !t {
+    %size = affine.min affine_map<(i, n) -> (4, n - i)>(%i, %n)
+    %tile = tensor.extract_slice %whole[%i, 0] [%size, 3] [1, 1] : !t to !t
+    %done = scf.for %j = %c0 to %size step %c1 iter_args(%rows = %tile) -> !t {
+      %row = tensor.extract_slice %rows[%j, 0] [1, 3] [1, 1] : !t to !row
+      %twice = linalg.add ins(%row, %row : !row, !row) outs(%row : !row) -> !row
+      %next = tensor.insert_slice %twice into %rows[%j, 0] [1, 3] [1, 1] : !row into !t
+      scf.yield %next : !t
+    } {independent}
+    %next = tensor.insert_slice %done into %whole[%i, 0] [%size, 3] [1, 1] : !t into !t
+    scf.yield %next : !t
+  } {independent}
+  return %r : !t
+}
+// CHECK:      %[[OWN:.+]] = memref.alloc
+// CHECK-NEXT: memref.copy %{{.+}}, %[[OWN]]
+// CHECK-NEXT: scf.for %i = %c0 to %n step %c4 {
+// CHECK-NEXT:   affine.min
+// CHECK-NEXT:   %[[TILE:.+]] = memref.subview %[[OWN]][%i, 0]
+// CHECK-NEXT:   scf.for %j = %c0 to %size step %c1 {
+// CHECK-NEXT:     %[[ROW:.+]] = memref.subview %[[TILE]][%j, 0] {{.+}} to memref<3xf32, strided<[1], offset: ?>>
+// CHECK-NEXT:     linalg.add {{.+}} outs(%[[ROW]] :
+// CHECK-NEXT:   } {independent}
+// CHECK-NEXT: } {independent}
+// CHECK-NEXT: %r = bufferization.to_tensor %[[OWN]]
+
+// -----
+// An empty tensor is never copied. Each chain of slices that starts from it gets memory of its own.
+// RUN: bufferize,dce
+!t = tensor<4xf32>
+!half = tensor<2xf32>
+func.func @main(%x: f32, %y: f32) -> (!t, !t) {
+  %room = tensor.empty() : !t
+  %low = tensor.extract_slice %room[0] [2] [1] : !t to !half
+  %xs = linalg.fill ins(%x : f32) outs(%low : !half) -> !half
+  %begun = tensor.insert_slice %xs into %room[0] [2] [1] : !half into !t
+  %high = tensor.extract_slice %begun[2] [2] [1] : !t to !half
+  %ys = linalg.fill ins(%y : f32) outs(%high : !half) -> !half
+  %both = tensor.insert_slice %ys into %begun[2] [2] [1] : !half into !t
+  %other = linalg.fill ins(%y : f32) outs(%room : !t) -> !t
+  return %both, %other : !t, !t
+}
+// CHECK:      %[[OTHER:.+]] = memref.alloc() : memref<4xf32>
+// CHECK-NEXT: %[[BOTH:.+]] = memref.alloc() : memref<4xf32>
+// CHECK-NEXT: memref.subview %[[BOTH]][0]
+// CHECK-NEXT: linalg.fill
+// CHECK-NEXT: memref.subview %[[BOTH]][2]
+// CHECK-NEXT: linalg.fill
+// CHECK-NEXT: %both = bufferization.to_tensor %[[BOTH]]
+// CHECK-NEXT: linalg.fill ins(%y : f32) outs(%[[OTHER]] :
+
+// -----
+// A tile is read, and then written row by row, also under a mask. The loop goes on carrying its vector.
+// RUN: bufferize
+!t = tensor<4x2xf32>
+!tile = tensor<2x2xf32>
+!v = vector<2xf32>
+func.func @main(%x: !t, %mask: vector<2xi1>, %first: !v) -> (!t, !v) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %c4 = arith.constant 4 : index
+  %zero = arith.constant 0.0 : f32
+  %r:2 = scf.for %i = %c0 to %c4 step %c2 iter_args(%whole = %x, %last = %first) -> (!t, !v) {
+    %tile = tensor.extract_slice %whole[%i, 0] [2, 2] [1, 1] : !t to !tile
+    %top = vector.transfer_read %tile[%c0, %c0], %zero {kept} : !tile, !v
+    %bottom = vector.mask %mask { vector.transfer_read %tile[%c1, %c0], %zero : !tile, !v } : vector<2xi1> -> !v
+    %one = vector.transfer_write %last, %tile[%c0, %c0] {kept} : !v, !tile
+    %two = vector.mask %mask { vector.transfer_write %top, %one[%c1, %c0] : !v, !tile } : vector<2xi1> -> !tile
+    %next = tensor.insert_slice %two into %whole[%i, 0] [2, 2] [1, 1] : !tile into !t
+    scf.yield %next, %bottom : !t, !v
+  }
+  return %r#0, %r#1 : !t, !v
+}
+// CHECK:      scf.for %i = %c0 to %c4 step %c2 iter_args(%last = %first)
+// CHECK-NEXT:   %[[TILE:.+]] = memref.subview
+// CHECK-NEXT:   %top = vector.transfer_read %[[TILE]][%c0, %c0], %zero {{.*}}kept
+// CHECK-NOT:    {{memref.alloc|memref.copy}}
+// CHECK:        vector.transfer_write %last, %[[TILE]][%c0, %c0] {{.*}}kept
+// CHECK-NEXT:   vector.mask %mask
+// CHECK-NOT:    {{memref.alloc|memref.copy}}
+// CHECK:        scf.yield %bottom
+
+// -----
+// Of a padded empty tensor, only the border is stored. Its middle is then computed in place.
+// RUN: bufferize,dce
+!t = tensor<2x3xf32>
+!padded = tensor<4x6xf32>
+func.func @main(%x: !t, %border: f32) -> !padded {
+  %room = tensor.empty() : !t
+  %p = tensor.pad %room low[1, 1] high[1, 2] {
+  ^bb0(%i: index, %j: index):
+    tensor.yield %border : f32
+  } : !t to !padded
+  %middle = tensor.extract_slice %p[1, 1] [2, 3] [1, 1] : !padded to !t
+  %done = linalg.abs ins(%x : !t) outs(%middle : !t) -> !t
+  %r = tensor.insert_slice %done into %p[1, 1] [2, 3] [1, 1] : !t into !padded
+  return %r : !padded
+}
+// CHECK:      %[[WHOLE:.+]] = memref.alloc
+// CHECK-SAME: memref<4x6xf32>
+// CHECK-NOT:  {{memref.alloc|memref.copy|linalg.fill}}
+// CHECK:      %[[MIDDLE:.+]] = memref.subview %[[WHOLE]][1, 1]
+// CHECK-NEXT: linalg.abs {{.+}} outs(%[[MIDDLE]] :
+// CHECK-NEXT: %r = bufferization.to_tensor %[[WHOLE]]
+
+// -----
+// An update under a condition is in place too. An iteration that needs the old tensor afterwards copies it,
+// and is then not independent of the others.
+// RUN: bufferize
+// ARGS: %flag = True
+// ARGS: %flag = False
+!t = tensor<3xf32>
+func.func @main(%x: !t, %flag: i1, %y: f32, %out: memref<3xf32>) -> !t {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c3 = arith.constant 3 : index
+  %r = scf.for %i = %c0 to %c3 step %c1 iter_args(%t = %x) -> !t {
+    %maybe = scf.if %flag -> !t {
+      %changed = tensor.insert %y into %t[%i] : !t
+      scf.yield %changed : !t
+    } else {
+      scf.yield %t : !t
+    }
+    %next = tensor.insert %y into %maybe[%i] : !t
+    %old = tensor.extract %maybe[%i] : !t
+    memref.store %old, %out[%i] : memref<3xf32>
+    scf.yield %next : !t
+  } {independent}
+  return %r : !t
+}
+// CHECK:      scf.if %flag {
+// CHECK-NEXT:   memref.store %y, %[[OWN:.+]][%i]
+// CHECK-NOT:    memref.copy
+// CHECK:      %[[NEXT:.+]] = memref.alloc
+// CHECK-NEXT: memref.copy %[[OWN]], %[[NEXT]]
+// CHECK:      memref.copy %[[NEXT]], %[[OWN]]
+// CHECK-NOT:  independent
+
+// -----
+// A loop that swaps its tensors carries their buffers. It need not carry the one that it only updates.
+// RUN: bufferize
+!t = tensor<3xindex>
+func.func @main(%x: !t, %y: !t, %z: !t) -> (!t, !t, !t) {
+  %r:3 = affine.for %i = 0 to 3 iter_args(%a = %x, %b = %y, %c = %z) -> (!t, !t, !t) {
+    %new_a = tensor.insert %i into %a[%i] : !t
+    %new_c = tensor.insert %i into %c[%i] : !t
+    affine.yield %b, %new_a, %new_c : !t, !t, !t
+  }
+  return %r#0, %r#1, %r#2 : !t, !t, !t
+}
+// CHECK:     affine.for {{.+}} -> (memref<3xindex>, memref<3xindex>) {
+// CHECK-NOT: {{memref.alloc|memref.copy}}
+
+// -----
+// The iterations of a forall see the tensor that it started with, wherever they look beyond their own slice.
+// RUN: bufferize
+!t = tensor<4xf32>
+!one = tensor<1xf32>
+func.func @main(%x: !t) -> !t {
+  %own = linalg.abs ins(%x : !t) outs(%x : !t) -> !t
+  %r = scf.forall (%i) = (1) to (4) step (1) shared_outs(%out = %own) -> !t {
+    %before = affine.apply affine_map<(i) -> (i - 1)>(%i)
+    %left = tensor.extract_slice %out[%before] [1] [1] : !t to !one
+    %here = tensor.extract_slice %out[%i] [1] [1] : !t to !one
+    %sum = linalg.add ins(%left, %here : !one, !one) outs(%here : !one) -> !one
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %sum into %out[%i] [1] [1] : !one into !t
+    }
+  }
+  return %r : !t
+}
+// CHECK:      memref.copy %[[OLD:.+]], %[[NEW:.+]] :
+// CHECK:      scf.forall
+// CHECK:        memref.subview %[[OLD]][%before]
+// CHECK-NEXT:   %[[HERE:.+]] = memref.subview %[[NEW]][%i]
+// CHECK-NEXT:   linalg.add {{.+}} outs(%[[HERE]] :
+// CHECK-NOT:    memref.copy
+
+// -----
+// Iterations whose slices overlap run in turn.
+// RUN: bufferize
+!t = tensor<4xf32>
+!two = tensor<2xf32>
+func.func @main(%x: !t) -> !t {
+  %r = scf.forall (%i) in (3) shared_outs(%out = %x) -> !t {
+    %pair = tensor.extract_slice %out[%i] [2] [1] : !t to !two
+    %twice = linalg.add ins(%pair, %pair : !two, !two) outs(%pair : !two) -> !two
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %twice into %out[%i] [2] [1] : !two into !t
+    }
+  }
+  return %r : !t
+}
+// CHECK-NOT: scf.forall
+// CHECK:     scf.for %
