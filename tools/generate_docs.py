@@ -99,16 +99,36 @@ def passes_page() -> Iterator[str]:
 def ops_page() -> Iterator[str]:
     yield "# Ops"
     yield (
-        "Every op of these dialects in MLIR 22 reads and prints, in custom and generic form. Ops of other dialects "
+        "Every op of these dialects in MLIR 22 reads and prints, in custom and generic form; "
+        "of [transform](#transform), those listed do. Ops of other dialects "
         "load in generic form, display, and pass through rewrites untouched, unless you [register them](dialects.md)."
     )
     yield table(["Group", "Meaning"], [[name, meaning] for name, meaning in SUPPORT.items()])
-    for dialect, names in groupby(sorted(DECLARATIONS), lambda name: name.partition(".")[0]):
+    scripts = sorted(name for name in DECLARATIONS if name.startswith("transform."))
+    for dialect, names in groupby(sorted(DECLARATIONS.keys() - scripts), lambda name: name.partition(".")[0]):
         groups: dict[str, list[str]] = {group: [] for group in SUPPORT}
         for name in names:
             groups[support(name)].append(f"`{name.partition('.')[2]}`")
         yield f"## {dialect}"
         yield table(["Group", "Ops"], [[group, " ".join(ops)] for group, ops in groups.items() if ops])
+    yield from scripts_section(scripts)
+
+
+def scripts_section(names: list[str]) -> Iterator[str]:
+    yield "## transform"
+    yield (
+        "These ops make up scripts, which rewrite a program and are no part of it: `run` and `compile` pass over them. "
+        "All read, verify and print. `transform-interpreter` names any that it cannot apply, and "
+        "[MLIR's own](external.md) applies them all. The dialect's other ops, such as those for GPU patterns or of "
+        "other projects, load in generic form."
+    )
+    families: dict[str, list[str]] = {}
+    for name in names:
+        family, _, op = name.rpartition(".")
+        families.setdefault(family, []).append(f"`{op}`")
+    yield table(
+        ["Prefix", "Ops"], [[f"`{family}`", " ".join(families[family])] for family in sorted(families)]
+    )
 
 
 PAGES = {"passes.md": passes_page, "ops.md": ops_page}

@@ -3,7 +3,7 @@
 # The order counts: where an op's name lacks its dialect, the first that has such an op is suggested.
 # isort: off
 from mlirnb.dialects import builtin, func, arith, math, index, ub, cf, scf, affine  # noqa: F401
-from mlirnb.dialects import memref, tensor, bufferization, linalg, vector, tosa  # noqa: F401
+from mlirnb.dialects import memref, tensor, bufferization, linalg, vector, tosa, transform  # noqa: F401
 
 # isort: on
 from xdsl.traits import ConstantLike

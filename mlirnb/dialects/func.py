@@ -31,6 +31,9 @@ CALL_ATTRIBUTES = "#arg_attrs?:dictionaries #res_attrs?:dictionaries"
 class FunctionDefinition(Piece):
     """`private @f(%x: f32 {…}) -> f32 attributes {…} {…}`"""
 
+    def __init__(self, ends_in: str = "return") -> None:
+        self.ends_in = ends_in
+
     def read(self, parser: Any, state: OperationState) -> None:
         def annotated(entry: Any) -> tuple[Any, DictionaryAttr]:
             attributes = DictionaryAttr(parser.parse_optional_attr_dict())
@@ -65,7 +68,7 @@ class FunctionDefinition(Piece):
         has_body = peek(parser).text == "{"
         state.regions["body"] = [parser.parse_region(named or None) if has_body else Region()]
         if has_body and not state.regions["body"][0].blocks:
-            parser.raise_error("the body of a function must end in return", position)
+            parser.raise_error(f"the body of a function must end in {self.ends_in}", position)
 
     def write(self, printer: Any, adaptor: Adaptor) -> None:
         op: Any = adaptor.op
@@ -86,7 +89,7 @@ class FunctionDefinition(Piece):
         printer.print_symbol_name(op.sym_name)
         inputs, outputs = op.function_type.inputs.data, op.function_type.outputs.data
         if op.body.blocks:
-            listed(op.args, printer.print_block_argument, "arg_attrs")
+            listed(op.body.blocks[0].args, printer.print_block_argument, "arg_attrs")
         else:
             listed(inputs, printer.print_attribute, "arg_attrs")
         if outputs:

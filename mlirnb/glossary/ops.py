@@ -1,4 +1,4 @@
-"""A sentence for each op: a row of ops.toml, one made by a rule from its name, or its class's docstring."""
+"""A sentence for each op: a row of a table, one made by a rule from its name, or its class's docstring."""
 
 import re
 from functools import cache
@@ -49,7 +49,8 @@ def _pooling(name: re.Match[str]) -> str:
 @cache
 def op_sentences() -> dict[str, str]:
     """By the op's full name."""
-    sentences = {f"{dialect}.{op}": text for dialect, ops in table("ops").items() for op, text in ops.items()}
+    groups = table("ops") | table("scripts")
+    sentences = {f"{prefix}.{op}": text for prefix, ops in groups.items() for op, text in ops.items()}
     for family, sentence in ((CONVOLUTION, _convolution), (POOLING, _pooling)):
         sentences |= {name: sentence(match) for name in NAMED if (match := family.fullmatch(name))}
     return sentences

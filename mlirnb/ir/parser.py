@@ -23,7 +23,7 @@ from mlirnb.ir.attributes import DEFINED_LATER, AttributeReader
 from mlirnb.ir.diagnostics import namesakes_among
 from mlirnb.ir.failure import Failure
 from mlirnb.ir.labels import Label, set_label
-from mlirnb.ir.registry import dialect_names, is_built_in, op_types
+from mlirnb.ir.registry import dialect_names, is_built_in, is_open, op_types
 from mlirnb.ir.retired import ADVICE
 from mlirnb.ir.source import Source
 from mlirnb.ir.syntax import complete_properties, read_custom
@@ -144,9 +144,9 @@ class Reader(AttributeReader):
         if name in ADVICE:
             self.raise_error(f"{name} no longer exists. {ADVICE[name]}", span)
         dialect = name.partition(".")[0]
+        if not is_custom and (dialect not in dialect_names() or is_open(dialect)):
+            return self._unregistered(name), False
         if dialect not in dialect_names():
-            if not is_custom:
-                return self._unregistered(name), False
             theirs = self.ctx.get_optional_op(name, dialect_stack=self.dialect_stack)
             if theirs and not issubclass(theirs, builtin.UnregisteredOp):
                 return theirs, True
@@ -155,9 +155,9 @@ class Reader(AttributeReader):
         raise self.failure(span.start, unknown_op(name), how_to_register(name))
 
     def _full_name(self, name: str) -> str:
-        """Directly inside an op of a user's dialect, `return` is that dialect's if it has one."""
+        """Directly inside an op of a user's dialect or an open one, `yield` is that dialect's if it has one."""
         around = self.dialect_stack[-1]
-        if not is_built_in(around) and f"{around}.{name}" in op_types():
+        if (is_open(around) or not is_built_in(around)) and f"{around}.{name}" in op_types():
             return f"{around}.{name}"
         return SHORT_NAMES.get(name, name)
 

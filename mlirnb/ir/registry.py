@@ -31,6 +31,7 @@ _BY_OP_TYPE: dict[type[Operation], Registration] = {}
 """This keeps the ops of a dialect that was replaced, since older modules still hold them."""
 _OP_TYPES: dict[str, type[Operation]] = {}
 _BUILT_IN: set[str] = set()
+_OPEN: set[str] = set()
 
 
 def register_dialect(
@@ -124,6 +125,15 @@ def seal() -> None:
 
 def is_built_in(dialect_name: str) -> bool:
     return dialect_name in _BUILT_IN
+
+
+def leave_open(dialect_name: str) -> None:
+    """Other projects add ops and types to this dialect. Those are kept, as a foreign dialect's are."""
+    _OPEN.add(dialect_name)
+
+
+def is_open(dialect_name: str) -> bool:
+    return dialect_name in _OPEN
 
 
 def dialect_names() -> Collection[str]:

@@ -4,8 +4,10 @@ from collections.abc import Iterable
 
 from xdsl.ir import Dialect, TypeAttribute
 
-from mlirnb.ir.registry import dialect_names, is_built_in, op_types
+from mlirnb.ir.registry import dialect_names, is_built_in, is_open, op_types
 from mlirnb.support.errors import suggestion
+
+UNLISTED = "; its class is not listed in the Dialect that was registered"
 
 
 def with_sigil(name: str, is_type: bool) -> str:
@@ -18,6 +20,9 @@ def unknown_op(name: str) -> str:
         namesake = next((known for known in op_types() if known.partition(".")[2] == name), name)
         rule = "; the name of an op starts with its dialect, as in arith.addf"
         hint = suggestion(namesake, op_types()) or rule
+    elif is_open(dialect):
+        lacking = f"; mlirnb lacks this op of the {dialect} dialect, and can keep it only in generic form"
+        hint = _nearest_in_dialect(name, op_types(), 0.8, lacking)
     elif is_built_in(dialect):
         hint = suggestion(name, op_types())
     elif dialect in dialect_names():
@@ -44,10 +49,12 @@ def unknown_attribute(dialect: Dialect, name: str, is_type: bool) -> str:
     return f"unknown {'type' if is_type else 'attribute'} {written}{_nearest_in_dialect(written, known)}"
 
 
-def _nearest_in_dialect(name: str, known: Iterable[str]) -> str:
+def _nearest_in_dialect(
+    name: str, known: Iterable[str], cutoff: float = 0.6, otherwise: str = UNLISTED
+) -> str:
     # With the dialect in front, all of its names would look alike.
     prefix, _, own = name.partition(".")
     candidates = [other.partition(".")[2] for other in known if other.startswith(f"{prefix}.")]
-    if hint := suggestion(own, candidates):
+    if hint := suggestion(own, candidates, cutoff):
         return hint.replace("did you mean ", f"did you mean {prefix}.")
-    return "; its class is not listed in the Dialect that was registered"
+    return otherwise

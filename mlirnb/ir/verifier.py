@@ -103,6 +103,10 @@ class Verifier:
         while block and (block, name) not in self.symbols and not isinstance(block.parent_op(), ModuleOp):
             block = block.parent_block()
         found = block and self.symbols.get((block, name))
+        path: Any = op.properties[reference.property]
+        for inner in path.nested_references:
+            name = inner.data
+            found = self.symbols.get((found.body.block, name)) if isinstance(found, ModuleOp) else None
         if not found or found.name != reference.target:
             others = (other for (_, other), symbol in self.symbols.items() if symbol.name == reference.target)
             hint = "" if found else suggestion(name, others).replace("mean ", "mean @")

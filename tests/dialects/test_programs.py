@@ -43,7 +43,7 @@ def test_programs_print_what_the_runner_does(upstream, name, capsys):
 
 def test_the_programs_use_every_op_that_no_table_tests():
     used = {name for text in PROGRAMS.values() for name in op_counts(mlirnb.parse(text))}
-    tabled = ("tosa.", "arith.", "math.", "index.")
+    tabled = ("tosa.", "arith.", "math.", "index.", "transform.")
     assert {name for name in DECLARATIONS if not name.startswith(tabled)} - used - set(NAMED) == set()
 
 

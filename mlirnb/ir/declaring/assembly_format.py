@@ -4,7 +4,7 @@
 | `#a`   | a property          | `{}`     | all other attributes | `!!`     | the op's type, as a function's   |
 | `&a`   | block arguments     | `&a=%b`  | `%x = %y, …`         | `{a}`    | a region                         |
 | `%a/b` | integers from the property `b` mixed with operands   | `^`      | a successor                      |
-| `%a?`  | an operand that may be missing from its group        |
+| `%a?`  | an operand that may be missing from its group        | `|…|~|…|` | optional, in either order       |
 | `$a`   | a hand-written piece                                 | `|…|`    | optional; its first piece decides |
 
 Anything else is literal, and spaces are printed as they stand.
@@ -145,7 +145,7 @@ class TypeList(Types):
 class Signature(Piece):
     def read(self, parser: Parser, state: OperationState) -> None:
         position, type_ = parser.pos, parser.parse_function_type()
-        operands, (result,) = state.declaration.operands, state.declaration.results
+        operands, results = state.declaration.operands, state.declaration.results
         count = sum(len(state.operands[slot.name]) for slot in operands)
         if len(type_.inputs) != count:
             parser.raise_error(
@@ -153,7 +153,12 @@ class Signature(Piece):
             )
         supply = iter(type_.inputs)
         state.types |= {slot.name: [next(supply) for _ in state.operands[slot.name]] for slot in operands}
-        state.types[result.name] = list(type_.outputs)
+        if type_.outputs and not results:
+            parser.raise_error(
+                f"{state.declaration.name} has no results, so its type ends in -> ()", position
+            )
+        # The first slot takes them all for now. The verifier checks that they fit the slots.
+        state.types |= {slot.name: list(type_.outputs) if slot is results[0] else [] for slot in results}
 
     def write(self, printer: Printer, adaptor: Adaptor) -> None:
         printer.print_operation_type(adaptor.op)
@@ -286,6 +291,9 @@ class Regions(Piece):
     def is_present(self, adaptor: Adaptor) -> bool:
         return any(region.blocks for region in adaptor.regions(self.body))
 
+    def starts(self, token: Any) -> bool:
+        return token.text == "{"
+
 
 @dataclass
 class Successor(Piece):
@@ -310,8 +318,11 @@ class PieceSequence(Piece):
             piece.read(parser, state)
 
     def read(self, parser: Parser, state: OperationState) -> None:
-        if self.pieces[0][1].starts(peek(parser)):
+        if self.starts(peek(parser)):
             self.read_all(parser, state)
+
+    def starts(self, token: Any) -> bool:
+        return self.pieces[0][1].starts(token)
 
     def write(self, printer: Printer, adaptor: Adaptor) -> None:
         for spaced, piece in self.pieces:
@@ -324,7 +335,23 @@ class PieceSequence(Piece):
         return any(piece.is_present(adaptor) for _, piece in self.pieces)
 
 
-TOKEN = re.compile(r"(\s*)(\|[^|]*\||\{\w*\}|!!|!\(\w+\)|&\w+(?:=%\w+)?|%\w+(?:/\w+|\?)?|[!#$]?\w+|->|\S)")
+class AnyOrder(PieceSequence):
+    """Optional groups, each at most once."""
+
+    def read(self, parser: Parser, state: OperationState) -> None:
+        unread = [group for _, group in self.pieces]
+        while group := next((group for group in unread if group.starts(peek(parser))), None):
+            group.read(parser, state)
+            unread.remove(group)
+
+    def write(self, printer: Printer, adaptor: Adaptor) -> None:
+        present = (group for _, group in self.pieces if group.is_present(adaptor))
+        printer.print_list(present, lambda group: group.write(printer, adaptor), " ")
+
+
+TOKEN = re.compile(
+    r"(\s*)(\|(?:[^|]*\|~\|)*[^|]*\||\{\w*\}|!!|!\(\w+\)|&\w+(?:=%\w+)?|%\w+(?:/\w+|\?)?|[!#$]?\w+|->|\S)"
+)
 
 
 class AssemblyFormat:
@@ -350,11 +377,13 @@ class AssemblyFormat:
         declaration, sign = self._declaration, token[0]
         name = token.removeprefix(sign)
         match sign:
+            case "|" if "|~|" in token:
+                return AnyOrder([(True, self._piece(group)) for group in token.split("~")])
             case "|":
                 return self._group(token.strip("|"))
             case "{" if token == "{}":
                 return self._dictionary
-            case "{":
+            case "{" if name:
                 body = next(body for body in declaration.regions if body.name == token.strip("{}"))
                 return Regions(body, not any(f"&{slot.name}" in self._text for slot in body.slots))
             case "!" if token == "!!":

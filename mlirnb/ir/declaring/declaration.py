@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from mlirnb.ir.declaring.assembly_format import Piece
 
 SEGMENTS = "operandSegmentSizes"
-PROPERTY = re.compile(r"(?<!\S)#(\w+)(\??):(\w+)")
+PROPERTY = re.compile(r"(?<!\S)#(\w+)(\??):(\w+)(?:=(\S+))?")
 DECLARATIONS: dict[str, Declaration] = {}
 """By op name."""
 
@@ -146,8 +146,8 @@ def declare(
     first, *others = names.split()
     dialect = first.partition(".")[0]
     properties = {
-        name: Property(PROPERTY_TYPES[type_], bool(optional))
-        for name, optional, type_ in PROPERTY.findall(signature)
+        name: Property(PROPERTY_TYPES[type_].with_default(default), bool(optional))
+        for name, optional, type_, default in PROPERTY.findall(signature)
     }
     before, _, after = PROPERTY.sub("", signature).partition("->")
     operands, results = Slot.list_of(before), Slot.list_of(after)

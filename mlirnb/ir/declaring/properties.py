@@ -1,14 +1,15 @@
 """The types of properties, and how each is spelt in an op's custom syntax.
 
-A signature lists a property as `#name:type`, or as `#name?:type` if it may be left out.
+A signature lists a property as `#name:type`, or as `#name?:type` if it may be left out. `#name:type=1` has a default.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from operator import or_
 from typing import Any
 
+from xdsl.context import Context
 from xdsl.dialects import arith, builtin
 from xdsl.dialects.builtin import ArrayAttr, DenseArrayBase, IntegerAttr, StringAttr, UnitAttr, i1, i32, i64
 from xdsl.ir import Attribute, TypeAttribute
@@ -34,6 +35,9 @@ class PropertyType:
     """What IRDL is told of it."""
     stores_default: bool = True
     """Whether an op that leaves the property out is given the default."""
+
+    def with_default(self, text: str) -> "PropertyType":
+        return replace(self, default=self.read(Parser(Context(), text))) if text else self
 
 
 def instance(description: str, *types: type, **options: Any) -> PropertyType:
@@ -63,13 +67,13 @@ def number(type_: Any, default: int | None = None) -> PropertyType:
     )
 
 
-def numbered(words: Sequence[str], type_: Any = i64) -> PropertyType:
-    """Keywords that are stored as their positions."""
+def numbered(words: Sequence[str], type_: Any = i64, first: int = 0) -> PropertyType:
+    """Keywords that are stored as their positions, counting from `first`."""
     return PropertyType(
-        f"an {type_} below {len(words)}",
-        lambda a: _is_number(type_)(a) and (type_ == i1 or 0 <= a.value.data < len(words)),
-        lambda parser: IntegerAttr(words.index(read_word(parser, tuple(words))), type_),
-        lambda printer, attribute: printer.print_string(words[abs(attribute.value.data)]),
+        f"an {type_} from {first} to {first + len(words) - 1}" if first else f"an {type_} below {len(words)}",
+        lambda a: _is_number(type_)(a) and (type_ == i1 or 0 <= a.value.data - first < len(words)),
+        lambda parser: IntegerAttr(first + words.index(read_word(parser, tuple(words))), type_),
+        lambda printer, a: printer.print_identifier_or_string_literal(words[abs(a.value.data) - first]),
         starts=lambda token: token.text in words,
     )
 
