@@ -81,7 +81,7 @@ class Trace(BaseTrace[ModuleT]):
         return divergence(self, other)
 
     def benchmark(self, *args: Any, seconds: float = 1.0, flops: float | None = None) -> Report:
-        """Times the first state, and the state after each pass."""
+        """Times the first state, and the state after each pass or each line of a transform script."""
         return along(self, args, seconds, flops)
 
     def save(self, path: str | os.PathLike[str]) -> None:

@@ -11,6 +11,7 @@ from mlirnb.ir.records import OpRecord
 from mlirnb.rewrite import diff
 from mlirnb.rewrite.pipeline import Pipeline, resolve, run_passes
 from mlirnb.rewrite.recording import Recording
+from mlirnb.rewrite.scripts import Handle
 from mlirnb.rewrite.session import Refusal, Session
 from mlirnb.support import views
 from mlirnb.support.collecting import collecting_rarely
@@ -41,6 +42,22 @@ class Step(Generic[ModuleT]):
         """The op that the pattern matched. `None` for a dump that mlirnb cannot read."""
         recording, own = self.recorded
         return recording.steps[own].op
+
+    @property
+    def transform(self) -> OpRecord | None:
+        """The op of a transform script that asked for this step, if one did."""
+        return self.application.place.op if self.application.place else None
+
+    @property
+    def line(self) -> int | None:
+        """The line of `transform` in the text that the script was read from."""
+        return self.application.place.line if self.application.place else None
+
+    @property
+    def handles(self) -> dict[str, Handle]:
+        """What the script's handles hold after this step, by names such as `"%matmul"`."""
+        place = self.application.place
+        return {handle.name: handle for handle in place.handles(self._position + 1).values()} if place else {}
 
     @property
     def source(self) -> str:
@@ -81,7 +98,8 @@ class Step(Generic[ModuleT]):
 
     def __repr__(self) -> str:
         where = f" on {self.application.op}" if self.application.op else ""
-        return f"<Step {self.index} of {self.pass_name}: {self.pattern}{where}>"
+        line = f", {self.application.place.title}" if self.application.place else ""
+        return f"<Step {self.index} of {self.pass_name}{line}: {self.pattern}{where}>"
 
     def _repr_html_(self) -> str:
         return views.html(self)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
@@ -11,6 +11,7 @@ from xdsl.ir import Operation
 from mlirnb.core.module import ModuleT, shared_op
 from mlirnb.core.trace import BaseTrace, Step
 from mlirnb.ir.labels import name_of
+from mlirnb.passes.transform import TransformInterpreter
 from mlirnb.rewrite import Pass, Pattern
 from mlirnb.rewrite.passes import ConversionPass
 from mlirnb.rewrite.pipeline import Pipeline, resolve
@@ -56,12 +57,24 @@ def _first_step(module: ModuleT, pass_: Pass) -> list[Step[ModuleT]]:
     return trace[:1]
 
 
-def rewrites(module: ModuleT, pipeline: Pipeline, at: str | None) -> list[Step[ModuleT]]:
+def _next_of_script(applied: Sequence[Step[ModuleT]]) -> list[Step[ModuleT]]:
+    """A script goes on where it was, unless another rewrite came between, of which its handles know nothing."""
+    last = applied[-1]
+    following = last.recorded[1] + 1
+    return last.trace[following : following + 1] if last.transform else []
+
+
+def rewrites(
+    module: ModuleT, pipeline: Pipeline, at: str | None, applied: Sequence[Step[ModuleT]] = ()
+) -> list[Step[ModuleT]]:
+    """`applied` are the steps that led to `module`."""
     found: dict[tuple[str, str], Step[ModuleT]] = {}
     with Progress() as progress:
         for pass_ in resolve(pipeline):
             if pass_.patterns():
                 steps = _rewrites_of(module, pass_, at, progress)
+            elif isinstance(pass_, TransformInterpreter) and any(step.transform for step in applied):
+                steps = _next_of_script(applied)
             elif isinstance(pass_, ConversionPass):
                 continue  # It only insists that the passes before it have finished.
             else:

@@ -56,6 +56,8 @@ def _reason(run: PassRun, versions: Sequence[OpRecord]) -> str:
         return "never ran, as the pipeline failed first"
     if born > run.last_state:
         return "ran before it existed"
+    if run.name == "transform-interpreter":
+        return "left it alone, as no line of the script rewrote it"
     if run.patterns is None:
         return "may have tried it: mlirnb cannot see what someone else's pass leaves alone"
     if died <= run.last_state:

@@ -51,13 +51,15 @@ def _rewritten(recording: Recording) -> list[list[OpRecord]]:
 
 
 def search_labels(recording: Recording) -> list[str]:
-    """For each step, its pass, pattern and op, and the ops of the source behind all that it rewrote.
+    """For each step, its pass, pattern and op, and the ops of the source behind all that it rewrote or that
+    asked for it, in a transform script.
 
     A log of dumps has only its passes' names, since reading every dump would take long.
     """
     labels, words_of = [], cache(_words)
     for state, (step, ops) in enumerate(zip(recording.steps, _rewritten(recording))):
         sources = dict.fromkeys(source for op in dict.fromkeys(ops) for source in op.sources(state))
+        sources |= dict.fromkeys(place.op for place in (step.place.stack() if step.place else ()))
         names = dict.fromkeys(word for source in sources for word in words_of(source)[0])
         places = dict.fromkeys(word for source in sources for word in words_of(source)[1])
         labels.append(f"{' '.join([*_closed(step.label).split(), *names])}\n{' '.join(places)}")

@@ -6,6 +6,7 @@ from mlirnb.display.highlight import code_block, code_row
 from mlirnb.rewrite import diff
 from mlirnb.rewrite.diff import Row
 from mlirnb.rewrite.history import Weave
+from mlirnb.rewrite.scripts import is_part_of_script
 from mlirnb.support.errors import counted
 
 MOST_ROWS, MOST_FILLED_IN = 600, 2000
@@ -51,8 +52,10 @@ def _length(weave: Weave, state: int) -> int:
 
 
 def diff_html(weave: Weave, step: int, margin: int) -> str:
-    """The step's changes, with `margin` lines before the first and after the last."""
+    """The step's changes, with `margin` lines before the first and after the last. Those of a transform
+    script are left to a gap."""
     rows = [row for hunk in diff.hunks(weave, step, context=min(margin, 2), margin=margin) for row in hunk]
+    rows = [row for row in rows if row.sign != " " or not is_part_of_script(row.line.op)]
     end = _length(weave, step), _length(weave, step + 1)
     note = "" if rows else '<div class="m-gap">The change does not show in the printed text.</div>'
     return code_block(note + _with_gaps(weave, rows[:MOST_ROWS], (0, 0), end, rows[MOST_ROWS:]))

@@ -16,6 +16,7 @@ from mlirnb.rewrite.history import Weave
 
 MARGIN = 25
 """Lines sent before and after a change, to scroll through."""
+SCRIPT_MARGIN = 100
 
 
 class Scenes:
@@ -41,6 +42,7 @@ class Scenes:
                 "heading": "",
                 "diff": diffs.state_html(self._recording.weave),
                 "graph": "",
+                "script": "",
             }
         recording, own = self._recording.around(index)
         return {
@@ -49,6 +51,7 @@ class Scenes:
             "heading": steps.heading_html(recording, own),
             "diff": diffs.diff_html(recording.weave, own, MARGIN),
             "graph": steps.graph_html(recording, own) if with_graph else "",
+            "script": steps.script_beside(recording, own, SCRIPT_MARGIN, SCRIPT_MARGIN),
         }
 
     def still(self, frame: dict[str, Any], verdict: dict[str, Any]) -> str:

@@ -10,6 +10,7 @@ from mlirnb.display import styled
 from mlirnb.display.diffs import diff_html
 from mlirnb.display.graph import graph_pane, step_graph
 from mlirnb.display.highlight import highlight
+from mlirnb.display.scripts import script_html
 from mlirnb.ir.records import OpRecord
 from mlirnb.rewrite import diff
 from mlirnb.rewrite.history import Weave
@@ -44,8 +45,9 @@ def heading_html(recording: Recording, index: int) -> str:
     if step.op:
         matched = f'<span class="m-faint">on</span> <code class="m-matched">{highlight(repr(step.op))}</code>'
         matched += _sources_html(step.op, index)
+    asker = step.place.title if step.place else step.pass_name
     return (
-        f'<div class="m-headline"><span class="m-chip m-pass">{escape(step.pass_name)}</span> '
+        f'<div class="m-headline"><span class="m-chip m-pass">{escape(asker)}</span> '
         f'<b class="m-pattern">{escape(step.pattern.name)}</b> {matched}</div>'
         f'<div class="m-doc">{prose(step.pattern.doc)}</div>'
     )
@@ -56,11 +58,19 @@ def graph_html(recording: Recording, index: int) -> str:
     return step_graph(recording.weave, index, matched) if matched else ""
 
 
+def script_beside(recording: Recording, index: int, before: int, after: int) -> str:
+    place = recording.steps[index].place
+    return script_html(recording.weave, place, index + 1, before, after) if place else ""
+
+
 def _body(recording: Recording, index: int, graph: str, margin: int) -> str:
+    """A script takes the graph's place. Nothing can scroll to its current line, so that is near its top."""
+    script = script_beside(recording, index, before=6, after=12)
+    beside = f'<div class="m-script m-scroll">{script}</div>' if script else graph_pane(graph)
     return (
         f'<div class="m-heading">{heading_html(recording, index)}</div><div class="m-panes">'
         f'<div class="m-diff m-scroll">{diff_html(recording.weave, index, margin)}</div>'
-        f"{graph_pane(graph)}</div>"
+        f"{beside}</div>"
     )
 
 
@@ -116,11 +126,12 @@ def timeline_html(recording: Recording, index: int) -> str:
     segments = []
     for span in recording.passes():
         steps, name = span.steps, escape(span.name)
+        title = escape(span.place.title) if span.place else name
         done = min(max((index + 0.5 - steps.start) / len(steps), 0), 1)
         look = "m-faint" if len(steps) >= NARROWEST_NAMED * len(recording.steps) else "m-narrow"
         segments.append(
             f'<span class="m-segment" style="flex-grow:{len(steps)}" '
-            f'title="{name}: steps {steps.start} to {steps[-1]}">'
+            f'title="{title}: steps {steps.start} to {steps[-1]}">'
             f'<span class="m-name {look}"><span>{name}</span></span>'
             f'<span class="m-track"><span class="m-done" style="width:{done:.1%}"></span></span></span>'
         )

@@ -18,6 +18,7 @@ from mlirnb.ir.labels import Label
 from mlirnb.ir.printer import Gap, OutlinePrinter
 from mlirnb.ir.records import OpRecord, rebuild
 from mlirnb.ir.tracker import Node, StateDifference, Tracker
+from mlirnb.rewrite.scripts import is_part_of_script
 
 
 @dataclass(eq=False, slots=True)
@@ -155,6 +156,10 @@ class Weave:
     def printed(self) -> set[OpRecord]:
         """Leaves out the bodies of named linalg ops, and terminators that go without saying."""
         return {line.op for line in self.lines}
+
+    @cached_property
+    def script_lines(self) -> list[Line]:
+        return [line for line in self.lines if is_part_of_script(line.op)]
 
     def definer(self, value: Label, state: int) -> OpRecord | None:
         """The op that gives `value`, as a result or as the argument of one of its blocks."""

@@ -13,6 +13,7 @@ from mlirnb.ir.records import OpRecord
 from mlirnb.rewrite.history import Weave
 from mlirnb.rewrite.pattern import Pattern
 from mlirnb.rewrite.runs import PassRun
+from mlirnb.rewrite.scripts import ScriptPlace
 from mlirnb.rewrite.session import Application, Refusal, Session
 from mlirnb.support.errors import PassError
 
@@ -23,6 +24,7 @@ DIFFERENCE = Pattern("difference", "")
 class PassSpan:
     name: str
     steps: range
+    place: ScriptPlace | None = None
 
 
 @dataclass(frozen=True)
@@ -63,10 +65,24 @@ class Recording:
         return 0 if op in self.weave.numbers else None
 
     def passes(self) -> list[PassSpan]:
-        """Those that made any steps."""
+        """Those that made any steps. Each line of a transform script counts as a pass."""
         spans, start = [], 0
-        for (_, name), steps in groupby(self.steps, lambda step: (step.pass_number, step.pass_name)):
-            stop = start + len(list(steps))
-            spans.append(PassSpan(name, range(start, stop)))
-            start = stop
+        for _, steps in groupby(self.steps, _stage):
+            for name, place, count in _parts(list(steps)):
+                spans.append(PassSpan(name, range(start, start + count), place))
+                start += count
         return spans
+
+
+def _stage(step: Application) -> object:
+    return step.place.repeater() if step.place else (step.pass_number, step.pass_name)
+
+
+def _parts(steps: Sequence[Application]) -> list[tuple[str, ScriptPlace | None, int]]:
+    """A `foreach` that comes back to a line counts as one."""
+    if not (first := steps[0].place):
+        return [(steps[0].pass_name, None, len(steps))]
+    runs = [(place, len(list(run))) for place, run in groupby(step.place for step in steps) if place]
+    if len({place.op for place, _ in runs}) < len(runs):
+        runs = [(first.repeater(), len(steps))]
+    return [(place.name.rpartition(".")[2], place, count) for place, count in runs]

@@ -14,6 +14,19 @@ from mlirnb.ir.labels import Label
 from mlirnb.ir.locations import source_position
 from mlirnb.ir.records import OpRecord
 
+REPEATERS = ("transform.foreach", "transform.foreach_match")
+
+
+def is_part_of_script(op: OpRecord) -> bool:
+    is_library = op.block is not None and "transform.with_named_sequence" in op.attributes
+    return is_library or op.name.startswith("transform.")
+
+
+def line_of(op: OpRecord) -> int | None:
+    """In the text that it was read from."""
+    position = source_position(op.location)
+    return position.line.data if position else None
+
 
 @dataclass(frozen=True)
 class Handle:
@@ -62,19 +75,24 @@ class ScriptPlace:
 
     @property
     def line(self) -> int | None:
-        """In the text that the script was read from."""
-        position = source_position(self.op.location)
-        return position and position.line.data
+        return line_of(self.op)
+
+    @property
+    def name(self) -> str:
+        return self.op.name.removeprefix("transform.")
 
     @property
     def title(self) -> str:
         """Such as "line 12: structured.pad"."""
-        name = self.op.name.removeprefix("transform.")
-        return f"line {self.line}: {name}" if self.line else name
+        return f"line {self.line}: {self.name}" if self.line else self.name
 
     def stack(self) -> list[ScriptPlace]:
         """From the outermost caller to this."""
         return [*self.caller.stack(), self] if self.caller else [self]
+
+    def repeater(self) -> ScriptPlace:
+        """The outermost `foreach` that runs this, or else this itself."""
+        return next((place for place in self.stack() if place.op.name in REPEATERS), self)
 
     def handles(self, state: int) -> dict[Label, Handle]:
         """Those that are defined by now, here and in the callers. The op's own results come with its last step."""

@@ -157,5 +157,7 @@ def along(trace: BaseTrace, args: Sequence[Any], seconds: float, flops: float | 
         raise trace.error
     states = {"at the start": trace.state(0)}
     for span in trace.recording.passes():
-        states[f"{span.name} (step {span.steps[-1]})"] = trace.state(span.steps.stop)
+        label = span.place.title if span.place else span.name
+        is_unique = span.place and label not in states
+        states[label if is_unique else f"{label} (step {span.steps[-1]})"] = trace.state(span.steps.stop)
     return benchmark(states, *args, seconds=seconds, flops=flops)

@@ -44,7 +44,8 @@ class Explorer(LiveWidget, Generic[ModuleT]):
 
     def _go_to(self, module: ModuleT, applied: list[Step[ModuleT]]) -> None:
         """At the start, the first choice is previewed. After that, the last step shows until one is chosen."""
-        self.choices = [Step(step.trace, 0, len(applied)) for step in rewrites(module, self._pipeline, None)]
+        found = rewrites(module, self._pipeline, None, applied)
+        self.choices = [Step(step.trace, step.recorded[1], len(applied)) for step in found]
         self.module, self.steps, self._turn = module, applied, self._turn + 1
         self._chosen = 0 if self.choices and not applied else None
 

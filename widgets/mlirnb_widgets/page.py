@@ -49,7 +49,7 @@ def _part(scenes: Scenes, indices: range, with_graph: bool, lines: dict[int, str
         frames.append(frame)
         if frame["scope"] not in lines:
             lines[frame["scope"]] = _lines(scenes.weave(index))
-        pending = [frame["diff"] + frame["graph"]]
+        pending = [frame["diff"] + frame["graph"] + frame["script"]]
         while pending:  # Stories link to further ops.
             for op in re.findall(r'data-op="(\d+)"', pending.pop()):
                 if (key := f"{frame['scope']}:{op}") not in stories:

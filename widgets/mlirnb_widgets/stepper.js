@@ -39,12 +39,14 @@ const LAYOUT = `
       <div class="m-heading"></div>
       <div class="m-panes">
         <div class="m-diff m-scroll"></div>
+        <div class="m-script m-scroll" hidden></div>
         <div class="m-graph"></div>
       </div>
     </div>
     <div class="m-tools m-asks">
       <input type="search" placeholder="Filter by pattern, op, pass or line" aria-label="Filter steps">
       <span class="m-found"></span>
+      <button type="button" class="m-button" data-action="graph" title="Show the graph in place of the script" hidden>Graph</button>
       <button type="button" class="m-button" data-panel="source" title="This pattern's Python">Source</button>
       <button type="button" class="m-button" data-panel="statistics" title="Counts and times of each pattern">Patterns</button>
       <button type="button" class="m-button" data-panel="check" title="Which step changed the result?">Check<span class="m-status"></span></button>
@@ -90,6 +92,44 @@ function attachSearch(root, model, ask, changed) {
   return search;
 }
 
+// Gives a function that shows a frame's script. The script and the graph take turns beside the text.
+function attachScript(root, showGraph) {
+  const [script, graph, toggle] = [".m-script", ".m-graph", '[data-action="graph"]'].map((x) => root.querySelector(x));
+  let frame = null;
+
+  function scrollToCurrent() {
+    const row = script.querySelector(".m-now");
+    if (row) script.scrollTop = row.offsetTop - script.clientHeight / 2.5;
+  }
+
+  function show() {
+    toggle.hidden = !frame.script;
+    script.hidden = !frame.script || toggle.ariaPressed === "true";
+    graph.hidden = !script.hidden;
+    script.innerHTML = frame.script;
+    if (script.hidden) showGraph(frame.graph);
+    else scrollToCurrent();
+    markHeld(null);
+  }
+
+  function markHeld(handle) {
+    const held = new Set(handle?.dataset.held.split(" "));
+    for (const row of root.querySelectorAll(".m-diff [data-op]")) row.classList.toggle("m-held", held.has(row.dataset.op));
+  }
+
+  toggle.addEventListener("click", () => {
+    toggle.ariaPressed = toggle.ariaPressed !== "true";
+    show();
+  });
+  script.addEventListener("mouseover", ({ target }) => markHeld(target.closest("[data-held]")));
+  script.addEventListener("mouseleave", () => markHeld(null));
+  onNewWidth(script, scrollToCurrent);
+  return (next) => {
+    frame = next;
+    show();
+  };
+}
+
 function drawMarks(container, count, matches, blamed) {
   // Many matches share a pixel, and one mark is enough for those.
   const place = (index) => ((100 * (index + 0.5)) / count).toFixed(1);
@@ -112,7 +152,7 @@ function render({ model, el }) {
   let player = null;
   let scope = 0;
   const ask = connect(model, el);
-  const showGraph = attachViewer(graph);
+  const showBeside = attachScript(root, attachViewer(graph));
   const panel = attachPanel(root, model, ask, go);
   const search = attachSearch(root, model, ask, showMarks);
   const next = () => (search.matches ? search.matches.find((index) => index > wanted) : wanted + 1) ?? wanted;
@@ -189,7 +229,7 @@ function render({ model, el }) {
     const frame = model.get("_frame");
     find(".m-heading").innerHTML = frame.heading;
     diff.innerHTML = frame.diff;
-    showGraph(frame.graph);
+    showBeside(frame);
     root.dataset.index = frame.index;
     root.classList.toggle("m-is-blamed", model.get("_verdict").step === frame.index);
     panel.follow(scope === frame.scope);

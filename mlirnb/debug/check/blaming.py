@@ -34,7 +34,8 @@ class Blame(NamedTuple):
         if self.earliest < step.index:
             return f"One of steps {self.earliest} to {step.index} is wrong. No state between them could be compared."
         names = dict.fromkeys(filter(None, (step.pattern, step.pass_name)))
-        return f"Step {step.index} is the first wrong one: {' in '.join(names)}."
+        asker = f" The script asked for it on {place.title}." if (place := step.application.place) else ""
+        return f"Step {step.index} is the first wrong one: {' in '.join(names)}.{asker}"
 
 
 def bisect(good: int, bad: int, judge: Callable[[int], Finding]) -> tuple[int, int]:

@@ -7,7 +7,7 @@ from xdsl.dialects import tensor
 from xdsl.dialects.builtin import TensorType
 from xdsl.ir import Operation, OpResult, SSAValue
 
-from mlirnb.analysis.effects import first_effect
+from mlirnb.analysis.effects import first_effect, is_pure
 from mlirnb.analysis.indexing_maps import is_projection, loops_in
 from mlirnb.dialects import linalg
 from mlirnb.dialects.linalg import Structured
@@ -32,6 +32,16 @@ from mlirnb.passes.structured.tiles import emit_tile, iteration_space, output_bo
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
 
 
+def require_recomputable(producer: Operation) -> None:
+    """Raises `NoMatch` unless it may run later, and more than once."""
+    if effect := first_effect(producer):
+        raise NoMatch(f"the producer is or holds a {op_name(effect)}, whose effect must happen just once")
+    if buffers := [x for inner in producer.walk() for x in inner.operands if is_memref(x)]:
+        raise NoMatch(f"the producer reads {name_of(buffers[0])}, which may be written in the meantime")
+    if not is_pure(producer):
+        raise NoMatch(f"a second {op_name(producer)} need not give the same as the first")
+
+
 def _producer_of(value: SSAValue, box: Box) -> tuple[Structured, list[int]]:
     """The op that makes `value`, and its loop for each dimension. Raises `NoMatch` unless it can make just `box`."""
     if not isinstance(value, OpResult) or not isinstance(value.op, linalg.StructuredOp):
@@ -40,12 +50,7 @@ def _producer_of(value: SSAValue, box: Box) -> tuple[Structured, list[int]]:
     map_ = producer.maps[len(producer.inputs) + value.index]
     if not is_projection(map_) or any(part.stride != ONE for part in box):
         raise NoMatch(f"this slice of {name_of(value)} is not made by one range of each loop")
-    if effect := first_effect(value.op):
-        raise NoMatch(
-            f"the body of its producer holds a {op_name(effect)}, whose effect must happen just once"
-        )
-    if buffers := [x for inner in value.op.walk() for x in inner.operands if is_memref(x)]:
-        raise NoMatch(f"its producer reads {name_of(buffers[0])}, which may be written in the meantime")
+    require_recomputable(value.op)
     require_tileable(producer, loops_in(map_))
     return producer, loops_in(map_)
 

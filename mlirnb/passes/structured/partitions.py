@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from xdsl.dialects import affine, scf, tensor
+from xdsl.dialects import affine, arith, scf, tensor
 from xdsl.ir import BlockArgument, Operation, SSAValue, Use
 from xdsl.ir.affine import AffineExpr
 
@@ -70,7 +70,7 @@ def _halves(b: IndexBuilder, first: tensor.ExtractSliceOp) -> Partition:
     raise NoMatch(f"{name_of(first.result)} and the next slice do not add up to {name_of(first.source)}")
 
 
-def _countings(b: IndexBuilder, loop: Operation) -> dict[AffineExpr, Counting]:
+def countings(b: IndexBuilder, loop: Operation) -> dict[AffineExpr, Counting]:
     """By induction variable."""
     if isinstance(loop, scf.ForOp):
         ranges = [(loop.lb, loop.ub, loop.step)]
@@ -95,16 +95,59 @@ def _tiles(b: IndexBuilder, op: tensor.ExtractSliceOp) -> Partition:
         position, terminator = carried.index - len(carried.block.args), carried.block.last_op
         if isinstance(loop, scf.ForOp) and terminator and (terminator.operands[position],) != tuple(updated):
             raise NoMatch(f"the loop does not pass on {name_of(carried)} with just this tile changed")
-        loops |= _countings(b, loop)
+        loops |= countings(b, loop)
         carried, updated = loop.operands[position], [loop.results[position]]
         if not isinstance(carried, BlockArgument) or not carried.has_one_use() or not _is_carried(carried):
             break
-    for part, everything in zip(box_of(b, op), whole(b, carried)):
-        if part != everything and not _steps_through(b, part, everything.size, loops):
-            raise NoMatch(f"the tiles are not known to cover {name_of(carried)}")
-    if loops:
-        raise NoMatch(f"a loop comes back to the same tile of {name_of(carried)}, as a reduction does")
+    require_cover(b, op, carried, loops)
     return Partition(carried, [op], [Use(loop, len(loop.operands) + position)])
+
+
+def require_cover(
+    b: IndexBuilder, op: tensor.ExtractSliceOp, tiled: SSAValue, loops: dict[AffineExpr, Counting]
+) -> None:
+    """Raises `NoMatch` unless, in all iterations of `loops` together, `op` takes each element of `tiled` once."""
+    for part, everything in zip(box_of(b, op), whole(b, tiled)):
+        if part != everything and not any(
+            covers(b, part, everything.size, loops) for covers in (_is_shared_out, _steps_through)
+        ):
+            raise NoMatch(f"the tiles are not known to cover {name_of(tiled)}")
+    if any((start, stop, step) != (ZERO, ONE, ONE) for start, stop, step in loops.values()):
+        raise NoMatch(f"a loop comes back to the same tile of {name_of(tiled)}, as a reduction does")
+
+
+def _candidates(b: IndexBuilder, least: AffineExpr) -> set[AffineExpr]:
+    """What an `affine.min` chooses from."""
+    value = b.value_behind(least)
+    return set(b.results_of(value.owner) or ()) if value and isinstance(value.owner, affine.MinOp) else set()
+
+
+def _is_product(b: IndexBuilder, product: AffineExpr, iv: AffineExpr, factor: AffineExpr) -> bool:
+    if isinstance(factor, Constant):
+        return product == simplify(iv * factor)
+    value = b.value_behind(product)
+    maker = value and value.owner
+    return isinstance(maker, arith.MuliOp) and set(map(b.expression, maker.operands)) == {iv, factor}
+
+
+def _is_shared_out(
+    b: IndexBuilder, part: Range, extent: AffineExpr, loops: dict[AffineExpr, Counting]
+) -> bool:
+    """Whether the threads of one of `loops` get equal shares, as far as those last. That loop is struck off."""
+    starts = _candidates(b, part.offset) - {extent}
+    for iv, (first, threads, step) in loops.items():
+        if (
+            (first, step, part.stride) != (ZERO, ONE, ONE)
+            or not isinstance(threads, Constant)
+            or threads.value < 1
+        ):
+            continue
+        share = simplify(extent.ceil_div(threads))
+        is_as_long = _candidates(b, part.size) == {share, simplify(extent - part.offset)}
+        if is_as_long and len(starts) == 1 and _is_product(b, *starts, iv, share):
+            del loops[iv]
+            return True
+    return False
 
 
 def _is_carried(argument: BlockArgument) -> bool:
@@ -122,8 +165,8 @@ def _steps_through(
     start, stop, step = loops.pop(iv)
     if start != ZERO or factor < 1 or stop != simplify(extent.ceil_div(factor)):
         return False
-    span, size = simplify(step * factor), b.value_behind(part.size)
-    if size is not None and isinstance(size.owner, affine.MinOp):
-        return set(b.results_of(size.owner) or ()) == {span, simplify(extent - part.offset)}
+    span = simplify(step * factor)
+    if candidates := _candidates(b, part.size):
+        return candidates == {span, simplify(extent - part.offset)}
     is_single = isinstance(span, Constant) and isinstance(extent, Constant) and span.value >= extent.value
     return part.size == (extent if is_single else span)

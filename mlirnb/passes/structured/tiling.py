@@ -187,6 +187,7 @@ def tile_using_forall(
     *,
     sizes: Sequence[int] = (),
     threads: Sequence[int] = (),
+    order: Sequence[int] = (),
     mapping: Attribute | None = None,
 ) -> Tiled:
     """One `scf.forall` over tiles, which may run at once. Each says at its end which slice of the result it made.
@@ -194,7 +195,7 @@ def tile_using_forall(
     Either the tiles' `sizes` are given, or how many `threads` share each loop.
     """
     structured, b = Structured.of(op), IndexBuilder(rewriter)
-    if not (tiles := tiled_loops(structured, threads or sizes)):
+    if not (tiles := tiled_loops(structured, threads or sizes, order)):
         return Tiled(op)
     if shared := [loop for loop in tiles if not indexes_every_output(structured, loop)]:
         raise NoMatch(f"all iterations of d{shared[0]} update the same elements, so they cannot run at once")

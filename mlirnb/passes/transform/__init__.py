@@ -11,6 +11,8 @@ from mlirnb.ir.names import op_name
 from mlirnb.passes.transform import (  # noqa: F401
     bookkeeping,
     cleaning,
+    fusion,
+    pipelines,
     structured,
 )
 from mlirnb.passes.transform.calls import option

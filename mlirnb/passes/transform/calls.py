@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from xdsl.dialects.builtin import ArrayAttr, DenseArrayBase, IntegerAttr, StringAttr, UnitAttr
+from xdsl.dialects.builtin import ArrayAttr, DenseArrayBase, IntegerAttr, StringAttr, UnitAttr, i1
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from mlirnb.ir.elements import constant_int
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 def plain(attribute: Any) -> Any:
     """Numbers, text, and lists of them, as Python's. Any other attribute stays as it is."""
     if isinstance(attribute, IntegerAttr):
-        return attribute.value.data
+        return bool(attribute.value.data) if attribute.type == i1 else attribute.value.data
     if isinstance(attribute, DenseArrayBase):
         return list(attribute.get_values())
     if isinstance(attribute, ArrayAttr):
@@ -146,10 +146,10 @@ class Call:
     def greedily(self, patterns: Sequence[Pattern], within: Operation) -> None:
         drivers.greedily(self.session, patterns, within=within)
 
-    def for_each(self, handler: Callable[[Call, Any], Results]) -> Results:
-        """Runs `handler` on each target, and joins the results."""
+    def for_each(self, handler: Callable[[Call, Any], Results], count: int | None = None) -> list[list[Item]]:
+        """Runs `handler` on each target, and joins the results. It gives `count` of them, or as many as the op."""
         handles = self.interpreter.handles
-        joined: list[list[Item]] = [[] for _ in self.op.results]
+        joined: list[list[Item]] = [[] for _ in range(count or len(self.op.results))]
         items = handles[self.op.operands[0]].items
         for index, item in [(index, item) for index, item in enumerate(items) if handles.entities([item])]:
             self._index, self.subject = index, None

@@ -5,6 +5,7 @@ from typing import Any
 
 from xdsl.ir import Block, Operation
 
+from mlirnb.dialects.transform.consuming import consumed_operands
 from mlirnb.ir.labels import name_of
 from mlirnb.passes.transform.calls import Call, option
 from mlirnb.passes.transform.failures import SilenceableFailure
@@ -59,8 +60,7 @@ def sequence(call: Call) -> Results:
 def include(call: Call) -> Results:
     """Runs a named sequence, with the same choice of `failures`."""
     callee = _sequence(call, call.option("target"))
-    marks = zip(call.op.operands, option(callee, "arg_attrs", ()))
-    call.interpreter.consume([x for x, mark in marks if "transform.consumed" in mark.data], call.place)
+    call.interpreter.consume(consumed_operands(call.op), call.place)
     return _run(call, callee.regions[0].block, _operands(call))
 
 

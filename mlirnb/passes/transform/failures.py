@@ -10,6 +10,7 @@ from mlirnb.support.errors import PassError
 
 WIDEST_LINE = 200
 MOST_CALLERS = 5
+ASK_UPSTREAM = 'To run the script in mlir-opt: module.apply(mlirnb.external("transform-interpreter"))'
 
 
 class ScriptError(PassError):
@@ -39,7 +40,4 @@ def pointing_at(op: Operation, caller: ScriptPlace | None, message: str) -> str:
 
 def cannot_run(what: str) -> PassError:
     """For what MLIR has and mlirnb lacks."""
-    return PassError(
-        f"mlirnb reads {what}, but cannot run it\n"
-        'mlir-opt can: module.apply(mlirnb.external("transform-interpreter"))'
-    )
+    return PassError(f"mlirnb reads {what}, but cannot run it\n{ASK_UPSTREAM}")

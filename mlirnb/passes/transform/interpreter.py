@@ -36,6 +36,8 @@ class Interpreter:
 
     def follow(self, change: StateDifference, edits: Edits) -> None:
         self.handles.follow(change, edits)
+        if any(node.op in self.session.script for node in (*change.removed, *change.revised)):
+            raise PassError("it changed the script that is running")
         if len(self.session.tracker.nodes) > self._limit:
             raise PassError(f"the payload has grown to more than {self._limit:,} ops")
 
@@ -123,6 +125,6 @@ class Interpreter:
             if len(items) > self._limit:
                 raise PassError(f"{name_of(value)} would hold more than {self._limit:,} entries")
             for entity in self.handles.entities(items):
-                if reason := misfit(entity, value.type):
-                    raise NoMatch(f"{name_of(value)} has the type {value.type}, but {reason}")
+                if stranger := misfit(entity, value.type):
+                    raise NoMatch(f"{name_of(value)} has the type {value.type}, but would hold {stranger}")
         bindings += (self.handles.bind(value, items, self._moment) for value, items in zip(values, lists))

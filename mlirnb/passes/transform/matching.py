@@ -17,9 +17,16 @@ from mlirnb.rewrite import NoMatch
 from mlirnb.support.errors import counted
 
 TILEABLE = ("linalg.pack", "linalg.unpack", "linalg.softmax", "tensor.pad")
+
+
+def is_tileable(op: Operation) -> bool:
+    """In MLIR."""
+    return isinstance(op, linalg.StructuredOp) or op.name in TILEABLE
+
+
 INTERFACES: list[Callable[[Operation], bool]] = [
     lambda op: isinstance(op, linalg.StructuredOp),
-    lambda op: isinstance(op, linalg.StructuredOp) or op.name in TILEABLE,
+    is_tileable,
     lambda op: op.name in LOOPS,
 ]
 """`LinalgOp`, `TilingInterface` and `LoopLikeInterface`, by the numbers that stand for them."""

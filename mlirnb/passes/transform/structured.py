@@ -3,13 +3,23 @@
 from xdsl.ir import Operation
 
 from mlirnb.dialects import linalg
+from mlirnb.dialects.linalg import Structured
 from mlirnb.passes.interchange import interchange
 from mlirnb.passes.linalg_to_loops import generalize
-from mlirnb.passes.structured.tiling import tile_using_for, tile_using_forall
+from mlirnb.passes.structured.tiling import split, tile_using_for, tile_using_forall
 from mlirnb.passes.transform.calls import Call
-from mlirnb.passes.transform.registry import Results, transform_each
+from mlirnb.passes.transform.failures import cannot_run
+from mlirnb.passes.transform.matching import is_tileable
+from mlirnb.passes.transform.registry import Results, transform, transform_each
 from mlirnb.rewrite import NoMatch
 from mlirnb.support.errors import counted
+
+
+def require_structured(call: Call, target: Operation) -> None:
+    if not is_tileable(target):
+        raise NoMatch("it is not a structured op, such as linalg.matmul or linalg.generic")
+    if not isinstance(target, linalg.StructuredOp):
+        raise cannot_run(f"{call.op.name} on a {target.name}")
 
 
 def require_loops(call: Call, sizes: list[int]) -> None:
@@ -24,6 +34,7 @@ def tile_for(call: Call, target: Operation) -> Results:
     """Tiles into a nest of `scf.for`. Gives the op on a tile, and each loop."""
     call.refuse_options("scalable_sizes")
     sizes = call.sizes("static_sizes", call.op.operands[1:])
+    require_structured(call, target)
     require_loops(call, sizes)
     tiled = call.apply(tile_using_for, target, sizes=sizes, order=call.option("interchange", ()))
     return [tiled.op, *tiled.loops]
@@ -32,6 +43,7 @@ def tile_for(call: Call, target: Operation) -> Results:
 @transform_each("structured.tile_using_forall", consumes=[0])
 def tile_forall(call: Call, target: Operation) -> Results:
     """Tiles into one `scf.forall`, by `tile_sizes` or `num_threads`. Gives the op on a tile, and the loop."""
+    require_structured(call, target)
     _, threads, sizes, all_threads, all_sizes = call.operand_groups()
     tiled = call.apply(
         tile_using_forall,
@@ -41,6 +53,34 @@ def tile_forall(call: Call, target: Operation) -> Results:
         mapping=call.op.properties.get("mapping"),
     )
     return [tiled.op, tiled.loops]
+
+
+def _parts(call: Call, target: Operation) -> Results:
+    """The first part, and the rest. A size that leaves no rest cuts nothing."""
+    require_structured(call, target)
+    if call.option("multiway"):
+        sizes = (
+            call.numbers(call.op.operands[1]) if call.op.operands[1:] else [call.option("static_chunk_sizes")]
+        )
+    else:
+        sizes = [
+            call.number(call.op.operands[1]) if call.op.operands[1:] else call.option("static_chunk_sizes")
+        ]
+    loop, parts = call.option("dimension"), [target]
+    for size in sizes:
+        extents = Structured.of(parts[-1]).loop_sizes()
+        if size < 0:
+            raise NoMatch("a part's size cannot be negative")
+        if loop not in range(len(extents)) or not 0 <= extents[loop] <= size:
+            parts[-1:] = call.apply(split, parts[-1], loop=loop, at=size)
+    return [parts[0], parts[1:]]
+
+
+@transform("structured.split", consumes=[0])
+def split_loop(call: Call) -> Results:
+    """Cuts one loop in two, or with `multiway` in several. Gives one handle: all first parts, and then the rest."""
+    first, rest = call.for_each(_parts, count=2)
+    return [first + rest]
 
 
 @transform_each("structured.generalize", consumes=[0])
