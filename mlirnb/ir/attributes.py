@@ -19,7 +19,7 @@ from mlirnb.ir.elements import Blob, dense_from_bytes
 from mlirnb.ir.failure import Failure
 from mlirnb.ir.literals import from_hex, from_sparse
 from mlirnb.ir.printer import attribute_text
-from mlirnb.ir.registry import dialect_named, dialect_names, is_built_in, new_context
+from mlirnb.ir.registry import dialect_named, dialect_names, is_built_in, is_open, new_context
 from mlirnb.ir.source import Source
 from mlirnb.ir.types import is_static, is_vector, shape_of
 from mlirnb.ir.unknown import unknown_attribute, with_sigil
@@ -34,6 +34,16 @@ COMMENT = re.compile(r"//.*")
 NUMBER_TYPES = builtin.IntegerType | builtin.IndexType | AnyFloat | builtin.ComplexType
 FLOATS_BY_DIGITS = {8: ">f", 16: ">d"}
 DEFINED_LATER = UnknownLoc()
+
+
+def _is_foreign(name: str) -> bool:
+    """Whether a type or an attribute is for a dialect, or an extension of one, that is not registered."""
+    dialect = name.partition(".")[0]
+    if is_open(dialect):
+        known = [kind.name.partition(".")[2] for kind in dialect_named(dialect).attributes]
+        # One that is nearly ours is a slip, and gets an error.
+        return not suggestion(name.partition(".")[2], known, 0.8)
+    return dialect not in dialect_names()
 
 
 class AttributeReader(AmendedParser):
@@ -143,7 +153,7 @@ class AttributeReader(AmendedParser):
                 position = self.lexer.input.content.rfind(alias, 0, self.pos)
                 self.raise_error(f"{alias} is not defined{hint}", position)
             self._expanded += self._alias_lengths.get(alias, 0)
-        elif name.partition(".")[0] not in dialect_names():
+        elif _is_foreign(name):
             return self._parse_foreign(name, is_type)
         return super().parse_alias_or_dialect_attribute(name, is_type)
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from xdsl.dialects import func
 from xdsl.dialects.builtin import ModuleOp, SymbolRefAttr, UnregisteredOp
 from xdsl.ir import Block, ErasedSSAValue, Operation, SSAValue
 from xdsl.traits import IsolatedFromAbove, IsTerminator, NoTerminator
@@ -28,6 +27,8 @@ class InvalidOp(Exception):
         self.op = op
 
 
+ENDINGS = {"func.func": "return", "transform.named_sequence": "transform.yield"}
+"""The terminators that are easily forgotten."""
 _ISOLATED: dict[type[Operation], bool] = {}
 
 
@@ -137,5 +138,5 @@ def _verify_terminators(op: Operation) -> None:
         require(block.prev_block is not None, "it branches to the first block of its region")
     if op.regions and not op.has_trait(NoTerminator):
         for block in (block for region in op.regions for block in region.blocks):
-            ending = "return" if isinstance(op, func.FuncOp) else "a terminator"
+            ending = ENDINGS.get(op.name, "a terminator")
             require(block.last_op and block.last_op.has_trait(IsTerminator), f"its body must end in {ending}")

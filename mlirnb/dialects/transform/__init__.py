@@ -1,6 +1,11 @@
 """The transform dialect: scripts that say how to rewrite other IR, which is called their payload."""
 
-from mlirnb.dialects.transform import core, extensions, matchers, patterns, structured  # noqa: F401
+# Rows come before the rules that are added to them.
+# isort: off
+from mlirnb.dialects.transform import core, structured, extensions, matchers, patterns  # noqa: F401
+from mlirnb.dialects.transform import rules, sequences  # noqa: F401
+
+# isort: on
 from mlirnb.dialects.transform.attributes import ATTRIBUTES
 from mlirnb.dialects.transform.consuming import consumed_operands
 from mlirnb.ir.declaring import declared_dialect

@@ -53,5 +53,7 @@ def consumed_operands(op: Operation) -> list[SSAValue]:
     if op.name in ("transform.sequence", "transform.foreach"):
         arguments = op.regions[0].block.args
         return [handle for handle, argument in zip(op.operands, arguments) if any(consumers(argument))]
+    if op.name == "transform.apply_conversion_patterns":
+        return [] if "preserve_handles" in op.properties else [*op.operands]
     slots = [slot for trait in traits_of(op, Consumes) for slot in trait.slots]
     return [handle for slot in slots for handle in adaptor_of(op)[slot]]
