@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from time import perf_counter
+from weakref import WeakKeyDictionary
 
 from xdsl.dialects.builtin import FileLineColLoc, LocationAttr, ModuleOp, UnknownLoc
 
@@ -25,6 +26,9 @@ BRACES = {"{": 1, "}": -1}
 MOST_CHARACTERS, MOST_LINES, MOST_ATTEMPTS = 2 * 10**6, 1000, 1500
 """Past these, a pass is refined only when asked, since that runs the tool many times for each rewrite."""
 FOLDING = Pattern("fold_and_clean_up", "What the pass does without any of its patterns.")
+PRELOAD = "transform-preload-library"
+_PRELOADS = WeakKeyDictionary[Session, list[str]]()
+"""A library of scripts lives only as long as the tool's process, so each later pass of the pipeline loads it again."""
 
 
 def _nested(text: str, anchors: list[str]) -> str:
@@ -95,7 +99,10 @@ class ExternalPass(Pass):
     def run(self, session: Session) -> None:
         start = perf_counter()
         text, ops = generic_text(session.module)
-        invocation = self._invocation(text)
+        preloads = _PRELOADS.setdefault(session, [])
+        invocation = self._invocation(text, tuple(preloads))
+        if self.name == PRELOAD:
+            preloads.append(self.pipeline)
         exchange = Exchange(invocation, [op.location for op in ops])
         changes = list(invocation.changes()) if session.history and self._refines(invocation) else []
         doc = f"All that {Path(self.command[0]).name} did in `{self.pipeline}`."
@@ -105,8 +112,8 @@ class ExternalPass(Pass):
         for pattern, output in steps:
             session.become(exchange.module(output), pattern, seconds, keeps_locations=True)
 
-    def _invocation(self, text: str) -> Invocation:
-        invocation = Invocation(self.command, self.pipeline, text)
+    def _invocation(self, text: str, preloads: Sequence[str]) -> Invocation:
+        invocation = Invocation(self.command, self.pipeline, text, preloads, Path.cwd() if preloads else None)
         try:
             invocation.result  # noqa: B018 (run now, to see whether it can)
         except PassError as error:
@@ -124,7 +131,9 @@ class ExternalPass(Pass):
 
 
 def external(
-    pipeline: str, tool: str | os.PathLike[str] | Sequence[str] = "mlir-opt", refine: bool | None = None
+    pipeline: str | Sequence[str],
+    tool: str | os.PathLike[str] | Sequence[str] = "mlir-opt",
+    refine: bool | None = None,
 ) -> list[Pass]:
     """A pipeline item that `tool` runs: a program like `mlir-opt`, or a list of that and its flags.
 
@@ -132,4 +141,5 @@ def external(
     default is done where it is quick.
     """
     command = [os.fspath(part) for part in ([tool] if isinstance(tool, str | os.PathLike) else tool)]
+    pipeline = pipeline if isinstance(pipeline, str) else ",".join(pipeline)
     return [ExternalPass(name, text, command, refine) for name, text in _single_passes(pipeline)]

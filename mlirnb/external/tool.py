@@ -31,12 +31,22 @@ class Invocation:
     pipeline: str
     text: str
     """The input."""
+    preloads: Sequence[str] = ()
+    """Passes to run first, for what they leave in the tool's memory."""
+    folder: Path | None = None
+    """Where their relative paths start, also when a check runs the pass again later."""
 
     def output(self, *flags: str) -> str:
-        arguments = [*self.command, f"--pass-pipeline=builtin.module({self.pipeline})", *FLAGS, *flags]
+        passes = ",".join([*self.preloads, self.pipeline])
+        arguments = [*self.command, f"--pass-pipeline=builtin.module({passes})", *FLAGS, *flags]
         try:
             done = subprocess.run(
-                arguments, input=self.text, capture_output=True, encoding="utf-8", errors="replace"
+                arguments,
+                input=self.text,
+                cwd=self.folder,
+                capture_output=True,
+                encoding="utf-8",
+                errors="replace",
             )
         except OSError as error:
             raise PassError(
