@@ -1,17 +1,21 @@
 """The cost model: an estimate of how many ops a loop runs."""
 
 from collections.abc import Sequence
+from itertools import chain
 from math import prod
+from typing import Any
 
 from xdsl.dialects import affine, scf
-from xdsl.ir import Operation
+from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineMap
 
 from mlirnb.dialects import linalg
 from mlirnb.dialects.affine.ops import applied_maps
 from mlirnb.dialects.common.control_flow import is_loop
+from mlirnb.dialects.scf import FORALL_RANGES
 from mlirnb.ir.affine_expressions import Constant
-from mlirnb.ir.elements import constant_int, integers
+from mlirnb.ir.declaring import adaptor_of
+from mlirnb.ir.elements import constant_int, integers, mixed
 from mlirnb.ir.types import DYNAMIC, is_vector, shape_of
 
 LANES_PER_OP = 8
@@ -21,10 +25,31 @@ def _constants_in(map_: AffineMap) -> list[int | None]:
     return [result.value if isinstance(result, Constant) else None for result in map_.results]
 
 
+def _usual(bound: SSAValue) -> int | None:
+    """Every tile but the last has the size that its `affine.min` names."""
+    if isinstance(bound.owner, affine.MinOp):
+        return min((size for size in _constants_in(bound.owner.map.data) if size is not None), default=None)
+    return constant_int(bound)
+
+
+def _lanes(op: Operation) -> int:
+    """How many numbers it computes or combines."""
+    if op.name == "vector.contract":
+        maps: Any = op.properties["indexing_maps"]
+        pairs = (zip(map_.data.results, shape_of(x)) for map_, x in zip(maps, op.operands))
+        return prod(dict(chain.from_iterable(pairs)).values())
+    widest = op.operands if op.name == "vector.multi_reduction" else op.results
+    return prod(shape_of(widest[0])) if widest and is_vector(widest[0]) else 1
+
+
 def _ranges(op: Operation) -> list[Sequence[int | None]]:
     """The start, stop and step of each of its loops, `None` where unknown."""
     if isinstance(op, scf.ForOp):
-        return [[constant_int(bound) for bound in (op.lb, op.ub, op.step)]]
+        return [[constant_int(op.lb), _usual(op.ub), constant_int(op.step)]]
+    if op.name == "scf.forall":
+        adaptor = adaptor_of(op)
+        bounds = (mixed(op, name, map(constant_int, adaptor[slot])) for slot, name in FORALL_RANGES.items())
+        return list(zip(*bounds))
     if isinstance(op, scf.ParallelOp):
         loops = zip(op.lowerBound, op.upperBound, op.step)
         return [[constant_int(bound) for bound in loop] for loop in loops]
@@ -43,9 +68,7 @@ def cost_of(op: Operation, unknown_trips: float) -> float:
     A long vector counts as several.
     """
     if not op.regions:
-        if op.results and is_vector(op.results[0]):
-            return max(prod(shape_of(op.results[0])) / LANES_PER_OP, 1)
-        return 1
+        return max(_lanes(op) / LANES_PER_OP, 1)
     trips = prod(
         unknown_trips if start is None or stop is None or not step else max((stop - start) / step, 1)
         for start, stop, step in _ranges(op)

@@ -21,6 +21,7 @@ ACCESSES = {
     *("affine.load", "affine.store", "affine.vector_load", "affine.vector_store"),
     *("vector.load", "vector.store", "vector.maskedload", "vector.maskedstore"),
     *("vector.expandload", "vector.compressstore", "vector.transfer_read", "vector.transfer_write"),
+    *("vector.gather", "vector.scatter", "memref.prefetch", "affine.prefetch"),
 }
 """These are done with a buffer when they end. Any other op, such as a user's, may keep it."""
 

@@ -5,8 +5,12 @@ from dataclasses import dataclass
 
 from xdsl.ir import Operation, SSAValue
 
+from mlirnb.native.bounds import Linear
 from mlirnb.native.indices import Index
 from mlirnb.native.parameters import KernelParameter
+
+Shift = tuple[Index, Index]
+"""A number of steps, and their stride."""
 
 
 @dataclass(eq=False)
@@ -14,6 +18,8 @@ class Allocation:
     """Memory that the kernel allocates itself."""
 
     value: SSAValue
+    capacity: Sequence[Linear] | None = None
+    """An invariant bound of each size."""
     is_freed: bool = False
 
 
@@ -24,6 +30,8 @@ class Buffer:
     strides: Sequence[Index]
     origin: KernelParameter | Allocation
     """What it is a view of."""
+    shifts: Sequence[Shift] = ()
+    """From `pointer` to its first element. A subview only adds to these, and so takes no line of the kernel."""
 
     def note_write(self, op: Operation) -> None:
         if isinstance(self.origin, KernelParameter):

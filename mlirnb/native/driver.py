@@ -15,6 +15,7 @@ from xdsl.ir import Operation, OpResult, SSAValue
 
 from mlirnb.dialects import CONSTANT_OPS
 from mlirnb.dialects.common.control_flow import is_loop
+from mlirnb.dialects.common.subviews import lies_within
 from mlirnb.ir.elements import constant_of
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.locations import describe, show_position
@@ -29,11 +30,11 @@ from mlirnb.native.arena import Arena, tenants_of
 from mlirnb.native.intrinsics import KERNEL_GLOBALS
 from mlirnb.native.nest import Nest, Variant
 from mlirnb.native.nests import Nests, fetch
-from mlirnb.native.numpy_ops import numpy_expression
+from mlirnb.native.numpy_ops import AFFINE_OPS, Names, Plain, is_small, plain_form, wrapped
 from mlirnb.native.options import KernelOptions
 from mlirnb.native.partition import partition
 from mlirnb.native.source import Code
-from mlirnb.native.writer import INVARIANT_OPS
+from mlirnb.native.writer import INVARIANT_OPS, is_remade
 from mlirnb.reference.allocation import aligned, contiguous, read_only
 from mlirnb.reference.interpreter import Frame, Interpreter, complete
 from mlirnb.reference.ownership import sees_allocations
@@ -46,6 +47,7 @@ HELPERS = {
     "aligned": aligned,
     "contiguous": contiguous,
     "read_only": read_only,
+    **{helper.__name__: helper for helper in (is_small, lies_within, wrapped, int, min, max)},
 }
 
 _running: ContextVar[Interpreter] = ContextVar("running")
@@ -57,8 +59,9 @@ def _tuple(texts: Iterable[str]) -> str:
 
 
 def _captured(op: Operation) -> list[SSAValue]:
-    """The values from outside that `op` uses."""
-    used = (operand for inner in op.walk() for operand in inner.operands)
+    """The values from outside that `op` uses, and those from which a kernel inside it may remake them."""
+    used = [operand for inner in op.walk() for operand in inner.operands]
+    used += [x for value in used if op.regions and is_remade(maker := value.owner) for x in maker.operands]
     return [value for value in dict.fromkeys(used) if not op.regions or not op.is_ancestor(value.owner)]
 
 
@@ -79,6 +82,8 @@ class Driver:
         self._library, self._is_watchful = library, sees_allocations(function.get_toplevel_object())
         self._namespace: dict[str, Any] = dict(HELPERS)
         self._names: dict[SSAValue, str] = {}
+        self._integers: set[SSAValue] = set()
+        """The values that are Python's integers, and not NumPy's."""
         self._notes: list[str] = []
         self._nests: dict[str, Nest] = {}
         self._statements: dict[str, Operation] = {}
@@ -256,14 +261,30 @@ class Driver:
         )
 
     def _write_op(self, op: Operation) -> None:
-        if op.name in INVARIANT_OPS:
+        if op.name in INVARIANT_OPS or is_remade(op):
             return  # fetched when first used
         if op.results and op.results[0] in self._places:
             self._code.add(f"{self._define(op.results[0])} = arena[{self._places[op.results[0]]}]")
-        elif not self._is_watchful and (expression := numpy_expression(op, self._use)):
-            self._code.add(f"{self._define(op.results[0])} = {expression}")
+        elif not self._is_watchful and (plain := plain_form(op, Names(self._use, self._number))):
+            self._write_plain(op, plain)
         else:
             self._interpret(op, f"not native: {self.nests.find(op)}" if is_loop(op) else "")
+
+    def _number(self, value: SSAValue | int) -> str:
+        if isinstance(value, int):
+            return str(value)
+        text = self._use(value)
+        return text if value in self._integers or not text.isidentifier() else f"int({text})"
+
+    def _write_plain(self, op: Operation, plain: Plain) -> None:
+        text = plain.expression
+        if plain.condition:
+            inputs = _captured(op)
+            name = self._bind(op_name(op), partial(_by_itself, op, inputs))
+            text += f" if {plain.condition} else {name}({', '.join(map(self._use, inputs))})"
+        if op.name in (*AFFINE_OPS, "memref.dim"):
+            self._integers.add(op.results[0])
+        self._code.add(f"{self._define(op.results[0])} = {text}")
 
     def _interpret(self, op: Operation, comment: str = "") -> None:
         self._name_kernels_in(op)
@@ -276,6 +297,14 @@ class Driver:
 
 def _require_live(op: Operation, *values: Any) -> None:
     _running.get().require_live([op], op.operands, values)
+
+
+def _by_itself(op: Operation, inputs: Sequence[SSAValue], *values: Any) -> Any:
+    """For an op with one result, which needs nothing of the run that it is part of."""
+    frame = Frame(Interpreter())
+    frame.update(zip(inputs, values))
+    frame.execute(op)
+    return frame[op.results[0]]
 
 
 def _interpreting(op: Operation, inputs: Sequence[SSAValue]) -> Callable[..., list[Any]]:

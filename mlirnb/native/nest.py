@@ -44,6 +44,7 @@ class Variant:
             w.write(op)
         for result in outputs:
             w.code.add(f"store({w.through_memory(result, 'result')}, 0, {w.text(result)})")
+        w.code.drop_unused(w.prologue)
 
     def source(self, name: str) -> str:
         w = self.writer
@@ -137,7 +138,9 @@ class Nest:
         """Each thread has scratch memory of its own."""
         pairs = list(zip(variant.writer.parameters, arguments))
         calls = [
-            partial(variant.entry, *(p.argument(x) if p.role == "scratch" else x for p, x in pairs))
+            partial(
+                variant.entry, *(p.argument(x, arguments) if p.role == "scratch" else x for p, x in pairs)
+            )
             for _ in range(variant.writer.options.threads)
         ]
         run_together(calls, next(x for p, x in pairs if p.role == "team"))
@@ -160,4 +163,7 @@ class Nest:
 
     def _arguments(self, variant: Variant, values: Sequence[Any]) -> list[Any]:
         known = dict(zip(self.inputs, values))
-        return [parameter.argument(known.get(parameter.value)) for parameter in variant.writer.parameters]
+        arguments: list[Any] = []
+        for parameter in variant.writer.parameters:
+            arguments.append(parameter.argument(known.get(parameter.value), arguments))
+        return arguments

@@ -1,16 +1,18 @@
-"""Ops on whole buffers that cannot fail, as plain NumPy for the driver."""
+"""Views, allocations and the arithmetic on their sizes, as plain NumPy and Python for the driver."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from math import prod
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from xdsl.dialects import bufferization, memref
 from xdsl.ir import Operation, SSAValue
+from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineSymExpr
 
 from mlirnb.analysis.aliasing import is_bridge
-from mlirnb.dialects.common.subviews import mixed_lists
-from mlirnb.ir.elements import constant_int
+from mlirnb.dialects.common.subviews import kept_dimensions, mixed_lists
+from mlirnb.ir.affine_expressions import Binary, BinaryKind, Constant
+from mlirnb.ir.elements import constant_int, integers
 from mlirnb.ir.types import (
     DYNAMIC,
     dtype_of,
@@ -29,6 +31,31 @@ LARGEST_UNALIGNED = 2**14
 """In elements. Up to here, a buffer is aligned only if its op asks for that."""
 
 
+AFFINE_OPS = ("affine.apply", "affine.min", "affine.max")
+AFFINE_OPERATORS = {
+    BinaryKind.Add: "{} + {}",
+    BinaryKind.Mul: "{} * {}",
+    BinaryKind.Mod: "{} % {}",
+    BinaryKind.FloorDiv: "{} // {}",
+    BinaryKind.CeilDiv: "-(-{} // {})",
+}
+MOST_OPERATORS = 50
+"""Python limits how deep parentheses nest."""
+
+
+class Names(NamedTuple):
+    use: Callable[[SSAValue], str]
+    """Gives the name of a value in the driver."""
+    number: Callable[[SSAValue | int], str]
+    """Gives an index as one of Python's integers, which do not overflow."""
+
+
+class Plain(NamedTuple):
+    expression: str
+    condition: str = ""
+    """Unless this holds, the op may fail, and is left to the interpreter."""
+
+
 def _dtype_text(value: SSAValue) -> str:
     dtype: Any = dtype_of(value)
     return f"{'np' if dtype.kind in 'biuf' and hasattr(np, dtype.name) else 'ml_dtypes'}.{dtype.name}"
@@ -44,19 +71,72 @@ def is_plain(*values: SSAValue) -> bool:
     )
 
 
-def _slice_text(start: int, size: int, step: int) -> str:
-    stop = start + size * step
+def is_small(shape: Sequence[int]) -> bool:
+    """Then an allocation of this shape cannot fail."""
+    return min(shape, default=0) >= 0 and 8 * prod(filter(None, shape)) < UNCHECKED_BYTES
+
+
+def wrapped(number: int) -> int:
+    """As an index."""
+    return (number + 2**63) % 2**64 - 2**63
+
+
+def _slice_text(start: str, size: str, step: int) -> str:
+    length = size if step == 1 else f"{size} * {step}"
+    if start.isdigit() and size.isdigit():
+        stop = str(int(start) + int(size) * step)
+    else:
+        stop = length if start == "0" else f"{start} + {length}"
     return f"{start}:{stop}" if step == 1 else f"{start}:{stop}:{step}"
 
 
-def _static_slices(op: memref.SubviewOp) -> str | None:
-    """NumPy's slices for a subview that the verifier has found to be in bounds."""
+def _subview(op: memref.SubviewOp, names: Names) -> Plain | None:
+    """The verifier has seen to the dimensions in which all is static."""
     offsets, sizes, steps = mixed_lists(op)
-    if len(op.operands) > 1 or not is_static(op.source) or min(steps, default=0) < 1:
+    if op.strides or min(steps, default=0) < 1 or is_vector(element_of(op.source)):
         return None
-    if len(shape_of(op.result)) != len(sizes) or is_vector(element_of(op.source)):
+    source, shape = names.use(op.source), shape_of(op.source)
+    kept = kept_dimensions(integers(op, "static_sizes"), shape_of(op.result)) or []
+    subscripts, tests = [], []
+    for d, (offset, size, step) in enumerate(zip(offsets, sizes, steps)):
+        start, count = names.number(offset), names.number(size)
+        subscripts.append(_slice_text(start, count, step) if d in kept else start)
+        if shape[d] == DYNAMIC or not (isinstance(offset, int) and isinstance(size, int)):
+            tests.append(f"lies_within({start}, {count}, {step}, {source}.shape[{d}])")
+    return Plain(f"{source}[{', '.join(subscripts if kept else [*subscripts, '...'])}]", " and ".join(tests))
+
+
+def _affine_text(expression: AffineExpr, operands: Sequence[str], dimensions: int) -> str:
+    if isinstance(expression, Constant):
+        return str(expression.value)
+    if isinstance(expression, AffineDimExpr | AffineSymExpr):
+        return operands[expression.position + (dimensions if isinstance(expression, AffineSymExpr) else 0)]
+    assert isinstance(expression, Binary)
+    left, right = (_affine_text(side, operands, dimensions) for side in (expression.lhs, expression.rhs))
+    return f"({AFFINE_OPERATORS[expression.kind].format(left, right)})"
+
+
+def _affine(op: Any, names: Names) -> Plain | None:
+    map_ = op.map.data
+    parts = [part for result in map_.results for part in result.dfs() if isinstance(part, Binary)]
+    divisors = [part.rhs for part in parts if part.kind not in (BinaryKind.Add, BinaryKind.Mul)]
+    if len(parts) > MOST_OPERATORS or not all(isinstance(x, Constant) and x.value > 0 for x in divisors):
         return None
-    return ", ".join(map(_slice_text, offsets, sizes, steps))
+    operands, texts = list(map(names.number, op.operands)), []
+    for result in map_.results:
+        text = _affine_text(result, operands, map_.num_dims)
+        texts.append(f"wrapped{text}" if isinstance(result, Binary) else text)
+    return Plain(texts[0] if len(texts) == 1 else f"{op.name.removeprefix('affine.')}({', '.join(texts)})")
+
+
+def _dynamic_allocation(op: memref.AllocOp, names: Names) -> Plain | None:
+    result, dynamic = op.memref, iter(op.operands)
+    if not has_identity_layout(result) or dtype_of(result) is None or is_vector(element_of(result)):
+        return None
+    sizes = (names.number(next(dynamic) if size == DYNAMIC else size) for size in shape_of(result))
+    shape = f"[{', '.join(sizes)}]"
+    alignment = op.alignment.value.data if op.alignment else ALIGNMENT
+    return Plain(f"aligned({shape}, {_dtype_text(result)}, {max(alignment, 1)})", f"is_small({shape})")
 
 
 def _only_forgets(op: memref.CastOp) -> bool:
@@ -74,14 +154,20 @@ def _alignment(op: memref.AllocOp) -> int | None:
     return ALIGNMENT if prod(shape_of(op.memref)) > LARGEST_UNALIGNED else None
 
 
-def numpy_expression(op: Operation, use: Callable[[SSAValue], str]) -> str | None:
-    """`use` gives the name of a value in the driver."""
+def plain_form(op: Operation, names: Names) -> Plain | None:
+    if isinstance(op, memref.SubviewOp):
+        return _subview(op, names)
+    if isinstance(op, memref.AllocOp) and op.operands:
+        return _dynamic_allocation(op, names)
+    if op.name in AFFINE_OPS:
+        return _affine(op, names)
+    expression = _that_cannot_fail(op, names.use)
+    return Plain(expression) if expression else None
+
+
+def _that_cannot_fail(op: Operation, use: Callable[[SSAValue], str]) -> str | None:
     result = op.results[0] if op.results else None
-    if (
-        isinstance(op, memref.AllocOp)
-        and is_plain(op.memref)
-        and 8 * prod(shape_of(op.memref)) < UNCHECKED_BYTES
-    ):
+    if isinstance(op, memref.AllocOp) and is_plain(op.memref) and is_small(shape_of(op.memref)):
         arguments = f"{shape_of(op.memref)}, {_dtype_text(op.memref)}"
         alignment = _alignment(op)
         return f"aligned({arguments}, {alignment})" if alignment else f"np.empty({arguments})"
@@ -89,8 +175,6 @@ def numpy_expression(op: Operation, use: Callable[[SSAValue], str]) -> str | Non
         return f"{use(op.src)}.reshape({shape_of(op.result)})"
     if isinstance(op, memref.CastOp) and _only_forgets(op):
         return use(op.source)
-    if isinstance(op, memref.SubviewOp) and (slices := _static_slices(op)):
-        return f"{use(op.source)}[{slices}]"
     if isinstance(op, memref.DimOp) and constant_int(op.index) in range(len(shape_of(op.source))):
         return f"{use(op.source)}.shape[{use(op.index)}]"
     if (

@@ -12,4 +12,4 @@ class KernelOptions:
     symbols: Symbols
     threads: int = 1
     fills_buffers: bool = False
-    """Whether a kernel's own buffers start as junk, so that a check sees a read before a write."""
+    """Whether a kernel's own buffers and its poison are junk, so that a check sees what depends on them."""

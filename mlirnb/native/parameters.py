@@ -1,5 +1,6 @@
 """The parameters of a kernel, and the argument that a call passes for each."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -7,8 +8,10 @@ import numpy as np
 from xdsl.ir import Operation, SSAValue
 
 from mlirnb.ir.types import shape_of
+from mlirnb.native.bounds import Linear
 from mlirnb.native.threads import new_team
-from mlirnb.reference.allocation import aligned
+from mlirnb.reference.allocation import aligned, require_room
+from mlirnb.reference.failures import failure
 from mlirnb.reference.semantics import storage
 
 Role = Literal["buffer", "size", "stride", "integer", "boxed", "result", "scratch", "team"]
@@ -24,12 +27,14 @@ class KernelParameter:
     role: Role
     dimension: int = 0
     written_by: Operation | None = None
+    capacity: Sequence[Linear] | None = None
+    """The shape of scratch memory, in terms of the arguments before it."""
 
     @property
     def is_input(self) -> bool:
         return self.role not in ("result", "scratch", "team")
 
-    def argument(self, given: Any) -> Any:
+    def argument(self, given: Any, earlier: Sequence[Any] = ()) -> Any:
         """`given` is what `value` holds in this call, or `None` if the nest itself defines it."""
         match self.role:
             case "buffer":
@@ -42,8 +47,18 @@ class KernelParameter:
                 return given.strides[self.dimension] // given.itemsize
             case "boxed":
                 return np.array(given, storage(self.value), order="C")
+            case "scratch" if self.capacity is not None:
+                return self._allocate([max(size.at(earlier), 0) for size in self.capacity])
             case "result" | "scratch":
                 shape = shape_of(self.value) if given is None else given.shape
                 return aligned(shape, storage(self.value), 64)
             case "team":
                 return new_team()
+
+    def _allocate(self, shape: Sequence[int]) -> Any:
+        try:
+            require_room(shape, storage(self.value).itemsize)
+        except MemoryError as complaint:
+            assert isinstance(self.value.owner, Operation)
+            raise failure(self.value.owner, complaint) from None
+        return aligned(shape, storage(self.value), 64)

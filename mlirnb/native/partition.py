@@ -5,19 +5,22 @@ from collections.abc import Iterator, Sequence
 from math import prod
 
 from xdsl.dialects.builtin import i1
-from xdsl.ir import Operation
+from xdsl.ir import Block, Operation, SSAValue
 
-from mlirnb.dialects import CONSTANT_OPS
+from mlirnb.analysis.aliasing import VIEWS
 from mlirnb.dialects.common.control_flow import is_loop
 from mlirnb.ir.types import index, is_memref, is_static, is_tensor, shape_of
 from mlirnb.native.emitters.calls import libm_function
+from mlirnb.native.emitters.control import is_for_threads
 from mlirnb.native.emitters.memory import LARGEST_ON_STACK
 from mlirnb.native.limits import NotNative
 from mlirnb.native.nest import Nest
 from mlirnb.native.options import KernelOptions
-from mlirnb.native.writer import EMITTERS
+from mlirnb.native.writer import EMITTERS, INVARIANT_OPS, is_remade
 
 LEFT_TO_THE_DRIVER = ("memref.copy", "memref.dealloc", "func.call")
+FOR_THE_DRIVER_FIRST = {*VIEWS - {"memref.reshape"}, "memref.dim", "affine.apply", "affine.min", "affine.max"}
+"""These read no element, so they can run before a kernel whose ops stand around them."""
 LONGEST_RUN = 250
 """In ops. A kernel costs a fixed time to compile, and Numba takes ever longer for each op of a long one."""
 
@@ -31,55 +34,74 @@ def _could_be_native(op: Operation, options: KernelOptions) -> bool:
     return op.name in EMITTERS and not whole_arrays
 
 
+def _is_made_on_demand(op: Operation | Block) -> bool:
+    """Whoever uses its result makes or fetches it, so no kernel needs to give it."""
+    return isinstance(op, Operation) and (op.name in INVARIANT_OPS or is_remade(op))
+
+
 def _is_bookkeeping(op: Operation) -> bool:
     """Constants and arithmetic on sizes, which are not worth a kernel of their own."""
     on_sizes = not op.regions and all(value.type in (index, i1) for value in (*op.operands, *op.results))
-    return on_sizes or op.name in ("arith.constant", "memref.dim", "memref.prefetch")
+    return on_sizes or _is_made_on_demand(op) or op.name in ("memref.dim", "memref.prefetch")
+
+
+def _users(result: SSAValue) -> Iterator[Operation]:
+    """A kernel that remakes a mask uses its sizes."""
+    for use in result.uses:
+        yield use.operation
+        if is_remade(use.operation):
+            yield from _users(use.operation.results[0])
 
 
 def partition(ops: Sequence[Operation], options: KernelOptions) -> Iterator[Operation | Nest]:
     """A kernel takes one op and those right after it that use its values, so that these stay in registers.
 
-    Ops that hold no loop also join their neighbours.
+    Ops that hold no loop also join their neighbours. A view among them does not part them, but goes first.
     """
     positions = {inner: position for position, op in enumerate(ops) for inner in op.walk()}
     loops = {position for inner, position in positions.items() if is_loop(inner)}
     lengths = Counter(positions.values())
 
-    def last_use(op: Operation) -> int:
-        uses = (use for result in op.results for use in result.uses if op.name not in CONSTANT_OPS)
-        return max((positions.get(use.operation, len(ops)) for use in uses), default=0)
+    def last_use(*results: SSAValue) -> int:
+        users = (user for x in results if not _is_made_on_demand(x.owner) for user in _users(x))
+        return max((positions.get(user, len(ops)) for user in users), default=0)
 
-    def end_of_group(start: int) -> int:
-        length, has_loop = 0, False
+    def group_at(start: int) -> tuple[list[Operation], list[Operation]]:
+        """The ops that go before a kernel, and those in it."""
+        ahead: list[Operation] = []
+        group: dict[Operation, None] = {}
+        length, has_loop, is_guarded = 0, False, False
         needed_until = buffers_until = start
         for position in range(start, len(ops)):
+            op = ops[position]
             has_loop |= position in loops
             is_wanted = length < LONGEST_RUN and (position <= needed_until or not has_loop)
-            op = ops[position]
+            is_wanted &= not (group and is_for_threads(op, options))
             # A buffer on the stack cannot leave its kernel.
-            if not (_could_be_native(op, options) and (is_wanted or position <= buffers_until)):
-                return position
+            if not is_wanted and position > buffers_until:
+                break
+            is_independent = not is_guarded and not any(x.owner in group for x in op.operands)
+            if group and is_independent and op.name in FOR_THE_DRIVER_FIRST:
+                ahead.append(op)
+                continue
+            if not _could_be_native(op, options):
+                break
+            group[op] = None
             length += lengths[position]
-            needed_until = max(needed_until, last_use(op))
+            is_guarded |= op.name == "cf.assert"
+            needed_until = max(needed_until, last_use(*op.results))
             if op.name == "memref.alloca":
-                buffers_until = max(buffers_until, last_use(op))
-        return len(ops)
+                buffers_until = max(buffers_until, last_use(*op.results))
+        return ahead, list(group)
 
     start = 0
     while start < len(ops):
-        stop = start if _is_bookkeeping(ops[start]) else end_of_group(start)
-        group = ops[start : max(stop, start + 1)]
-        outputs = [
-            result
-            for op in group
-            for result in op.results
-            if op.name not in CONSTANT_OPS
-            and any(positions.get(use.operation, stop) >= stop for use in result.uses)
-        ]
+        ahead, group = ([], []) if _is_bookkeeping(ops[start]) else group_at(start)
+        stop = start + max(len(ahead) + len(group), 1)
+        outputs = [result for op in group for result in op.results if last_use(result) >= stop]
         try:
-            pieces = [Nest(group, outputs, options)] if stop > start else group
+            pieces = [*ahead, Nest(group, outputs, options)] if group else ops[start:stop]
         except NotNative:
-            pieces = group
+            pieces = ops[start:stop]
         yield from pieces
-        start += len(group)
+        start = stop

@@ -2,6 +2,7 @@
 
 import keyword
 import re
+from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import count
@@ -12,8 +13,14 @@ from mlirnb.support.text import one_line
 
 INDENT = "    "
 
-TYPE_NAME = re.compile(r"(i|f|bf)\d+(x\d+)?")
+TYPE_NAME = re.compile(r"(i|f|bf)\d+(x\d+)*")
 """A kernel names its types as it comes to need them, so all such names are kept free."""
+
+WORD, ASSIGNMENT = re.compile(r"[A-Za-z_]\w*"), re.compile(r" *(\w+) = ")
+
+
+def _indent(line: str) -> str:
+    return line[: len(line) - len(line.lstrip())]
 
 
 class Code:
@@ -40,6 +47,20 @@ class Code:
         if comment:
             line += f"  # {one_line(comment)}"
         self.lines.append(INDENT * self.depth + line)
+
+    def drop_unused(self, prologue: list[str]) -> None:
+        """Removes the assignments that nothing reads, here and in `prologue`. No expression has an effect."""
+        uses = Counter(name for line in (*prologue, *self.lines) for name in WORD.findall(line))
+        for lines in (self.lines, prologue):
+            kept: list[str] = []
+            for line in reversed(lines):
+                if (assigned := ASSIGNMENT.match(line)) and uses[assigned[1]] == 1:
+                    uses.subtract(WORD.findall(line))
+                    continue
+                if line.endswith(":") and not (kept and kept[-1].startswith(_indent(line) + INDENT)):
+                    kept.append(f"{_indent(line)}{INDENT}pass")
+                kept.append(line)
+            lines[:] = reversed(kept)
 
     @contextmanager
     def block(self, header: str) -> Iterator[None]:

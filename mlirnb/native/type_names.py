@@ -1,5 +1,6 @@
 """Which of MLIR's types a kernel can hold, and what its source calls them."""
 
+from collections.abc import Sequence
 from math import prod
 
 from xdsl.dialects.builtin import BFloat16Type, Float16Type, Float32Type, Float64Type
@@ -19,6 +20,7 @@ from mlirnb.native.intrinsics import KERNEL_GLOBALS
 from mlirnb.native.limits import MOST_LANES, NotNative
 
 NATIVE_FLOATS = (Float16Type, BFloat16Type, Float32Type, Float64Type)
+SHORTEST_ROW, MOST_PIECES = 4, 64
 
 
 def _has_native_elements(typed: Typed) -> bool:
@@ -28,6 +30,14 @@ def _has_native_elements(typed: Typed) -> bool:
         return isinstance(element, NATIVE_FLOATS)
     width = bit_width(element)
     return width in (8, 16, 32, 64) if is_unsigned(element) else 0 < width <= 64
+
+
+def _rows_and_lanes(shape: Sequence[int]) -> list[int]:
+    """A vector is held as rows. Those that would be very short, or very many, are joined with their neighbours."""
+    *outer, lanes = shape or (1,)
+    while outer and (lanes < SHORTEST_ROW or prod(outer) * lanes.bit_count() > MOST_PIECES):
+        lanes *= outer.pop()
+    return [prod(outer), lanes] if prod(outer) > 1 else [lanes]
 
 
 class TypeNames:
@@ -46,7 +56,8 @@ class TypeNames:
         element = element_of(typed)
         scalar = f"i{bit_width(element)}" if is_integer(element) else str(element)
         if lanes:
-            name, arguments = f"{scalar}x{lanes}", f'"{scalar}", {lanes}'
+            sizes = list(map(str, _rows_and_lanes(shape_of(typed))))
+            name, arguments = "x".join([scalar, *sizes]), ", ".join([f'"{scalar}"', *sizes])
         else:
             name, arguments = scalar, f'"{scalar}"'
         if name not in KERNEL_GLOBALS:

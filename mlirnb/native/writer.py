@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, TypeGuard, TypeVar
 
+from xdsl.dialects import ub
 from xdsl.dialects.builtin import MemRefType
 from xdsl.ir import Block, Operation, SSAValue
 
@@ -28,6 +29,7 @@ from mlirnb.ir.types import (
 )
 from mlirnb.native.bounds import Facts, Linear
 from mlirnb.native.buffers import Allocation, Buffer
+from mlirnb.native.expectations import Expectations
 from mlirnb.native.indices import Index
 from mlirnb.native.intrinsics import KERNEL_GLOBALS
 from mlirnb.native.limits import (
@@ -44,7 +46,7 @@ from mlirnb.native.scopes import Scoped
 from mlirnb.native.source import Code
 from mlirnb.native.type_names import TypeNames
 
-INVARIANT_OPS = (*CONSTANT_OPS, "memref.get_global")
+INVARIANT_OPS = (*CONSTANT_OPS, "memref.get_global", "ub.poison")
 """These depend on nothing, so they are fetched when first used, as if they stood before the nest."""
 
 EmitterFunction = TypeVar("EmitterFunction", bound=Callable[..., None])
@@ -58,6 +60,25 @@ def emits(*names: str) -> Callable[[EmitterFunction], EmitterFunction]:
         return emitter
 
     return register
+
+
+Expression = Callable[["Writer", Operation], str]
+REMADE: dict[str, Expression] = {}
+
+
+def remakes(*names: str) -> Callable[[Expression], Expression]:
+    """For ops that make a vector from scalars, in one expression. A kernel makes its own, if one stands before it."""
+
+    def register(expression: Expression) -> Expression:
+        REMADE.update(dict.fromkeys(names, expression))
+        emits(*names)(lambda w, op: w.define(op.results[0], expression(w, op)))
+        return expression
+
+    return register
+
+
+def is_remade(op: object) -> TypeGuard[Operation]:
+    return isinstance(op, Operation) and op.name in REMADE and all(map(is_scalar, op.operands))
 
 
 @dataclass(frozen=True)
@@ -94,8 +115,11 @@ class Writer:
     """How many elements its buffers take there."""
     cost: int = 0
     """How many ops the current block runs, not counting those in loops that poll by themselves."""
+    rearranged: Scoped[tuple[SSAValue | str, Array]] = field(default_factory=Scoped)
+    """For a vector whose lanes are those of another: that one or its text, and which of its lanes they are."""
     _texts: Scoped[str] = field(default_factory=Scoped)
     _buffers: Scoped[Buffer] = field(default_factory=Scoped)
+    _expected: Expectations = field(default_factory=Expectations)
     _written: int = 0
     _open_scopes: int = 0
 
@@ -105,7 +129,7 @@ class Writer:
         if self._open_scopes == MOST_SCOPES:
             raise NotNative(f"calls and regions are nested more than {MOST_SCOPES} deep")
         self._open_scopes += 1
-        with self._texts.scope(), self._buffers.scope(), self.facts.scope():
+        with self._texts.scope(), self._buffers.scope(), self.rearranged.scope(), self.facts.scope():
             yield
         self._open_scopes -= 1
 
@@ -120,7 +144,12 @@ class Writer:
         return parameter
 
     def _integer_parameter(self, hint: str, value: SSAValue, role: Role, dimension: int = 0) -> Index:
-        form = self.facts.argument(len(self.parameters), is_size=role == "size")
+        expected = None
+        if role != "stride":
+            expected = (
+                self._expected.of_size(value, dimension) if role == "size" else self._expected.of(value)
+            )
+        form = self.facts.argument(len(self.parameters), is_size=role == "size", expected=expected)
         return Index(self._add_parameter(hint, "index", value, role, dimension).name, form)
 
     def through_memory(self, value: SSAValue, role: Role) -> str:
@@ -148,9 +177,9 @@ class Writer:
         """Only a value from before the nest may be unbound. Any other has left its scope."""
         owner = value.owner
         if isinstance(owner, Block) or owner.name not in INVARIANT_OPS:
-            assert not self._makes(value), f"{name_of(value)} is used outside its scope"
+            assert not self.makes(value), f"{name_of(value)} is used outside its scope"
 
-    def _makes(self, value: SSAValue) -> bool:
+    def makes(self, value: SSAValue) -> bool:
         holder = value.owner.parent_op() if isinstance(value.owner, Block) else value.owner
         if holder is self.ops[0] and value in getattr(holder, "args", ()):
             return False  # The nest is a whole function.
@@ -166,6 +195,14 @@ class Writer:
         type_name, numbers = self.type_name(value), constant_of(value)
         if numbers is not None and _is_splat(numbers):
             return self._constant(value, numbers.flat[0], type_name)
+        maker: Any = value.owner
+        # A check gives poison other junk in each of two runs, so there it comes from outside.
+        if isinstance(maker, ub.PoisonOp) and not self.options.fills_buffers:
+            return self._constant(value, 0, type_name)
+        if is_remade(maker):
+            expression, name = REMADE[maker.name](self, maker), self.code.name(name_of(value))
+            self.prologue.append(f"{name} = {expression}")
+            return name, None
         if type_name == "i64":
             index = self._integer_parameter(name_of(value), value, "integer")
             return index.text, index.form
@@ -226,9 +263,14 @@ class Writer:
     def bind_buffer(self, value: SSAValue, buffer: Buffer) -> None:
         self._buffers.add(value, buffer)
 
-    def scratch(self, value: SSAValue) -> str:
-        """A parameter that points to memory for the kernel's own use, as large as the buffer `value`."""
-        return self._add_parameter(name_of(value), f"pointer({self.type_name(value)})", value, "scratch").name
+    def scratch(self, value: SSAValue, capacity: Sequence[Linear] | None = None) -> str:
+        """A parameter that points to memory for the kernel's own use, as large as the buffer `value`.
+
+        For one that the kernel allocates, `capacity` has an invariant bound of each size.
+        """
+        parameter = self._add_parameter(name_of(value), f"pointer({self.type_name(value)})", value, "scratch")
+        parameter.capacity = capacity
+        return parameter.name
 
     def form_team(self, induction_variable: SSAValue) -> str:
         self.team = self._add_parameter("team", "pointer(i64)", induction_variable, "team").name

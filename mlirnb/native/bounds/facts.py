@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from operator import itemgetter
 
 from xdsl.ir import SSAValue
 
 from mlirnb.ir.types import bit_width, integer_range, is_integer, is_scalar
-from mlirnb.native.bounds.linear import INDEX_RANGE, Linear, Unknown, conditions_for_nonnegative
+from mlirnb.native.bounds.arithmetic import quotient
+from mlirnb.native.bounds.conditions import AllOf, AnyOf, Condition, condition_for_nonnegative, holds, joined
+from mlirnb.native.bounds.linear import INDEX_RANGE, Linear, Unknown
 from mlirnb.native.scopes import Scoped
 
 MODEST = (-(2**40), 2**40)
@@ -19,16 +22,26 @@ LONGEST_PASS = 2**32
 class Facts:
     def __init__(self, *, may_assume: bool) -> None:
         self.may_assume = may_assume
-        self.assumptions: list[list[Linear]] = []
-        """Of each list, one form must not be negative."""
-        self._forms, self._prefixes = Scoped[Linear](), Scoped[Linear]()
+        self.assumptions: dict[Condition, None] = {}
+        self._forms = Scoped[Linear]()
         self._subscripts: set[Unknown] = set()
+        self._skipped_if: list[Linear] = []
+        """For the loops around this point, forms that are not negative if the loop makes no trip."""
 
     @contextmanager
     def scope(self) -> Iterator[None]:
         """For one call, one iteration or one branch. What is learnt inside is forgotten at the end."""
-        with self._forms.scope(), self._prefixes.scope():
+        with self._forms.scope():
             yield
+
+    @contextmanager
+    def loop(self, start: Linear, stop: Linear) -> Iterator[None]:
+        """A call in which this loop is empty need not meet what its body assumes."""
+        outer, excess = self._skipped_if, start - stop
+        if excess.terms and excess.is_invariant:
+            self._skipped_if = [*outer, excess]
+        yield
+        self._skipped_if = outer
 
     def learn(self, value: SSAValue, form: Linear | None = None, *, is_invariant: bool = False) -> None:
         """Without a form, an integer may be anything that its type holds."""
@@ -40,43 +53,49 @@ class Facts:
         """For a scalar integer, which is read as signed."""
         return self._forms[value] if value in self._forms else None  # noqa: SIM401
 
-    def learn_prefix(self, mask: SSAValue, count: Linear) -> None:
-        """Only the first `count` lanes of `mask` are set."""
-        self._prefixes.add(mask, count)
-
-    def prefix_of(self, mask: SSAValue) -> Linear | None:
-        return self._prefixes[mask] if mask in self._prefixes else None  # noqa: SIM401
-
-    def argument(self, position: int, *, is_size: bool = False) -> Linear:
+    def argument(self, position: int, *, is_size: bool = False, expected: Linear | None = None) -> Linear:
+        """It is assumed to have the range and the divisor of `expected`."""
         low, high = MODEST if self.may_assume else INDEX_RANGE
         if is_size:
             low, high = 0, LONGEST_PASS if self.may_assume else high
-        form = Linear(0, {Unknown(low, high, argument=position): 1})
-        if self.may_assume:
-            self.assumptions += [[form - low], [Linear(high) - form]]
-        return form
+        if not self.may_assume:
+            return Linear.of(Unknown(low, high, value=itemgetter(position)))
+        if expected and max(low, expected.range[0]) <= min(high, expected.range[1]):
+            low, high = max(low, expected.range[0]), min(high, expected.range[1])
+        form = Linear.of(Unknown(low, high, value=itemgetter(position)))
+        self.assumptions |= dict.fromkeys([form - low, Linear(high) - form])
+        if not expected or expected.divisor < 2:
+            return form
+        multiple = quotient(form, expected.divisor) * expected.divisor
+        self.assumptions[multiple - form] = None
+        return multiple
 
     def proves(self, *forms: Linear) -> bool:
         """Whether none of `forms` can be negative, with no further assumption."""
-        return all(conditions_for_nonnegative(form) is None for form in forms)
+        return all(condition_for_nonnegative(form, may_assume=False) for form in forms)
 
     def establishes(self, *forms: Linear) -> bool:
-        """Whether none of `forms` can be negative, perhaps by assuming so of the arguments."""
-        needed = [found for found in map(conditions_for_nonnegative, forms) if found is not None]
-        if needed and not (self.may_assume and all(needed)):
-            return False
-        self.assumptions += needed
+        """Whether none of `forms` can be negative here, perhaps by assuming something of the arguments."""
+        needed = joined(AllOf, (condition_for_nonnegative(x, may_assume=self.may_assume) for x in forms))
+        if isinstance(needed, bool):
+            return needed
+        self.assumptions[joined(AnyOf, [needed, *self._skipped_if])] = None
         return True
 
     def hold_for(self, arguments: Sequence[int]) -> bool:
         """Whether a call meets the assumptions."""
-        return all(any(form.at(arguments) >= 0 for form in forms) for forms in self.assumptions)
+        return all(holds(condition, arguments) for condition in self.assumptions)
 
     def note_subscript(self, position: Linear, size: Linear) -> None:
-        """For a position that is known to lie within `size`, whatever the iteration."""
-        if size.range[1] <= LONGEST_PASS:
-            self._subscripts.update(position.terms)
+        """For a position that is known to lie within `size`, whatever the iteration.
+
+        That bounds its latest unknown, unless another term varies with it too, as in `i mod 8`.
+        """
+        latest = max((x.varies_with for x in position.terms), default=0)
+        moving = [x for x in position.terms if x.varies_with == latest]
+        if size.range[1] <= LONGEST_PASS and len(moving) == 1:
+            self._subscripts.update(moving)
 
     def is_subscript(self, induction_variable: Linear) -> bool:
         """If so, its loop makes at most one pass along a dimension."""
-        return induction_variable.terms.keys() <= self._subscripts
+        return max(induction_variable.terms, key=lambda x: x.serial) in self._subscripts

@@ -1,15 +1,14 @@
-"""Linear forms over integers of which only bounds are known, and how to show that one is not negative."""
+"""Linear forms over integers of which only bounds are known."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import count, islice
+from functools import cached_property
+from itertools import count
+from math import gcd
 
 INDEX_RANGE = (-(2**63), 2**63 - 1)
-
-MOST_CANDIDATES, MOST_STEPS = 16, 256
-"""A `min` has several upper bounds, and each could be the one that works. Past this much search, check instead."""
 
 _serial_numbers = count()
 
@@ -22,12 +21,29 @@ class Unknown:
     high: int
     lowers: Sequence[Linear] = ()
     uppers: Sequence[Linear] = ()
-    argument: int | None = None
-    """Its position among the kernel's arguments, if it is one."""
+    scale: int = 1
+    """`lowers` and `uppers` bound this multiple of it. That of a quotient is its divisor."""
+    one_of: Sequence[Linear] = ()
+    """It equals one of these, as a minimum does."""
+    operands: Sequence[Linear] = ()
+    """If it is a function of other forms, those."""
+    value: Callable[[Sequence[int]], int] | None = None
+    """If it is known before the kernel runs, this works it out from the kernel's arguments."""
     serial: int = field(default_factory=lambda: next(_serial_numbers))
+    derived: dict[Hashable, Linear] = field(default_factory=dict)
+    """Functions of it and of earlier unknowns, so that `n floordiv 6` is one unknown wherever it stands."""
+
+    def __post_init__(self) -> None:
+        inputs = [x for form in self.operands for x in form.terms]
+        self.depth: int = max((x.depth + 1 for x in inputs), default=0)
+        """How many functions within each other it takes."""
+        self.varies_with: int = max(
+            (x.varies_with for x in inputs), default=-1 if self.value else self.serial
+        )
+        """The serial number of the latest unknown that it is a function of, arguments aside."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Linear:
     """A constant plus multiples of unknowns."""
 
@@ -35,15 +51,22 @@ class Linear:
     terms: Mapping[Unknown, int] = field(default_factory=dict)
 
     @staticmethod
+    def of(unknown: Unknown) -> Linear:
+        return Linear(0, {unknown: 1})
+
+    @staticmethod
     def anything(within: tuple[int, int] = INDEX_RANGE) -> Linear:
-        return Linear(0, {Unknown(*within): 1})
+        return Linear.of(Unknown(*within))
 
     @staticmethod
     def between(lowers: Sequence[Linear], uppers: Sequence[Linear]) -> Linear:
         """A new unknown, at least each of `lowers` and at most each of `uppers`."""
         low = max([INDEX_RANGE[0], *(form.range[0] for form in lowers)])
         high = min([INDEX_RANGE[1], *(form.range[1] for form in uppers)])
-        return Linear(0, {Unknown(low, max(low, high), lowers, uppers): 1})
+        return Linear.of(Unknown(low, max(low, high), lowers, uppers))
+
+    def __hash__(self) -> int:
+        return hash((self.constant, frozenset(self.terms.items())))
 
     def __add__(self, other: Linear | int) -> Linear:
         if isinstance(other, int):
@@ -57,52 +80,51 @@ class Linear:
     def __sub__(self, other: Linear | int) -> Linear:
         return self + other * -1
 
+    def divided(self, divisor: int) -> Linear:
+        """Rounded down. `divisor` is positive, and divides every factor."""
+        return Linear(self.constant // divisor, {x: factor // divisor for x, factor in self.terms.items()})
+
+    def without(self, unknown: Unknown) -> Linear:
+        return Linear(self.constant, {x: factor for x, factor in self.terms.items() if x is not unknown})
+
     @property
     def known(self) -> int | None:
         return None if self.terms else self.constant
 
     @property
+    def divisor(self) -> int:
+        """The greatest number that it is plainly a multiple of, or 0 for 0."""
+        return gcd(self.constant, *self.terms.values())
+
+    @property
+    def is_invariant(self) -> bool:
+        return all(x.value for x in self.terms)
+
+    @cached_property
     def range(self) -> tuple[int, int]:
         ends = [sorted((factor * x.low, factor * x.high)) for x, factor in self.terms.items()]
-        return self.constant + sum(low for low, _ in ends), self.constant + sum(high for _, high in ends)
+        low, high = (self.constant + sum(pair[side] for pair in ends) for side in (0, 1))
+        tighter = self._range_by_remainder() or (low, high)
+        return max(low, tighter[0]), min(high, tighter[1])
+
+    def _range_by_remainder(self) -> tuple[int, int] | None:
+        """In `n - 6 * (n floordiv 6)`, each term has a wide range, but the whole is a remainder."""
+        for x, factor in self.terms.items():
+            if x.scale > 1 and factor % x.scale == 0:
+                times = factor // x.scale
+                exact = self.without(x) + x.uppers[0] * times
+                if len(exact.terms) < len(self.terms):
+                    less, more = sorted((0, -times * (x.scale - 1)))
+                    return exact.range[0] + less, exact.range[1] + more
+        return None
 
     def fits(self, within: tuple[int, int] = INDEX_RANGE) -> bool:
         return within[0] <= self.range[0] and self.range[1] <= within[1]
 
     def at(self, arguments: Sequence[int]) -> int:
-        """For a form whose unknowns are all arguments."""
+        """For an invariant form."""
         total = self.constant
         for unknown, factor in self.terms.items():
-            assert unknown.argument is not None
-            total += factor * arguments[unknown.argument]
+            assert unknown.value is not None
+            total += factor * unknown.value(arguments)
         return total
-
-    def least(self) -> Iterator[Linear]:
-        """Forms that are at most this one, and have no unknowns but arguments.
-
-        Each step puts a bound in the place of the latest unknown, so that earlier ones can still cancel.
-        """
-        pending: list[Linear] = [self]
-        for _ in range(MOST_STEPS):
-            if not pending:
-                return
-            form = pending.pop()
-            inner = [x for x in form.terms if x.argument is None]
-            if not inner:
-                yield form
-                continue
-            latest = max(inner, key=lambda x: x.serial)
-            factor = form.terms[latest]
-            rest = form - Linear(0, {latest: factor})
-            bounds, extreme = (latest.lowers, latest.low) if factor > 0 else (latest.uppers, latest.high)
-            pending += (rest + bound * factor for bound in reversed(bounds or [Linear(extreme)]))
-
-
-def conditions_for_nonnegative(form: Linear) -> list[Linear] | None:
-    """`None` if `form` is never negative. Otherwise forms in the arguments, any of which shows it by not being."""
-    if form.range[0] >= 0:
-        return None
-    candidates = list(islice(form.least(), MOST_CANDIDATES))
-    if any(candidate.range[0] >= 0 for candidate in candidates):
-        return None
-    return [candidate for candidate in candidates if candidate.terms and candidate.range[1] >= 0]

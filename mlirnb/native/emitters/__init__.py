@@ -5,8 +5,11 @@ from mlirnb.native.emitters import (  # noqa: F401 (they register themselves)
     calls,
     control,
     jitter,
+    masks,
     memory,
+    reductions,
     scalars,
     vector_memory,
     vectors,
+    views,
 )

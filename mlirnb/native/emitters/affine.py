@@ -15,7 +15,14 @@ from mlirnb.native.bounds.arithmetic import modulo
 from mlirnb.native.indices import Index, add, multiply, operation
 from mlirnb.native.writer import Writer, emits
 
-PLAIN_ACCESSES = ("memref.load", "vector.load")
+PLAIN_ACCESSES = (
+    "memref.load",
+    "vector.load",
+    "memref.subview",
+    "vector.transfer_read",
+    "vector.transfer_write",
+)
+"""These take an index only as a subscript, an offset or a size."""
 LONGEST_TEXT = 60
 """A longer expression gets a variable, since `mod` repeats its operands."""
 
@@ -28,7 +35,7 @@ def _divided(w: Writer, op: Operation, kind: BinaryKind, a: Index, b: Index, com
     if kind != BinaryKind.Mod:
         return operation("floordivsi" if kind == BinaryKind.FloorDiv else "ceildivsi", a, b)
     text = f"subi({a.text}, muli(floordivsi({a.text}, {b.text}), {b.text}))"
-    return Index(f"remui({a.text}, {b.text})" if a.form.range[0] >= 0 else text, modulo(b.form))
+    return Index(f"remui({a.text}, {b.text})" if a.form.range[0] >= 0 else text, modulo(a.form, b.form))
 
 
 def evaluate(

@@ -26,6 +26,7 @@ from mlirnb.native.emitters.affine import apply_map, evaluate, extreme
 from mlirnb.native.indices import Index, add, multiply, operation, subtract
 from mlirnb.native.intrinsics.checks import POLL_INTERVAL
 from mlirnb.native.limits import MAX_DEPTH, NotNative
+from mlirnb.native.options import KernelOptions
 from mlirnb.native.writer import Writer, emits
 
 SAFE_BOUNDS = (1 - 2**62, 2**62 - 1)
@@ -46,7 +47,10 @@ def counted_loop(
     w.loops += 1
     outer_cost, own_number = w.cost, w.loops
     w.cost = 1
-    with w.code.block(f"for {variable.text} in {_range(start, stop, step)}"):
+    with (
+        w.code.block(f"for {variable.text} in {_range(start, stop, step)}"),
+        w.facts.loop(start.form, stop.form),
+    ):
         body(variable)
         is_short = most_trips is not None and most_trips * w.cost <= POLL_INTERVAL
         # A poll would stop LLVM from vectorizing, and one pass over a buffer is over soon enough.
@@ -54,7 +58,7 @@ def counted_loop(
         if not is_short and not is_one_pass:
             w.poll(min(w.cost, 2 * POLL_INTERVAL))
     if most_trips is None and is_one_pass and w.code.depth > 1:
-        w.poll(f"muli(subi({stop.text}, {start.text}), {w.cost})")
+        w.poll(f"muli(subi({stop.text}, {start.text}), {ceil(w.cost / max(step.form.range[0], 1))})")
     if most_trips is not None and (is_short or is_one_pass):
         outer_cost += most_trips * w.cost
     w.cost = outer_cost
@@ -62,10 +66,9 @@ def counted_loop(
 
 def _most_trips(start: Index, stop: Index, step: Index) -> int | None:
     """`None` if they are unknown, and may be many."""
-    if start.known is not None and stop.known is not None and step.known:
-        return max(0, ceil(Fraction(stop.known - start.known, step.known)))
-    _, longest_span = (stop.form - start.form).range
-    return max(longest_span, 0) if longest_span <= FEW_TRIPS else None
+    span = stop.form - start.form
+    trips = max(0, ceil(Fraction(span.range[1], max(step.form.range[0], 1))))
+    return trips if trips <= FEW_TRIPS or (span.known is not None and step.known) else None
 
 
 def _range(start: Index, stop: Index, step: Index) -> str:
@@ -143,12 +146,10 @@ def _after_trips(number: Index, start: Index, step: Index) -> str:
     return f"addi({start.text}, muli({number.text}, {step.text}))"
 
 
-def _is_shared(w: Writer, op: Operation) -> bool:
-    """Whether threads share this loop. Reductions stay in order, so that results never depend on the threads."""
-    is_whole_nest = op.name in PARALLEL_LOOPS and list(w.ops) == [op] and bool(op.regions[0].block.args)
-    return (
-        w.options.threads > 1 and is_whole_nest and not op.results and not any(map(_may_be_atomic, op.walk()))
-    )
+def is_for_threads(op: Operation, options: KernelOptions) -> bool:
+    """If it is a nest by itself. Reductions stay in order, so that results never depend on the threads."""
+    is_parallel = op.name in PARALLEL_LOOPS and bool(op.regions[0].block.args) and not op.results
+    return options.threads > 1 and is_parallel and not any(map(_may_be_atomic, op.walk()))
 
 
 def _may_be_atomic(op: Operation) -> bool:
@@ -201,7 +202,7 @@ def _loops_of(
         _bind_all(w, block.args[len(variables) :], carried)
         passing(w.write_block(block))
 
-    write_loops = _shared_loop_nest if _is_shared(w, op) else loop_nest
+    write_loops = _shared_loop_nest if list(w.ops) == [op] and is_for_threads(op, w.options) else loop_nest
     write_loops(w, op, list(zip(map(name_of, block.args), *bounds)), body)
 
 

@@ -2,34 +2,29 @@
 
 from collections.abc import Sequence
 from functools import partial, reduce
-from itertools import pairwise
 from math import prod
 from typing import Any
 
-from xdsl.dialects import memref
 from xdsl.ir import Operation
 
 from mlirnb.dialects.common.combining import combining_op
-from mlirnb.dialects.common.shapes import reassociation
-from mlirnb.dialects.common.subviews import kept_dimensions, mixed_lists
 from mlirnb.ir.declaring import adaptor_of
 from mlirnb.ir.declaring.properties import REDUCTIONS
 from mlirnb.ir.labels import name_of
-from mlirnb.ir.layouts import known
 from mlirnb.ir.types import (
+    DYNAMIC,
     element_of,
     has_identity_layout,
     is_float,
-    is_static,
-    is_unranked,
     shape_of,
-    strides_of,
 )
+from mlirnb.native.addresses import offset_text, place
 from mlirnb.native.bounds import Linear
+from mlirnb.native.bounds.arithmetic import greatest
 from mlirnb.native.buffers import Allocation, Buffer
 from mlirnb.native.emitters.affine import subscripts
 from mlirnb.native.emitters.control import loop_nest
-from mlirnb.native.indices import Index, add, multiply, operation, subtract
+from mlirnb.native.indices import Index, multiply
 from mlirnb.native.limits import NotNative
 from mlirnb.native.parameters import KernelParameter
 from mlirnb.native.writer import Writer, emits
@@ -37,40 +32,6 @@ from mlirnb.reference.tensors import out_of_bounds
 
 LARGEST_ON_STACK, WHOLE_STACK, LARGEST_SCRATCH = 2**9, 2**13, 2**22
 """In elements. LLVM can keep a buffer on the stack in registers, but a thread's stack may be small."""
-LONGEST_VIEW, LONGEST_STEP = 2**40, 2**20
-"""Within these, the position of a view's last element cannot overflow."""
-
-
-def offset_text(buffer: Buffer, indices: Sequence[Index]) -> str:
-    """In plain operators: the indices are in bounds, so nothing overflows."""
-    terms, constant = [], 0
-    for index, stride in zip(indices, buffer.strides):
-        if index.known is not None and stride.known is not None:
-            constant += index.known * stride.known
-        elif 0 not in (index.known, stride.known):
-            terms.append(" * ".join(x.factor for x in (index, stride) if x.known != 1))
-    if constant or not terms:
-        terms.append(str(constant % 2**63 if abs(constant) >= 2**63 else constant))
-    return " + ".join(terms)
-
-
-def shared_offset(w: Writer, buffer: Buffer, indices: Sequence[Index]) -> str:
-    """Accesses that lie a constant apart share one computation of where. Numba's time goes by the operators."""
-    text = offset_text(buffer, indices)
-    is_short = text.count(" ") < 6  # fewer than three operators
-    if is_short or any(stride.known is None for stride in buffer.strides):
-        return text
-    form = sum(
-        (index.form * stride.form.constant for index, stride in zip(indices, buffer.strides)), Linear()
-    )
-    key = frozenset(form.terms.items())
-    if key not in w.code.in_scope:
-        w.code.in_scope[key] = w.temporary("at", text), form.constant
-    name, start = w.code.in_scope[key]
-    distance = form.constant - start
-    if abs(distance) >= 2**62:
-        return text
-    return f"{name} + {distance}" if distance else name
 
 
 def check_bounds(w: Writer, op: Operation, dimension: int, size: Index, *ends: Index) -> None:
@@ -84,29 +45,29 @@ def _accessed(w: Writer, op: Operation) -> tuple[Buffer, list[Index]]:
     return w.buffer(base), subscripts(w, op, adaptor["indices"])
 
 
-def _place(w: Writer, op: Operation) -> tuple[Buffer, str]:
+def _checked_place(w: Writer, op: Operation) -> tuple[Buffer, str]:
     """`pointer, offset` of the element that an op accesses, checked to be in bounds."""
     buffer, indices = _accessed(w, op)
     for dimension, (size, index) in enumerate(zip(buffer.sizes, indices)):
         check_bounds(w, op, dimension, size, index)
-    return buffer, f"{buffer.pointer}, {shared_offset(w, buffer, indices)}"
+    return buffer, place(w, buffer, indices)
 
 
 @emits("memref.load", "affine.load")
 def load(w: Writer, op: Operation) -> None:
-    w.define(op.results[0], f"load({_place(w, op)[1]})")
+    w.define(op.results[0], f"load({_checked_place(w, op)[1]})")
 
 
 @emits("memref.store", "affine.store", "memref.atomic_rmw")
 def store(w: Writer, op: Any) -> None:
-    buffer, place = _place(w, op)
+    buffer, where = _checked_place(w, op)
     value = w.text(op.operands[0])
     if op.results:
-        w.define(op.result, f"load({place})")
+        w.define(op.result, f"load({where})")
         kind = REDUCTIONS[op.kind.value.data]
         if kind != "assign":
             value = f"{combining_op(kind, op.result)}({w.text(op.result)}, {value})"
-    w.code.add(f"store({place}, {value})")
+    w.code.add(f"store({where}, {value})")
     buffer.note_write(op)
 
 
@@ -115,29 +76,52 @@ def prefetch(w: Writer, op: Operation) -> None:
     """It is only a hint, and may point anywhere."""
     buffer, indices = _accessed(w, op)
     if all(index.form.fits((-(2**32), 2**32)) for index in indices):
-        w.code.add(f"prefetch({buffer.pointer}, {shared_offset(w, buffer, indices)})")
+        w.code.add(f"prefetch({place(w, buffer, indices)})")
 
 
 def contiguous_strides(sizes: Sequence[Index]) -> list[Index]:
     return [reduce(multiply, sizes[d + 1 :], Index.of(1)) for d in range(len(sizes))]
 
 
+def require_sizes(w: Writer, op: Operation, sizes: Sequence[Index]) -> None:
+    for size in sizes:
+        if not w.facts.establishes(size.form):
+            w.check(op, f"{size.text} >= 0", "its sizes must not be negative")
+
+
+def _capacity(sizes: Sequence[Index]) -> list[Linear]:
+    """A bound of each size that is known before the kernel runs: a number if that is small, and else a form."""
+    most = [max(size.form.range[1], 0) for size in sizes]
+    if prod(most) <= LARGEST_SCRATCH:
+        return list(map(Linear, most))
+    bounds = [greatest(size.form) for size in sizes]
+    if prod(max(bound.constant, 1) for bound in bounds) > LARGEST_SCRATCH:
+        raise NotNative(
+            "a buffer inside a loop must be small, or have sizes with bounds from before the loop"
+        )
+    return bounds
+
+
 @emits("memref.alloc", "memref.alloca")
 def allocate(w: Writer, op: Operation) -> None:
     """No buffer leaves the iteration that made it, so the next can have the same memory."""
-    (result,), count = op.results, prod(shape_of(op.results[0]))
-    if op.operands or not has_identity_layout(result) or count > LARGEST_SCRATCH:
-        raise NotNative("a buffer inside a loop must be small, with a static shape and no layout")
-    if count <= LARGEST_ON_STACK and w.on_stack + count <= WHOLE_STACK:
+    (result,), dynamic = op.results, iter(op.operands)
+    if not has_identity_layout(result):
+        raise NotNative("a buffer inside a loop must have no layout")
+    sizes = [w.index(next(dynamic) if size == DYNAMIC else size) for size in shape_of(result)]
+    require_sizes(w, op, sizes)
+    capacity = _capacity(sizes)
+    count = prod(bound.range[1] for bound in capacity)
+    is_fixed = all(bound.known is not None and bound.known >= 0 for bound in capacity)
+    if is_fixed and count <= LARGEST_ON_STACK and w.on_stack + count <= WHOLE_STACK:
         w.on_stack += count
         name = w.temporary(name_of(result), f'stack("{count}", {w.type_name(result)})')
     else:
-        name = w.scratch(result)
-    sizes = list(map(Index.of, shape_of(result)))
-    w.bind_buffer(result, Buffer(name, sizes, contiguous_strides(sizes), Allocation(result)))
+        name = w.scratch(result, capacity)
+    w.bind_buffer(result, Buffer(name, sizes, contiguous_strides(sizes), Allocation(result, capacity)))
     if w.options.fills_buffers:
         junk = f"constant({'nan' if is_float(result) else 0x5B5B5B5B5B5B5B5B}, {w.type_name(element_of(result))})"
-        everything = ("c", Index.of(0), Index.of(count), Index.of(1))
+        everything = ("c", Index.of(0), reduce(multiply, sizes, Index.of(1)), Index.of(1))
         loop_nest(w, op, [everything], lambda at: w.code.add(f"store({name}, {at.text}, {junk})"))
 
 
@@ -149,8 +133,8 @@ def deallocate(w: Writer, op: Operation) -> None:
     origin.is_freed = True
 
 
-def _require_equal(w: Writer, op: Operation, first: Index, second: Index, complaint: str) -> None:
-    if not w.facts.proves(first.form - second.form, second.form - first.form):
+def require_equal(w: Writer, op: Operation, first: Index, second: Index, complaint: str) -> None:
+    if not w.facts.establishes(first.form - second.form, second.form - first.form):
         w.check(op, f"{first.text} == {second.text}", complaint)
 
 
@@ -174,100 +158,24 @@ def _establish_noalias(
     return w.facts.may_assume
 
 
+def _layout(buffer: Buffer) -> tuple[Any, ...]:
+    shifts = [(steps.form, stride.form) for steps, stride in buffer.shifts]
+    return buffer.pointer, shifts, [stride.form for stride in buffer.strides]
+
+
 @emits("memref.copy")
 def copy(w: Writer, op: Operation) -> None:
     """If the two sides may overlap, all is read before anything is written."""
     source, target = map(w.buffer, op.operands)
     for d, sizes in enumerate(zip(source.sizes, target.sizes)):
-        _require_equal(w, op, *sizes, f"the sizes of dimension {d} differ")
+        require_equal(w, op, *sizes, f"the sizes of dimension {d} differ")
+    target.note_write(op)
+    if _layout(source) == _layout(target):
+        return  # Bufferization leaves such copies, of a tile onto itself.
     if not _establish_noalias(w, source.origin, target.origin):
         whole = source.origin.value  # No view has more elements than what it is a view of.
-        staged = Buffer(w.scratch(whole), source.sizes, contiguous_strides(source.sizes), Allocation(whole))
+        memory = w.scratch(whole, source.origin.capacity)
+        staged = Buffer(memory, source.sizes, contiguous_strides(source.sizes), Allocation(whole))
         _copy_elements(w, op, source, staged)
         source = staged
     _copy_elements(w, op, source, target)
-    target.note_write(op)
-
-
-@emits("memref.cast", "memref.assume_alignment", "memref.memory_space_cast")
-def cast(w: Writer, op: Operation) -> None:
-    (result,), buffer = op.results, w.buffer(op.operands[0])
-    if is_unranked(result):
-        raise NotNative(f"{result.type} has no native form")
-    stated = list(zip(buffer.sizes, map(known, shape_of(result))))
-    for stride, number, size in zip(buffer.strides, strides_of(result) or (), shape_of(result)):
-        if size != 1:  # No step is ever taken along a dimension of one element.
-            stated.append((stride, number))
-    complaint = f"its operand's sizes or strides do not fit {result.type}"
-    for actual, number in stated:
-        if number is not None:
-            _require_equal(w, op, actual, Index.of(number), complaint)
-    w.bind_buffer(result, buffer)
-
-
-@emits("memref.collapse_shape", "memref.expand_shape")
-def regroup(w: Writer, op: Operation) -> None:
-    (source, *dynamic), buffer, groups = op.operands, w.buffer(op.operands[0]), reassociation(op)
-    if dynamic or not is_static(source):
-        raise NotNative(f"{op.name} inside a loop needs static sizes")
-    sizes = list(map(Index.of, shape_of(op.results[0])))
-    if op.name == "memref.expand_shape":
-        inner = (contiguous_strides([sizes[d] for d in group]) for group in groups)
-        strides = [multiply(stride, step) for stride, steps in zip(buffer.strides, inner) for step in steps]
-    else:
-        runs = [[d for d in group if shape_of(source)[d] != 1] or group[-1:] for group in groups]
-        for outer, inner in (pair for run in runs for pair in pairwise(run)):
-            step = multiply(buffer.strides[inner], buffer.sizes[inner])
-            _require_equal(
-                w, op, buffer.strides[outer], step, "the dimensions that it merges are not contiguous"
-            )
-        strides = [buffer.strides[run[-1]] for run in runs]
-    strides = strides or [Index.of(1)] * len(sizes)
-    w.bind_buffer(op.results[0], Buffer(buffer.pointer, sizes, strides, buffer.origin))
-
-
-@emits("memref.dim")
-def dimension_size(w: Writer, op: memref.DimOp) -> None:
-    sizes, dimension = w.buffer(op.source).sizes, w.index(op.index).known
-    if dimension is None or not 0 <= dimension < len(sizes):
-        raise NotNative("memref.dim needs a constant dimension within the rank")
-    w.define(op.result, sizes[dimension].text, sizes[dimension].form)
-
-
-def _check_slice(
-    w: Writer, op: Operation, d: int, whole: Index, first: Index, size: Index, step: Index
-) -> None:
-    if not step.known or abs(step.known) >= LONGEST_STEP:
-        raise NotNative("a subview inside a loop must have constant strides, and none of 0")
-    last = add(first, multiply(add(size, Index.of(-1)), step))
-    if size.form.fits((1, LONGEST_VIEW)):
-        return check_bounds(w, op, d, whole, first, last)
-    # It may be empty, and then it may start at the very end.
-    room = add(whole, Index.of(1))
-    w.check_index(op, first, room, partial(_starts_outside, d))
-    if step.known == 1:
-        return w.check_index(op, size, subtract(room, first), partial(_too_long, d))
-    w.check_index(op, size, operation("minsi", room, Index.of(LONGEST_VIEW)), partial(_too_long, d))
-    with w.code.block(f"if {size.text} > 0"):
-        return check_bounds(w, op, d, whole, first, last)
-
-
-@emits("memref.subview")
-def subview(w: Writer, op: memref.SubviewOp) -> None:
-    whole = w.buffer(op.source)
-    offsets, sizes, steps = ([w.index(entry) for entry in entries] for entries in mixed_lists(op))
-    for dimension, entries in enumerate(zip(whole.sizes, offsets, sizes, steps)):
-        _check_slice(w, op, dimension, *entries)
-    kept = kept_dimensions(op.static_sizes.get_values(), shape_of(op.result)) or []
-    name = w.code.name(name_of(op.result))
-    w.code.add(f"{name} = offset({whole.pointer}, {offset_text(whole, offsets)})")
-    strides = [multiply(whole.strides[d], steps[d]) for d in kept]
-    w.bind_buffer(op.result, Buffer(name, [sizes[d] for d in kept], strides, whole.origin))
-
-
-def _starts_outside(dimension: int, offset: int, room: int) -> str:
-    return out_of_bounds(offset, room - 1, dimension)
-
-
-def _too_long(dimension: int, size: int, room: int) -> str:
-    return f"a size of {size} is out of bounds for dimension {dimension}, where {room - 1} elements remain"

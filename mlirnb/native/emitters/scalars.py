@@ -76,7 +76,7 @@ def same_type(w: Writer, op: Operation) -> None:
     )
 
 
-@emits(*_ops_with_intrinsics([*CONVERSIONS, "bitcast"]), "vector.bitcast")
+@emits(*_ops_with_intrinsics([*CONVERSIONS, "bitcast"]))
 def conversion(w: Writer, op: Operation) -> None:
     name, result = _intrinsic_for(op.name), op.results[0]
     mode = op.properties.get("roundingmode")
@@ -141,8 +141,3 @@ def clamp(w: Writer, op: Operation) -> None:
 def sine_and_cosine(w: Writer, op: Operation) -> None:
     for result, name in zip(op.results, ("sin", "cos")):
         w.define(result, f"{name}({w.text(op.operands[0])})")
-
-
-@emits("ub.poison")
-def poison(w: Writer, op: Operation) -> None:
-    w.define(op.results[0], _literal(w, 0.0 if is_float(op.results[0]) else 0, op))

@@ -1,7 +1,8 @@
 """How an intrinsic is defined. Each is a few LLVM instructions, which Numba puts in place of its call."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from math import inf, nan
 from typing import Any
 
@@ -10,8 +11,8 @@ from numba.extending import lower_builtin
 
 from mlirnb.native import machine, numba_internals
 from mlirnb.native.frontend import llvm_of
-from mlirnb.native.intrinsics import halves
-from mlirnb.native.numba_types import HALVES, Pointer, element_and_lanes, value_type
+from mlirnb.native.intrinsics import halves, pieces
+from mlirnb.native.numba_types import HALVES, Pointer, element_and_lanes, piece_widths, value_type
 
 
 def kernel(function: Callable[..., None]) -> Callable[..., None]:
@@ -41,6 +42,8 @@ class IntrinsicCall:
     types: Sequence[Any]
     result_type: Any
     values: Sequence[Any]
+    first_lane: int = 0
+    """If these are pieces of longer vectors, where in those they start."""
 
     def computable(self, position: int) -> Any:
         """An operand, widened if it is a half."""
@@ -52,11 +55,14 @@ class IntrinsicCall:
         return halves.narrow(self.builder, value, element) if element in HALVES else value
 
 
+Emit = Callable[[IntrinsicCall], Any]
+
+
 @dataclass(frozen=True)
 class Intrinsic:
     result_type: Callable[..., Any]
     """Takes the types of the arguments."""
-    emit: Callable[[IntrinsicCall], Any]
+    emit: Emit
 
     def signature_for(self, arguments: Sequence[Any]) -> Any:
         """A string keeps its literal type, from which `emit` reads it."""
@@ -67,10 +73,61 @@ class Intrinsic:
 INTRINSICS: dict[str, Intrinsic] = {}
 
 
-def intrinsic(name: str, result_type: Callable[..., Any]) -> Callable[[Callable[[IntrinsicCall], Any]], None]:
+def _is_cut(type_: Any) -> bool:
+    return len(piece_widths(type_)) > 1
+
+
+def _each_piece(emit: Emit, call: IntrinsicCall) -> Any:
+    """An operand that is not in pieces goes to each as it is."""
+    cut = next(filter(_is_cut, (call.result_type, *call.types)), None)
+    if cut is None:
+        return emit(call)
+
+    def part(type_: Any, number: int) -> Any:
+        return value_type(type_.element, piece_widths(type_)[number]) if _is_cut(type_) else type_
+
+    results = []
+    for number, span in enumerate(pieces.spans(cut)):
+        values = [
+            pieces.piece(call.builder, x, number) if _is_cut(t) else x
+            for x, t in zip(call.values, call.types)
+        ]
+        own = [part(type_, number) for type_ in call.types]
+        results.append(
+            emit(IntrinsicCall(call.builder, own, part(call.result_type, number), values, span.start))
+        )
+    return pieces.packed(call.builder, results, call.result_type) if _is_cut(call.result_type) else None
+
+
+def _joined_pieces(emit: Emit, call: IntrinsicCall) -> Any:
+    builder = call.builder
+    values = [
+        pieces.Lanes(builder, [x], [type_]).vector(range(type_.lanes)) if _is_cut(type_) else x
+        for x, type_ in zip(call.values, call.types)
+    ]
+    result = emit(replace(call, values=values))
+    if not _is_cut(call.result_type):
+        return result
+    parts = [pieces.shuffle(builder, result, result, span) for span in pieces.spans(call.result_type)]
+    return pieces.packed(builder, parts, call.result_type)
+
+
+TAKES = {
+    "each piece": _each_piece,
+    "joined pieces": _joined_pieces,
+    "all pieces": lambda emit, call: emit(call),
+}
+"""How an intrinsic gets a vector that is in pieces: in a call for each, as one LLVM vector, or as it is."""
+
+
+def intrinsic(
+    name: str, result_type: Callable[..., Any], takes: str = "each piece"
+) -> Callable[[Emit], None]:
     """Teaches Numba a function."""
 
-    def define(emit: Callable[[IntrinsicCall], Any]) -> None:
+    def define(plain: Emit) -> None:
+        emit = partial(TAKES[takes], plain)
+
         def placeholder(*arguments: Any) -> None:
             raise TypeError(f"{name} exists only inside a kernel")
 

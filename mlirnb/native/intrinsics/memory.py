@@ -38,6 +38,8 @@ def _address(call: IntrinsicCall, type_: Any, *, inbounds: bool = True) -> Any:
     builder, (pointer, position) = call.builder, call.values[:2]
     lanes = llvm.lanes_of(position)
     if not lanes:
+        if call.first_lane:
+            position = builder.add(position, llvm.i64(call.first_lane))
         return builder.bitcast(
             builder.gep(pointer, [position], inbounds), in_memory(*element_and_lanes(type_)).as_pointer()
         )
@@ -69,6 +71,19 @@ def _as_stored(call: IntrinsicCall) -> Any:
 def _load(call: IntrinsicCall) -> Any:
     """`load(buffer, i)`, or `load(buffer, i, f32x16)` for a vector."""
     return _as_loaded(call, call.builder.load(_address(call, call.result_type), align=_size(call)))
+
+
+@intrinsic("load_every", named_last)
+def _load_every(call: IntrinsicCall) -> Any:
+    """`load_every(buffer, i, stride, f32x8)` loads lane by lane, so that LLVM can broadcast a lane from memory."""
+    builder, (pointer, start, stride, _) = call.builder, call.values
+    element, lanes = element_and_lanes(call.result_type)
+    vector = ir.Constant(in_memory(element, lanes), None)
+    for lane in range(lanes):
+        position = builder.add(start, builder.mul(stride, llvm.i64(call.first_lane + lane)))
+        loaded = builder.load(builder.gep(pointer, [position], True), align=_size(call))
+        vector = builder.insert_element(vector, loaded, llvm.i32(lane))
+    return _as_loaded(call, vector)
 
 
 @intrinsic("store", nothing)

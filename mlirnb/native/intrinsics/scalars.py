@@ -7,7 +7,7 @@ from mlirnb.native import llvm
 from mlirnb.native.intrinsics import halves
 from mlirnb.native.intrinsics.arithmetic import COMPARISONS, CONVERSIONS, SAME_TYPE, Emit
 from mlirnb.native.intrinsics.defining import IntrinsicCall, intrinsic, named_last
-from mlirnb.native.numba_types import HALVES, element_and_lanes, in_registers, value_type
+from mlirnb.native.numba_types import HALVES, element_and_lanes, in_registers, with_element
 
 
 def compute(builder: Any, name: str, element: str, *values: Any) -> Any:
@@ -37,14 +37,19 @@ def _converting(emit: Emit) -> Callable[[IntrinsicCall], Any]:
 for _name, _emit in SAME_TYPE.items():
     intrinsic(_name, lambda first, *_: first)(_computing(_emit))
 for _name, _emit in COMPARISONS.items():
-    intrinsic(_name, lambda first, _: value_type("i1", element_and_lanes(first)[1]))(_computing(_emit))
+    intrinsic(_name, lambda first, _: with_element(first, "i1"))(_computing(_emit))
 for _name, _emit in CONVERSIONS.items():
     intrinsic(_name, named_last)(_converting(_emit))
 
 intrinsic("select", lambda _, first, __: first)(lambda call: call.builder.select(*call.values))
-intrinsic("bitcast", named_last)(
-    lambda call: call.builder.bitcast(call.values[0], in_registers(*element_and_lanes(call.result_type)))
-)
+
+
+def _bitcast(call: IntrinsicCall) -> Any:
+    return call.builder.bitcast(call.values[0], in_registers(*element_and_lanes(call.result_type)))
+
+
+intrinsic("bitcast", named_last)(_bitcast)
+intrinsic("bitcast_lanes", named_last, "joined pieces")(_bitcast)
 
 
 @intrinsic("constant", named_last)

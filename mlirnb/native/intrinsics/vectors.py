@@ -1,39 +1,47 @@
 """The intrinsics that move lanes about, and combine them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
+from functools import partial, reduce
 from typing import Any
 
 from llvmlite import ir
 
 from mlirnb.native import llvm
 from mlirnb.native.intrinsics.defining import IntrinsicCall, intrinsic, named_last
+from mlirnb.native.intrinsics.pieces import Lanes, packed, piece, shuffle, spans
 from mlirnb.native.intrinsics.scalars import compute
+from mlirnb.native.limits import MOST_LANES
 from mlirnb.native.numba_types import element_and_lanes, in_registers, value_type
 from mlirnb.target.host import has_feature
 
 
-def _shuffle(builder: Any, first: Any, second: Any, lanes: Sequence[int]) -> Any:
-    return builder.shuffle_vector(
-        first, second, ir.Constant(ir.VectorType(llvm.i32, len(lanes)), list(lanes))
-    )
+def _lanes(literal: Any) -> Iterator[int]:
+    for run in literal.literal_value.split():
+        if ":" in run:
+            yield from range(*map(int, run.split(":")))
+        else:
+            lane, _, count = run.partition("*")
+            yield from [int(lane)] * int(count or 1)
 
 
-def _lanes(literal: Any) -> list[int]:
-    return list(map(int, literal.literal_value.split()))
-
-
-@intrinsic("permute", lambda first, *rest: value_type(element_and_lanes(first)[0], len(_lanes(rest[-1]))))
+@intrinsic("permute", named_last, "all pieces")
 def _permute(call: IntrinsicCall) -> Any:
-    """`permute(a, b, "0 4 1 5")` chooses among the lanes of one or two vectors, which are numbered on."""
-    first, second = call.values[0], call.values[-2]
-    own, widest = llvm.lanes_of(first), max(map(llvm.lanes_of, (first, second)))
-    # LLVM wants two vectors of one type.
-    padded = [
-        _shuffle(call.builder, x, x, [lane % llvm.lanes_of(x) for lane in range(widest)])
-        for x in (first, second)
-    ]
-    chosen = [lane if lane < own else lane - own + widest for lane in _lanes(call.types[-1])]
-    return _shuffle(call.builder, padded[0], padded[1], chosen)
+    """`permute(a, b, "7 0:4 5*3", f32x8)` gives lane 7, lanes 0 to 3, and three times lane 5.
+
+    The lanes of one or two vectors are numbered on. A scalar counts as one lane, also as the result.
+    """
+    builder, type_, lanes = call.builder, call.result_type, list(_lanes(call.types[-2]))
+    sources = Lanes(builder, call.values[:-2], call.types[:-2])
+    if not element_and_lanes(type_)[1]:
+        return sources.element(lanes[0])
+    wanted = [lanes[span.start : span.stop] for span in spans(type_)]
+    if call.types[0] != type_ or len(wanted) == 1:
+        return packed(builder, list(map(sources.vector, wanted)), type_)
+    result = call.values[0]
+    for number, (own, span) in enumerate(zip(wanted, spans(type_))):
+        if own != list(span):
+            result = builder.insert_value(result, sources.vector(own), number)
+    return result
 
 
 def _elements(builder: Any, vector: Any) -> list[Any]:
@@ -44,7 +52,7 @@ def _positions(call: IntrinsicCall, start: Any, count: int) -> list[Any]:
     return [call.builder.add(start, llvm.i64(lane)) for lane in range(count)]
 
 
-@intrinsic("extract", named_last)
+@intrinsic("extract", named_last, "joined pieces")
 def _extract(call: IntrinsicCall) -> Any:
     """`extract(vector, i, f32)`, or with a vector type the lanes from `i` on."""
     builder, (vector, start, _) = call.builder, call.values
@@ -57,7 +65,7 @@ def _extract(call: IntrinsicCall) -> Any:
     return result
 
 
-@intrinsic("insert", lambda vector, *_: vector)
+@intrinsic("insert", lambda vector, *_: vector, "joined pieces")
 def _insert(call: IntrinsicCall) -> Any:
     """`insert(vector, i, part)`"""
     (vector, start, part), builder = call.values, call.builder
@@ -67,12 +75,17 @@ def _insert(call: IntrinsicCall) -> Any:
     return vector
 
 
+def _numbers(call: IntrinsicCall) -> list[int]:
+    """Of the result's lanes."""
+    return [call.first_lane + lane for lane in range(element_and_lanes(call.result_type)[1])]
+
+
 @intrinsic("count_from", named_last)
 def _count_from(call: IntrinsicCall) -> Any:
     """`count_from(i, i64x4)` is i, i + 1, i + 2 and i + 3."""
     _, lanes = element_and_lanes(call.result_type)
     starts = llvm.splat(call.builder, call.values[0], lanes)
-    return call.builder.add(starts, ir.Constant(starts.type, list(range(lanes))))
+    return call.builder.add(starts, ir.Constant(starts.type, _numbers(call)))
 
 
 @intrinsic("first_lanes", named_last)
@@ -80,35 +93,37 @@ def _first_lanes(call: IntrinsicCall) -> Any:
     """`first_lanes(n, i1x16)` is the mask of the lanes below `n`."""
     builder, lanes = call.builder, element_and_lanes(call.result_type)[1]
     count = llvm.intrinsic("smin")(
-        builder, llvm.intrinsic("smax")(builder, call.values[0], llvm.i64(0)), llvm.i64(lanes)
+        builder, llvm.intrinsic("smax")(builder, call.values[0], llvm.i64(0)), llvm.i64(MOST_LANES)
     )
     counts = llvm.splat(builder, builder.trunc(count, llvm.i32), lanes)
-    return builder.icmp_signed("<", ir.Constant(counts.type, list(range(lanes))), counts)
+    return builder.icmp_signed("<", ir.Constant(counts.type, _numbers(call)), counts)
 
 
-@intrinsic("fold", lambda _, vector, *__: value_type(element_and_lanes(vector)[0]))
+@intrinsic("fold", lambda _, vector, *__: value_type(element_and_lanes(vector)[0]), "all pieces")
 def _fold(call: IntrinsicCall) -> Any:
     """`fold("addf", vector, start)` combines the lanes in order. `start` may be left out."""
     builder, (_, vector, *start) = call.builder, call.values
     name = call.types[0].literal_value
-    element, _ = element_and_lanes(call.types[1])
-    total, *terms = start + _elements(builder, vector)
+    element, lanes = element_and_lanes(call.types[1])
+    total, *terms = *start, *map(Lanes(builder, [vector], [call.types[1]]).element, range(lanes))
     for term in terms:
         total = compute(builder, name, element, total, term)
     return total
 
 
-@intrinsic("reduce", lambda _, vector: value_type(element_and_lanes(vector)[0]))
+@intrinsic("reduce", lambda _, vector: value_type(element_and_lanes(vector)[0]), "all pieces")
 def _reduce(call: IntrinsicCall) -> Any:
-    """`reduce("addf", vector)` combines one half with the other, again and again. It needs 2**n lanes."""
-    builder, (_, vector) = call.builder, call.values
-    name = call.types[0].literal_value
-    element, lanes = element_and_lanes(call.types[1])
-    while lanes > 1:
-        lanes //= 2
-        halves = (_shuffle(builder, vector, vector, range(start, start + lanes)) for start in (0, lanes))
-        vector = compute(builder, name, element, *halves)
-    return builder.extract_element(vector, llvm.i32(0))
+    """`reduce("addf", vector)` combines one half of each piece with the other, again and again."""
+    builder, (_, vector), type_ = call.builder, call.values, call.types[1]
+    combine = partial(compute, builder, call.types[0].literal_value, element_and_lanes(type_)[0])
+
+    def total_of(number: int) -> Any:
+        part = piece(builder, vector, number)
+        while (half := llvm.lanes_of(part) // 2) > 0:
+            part = combine(*(shuffle(builder, part, part, range(start, start + half)) for start in (0, half)))
+        return builder.extract_element(part, llvm.i32(0))
+
+    return reduce(combine, map(total_of, range(len(spans(type_)))))
 
 
 PAIR_INSTRUCTIONS = {
@@ -132,15 +147,15 @@ def _add_pairs(call: IntrinsicCall) -> Any:
     )
     sums, wide = ir.Constant(totals.type, None), in_registers("i32", 2 * lanes)
     for start in range(0, count, lanes):
-        own = _shuffle(builder, pairs, pairs, [(2 * start + lane) % (2 * count) for lane in range(2 * lanes)])
+        own = shuffle(builder, pairs, pairs, [(2 * start + lane) % (2 * count) for lane in range(2 * lanes)])
         if name:
             part = llvm.call(builder, f"llvm.x86.{name}", in_registers("i32", lanes), [own, shared])
         else:
             products = builder.mul(builder.sext(own, wide), builder.sext(shared, wide))
             part = builder.add(
-                *(_shuffle(builder, products, products, range(odd, 2 * lanes, 2)) for odd in (0, 1))
+                *(shuffle(builder, products, products, range(odd, 2 * lanes, 2)) for odd in (0, 1))
             )
-        repeated = _shuffle(builder, part, part, [lane % lanes for lane in range(count)])
+        repeated = shuffle(builder, part, part, [lane % lanes for lane in range(count)])
         # The lanes before `start` are done. The others come from the second vector.
-        sums = _shuffle(builder, sums, repeated, [*range(start), *range(count + start, 2 * count)])
+        sums = shuffle(builder, sums, repeated, [*range(start), *range(count + start, 2 * count)])
     return builder.add(totals, sums)
