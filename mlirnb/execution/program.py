@@ -15,6 +15,7 @@ from mlirnb.analysis.cost_model import cost_of
 from mlirnb.dialects.common.control_flow import is_loop
 from mlirnb.execution.boundary import Boundary, find_entry
 from mlirnb.execution.library import Functions, Library
+from mlirnb.execution.unlowered import UnloweredLoops
 from mlirnb.ir.symbols import Symbols
 from mlirnb.reference import Interpreter
 from mlirnb.reference.interpreter import Frame, complete
@@ -33,6 +34,7 @@ class Program:
         self._costs: dict[Operation, float] = {}
         self._spent: Counter[Operation] = Counter()
         self._nests: dict[frozenset[str], Nests] = {}
+        self._unlowered = UnloweredLoops(self._symbols, WORTH_COMPILING)
 
     def run(
         self,
@@ -59,6 +61,8 @@ class Program:
 
     def shortcut(self, supplied: frozenset[str], op: Operation) -> Callable[[Frame], Sequence[Any]] | None:
         """A loop is compiled once its runs so far, with this one, would take longer to interpret."""
+        if loop := self._unlowered.shortcut(op):
+            return loop
         if op not in self._costs:
             self._costs[op] = cost_of(op, inf) if is_loop(op) else 0
         self._spent[op] += self._costs[op]  # pyright: ignore

@@ -12,6 +12,7 @@ from xdsl.ir import Operation
 from mlirnb.analysis.cost_model import cost_of
 from mlirnb.dialects.common.control_flow import is_loop
 from mlirnb.execution.program import WORTH_COMPILING
+from mlirnb.execution.unlowered import UnloweredLoops
 from mlirnb.ir.symbols import Symbols
 from mlirnb.reference.budget import off_the_clock
 from mlirnb.reference.poison import sources_of_poison
@@ -54,6 +55,7 @@ class Loops:
         self.are_all_compiled, self._spent = False, 0
         self._least_cost = cache(lambda op: cost_of(op, 1))
         self._compiled: dict[Operation, Compiled | None] = {}
+        self.unlowered = UnloweredLoops(symbols, self._patience)
 
     def note_run(self, ops: int) -> None:
         self._spent += ops if ops > WORTH_COMPILING / MANY_RUNS else 0

@@ -1,7 +1,7 @@
 """Running one state on a trial, with poison and unwritten memory tracked."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
@@ -13,7 +13,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Attribute, Operation
 
 from mlirnb.debug.check.behaviour import Behaviour, CannotRun, Seen, Trial
-from mlirnb.debug.check.loops import Compiled, Loops
+from mlirnb.debug.check.loops import Loops
 from mlirnb.debug.check.made_up import MadeUp, World
 from mlirnb.debug.check.symbols import is_defined, symbols_of
 from mlirnb.debug.check.user_effects import ObservingInterpreter
@@ -69,7 +69,9 @@ def observing(behaviour: Behaviour) -> Iterator[None]:
 
 
 class State:
-    def __init__(self, module: ModuleOp, setting: Setting) -> None:
+    def __init__(self, module: ModuleOp, setting: Setting, *, may_lower: bool = False) -> None:
+        """The state that others are held to may not lower its loops, or a fault in a lowering would cancel out."""
+        self._may_lower = may_lower
         self.module, self.setting, self.symbols = module, setting, symbols_of(module)
         self._names = {op: name for name, op in self.symbols.items()}
         self._variables: dict[str, Any] = {
@@ -193,8 +195,12 @@ class State:
             behaviour.arrays[f"the global @{name}"] = see(contents)
         return behaviour
 
-    def _shortcut(self, behaviour: Behaviour, compiles: bool, reuses: bool, op: Operation) -> Compiled | None:
+    def _shortcut(
+        self, behaviour: Behaviour, compiles: bool, reuses: bool, op: Operation
+    ) -> Callable[[Frame], Sequence[Any]] | None:
         """The interpreter asks this of each function and loop as it comes to it."""
+        if self._may_lower and (loop := self._loops.unlowered.shortcut(op)):
+            return loop
         compiled = self._loops.compiled(op, eagerly=compiles, reuses=reuses)
         entered = [op, *(compiled.callees if compiled else ())]
         behaviour.functions_run.update(self._names[inner] for inner in entered if inner in self._names)

@@ -59,7 +59,7 @@ class States:
             return None
 
     def of(self, module: BaseModule) -> State:
-        return State(_op_of(module), self.setting)
+        return State(_op_of(module), self.setting, may_lower=True)
 
     def _make(self, number: int) -> State:
         if number <= self.last:
