@@ -143,10 +143,6 @@ def may_overwrite(tensor: SSAValue, user: Operation, precedes: Precedes) -> bool
             uses = (x for x in other.results[0].uses if not (x.operation is user and _is_read_in_time(x)))
             if any(_needs_contents(use, other.operands[0], buffer) for use in uses):
                 return False
-        elif (
-            passes_on(other)
-            or holder is None
-            or not (precedes(holder, user) or (is_lent and _hands_back(holder, root)))
-        ):
+        elif holder is None or passes_on(other) or not is_in_time(holder):
             return False
     return True

@@ -39,7 +39,7 @@ def origin_of(value: SSAValue, block: Block) -> SSAValue:
     while isinstance(link, OpResult) and link.op.parent is block:
         if link.op.name in ("tensor.collapse_shape", "tensor.expand_shape"):
             link = link.op.operands[0]
-        elif (earlier := _updated(link)) is None:
+        elif (earlier := updated(link)) is None:
             break
         else:
             is_same_shape, link = link is origin, earlier
@@ -50,7 +50,8 @@ def origin_of(value: SSAValue, block: Block) -> SSAValue:
     return origin
 
 
-def _updated(value: OpResult) -> SSAValue | None:
+def updated(value: OpResult) -> SSAValue | None:
+    """The tensor, of the same shape, that `value` is an update of."""
     op = value.op
     if op.name in ("tensor.cast", "vector.scatter"):
         return op.operands[0]

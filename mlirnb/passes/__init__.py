@@ -3,6 +3,7 @@
 from xdsl.ir import Operation
 
 import mlirnb.dialects  # noqa: F401 (patterns name their ops)
+from mlirnb.ir.types import is_tensor
 from mlirnb.passes import (  # noqa: F401
     bufferize,
     canonicalize,
@@ -42,6 +43,8 @@ BEFORE_COMPILING = "lower-dialects,dce,lower-to-loops"
 def needs_lowering(op: Operation) -> bool:
     """Whether that pipeline has more to do with it than to tidy up."""
     if default_lowering.has_lowering(op) or op.name.startswith(("linalg.", "tensor.")):
+        return True
+    if op.name.startswith(("vector.", "bufferization.materialize")) and any(map(is_tensor, op.operands)):
         return True
     return bufferize.Bufferize().legality(op) is False
 

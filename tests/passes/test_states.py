@@ -46,18 +46,26 @@ BRANCHING = function(
     }}
     return %r : {U}""",
 )
+HALVES = function(
+    f"(%x: {T}, %both: tensor<6x8xf32>) -> tensor<6x8xf32>",
+    f"""%room = tensor.empty() : {T}
+    %half = linalg.abs ins(%x : {T}) outs(%room : {T}) -> {T}
+    %r = tensor.insert_slice %half into %both[3, 0] [3, 8] [1, 1] : {T} into tensor<6x8xf32>
+    return %r : tensor<6x8xf32>""",
+)
 PROGRAMS = {
     "matmul": on_memrefs("matmul", "5x6", "6x7", "5x7"),
     "vecmat": on_memrefs("vecmat", "40", "40x2000", "2000"),
     "softmax": example(examples.softmax(rows=3, columns=20)),
     "branches": (BRANCHING, np.array(True), numbers(RNG, (3, 8))),
+    "halves": example(HALVES),
     "bytes": layer(RNG, "conv2d", numbers(RNG, (1, 2, 3, 2), "b"), numbers(RNG, (4, 3, 3, 2), "b")),
 }
 AFFINE = (
     "affine-loop-interchange{order=1,0},affine-loop-tile{sizes=2},affine-loop-unroll{factor=2},parallelize"
 )
 CASES = [
-    *((name, "optimize") for name in PROGRAMS),
+    *((name, "optimize") for name in PROGRAMS if name != "halves"),
     ("matmul", "convert-linalg-to-std"),
     (
         "matmul",
@@ -68,6 +76,7 @@ CASES = [
         f"lower-to-loops,raise-scf-to-affine,{AFFINE},lower-affine,canonicalize,licm,convert-scf-to-cf",
     ),
     ("softmax", "lower-dialects"),
+    ("halves", "eliminate-empty-tensors,one-shot-bufferize{bufferize-function-boundaries}"),
     ("softmax", "simplify-tensors,lower-to-loops,loop-invariant-code-motion"),
     ("branches", "canonicalize,lower-tosa,cse,lower-to-loops,convert-math-to-libm,convert-scf-to-cf"),
 ]

@@ -5,8 +5,9 @@ Each step converts one op, and bridges to its unconverted neighbours with `buffe
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from xdsl.dialects import affine, scf
+from xdsl.dialects import affine, func, scf
 from xdsl.ir import Operation
 from xdsl.traits import IsTerminator
 
@@ -16,7 +17,9 @@ from mlirnb.passes.bufferize import (
     compute,
     control_flow,
     decompose,
+    empties,
     forall,
+    functions,
     padding,
     tensors,
     unstructured,
@@ -24,7 +27,9 @@ from mlirnb.passes.bufferize import (
     views,
 )
 from mlirnb.passes.canonicalize import stop_carrying_unchanged
-from mlirnb.rewrite import ConversionPass, Pattern, register
+from mlirnb.rewrite import ConversionPass, Pattern, SweepPass, drivers, register
+from mlirnb.rewrite.session import Session
+from mlirnb.support.errors import PassError
 
 CONVERTED = ("linalg.", "tensor.", "arith.", "math.", "scf.", "affine.", "builtin.unrealized_conversion_cast")
 LEFT_IF_NEED_BE = (
@@ -68,6 +73,52 @@ class Bufferize(ConversionPass):
             is_passive = op.has_trait(IsTerminator) or op.name == "tensor.parallel_insert_slice"
             return is_passive or (None if op.name.startswith(LEFT_IF_NEED_BE) else False)
         return None if isinstance(op, scf.ForOp | affine.ForOp) and any(map(is_memref, op.results)) else True
+
+
+@register
+@dataclass(frozen=True)
+class OneShotBufferize(Bufferize):
+    """`bufferize` under MLIR's name. With `bufferize-function-boundaries`, functions take and give buffers too.
+
+    They never write those that they take for tensors. The options after the first two change nothing here.
+    """
+
+    name = "one-shot-bufferize"
+    bufferize_function_boundaries: bool = False
+    function_boundary_type_conversion: str = "infer-layout-map"
+    allow_return_allocs_from_loops: bool = True
+    allow_unknown_ops: bool = True
+    check_parallel_regions: bool = True
+    analysis_heuristic: str = "top-down"
+    unknown_type_conversion: str = "identity-layout-map"
+
+    def patterns(self) -> Sequence[Pattern]:
+        if (layout := self.function_boundary_type_conversion) not in functions.LAYOUTS:
+            choices = ", ".join(functions.LAYOUTS)
+            raise PassError(f"function-boundary-type-conversion must be one of {choices}, not {layout!r}")
+        return [functions.function_to_buffers.using(layout=layout), *super().patterns()]
+
+    def run(self, session: Session) -> None:
+        """Boundaries come first, so that a caller knows that the results of a call are its own."""
+        drivers.greedily(session, self.patterns()[:1], self.offers)
+        super().run(session)
+
+    def legality(self, op: Operation) -> bool | None:
+        if isinstance(op, func.FuncOp) and self.bufferize_function_boundaries:
+            return (
+                None if any(map(is_tensor, (*op.function_type.inputs, *op.function_type.outputs))) else True
+            )
+        return super().legality(op)
+
+
+@register
+class EliminateEmptyTensors(SweepPass):
+    """Computes what is inserted into a tensor in its place there, instead of in an empty tensor."""
+
+    name = "eliminate-empty-tensors"
+
+    def patterns(self) -> Sequence[Pattern]:
+        return [empties.eliminate_empty_tensor]
 
 
 @register

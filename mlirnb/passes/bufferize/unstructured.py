@@ -1,19 +1,21 @@
 """The linalg ops that are no loop nest, written as ones that are."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from math import inf
 from typing import Any
 
 from xdsl.dialects import math
 from xdsl.ir import SSAValue
-from xdsl.ir.affine import AffineMap
+from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineMap
 
 from mlirnb.dialects import linalg
 from mlirnb.dialects.linalg.structured import projection
 from mlirnb.dialects.linalg.unstructured import outer_order
 from mlirnb.ir.elements import integers, mixed
-from mlirnb.ir.types import element_of, rank_of
+from mlirnb.ir.types import element_of, is_static, rank_of, shape_of
 from mlirnb.passes.building import Builder, Size, Term
+from mlirnb.passes.building.scalars import is_known
+from mlirnb.passes.structured.packs import Tiling
 from mlirnb.rewrite import Rewriter, pattern
 
 
@@ -46,6 +48,27 @@ def _tiles(b: Builder, op: Any) -> dict[int, Size]:
     return dict(zip(integers(op, "inner_dims_pos"), mixed(op, "static_inner_tiles", map(b.term, op.tiles))))
 
 
+def _divide(tiles: dict[int, Size], plain: SSAValue) -> bool:
+    shape = shape_of(plain)
+    return is_static(plain) and all(is_known(tile) and shape[d] % tile == 0 for d, tile in tiles.items())
+
+
+def _to_plain(op: Any, tiles: dict[int, Size], rank: int) -> AffineMap:
+    """From the indices of a packed element to those of the plain one. The tiles are static."""
+    at: dict[int, AffineExpr] = {d: AffineDimExpr(loop) for loop, d in enumerate(outer_order(op, rank))}
+    for loop, (d, tile) in enumerate(tiles.items(), rank):
+        at[d] = at[d] * tile + AffineDimExpr(loop)
+    return AffineMap(rank + len(tiles), 0, tuple(at[d] for d in range(rank)))
+
+
+def _generic(
+    b: Builder, output: SSAValue, body: Callable[..., Term], inputs: Mapping[SSAValue, AffineMap] = {}
+) -> SSAValue:
+    """It has a loop for each dimension of `output`."""
+    maps = [*inputs.values(), AffineMap.identity(rank_of(output))]
+    return b.generic_with_maps(list(inputs), [output], maps, [linalg.PARALLEL] * rank_of(output), body)[0]
+
+
 @pattern(on=["linalg.pack"])
 def pack_to_generic(op: Any, rewriter: Rewriter) -> None:
     """Each element of a tile comes from the tile's number times its size, plus the place within it."""
@@ -64,22 +87,35 @@ def pack_to_generic(op: Any, rewriter: Rewriter) -> None:
             inside &= other
         return b.term(b.choose(inside, lambda: b.extract(op.source, *indices).value, lambda: op.padding))
 
-    packed = b.map([], b.sizes(op.dest), element_of(op.dest), element)
-    rewriter.replace_with(op, b.cast(packed, op.result.type))
+    if _divide(tiles, op.source):
+        packed = _generic(b, op.dest, lambda x, _: x, {op.source: _to_plain(op, tiles, rank)})
+    else:
+        packed = _generic(b, op.dest, lambda _: element())
+    rewriter.replace_with(op, packed)
 
 
 @pattern(on=["linalg.unpack"])
 def unpack_to_generic(op: Any, rewriter: Rewriter) -> None:
-    """An index's quotient by the tile's size finds the tile, and the remainder the place within it."""
-    b, rank = Builder(rewriter), rank_of(op.dest)
-    tiles = _tiles(b, op)
+    """An index's quotient by the tile's size finds the tile, and the remainder the place within it.
 
-    def element() -> Term:
+    Where whole tiles fill the result, a reshape splits each index in these two, and no division is needed.
+    """
+    b, rank = Builder(rewriter), rank_of(op.dest)
+    tiles, order = _tiles(b, op), list(outer_order(op, rank))
+
+    def element(_: Term) -> Term:
         at = [b.position(d) for d in range(rank)]
-        outer = (at[d] // tiles[d] if d in tiles else at[d] for d in outer_order(op, rank))
+        outer = (at[d] // tiles[d] if d in tiles else at[d] for d in order)
         return b.extract(op.source, *outer, *(at[d] % tile for d, tile in tiles.items()))
 
-    rewriter.replace_with(op, b.map([], b.sizes(op.dest), element_of(op.dest), element))
+    if not (tiles and _divide(tiles, op.dest) and is_static(op.source)):
+        return rewriter.replace_with(op, _generic(b, op.dest, element))
+    tiling = Tiling(tiles, order)
+    packed_dimensions, groups = tiling.in_plain_order(), tiling.groups()
+    split = b.regroup(op.dest, groups, [shape_of(op.source)[d] for d in packed_dimensions])
+    to_packed = projection(rank_of(split), [packed_dimensions.index(d) for d in range(rank_of(split))])
+    filled = _generic(b, split, lambda x, _: x, {op.source: to_packed})
+    return rewriter.replace_with(op, b.regroup(filled, groups, shape_of(op.dest)))
 
 
 PATTERNS = [softmax_to_generics, pack_to_generic, unpack_to_generic]

@@ -540,3 +540,20 @@ func.func @main(%x: !t) -> !t {
 }
 // CHECK-NOT: scf.forall
 // CHECK:     scf.for %
+
+// -----
+// With whole tiles, a pack and an unpack are plain copies by indexing maps, straight into their destinations.
+// RUN: bufferize
+!plain = tensor<4x6xf32>
+!tiles = tensor<2x2x3x2xf32>
+func.func @main(%x: !plain) -> (!tiles, !plain) {
+  %room = tensor.empty() : !tiles
+  %tiles = linalg.pack %x outer_dims_perm = [1, 0] inner_dims_pos = [1, 0] inner_tiles = [3, 2] into %room : !plain -> !tiles
+  %other = tensor.empty() : !plain
+  %back = linalg.unpack %tiles inner_dims_pos = [1, 0] inner_tiles = [3, 2] into %other : !tiles -> !plain
+  return %tiles, %back : !tiles, !plain
+}
+// CHECK:     memref.alloc() : memref<2x2x3x2xf32>
+// CHECK-NOT: {{memref.copy|memref.load}}
+// CHECK:     memref.alloc() : memref<4x6xf32>
+// CHECK-NOT: {{memref.alloc|memref.copy|memref.load}}

@@ -38,4 +38,6 @@ def test_each_pattern_is_applied_in_some_case(name):
     required = [option for option in fields(PASSES[name]) if "example" in option.metadata]
     pass_ = PASSES[name](**{option.name: option.metadata["example"] for option in required})
     applied = {step.pattern for case in BY_PASS[name] for step in traced(case) if step.pass_name == name}
+    inherited = [base().patterns() for base in type(pass_).__bases__ if base in PASSES.values()]
+    applied |= {pattern.name for patterns in inherited for pattern in patterns}  # They have their own cases.
     assert {pattern.name for pattern in pass_.patterns()} - applied == set()

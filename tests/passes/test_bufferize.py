@@ -1,0 +1,53 @@
+"""Bufferization never lets a write be seen by what needs the old contents."""
+
+import random
+
+import numpy as np
+import pytest
+
+import mlirnb
+from mlirnb.passes.bufferize import Bufferize
+from mlirnb.rewrite.steps import Steps
+
+from helpers.generated.tensor_updates import program
+
+
+class InAnyOrder(Bufferize):
+    """As a user may choose rewrites in the stepper."""
+
+    def run(self, session):
+        rng, ops = random.Random(0), list(session.module.walk())
+        for op in rng.sample(ops, len(ops)):
+            for pattern in self.patterns():
+                if Steps(session).exists(op) and self.offers(op):
+                    Steps(session).attempt(pattern, op)
+        super().run(session)
+
+
+def outcome(run, arguments):
+    *tensors, log = map(np.copy, arguments)
+    results = run(*tensors, log)
+    assert all(map(np.array_equal, tensors, arguments))
+    return [x.tolist() for x in (*(results if isinstance(results, tuple) else [results]), log)]
+
+
+def compare_states(seed, pipeline, every=1):
+    text, arguments = program(seed)
+    module = mlirnb.parse(text)
+    expected, trace = outcome(module.run, arguments), module.trace(pipeline)
+    assert not trace.error
+    for number in reversed(range(len(trace) - 1, -1, -every)):
+        assert outcome(trace[number].after.run, arguments) == expected, trace[number]
+    return trace
+
+
+PIPELINES = [
+    "bufferize",
+    InAnyOrder(),
+    "eliminate-empty-tensors,one-shot-bufferize{bufferize-function-boundaries}",
+]
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_random_updates_keep_their_values_in_every_state(seed):
+    compare_states(seed, PIPELINES[seed // 8], every=12)
