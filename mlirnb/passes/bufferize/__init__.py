@@ -5,7 +5,7 @@ Each step converts one op, and bridges to its unconverted neighbours with `buffe
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from xdsl.dialects import affine, func, scf
 from xdsl.ir import Operation
@@ -40,6 +40,7 @@ LEFT_IF_NEED_BE = (
     "linalg.winograd",
 )
 """These still run on tensors, if no pattern takes them."""
+IGNORED = {"doc": "Accepted for MLIR's scripts. It changes nothing here."}
 
 
 @register
@@ -80,17 +81,24 @@ class Bufferize(ConversionPass):
 class OneShotBufferize(Bufferize):
     """`bufferize` under MLIR's name. With `bufferize-function-boundaries`, functions take and give buffers too.
 
-    They never write those that they take for tensors. The options after the first two change nothing here.
+    They never write those that they take for tensors.
     """
 
     name = "one-shot-bufferize"
-    bufferize_function_boundaries: bool = False
-    function_boundary_type_conversion: str = "infer-layout-map"
-    allow_return_allocs_from_loops: bool = True
-    allow_unknown_ops: bool = True
-    check_parallel_regions: bool = True
-    analysis_heuristic: str = "top-down"
-    unknown_type_conversion: str = "identity-layout-map"
+    bufferize_function_boundaries: bool = field(
+        default=False, metadata={"doc": "Convert signatures, calls and returns too."}
+    )
+    function_boundary_type_conversion: str = field(
+        default="infer-layout-map",
+        metadata={
+            "doc": "With `identity-layout-map`, arguments are contiguous. Otherwise they may have any strides."
+        },
+    )
+    allow_return_allocs_from_loops: bool = field(default=True, metadata=IGNORED)
+    allow_unknown_ops: bool = field(default=True, metadata=IGNORED)
+    check_parallel_regions: bool = field(default=True, metadata=IGNORED)
+    analysis_heuristic: str = field(default="top-down", metadata=IGNORED)
+    unknown_type_conversion: str = field(default="identity-layout-map", metadata=IGNORED)
 
     def patterns(self) -> Sequence[Pattern]:
         if (layout := self.function_boundary_type_conversion) not in functions.LAYOUTS:
