@@ -97,11 +97,20 @@ def _is_worth_drawing(op: OpRecord, weave: Weave) -> bool:
     return op.block is not None and op in weave.printed and not is_bare_terminator
 
 
+def _without_scripts(ops: list[OpRecord]) -> list[OpRecord]:
+    """A transform script is no part of the program beside it. Alone, it is drawn."""
+    script = {op for op in ops if op.name.startswith("transform.")}
+    if not script or not any(op.name == "func.func" for op in ops):
+        return ops
+    holders = {op.parent(0) for op in script} - {op.parent(0) for op in ops if op not in script}
+    return [op for op in ops if op not in script and op not in holders]
+
+
 def module_graph(
     weave: Weave, depth: int | None, marks: Mapping[Label | None, Highlight] | None = None, legend: str = ""
 ) -> Graph:
     """A graph with marks is about what is computed, so it leaves out the constants."""
-    drawn = (op for op in weave.ops if _is_worth_drawing(op, weave))
+    drawn = _without_scripts([op for op in weave.ops if _is_worth_drawing(op, weave)])
     depths = {op: _depth(op, 0) for op in drawn if not (marks and op.name in CONSTANTS)}
     stand_ins = _closed(
         depths, _deepest_that_fits(depths, COMFORTABLE_OPS) if depth is None else max(depth, 0), 0
