@@ -11,6 +11,7 @@ from mlirnb.rewrite.passes import PASSES, PIPELINES
 
 from helpers.common import assert_agree, function
 from helpers.layers import layer, numbers
+from helpers.scripts import NESTED
 
 RNG = np.random.default_rng(0)
 
@@ -59,6 +60,7 @@ PROGRAMS = {
     "softmax": example(examples.softmax(rows=3, columns=20)),
     "branches": (BRANCHING, np.array(True), numbers(RNG, (3, 8))),
     "halves": example(HALVES),
+    "script": example(mlirnb.parse(NESTED)),
     "bytes": layer(RNG, "conv2d", numbers(RNG, (1, 2, 3, 2), "b"), numbers(RNG, (4, 3, 3, 2), "b")),
 }
 AFFINE = (
@@ -75,6 +77,7 @@ CASES = [
         "matmul",
         f"lower-to-loops,raise-scf-to-affine,{AFFINE},lower-affine,canonicalize,licm,convert-scf-to-cf",
     ),
+    ("script", "transform-interpreter"),
     ("softmax", "lower-dialects"),
     ("halves", "eliminate-empty-tensors,one-shot-bufferize{bufferize-function-boundaries}"),
     ("softmax", "simplify-tensors,lower-to-loops,loop-invariant-code-motion"),

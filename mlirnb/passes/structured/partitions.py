@@ -1,5 +1,6 @@
 """Whether slices that are taken from a tensor and put back cover all of it, each element once."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,6 +19,7 @@ from mlirnb.passes.structured.slices import ZERO, Range, box_of, whole
 from mlirnb.rewrite import NoMatch
 
 INSERTS = ("tensor.insert_slice", "tensor.parallel_insert_slice")
+EQUAL = arith.CMPI_COMPARISON_OPERATIONS.index("eq")
 
 
 @dataclass(frozen=True)
@@ -107,13 +109,28 @@ def require_cover(
     b: IndexBuilder, op: tensor.ExtractSliceOp, tiled: SSAValue, loops: dict[AffineExpr, Counting]
 ) -> None:
     """Raises `NoMatch` unless, in all iterations of `loops` together, `op` takes each element of `tiled` once."""
-    for part, everything in zip(box_of(b, op), whole(b, tiled)):
-        if part != everything and not any(
-            covers(b, part, everything.size, loops) for covers in (_is_shared_out, _steps_through)
-        ):
+    for part, extent in zip(box_of(b, op), b.extents(tiled)):
+        for equal in _equal_sizes(b, extent, op):
+            ways = (_is_shared_out, _steps_through)
+            if part == Range(ZERO, equal) or any(covers(b, part, equal, loops) for covers in ways):
+                break
+        else:
             raise NoMatch(f"the tiles are not known to cover {name_of(tiled)}")
     if any((start, stop, step) != (ZERO, ONE, ONE) for start, stop, step in loops.values()):
         raise NoMatch(f"a loop comes back to the same tile of {name_of(tiled)}, as a reduction does")
+
+
+def _equal_sizes(b: IndexBuilder, size: AffineExpr, op: Operation) -> Iterator[AffineExpr]:
+    """`size`, and then what assertions before the loop around `op` hold it to be."""
+    yield size
+    known, earlier = {size}, op.parent_op()
+    while not isinstance(size, Constant) and earlier and (earlier := earlier.prev_op):
+        test = earlier.operands[0].owner if earlier.name == "cf.assert" else None
+        if isinstance(test, arith.CmpiOp) and test.predicate.value.data == EQUAL:
+            sides = set(map(b.expression, test.operands))
+            if not sides.isdisjoint(known):
+                yield from sides - known
+                known |= sides
 
 
 def _candidates(b: IndexBuilder, least: AffineExpr) -> set[AffineExpr]:
@@ -162,11 +179,15 @@ def _steps_through(
     if len(terms) != 1 or not terms.keys() <= loops.keys() or part.stride != ONE:
         return False
     ((iv, factor),) = terms.items()
-    start, stop, step = loops.pop(iv)
+    start, stop, step = loops[iv]
     if start != ZERO or factor < 1 or stop != simplify(extent.ceil_div(factor)):
         return False
     span = simplify(step * factor)
     if candidates := _candidates(b, part.size):
-        return candidates == {span, simplify(extent - part.offset)}
-    is_single = isinstance(span, Constant) and isinstance(extent, Constant) and span.value >= extent.value
-    return part.size == (extent if is_single else span)
+        fits = candidates == {span, simplify(extent - part.offset)}
+    else:
+        is_single = isinstance(span, Constant) and isinstance(extent, Constant) and span.value >= extent.value
+        fits = part.size == (extent if is_single else span)
+    if fits:
+        del loops[iv]
+    return fits

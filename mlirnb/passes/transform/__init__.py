@@ -10,6 +10,7 @@ from xdsl.ir import Operation
 from mlirnb.ir.names import op_name
 from mlirnb.passes.transform import (  # noqa: F401
     bookkeeping,
+    bufferization,
     cleaning,
     fusion,
     pipelines,

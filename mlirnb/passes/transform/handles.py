@@ -53,13 +53,17 @@ class Handles:
         return self._handles[value]
 
     def track(self, entity: Entity | Tracked) -> Item:
-        if not isinstance(entity, Operation):
-            return entity
-        if entity not in self.tracker.nodes:
+        return self.follower_of(entity) if isinstance(entity, Operation) else entity
+
+    def follower_of(self, op: Operation) -> Tracked:
+        if op not in self.tracker.nodes:
             return Tracked(None, [])
-        if entity not in self._tracked:
-            self._tracked[entity] = [Tracked(entity, [self.tracker.nodes[entity].record])]
-        return self._tracked[entity][0]
+        if op not in self._tracked:
+            self._tracked[op] = [Tracked(op, [self.tracker.nodes[op].record])]
+        return self._tracked[op][0]
+
+    def followers(self, op: Operation) -> list[Tracked]:
+        return self._tracked.get(op, [])
 
     def entities(self, items: Iterable[Item]) -> list[Entity]:
         """Leaves out what has been erased."""
@@ -100,7 +104,7 @@ class Handles:
 
     def _items_in(self, op: Operation) -> Iterator[Item]:
         for inner in op.walk():
-            yield from self._tracked.get(inner, ())
+            yield from self.followers(inner)
             yield from inner.results
             yield from (x for region in inner.regions for block in region.blocks for x in block.args)
 

@@ -35,7 +35,10 @@ class Interpreter:
         self._limit = MOST_WORK + WORK_PER_OP * len(session.tracker.nodes)
 
     def follow(self, change: StateDifference, edits: Edits) -> None:
+        scope = self.handles.followers(self.session.scope)
         self.handles.follow(change, edits)
+        if scope and scope[0].op:
+            self.session.scope = scope[0].op  # A pass goes on in the function that it has rebuilt.
         if any(node.op in self.session.script for node in (*change.removed, *change.revised)):
             raise PassError("it changed the script that is running")
         if len(self.session.tracker.nodes) > self._limit:

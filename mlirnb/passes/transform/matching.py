@@ -64,6 +64,13 @@ def match_name(call: Call, target: Operation) -> None:
         raise NoMatch(f"it is no {' or '.join(names)}")
 
 
+@transform("match.operation_empty")
+def match_empty(call: Call) -> None:
+    """Fails unless the handle is empty."""
+    if count := len(call.payload()):
+        raise NoMatch(f"{name_of(call.op.operands[0])} holds {counted(count, 'op')}")
+
+
 @transform("select")
 def select(call: Call) -> Results:
     """Keeps the ops that have this name."""

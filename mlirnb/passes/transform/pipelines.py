@@ -27,17 +27,21 @@ TUNING = {
 """Options that only steer MLIR's driver."""
 
 
-def run_on(call: Call, target: Operation, pipeline: str) -> None:
-    session = call.session
+def run_on(call: Call, target: Operation, pipeline: str) -> list[Operation]:
+    """Gives the target, or what has replaced it."""
+    session, followed = call.session, call.interpreter.handles.follower_of(target)
     for pass_ in resolve(pipeline):
-        if isinstance(pass_, XdslPass) and target is not session.module:
+        if followed.op is None:
+            break
+        if isinstance(pass_, XdslPass) and followed.op is not session.module:
             raise PassError(f"{pass_.name} is one of xDSL's passes, which run only on the whole module")
         name = session.pass_name
         try:
-            with session.confined_to(target):
+            with session.confined_to(followed.op):
                 run_pass(session, pass_)
         finally:
             session.pass_name = name  # lower-dialects goes by the names of the passes that it runs.
+    return [followed.op] if followed.op else []
 
 
 def _spelt(value: Any) -> Iterator[str]:
@@ -73,6 +77,4 @@ def apply_registered_pass(call: Call, target: Operation) -> Results:
     except PassError as error:
         if str(error).startswith("there is no pass"):
             raise PassError(f"{error}\n{ASK_UPSTREAM}") from None
-    followed = call.interpreter.handles.track(target)
-    run_on(call, target, f"{name}{{{options}}}" if options else name)
-    return [[followed]]
+    return [run_on(call, target, f"{name}{{{options}}}" if options else name)]

@@ -121,12 +121,12 @@ def handles(count):
     return f"({', '.join([ANY] * count)})"
 
 
-def script(lines):
+def script(lines, library=""):
     body = "".join(f"    {line}\n" for line in lines)
     return (
         "module attributes {transform.with_named_sequence} {\n"
         f"  transform.named_sequence @__transform_main(%root: {ANY} {{transform.readonly}}) {{\n"
-        f"{body}    transform.yield\n  }}\n}}\n"
+        f"{body}    transform.yield\n  }}\n{library}}}\n"
     )
 
 
