@@ -87,7 +87,7 @@ def passes_page() -> Iterator[str]:
     )
     yield "## Pipelines"
     rows = [
-        [f"`{name}`", pipeline.summary, ", ".join(map(linked, pipeline.text.split(",")))]
+        [f"`{name}`", pipeline.summary, ", ".join(map(linked, pipeline.template.split(",")))]
         for name, pipeline in PIPELINES.items()
     ]
     yield table(["Name", "Does", "Runs"], rows)

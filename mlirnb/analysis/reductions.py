@@ -97,10 +97,10 @@ def reordering_risk(structured: Structured, order: Sequence[int]) -> str | None:
     return None
 
 
-def combiner_of(structured: Structured) -> Operation | None:
+def combiner_of(structured: Structured, output: int = -1) -> Operation | None:
     """The op in a body of the form `yield out ⊕ term`, where the term does not depend on `out`."""
-    op = structured.body.args[-1].get_user_of_unique_use()
-    if op is None or len(op.operands) != 2 or list(op.results) != list(structured.yielded):
+    op = structured.body.args[len(structured.inputs) :][output].get_user_of_unique_use()
+    if op is None or len(op.operands) != 2 or list(op.results) != [structured.yielded[output]]:
         return None
     return op if op.results[0].has_one_use() else None
 
@@ -108,7 +108,7 @@ def combiner_of(structured: Structured) -> Operation | None:
 def product_of(structured: Structured) -> Operation | None:
     """The multiplication in a body of the form `yield out + a * b`."""
     total = combiner_of(structured)
-    if not isinstance(total, arith.AddfOp | arith.AddiOp):
+    if len(structured.outputs) != 1 or not isinstance(total, arith.AddfOp | arith.AddiOp):
         return None
     term = total.rhs if total.lhs is structured.body.args[-1] else total.lhs
     product = term.owner

@@ -1,7 +1,8 @@
 """A pass is a list of patterns and a driver. Its options are the fields of its dataclass."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from string import Template
 from typing import ClassVar, TypeVar
 
 from xdsl.ir import Operation
@@ -72,7 +73,13 @@ class ConversionPass(Pass):
 @dataclass(frozen=True)
 class NamedPipeline:
     summary: str
-    text: str
+    template: str
+    """Its passes. `$name` stands for one of its own options."""
+    options: Mapping[str, str]
+    """With their defaults."""
+
+    def text(self, **given: str) -> str:
+        return Template(self.template).substitute({**self.options, **given})
 
 
 PASSES: dict[str, type[Pass]] = {}
@@ -87,5 +94,5 @@ def register(pass_type: type[P]) -> type[P]:
     return pass_type
 
 
-def register_pipeline(name: str, summary: str, *passes: str) -> None:
-    PIPELINES[name] = NamedPipeline(summary, ",".join(passes))
+def register_pipeline(name: str, summary: str, *passes: str, **options: str) -> None:
+    PIPELINES[name] = NamedPipeline(summary, ",".join(passes), options)

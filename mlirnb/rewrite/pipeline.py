@@ -136,9 +136,7 @@ def _items(text: str) -> Iterator[tuple[str, str]]:
 
 def _named(name: str, options: str) -> list[Pass]:
     if name in PIPELINES:
-        if options.strip():
-            raise PassError(f"{name} takes no options. It stands for {PIPELINES[name].text}")
-        return resolve(PIPELINES[name].text)
+        return resolve(_spelt_out(name, options))
     if name in PASSES:
         return [_configured(PASSES[name], options)]
     theirs = get_all_passes()
@@ -149,6 +147,15 @@ def _named(name: str, options: str) -> list[Pass]:
         return [XdslPass(theirs[name]().from_spec(parse_spec(f"{name}{{{options}}}" if options else name)))]
     except Exception as error:
         raise PassError(f"the options of {name} are wrong: {error}") from None
+
+
+def _spelt_out(name: str, options: str) -> str:
+    pipeline, given = PIPELINES[name], {key: text.strip('"') for key, text in OPTION.findall(options)}
+    if options.strip() and not pipeline.options:
+        raise PassError(f"{name} takes no options. It stands for {pipeline.text()}")
+    for key in given.keys() - pipeline.options.keys():
+        raise PassError(f"{name} has no option {key}; it has {', '.join(pipeline.options)}")
+    return pipeline.text(**{key: f'"{text}"' for key, text in given.items()})
 
 
 def _configured(pass_type: type[Pass], options: str) -> Pass:

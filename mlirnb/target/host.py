@@ -2,25 +2,12 @@
 
 import os
 import warnings
-from dataclasses import dataclass
 from functools import cache
 
 from mlirnb.target import cgroups
 
-
-@dataclass(frozen=True)
-class Registers:
-    bits: int
-    count: int
-    has_fma: bool
-
-
-BY_FEATURE = {
-    "avx512f": Registers(512, 32, True),
-    "avx2": Registers(256, 16, True),
-    "neon": Registers(128, 32, True),
-}
-BASELINE = Registers(128, 16, False)
+VECTOR_FEATURES = {"avx512f": "avx512", "avx2": "avx2", "neon": "neon"}
+"""From the widest, each with the name of its target."""
 
 
 @cache
@@ -42,7 +29,7 @@ def processor() -> tuple[str, str]:
     if (name, switches) == (own_name, features.spelt(own)):
         return name, switches
     wanted = features.of_processor(name, switches, own)
-    lacking = [feature for feature in BY_FEATURE if feature in wanted and not own[feature]]
+    lacking = [feature for feature in VECTOR_FEATURES if feature in wanted and not own[feature]]
     if lacking:
         warnings.warn(
             f"this machine lacks {', '.join(lacking)}, so code for {name} does without", stacklevel=1
@@ -52,10 +39,6 @@ def processor() -> tuple[str, str]:
 
 def has_feature(name: str) -> bool:
     return f"+{name}" in processor()[1].split(",")
-
-
-def registers() -> Registers:
-    return next((found for name, found in BY_FEATURE.items() if has_feature(name)), BASELINE)
 
 
 def usable_cores() -> int:

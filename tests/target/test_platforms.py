@@ -13,8 +13,7 @@ from mlirnb.dialects.libm import FUNCTIONS
 from mlirnb.native import machine, nest, symbols
 from mlirnb.native.intrinsics import vectors
 from mlirnb.reference import libm
-from mlirnb.target import host
-from mlirnb.target.host import Registers
+from mlirnb.target import host, targets
 
 from helpers.common import function
 
@@ -61,30 +60,30 @@ def assembly_of_a_wide_fma():
 
 
 @pytest.mark.parametrize(
-    "name, settings, registers, instruction",
+    "name, settings, target, instruction",
     [
-        ("avx512", {}, Registers(512, 32, True), r"vfmadd.*zmm"),
-        ("avx512", {"CPU_NAME": "haswell"}, Registers(256, 16, True), r"vfmadd.*ymm"),
-        ("avx512", {"CPU_NAME": "znver3"}, Registers(256, 16, True), r"vfmadd.*ymm"),
-        ("avx512", {"CPU_FEATURES": "-avx512f"}, Registers(256, 16, True), r"vfmadd.*ymm"),
-        ("avx512", {"CPU_NAME": "x86-64", "CPU_FEATURES": "+avx2,+fma"}, Registers(256, 16, True), r"vfmadd.*ymm"),
-        ("avx512", {"CPU_NAME": "x86-64-v2"}, Registers(128, 16, False), r"\smulps"),
-        ("avx512", {"CPU_NAME": "generic"}, Registers(128, 16, False), r"\smulps"),
-        ("avx512", {"CPU_NAME": "misspelt"}, Registers(128, 16, False), r"\smulps"),
-        ("avx512", {"ENABLE_AVX": "0"}, Registers(128, 16, False), r"\smulps"),
-        ("avx512", {"ENABLE_AVX": "0", "CPU_NAME": "haswell"}, Registers(128, 16, False), r"\smulps"),
-        ("avx512", {"ENABLE_AVX": "1"}, Registers(512, 32, True), r"vfmadd.*zmm"),
-        ("apple", {}, Registers(128, 32, True), "fmla"),
-        ("apple", {"ENABLE_AVX": "0"}, Registers(128, 32, True), "fmla"),
-        ("apple", {"CPU_NAME": "generic"}, Registers(128, 32, True), "fmla"),
-        ("unknown arm", {}, Registers(128, 32, True), "fmla"),
+        ("avx512", {}, "avx512", r"vfmadd.*zmm"),
+        ("avx512", {"CPU_NAME": "haswell"}, "avx2", r"vfmadd.*ymm"),
+        ("avx512", {"CPU_NAME": "znver3"}, "avx2", r"vfmadd.*ymm"),
+        ("avx512", {"CPU_FEATURES": "-avx512f"}, "avx2", r"vfmadd.*ymm"),
+        ("avx512", {"CPU_NAME": "x86-64", "CPU_FEATURES": "+avx2,+fma"}, "avx2", r"vfmadd.*ymm"),
+        ("avx512", {"CPU_NAME": "x86-64-v2"}, "baseline", r"\smulps"),
+        ("avx512", {"CPU_NAME": "generic"}, "baseline", r"\smulps"),
+        ("avx512", {"CPU_NAME": "misspelt"}, "baseline", r"\smulps"),
+        ("avx512", {"ENABLE_AVX": "0"}, "baseline", r"\smulps"),
+        ("avx512", {"ENABLE_AVX": "0", "CPU_NAME": "haswell"}, "baseline", r"\smulps"),
+        ("avx512", {"ENABLE_AVX": "1"}, "avx512", r"vfmadd.*zmm"),
+        ("apple", {}, "neon", "fmla"),
+        ("apple", {"ENABLE_AVX": "0"}, "neon", "fmla"),
+        ("apple", {"CPU_NAME": "generic"}, "neon", "fmla"),
+        ("unknown arm", {}, "neon", "fmla"),
     ],
 )  # fmt: skip
 def test_schedules_and_machine_code_are_for_the_chosen_processor(
-    pretend, name, settings, registers, instruction
+    pretend, name, settings, target, instruction
 ):
     pretend(name, **settings)
-    assert host.registers() == registers
+    assert targets.host_name() == target
     assert re.search(instruction, assembly_of_a_wide_fma())
 
 
@@ -92,7 +91,7 @@ def test_schedules_and_machine_code_are_for_the_chosen_processor(
 def test_registers_that_the_machine_lacks_are_not_used(pretend, settings):
     pretend("avx2", **settings)
     with pytest.warns(UserWarning, match="lacks avx512f"):
-        assert host.registers().bits == 256
+        assert targets.host_name() == "avx2"
     assert re.search("vfmadd.*ymm", assembly_of_a_wide_fma())
 
 

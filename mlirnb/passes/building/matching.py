@@ -29,6 +29,19 @@ def _all_equal(numbers: Array, wanted: float) -> bool:
     return bool(np.all((numbers == wanted) & (np.signbit(numbers) == np.signbit(wanted))))
 
 
+def uniform_number(value: SSAValue) -> Any:
+    """The number that a constant has everywhere, if it is one."""
+    array = constant_of(value)
+    if array is None or not array.size or array.dtype == object:
+        return None
+    bits = array.view(f"u{array.itemsize}")
+    is_splat = not any(array.strides)
+    # Comparing the ends first saves a pass over most arrays.
+    if is_splat or (bits.flat[-1] == bits.flat[0] and (bits == bits.flat[0]).all()):
+        return array.flat[0].item()
+    return None
+
+
 def match_producer(value: SSAValue, *kinds: type[Operation] | str, single_use: bool = False) -> Any:
     """The op that defines `value`, which must be of one of `kinds`. With `single_use`, nothing else may use it."""
     if not kinds:

@@ -9,10 +9,12 @@ from mlirnb.passes.optimize import (  # noqa: F401 (their passes register themse
     parallel,
     polynomials,
     tiling,
+    tuning,
     unit_dims,
     vectorize,
 )
 from mlirnb.rewrite import register_pipeline
+from mlirnb.target.targets import HOST
 
 register_pipeline(
     "simplify-tensors",
@@ -29,20 +31,21 @@ register_pipeline(
 )
 register_pipeline(
     "optimize",
-    "From any level to fast loops.",
+    "From any level to fast loops. `optimize{target=avx2}` chooses its sizes for another processor.",
     "lower-dialects{skip=tosa}",
     "keep-plain-copy",
     "simplify-tensors",
     "fold-constants",
-    "pack-operands",
+    "pack-operands{target=$target}",
     "fold-constants",
-    "approximate-math",
-    "tile-streams",
-    "linalg-vectorize",
+    "approximate-math{target=$target}",
+    "tile-streams{target=$target}",
+    "linalg-vectorize{target=$target}",
     "dce",
     "bufferize",
     "fuse-loops",
-    "parallelize{least-work=2500000}",
+    f"parallelize{{least-work={tuning.LEAST_WORK_FOR_THREADS}}}",
     "convert-linalg-to-loops",
     "dce",
+    target=HOST,
 )

@@ -17,9 +17,13 @@ from mlirnb.ir.elements import Array, constant_of, dense, integers
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.types import dtype_of, element_of, is_scalar, is_static, is_tensor, shape_of
 from mlirnb.passes.building import Builder, Term
+from mlirnb.passes.building.indices import IndexBuilder
+from mlirnb.passes.building.matching import uniform_number
+from mlirnb.passes.building.scalars import is_known
 from mlirnb.passes.cleanup import tidy_up
 from mlirnb.passes.folding import fold_constants, folded
 from mlirnb.passes.structured.generics import copy_of_body, elementwise, on_tensors, padding_value
+from mlirnb.passes.structured.packs import Tiling
 from mlirnb.rewrite import GreedyPass, NoMatch, Pattern, Rewriter, pattern, register
 
 LARGEST = 2**27
@@ -92,17 +96,22 @@ def fold_rearrangement(
     return _replace(op, rewriter, np.pad(numbers, widths, constant_values=_numbers(value)))
 
 
-def _uniform(value: SSAValue) -> Any:
-    """The number that a constant has everywhere, if it is one."""
-    array = constant_of(value)
-    if array is None or not array.size or array.dtype == object:
-        return None
-    bits = array.view(f"u{array.itemsize}")
-    is_splat = not any(array.strides)
-    # Comparing the ends first saves a pass over most arrays.
-    if is_splat or (bits.flat[-1] == bits.flat[0] and (bits == bits.flat[0]).all()):
-        return array.flat[0].item()
-    return None
+@pattern(on=["linalg.pack"])
+def fold_pack(op: Any, rewriter: Rewriter) -> None:
+    """A constant in tiles is a constant."""
+    numbers, tiling = _numbers(op.source), Tiling.of(IndexBuilder(rewriter), op)
+    if not is_static(op.result) or not all(map(is_known, tiling.tiles.values())):
+        raise NoMatch("its result is dynamic")
+    if prod(shape_of(op.result)) > LARGEST:
+        raise NoMatch(f"its result would have more than {LARGEST:,} elements")
+    if any(rests := [-size % tiling.tiles.get(d, 1) for d, size in enumerate(numbers.shape)]):
+        if op.padding is None:
+            raise NoMatch("its tiles do not divide its source, which is for the running program to report")
+        numbers = np.pad(numbers, [(0, rest) for rest in rests], constant_values=_numbers(op.padding))
+    order = tiling.in_plain_order()
+    _replace(
+        op, rewriter, numbers.reshape([shape_of(op.result)[d] for d in order]).transpose(np.argsort(order))
+    )
 
 
 def _stays_checked(structured: Structured, gone: Iterable[int]) -> bool:
@@ -117,7 +126,7 @@ def inline_uniform_inputs(op: linalg.GenericOp, rewriter: Rewriter) -> None:
     uniform = {
         i: x
         for i, x in enumerate(structured.inputs)
-        if is_scalar(x) or (is_tensor(x) and _uniform(x) is not None)
+        if is_scalar(x) or (is_tensor(x) and uniform_number(x) is not None)
     }
     if not uniform:
         raise NoMatch("no input is the same everywhere")
@@ -126,7 +135,8 @@ def inline_uniform_inputs(op: linalg.GenericOp, rewriter: Rewriter) -> None:
     if not gives_every_size(maps, count) or not _stays_checked(structured, uniform):
         raise NoMatch("its uniform inputs give the sizes of loops")
     numbers = {
-        i: x if is_scalar(x) else b.constant(_uniform(x), element_of(x)).value for i, x in uniform.items()
+        i: x if is_scalar(x) else b.constant(uniform_number(x), element_of(x)).value
+        for i, x in uniform.items()
     }
 
     def body(*elements: Term) -> list[SSAValue]:
@@ -151,4 +161,4 @@ class FoldConstants(GreedyPass):
         on_constants = replace(
             fold_constants, is_worth_trying=lambda op: constant_of(op.operands[0]) is not None
         )
-        return [tidy_up, fold_generic, fold_rearrangement, inline_uniform_inputs, on_constants]
+        return [tidy_up, fold_generic, fold_rearrangement, fold_pack, inline_uniform_inputs, on_constants]

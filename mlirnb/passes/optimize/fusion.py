@@ -21,6 +21,7 @@ from mlirnb.ir.labels import name_of
 from mlirnb.ir.types import is_static, is_tensor
 from mlirnb.passes.building import Builder, Term
 from mlirnb.passes.cleanup import tidy_up
+from mlirnb.passes.optimize.tuning import LONGEST_FUSED_BODY
 from mlirnb.passes.structured.generics import (
     copies_one_input,
     copy_of_body,
@@ -33,10 +34,6 @@ from mlirnb.passes.structured.generics import (
 )
 from mlirnb.rewrite import ChoosingPass, GreedyPass, NoMatch, Pattern, Rewriter, drivers, pattern, register
 from mlirnb.rewrite.session import Session
-
-LONGEST_BODY = 120
-"""In ops. Each fusion copies the body, so an endless chain would take quadratic time."""
-
 
 Read = tuple[SSAValue, AffineMap]
 """An input, and the indexing map through which it is read."""
@@ -128,8 +125,8 @@ def _require_computed_once(consumer: Structured, producer: Structured, maps: Seq
         raise NoMatch(f"{name} is needed elsewhere too")
     if len(set(maps)) > 1 or not (is_permutation(maps[0]) or _is_once_per_row(consumer, maps[0])):
         raise NoMatch(f"each element of {name} is read more than once, and would be computed as often")
-    if len(producer.body.ops) + len(consumer.body.ops) > LONGEST_BODY:
-        raise NoMatch(f"with {name}, its body would have more than {LONGEST_BODY} ops")
+    if len(producer.body.ops) + len(consumer.body.ops) > LONGEST_FUSED_BODY:
+        raise NoMatch(f"with {name}, its body would have more than {LONGEST_FUSED_BODY} ops")
 
 
 @pattern

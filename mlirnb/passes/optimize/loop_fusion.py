@@ -7,14 +7,16 @@ from xdsl.dialects import memref, scf
 from xdsl.ir import Operation, SSAValue
 from xdsl.rewriter import InsertPoint
 
-from mlirnb.analysis.aliasing import underlying
+from mlirnb.analysis.aliasing import ALLOCATIONS, underlying
 from mlirnb.analysis.effects import effect_of
 from mlirnb.analysis.noalias import SymbolFinder, independence_of_buffers
+from mlirnb.dialects.common.subviews import mixed_lists
 from mlirnb.ir.declaring import adaptor_of
 from mlirnb.ir.elements import constant_int
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.types import is_tensor
 from mlirnb.passes.building.scalars import INDEPENDENT
+from mlirnb.passes.optimize.tuning import LONGEST_FUSED_LOOP
 from mlirnb.rewrite import NoMatch, Pattern, Rewriter, SweepPass, pattern, register
 
 ACCESSES = (
@@ -25,8 +27,7 @@ ACCESSES = (
     "vector.maskedload",
     "vector.maskedstore",
 )
-LONGEST_BODY = 200
-"""In ops. Longer loops do enough with each row, and are better compiled separately, where like ones share a kernel."""
+TRANSFERS = ("vector.transfer_read", "vector.transfer_write")
 
 
 @dataclass
@@ -39,18 +40,29 @@ class Footprint:
     """Those in which an iteration may reach another row than its own."""
 
 
+def _seen_from_outside(loop: scf.ForOp, buffer: SSAValue) -> tuple[SSAValue, bool]:
+    """What `buffer` is a view of, taken inside the loop, and whether that view is within the iteration's row."""
+    is_own_row = False
+    while isinstance(view := buffer.owner, memref.SubviewOp) and loop.is_ancestor(view):
+        offsets, sizes, _ = mixed_lists(view)
+        buffer, is_own_row = view.source, offsets[:1] == [loop.body.block.args[0]] and sizes[0] == 1
+    return buffer, is_own_row
+
+
 def _footprint(loop: scf.ForOp) -> Footprint:
     footprint, iv = Footprint(), loop.body.block.args[0]
     for op in loop.walk():
-        if op.name in ACCESSES:
+        if op.name in (*ACCESSES, *TRANSFERS):
             adaptor = adaptor_of(op)
-            (buffer,) = adaptor.get("base") or adaptor["memref"]
-            indices = adaptor["indices"]
+            (view,), indices = adaptor.get("base") or adaptor["memref"], adaptor["indices"]
+            buffer, is_own_row = _seen_from_outside(loop, view)
+            if isinstance(buffer.owner, ALLOCATIONS) and loop.is_ancestor(buffer.owner):
+                continue
             footprint.touched.append(buffer)
             if not op.results:
                 footprint.written.append(buffer)
-            vector_spans_rows = op.name.startswith("vector.") and len(indices) < 2
-            if not indices or indices[0] is not iv or vector_spans_rows:
+            is_one_row = op.name in ACCESSES and (op.name.startswith("memref.") or len(indices) > 1)
+            if not is_own_row and not (buffer is view and is_one_row and indices and indices[0] is iv):
                 footprint.across_rows.append(buffer)
         elif effect_of(op) in ("reads", "writes"):
             raise NoMatch(f"what {op.name} touches is not known")
@@ -98,8 +110,8 @@ def fuse_with_loop_before(op: scf.ForOp, rewriter: Rewriter) -> None:
     first = _loop_before(op)
     if not all(map(_are_equal, first.operands, op.operands)):
         raise NoMatch("the loop before it has other bounds")
-    if len([*first.walk(), *op.walk()]) > LONGEST_BODY:
-        raise NoMatch(f"with the loop before it, it would have more than {LONGEST_BODY} ops")
+    if len([*first.walk(), *op.walk()]) > LONGEST_FUSED_LOOP:
+        raise NoMatch(f"with the loop before it, it would have more than {LONGEST_FUSED_LOOP} ops")
     earlier, own = _footprint(first), _footprint(op)
     if set(map(underlying, earlier.touched)).isdisjoint(map(underlying, own.touched)):
         raise NoMatch("it shares no buffer with the loop before it")

@@ -7,27 +7,31 @@ from typing import Any, cast
 from xdsl.dialects import arith
 from xdsl.dialects.builtin import i8, i16, i32
 from xdsl.ir import Operation, SSAValue
-from xdsl.ir.affine import AffineDimExpr, AffineMap
+from xdsl.ir.affine import AffineDimExpr
 
 from mlirnb.analysis.effects import first_effect
 from mlirnb.analysis.indexing_maps import is_projection, loops_in
 from mlirnb.analysis.reductions import product_of
 from mlirnb.dialects import linalg
 from mlirnb.dialects.linalg import Structured
-from mlirnb.ir.affine_expressions import BinaryKind, Constant, binary
 from mlirnb.ir.elements import constant_int, constant_of, integers
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.names import op_name
 from mlirnb.ir.types import bit_width, element_of
-from mlirnb.passes.building import Builder, Size, Term
+from mlirnb.passes.building import Builder, Term
+from mlirnb.passes.building.indices import IndexBuilder
+from mlirnb.passes.optimize import tuning
 from mlirnb.passes.optimize.contraction import Contraction, count_of
-from mlirnb.passes.structured.generics import on_tensors, padding_value, rebuilt
+from mlirnb.passes.optimize.panels import panels_of
+from mlirnb.passes.optimize.scheduling import TargetedPass
+from mlirnb.passes.optimize.tile_shapes import best_width
+from mlirnb.passes.structured.generics import on_tensors, padding_value
+from mlirnb.passes.structured.packs import Tiling, make_pack, make_unpack
 from mlirnb.rewrite import ChoosingPass, NoMatch, Pattern, Rewriter, SweepPass, pattern, register
 from mlirnb.rewrite.choosing import require_at_least
+from mlirnb.target.targets import HOST, target_named
 
-FEWEST_ROWS, FEWEST_COLUMNS = 12, 4
-SMALL = 2**15
-"""In bytes: an operand that stays in the first cache."""
+TILING = ("inner_dims_pos", "static_inner_tiles", "outer_dims_perm")
 
 
 def _packable(op: Operation) -> Contraction:
@@ -35,9 +39,11 @@ def _packable(op: Operation) -> Contraction:
     right, map_ = c.structured.operands[c.right], c.structured.maps[c.right]
     if not is_projection(map_) or c.summed[-1] not in map_.used_dims():
         raise NoMatch(f"{name_of(right)} is not read by plain induction variables")
-    if count_of(c.structured, [c.column]) < FEWEST_COLUMNS or 0 in c.structured.loop_sizes():
+    if panels_of(right):
+        raise NoMatch(f"{name_of(right)} is packed already")
+    if count_of(c.structured, [c.column]) < tuning.FEWEST_LANES or 0 in c.structured.loop_sizes():
         raise NoMatch("it has too few columns to fill a vector")
-    if constant_of(right) is None and count_of(c.structured, c.rows) < FEWEST_ROWS:
+    if constant_of(right) is None and count_of(c.structured, c.rows) < tuning.FEWEST_ROWS_TO_PACK:
         raise NoMatch(f"{name_of(right)} is read too few times for a copy to pay")
     return c
 
@@ -62,7 +68,7 @@ def _has_even_depth(c: Contraction) -> bool:
     return depth > 0 and depth % 2 == 0
 
 
-def sums_pairs(c: Contraction) -> bool:
+def _sums_pairs(c: Contraction) -> bool:
     """Whether it multiplies 16-bit integers into 32, of which a processor sums two neighbours in one instruction."""
     structured, innermost = c.structured, c.summed[-1]
     *others, last = structured.maps[c.left].results
@@ -116,17 +122,6 @@ def narrow_to_16_bits(op: linalg.StructuredOp, rewriter: Rewriter) -> None:
     )
 
 
-def _in_whole_panels(b: Builder, value: SSAValue, dimension: int, width: int) -> tuple[SSAValue, Size]:
-    """`value` with zeros after it, up to a multiple of `width` in one dimension, and how many panels that makes."""
-    sizes, element = b.sizes(value), element_of(value)
-    panels, corner = (sizes[dimension] + (width - 1)) // width, [0] * len(sizes)
-    if isinstance(panels, Term):
-        larger = [panels * width if d == dimension else size for d, size in enumerate(sizes)]
-        return b.insert_slice(value, b.filled(larger, b.constant(0, element)), corner), panels
-    extra = [panels * width - size if d == dimension else 0 for d, size in enumerate(sizes)]
-    return b.pad(value, corner, extra, lambda: b.constant(0, element)), panels
-
-
 def _panel_order(c: Contraction) -> list[int]:
     """The right operand's loops as the panels lie: any batch loops, the columns, and then the sum."""
     read = loops_in(c.structured.maps[c.right])
@@ -140,64 +135,46 @@ def _require_worth_packing(c: Contraction, width: int) -> None:
     if c.structured.loop_sizes()[c.column] == width and read == within_a_panel:
         raise NoMatch(f"{name_of(right)} is a single panel already")
     elements = count_of(c.structured, [loop for loop in read if loop in c.summed or loop == c.column])
-    if read[-1] == c.column and elements * bit_width(right) // 8 <= SMALL and constant_of(right) is None:
+    if (
+        read[-1] == c.column
+        and elements * bit_width(right) // 8 <= tuning.FIRST_CACHE
+        and constant_of(right) is None
+    ):
         raise NoMatch(f"{name_of(right)} lies in rows, and is small enough for the cache as it is")
 
 
-def _packed_copy(b: Builder, c: Contraction, tiles: dict[int, int]) -> SSAValue:
-    """The right operand, with a dimension for each of its loops and then one for the place within each tile."""
-    read, order = loops_in(c.structured.maps[c.right]), _panel_order(c)
-    right, panels = _in_whole_panels(b, c.structured.operands[c.right], read.index(c.column), tiles[c.column])
-    sizes = {c.column: panels}
-    for d, loop in enumerate(read):
-        if loop != c.column:
-            sizes[loop] = b.size(right, d) // tiles[loop] if loop in tiles else b.size(right, d)
-    # The copy's own loops follow the source, so that it reads in order. Those within a tile come last.
-    outer = {loop: AffineDimExpr(d) for d, loop in enumerate(read)}
-    inner = {loop: AffineDimExpr(d) for d, loop in enumerate(tiles, len(read))}
-    source = [outer[loop] * tiles[loop] + inner[loop] if loop in tiles else outer[loop] for loop in read]
-    destination = [*(outer[loop] for loop in order), *inner.values()]
-    count = len(outer) + len(inner)
-    maps = [AffineMap(count, 0, tuple(source)), AffineMap(count, 0, tuple(destination))]
-    room = b.empty([*(sizes[loop] for loop in order), *tiles.values()], element_of(right))
-    return b.generic_with_maps([right], [room], maps, [linalg.PARALLEL] * count, lambda x, _: x)[0]
-
-
-def _keep_size_checks(b: Builder, c: Contraction, tiles: dict[int, int]) -> None:
-    """A packed dimension no longer gives its loop's size, so that is compared here."""
-    for loop in tiles:
-        size, *others = (
-            b.size(c.structured.operands[operand], d) for operand, d in c.structured.size_sources(loop)
-        )
-        for other in others:
-            b.require_equal(size, other, f"the operands differ in the size of loop d{loop}")
+def _earlier_pack(rewriter: Rewriter, right: SSAValue, tiling: Tiling) -> SSAValue | None:
+    """A weight that several ops use is packed once."""
+    for pack in (
+        use.operation for use in right.uses if use.operation.name == "linalg.pack" and use.index == 0
+    ):
+        is_alike = all(pack.properties.get(name) == tiling.properties().get(name) for name in TILING)
+        if is_alike and rewriter.is_visible(pack.results[0], rewriter.root):
+            return pack.results[0]
+    return None
 
 
 @pattern
-def pack_into_panels(op: linalg.StructuredOp, rewriter: Rewriter, *, width: int = 0) -> None:
+def pack_into_panels(
+    op: linalg.StructuredOp, rewriter: Rewriter, *, width: int = 0, target: str = HOST
+) -> None:
     """Copy the right operand into panels as wide as a register tile, each in the order in which it will be read.
 
     In the original, a panel's rows lie far apart and evict each other from the cache. For weights the copy folds away.
+    Until the op is tiled it cannot read panels, so for now they are unpacked again.
     """
-    c = _packable(op)
-    structured, b = c.structured, Builder(rewriter)
-    tiles = {c.column: width or c.width}
-    if sums_pairs(c):
-        tiles[c.summed[-1]] = 2
+    c, b = _packable(op), IndexBuilder(rewriter)
+    right, read = c.structured.operands[c.right], loops_in(c.structured.maps[c.right])
+    tiles = {read.index(c.column): width or best_width(c, target_named(target))}
+    if _sums_pairs(c):
+        tiles[read.index(c.summed[-1])] = 2
     else:
-        _require_worth_packing(c, tiles[c.column])
-    operands, maps = list(structured.operands), list(structured.maps)
-    operands[c.right] = _packed_copy(b, c, tiles)
-    which_tile = [
-        binary(BinaryKind.FloorDiv, AffineDimExpr(loop), Constant(tiles.get(loop, 1)))
-        for loop in _panel_order(c)
-    ]
-    within_tile = [
-        binary(BinaryKind.Mod, AffineDimExpr(loop), Constant(size)) for loop, size in tiles.items()
-    ]
-    maps[c.right] = AffineMap(len(structured.iterators), 0, (*which_tile, *within_tile))
-    _keep_size_checks(b, c, tiles)
-    rewriter.replace_with(op, *rebuilt(b, structured, operands, maps))
+        _require_worth_packing(c, *tiles.values())
+    layout = list(tiles), list(tiles.values()), list(map(read.index, _panel_order(c)))
+    packed = _earlier_pack(rewriter, right, Tiling(tiles, layout[-1]))
+    packed = packed or make_pack(b, right, *layout, b.constant(0, element_of(right)).value)
+    room = b.cast(b.empty([b.evaluate(size) for size in b.extents(right)], element_of(right)), right.type)
+    rewriter.set_operand(op, c.right, make_unpack(b, packed, room, *layout))
 
 
 @register
@@ -212,14 +189,14 @@ class NarrowFactors(SweepPass):
 
 @register
 @dataclass(frozen=True)
-class PackOperands(ChoosingPass):
+class PackOperands(ChoosingPass, TargetedPass):
     """Lays out the right operand of each contraction on tensors in panels."""
 
     name = "pack-operands"
     width: int = field(
-        default=0, metadata={"doc": "Columns in a panel. 0 takes that from the processor's registers."}
+        default=0, metadata={"doc": "Columns in a panel. 0 takes that from the target's registers."}
     )
 
     def patterns(self) -> Sequence[Pattern]:
         require_at_least(0, self.name, width=self.width)
-        return [pack_into_panels.using(width=self.width)]
+        return [pack_into_panels.using(width=self.width, target=self.target)]

@@ -8,6 +8,7 @@ from xdsl.dialects.builtin import ArrayAttr, IntegerAttr, VectorType, i32, i64
 from xdsl.ir import Block, Operation, Region
 from xdsl.rewriter import InsertPoint
 
+from mlirnb.analysis.aliasing import function_around
 from mlirnb.analysis.cost_model import cost_of
 from mlirnb.analysis.dependences import Dependences
 from mlirnb.analysis.indexing_maps import indexes_every_output
@@ -17,17 +18,18 @@ from mlirnb.dialects.common.control_flow import is_loop
 from mlirnb.dialects.linalg import Structured
 from mlirnb.ir.declaring import DECLARATIONS
 from mlirnb.ir.elements import dense
-from mlirnb.ir.types import index
+from mlirnb.ir.types import index, is_tensor
+from mlirnb.passes.bufferize import Bufferize
 from mlirnb.passes.building import moved_body
 from mlirnb.passes.building.scalars import INDEPENDENT
+from mlirnb.passes.optimize import tuning
 from mlirnb.passes.optimize.contraction import count_of
-from mlirnb.passes.optimize.tiling import tile
 from mlirnb.passes.structured.ordering import rely_on
+from mlirnb.passes.structured.tiling import tile_using_for
 from mlirnb.rewrite import ChoosingPass, NoMatch, Pattern, Rewriter, drivers, pattern, register
 from mlirnb.rewrite.session import Session
 
-TURNS = 16
-"""About how many tiles a loop is cut into for the threads."""
+ON_TENSORS = "it updates a tensor, and threads can only share a buffer"
 
 
 def _likely_cost(op: Operation, least_work: int) -> float:
@@ -65,11 +67,13 @@ def _independent_nest(op: scf.ForOp) -> list[scf.ForOp]:
 @pattern
 def parallelize_independent_loops(op: scf.ForOp, rewriter: Rewriter, *, least_work: int) -> None:
     """These loops came from a linalg op's parallel iterators, so no iteration needs another. Merge them into one."""
-    if INDEPENDENT not in op.attributes or op.results:
+    if INDEPENDENT not in op.attributes or not all(map(is_tensor, op.results)):
         raise NoMatch(
             "nothing says that its iterations are independent: raise-scf-to-affine lets that be analysed"
         )
     _require_worthwhile(op, least_work)
+    if op.results:
+        raise NoMatch(ON_TENSORS)
     loops = _independent_nest(op)
     block, body = Block([scf.ReduceOp()], arg_types=[index] * len(loops)), loops[-1].body.block
     for loop, iv in zip(loops, block.args):
@@ -110,15 +114,18 @@ def split_for_threads(op: linalg.StructuredOp, rewriter: Rewriter, *, least_work
     if not parallel:
         raise NoMatch("it has no parallel loop of more than one iteration")
     size = count_of(structured, [parallel[0]])
-    largest = max(size // TURNS, 1)
+    largest = max(size // tuning.TURNS, 1)
     divisor = next(n for n in range(largest, 0, -1) if size % n == 0)
-    tile(op, rewriter, {parallel[0]: divisor})
+    tile_using_for.rewrite(op, rewriter, sizes=[*[0] * parallel[0], divisor])
 
 
 @register
 @dataclass(frozen=True)
 class Parallelize(ChoosingPass):
-    """Turns the outer loops of linalg ops, of their tiles, and of affine nests into parallel loops."""
+    """Turns the outer loops of linalg ops, of their tiles, and of affine nests into parallel loops.
+
+    Where such a loop is on tensors, its function is bufferized first.
+    """
 
     name = "parallelize"
     least_work: int = field(
@@ -130,4 +137,14 @@ class Parallelize(ChoosingPass):
         return [rewrite.using(least_work=self.least_work) for rewrite in patterns]
 
     def run(self, session: Session) -> None:
-        drivers.greedily(session, self.patterns_for(session.module))
+        drivers.greedily(session, self.patterns_for(session.scope))
+        waiting = [
+            op for op in session.scope.walk() if any(r.reason == ON_TENSORS for r in session.refusals_of(op))
+        ]
+        # A loop on buffers is a new op, but has the old one's body.
+        bodies, bufferize = {loop.regions[0].block for loop in waiting}, Bufferize()
+        for function in dict.fromkeys(map(function_around, waiting)):
+            drivers.greedily(session, bufferize.patterns(), bufferize.offers, within=function)
+        if bodies:
+            loops = parallelize_independent_loops.using(least_work=self.least_work)
+            drivers.greedily(session, [loops], lambda op: op.regions[0].block in bodies)

@@ -5,6 +5,7 @@ tools/fit_polynomials.py made the coefficients, which start with the constant te
 
 import math as constants
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from xdsl.dialects import arith, math
 from xdsl.dialects.builtin import bf16, f16, f32, i32
@@ -12,8 +13,9 @@ from xdsl.ir import Attribute, Operation
 
 from mlirnb.ir.types import element_of, is_tensor, with_element
 from mlirnb.passes.building import Builder, Term
+from mlirnb.passes.optimize.scheduling import TargetedPass
 from mlirnb.rewrite import NoMatch, Pattern, Rewriter, SweepPass, pattern, register
-from mlirnb.target.host import registers
+from mlirnb.target.targets import HOST, target_named
 
 EXP = (0.5, 0.16666576, 0.041666854, 0.008363213, 0.0013901315)
 LOG = (0.66666687, 0.39988703, 0.2958307)
@@ -35,8 +37,13 @@ EXPONENT_BIAS = 127
 """Of an f32, whose exponent lies above 23 bits of fraction."""
 
 
+class _PolynomialBuilder(Builder):
+    has_fma = False
+
+
 def _multiply_add(a: Term, b: Term | float, c: Term | float) -> Term:
-    return a.apply(math.FmaOp, a, a.like(b), a.like(c)) if registers().has_fma else a * b + c
+    is_fused = isinstance(a.builder, _PolynomialBuilder) and a.builder.has_fma
+    return a.apply(math.FmaOp, a, a.like(b), a.like(c)) if is_fused else a * b + c
 
 
 def _horner(x: Term, coefficients: Sequence[float]) -> Term:
@@ -100,9 +107,10 @@ FORMULAS = {
 
 
 @pattern(on=list(FORMULAS))
-def math_to_polynomial(op: Operation, rewriter: Rewriter) -> None:
+def math_to_polynomial(op: Operation, rewriter: Rewriter, *, target: str = HOST) -> None:
     """Bring the argument into a small range, where a polynomial is within a few units in the last place."""
-    b, type_ = Builder(rewriter), op.results[0].type
+    b, type_ = _PolynomialBuilder(rewriter), op.results[0].type
+    b.has_fma = target_named(target).has_fma
     if is_tensor(type_) or element_of(type_) not in (f16, bf16, f32):
         raise NoMatch(f"the polynomials are for numbers of up to 32 bits, not for {type_}")
     wide = with_element(type_, f32)
@@ -113,7 +121,8 @@ def math_to_polynomial(op: Operation, rewriter: Rewriter) -> None:
 
 
 @register
-class ApproximateMath(SweepPass):
+@dataclass(frozen=True)
+class ApproximateMath(SweepPass, TargetedPass):
     """Replaces `exp`, `log`, `tanh` and `erf` with polynomials, and so speeds up a sigmoid too.
 
     In f32, `exp` and `log` are within 2 ulps, and `tanh` and `erf` within 8. Infinities and NaN come out right.
@@ -122,4 +131,4 @@ class ApproximateMath(SweepPass):
     name = "approximate-math"
 
     def patterns(self) -> Sequence[Pattern]:
-        return [math_to_polynomial]
+        return [math_to_polynomial.using(target=self.target)]

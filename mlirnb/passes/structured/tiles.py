@@ -65,13 +65,13 @@ def iteration_space(b: IndexBuilder, structured: Structured) -> list[Range]:
     return space
 
 
-def _is_positive(b: IndexBuilder, size: AffineExpr) -> bool:
+def is_positive(b: IndexBuilder, size: AffineExpr) -> bool:
     """A number, what is left of a loop as seen from inside it, or the least of such."""
     if isinstance(size, Constant):
         return size.value > 0
     value = b.value_behind(size)
     if value is not None and isinstance(value.owner, affine.MinOp):
-        return all(_is_positive(b, candidate) for candidate in b.results_of(value.owner) or [ZERO])
+        return all(is_positive(b, candidate) for candidate in b.results_of(value.owner) or [ZERO])
     for term in terms_of(size):
         loop = loop_of(b.value_behind(term))
         if loop is not None and size == simplify(b.expression(loop.ub) - term):
@@ -99,7 +99,7 @@ def _window(b: IndexBuilder, subscript: AffineExpr, extent: AffineExpr, space: B
     offset = simplify(substitute(subscript, [part.offset for part in tile]) - terms_of(subscript).get(ONE, 0))
     room: Any = simplify(extent - span(space))
     is_inside = isinstance(room, Constant) and room.value >= 0 and isinstance(span(tile), Constant)
-    if is_inside or all(_is_positive(b, part.size) for part in tile):
+    if is_inside or all(is_positive(b, part.size) for part in tile):
         return Range(offset, span(tile))
     # An op with no iterations reads nothing, so its operand need not be as large as the subscript suggests.
     offset = b.least(offset, extent)

@@ -15,6 +15,7 @@ from mlirnb.passes.transform import (  # noqa: F401
     fusion,
     pipelines,
     structured,
+    vectors,
 )
 from mlirnb.passes.transform.calls import option
 from mlirnb.passes.transform.control import suppresses

@@ -9,9 +9,13 @@ from unittest.mock import patch
 from mlirnb.native import cache as kernel_cache
 from mlirnb.native import machine, nest
 from mlirnb.target import host
+from mlirnb.target.targets import target_named
 
 NARROWER_PROCESSORS = {256: "haswell", 128: "x86-64-v2"}
-WIDTHS = [host.registers().bits, *(bits for bits in NARROWER_PROCESSORS if bits < host.registers().bits)]
+WIDTHS = [
+    target_named("host").vector_bits,
+    *(bits for bits in NARROWER_PROCESSORS if bits < target_named("host").vector_bits),
+]
 """In bits, those that this processor can run."""
 
 _kernels = defaultdict(dict)
@@ -33,5 +37,5 @@ def vectors_of(bits):
             stack.enter_context(patch.object(nest, "_compiled", _kernels[bits]))
             stack.callback(kernel_cache._circumstances.cache_clear)
             kernel_cache._circumstances.cache_clear()
-        assert host.registers().bits == bits
+        assert target_named("host").vector_bits == bits
         yield

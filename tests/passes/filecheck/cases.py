@@ -8,17 +8,16 @@
 | `expected-error @below {{words}}` | The conversion fails, and says this of the next op. |
 | `expected-error {{words}}` | The pipeline fails, and says this. |
 | `ARGS: %n = 7; %rows = [2, 0]; %x = 1x3; %y = 4x` | One run, with these values or shapes. The rest is seeded. |
-| `TARGET: avx512f` | The vector registers that the passes see. They are AVX2's by default, on any machine. |
+| `TARGET: avx512` | The target that the passes take for the host. It is AVX2 by default, on any machine. |
 | `NO-VALUES: why` | The module cannot run, so its results are not compared. |
 """
 
 import re
 from dataclasses import dataclass, field
 
-from mlirnb.target import host
+from mlirnb.target.targets import TARGETS
 
 SEPARATOR = "// -----"
-TARGETS = {**host.BY_FEATURE, "baseline": host.BASELINE}
 CHECK = re.compile(r"CHECK(-(NEXT|SAME|NOT|DAG|LABEL|COUNT-\d+))?: +\S.*")
 SETTING = re.compile(r"(?P<name>RUN|ARGS|TARGET|NO-VALUES): (?P<text>\S.*)")
 EXPECTATION = re.compile(r"expected-(?P<kind>remark|error) (?P<below>@below )?\{\{(?P<words>.+)\}\}")
@@ -44,7 +43,7 @@ class Case:
     """After as many empty lines as precede it in its file, so that messages give the file's own lines."""
     title: str = ""
     pipeline: str = ""
-    registers: host.Registers = TARGETS["avx2"]
+    target: str = "avx2"
     has_checks: bool = False
     has_values: bool = True
     argument_lines: list[str] = field(default_factory=list)
@@ -119,6 +118,6 @@ def _read_setting(case, name, text, place):
         case "TARGET" if text not in TARGETS:
             raise MalformedCase(f"{place}: unknown target; there are {', '.join(TARGETS)}")
         case "TARGET":
-            case.registers = TARGETS[text]
+            case.target = text
         case "NO-VALUES":
             case.has_values = False

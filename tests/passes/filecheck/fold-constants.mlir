@@ -127,3 +127,16 @@ func.func @main(%room: !t, %square: tensor<2x2xi32>, %start: tensor<i32>)
   } : tensor<2xindex> to tensor<3xindex>
   return %0, %1, %2, %3, %4, %5 : tensor<2x2xi32>, !t, !t, tensor<i32>, tensor<20xi32>, tensor<3xindex>
 }
+
+// -----
+// A constant is packed now, with its padding.
+// RUN: fold-constants
+func.func @main() -> tensor<2x2x2xi32> {
+  %weights = arith.constant dense<[[1, 2, 3], [11, 12, 13]]> : tensor<2x3xi32>
+  %nine = arith.constant 9 : i32
+  %room = tensor.empty() : tensor<2x2x2xi32>
+  %r = linalg.pack %weights padding_value(%nine : i32) outer_dims_perm = [1, 0] inner_dims_pos = [1] inner_tiles = [2]
+      into %room : tensor<2x3xi32> -> tensor<2x2x2xi32>
+  return %r : tensor<2x2x2xi32>
+}
+// CHECK: %r = arith.constant dense<[[[1, 2], [11, 12]], [[3, 9], [13, 9]]]>

@@ -7,27 +7,29 @@ func.func @main(%a: memref<4x6xi32>, %b: memref<6x5xi32>, %c: memref<4x5xi32>) {
 // CHECK:      %c: memref<4x5xi32> {llvm.noalias})
 // CHECK:      scf.for %[[I:.+]] = %c0 to %c4 step %c2 {
 // CHECK-NEXT:   scf.for %[[K:.+]] = %c0 to %c6 step %c3 {
+// CHECK-NEXT:     %[[C:.+]] = memref.subview %c[%[[I]], 0] [2, 5] [1, 1]
 // CHECK-NEXT:     %[[A:.+]] = memref.subview %a[%[[I]], %[[K]]] [2, 3] [1, 1]
 // CHECK-NEXT:     %[[B:.+]] = memref.subview %b[%[[K]], 0] [3, 5] [1, 1]
-// CHECK-NEXT:     %[[C:.+]] = memref.subview %c[%[[I]], 0] [2, 5] [1, 1]
 // CHECK-NEXT:     linalg.matmul ins(%[[A]], %[[B]] : {{.+}}) outs(%[[C]] :
 // CHECK-NEXT:   }{{$}}
 // CHECK-NEXT: } {independent}
 
 // -----
-// What a static size has left gets a smaller op after the loop. An op on tensors gets buffers.
+// What a static size has left gets a smaller op after the loop. An op on tensors stays on tensors.
 // RUN: linalg-tile{sizes=3}
 !t = tensor<7xf32>
 func.func @main(%x: !t, %room: !t) -> !t {
   %r = linalg.exp ins(%x : !t) outs(%room : !t) -> !t
   return %r : !t
 }
-// CHECK:      %[[OUT:.+]] = bufferization.to_buffer %room :
-// CHECK:      scf.for %{{.+}} = %c0 to %c6 step %c3
-// CHECK:        linalg.exp
-// CHECK:      memref.subview %[[OUT]][6] [1] [1]
+// CHECK:      scf.for %[[I:.+]] = %c0 to %c6 step %c3 iter_args(%[[WHOLE:.+]] = %{{.+}}) -> tensor<6xf32>
+// CHECK-NEXT:   %[[PART:.+]] = tensor.extract_slice %[[WHOLE]][%[[I]]] [3] [1]
+// CHECK:        %[[TILE:.+]] = linalg.exp {{.+}} outs(%[[PART]] :
+// CHECK-NEXT:   tensor.insert_slice %[[TILE]] into %[[WHOLE]][%[[I]]] [3] [1]
+// CHECK:      tensor.extract_slice %x[6] [1] [1]
 // CHECK-NEXT: linalg.exp
-// CHECK-NEXT: %r = bufferization.to_tensor %[[OUT]]
+// CHECK-NEXT: %r = tensor.insert_slice
+// CHECK-NOT:  memref
 
 // -----
 // With a dynamic size, the last tile is cut short.
@@ -38,8 +40,7 @@ func.func @main(%x: f32, %m: memref<?xf32>) {
 }
 // CHECK:      %[[N:.+]] = memref.dim %m
 // CHECK:      scf.for %[[I:.+]] = %c0 to %[[N]] step %c4 {
-// CHECK-NEXT:   %[[LEFT:.+]] = arith.subi %[[N]], %[[I]]
-// CHECK-NEXT:   %[[SIZE:.+]] = arith.minsi %[[LEFT]], %c4
+// CHECK-NEXT:   %[[SIZE:.+]] = affine.min affine_map<(d0, d1) -> (4, d0 - d1)>(%[[N]], %[[I]])
 // CHECK-NEXT:   memref.subview %m[%[[I]]] [%[[SIZE]]] [1]
 
 // -----
@@ -49,8 +50,8 @@ func.func @main(%x: memref<8xi32>, %taps: memref<3xi32>, %out: memref<6xi32>) {
   linalg.conv_1d ins(%x, %taps : memref<8xi32>, memref<3xi32>) outs(%out : memref<6xi32>)
   return
 }
-// CHECK: %[[X:.+]] = memref.subview %x[%{{.+}}] [4] [1]
 // CHECK: memref.subview %out[%{{.+}}] [2] [1]
+// CHECK: %[[X:.+]] = memref.subview %x[%{{.+}}] [4] [1]
 // CHECK: linalg.conv_1d ins(%[[X]], %taps :
 
 // -----

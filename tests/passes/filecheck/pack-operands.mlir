@@ -1,4 +1,4 @@
-// The right operand is copied into panels of 4 columns, and read by quotient and remainder.
+// The right operand is copied into panels of 4 columns. Until the op is tiled, it reads them unpacked.
 // RUN: pack-operands{width=4}
 !out = tensor<12x8xf32>
 func.func @main(%a: tensor<12x3xf32>, %b: tensor<8x3xf32>, %c: !out) -> !out {
@@ -7,13 +7,22 @@ func.func @main(%a: tensor<12x3xf32>, %b: tensor<8x3xf32>, %c: !out) -> !out {
       ins(%a, %b : tensor<12x3xf32>, tensor<8x3xf32>) outs(%c : !out) -> !out
   return %r : !out
 }
-// CHECK:      tensor.empty() : tensor<2x3x4xf32>
-// CHECK-NEXT: %[[PANELS:.+]] = linalg.generic
-// CHECK-NEXT:   [affine_map<(d0, d1, d2) -> (d0 * 4 + d2, d1)>, affine_map<(d0, d1, d2) -> (d0, d1, d2)>]
-// CHECK:        ins(%b :
-// CHECK:      %r = linalg.generic
-// CHECK-NEXT:   affine_map<(d0, d1, d2) -> (d1 floordiv 4, d2, d1 mod 4)>
-// CHECK:        ins(%a, %[[PANELS]] :
+// CHECK:      %[[PANELS:.+]] = linalg.pack %b inner_dims_pos = [0] inner_tiles = [4] {{.+}} -> tensor<2x3x4xf32>
+// CHECK:      %[[B:.+]] = linalg.unpack %[[PANELS]] inner_dims_pos = [0] inner_tiles = [4]
+// CHECK-NEXT: %r = linalg.matmul {{.+}} ins(%a, %[[B]] :
+
+// -----
+// An operand that two ops use is packed once.
+// RUN: pack-operands{width=4}
+!t = tensor<1x8xf32>
+func.func @main(%a: !t, %c: !t) -> !t {
+  %b = arith.constant dense<3.0> : tensor<8x8xf32>
+  %first = linalg.matmul ins(%a, %b : !t, tensor<8x8xf32>) outs(%c : !t) -> !t
+  %r = linalg.matmul ins(%first, %b : !t, tensor<8x8xf32>) outs(%c : !t) -> !t
+  return %r : !t
+}
+// CHECK:         %[[PANELS:.+]] = linalg.pack %b
+// CHECK-COUNT-2: linalg.unpack %[[PANELS]]
 
 // -----
 // The last panel is padded with zeros. For weights, padding and copy both fold away.
@@ -26,8 +35,7 @@ func.func @main(%a: tensor<1x2xi32>, %c: !out) -> !out {
 }
 // CHECK:      func.func @main
 // CHECK-NEXT:   %[[PANELS:.+]] = arith.constant dense<[[[1, 2, 3, 4], [11, 12, 13, 14]], [[5, 6, 0, 0], [15, 16, 0, 0]]]>
-// CHECK-NEXT:   %r = linalg.generic
-// CHECK:          ins(%a, %[[PANELS]] :
+// CHECK:        linalg.unpack %[[PANELS]]
 
 // -----
 // Factors of 16 bits are packed in pairs along the sum.
@@ -37,12 +45,10 @@ func.func @main(%a: tensor<12x6xi16>, %b: tensor<6x4xi16>, %c: !out) -> !out {
   %r = linalg.matmul ins(%a, %b : tensor<12x6xi16>, tensor<6x4xi16>) outs(%c : !out) -> !out
   return %r : !out
 }
-// CHECK:      tensor.empty() : tensor<1x3x4x2xi16>
-// CHECK:      %r = linalg.generic
-// CHECK-NEXT:   affine_map<(d0, d1, d2) -> (d1 floordiv 4, d2 floordiv 2, d1 mod 4, d2 mod 2)>
+// CHECK: linalg.pack %b outer_dims_perm = [1, 0] inner_dims_pos = [1, 0] inner_tiles = [4, 2] {{.+}} -> tensor<1x3x4x2xi16>
 
 // -----
-// By default a panel is two of AVX2's registers wide. A dynamic number of columns is checked, as panels cannot give it.
+// By default a panel is two of AVX2's registers wide. The last panel of a dynamic size may need padding.
 // RUN: pack-operands
 // ARGS: %a = 2x3; %b = 3x19; %c = 2x19
 !t = tensor<?x?xf32>
@@ -50,21 +56,17 @@ func.func @main(%a: !t, %b: !t, %c: !t) -> !t {
   %r = linalg.matmul ins(%a, %b : !t, !t) outs(%c : !t) -> !t
   return %r : !t
 }
-// CHECK: tensor.insert_slice %b
-// CHECK: tensor.empty(%{{.+}}) : tensor<?x?x16xf32>
-// CHECK: cf.assert %{{.+}}, "the operands differ in the size of loop d1"
-// CHECK: %r = linalg.generic
+// CHECK: linalg.pack %b padding_value({{.+}} -> tensor<?x?x16xf32>
 
 // -----
 // With AVX-512 it is four registers wide, each twice as long.
-// RUN: pack-operands
-// TARGET: avx512f
+// RUN: pack-operands{target=avx512}
 !t = tensor<?x?xf32>
 func.func @main(%a: !t, %b: !t, %c: !t) -> !t {
   %r = linalg.matmul ins(%a, %b : !t, !t) outs(%c : !t) -> !t
   return %r : !t
 }
-// CHECK: tensor.empty(%{{.+}}) : tensor<?x?x64xf32>
+// CHECK: linalg.pack {{.+}} -> tensor<?x?x64xf32>
 
 // -----
 // A copy must pay for itself.
@@ -101,9 +103,9 @@ module {}
 !out = tensor<1x8xi32>
 func.func @main(%a: tensor<1x2xi32>, %c: !out) -> !out {
   %b = arith.constant dense<3> : tensor<2x8xi32>
-  // expected-remark @below {{pack_into_panels: is not read by plain}}
+  // expected-remark @below {{pack_into_panels: is packed already}}
   %r = linalg.matmul ins(%a, %b : tensor<1x2xi32>, tensor<2x8xi32>) outs(%c : !out) -> !out
   return %r : !out
 }
-// CHECK-COUNT-2: linalg.generic
-// CHECK-NOT:     linalg.generic
+// CHECK:     linalg.pack
+// CHECK-NOT: linalg.pack

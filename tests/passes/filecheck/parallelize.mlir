@@ -42,9 +42,23 @@ func.func @main(%x: memref<3x32xi32>, %out: memref<32xi32>) {
 }
 // CHECK:      %out: memref<32xi32> {llvm.noalias})
 // CHECK:      scf.parallel (%[[J:.+]]) = (%c0) to (%c32) step (%c2) {
-// CHECK-NEXT:   memref.subview %x[0, %[[J]]] [3, 2] [1, 1]
 // CHECK-NEXT:   memref.subview %out[%[[J]]] [2] [1]
+// CHECK-NEXT:   memref.subview %x[0, %[[J]]] [3, 2] [1, 1]
 // CHECK-NEXT:   linalg.reduce
+
+// -----
+// Threads share memory, so a function whose tiles are tensors is bufferized first.
+// RUN: linalg-tile{sizes=2},parallelize
+!t = tensor<8xf32>
+func.func @main(%x: !t) -> !t {
+  %room = tensor.empty() : !t
+  %r = linalg.exp ins(%x : !t) outs(%room : !t) -> !t
+  return %r : !t
+}
+// CHECK:      %[[OUT:.+]] = memref.alloc
+// CHECK:      scf.parallel (%[[I:.+]]) = (%c0) to (%c8) step (%c2) {
+// CHECK-NEXT:   memref.subview %[[OUT]][%[[I]]] [2] [1]
+// CHECK-NOT:    memref.copy
 
 // -----
 // With least-work, a short loop is left alone, and so is any inner one.

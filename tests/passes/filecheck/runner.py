@@ -18,7 +18,7 @@ import mlirnb
 from mlirnb.execution.boundary import find_entry
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.types import DYNAMIC, dtype_of, index, shape_of
-from mlirnb.target import host
+from mlirnb.target import targets
 
 from helpers.common import assert_agree
 
@@ -35,7 +35,7 @@ def parsed(case):
 
 @cache
 def traced(case):
-    with patch.object(host, "BY_FEATURE", {}), patch.object(host, "BASELINE", case.registers):
+    with patch.object(targets, "host_name", lambda: case.target):
         return parsed(case).trace(case.pipeline)
 
 

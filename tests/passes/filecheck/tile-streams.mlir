@@ -5,8 +5,8 @@ func.func @main(%x: memref<40xi32>, %matrix: memref<40x2000xi32>, %out: memref<2
   return
 }
 // CHECK:      scf.for %[[ROW:.+]] = %c0 to %c32 step %c16 {
-// CHECK-NEXT:   %[[X:.+]] = memref.subview %x[%[[ROW]]] [16] [1]
-// CHECK-NEXT:   %[[ROWS:.+]] = memref.subview %matrix[%[[ROW]], 0] [16, 2000] [1, 1]
+// CHECK-NEXT:   %[[X:.+]] = memref.subview %{{.+}}[%[[ROW]]] [16] [1]
+// CHECK-NEXT:   %[[ROWS:.+]] = memref.subview %{{.+}}[%[[ROW]], 0] [16, 2000] [1, 1]
 // CHECK-NEXT:   linalg.vecmat ins(%[[X]], %[[ROWS]] : {{.+}}) outs(%out :
 // CHECK-NOT:  independent
 // CHECK:      memref.subview %matrix[32, 0] [8, 2000] [1, 1]

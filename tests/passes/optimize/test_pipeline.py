@@ -61,7 +61,12 @@ def test_convolutions_take_their_neighbours_along(rng, op, image, weights, optio
     module, *arguments = layer(rng, op, numbers(rng, image, dtype), numbers(rng, weights, dtype), **options)
     optimized = assert_optimizes(module, *arguments)
     if op == "conv2d" and not options.get("dynamic"):
-        assert op_counts(optimized)["memref.alloc"] == 2  # the padded input and the padded result
+        whole_tensors = [
+            op
+            for op in optimized.op.walk()
+            if op.name == "memref.alloc" and op.parent_op().name == "func.func"
+        ]
+        assert len(whole_tensors) == 2  # the padded input and the padded result
         assert ("vector.contract" in op_counts(optimized)) == (dtype == "b" and image[-1] % 2 == 0)
 
 
@@ -94,13 +99,11 @@ def test_other_processors_give_the_same(cpu, features):
     assert done.returncode == 0, done.stdout
 
 
-def test_a_schedule_for_wider_registers_gives_the_same(rng, monkeypatch):
-    monkeypatch.setattr(mlirnb.target.host, "BY_FEATURE", {})
-    monkeypatch.setattr(mlirnb.target.host, "BASELINE", mlirnb.target.host.Registers(512, 32, False))
+def test_a_schedule_for_wider_registers_gives_the_same(rng):
     module, *arguments = layer(
         rng, "conv2d", numbers(rng, (1, 5, 7, 4), "b"), numbers(rng, (150, 3, 3, 4), "b")
     )
-    assert "vector<64xi32>" in str(assert_optimizes(module, *arguments))
+    assert "vector<64xi32>" in str(assert_optimizes(module, *arguments, pipeline="optimize{target=avx512}"))
 
 
 def test_transposes_cancel_and_constants_fold(rng):

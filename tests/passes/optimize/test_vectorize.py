@@ -7,35 +7,47 @@ from helpers.common import assert_agree, function, op_counts, type_of
 
 
 @pytest.mark.parametrize(
-    "subscripts, shape, takes_pairs",
+    "layout, shape, takes_pairs",
     [
-        ("k floordiv 2, k mod 2, j", (4, 2, 32), False),
-        ("k floordiv 2, j, k mod 2", (4, 32, 2), False),
-        ("j floordiv 8, k floordiv 2, k mod 2, j mod 8", (4, 4, 2, 8), False),
-        ("j floordiv 8, k floordiv 2, j mod 8, k mod 2", (4, 4, 8, 3), False),
-        ("j floordiv 8, k, j mod 8, k mod 2", (4, 8, 8, 2), False),
-        ("j floordiv 8, k floordiv 2, j mod 8, k mod 2", (4, 4, 8, 2), True),
+        ("inner_dims_pos = [0] inner_tiles = [2]", (4, 32, 2), False),
+        ("outer_dims_perm = [1, 0] inner_dims_pos = [0, 1] inner_tiles = [2, 8]", (4, 4, 2, 8), False),
+        ("outer_dims_perm = [1, 0] inner_dims_pos = [1, 0] inner_tiles = [8, 3]", (4, 3, 8, 3), False),
+        ("inner_dims_pos = [1] inner_tiles = [12]", (8, 3, 12), False),
+        ("outer_dims_perm = [1, 0] inner_dims_pos = [1, 0] inner_tiles = [8, 2]", (4, 4, 8, 2), True),
     ],
 )
-def test_only_the_packed_layout_is_read_in_pairs(rng, subscripts, shape, takes_pairs):
+def test_only_the_packed_layout_is_read_in_pairs(rng, layout, shape, takes_pairs):
     a, b, c = rng.integers(-9, 9, (4, 8), "h"), rng.integers(-9, 9, shape, "h"), np.zeros((4, 32), "i")
     module = function(
         f"(%a: tensor<4x8xi16>, %b: {type_of(b)}, %c: tensor<4x32xi32>) -> tensor<4x32xi32>",
+        f"""%room = tensor.empty() : tensor<8x32xi16>
+        %plain = linalg.unpack %b {layout} into %room : {type_of(b)} -> tensor<8x32xi16>
+        %r = linalg.matmul ins(%a, %plain : tensor<4x8xi16>, tensor<8x32xi16>) outs(%c : tensor<4x32xi32>) -> tensor<4x32xi32>
+        return %r : tensor<4x32xi32>""",
+    )
+    optimized = module.apply("linalg-vectorize")
+    assert_agree(module.run, optimized.compile(), a, b, c)
+    assert ("vector.contract" in op_counts(optimized)) == takes_pairs
+
+
+@pytest.mark.parametrize(
+    "subscripts, shape", [("k floordiv 2, k mod 2, j", (4, 2, 32)), ("j floordiv 8, k, j mod 8", (4, 8, 8))]
+)
+def test_subscripts_that_divide_keep_their_values(rng, subscripts, shape):
+    a, b, c = rng.integers(-9, 9, (4, 8), "i"), rng.integers(-9, 9, shape, "i"), np.zeros((4, 32), "i")
+    module = function(
+        f"(%a: tensor<4x8xi32>, %b: {type_of(b)}, %c: tensor<4x32xi32>) -> tensor<4x32xi32>",
         f"""%r = linalg.generic {{indexing_maps = [affine_map<(i, j, k) -> (i, k)>, affine_map<(i, j, k) -> ({subscripts})>,
             affine_map<(i, j, k) -> (i, j)>], iterator_types = ["parallel", "parallel", "reduction"]}}
-            ins(%a, %b : tensor<4x8xi16>, {type_of(b)}) outs(%c : tensor<4x32xi32>) {{
-        ^bb0(%x: i16, %y: i16, %total: i32):
-          %p = arith.extsi %x : i16 to i32
-          %q = arith.extsi %y : i16 to i32
-          %m = arith.muli %p, %q : i32
+            ins(%a, %b : tensor<4x8xi32>, {type_of(b)}) outs(%c : tensor<4x32xi32>) {{
+        ^bb0(%x: i32, %y: i32, %total: i32):
+          %m = arith.muli %x, %y : i32
           %s = arith.addi %total, %m : i32
           linalg.yield %s : i32
         }} -> tensor<4x32xi32>
         return %r : tensor<4x32xi32>""",
     )
-    optimized = module.apply("optimize")
-    assert_agree(module.run, optimized.compile(), a, b, c)
-    assert ("vector.contract" in op_counts(optimized)) == takes_pairs
+    assert_agree(module.run, module.apply("optimize").compile(), a, b, c)
 
 
 @pytest.mark.parametrize("depth", [0, 3])

@@ -1,121 +1,147 @@
-"""Choosing the shape of a register tile, and how many tiles go together."""
+"""Choosing how a reduction into rows is cut: into register tiles, and blocks of those that fit in a cache."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from math import ceil, prod
 
-from xdsl.dialects import tensor
-from xdsl.ir.affine import AffineDimExpr
-
 from mlirnb.analysis.indexing_maps import loops_in, reduced_loops
-from mlirnb.analysis.ownership import bridge_of
 from mlirnb.dialects.linalg import Structured
-from mlirnb.ir.affine_expressions import BinaryKind, Constant, binary
-from mlirnb.ir.types import DYNAMIC, bit_width, has_identity_layout, is_memref, shape_of
-from mlirnb.passes.optimize.contraction import Contraction, accumulator_registers, count_of, lanes_for
-from mlirnb.passes.optimize.packing import sums_pairs
-from mlirnb.passes.optimize.vectorize.lanes import panel_width
+from mlirnb.ir.labels import name_of
+from mlirnb.ir.types import DYNAMIC, bit_width
+from mlirnb.passes.optimize import tuning
+from mlirnb.passes.optimize.contraction import Contraction, count_of
+from mlirnb.passes.optimize.tile_shapes import best_heights, best_width, most_rows, power_of_two_from
+from mlirnb.passes.optimize.vectorize.layouts import (
+    is_contiguous,
+    panel_width,
+    require_vectors_along,
+    strided_operand,
+)
 from mlirnb.rewrite import NoMatch
-from mlirnb.target.host import registers
-
-FIRST_CACHE, SECOND_CACHE = 2**14, 2**18
-"""In bytes: as much of each level as one operand may count on.
-
-Processors with 512-bit vectors have twice the second.
-"""
-MOST_ROWS = 8
+from mlirnb.target.targets import Target
 
 
 @dataclass(frozen=True)
 class TilePlan:
+    target: Target
+    sizes: list[int]
+    """Of the op's loops."""
+    lanes: int
+    """In a register."""
     column: int
     width: int
+    outer: list[int]
+    """The output's other loops."""
     rows: list[int]
-    """Loops whose iterations, taken as one sequence, are the rows of tiles."""
+    """Those of them along which a tile may have several rows."""
     height: int
-    block: int
-    """How many tiles take a panel in turn before the next panel does, so that their inputs stay in cache."""
-    summed: list[int]
-    pairs: Contraction | None
-    """The contraction, if its terms are to be summed two at a time."""
+    """0 leaves that to the plan."""
+    terms: dict[int, int]
+    """For each reduced loop, how many of its terms are taken at once."""
+    is_contraction: bool
+    rows_in_cache: int
+    """How many rows of the left operand stay there while the panels pass. 0 if it is the right operand that stays."""
 
     @staticmethod
-    def of(structured: Structured, width: int, height: int) -> TilePlan:
-        """A `width` or a `height` of 0 is chosen here."""
-        *rows, column = loops_in(structured.maps[-1])
-        try:
-            c = Contraction.of(structured)
-        except NoMatch:
-            c = None
-        width, sizes = _width(structured, c, width), structured.loop_sizes()
-        if c:
-            rows = c.rows
-        rows = [loop for loop in rows if sizes[loop] != DYNAMIC] or rows[-1:]
-        if not height:
-            accumulators = accumulator_registers(structured) if c else registers().count // 2
-            registers_per_row = ceil(width / lanes_for(structured.outputs[0]))
-            height = _best_height(
-                [sizes[loop] for loop in rows], min(accumulators // registers_per_row, MOST_ROWS)
-            )
-        height = min(height, count_of(structured, rows))
-        block = _block(c, height) if c else 1
-        pairs = c if c and sums_pairs(c) and _lies_in_pairs(c, width) else None
-        return TilePlan(column, width, rows, height, block, reduced_loops(structured), pairs)
+    def of(structured: Structured, target: Target, width: int, height: int, *, gathers: bool) -> TilePlan:
+        """Raises `NoMatch` for an op that register tiles do not suit. `gathers` accepts short or strided rows."""
+        kept = loops_in(structured.maps[-1])
+        if not 0 < len(kept) < len(structured.iterators):
+            raise NoMatch("it does not reduce into rows")
+        *outer, column = kept
+        require_vectors_along(structured, column)
+        if not is_contiguous(structured.outputs[0], structured.maps[-1], column):
+            raise NoMatch(f"{name_of(structured.outputs[0])} has no contiguous rows")
+        strided = strided_operand(structured, column, reads_panels=True)
+        if strided and not (gathers and structured.loop_sizes()[column] != DYNAMIC):
+            raise NoMatch(f"{strided} is not contiguous along the output's rows")
+        if count_of(structured, [column]) < tuning.FEWEST_LANES and not gathers:
+            raise NoMatch(f"its rows have fewer than {tuning.FEWEST_LANES} elements")
+        c = Contraction.find(structured)
+        return TilePlan(
+            target,
+            structured.loop_sizes(),
+            target.lanes(bit_width(structured.outputs[0])),
+            column,
+            _width(structured, c, target, width),
+            outer,
+            _readable_together(structured, c.rows if c else outer, column),
+            height,
+            {loop: 2 if _panel_width(structured, loop) == 2 else 1 for loop in reduced_loops(structured)},
+            c is not None,
+            _rows_in_cache(c, target) if c else 0,
+        )
+
+    def heights(self, width: int) -> dict[int, int]:
+        """For tiles of this width: their size in each of the outer loops."""
+        vectors = ceil(width / self.lanes)
+        most = most_rows(vectors, self.target)
+        if not self.is_contraction:  # Each row loads operands of its own, which need registers too.
+            most = max(min(most, self.target.registers // 2 // vectors), 1)
+        heights = dict(zip(self.rows, best_heights([self.sizes[loop] for loop in self.rows], vectors, most)))
+        if self.height and self.rows:
+            heights = {self.rows[-1]: self.height}
+        return {loop: heights.get(loop, 1) for loop in self.outer}
+
+    def block(self, sizes: Mapping[int, int], heights: Mapping[int, int]) -> dict[int, int]:
+        """As many tiles as take one panel in turn, so that their rows are still in the cache for the next panel.
+
+        `sizes` are those of the outer loops. A loop that is whole in a block is left out.
+        """
+        room = max(self.rows_in_cache, tuning.FEWEST_TILES_IN_A_BLOCK * prod(heights.values()))
+        block = dict.fromkeys(self.outer, 1)
+        for loop in reversed(self.rows):
+            size, most = sizes[loop], max(room // heights[loop], 1)
+            if size == DYNAMIC or size > room:
+                # Blocks of like size keep threads evenly busy.
+                tiles = ceil(size / heights[loop])
+                block[loop] = heights[loop] * (most if size == DYNAMIC else ceil(tiles / ceil(tiles / most)))
+                break
+            del block[loop]
+            room //= size
+        return block
 
 
-def _width(structured: Structured, c: Contraction | None, wanted: int) -> int:
-    column = loops_in(structured.maps[-1])[-1]
-    panels = {width for map_ in structured.maps if (width := panel_width(map_, column))}
-    if panels:
-        if len(panels) > 1 or (wanted and wanted not in panels):
-            raise NoMatch(f"an operand is packed in panels of {min(panels)}, which the vectors must match")
-        return min(panels)
-    if wanted:
-        return wanted
-    return c.width if c else min(2 * lanes_for(structured.outputs[0]), count_of(structured, [column]))
-
-
-def _lies_in_pairs(c: Contraction, width: int) -> bool:
-    """Whether each row of the right operand's panels is one run of memory, with two terms for each column."""
-    right, subscripts = c.structured.operands[c.right], c.structured.maps[c.right].results
-    tiles = {c.column: width, c.summed[-1]: 2}
-    within_tile = [
-        binary(BinaryKind.Mod, AffineDimExpr(loop), Constant(size)) for loop, size in tiles.items()
-    ]
-    which_tile = [
-        binary(BinaryKind.FloorDiv, AffineDimExpr(loop), Constant(size)) for loop, size in tiles.items()
-    ]
-    if list(subscripts[-2:]) != within_tile or shape_of(right)[-2:] != (width, 2):
-        return False
-    if not all(e in which_tile or e.used_dims().isdisjoint(tiles) for e in subscripts[:-2]):
-        return False
-    bridge = bridge_of(right)
-    buffer = bridge.memref if bridge else right
-    if is_memref(buffer):
-        return has_identity_layout(buffer)
-    return not isinstance(right.owner, tensor.ExtractSliceOp)
-
-
-def _best_height(sizes: Sequence[int], most: int) -> int:
-    """A taller tile loads less for each product, but the last tile may repeat rows."""
-    if DYNAMIC in sizes:
-        return max(most, 1)
-
-    def cost(height: int) -> float:
-        tiles = ceil(prod(sizes) / height)
-        is_uneven = len(sizes) > 0 and sizes[-1] % height != 0
-        return tiles * (height + 0.5) * (1.02 if is_uneven else 1)
-
-    return min(range(max(most, 1), 0, -1), key=cost)
-
-
-def _block(c: Contraction, height: int) -> int:
-    structured, depth = c.structured, count_of(c.structured, c.summed)
-    if depth * count_of(structured, [c.column]) * bit_width(structured.operands[c.right]) // 8 <= FIRST_CACHE:
-        return 1
+def _rows_in_cache(c: Contraction, target: Target) -> int:
+    structured = c.structured
+    left, right = structured.operands[c.left], structured.operands[c.right]
+    if (
+        count_of(structured, [*c.summed, c.column]) * bit_width(right) // 8
+        <= tuning.FIRST_CACHE * tuning.CACHE_SHARE
+    ):
+        return 0
     # Windows overlap, so only the loops that index the left operand by themselves add to what a row reads.
     own = count_of(structured, [loop for loop in c.summed if loop in loops_in(structured.maps[c.left])])
-    room = SECOND_CACHE * max(registers().bits // 256, 1)
-    return max(room * 8 // (own * bit_width(structured.operands[c.left]) * height), 8)
+    return max(int(target.second_cache * tuning.CACHE_SHARE) * 8 // (own * bit_width(left)), 1)
+
+
+def _readable_together(structured: Structured, rows: list[int], column: int) -> list[int]:
+    """The innermost of `rows` that one transfer can read along with the columns."""
+    for first in range(len(rows)):
+        try:
+            require_vectors_along(structured, *rows[first:], column)
+            return rows[first:]
+        except NoMatch:
+            continue
+    return []
+
+
+def _panel_width(structured: Structured, loop: int) -> int | None:
+    widths = (panel_width(x, map_, loop) for x, map_ in zip(structured.inputs, structured.maps))
+    return next(filter(None, widths), None)
+
+
+def _width(structured: Structured, c: Contraction | None, target: Target, wanted: int) -> int:
+    column = loops_in(structured.maps[-1])[-1]
+    if panel := _panel_width(structured, column):
+        if wanted not in (0, panel):
+            raise NoMatch(f"an operand is packed in panels of {panel}, which the vectors must match")
+        return panel
+    if wanted:
+        return wanted
+    if c:
+        return best_width(c, target)
+    usual = tuning.VECTORS_AT_ONCE * target.lanes(bit_width(structured.outputs[0]))
+    return min(usual, power_of_two_from(count_of(structured, [column])))

@@ -1,0 +1,77 @@
+"""Choosing the shape of a register tile, by an estimate of what one term of its sum costs."""
+
+from collections.abc import Iterator, Sequence
+from math import ceil, prod
+
+from mlirnb.ir.types import DYNAMIC, bit_width
+from mlirnb.passes.optimize import tuning
+from mlirnb.passes.optimize.contraction import Contraction, count_of
+from mlirnb.target.targets import Target
+
+Heights = tuple[int, ...]
+"""A tile's size in each of the loops over rows."""
+
+
+def power_of_two_from(number: int) -> int:
+    return 1 << (number - 1).bit_length()
+
+
+def power_of_two_up_to(number: int) -> int:
+    return 1 << (number.bit_length() - 1)
+
+
+def _term_cost(rows: int, vectors: int) -> float:
+    """A taller, wider tile loads less for each product."""
+    return max(rows * vectors, tuning.SUMS_IN_FLIGHT) + tuning.LOAD_COST * (rows + vectors)
+
+
+def most_rows(vectors: int, target: Target) -> int:
+    """The totals share the registers with one row of the right operand."""
+    room = target.registers - vectors - tuning.SPARE_REGISTERS
+    return max(min(room // vectors, tuning.MOST_ROWS), 1)
+
+
+def _candidates(sizes: Sequence[int], most: int) -> Iterator[Heights]:
+    """Part of the innermost loop over rows, or all of it and a part of the next that leaves no rest."""
+    *outer, innermost = sizes
+    for height in range(most if innermost == DYNAMIC else min(most, innermost), 0, -1):
+        yield (*[1] * len(outer), height)
+    if outer and DYNAMIC not in sizes[-2:]:
+        for height in range(2, most // innermost + 1):
+            if outer[-1] % height == 0:
+                yield (*[1] * len(outer[:-1]), height, innermost)
+
+
+def _row_cost(sizes: Sequence[int], heights: Heights, vectors: int) -> float:
+    if not sizes or sizes[-1] == DYNAMIC:
+        return _term_cost(prod(heights), vectors) / prod(heights)
+    whole, rest = divmod(sizes[-1], heights[-1])
+    cost = whole * _term_cost(prod(heights), vectors)
+    if rest:
+        cost = (cost + _term_cost(rest, vectors)) * (1 + tuning.REST_COST)
+    return cost / (sizes[-1] * prod(heights[:-1]))
+
+
+def best_heights(sizes: Sequence[int], vectors: int, most: int) -> Heights:
+    """For loops over rows of these `sizes`, and a tile of at most `most` rows of so many `vectors`."""
+    candidates = _candidates(sizes, most) if sizes else [()]
+    return min(candidates, key=lambda heights: _row_cost(sizes, heights, vectors))
+
+
+def best_width(c: Contraction, target: Target) -> int:
+    """In elements. The columns that whole tiles leave get one narrower tile, whose unused lanes cost time too."""
+    lanes, columns = target.lanes(bit_width(c.structured.outputs[0])), count_of(c.structured, [c.column])
+    sizes = [c.structured.loop_sizes()[loop] for loop in c.rows]
+
+    def panel_cost(width: int) -> float:
+        vectors = ceil(width / lanes)
+        return _row_cost(sizes, best_heights(sizes, vectors, most_rows(vectors, target)), vectors)
+
+    def cost(width: int) -> float:
+        whole, rest = divmod(columns, width)
+        total = whole * panel_cost(width) + (panel_cost(power_of_two_from(rest)) if rest else 0)
+        return total * (1 + tuning.REST_COST if whole and rest else 1)
+
+    return min(
+        (min(vectors * lanes, power_of_two_from(columns)) for vectors in tuning.VECTORS_IN_A_ROW), key=cost
+    )

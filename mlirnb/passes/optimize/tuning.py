@@ -1,0 +1,53 @@
+"""Every number by which `optimize` chooses, apart from what a `Target` says of the processor."""
+
+USUAL_SIZE = 256
+"""What a dynamic size is taken to be."""
+FEWEST_LANES = 4
+"""Shorter rows are left to scalar loops."""
+
+# Fusion
+LONGEST_FUSED_BODY = 120
+"""In ops. Each fusion copies the body, so an endless chain would take quadratic time."""
+LONGEST_FUSED_LOOP = 200
+"""In ops. Longer loops do enough with each row, and are better compiled separately, where like ones share a kernel."""
+
+# Register tiles
+VECTORS_IN_A_ROW = (8, 4, 2, 1)
+"""Powers of two, since LLVM takes a vector of any other length apart where it passes from one block to the next."""
+MOST_ROWS = 8
+SPARE_REGISTERS = 2
+"""For a broadcast and a product."""
+SUMS_IN_FLIGHT = 8
+"""A core starts two multiply-adds in a cycle, and each takes four. With fewer totals than this, it waits."""
+LOAD_COST = 0.25
+"""Of a load, in multiply-adds."""
+REST_COST = 0.02
+"""The share of its time that a schedule must save to be worth compiling another nest for what is left over."""
+
+# Caches
+FIRST_CACHE = 2**15
+"""In bytes. An operand of up to this size is read well as it lies."""
+CACHE_SHARE = 0.5
+"""How much of a cache one operand may count on."""
+FEWEST_TILES_IN_A_BLOCK = 8
+FEWEST_ROWS_TO_PACK = 12
+"""Each reads the whole operand. With fewer, a copy does not pay."""
+FEW_ROWS, STREAMS = 4, 16
+"""A product with so few rows is bound by memory. It then reads this many rows of its matrix at a time."""
+SQUARES_IN_A_BLOCK = (8, 4, 2, 1)
+"""Along each side, for a transpose. Few pages of memory are then in use at a time."""
+SQUARE_SIDES = (16, 8, 4)
+
+# Elementwise ops and reductions along rows
+VECTORS_AT_ONCE = 2
+LONG_BODY, LONG_ROW, VECTORS_FOR_A_LONG_BODY = 12, 256, 4
+"""Each op of a long body waits for the one before, so it pays to keep more registers going."""
+PARTIAL_SUMS = 4
+"""In registers. Each addition waits for the one before, so several sums are kept going."""
+SHORTEST_REDUCED_ROW = 8
+
+# Threads
+LEAST_WORK_FOR_THREADS = 2_500_000
+"""In ops."""
+TURNS = 16
+"""About how many tiles a loop is cut into for the threads."""
