@@ -97,10 +97,10 @@ class Composer:
             raise NotAffine(_about_argument(value))
         if self._depth > DEEPEST:
             raise NotAffine(f"{name_of(value)} comes from a chain of more than {DEEPEST} ops")
-        found = _tightest(list(map(simplify, self._through(value.op, extreme))), extreme)
+        found = tightest(list(map(simplify, self._through(value.op, extreme))), extreme)
         if not all(map(is_semi_affine, found)):
             raise NotAffine(f"{name_of(value)} multiplies or divides by a value that varies")
-        if len(found) > MOST_RESULTS or not all(map(_is_modest, found)):
+        if len(found) > MOST_RESULTS or not all(map(is_modest, found)):
             raise NotAffine(f"the expression for {name_of(value)} is too large")
         return found
 
@@ -163,7 +163,7 @@ def _extreme_selected_by(op: Operation) -> str | None:
     return OPPOSITE[extreme]
 
 
-def _tightest(candidates: list[AffineExpr], extreme: str) -> list[AffineExpr]:
+def tightest(candidates: list[AffineExpr], extreme: str) -> list[AffineExpr]:
     """Of those that differ only by a constant, one decides."""
     kept: list[AffineExpr] = []
     for candidate in candidates:
@@ -178,7 +178,7 @@ def _tightest(candidates: list[AffineExpr], extreme: str) -> list[AffineExpr]:
     return kept
 
 
-def _is_modest(expression: AffineExpr) -> bool:
+def is_modest(expression: AffineExpr) -> bool:
     parts = list(expression.dfs())
     return len(parts) < MOST_OPERATORS and all(
         abs(part.value) < 2**63 for part in parts if isinstance(part, Constant)

@@ -21,8 +21,12 @@ from mlirnb.ir.registry import (
 )
 from mlirnb.ir.types import DYNAMIC, shape_of
 from mlirnb.passes.building import Builder
+from mlirnb.passes.canonical import casts, sizes, slices
+from mlirnb.passes.canonical.affine import compose_affine
 from mlirnb.passes.cleanup import erase_unused
 from mlirnb.passes.folding import fold_constants
+from mlirnb.passes.loops.foralls import drop_single_iterations
+from mlirnb.passes.loops.unrolling import inline_single_iteration
 from mlirnb.rewrite import GreedyPass, NoMatch, Pattern, Rewriter, pattern, register
 from mlirnb.rewrite.passes import bound_to
 from mlirnb.rewrite.pattern import as_patterns
@@ -76,11 +80,29 @@ CANONICALIZATIONS = {
     "math": [fold_constants],
     "scf": [
         stop_carrying_unchanged,
+        inline_single_iteration,
+        drop_single_iterations,
+        sizes.make_ranges_static,
+        casts.carry_static_shape,
         Pattern.from_xdsl(scf_patterns.IfPropagateConstantCondition(), scf.IfOp),
     ],
-    "affine": [stop_carrying_unchanged],
-    "memref": [fold_static_size],
-    "tensor": [fold_static_size],
+    "affine": [stop_carrying_unchanged, compose_affine],
+    "linalg": [casts.infer_static_shapes],
+    "memref": [fold_static_size, sizes.make_slice_static],
+    "tensor": [
+        fold_static_size,
+        sizes.ask_size_of_source,
+        sizes.make_slice_static,
+        sizes.make_insertion_static,
+        sizes.make_empty_static,
+        sizes.make_pad_static,
+        sizes.drop_pad_of_nothing,
+        slices.drop_slice_of_whole,
+        slices.take_what_was_inserted,
+        slices.skip_overwritten_insertion,
+        casts.merge_casts,
+        casts.look_through_cast,
+    ],
 }
 for _name, _patterns in CANONICALIZATIONS.items():
     register_dialect(dialect_named(_name), canonicalizations=_patterns)
@@ -101,7 +123,7 @@ def _canonicalizations(registration: Registration) -> list[Pattern]:
 class Canonicalize(GreedyPass):
     """Applies each dialect's canonicalizations, which fold constants and simplify loops and conditions.
 
-    It also erases what is unused.
+    It makes sizes static where they are known, and erases what is unused.
     """
 
     name = "canonicalize"

@@ -165,12 +165,12 @@ def _loop_of_copies(
 
 
 @pattern
-def unroll_loop(op: affine.ForOp, rewriter: Rewriter, *, factor: int) -> None:
+def unroll_loop(op: affine.ForOp, rewriter: Rewriter, *, factor: int, only_innermost: bool = True) -> None:
     """Each iteration does the work of several, and a second loop does what is left.
 
     The order stays, so this is always allowed.
     """
-    if any(isinstance(inner, affine.ForOp) for inner in op.body.walk()):
+    if only_innermost and any(isinstance(inner, affine.ForOp) for inner in op.body.walk()):
         raise NoMatch("only innermost loops are unrolled")
     if factor == 1 or factor * len(list(op.body.walk())) > LONGEST_BODY:
         raise NoMatch(f"its body would stay as it is, or grow past {LONGEST_BODY:,} ops")

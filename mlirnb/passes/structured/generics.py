@@ -117,3 +117,17 @@ def rebuilt(
 
     inputs = len(structured.inputs)
     return b.generic_with_maps(operands[:inputs], operands[inputs:], maps, iterators, body)
+
+
+def on_operands(b: Builder, structured: Structured, operands: Sequence[SSAValue]) -> Operation:
+    """The same op, named or generic, on operands of other shapes."""
+    op = structured.op
+    copy = op.create(
+        operands=operands,
+        result_types=[x.type for x in operands[len(structured.inputs) :] if is_tensor(x)],
+        properties=op.properties,
+        attributes=op.attributes,
+        regions=[op.regions[0].clone()],
+    )
+    copy_names(op, copy)
+    return b.insert(copy)

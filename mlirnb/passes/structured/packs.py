@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from math import prod
 from typing import Any
 
-from xdsl.dialects import tensor
-from xdsl.dialects.builtin import DenseArrayBase, TensorType, UnitAttr, i64
-from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
+from xdsl.dialects.builtin import DenseArrayBase, TensorType, i64
+from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.ir.affine import AffineExpr
 
 from mlirnb.dialects import linalg
@@ -17,10 +16,11 @@ from mlirnb.dialects.linalg.unstructured import outer_order
 from mlirnb.ir.affine_expressions import ONE
 from mlirnb.ir.declaring import DECLARATIONS
 from mlirnb.ir.elements import integers, mixed
-from mlirnb.ir.types import DYNAMIC, element_of, index, is_static, rank_of, shape_of
+from mlirnb.ir.types import DYNAMIC, element_of, is_static, rank_of, shape_of
 from mlirnb.passes.building import Size
 from mlirnb.passes.building.indices import IndexBuilder
 from mlirnb.passes.building.scalars import dynamic_sizes, is_known, static_shape
+from mlirnb.passes.structured.padding import pad_to
 from mlirnb.passes.structured.slices import ZERO, Range, put_back, take, whole
 from mlirnb.rewrite import Rewriter, pattern
 
@@ -111,25 +111,6 @@ def make_unpack(
     operands = [[packed], [destination], dynamic_sizes(inner_tiles)]
     op = DECLARATIONS["linalg.unpack"].create(operands, [destination.type], tiling.properties())
     return b.insert(op, "unpacked").results[0]
-
-
-def pad_to(
-    b: IndexBuilder, source: SSAValue, sizes: Sequence[AffineExpr], value: SSAValue, *, nofold: bool = False
-) -> SSAValue:
-    """A `tensor.pad` at the high ends, unless the source has these sizes already and `nofold` is not set."""
-    high = [b.evaluate(size - extent) for size, extent in zip(sizes, b.extents(source))]
-    type_ = TensorType(element_of(source), [getattr(size, "value", DYNAMIC) for size in sizes])
-    if not nofold and not any(static_shape(high)):
-        return b.cast(source, type_)
-    block = Block([tensor.YieldOp(value)], arg_types=[index] * len(sizes))
-    for argument in block.args:
-        argument.name_hint = "i"
-    op = tensor.PadOp(
-        source, [], dynamic_sizes(high), Region(block), [0] * len(sizes), static_shape(high), type_
-    )
-    if nofold:
-        op.properties["nofold"] = UnitAttr()
-    return b.insert(op, "padded").result
 
 
 def _transpose(b: IndexBuilder, source: SSAValue, order: Sequence[int], output: SSAValue) -> Operation:

@@ -1,6 +1,6 @@
 """What the ways to split a reduction share: partial results that start at an identity, and are merged at the end."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from math import isfinite
 
@@ -42,12 +42,12 @@ def combining_kind(structured: Structured, output: int) -> str:
     return kinds.pop()
 
 
-def allow_identities(structured: Structured, kinds: Sequence[str], rewriter: Rewriter) -> None:
+def allow_identities(structured: Structured, identities: Iterable[float], rewriter: Rewriter) -> None:
     """The identity of a maximum is an infinity or a NaN, so the body may no longer promise that it sees none."""
-    if all(isfinite(identity_of(kind, output)) for kind, output in zip(kinds, structured.outputs)):
+    if all(map(isfinite, identities)):
         return
     for op in structured.body.ops:
-        if flags_of(op) & {"nnan", "ninf", "fast"}:
+        if flags_of(op) & {"nnan", "ninf"}:
             op.properties["fastmath"] = arith.FastMathFlagsAttr("none")
             rewriter.notify_op_modified(op)
 
@@ -60,7 +60,7 @@ def prepare_to_split(structured: Structured, loops: Sequence[int], rewriter: Rew
     kinds = [combining_kind(structured, output) for output in range(len(structured.outputs))]
     prepare_to_reorder(structured, [*loops, *range(len(structured.iterators))], rewriter)
     drop_overflow_flags(structured, rewriter)
-    allow_identities(structured, kinds, rewriter)
+    allow_identities(structured, map(identity_of, kinds, structured.outputs), rewriter)
     return kinds
 
 

@@ -72,7 +72,7 @@ def _lists(b: IndexBuilder, box: Box) -> list[list[Any]]:
     return [[entry if is_known(entry) else ssa(entry) for entry in list_] for list_ in entries]
 
 
-def _create(name: str, operands: list[SSAValue], lists: list[list[Any]], types: list[Any]) -> Operation:
+def slice_op(name: str, operands: list[SSAValue], lists: list[list[Any]], types: list[Any]) -> Operation:
     properties = {
         f"static_{list_name}": DenseArrayBase.from_list(i64, static_shape(entries))
         for list_name, entries in zip(LISTS, lists)
@@ -89,17 +89,17 @@ def take(b: IndexBuilder, source: SSAValue, box: Box, kept: Sequence[int] | None
         return source
     lists = _lists(b, box)
     if is_memref(source):
-        op = _create("memref.subview", [source], lists, [subview_type(source, *lists, kept=kept)])
+        op = slice_op("memref.subview", [source], lists, [subview_type(source, *lists, kept=kept)])
         return b.insert(op, "view").results[0]
     type_ = TensorType(element_of(source), static_shape([lists[1][d] for d in kept]))
-    return b.insert(_create("tensor.extract_slice", [source], lists, [type_]), "slice").results[0]
+    return b.insert(slice_op("tensor.extract_slice", [source], lists, [type_]), "slice").results[0]
 
 
 def put_back(b: IndexBuilder, part: SSAValue, destination: SSAValue, box: Box) -> SSAValue:
     """`tensor.insert_slice`, unless the box is the whole."""
     if list(box) == whole(b, destination) and part.type == destination.type:
         return part
-    op = _create(
+    op = slice_op(
         "tensor.insert_slice", [_fitted(b, part, box), destination], _lists(b, box), [destination.type]
     )
     return b.insert(op, "inserted").results[0]
@@ -107,7 +107,7 @@ def put_back(b: IndexBuilder, part: SSAValue, destination: SSAValue, box: Box) -
 
 def put_back_in_parallel(b: IndexBuilder, part: SSAValue, destination: SSAValue, box: Box) -> Operation:
     """An op for the end of an `scf.forall`, where the caller is to put it."""
-    return _create("tensor.parallel_insert_slice", [_fitted(b, part, box), destination], _lists(b, box), [])
+    return slice_op("tensor.parallel_insert_slice", [_fitted(b, part, box), destination], _lists(b, box), [])
 
 
 def _fitted(b: IndexBuilder, part: SSAValue, box: Box) -> SSAValue:

@@ -108,6 +108,9 @@ def tile_using_for(
         return tiled
     prepare_to_tile(structured, tiles, rewriter)
     space = iteration_space(b, structured)
+    stops = {
+        loop: b.evaluate(space[loop].size) for loop in tiles
+    }  # Before the loops, so that they nest perfectly.
 
     def nest(starts: dict[int, Term], tensors: Sequence[SSAValue]) -> Sequence[SSAValue]:
         b.note_shapes(tensors, structured.outputs)
@@ -120,7 +123,7 @@ def tile_using_for(
         loop = list(tiles)[len(starts)]
         return b.for_loop(
             0,
-            b.evaluate(space[loop].size),
+            stops[loop],
             tiles[loop],
             lambda start, *carried: nest({**starts, loop: start}, carried),
             tensors,

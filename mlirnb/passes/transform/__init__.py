@@ -13,7 +13,11 @@ from mlirnb.passes.transform import (  # noqa: F401
     bufferization,
     cleaning,
     fusion,
+    layouts,
+    loops,
     pipelines,
+    reductions,
+    simplifying,
     structured,
     vectors,
 )
