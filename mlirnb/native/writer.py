@@ -232,6 +232,8 @@ class Writer:
         if isinstance(value, int):
             return Index.of(value)
         text = self.text(value)
+        if (number := self.form(value).known) is not None:
+            return Index.of(number)
         return Index(text if bit_width(value) == 64 else f"extsi({text}, i64)", self.form(value))
 
     def buffer(self, value: SSAValue) -> Buffer:

@@ -35,6 +35,9 @@ class BuiltInSemantics:
 
     moves: Sequence[int] = ()
     """The operands whose elements it moves. The others say where to, and must be defined."""
+    spreads: Callable[..., Any] | None = None
+    """For an op that combines elements. Called like `function`, with which elements are undefined in place of each
+    operand, it gives which of the result's are."""
     decides: slice | None = None
     """The operands on which it depends what runs next."""
     is_loop: bool = False

@@ -1,7 +1,7 @@
 """An interpreter that follows poison and unwritten memory. Each op takes one of three ways:
 
 - An op on numbers gives poison where an operand is poison, or where one of its own rules says so.
-- An op that moves elements runs again, on their shadows.
+- An op that moves elements runs again, on their shadows. One that combines lanes has a rule for theirs.
 - Anything else, a compiled loop included, runs twice with other junk in the undefined elements. Whatever comes out
   differently depended on them.
 """
@@ -158,6 +158,9 @@ class TrackingFrame(LimitedFrame):
             return self._in_context(op, entry)
         if all(self._shadows.find(self[x]) is None for x in op.operands):
             return super()._evaluate(op, **options)
+        if entry.spreads:
+            undefined = entry.spreads(op, *(self._shadow_to_move(x) != 0 for x in op.operands), **options)
+            return self._shadows.marked(super()._evaluate(op, **options), undefined)
         return self._moving(op, entry, options) if entry.moves else self._otherwise(op, entry, options)
 
     def _cast(self, op: Operation, operands: Sequence[Any]) -> Any:

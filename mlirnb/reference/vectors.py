@@ -110,10 +110,17 @@ def _fold(op: Operation, total: Any, terms: Array, axes: Sequence[int], mask: An
     return number_of(start_of(combining_kind(op), op.results[0]), op.results[0]) if total is None else total
 
 
-@semantics("vector.reduction", "vector.multi_reduction", maskable=True)
+def _reduced_axes(op: Operation, vector: Array) -> tuple[int, ...]:
+    return integers(op, "reduction_dims") if "multi" in op.name else tuple(range(vector.ndim))
+
+
+def _undefined_totals(op: Operation, vector: Array, total: Any = False, *, mask: Any = True) -> Any:
+    return total | np.any(vector & mask, _reduced_axes(op, vector))
+
+
+@semantics("vector.reduction", "vector.multi_reduction", maskable=True, spreads=_undefined_totals)
 def reduction(op: Operation, vector: Array, total: Any = None, *, mask: Any = True) -> Any:
-    axes = integers(op, "reduction_dims") if "multi" in op.name else range(vector.ndim)
-    return _fold(op, total, vector, axes, mask)
+    return _fold(op, total, vector, _reduced_axes(op, vector), mask)
 
 
 @semantics("vector.scan")
@@ -126,7 +133,14 @@ def scan(op: Any, vector: Array, initial: Array) -> list[Any]:
     return [np.stack(totals, axis), totals[-1]]
 
 
-@semantics("vector.outerproduct", maskable=True)
+def _undefined_products(
+    op: Operation, left: Array, right: Any, total: Any = None, *, mask: Any = True
+) -> Any:
+    products = (left[:, None] if np.ndim(right) else left) | right
+    return products if total is None else total | (products & mask)
+
+
+@semantics("vector.outerproduct", maskable=True, spreads=_undefined_products)
 def outer_product(op: Any, left: Array, right: Any, total: Any = None, *, mask: Any = True) -> Any:
     left, right = np.broadcast_arrays(left[:, None] if np.ndim(right) else left, right)
     if total is not None and combining_kind(op) == "add" and is_float(op.result):
@@ -142,21 +156,30 @@ def _widened(vector: Array, value: SSAValue, like: SSAValue) -> Array:
     )
 
 
-@semantics("vector.contract", maskable=True)
-def contract(op: Any, left: Array, right: Array, total: Any, *, mask: Any = True) -> Any:
+def _by_loops(op: Any, left: Array, right: Array, mask: Any) -> tuple[list[Array], tuple[int, ...]]:
+    """Each with an axis for every loop of a contraction; and the axes that it sums over, which come first."""
     *inputs, kept = ([subscript.position for subscript in entry.data.results] for entry in op.indexing_maps)
     loops = range(len(op.iterator_types))
     factors = [
-        np.expand_dims(
-            _widened(x, value, op.result).transpose(np.argsort(own)), [d for d in loops if d not in own]
-        )
-        for x, value, own in zip((left, right), op.operands, inputs)
+        np.expand_dims(x.transpose(np.argsort(own)), [d for d in loops if d not in own])
+        for x, own in zip((left, right), inputs)
     ]
     order = [*(d for d in loops if d not in kept), *kept]
-    products, mask = (
-        x.transpose(order) for x in np.broadcast_arrays(combine("mul", op.result, *factors), mask)
+    return [x.transpose(order) for x in np.broadcast_arrays(*factors, mask)], tuple(
+        range(len(loops) - len(kept))
     )
-    return _fold(op, total, products, range(len(loops) - len(kept)), mask)
+
+
+def _undefined_sums(op: Operation, left: Array, right: Array, total: Any, *, mask: Any = True) -> Any:
+    (left, right, mask), summed = _by_loops(op, left, right, mask)
+    return total | np.any((left | right) & mask, summed)
+
+
+@semantics("vector.contract", maskable=True, spreads=_undefined_sums)
+def contract(op: Any, left: Array, right: Array, total: Any, *, mask: Any = True) -> Any:
+    wide = _widened(left, op.lhs, op.result), _widened(right, op.rhs, op.result)
+    (left, right, mask), summed = _by_loops(op, *wide, mask)
+    return _fold(op, total, combine("mul", op.result, left, right), summed, mask)
 
 
 @semantics("vector.mask", in_context=True, decides=FIRST)

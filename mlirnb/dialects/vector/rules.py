@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from math import prod
 from typing import Any
 
+from xdsl.dialects.builtin import IntegerType, Signedness
 from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineConstantExpr, AffineDimExpr
 
@@ -186,8 +187,19 @@ def _contract(op: Any) -> None:
         require(fits and len(map_.results) == rank_of(value), f"the map {map_} does not fit {value.type}")
         for loop, size in zip(map_.results, shape_of(value)):
             require(sizes.setdefault(loop, size) == size, f"its operands differ in the size of {loop}")
-    require(len(sizes) == len(op.iterator_types), "no operand gives the size of one of its loops")
-    require(is_float(op.lhs) == is_float(op.rhs), "its operands mix floats and integers")
+    same_elements(op.lhs, op.rhs)
+    element = element_of(op.lhs)
+    has_sign = isinstance(element, IntegerType) and element.signedness.data != Signedness.SIGNLESS
+    require(not has_sign, "its integers must be signless")
+    left, right = (map_.used_dims() for map_ in maps[:2])
+    require(
+        len(left | right) == len(op.iterator_types),
+        "each of its loops must index one of its first two operands",
+    )
+    contracted = {d for d in left & right if op.iterator_types.data[d].data == "reduction"}
+    require(contracted, "it needs a reduction loop that indexes both of its first two operands")
+    is_whole = contracted == left | right
+    require(is_vector(op.acc) != is_whole, f"its accumulator must be a {'scalar' if is_whole else 'vector'}")
 
 
 @verifies("vector.mask")

@@ -12,7 +12,7 @@ from mlirnb.ir.affine_syntax import show
 from mlirnb.ir.declaring import adaptor_of
 from mlirnb.ir.elements import mixed
 from mlirnb.native.bounds.arithmetic import modulo
-from mlirnb.native.indices import Index, add, multiply, operation
+from mlirnb.native.indices import Index, add, multiply, operation, subtract
 from mlirnb.native.writer import Writer, emits
 
 PLAIN_ACCESSES = (
@@ -48,6 +48,11 @@ def evaluate(
     if isinstance(expression, AffineSymExpr):
         return values[dimensions + expression.position]
     assert isinstance(expression, Binary)
+    if expression.kind == BinaryKind.Add:
+        for kept, other in ((expression.lhs, expression.rhs), (expression.rhs, expression.lhs)):
+            if isinstance(other, Binary) and other.kind == BinaryKind.Mul and other.rhs == Constant(-1):
+                a, b = (evaluate(w, op, side, values, dimensions) for side in (kept, other.lhs))
+                return _shortened(w, subtract(a, b))
     a, b = (evaluate(w, op, side, values, dimensions) for side in (expression.lhs, expression.rhs))
     if expression.kind in (BinaryKind.Add, BinaryKind.Mul):
         result = (add if expression.kind == BinaryKind.Add else multiply)(a, b)

@@ -51,11 +51,13 @@ def mask_of_sizes(w: Writer, op: Operation) -> str:
     (result,) = op.results
     shape, type_ = shape_of(result) or (1,), w.type_name(result)
     sizes = sizes_of(w, result) or []
-    rows = [f"first_lanes({size.text}, {vector_type(w, i1, [lanes])})" for size, lanes in zip(sizes, shape)]
-    if len(rows) == 1:
-        return rows[0]
-    spread = (permuted(lanes, type_, row) for lanes, row in zip(np.indices(shape), rows))
-    return reduce(lambda first, second: f"andi({first}, {second})", spread)
+    factors = []
+    for size, count, lanes in zip(sizes, shape, np.indices(shape)):
+        if not w.facts.proves(size.form - count):
+            row_type = vector_type(w, i1, [count])
+            row = f"first_lanes({size.text}, {row_type})"
+            factors.append(row if row_type == type_ else permuted(lanes, type_, row))
+    return reduce(lambda first, second: f"andi({first}, {second})", factors or [f"constant(1, {type_})"])
 
 
 @emits("vector.mask")
@@ -71,7 +73,7 @@ def masked(w: Writer, op: Operation) -> None:
         if otherwise:
             w.define(result, f"select({w.text(mask)}, {w.text(value)}, {w.text(otherwise[0])})")
         else:
-            w.define(result, w.text(value))
+            w.bind(result, w.text(value))
             if value in w.rearranged:
                 w.rearranged.add(result, w.rearranged[value])
 

@@ -1,10 +1,10 @@
 """Arithmetic in kernels. Alongside each integer goes what is known of its value."""
 
-from collections.abc import Container
+from collections.abc import Callable, Container
 
 import ml_dtypes
-from xdsl.dialects import cf
-from xdsl.ir import Operation
+from xdsl.dialects import arith, cf
+from xdsl.ir import Operation, SSAValue
 
 from mlirnb.dialects.arith import predicate_of
 from mlirnb.dialects.index import INDEX_TWINS
@@ -19,6 +19,14 @@ from mlirnb.native.writer import INVARIANT_OPS, Writer, emits
 
 SIGNED_DIVISIONS = ("divsi", "floordivsi", "ceildivsi")
 DIVISIONS = (*SIGNED_DIVISIONS, "remsi", "divui", "remui", "ceildivui")
+NOT_NEGATIVE_IF: dict[str, Callable[[Linear], list[Linear]]] = {
+    "eq": lambda gap: [gap, gap * -1],
+    "sge": lambda gap: [gap],
+    "sgt": lambda gap: [gap - 1],
+    "sle": lambda gap: [gap * -1],
+    "slt": lambda gap: [gap * -1 - 1],
+}
+"""By predicate, given the left operand less the right one."""
 HIGH_HALVES = {"arith.mulsi_extended": "mulsi_high", "arith.mului_extended": "mului_high"}
 
 
@@ -112,9 +120,18 @@ def from_outside(w: Writer, op: Operation) -> None:
     """It is fetched when it is first used."""
 
 
+def _is_established(w: Writer, condition: SSAValue) -> bool:
+    test = condition.owner
+    if not (isinstance(test, arith.CmpiOp) and w.makes(condition) and predicate_of(test) in NOT_NEGATIVE_IF):
+        return False
+    gap = w.form(test.lhs) - w.form(test.rhs)
+    return w.facts.establishes(*NOT_NEGATIVE_IF[predicate_of(test)](gap))
+
+
 @emits("cf.assert")
 def assertion(w: Writer, op: cf.AssertOp) -> None:
-    w.check(op, w.text(op.arg), op.msg.data)
+    if not _is_established(w, op.arg):
+        w.check(op, w.text(op.arg), op.msg.data)
 
 
 @emits("math.isnan", "math.isinf", "math.isfinite", "math.isnormal")

@@ -96,7 +96,8 @@ def dimension_size(w: Writer, op: memref.DimOp) -> None:
     sizes, dimension = w.buffer(op.source).sizes, w.index(op.index).known
     if dimension is None or not 0 <= dimension < len(sizes):
         raise NotNative("memref.dim needs a constant dimension within the rank")
-    w.define(op.result, sizes[dimension].text, sizes[dimension].form)
+    size = sizes[dimension]
+    (w.bind if size.text.isidentifier() else w.define)(op.result, size.text, size.form)
 
 
 def _check_slice(
