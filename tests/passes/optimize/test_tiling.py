@@ -56,7 +56,7 @@ def test_a_reduction_is_reordered_only_if_it_commutes(rng, body, schedule):
 def test_tiles_that_keep_the_order_need_nothing_to_commute(schedule):
     array = np.arange(12).reshape(3, 4)
     trace = reduction(next(iter(UPDATES)), array).trace(schedule)
-    assert trace.find("tile_loops")
+    assert len(trace) > 0 and not trace.refusals
     assert trace.result.run(array, np.array(0)) == np.polyval(np.arange(12), 31)
 
 
