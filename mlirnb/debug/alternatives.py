@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 
 from xdsl.ir import Operation
@@ -11,6 +11,7 @@ from xdsl.ir import Operation
 from mlirnb.core.module import ModuleT, shared_op
 from mlirnb.core.trace import BaseTrace, Step
 from mlirnb.ir.labels import name_of
+from mlirnb.passes.optimize.scheduling import SchedulePass
 from mlirnb.passes.transform import TransformInterpreter
 from mlirnb.rewrite import Pass, Pattern
 from mlirnb.rewrite.passes import ConversionPass
@@ -23,11 +24,15 @@ from mlirnb.support.progress import Progress
 from mlirnb.support.text import Text
 
 
+def _is_at(op: Operation, at: str | None) -> bool:
+    return at is None or at in (op.name, *map(name_of, op.results))
+
+
 def _attempts(session: Session, pass_: Pass, at: str | None) -> list[tuple[Pattern, Operation]]:
     session.begin_pass(pass_.name)
     patterns = sorted(pass_.patterns_for(session.module), key=lambda pattern: -pattern.benefit)
     ops = [op for op in list(session.module.walk())[1:] if pass_.offers(op)]
-    chosen = [op for op in ops if at is None or at in (op.name, *map(name_of, op.results))]
+    chosen = [op for op in ops if _is_at(op, at)]
     pairs = ((pattern, op) for op in chosen for pattern in patterns if isinstance(op, pattern.op_types))
     return [(pattern, op) for pattern, op in pairs if pattern.is_worth_trying(op)]
 
@@ -57,11 +62,27 @@ def _first_step(module: ModuleT, pass_: Pass) -> list[Step[ModuleT]]:
     return trace[:1]
 
 
+def _following(step: Step[ModuleT]) -> list[Step[ModuleT]]:
+    number = step.recorded[1] + 1
+    return step.trace[number : number + 1]
+
+
 def _next_of_script(applied: Sequence[Step[ModuleT]]) -> list[Step[ModuleT]]:
     """A script goes on where it was, unless another rewrite came between, of which its handles know nothing."""
-    last = applied[-1]
-    following = last.recorded[1] + 1
-    return last.trace[following : following + 1] if last.transform else []
+    return _following(applied[-1]) if applied[-1].transform else []
+
+
+def _next_of_schedule(
+    module: ModuleT, pass_: SchedulePass, at: str | None, applied: Sequence[Step[ModuleT]]
+) -> list[Step[ModuleT]]:
+    """A schedule that has begun goes on. Otherwise each op offers the first step of its own."""
+    if applied and applied[-1].pass_name == pass_.name and (following := _following(applied[-1])):
+        return following
+    if pass_.op:
+        return _first_step(module, pass_)
+    ops = enumerate(filter(pass_.is_for, shared_op(module).walk()))
+    chosen = (replace(pass_, op=str(number)) for number, op in ops if _is_at(op, at))
+    return [step for aimed in chosen for step in _first_step(module, aimed)]
 
 
 def rewrites(
@@ -71,7 +92,9 @@ def rewrites(
     found: dict[tuple[str, str], Step[ModuleT]] = {}
     with Progress() as progress:
         for pass_ in resolve(pipeline):
-            if pass_.patterns():
+            if isinstance(pass_, SchedulePass):
+                steps = _next_of_schedule(module, pass_, at, applied)
+            elif pass_.patterns():
                 steps = _rewrites_of(module, pass_, at, progress)
             elif isinstance(pass_, TransformInterpreter) and any(step.transform for step in applied):
                 steps = _next_of_script(applied)
