@@ -14,6 +14,7 @@ from xdsl.traits import IsTerminator
 import mlirnb.native.nests  # noqa: F401 (registers the passes and the native forms)
 from mlirnb.ir.declaring import DECLARATIONS
 from mlirnb.native.writer import EMITTERS
+from mlirnb.passes.transform.registry import HANDLERS, PATTERN_SETS
 from mlirnb.reference.semantics import SEMANTICS
 from mlirnb.rewrite.passes import PASSES, PIPELINES, Pass
 from mlirnb.rewrite.pipeline import resolve
@@ -131,7 +132,22 @@ def scripts_section(names: list[str]) -> Iterator[str]:
     )
 
 
-PAGES = {"passes.md": passes_page, "ops.md": ops_page}
+def transform_ops_page() -> Iterator[str]:
+    yield "# Ops that a script can use"
+    yield (
+        "[`transform-interpreter`](transform.md) runs these. Each name follows `transform.`. "
+        "[More](ops.md#transform) read and print."
+    )
+    rows = [
+        [f"`{name.removeprefix('transform.')}`", "yes" if handler.consumes else "", handler.doc]
+        for name, handler in sorted(HANDLERS.items(), key=lambda item: (item[0].count("."), item[0]))
+    ]
+    yield table(["Op", "Consumes its target", "What it does"], rows)
+    yield "## Inside `apply_patterns`"
+    yield " ".join(f"`{name.removeprefix('transform.')}`" for name in sorted(PATTERN_SETS))
+
+
+PAGES = {"passes.md": passes_page, "ops.md": ops_page, "transform-ops.md": transform_ops_page}
 
 
 def page_text(name: str) -> str:

@@ -17,6 +17,8 @@ ANY_OP = r"!transform\.any_op"
 ANY_OPS = rf"(?:{ANY_OP}|\((?:{ANY_OP}(?:, )?)*\))"
 PLAIN_TYPES = re.compile(rf" : {ANY_OPS}(?: -> {ANY_OPS})?(?=(?: \{{)?$)|: {ANY_OP}(?=[,) ])")
 """Most of a line is types that say nothing."""
+PREFIX = re.compile(r'(?<=">)transform\.(?:\w+\.)*')
+"""Of an op's name in HTML. A line may wrap after it."""
 
 
 def _held_html(weave: Weave, handle: Handle) -> str:
@@ -54,7 +56,8 @@ def _rows(weave: Weave, lines: Sequence[Line], place: ScriptPlace, state: int) -
         begun.add(op)
         kind, sign = ("now", "▶") if op is place.op else ("caller", "▷") if op in callers else ("", " ")
         number = f'<span class="m-number" data-number="{line_of(op) or ""}"></span>'
-        yield code_row(text, f'{number}<span class="m-sign">{sign}</span>', kind=kind)
+        row = code_row(text, f'{number}<span class="m-sign">{sign}</span>', kind=kind)
+        yield PREFIX.sub(r"\g<0><wbr>", row)
         yield from (_handle_html(weave, handles[label]) for label in _defined_by(op) if label in handles)
 
 

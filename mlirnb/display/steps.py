@@ -65,7 +65,7 @@ def script_beside(recording: Recording, index: int, before: int, after: int) -> 
 
 def _body(recording: Recording, index: int, graph: str, margin: int) -> str:
     """A script takes the graph's place. Nothing can scroll to its current line, so that is near its top."""
-    script = script_beside(recording, index, before=6, after=12)
+    script = script_beside(recording, index, before=4, after=12)
     beside = f'<div class="m-script m-scroll">{script}</div>' if script else graph_pane(graph)
     return (
         f'<div class="m-heading">{heading_html(recording, index)}</div><div class="m-panes">'

@@ -42,7 +42,7 @@ class GreedyPass(Pass):
     """Applies its patterns until none applies."""
 
     def run(self, session: Session) -> None:
-        drivers.greedily(session, self.patterns_for(session.module))
+        drivers.greedily(session, self.patterns_for(session.scope))
 
 
 class SweepPass(Pass):

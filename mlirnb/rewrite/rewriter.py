@@ -19,15 +19,20 @@ def module_around(op: Operation | None) -> ModuleOp | None:
     return op
 
 
+def _anchor(root: Operation) -> Operation:
+    """Nothing comes before the whole module, so a rewrite of that inserts at its start."""
+    return root if root.parent else next(iter(root.regions[0].ops))
+
+
 class Rewriter(PatternRewriter):
     def __init__(self, root: Operation, tracker: Tracker) -> None:
-        super().__init__(root)
+        super().__init__(_anchor(root))
         self.edits, self.root, self._tracker = Edits(), root, tracker
 
     def reset(self, root: Operation) -> None:
         self.edits = Edits()
         self.root = self.current_operation = root
-        self.insertion_point = InsertPoint.before(root)
+        self.insertion_point = InsertPoint.before(_anchor(root))
         self.has_done_action = False
         self.name_hint = None  # pyright: ignore
 

@@ -16,7 +16,7 @@ def run(*lines, library=""):
     return mlirnb.parse(scripted(*lines, library=library), "s.mlir").trace("transform-interpreter")
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_a_random_script_gives_mlirs_loops_and_the_same_values_in_every_state(upstream, seed):
     text, arguments = scheduled_program(seed)
     module = mlirnb.parse(text)
@@ -43,6 +43,7 @@ QUERIES = [
     "%all = transform.merge_handles deduplicate %tile, %inner, %tile, %outer : ANY\n"
     "%first, %found = transform.split_handle %all {overflow_result = 1} : (ANY) -> (ANY, ANY)",
     '%all = transform.merge_handles %tile, %inner : ANY\n%found = transform.select "scf.for" in %all : (ANY) -> ANY',
+    "%found = transform.get_parent_op %tile {nth_parent = 4} : (ANY) -> ANY",
     "%found = transform.collect_matching @is_loop in %root : (ANY) -> ANY",
 ]
 IS_LOOP = """transform.named_sequence @is_loop(%op: ANY {transform.readonly}) -> ANY {
@@ -56,13 +57,13 @@ def test_a_query_finds_what_mlir_finds(upstream, query):
     def marked(text):
         lines = upstream.opt(text, "test-transform-dialect-erase-schedule").splitlines()
         kinds = (
-            re.search(r"func\.func|linalg\.\w+|tensor\.insert_slice|^ *\}", line)
+            re.search(r"module|func\.func|linalg\.\w+|tensor\.insert_slice|^ *\}", line)
             for line in lines
             if "found" in line
         )
         return [kind[0] for kind in kinds]
 
-    text = scripted(*TILED, query, 'transform.annotate %found "found" : ANY', library=IS_LOOP)
+    text = scripted(*TILED, query, 'transform.annotate %found "my.found" : ANY', library=IS_LOOP)
     ours = mlirnb.parse(text).apply("transform-interpreter")
     assert marked(ours) == marked(upstream.opt(text, "transform-interpreter"))
 

@@ -70,6 +70,8 @@ def annotate(op: Operation, rewriter: Rewriter, *, name: str, value: Attribute) 
     """Mark the op with an attribute, by which a later `match` can find it."""
     if name in op.properties:
         raise NoMatch(f"{name} is part of what the op means")
+    if op.name == "builtin.module" and "." not in name:
+        raise NoMatch(f"a module's attributes need a prefix, as in my.{name}")
     op.attributes[name] = value
     rewriter.notify_op_modified(op)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from xdsl.ir import Operation
 
@@ -12,7 +13,7 @@ from mlirnb.passes.cleanup import reuse_earlier_result, tidy_up
 from mlirnb.passes.licm import hoist_invariant
 from mlirnb.passes.transform.calls import Call
 from mlirnb.passes.transform.failures import ScriptError, cannot_run, pointing_at
-from mlirnb.passes.transform.registry import PATTERN_SETS, pattern_set, transform_each
+from mlirnb.passes.transform.registry import PATTERN_SETS, pattern_set, transform, transform_each
 from mlirnb.rewrite import NoMatch, Pattern, drivers
 from mlirnb.support.errors import PassError
 
@@ -34,10 +35,14 @@ def _patterns_of(call: Call) -> list[Pattern]:
     return list(dict.fromkeys(patterns))
 
 
-@transform_each("apply_patterns")
-def apply_patterns(call: Call, target: Operation) -> None:
+@transform("apply_patterns")
+def apply_patterns(call: Call) -> None:
     """Applies the listed patterns inside the target until none applies. With `apply_cse`, in turns with CSE."""
-    patterns, steps = _patterns_of(call), call.session.applications
+    call.for_each(partial(_converge, patterns=_patterns_of(call)))
+
+
+def _converge(call: Call, target: Operation, patterns: Sequence[Pattern]) -> None:
+    steps = call.session.applications
     while True:
         call.greedily(patterns, target)
         count = len(steps)

@@ -64,8 +64,7 @@ def fuse_into_containing_op(call: Call) -> Results:
     done: set[Operation] = set()
     while remaining := list(filter(call.steps.exists, remaining)):
         loop = call.single(1)
-        outside = (op for op in remaining if not loop.is_ancestor(op))
-        if not (found := next(((op, uses[0]) for op in outside if (uses := _uses_in(loop, op))), None)):
+        if not (found := next(((op, uses[0]) for op in remaining if (uses := _uses_in(loop, op))), None)):
             break
         producer, use = found
         call.turn_to(producer)
@@ -75,7 +74,7 @@ def fuse_into_containing_op(call: Call) -> Results:
         # A fused op gets a small empty tensor of its own, so the large one is no longer used in the loop.
         if producer not in done and not isinstance(producer, tensor.EmptyOp):
             call.turn_to(producer)
-            raise NoMatch(f"it is no op from outside the {describe(call.single(1))} that is used inside")
+            raise NoMatch(f"nothing in the {describe(call.single(1))} uses it")
     return [fused, call.payload(1)]
 
 
@@ -116,6 +115,8 @@ def tile_and_fuse(call: Call, target: Operation) -> Results:
     _, sizes, order = call.operand_groups()
     sizes, order = call.sizes("static_tile_sizes", sizes), call.sizes("static_tile_interchange", order)
     require_structured(call, target)
+    while sizes and not sizes[-1]:
+        sizes.pop()  # Here MLIR allows zeros for loops that the op lacks.
     if call.option("use_forall"):
         tiled = call.apply(tile_using_forall, target, sizes=sizes, order=order)
     else:

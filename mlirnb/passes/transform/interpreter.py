@@ -82,7 +82,9 @@ class Interpreter:
                 return
             if not (handler := HANDLERS.get(op_name(op))):
                 raise cannot_run(op_name(op))
-            self.consume([op.operands[position] for position in handler.consumes], call.place)
+            self.consume(
+                [x for position, x in enumerate(op.operands) if position in handler.consumes], call.place
+            )
             self._bind(op.results, handler.run(call) or (), call.place.bindings)
         except ScriptError:
             raise

@@ -86,6 +86,7 @@ def split_loop(call: Call) -> Results:
 @transform_each("structured.generalize", consumes=[0])
 def generalize_named(call: Call, target: Operation) -> Results:
     """Turns a named op into a `linalg.generic`."""
+    require_structured(call, target)
     return [target if isinstance(target, linalg.GenericOp) else call.apply(generalize, target)]
 
 

@@ -121,7 +121,7 @@ module attributes {transform.with_named_sequence} {
 // -----
 // A producer must be used in the loop.
 // RUN: transform-interpreter
-// expected-error {{that is used inside}}
+// expected-error {{uses it}}
 func.func @main(%x: tensor<6x8xf32>, %e: tensor<6x8xf32>) -> (tensor<6x8xf32>, tensor<6x8xf32>) {
   %y = linalg.abs ins(%x : tensor<6x8xf32>) outs(%e : tensor<6x8xf32>) -> tensor<6x8xf32>
   %r = linalg.exp ins(%x : tensor<6x8xf32>) outs(%e : tensor<6x8xf32>) -> tensor<6x8xf32>
