@@ -3,6 +3,7 @@
 All are plain operators. The indices are in bounds, so nothing overflows.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from mlirnb.native.bounds import Linear
@@ -14,15 +15,25 @@ FARTHEST = 2**62
 
 
 def _sum(shifts: Iterable[Shift]) -> str:
-    terms, constant = [], 0
+    constant, steps = 0, defaultdict[Index, list[Index]](list)
     for index, stride in shifts:
         if index.known is not None and stride.known is not None:
             constant += index.known * stride.known
         elif 0 not in (index.known, stride.known):
-            terms.append(" * ".join(x.factor for x in (index, stride) if x.known != 1))
+            steps[stride].append(index)
+    terms = [_times(indices, stride) for stride, indices in steps.items()]
     if constant or not terms:
         terms.append(str(constant % 2**63 if abs(constant) >= 2**63 else constant))
     return " + ".join(terms)
+
+
+def _times(indices: Sequence[Index], stride: Index) -> str:
+    total = Index(
+        " + ".join(index.text for index in indices), sum((index.form for index in indices), Linear())
+    )
+    if stride.known == 1:
+        return total.text
+    return stride.factor if total.known == 1 else f"{total.factor} * {stride.factor}"
 
 
 def offset_text(buffer: Buffer, indices: Sequence[Index]) -> str:

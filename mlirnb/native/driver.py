@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextvars import ContextVar
 from functools import partial
 from time import perf_counter
 from typing import Any
@@ -27,10 +26,11 @@ from mlirnb.ir.types import (
     shape_of,
 )
 from mlirnb.native.arena import Arena, tenants_of
+from mlirnb.native.interpreted import captured, interpreting, require_live, run_alone, running
 from mlirnb.native.intrinsics import KERNEL_GLOBALS
 from mlirnb.native.nest import Nest, Variant
 from mlirnb.native.nests import Nests, fetch
-from mlirnb.native.numpy_ops import AFFINE_OPS, Names, Plain, is_small, plain_form, wrapped
+from mlirnb.native.numpy_ops import Names, Plain, is_small, plain_form, wrapped
 from mlirnb.native.options import KernelOptions
 from mlirnb.native.partition import partition
 from mlirnb.native.source import Code
@@ -50,19 +50,10 @@ HELPERS = {
     **{helper.__name__: helper for helper in (is_small, lies_within, wrapped, int, min, max)},
 }
 
-_running: ContextVar[Interpreter] = ContextVar("running")
-
 
 def _tuple(texts: Iterable[str]) -> str:
     listed = list(texts)
     return f"({listed[0]},)" if len(listed) == 1 else f"({', '.join(listed)})"
-
-
-def _captured(op: Operation) -> list[SSAValue]:
-    """The values from outside that `op` uses, and those from which a kernel inside it may remake them."""
-    used = [operand for inner in op.walk() for operand in inner.operands]
-    used += [x for value in used if op.regions and is_remade(maker := value.owner) for x in maker.operands]
-    return [value for value in dict.fromkeys(used) if not op.regions or not op.is_ancestor(value.owner)]
 
 
 def _compile_all(variants: Sequence[Variant]) -> None:
@@ -111,12 +102,12 @@ class Driver:
             self.arena.give_back(arena)
 
     def _with_interpreter(self, *arguments: Any) -> Sequence[Any]:
-        token = _running.set(Interpreter(self.nests.shortcut, self._library, symbols=self._symbols))
+        token = running.set(Interpreter(self.nests.shortcut, self._library, symbols=self._symbols))
         try:
             with np.errstate(all="ignore"):
                 return self._function(*arguments)
         finally:
-            _running.reset(token)
+            running.reset(token)
 
     @property
     def source(self) -> str:
@@ -183,7 +174,7 @@ class Driver:
                 self._name_kernels_in(function)
                 name = self._bind(
                     "interpret_branches",
-                    lambda *arguments: complete(_running.get().call(function, arguments)),
+                    lambda *arguments: complete(running.get().call(function, arguments)),
                 )
                 return code.add(f"return {name}({', '.join(parameters)})")
             *ops, terminator = function.body.block.ops
@@ -194,7 +185,7 @@ class Driver:
                     self._write_op(piece)
             if self._is_watchful and any(map(is_memref, terminator.operands)):
                 self._statement(
-                    [], self._bind("require_live", partial(_require_live, terminator)), terminator.operands
+                    [], self._bind("require_live", partial(require_live, terminator)), terminator.operands
                 )
             returned = _tuple(map(self._use, terminator.operands))
             self._free_after_last_use(set(terminator.operands))
@@ -257,7 +248,7 @@ class Driver:
 
     def _caller(self, nest: Nest) -> Callable[..., Any]:
         return (
-            (lambda *values: nest.call_in(_running.get(), *values)) if self._is_watchful else nest.quickest()
+            (lambda *values: nest.call_in(running.get(), *values)) if self._is_watchful else nest.quickest()
         )
 
     def _write_op(self, op: Operation) -> None:
@@ -279,39 +270,20 @@ class Driver:
     def _write_plain(self, op: Operation, plain: Plain) -> None:
         text = plain.expression
         if plain.condition:
-            inputs = _captured(op)
-            name = self._bind(op_name(op), partial(_by_itself, op, inputs))
-            text += f" if {plain.condition} else {name}({', '.join(map(self._use, inputs))})"
-        if op.name in (*AFFINE_OPS, "memref.dim"):
+            inputs = captured(op)
+            name = self._bind(op_name(op), partial(run_alone, op, inputs))
+            otherwise = f"{name}({', '.join(map(self._use, inputs))})"
+            if not op.results:
+                return self._code.add(f"{plain.condition} or {otherwise}")
+            text += f" if {plain.condition} else {otherwise}"
+        if op.results[0].type == index:
             self._integers.add(op.results[0])
-        self._code.add(f"{self._define(op.results[0])} = {text}")
+        return self._code.add(f"{self._define(op.results[0])} = {text}")
 
     def _interpret(self, op: Operation, comment: str = "") -> None:
         self._name_kernels_in(op)
         self._interprets = True
-        inputs = _captured(op)
-        name = self._bind(op_name(op), _interpreting(op, inputs))
+        inputs = captured(op)
+        name = self._bind(op_name(op), interpreting(op, inputs))
         self._statements[name] = op
         self._statement(op.results, name, inputs, comment)
-
-
-def _require_live(op: Operation, *values: Any) -> None:
-    _running.get().require_live([op], op.operands, values)
-
-
-def _by_itself(op: Operation, inputs: Sequence[SSAValue], *values: Any) -> Any:
-    """For an op with one result, which needs nothing of the run that it is part of."""
-    frame = Frame(Interpreter())
-    frame.update(zip(inputs, values))
-    frame.execute(op)
-    return frame[op.results[0]]
-
-
-def _interpreting(op: Operation, inputs: Sequence[SSAValue]) -> Callable[..., list[Any]]:
-    def run(*values: Any) -> list[Any]:
-        frame = Frame(_running.get())
-        frame.update(zip(inputs, values))
-        frame.execute(op)
-        return [frame[result] for result in op.results]
-
-    return run

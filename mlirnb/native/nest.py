@@ -1,8 +1,9 @@
 """One loop nest as a kernel: written, compiled, and called."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,8 @@ from mlirnb.native.frontend import llvm_of
 from mlirnb.native.intrinsics import KERNEL_GLOBALS
 from mlirnb.native.intrinsics.checks import Fault
 from mlirnb.native.options import KernelOptions
+from mlirnb.native.parameters import INTEGERS
+from mlirnb.native.source import WORD
 from mlirnb.native.threads import run_together
 from mlirnb.native.writer import Writer
 from mlirnb.reference.failures import failure
@@ -45,10 +48,17 @@ class Variant:
         for result in outputs:
             w.code.add(f"store({w.through_memory(result, 'result')}, 0, {w.text(result)})")
         w.code.drop_unused(w.prologue)
+        used = set(WORD.findall("\n".join([*w.prologue, *w.code.lines])))
+        self._is_passed = [p.name in used or p.role not in INTEGERS for p in w.parameters]
+        """Many a size serves only to test the assumptions."""
+        self._signature = [f"{p.name}: {p.annotation}" for p in compress(w.parameters, self._is_passed)]
+
+    def call(self, arguments: Iterable[Any]) -> None:
+        """Takes one for each of the writer's parameters."""
+        self.entry(*compress(arguments, self._is_passed))
 
     def source(self, name: str) -> str:
-        w = self.writer
-        parameters = [f"{parameter.name}: {parameter.annotation}" for parameter in w.parameters]
+        w, parameters = self.writer, self._signature
         header = f"def {name}({', '.join(parameters)}):"
         if len(header) > 100:
             header = "\n".join([f"def {name}(", *(f"    {parameter}," for parameter in parameters), "):"])
@@ -61,9 +71,7 @@ class Variant:
         """Its source, with numbers for names."""
         # Numba names a temporary by a variable and an offset, which must not run together.
         numbers = {name: f"_{number}_" for number, name in enumerate(self.writer.code.names)}
-        parameters = ", ".join(
-            f"{parameter.name}: {parameter.annotation}" for parameter in self.writer.parameters
-        )
+        parameters = ", ".join(self._signature)
         body = [*(f"    {line}" for line in self.writer.prologue), *self.writer.code.lines, "    pass"]
         text = "\n".join([*self.writer.types.definitions.values(), f"def __kernel({parameters}):", *body])
         return IDENTIFIER.sub(lambda match: numbers.get(match[0], match[0]), text)
@@ -107,6 +115,8 @@ class Nest:
         self._noalias = [tuple(map(self.inputs.index, pair)) for pair in dict.fromkeys(w.assumed_noalias)]
         self._takes_only_buffers = not self.checked and all(p.role == "buffer" for p in parameters)
         self._is_dynamic = any(parameter.role in ("size", "integer") for parameter in parameters)
+        self._last_met: list[int] | None = None
+        """The integers of the last call that met the assumptions. Most calls repeat them."""
         self._is_long = bool(self.fast.writer.team) and cost_of(ops[0], 8) >= SHARED_COST
 
     def __call__(self, *values: Any) -> Sequence[Any]:
@@ -123,7 +133,7 @@ class Nest:
             if variant.writer.team and (self._is_long or (self._is_dynamic and _is_large(values))):
                 self._share(variant, arguments)
             else:
-                variant.entry(*arguments)
+                variant.call(arguments)
         except Fault as fault:
             number, *details = fault.args
             check = variant.writer.checks[number]
@@ -132,15 +142,17 @@ class Nest:
 
     def _meets_assumptions(self, values: Sequence[Any], arguments: Sequence[Any]) -> bool:
         overlaps = (np.may_share_memory(values[first], values[second]) for first, second in self._noalias)
-        return self.fast.writer.facts.hold_for(arguments) and not any(overlaps)
+        numbers = [x for x in arguments if type(x) is int]
+        if numbers != self._last_met and not self.fast.writer.facts.hold_for(arguments):
+            return False
+        self._last_met = numbers
+        return not any(overlaps)
 
     def _share(self, variant: Variant, arguments: Sequence[Any]) -> None:
         """Each thread has scratch memory of its own."""
         pairs = list(zip(variant.writer.parameters, arguments))
         calls = [
-            partial(
-                variant.entry, *(p.argument(x, arguments) if p.role == "scratch" else x for p, x in pairs)
-            )
+            partial(variant.call, [p.argument(x, arguments) if p.role == "scratch" else x for p, x in pairs])
             for _ in range(variant.writer.options.threads)
         ]
         run_together(calls, next(x for p, x in pairs if p.role == "team"))

@@ -10,14 +10,17 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineSymExpr
 
 from mlirnb.analysis.aliasing import is_bridge
+from mlirnb.dialects.arith import predicate_of
+from mlirnb.dialects.common.shapes import reassociation
 from mlirnb.dialects.common.subviews import kept_dimensions, mixed_lists
 from mlirnb.ir.affine_expressions import Binary, BinaryKind, Constant
-from mlirnb.ir.elements import constant_int, integers
+from mlirnb.ir.elements import constant_int, integers, mixed
 from mlirnb.ir.types import (
     DYNAMIC,
     dtype_of,
     element_of,
     has_identity_layout,
+    index,
     is_static,
     is_unranked,
     is_vector,
@@ -39,6 +42,7 @@ AFFINE_OPERATORS = {
     BinaryKind.FloorDiv: "{} // {}",
     BinaryKind.CeilDiv: "-(-{} // {})",
 }
+ARITH_OPERATORS = {"arith.addi": "+", "arith.subi": "-", "arith.muli": "*"}
 MOST_OPERATORS = 50
 """Python limits how deep parentheses nest."""
 
@@ -52,6 +56,7 @@ class Names(NamedTuple):
 
 class Plain(NamedTuple):
     expression: str
+    """Empty for an op with no result."""
     condition: str = ""
     """Unless this holds, the op may fail, and is left to the interpreter."""
 
@@ -61,14 +66,13 @@ def _dtype_text(value: SSAValue) -> str:
     return f"{'np' if dtype.kind in 'biuf' and hasattr(np, dtype.name) else 'ml_dtypes'}.{dtype.name}"
 
 
+def _holds_plain_numbers(value: SSAValue) -> bool:
+    is_ranked = not is_unranked(value) and has_identity_layout(value)
+    return is_ranked and dtype_of(value) is not None and not is_vector(element_of(value))
+
+
 def is_plain(*values: SSAValue) -> bool:
-    return all(
-        is_static(value)
-        and has_identity_layout(value)
-        and dtype_of(value) is not None
-        and not is_vector(element_of(value))
-        for value in values
-    )
+    return all(is_static(value) and _holds_plain_numbers(value) for value in values)
 
 
 def is_small(shape: Sequence[int]) -> bool:
@@ -131,7 +135,7 @@ def _affine(op: Any, names: Names) -> Plain | None:
 
 def _dynamic_allocation(op: memref.AllocOp, names: Names) -> Plain | None:
     result, dynamic = op.memref, iter(op.operands)
-    if not has_identity_layout(result) or dtype_of(result) is None or is_vector(element_of(result)):
+    if not _holds_plain_numbers(result):
         return None
     sizes = (names.number(next(dynamic) if size == DYNAMIC else size) for size in shape_of(result))
     shape = f"[{', '.join(sizes)}]"
@@ -154,6 +158,27 @@ def _alignment(op: memref.AllocOp) -> int | None:
     return ALIGNMENT if prod(shape_of(op.memref)) > LARGEST_UNALIGNED else None
 
 
+def _dynamic_expansion(op: memref.ExpandShapeOp, names: Names) -> Plain | None:
+    is_as_typed = integers(op, "static_output_shape") == shape_of(op.result)
+    if not (is_as_typed and all(_holds_plain_numbers(x) and shape_of(x) for x in (op.src, op.result))):
+        return None
+    source, sizes = (
+        names.use(op.src),
+        list(map(names.number, mixed(op, "static_output_shape", op.operands[1:]))),
+    )
+    shape = f"[{', '.join(sizes)}]"
+    merged = ", ".join(" * ".join(sizes[d] for d in group) for group in reassociation(op))
+    return Plain(f"{source}.reshape({shape})", f"min({shape}) > 0 and {source}.shape == ({merged},)")
+
+
+def _on_indices(op: Operation, names: Names) -> Plain | None:
+    if op.name in ARITH_OPERATORS:
+        return Plain(f"wrapped({f' {ARITH_OPERATORS[op.name]} '.join(map(names.number, op.operands))})")
+    if op.name == "arith.cmpi" and predicate_of(op) == "eq":
+        return Plain(f"np.bool_({' == '.join(map(names.number, op.operands))})")
+    return None
+
+
 def plain_form(op: Operation, names: Names) -> Plain | None:
     if isinstance(op, memref.SubviewOp):
         return _subview(op, names)
@@ -161,6 +186,12 @@ def plain_form(op: Operation, names: Names) -> Plain | None:
         return _dynamic_allocation(op, names)
     if op.name in AFFINE_OPS:
         return _affine(op, names)
+    if isinstance(op, memref.ExpandShapeOp) and len(op.operands) > 1:
+        return _dynamic_expansion(op, names)
+    if op.name == "cf.assert":
+        return Plain("", names.use(op.operands[0]))
+    if op.name.startswith("arith.") and all(x.type == index for x in op.operands):
+        return _on_indices(op, names)
     expression = _that_cannot_fail(op, names.use)
     return Plain(expression) if expression else None
 
@@ -188,8 +219,9 @@ def _that_cannot_fail(op: Operation, use: Callable[[SSAValue], str]) -> str | No
     if (
         isinstance(op, bufferization.ToBufferOp)
         and op.read_only
-        and is_plain(op.memref)
-        and is_static(op.tensor)
+        and _holds_plain_numbers(op.memref)
+        and not is_unranked(op.tensor)
+        and shape_of(op.tensor) == shape_of(op.memref)
     ):
         return f"read_only(contiguous({use(op.tensor)}))"
     return None

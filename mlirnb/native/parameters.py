@@ -16,6 +16,8 @@ from mlirnb.reference.semantics import storage
 
 Role = Literal["buffer", "size", "stride", "integer", "boxed", "result", "scratch", "team"]
 """A `boxed` value and a `result` are passed in memory."""
+INTEGERS = ("size", "stride", "integer")
+"""These are passed as Python's integers, and assumptions are about them alone."""
 
 
 @dataclass(eq=False)

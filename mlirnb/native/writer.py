@@ -120,6 +120,7 @@ class Writer:
     _texts: Scoped[str] = field(default_factory=Scoped)
     _buffers: Scoped[Buffer] = field(default_factory=Scoped)
     _expected: Expectations = field(default_factory=Expectations)
+    _variables: dict[str, SSAValue] = field(default_factory=dict)
     _written: int = 0
     _open_scopes: int = 0
 
@@ -297,7 +298,12 @@ class Writer:
         """Binds `value` to a new name, not yet assigned."""
         name = self.new_name(value)
         self.bind(value, name, form)
+        self._variables[name] = value
         return name
+
+    def has_variable(self, value: SSAValue) -> bool:
+        """Whether its text is a variable that was made for it."""
+        return value in self._texts and self._variables.get(self._texts[value]) is value
 
     def define(self, value: SSAValue, expression: str, form: Linear | None = None) -> None:
         self.code.add(f"{self.variable(value, form)} = {expression}")

@@ -140,8 +140,12 @@ class _Script:
 
     def canonicalize(self):
         (function,) = self.emit('structured.match ops{["func.func"]} in %root', 1)
-        more = self.rng.choice(("", "scf.for_loop_canonicalization", "tensor.merge_consecutive_insert_extract_slice"))
-        patterns = "\n".join(f"transform.apply_patterns.{name}" for name in ("canonicalization", more) if name)
+        more = self.rng.choice(
+            ("", "scf.for_loop_canonicalization", "tensor.merge_consecutive_insert_extract_slice")
+        )
+        patterns = "\n".join(
+            f"transform.apply_patterns.{name}" for name in ("canonicalization", more) if name
+        )
         self.lines.append(f"transform.apply_patterns to {function} {{\n{patterns}\n}} : {ANY}")
 
 
@@ -165,9 +169,13 @@ def _payload(kind, subscripts, loops, types, element):
         body = re.sub(r"(\w+)\|(\w+)", r"\1" if element[0] == "f" else r"\2", GENERICS[kind][1])
         arguments = ", ".join(f"{name}: T" for name in (*["%x", "%y"][: len(inputs)], "%acc"))
         region = f"{{\n^bb0({arguments}):\n{body}\nlinalg.yield %r : T\n}}".replace("T", element)
-        op = f"linalg.generic {{indexing_maps = [{maps}], iterator_types = [{iterators}]}} {operands} {region}"
+        op = (
+            f"linalg.generic {{indexing_maps = [{maps}], iterator_types = [{iterators}]}} {operands} {region}"
+        )
     parameters = ", ".join(f"{name}: {type_}" for name, type_ in zip([*names, "%c"], types))
-    return f"func.func @main({parameters}) -> {output} {{\n%out = {op} -> {output}\nreturn %out : {output}\n}}"
+    return (
+        f"func.func @main({parameters}) -> {output} {{\n%out = {op} -> {output}\nreturn %out : {output}\n}}"
+    )
 
 
 def schedule(seed):

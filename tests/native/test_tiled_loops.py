@@ -275,3 +275,47 @@ def test_threads_share_a_forall_whose_tiles_are_views():
     kernel(a, np.array(7, "f"))
     assert (a == 7).all()
     assert "takes_turn" in kernel.source
+
+
+def test_the_driver_works_out_sizes_and_views_by_itself():
+    module = function(
+        "(%a: memref<?xf32>, %rows: index, %n: index) -> (memref<?x4xf32>, index)",
+        f"""{CONSTANTS}
+        %size = memref.dim %a, %c0 : memref<?xf32>
+        %same = arith.cmpi eq, %size, %n : index
+        cf.assert %same, "the size is another"
+        %longer = arith.muli %n, %c2 : index
+        %twice = memref.alloc(%longer) : memref<?xf32>
+        %grid = memref.expand_shape %twice [[0, 1]] output_shape [%rows, 4] : memref<?xf32> into memref<?x4xf32>
+        %one = arith.constant 1.0 : f32
+        scf.for %i = %c0 to %longer step %c1 {{ memref.store %one, %twice[%i] : memref<?xf32> }}
+        %most = affine.max affine_map<(r)[n] -> (r ceildiv 2, (r - n) mod 5, n floordiv 3)>(%rows)[%n]
+        return %grid, %most : memref<?x4xf32>, index""",
+    )
+    kernel = module.compile()
+    assert not kernel.driver._interprets
+    for n in (0, 2, 6, 20):
+        assert_agree(module.run, kernel, np.zeros(n, "f"), n // 2, n)
+    for rows, n, complaint in [
+        (3, 5, "the size is another"),
+        (2, 6, "does not split"),
+        (-3, 6, "does not split"),
+    ]:
+        with pytest.raises(mlirnb.RunError, match=complaint):
+            kernel(np.zeros(6, "f"), rows, n)
+
+
+def test_an_assertion_on_sizes_is_tested_once(assumptions_met):
+    kernel = function(
+        "(%n: index, %limit: index)",
+        f"""{CONSTANTS}
+        scf.for %i = %c0 to %n step %c4 {{
+          %below = arith.cmpi slt, %i, %limit : index
+          cf.assert %below, "too far"
+        }}
+        return""",
+    ).compile()
+    kernel(12, 9)
+    assert ("check" in kernel.source, assumptions_met) == (False, [True])
+    with pytest.raises(mlirnb.RunError, match="too far"):
+        kernel(12, 8)

@@ -7,7 +7,7 @@ from functools import partial
 from math import ceil
 
 from xdsl.dialects import affine, scf
-from xdsl.ir import Operation, Region, SSAValue
+from xdsl.ir import Operation, OpResult, Region, SSAValue
 
 from mlirnb.analysis.cost_model import cost_of
 from mlirnb.dialects.affine.ops import applied_maps
@@ -58,7 +58,8 @@ def counted_loop(
         if not is_short and not is_one_pass:
             w.poll(min(w.cost, 2 * POLL_INTERVAL))
     if most_trips is None and is_one_pass and w.code.depth > 1:
-        w.poll(f"muli(subi({stop.text}, {start.text}), {ceil(w.cost / max(step.form.range[0], 1))})")
+        cost_per_step = Index.of(ceil(w.cost / max(step.form.range[0], 1)))
+        w.poll(multiply(subtract(stop, start), cost_per_step).text)
     if most_trips is not None and (is_short or is_one_pass):
         outer_cost += most_trips * w.cost
     w.cost = outer_cost
@@ -88,10 +89,14 @@ def carry(w: Writer, op: Operation, arguments: Sequence[SSAValue], initial: Sequ
 
 
 def _is_spare(w: Writer, op: Operation, value: SSAValue) -> bool:
-    """An inner loop goes on in the variable of the loop around it, if nothing else needs that."""
+    """A loop goes on in the variable of its first value, if nothing else needs that.
+
+    The variable must be set anew before each run of the loop: in the same block, or by the loop around it.
+    """
     outer = op.parent_op()
     is_carried = isinstance(outer, scf.ForOp | affine.ForOp) and value in outer.body.block.args[1:]
-    return is_carried and value.has_one_use() and op not in w.ops
+    is_fresh = w.has_variable(value) and isinstance(value, OpResult) and value.op.parent is op.parent
+    return value.has_one_use() and (is_fresh or (is_carried and op not in w.ops))
 
 
 def _bind_all(w: Writer, values: Sequence[SSAValue], names: Sequence[str]) -> None:

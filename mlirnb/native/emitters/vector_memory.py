@@ -39,6 +39,16 @@ def store(w: Writer, op: Operation) -> None:
     access.store(partial(chosen, w, vector))
 
 
+def _padding(w: Writer, value: SSAValue, type_: str) -> str:
+    """One from before the nest is broadcast once for all the reads of a block."""
+    text = f"broadcast({w.text(value)}, {type_})"
+    if w.makes(value):
+        return text
+    if text not in w.code.in_scope:
+        w.code.in_scope[text] = w.temporary("padding", text)
+    return w.code.in_scope[text]
+
+
 @emits_maskable("vector.transfer_read", "vector.transfer_write")
 def transfer(w: Writer, op: Any, mask: SSAValue | None = None) -> None:
     """Memory is accessed in its own order. A permutation or a broadcast is then a rearrangement of lanes."""
@@ -55,7 +65,7 @@ def transfer(w: Writer, op: Any, mask: SSAValue | None = None) -> None:
     if not op.results:
         in_memory_order = lanes.ravel().argsort()
         return access.store(lambda row: chosen(w, value, in_memory_order[row]))
-    loaded = access.load(lambda _, row_type: f"broadcast({w.text(adaptor['padding'][0])}, {row_type})")
+    loaded = access.load(lambda _, row_type: _padding(w, adaptor["padding"][0], row_type))
     if type_ == access.type and (lanes.ravel() == np.arange(lanes.size)).all():
         return w.define(value, loaded)
     loaded = loaded if loaded.isidentifier() else w.temporary("loaded", loaded)
