@@ -15,13 +15,12 @@ from xdsl.rewriter import BlockInsertPoint, InsertPoint
 from xdsl.traits import IsTerminator, SingleBlockImplicitTerminator
 
 from mlirnb.analysis.aliasing import is_foreign
-from mlirnb.dialects.scf import FORALL_RANGES, induction_variable_may_wrap
-from mlirnb.ir.declaring import adaptor_of
-from mlirnb.ir.elements import dense, integers, mixed
+from mlirnb.dialects.scf import induction_variable_may_wrap
+from mlirnb.ir.elements import dense, integers
 from mlirnb.ir.labels import label_of, set_label
 from mlirnb.ir.names import block_name, op_name, set_block_name
-from mlirnb.ir.types import index
-from mlirnb.passes.building import Builder, Term, moved_body
+from mlirnb.passes.building import Builder, Term
+from mlirnb.passes.loops.foralls import as_parallel
 from mlirnb.rewrite import GreedyPass, NoMatch, Pattern, Rewriter, pattern, register
 
 SINGLE_BLOCK = (SingleBlockRegionDef, OptSingleBlockRegionDef, VarSingleBlockRegionDef)
@@ -183,17 +182,7 @@ def lower_parallel(op: scf.ParallelOp, rewriter: Rewriter) -> None:
 def lower_forall(op: Operation, rewriter: Rewriter) -> None:
     """With no tensors to assemble, this is an `scf.parallel` whose bounds are partly written as numbers."""
     _require_room_for_blocks(op)
-    if op.results:
-        raise NoMatch("it assembles tensors, so it must be bufferized first")
-    b, adaptor = Builder(rewriter), adaptor_of(op)
-    lower, upper, steps = (mixed(op, name, adaptor[slot]) for slot, name in FORALL_RANGES.items())
-    if not lower:  # scf.parallel needs an induction variable, so it gets a loop of one iteration.
-        lower, upper, steps = [0], [1], [1]
-    lower, upper, steps = b.indices(lower), b.indices(upper), b.indices(steps)
-    body = moved_body(rewriter, op.regions[0], scf.ReduceOp)
-    if not body.block.args:
-        body.block.insert_arg(index, 0)
-    rewriter.replace(op, scf.ParallelOp(lower, upper, steps, body))
+    rewriter.replace(op, as_parallel(op, rewriter))
 
 
 @register

@@ -5,7 +5,8 @@ import pytest
 
 import mlirnb
 
-from helpers.schedules import RECIPES, schedule, skeleton
+from helpers.generated.schedules import RECIPES, schedule
+from helpers.generated.scripts import skeleton
 
 SEEDS = range(1000, 1000 + len(RECIPES))
 UPSTREAM_IS_WRONG = ("not updated by one op that commutes", "no padding of its inputs", "cannot run at once")
@@ -26,5 +27,7 @@ def test_the_values_stay_and_the_shapes_are_upstreams(upstream, seed):
         return
     if trace.error:
         assert any(reason in str(trace.error) for reason in UPSTREAM_IS_WRONG)
-    elif not ("peel_front" in case.text and "?" in theirs):  # Upstream would peel an iteration that may not exist.
+    elif not (
+        "peel_front" in case.text and "?" in theirs
+    ):  # Upstream would peel an iteration that may not exist.
         assert skeleton(upstream, str(trace.result)) == skeleton(upstream, theirs)

@@ -5,7 +5,7 @@ from math import ceil
 from typing import Any
 
 from xdsl.dialects import tensor
-from xdsl.ir import Block, Operation, SSAValue
+from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineDimExpr
 from xdsl.rewriter import InsertPoint
 
@@ -15,23 +15,17 @@ from mlirnb.dialects.common.subviews import mixed_lists
 from mlirnb.dialects.scf import FORALL_RANGES
 from mlirnb.ir.affine_expressions import Constant, terms_of
 from mlirnb.ir.declaring import DECLARATIONS, adaptor_of
-from mlirnb.ir.elements import mixed
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.layouts import overlaps_itself
-from mlirnb.ir.names import copy_names
 from mlirnb.ir.types import DYNAMIC
 from mlirnb.passes.bufferize.bridges import Bufferizer
 from mlirnb.passes.bufferize.control_flow import hand_back, lend
 from mlirnb.passes.bufferize.views import has_distinct_elements, subview
 from mlirnb.passes.building import Builder
+from mlirnb.passes.building.facts import forall_ranges
 from mlirnb.passes.building.indices import IndexBuilder
+from mlirnb.passes.loops.foralls import one_iteration
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
-
-
-def _ranges(op: Operation) -> list[list[Any]]:
-    """The starts, the stops and the steps."""
-    adaptor = adaptor_of(op)
-    return [mixed(op, name, adaptor[slot]) for slot, name in FORALL_RANGES.items()]
 
 
 def _plainly_overlap(b: IndexBuilder, op: Operation, insertion: Operation) -> bool:
@@ -40,7 +34,7 @@ def _plainly_overlap(b: IndexBuilder, op: Operation, insertion: Operation) -> bo
     MLIR leaves such elements undefined, so offsets that are beyond this test are taken to keep clear of each other.
     """
     body, moving = op.regions[0].block, {}
-    for iv, *bounds in zip(body.args, *_ranges(op)):
+    for iv, bounds in zip(body.args, forall_ranges(op)):
         start, stop, step = (x.value if isinstance(x, Constant) else None for x in map(b.expression, bounds))
         trips = DYNAMIC if start is None or stop is None or not step else max(ceil((stop - start) / step), 0)
         if trips not in (0, 1):
@@ -116,43 +110,18 @@ def update_in_parallel(op: Any, rewriter: Rewriter) -> None:
     b.finish(*buffers)
 
 
-def _one_iteration(
-    b: Builder, body: Block, arguments: Sequence[SSAValue], so_far: Sequence[SSAValue]
-) -> list[SSAValue]:
-    """Gives the tensors `so_far` with its slices inserted."""
-    copies: dict[SSAValue, SSAValue] = dict(zip(body.args, arguments))
-    results: dict[SSAValue, SSAValue] = dict(zip(body.args[len(body.args) - len(so_far) :], so_far))
-    *computing, in_parallel = body.ops
-    for inner in computing:
-        copy_names(inner, b.insert(inner.clone(copies)))
-    for insertion in in_parallel.regions[0].ops:
-        destination = insertion.operands[1]
-        operands = [copies.get(operand, operand) for operand in insertion.operands]
-        operands[1] = results[destination]
-        inserted = tensor.InsertSliceOp.create(
-            operands=operands, result_types=[destination.type], properties=insertion.properties
-        )
-        results[destination] = b.insert(b.rewriter.derive(inserted, insertion)).result
-    return list(results.values())
-
-
 @pattern(on=["scf.forall"])
 def forall_to_loops(op: Operation, rewriter: Rewriter) -> None:
     """Run the iterations in turn. Each inserts its slices into what the one before has left."""
     b, initial = Builder(rewriter), adaptor_of(op)["outputs"]
-    starts, stops, steps = _ranges(op)
+    ranges = forall_ranges(op)
 
     def nest(ivs: list[SSAValue], so_far: Sequence[SSAValue]) -> Sequence[SSAValue]:
         depth = len(ivs)
-        if depth == len(starts):
-            return _one_iteration(b, op.regions[0].block, [*ivs, *initial], so_far)
-        return b.for_loop(
-            starts[depth],
-            stops[depth],
-            steps[depth],
-            lambda iv, *carried: nest([*ivs, iv.value], carried),
-            so_far,
-        )
+        if depth == len(ranges):
+            return one_iteration(b, op.regions[0].block, [*ivs, *initial], so_far)
+        start, stop, step = ranges[depth]
+        return b.for_loop(start, stop, step, lambda iv, *carried: nest([*ivs, iv.value], carried), so_far)
 
     rewriter.replace_with(op, *nest([], initial))
 

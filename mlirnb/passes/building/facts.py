@@ -4,8 +4,8 @@ from itertools import chain, product
 from typing import Any
 
 from xdsl.dialects import affine
-from xdsl.ir import BlockArgument, SSAValue
-from xdsl.ir.affine import AffineExpr
+from xdsl.ir import BlockArgument, Operation, SSAValue
+from xdsl.ir.affine import AffineBinaryOpExpr, AffineExpr
 
 from mlirnb.analysis.inequalities import (
     CONSTANT,
@@ -20,10 +20,8 @@ from mlirnb.dialects.scf import FORALL_RANGES
 from mlirnb.ir.affine_expressions import ONE, Binary, BinaryKind, Constant, terms_of
 from mlirnb.ir.declaring import adaptor_of
 from mlirnb.ir.elements import mixed
-from mlirnb.ir.registry import op_type
 from mlirnb.passes.building.indices import IndexBuilder
 
-MAX: Any = op_type("affine.max")
 MOST_UNKNOWNS, MOST_CHOICES, LARGEST_BOUND = 24, 3, 2**31
 """Facts past these are left out, which only means that less can be shown."""
 
@@ -88,7 +86,7 @@ class Facts:
             self._learn_of_division(term)
         elif value is None:  # It is the size of a tensor.
             self._facts.append(own)
-        elif isinstance(maker := value.owner, affine.MinOp | MAX):
+        elif isinstance(maker := value.owner, Operation) and maker.name in ("affine.min", "affine.max"):
             candidates = list(map(self._form, self._b.results_of(maker) or [term]))
             is_least = isinstance(maker, affine.MinOp)
             self._facts += [at_most(own, x) if is_least else at_most(x, own) for x in candidates]
@@ -100,7 +98,7 @@ class Facts:
                 trips: LinearForm = {(term, "trips"): step.value}
                 self._facts += equal(own, weighted_sum((1, self._form(start)), (1, trips)))
 
-    def _learn_of_division(self, term: Binary) -> None:
+    def _learn_of_division(self, term: AffineBinaryOpExpr) -> None:
         if term.kind == BinaryKind.Mul or not isinstance(term.rhs, Constant) or term.rhs.value <= 0:
             return
         divisor, dividend = term.rhs.value, self._form(term.lhs)

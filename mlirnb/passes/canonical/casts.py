@@ -142,7 +142,7 @@ def _retype(b: IndexBuilder, value: SSAValue, type_: Attribute, point: InsertPoi
     """Gives a value another type, and its users a cast to the old one. The inserts of an `scf.forall` need none."""
     old, new = value.type, b.rewriter.replace_value_with_new_type(value, type_)
     uses = [use for use in new.uses if (use.operation.name, use.index) != ("tensor.parallel_insert_slice", 1)]
-    cast = b.rewriter.insert(tensor.CastOp(new, old), point)
+    cast = b.rewriter.insert(tensor.CastOp.create(operands=[new], result_types=[old]), point)
     for use in uses:
         b.rewriter.set_operand(use.operation, use.index, cast.dest)
     return new

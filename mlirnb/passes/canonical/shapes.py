@@ -27,8 +27,9 @@ def says_as_much(first: Typed, second: Typed) -> bool:
 def without_cast(value: SSAValue) -> SSAValue:
     """What was cast to it, if that cast only forgets sizes. One that states a size checks it, and so it must stay."""
     maker = value.owner
-    is_cast = isinstance(maker, tensor.CastOp | memref.CastOp) and not is_unranked(value)
-    return maker.operands[0] if is_cast and says_as_much(maker.operands[0], value) else value
+    if not isinstance(maker, tensor.CastOp | memref.CastOp) or is_unranked(value):
+        return value
+    return maker.source if says_as_much(maker.source, value) else value
 
 
 def most_static(first: Sequence[int], second: Sequence[int]) -> list[int]:

@@ -21,21 +21,21 @@ from mlirnb.rewrite import NoMatch, Rewriter, pattern
 
 
 def one_iteration(
-    b: Builder, body: Block, ivs: Sequence[SSAValue], shared: Sequence[SSAValue]
+    b: Builder, body: Block, arguments: Sequence[SSAValue], so_far: Sequence[SSAValue]
 ) -> list[SSAValue]:
-    """Of an `scf.forall`. Gives the `shared` tensors with its slices inserted."""
-    copies: dict[SSAValue, SSAValue] = dict(zip(body.args, [*ivs, *shared]))
+    """Of an `scf.forall`. Gives the tensors `so_far` with its slices inserted."""
+    copies: dict[SSAValue, SSAValue] = dict(zip(body.args, arguments))
     *computing, in_parallel = body.ops
     for inner in computing:
         copy_names(inner, b.insert(inner.clone(copies)))
-    updated: dict[SSAValue, SSAValue] = dict(zip(body.args[len(ivs) :], shared))
+    updated: dict[SSAValue, SSAValue] = dict(zip(body.args[len(body.args) - len(so_far) :], so_far))
     for insertion in in_parallel.regions[0].ops:
         part, destination, *box = insertion.operands
         operands = [copies.get(part, part), updated[destination], *(copies.get(x, x) for x in box)]
         inserted = tensor.InsertSliceOp.create(
             operands=operands, result_types=[destination.type], properties=insertion.properties
         )
-        updated[destination] = b.insert(b.rewriter.derive(inserted, insertion), "inserted").result
+        updated[destination] = b.insert(b.rewriter.derive(inserted, insertion)).result
     return list(updated.values())
 
 
@@ -51,7 +51,7 @@ def forall_to_for(op: Any, rewriter: Rewriter) -> list[Operation]:
     def nest(ivs: list[SSAValue], shared: Sequence[SSAValue]) -> Sequence[SSAValue]:
         if len(ivs) == len(ranges):
             blocks.extend(iv.owner for iv in ivs)
-            return one_iteration(b, body, ivs, shared)
+            return one_iteration(b, body, [*ivs, *shared], shared)
         start, stop, step = ranges[len(ivs)]
         name = body.args[len(ivs)].name_hint or "i"
         return b.for_loop(
@@ -68,9 +68,8 @@ def forall_to_for(op: Any, rewriter: Rewriter) -> list[Operation]:
     return [block.parent_op() for block in blocks]
 
 
-@pattern(on=["scf.forall"])
-def forall_to_parallel(op: Any, rewriter: Rewriter) -> Operation:
-    """With no tensors to assemble, this is an `scf.parallel` whose bounds are partly written as numbers."""
+def as_parallel(op: Any, rewriter: Rewriter) -> Operation:
+    """An `scf.parallel` to replace it with, which takes its body."""
     if op.results:
         raise NoMatch("it assembles tensors, so it must be bufferized first")
     # scf.parallel needs an induction variable, so it may get a loop of one iteration.
@@ -78,7 +77,13 @@ def forall_to_parallel(op: Any, rewriter: Rewriter) -> Operation:
     body = moved_body(rewriter, op.regions[0], scf.ReduceOp)
     if not body.block.args:
         body.block.insert_arg(index, 0)
-    parallel = scf.ParallelOp(lower, upper, steps, body)
+    return scf.ParallelOp(lower, upper, steps, body)
+
+
+@pattern(on=["scf.forall"])
+def forall_to_parallel(op: Any, rewriter: Rewriter) -> Operation:
+    """With no tensors to assemble, this is an `scf.parallel`. It keeps its mapping to processors."""
+    parallel = as_parallel(op, rewriter)
     if "mapping" in op.properties:
         parallel.attributes["mapping"] = op.properties["mapping"]
     rewriter.replace(op, parallel)
@@ -117,7 +122,7 @@ def drop_single_iterations(op: Any, rewriter: Rewriter) -> None:
         rewriter.replace_with(op, *outputs)
     elif set(trips) <= {1}:
         starts = b.indices([start for start, _, _ in ranges])
-        rewriter.replace_with(op, *one_iteration(b, body, starts, outputs))
+        rewriter.replace_with(op, *one_iteration(b, body, [*starts, *outputs], outputs))
     else:
         for iv, (start, _, _), count in zip(body.args, ranges, trips):
             if count == 1:

@@ -7,6 +7,7 @@ from xdsl.dialects import scf, tensor
 from xdsl.ir import Operation, SSAValue
 
 from mlirnb.analysis.effects import is_pure
+from mlirnb.dialects.common.control_flow import loop_of
 from mlirnb.ir.affine_expressions import ONE, Constant
 from mlirnb.ir.elements import constant_int
 from mlirnb.ir.labels import name_of
@@ -43,7 +44,7 @@ def _recipe(op: Operation, loops: Sequence[scf.ForOp]) -> tuple[list[Operation],
         own = pending.pop()
         for value in (x for inner in own.walk() for x in inner.operands if not own.is_ancestor(x.owner)):
             maker: Any = value.owner
-            if value in (loop.body.block.args[0] for loop in loops):
+            if loop_of(value) in loops:
                 used.add(maker.parent_op())
             elif loops[0].is_ancestor(maker) and maker not in needed:
                 if not isinstance(maker, Operation) or maker.name not in HOISTABLE:

@@ -78,7 +78,11 @@ def _needs(structured: Structured, output: int, loop: int) -> dict[SSAValue, flo
     padded = [element for element, map_ in inputs if loop in loops_in(map_)]
     terms = [x.owner.input if isinstance(x.owner, arith.ExtFOp) else x for x in _terms(structured, output)]
     if identity == 0 and _zeros(structured, padded).issuperset(terms):
-        return {element: identity if terms == [element] else 0 for element in padded}
+        # A total of -0 stays so only if -0 is added, or +0 subtracted. One factor gives a product that sign.
+        subtracts = any(
+            isinstance(op, arith.SubfOp) for x in terms for op in (use.operation for use in x.uses)
+        )
+        return {x: identity if x is padded[0] and not subtracts else 0 for x in padded}
     if set(padded).issuperset(terms):
         return dict.fromkeys(terms, identity)
     name = name_of(structured.outputs[output])

@@ -131,3 +131,8 @@ def on_operands(b: Builder, structured: Structured, operands: Sequence[SSAValue]
     )
     copy_names(op, copy)
     return b.insert(copy)
+
+
+def makers(values: Sequence[SSAValue], given: Sequence[SSAValue] = ()) -> list[Operation]:
+    """The ops that made these values, but for those that were `given`."""
+    return [x.owner for x in values if x not in given and isinstance(x.owner, Operation)]

@@ -16,7 +16,7 @@ from mlirnb.ir.labels import name_of
 from mlirnb.ir.types import element_of
 from mlirnb.passes.building.indices import IndexBuilder
 from mlirnb.passes.structured.extra_iterations import neutral_padding
-from mlirnb.passes.structured.generics import on_tensors, rebuilt
+from mlirnb.passes.structured.generics import makers, on_tensors, rebuilt
 from mlirnb.passes.structured.ordering import drop_overflow_flags
 from mlirnb.passes.structured.packs import Tiling, make_pack, make_unpack
 from mlirnb.passes.structured.slices import erase_if_unused
@@ -31,10 +31,6 @@ class Packed:
     op: Operation
     packs: list[Operation]
     unpacks: list[Operation]
-
-
-def _makers(values: Sequence[SSAValue], given: Sequence[SSAValue] = ()) -> list[Operation]:
-    return [x.owner for x in values if x not in given and isinstance(x.owner, Operation)]
 
 
 def _loops_to_pack(structured: Structured, sizes: Sequence[int]) -> dict[int, int]:
@@ -99,7 +95,7 @@ def pack(op: linalg.StructuredOp, rewriter: Rewriter, *, sizes: Sequence[int]) -
     packed = _on_tiles(b, structured, operands, tiles)
     outputs = zip(packed, structured.outputs, layouts[len(structured.inputs) :])
     results = [make_unpack(b, x, output, *layout) if layout[0] else x for x, output, layout in outputs]
-    made = Packed(_makers(packed)[0], _makers(operands, op.operands), _makers(results, packed))
+    made = Packed(makers(packed)[0], makers(operands, op.operands), makers(results, packed))
     rewriter.replace_with(op, *results)
     return made
 
@@ -144,11 +140,11 @@ def transpose_pack(
     maps[use.index] = AffineMap(len(user.iterators), 0, tuple(maps[use.index].results[d] for d in order))
     with b.before(user.op):
         results = list(rebuilt(b, user, operands, maps))
-    made = Packed(rewriter.derive(_makers(results)[0], user.op), _makers([packed]), [])
+    made = Packed(rewriter.derive(makers(results)[0], user.op), makers([packed]), [])
     if unpack:
         with b.before(unpack):
             plain = make_unpack(b, results[output], unpack.dest, *_layout(Tiling.of(b, unpack), order))
-        made.unpacks.append(rewriter.derive(_makers([plain])[0], unpack))
+        made.unpacks.append(rewriter.derive(makers([plain])[0], unpack))
         rewriter.replace_with(unpack, plain)
     rewriter.replace_with(user.op, *results)
     erase_if_unused(rewriter, op.result)

@@ -18,7 +18,7 @@ from mlirnb.passes.building.facts import Facts, range_of
 from mlirnb.passes.building.indices import IndexBuilder
 from mlirnb.passes.building.scalars import dynamic_sizes, static_shape
 from mlirnb.passes.structured.extra_iterations import neutral_padding, require_idle_body
-from mlirnb.passes.structured.generics import on_operands, on_tensors
+from mlirnb.passes.structured.generics import makers, on_operands, on_tensors
 from mlirnb.passes.structured.slices import box_of, kept_by, take, whole
 from mlirnb.passes.structured.tiles import iteration_space, loop_extents, require_tileable
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
@@ -110,18 +110,31 @@ def _padded_shape(
     return shape
 
 
-def _given_values(structured: Structured, values: Sequence[Attribute]) -> list[float]:
-    if len(values) != len(structured.operands):
-        raise NoMatch(
-            f"it has {counted(len(structured.operands), 'operand')}, but {len(values)} padding values"
-        )
-    for operand, value in zip(structured.operands, values):
-        fits = isinstance(value, IntegerAttr | FloatAttr) and value.type == element_of(operand)
-        if is_tensor(operand) and not fits:
-            raise NoMatch(
-                f"{name_of(operand)} holds {element_of(operand)}, so it cannot be padded with {value}"
-            )
-    return [value.value.data if isinstance(value, IntegerAttr | FloatAttr) else 0 for value in values]
+def _given_value(operand: SSAValue, value: Attribute | None) -> float:
+    """Poison may be any number."""
+    if isinstance(value, IntegerAttr | FloatAttr) and value.type == element_of(operand):
+        return value.value.data
+    if value is None:
+        raise NoMatch(f"no padding value is given for {name_of(operand)}")
+    if value.name == "ub.poison":
+        return 0
+    raise NoMatch(f"{name_of(operand)} holds {element_of(operand)}, so it cannot be padded with {value}")
+
+
+def _padding(
+    structured: Structured,
+    positions: Sequence[int],
+    loops: Sequence[int],
+    values: Sequence[Attribute],
+    rewriter: Rewriter,
+) -> Sequence[float]:
+    """A number for the operand at each position."""
+    if not values:
+        numbers = neutral_padding(structured, loops, rewriter)
+        return [numbers[position] for position in positions]
+    require_idle_body(structured, loops, trusts_elements=True)
+    given = dict(enumerate(values))
+    return [_given_value(structured.operands[position], given.get(position)) for position in positions]
 
 
 def _copied(b: IndexBuilder, part: SSAValue, output: SSAValue, copy: str) -> SSAValue:
@@ -152,25 +165,22 @@ def pad(
         raise NoMatch(f"it copies back by one of {', '.join(COPIES)}, and not by {copy}")
     grown = _padded_loops(b, structured, multiples, stay_dynamic)
     require_tileable(structured, list(grown))
-    if values:
-        numbers = _given_values(structured, values)
-        require_idle_body(structured, list(grown), trusts_elements=True)
-    else:
-        numbers = neutral_padding(structured, list(grown), rewriter)
+    kept = {position for position, flag in enumerate(nofold) if flag}
+    positions = [
+        position
+        for position, (x, map_) in enumerate(zip(op.operands, structured.maps))
+        if is_tensor(x) and (position in kept or map_.used_dims() & set(grown))
+    ]
+    numbers = _padding(structured, positions, list(grown), values, rewriter)
     old = [part.size for part in iteration_space(b, structured)]
     new, operands = [grown.get(loop, size) for loop, size in enumerate(old)], list(op.operands)
-    for position, (x, map_) in enumerate(zip(op.operands, structured.maps)):
-        is_kept = position < len(nofold) and bool(nofold[position])
-        if is_tensor(x) and (is_kept or not map_.used_dims().isdisjoint(grown)):
-            value = b.constant(numbers[position], element_of(x)).value
-            operands[position] = pad_to(b, x, _padded_shape(b, x, map_, old, new), value, nofold=is_kept)
+    for position, number in zip(positions, numbers):
+        x, map_ = operands[position], structured.maps[position]
+        value = b.constant(number, element_of(x)).value
+        operands[position] = pad_to(b, x, _padded_shape(b, x, map_, old, new), value, nofold=position in kept)
     padded = on_operands(b, structured, operands)
     parts = [take(b, result, whole(b, x)) for result, x in zip(padded.results, structured.outputs)]
     results = [_copied(b, part, x, copy) for part, x in zip(parts, structured.outputs)]
-    pads = [
-        x.owner for x, own in zip(operands, op.operands) if x is not own and isinstance(x.owner, tensor.PadOp)
-    ]
+    pads = [maker for maker in makers(operands, structured.operands) if maker.name == "tensor.pad"]
     rewriter.replace_with(op, *results)
-    return Padded(
-        padded, list(pads), [x.owner for x in results if isinstance(x.owner, Operation) and copy != "none"]
-    )
+    return Padded(padded, pads, [] if copy == "none" else makers(results))

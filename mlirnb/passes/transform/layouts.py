@@ -6,6 +6,8 @@ from xdsl.dialects.builtin import ArrayAttr
 from xdsl.ir import Operation
 
 from mlirnb.analysis.destinations import destination_of
+from mlirnb.dialects import linalg
+from mlirnb.dialects.linalg import Structured
 from mlirnb.passes.loops.pads import hoist_pad
 from mlirnb.passes.structured.packing import pack, transpose_pack
 from mlirnb.passes.structured.packs import lower_pack, lower_unpack
@@ -20,7 +22,8 @@ from mlirnb.support.errors import counted
 def pad_operands(call: Call, target: Operation) -> Results:
     """Pads the `padding_dimensions` to static sizes. Gives the padded op, the pads, and what copies results back.
 
-    Without `padding_values`, it pads with what changes no result. As in MLIR 22, `transpose_paddings` does nothing.
+    Without `padding_values`, it pads with what changes no result. As in MLIR 22, a dimension that the target lacks
+    is passed over, and `transpose_paddings` does nothing.
     """
     loops = call.option("padding_dimensions", [])
     multiples = call.sizes("static_pad_to_multiple_of", call.op.operands[1:]) or [1] * len(loops)
@@ -28,11 +31,12 @@ def pad_operands(call: Call, target: Operation) -> Results:
         raise NoMatch(
             f"it pads {counted(len(loops), 'dimension')}, but has {counted(len(multiples), 'multiple')}"
         )
+    count = len(Structured.of(target).iterators) if isinstance(target, linalg.StructuredOp) else 0
     values: Any = call.op.properties.get("padding_values", ArrayAttr([]))
     padded = call.apply(
         pad,
         target,
-        multiples=dict(zip(loops, multiples)),
+        multiples={loop: multiple for loop, multiple in zip(loops, multiples) if loop < count},
         values=values.data,
         nofold=call.option("nofold_flags", ()),
         copy=call.option("copy_back_op", MATERIALIZE),

@@ -14,6 +14,7 @@ from mlirnb.passes.structured.operands import erase_unnecessary_inputs, skip_pac
 from mlirnb.passes.structured.windows import drop_unit_window
 from mlirnb.passes.transform.calls import Call, option
 from mlirnb.passes.transform.registry import Results, pattern_set, register_patterns, transform_each
+from mlirnb.passes.transform.vectors import THROUGH_SLICES
 from mlirnb.rewrite import NoMatch, Pattern
 
 DROP_UNIT_DIMS = unit_dims.DropUnitDims().patterns()
@@ -29,6 +30,7 @@ SETS: dict[str, Sequence[Pattern]] = {
     ],
     "scf.for_loop_canonicalization": [choose_by_loop_bounds, fold_static_size, sizes.ask_size_of_source],
     "tensor.decompose_concat": [concat_to_inserts],
+    "tensor.fold_tensor_subset_ops": [*THROUGH_SLICES, slices.merge_insertions],
     "tensor.merge_consecutive_insert_extract_slice": [slices.merge_extractions, slices.merge_insertions],
 }
 for _name, _patterns in SETS.items():

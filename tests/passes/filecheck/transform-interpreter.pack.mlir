@@ -16,6 +16,24 @@ module attributes {transform.with_named_sequence} {
   }
 }
 // -----
+// The padding of a product is -0, which leaves every sum as it is.
+// RUN: transform-interpreter
+// CHECK: %[[MINUS:.*]] = arith.constant -0.0
+// CHECK: linalg.pack %a padding_value(%[[MINUS]] : f32)
+// CHECK: %[[PLUS:.*]] = arith.constant 0.0
+// CHECK: linalg.pack %b padding_value(%[[PLUS]] : f32)
+func.func @main(%a: tensor<1x1xf32>, %b: tensor<1x1xf32>, %c: tensor<1x1xf32>) -> tensor<1x1xf32> {
+  %r = linalg.matmul ins(%a, %b : tensor<1x1xf32>, tensor<1x1xf32>) outs(%c : tensor<1x1xf32>) -> tensor<1x1xf32>
+  return %r : tensor<1x1xf32>
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
+    %op = transform.structured.match ops{["linalg.matmul"]} in %root : (!transform.any_op) -> !transform.any_op
+    %p = transform.structured.pack %op packed_sizes = [0, 0, 2] : (!transform.any_op) -> !transform.any_op
+    transform.yield
+  }
+}
+// -----
 // A maximum is not padded with zeros.
 // RUN: transform-interpreter
 // ARGS: %a = [[-1], [-2], [-3]]; %c = [-9, -9, -9]

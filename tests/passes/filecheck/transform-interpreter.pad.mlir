@@ -174,6 +174,21 @@ module attributes {transform.with_named_sequence} {
   }
 }
 // -----
+// One script for ops with fewer loops and operands than it lists.
+// RUN: transform-interpreter
+// CHECK: linalg.fill {{.*}} -> tensor<8xf32>
+func.func @main(%x: f32, %c: tensor<5xf32>) -> tensor<5xf32> {
+  %r = linalg.fill ins(%x : f32) outs(%c : tensor<5xf32>) -> tensor<5xf32>
+  return %r : tensor<5xf32>
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
+    %op = transform.structured.match ops{["linalg.fill"]} in %root : (!transform.any_op) -> !transform.any_op
+    %p:3 = transform.structured.pad %op pad_to_multiple_of [4, 4] {padding_dimensions = [0, 1], padding_values = [0.0 : f32, #ub.poison, 0.0 : f32]} : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op)
+    transform.yield
+  }
+}
+// -----
 // Two outputs that need different values.
 // RUN: transform-interpreter
 // expected-error {{its outputs need %a padded both with 0 and with 2147483647}}

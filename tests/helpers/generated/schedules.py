@@ -2,7 +2,6 @@
 
 import random
 import re
-from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,14 +33,6 @@ NAMED = {"matmul": "ik kj ij", "batch_matmul": "bik bkj bij", "matvec": "ik k i"
 class Schedule:
     text: str
     arguments: list
-
-
-def skeleton(upstream, text):
-    """The loops, and each linalg op with the type of its output, whatever the arithmetic around them."""
-    tidy = upstream.opt(text, "test-transform-dialect-erase-schedule,canonicalize,cse")
-    loops = re.findall(r"scf\.for(?:all)? ", tidy)
-    ops = re.findall(r"= (linalg\.(?!index|pack|unpack)\w+).*?outs\(%[\w#]+ : (tensor<[^>]*>)", tidy)
-    return Counter([*loops, *ops])
 
 
 class _Script:
