@@ -11,6 +11,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Block, Operation, OpResult, Region, SSAValue
 
 from mlirnb.analysis.aliasing import is_foreign
+from mlirnb.analysis.cost_model import cost_of
 from mlirnb.analysis.effects import effect_of
 from mlirnb.dialects import linalg
 from mlirnb.dialects.affine.ops import applied_maps
@@ -20,7 +21,7 @@ from mlirnb.dialects.scf import FORALL_RANGES
 from mlirnb.ir.declaring import adaptor_of
 from mlirnb.ir.elements import constant_int, mixed
 from mlirnb.ir.symbols import Symbols
-from mlirnb.ir.types import is_memref, is_tensor
+from mlirnb.ir.types import is_memref, is_static, is_tensor, shape_of
 from mlirnb.passes.cleanup import erase_unused
 from mlirnb.reference.budget import off_the_clock
 from mlirnb.reference.interpreter import Frame, complete
@@ -33,7 +34,10 @@ from mlirnb.support.errors import PassError, RunError
 USUAL_TRIPS = 8
 """Of a loop whose bounds are not yet known."""
 OPS_PER_LINALG_OP = 10
-"""NumPy does its iterations, so its size hardly counts."""
+NAIVE_OPS_PER_OP = 25_000
+"""NumPy does a large linalg op faster than its plain loops would. For each this many of their ops, it saves one."""
+COPY_THEIR_DESTINATION = ("tensor.insert", "tensor.insert_slice", "vector.transfer_write")
+ELEMENTS_COPIED_PER_OP = 50_000
 CANNOT_BE_UNDONE = ("memref.dealloc", "memref.realloc", "bufferization.dealloc", "func.call_indirect")
 
 
@@ -63,11 +67,15 @@ def _trips(op: Operation, frame: Frame) -> int:
     return prod(map(count, ranges))
 
 
-def _ops_to_interpret(op: Operation, frame: Frame) -> int:
+def _gain(op: Operation, frame: Frame, largest: int) -> int:
+    """The time that lowering would save, in interpreted ops. A tensor of dynamic size has `largest` elements."""
     if isinstance(op, linalg.StructuredOp):
-        return OPS_PER_LINALG_OP
+        return OPS_PER_LINALG_OP - int(cost_of(op, USUAL_TRIPS)) // NAIVE_OPS_PER_OP
+    if op.name in COPY_THEIR_DESTINATION and op.results:
+        whole = op.results[0]
+        return 1 + (prod(shape_of(whole)) if is_static(whole) else largest) // ELEMENTS_COPIED_PER_OP
     inside = [inner for region in op.regions for block in region.blocks for inner in block.ops]
-    return 1 + _trips(op, frame) * sum(_ops_to_interpret(inner, frame) for inner in inside) if inside else 1
+    return 1 + _trips(op, frame) * sum(_gain(inner, frame, largest) for inner in inside)
 
 
 class UnloweredLoop:
@@ -78,7 +86,8 @@ class UnloweredLoop:
 
     def __call__(self, frame: Frame) -> Sequence[Any]:
         if self._patience >= 0:
-            self._patience -= _ops_to_interpret(self._op, frame)
+            largest = max((frame[x].size for x in self._op.operands if is_tensor(x)), default=0)
+            self._patience -= max(_gain(self._op, frame, largest), 0)
         if self._patience < 0 and self._lowered:
             # After a fault, the loop starts again op by op, so that the error names an op that the user can see.
             # The loops inside it are lowered in their turn, so only the iterations around the fault are slow.

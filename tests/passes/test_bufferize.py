@@ -9,7 +9,8 @@ import mlirnb
 from mlirnb.passes.bufferize import Bufferize
 from mlirnb.rewrite.steps import Steps
 
-from helpers.generated.tensor_updates import program
+from helpers.common import function
+from helpers.generated.tensor_updates import program, type_of
 
 
 class InAnyOrder(Bufferize):
@@ -51,3 +52,32 @@ PIPELINES = [
 @pytest.mark.parametrize("seed", range(24))
 def test_random_updates_keep_their_values_in_every_state(seed):
     compare_states(seed, PIPELINES[seed // 8], every=12)
+
+
+@pytest.mark.parametrize(
+    "shape, low, high",
+    [
+        ((2, 3, 2), (1, 0, 0), (0, 2, 0)),
+        ((2, 3, 2), (1, 0, 2), (1, 0, 0)),
+        ((2, 3, 2), (0, 0, 1), (0, 0, 1)),
+        ((2, 0), (1, 1), (1, 1)),
+        ((3,), (0,), (0,)),
+    ],
+)
+@pytest.mark.parametrize("is_dynamic", [False, True])
+def test_a_padded_empty_tensor_gets_its_whole_border_and_nothing_else(shape, low, high, is_dynamic):
+    inner = type_of(("?", *shape[1:]) if is_dynamic else shape)
+    padded = [size + before + after for size, before, after in zip(shape, low, high)]
+    outer = type_of(("?", *padded[1:]) if is_dynamic else padded)
+    module = function(
+        f"(%n: index) -> {outer}",
+        f"""%room = tensor.empty({"%n" * is_dynamic}) : {inner}
+        %r = tensor.pad %room low{list(low)} high{list(high)} {{
+        ^bb0({", ".join(f"%i{d}: index" for d in range(len(shape)))}):
+          %seven = arith.constant 7 : i32
+          tensor.yield %seven : i32
+        }} : {inner} to {outer}
+        return %r : {outer}""",
+    )
+    expected = np.pad(np.zeros(shape, bool), list(zip(low, high)), constant_values=True)
+    assert np.array_equal(module.apply("bufferize").run(shape[0]) == 7, expected)

@@ -1,6 +1,7 @@
 """Crossing between tensors and buffers while only some ops are converted."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from xdsl.dialects import bufferization, memref
 from xdsl.dialects.builtin import MemRefType, TensorType, UnitAttr, UnrankedMemRefType
@@ -39,8 +40,11 @@ class Bufferizer(Builder):
         """`tensors` are those that the op uses in its regions, and not as operands."""
         super().__init__(rewriter)
         self.op, self._tensors = op, dict.fromkeys(filter(bridge_of, (*op.operands, *tensors)))
-        # Decided before any edit, while the uses are those of the last state.
-        self._disposable = {x for x in self._tensors if may_overwrite(x, op, rewriter.precedes)}
+
+    @cached_property
+    def _disposable(self) -> set[SSAValue]:
+        """Decided for all at once, and before the first copy, while the uses are those of the last state."""
+        return {x for x in self._tensors if may_overwrite(x, self.op, self.rewriter.precedes)}
 
     def may_overwrite(self, tensor: SSAValue) -> bool:
         return tensor in self._disposable
@@ -72,12 +76,6 @@ class Bufferizer(Builder):
         if keep_contents and not holds_nothing(tensor):
             return self.copy(buffer)
         return self.allocate(self.sizes(buffer), element_of(buffer))
-
-    def own(self, tensor: SSAValue) -> SSAValue:
-        """The same, for a tensor whose maker may be yet to be converted. Whether it takes a copy is decided then."""
-        if bridge_of(tensor):
-            return self.write(tensor)
-        return self.insert(to_buffer(tensor, read_only=False)).memref
 
     def sizes(self, shaped: Operand) -> list[Size]:
         """Those of an allocation are its operands. To ask the buffer would keep it alive."""

@@ -116,6 +116,9 @@ def pad_to_fill_and_insert(op: tensor.PadOp, rewriter: Rewriter) -> None:
     low = mixed(op, "static_low", map(b.term, op.low))
     high = mixed(op, "static_high", map(b.term, op.high))
     sizes = [size + before + after for size, before, after in zip(b.sizes(op.source), low, high)]
+    for d, declared in enumerate(shape_of(op.result)):
+        if declared != DYNAMIC:  # Within a loop, a buffer of static size costs nothing.
+            sizes[d] = b.require_equal(sizes[d], declared, f"dimension {d} is not padded to {declared}")
     (value,) = list(block.ops)[-1].operands
     is_uniform = block.first_op is block.last_op and value not in block.args
     if is_uniform:

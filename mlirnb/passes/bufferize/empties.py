@@ -48,5 +48,5 @@ def eliminate_empty_tensor(op: Any, rewriter: Rewriter) -> None:
     start = b.cast(destination, empty.type)
     for use in uses:
         rewriter.set_operand(use.operation, use.index, start)
-    if empty.first_use is None:
+    if empty.first_use is None and isinstance(empty.owner, tensor.EmptyOp):
         rewriter.erase(empty.owner)

@@ -82,14 +82,13 @@ def update_in_parallel(op: Any, rewriter: Rewriter) -> None:
     body, adaptor = op.regions[0].block, adaptor_of(op)
     shared = body.args[len(body.args) - len(op.results) :]
     insertions = [_insertion_into(IndexBuilder(rewriter), op, argument) for argument in shared]
-    b, buffers = Bufferizer(op, rewriter), []
+    b = Bufferizer(op, rewriter)
     for argument, initial, insertion in zip(shared, adaptor["outputs"], insertions):
         uses = (use for use in argument.uses if use.operation.name not in READS_NO_ELEMENT)
         others = [x for x in uses if not _is_own_slice(x.operation, argument, insertion)]
-        beyond = [use for use in others if use.operation is not insertion or use.index != 1]
-        for use in beyond:
+        for use in (use for use in others if use.operation is not insertion or use.index != 1):
             rewriter.set_operand(use.operation, use.index, initial)
-        buffers.append(b.fresh(initial) if beyond else b.write(initial))
+    buffers = list(map(b.write, adaptor["outputs"]))
     for argument, buffer in zip(shared, buffers):
         rewriter.replace_all_uses_with(argument, lend(b, body, buffer))
         rewriter.erase_block_argument(argument)

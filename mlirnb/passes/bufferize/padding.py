@@ -5,7 +5,7 @@ from functools import reduce
 from operator import or_
 
 from xdsl.dialects import memref, tensor
-from xdsl.ir import SSAValue
+from xdsl.ir import OpResult, SSAValue
 
 from mlirnb.analysis.effects import first_effect
 from mlirnb.analysis.ownership import holds_nothing
@@ -73,7 +73,7 @@ def pad_to_border(op: tensor.PadOp, rewriter: Rewriter) -> None:
     buffer = b.allocate(
         [size + (x + y) for size, x, y in zip(inner, low, high)], element_of(op.source), "padded"
     )
-    if op.is_ancestor(value.owner):
-        value = b.insert(value.owner.clone()).results[0]
+    if isinstance(value, OpResult) and op.is_ancestor(value.op):
+        value = b.insert(value.op.clone()).results[0]
     fill_border(b, value, buffer, low, inner, high)
     b.finish(b.cast(buffer, buffer_type(op.result)))
