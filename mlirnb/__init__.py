@@ -21,6 +21,7 @@ from mlirnb.rewrite import NoMatch, pattern
 from mlirnb.rewrite.conversion_target import ConversionTarget
 from mlirnb.rewrite.type_converter import TypeConverter
 from mlirnb.support.errors import Error, ParseError, PassError, RunError
+from mlirnb.target.targets import Target
 from mlirnb.timing.benchmarking import benchmark
 from mlirnb.timing.report import Report
 from mlirnb.timing.studies import scaling, sweep
@@ -37,6 +38,7 @@ __all__ = [
     "Report",
     "RunError",
     "Step",
+    "Target",
     "Trace",
     "TypeConverter",
     "Undefined",

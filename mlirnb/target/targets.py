@@ -1,13 +1,18 @@
 """What a schedule needs to know of a processor, as one value that passes take by name."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 from mlirnb.support.errors import PassError, suggestion
 from mlirnb.target import host
 
+HOST = "host"
+
 
 @dataclass(frozen=True)
 class Target:
+    name: str
     vector_bits: int
     registers: int
     """How many of them hold vectors."""
@@ -15,30 +20,31 @@ class Target:
     second_cache: int
     """In bytes, for one core: what the smaller processors of its kind have."""
 
+    @staticmethod
+    def named(name: str = HOST) -> Target:
+        """By default, that of the processor that code is compiled for."""
+        if name != HOST and name not in TARGETS:
+            hint = suggestion(name, [HOST, *TARGETS]) or f"; there are {', '.join([HOST, *TARGETS])}"
+            raise PassError(f"there is no target named {name}{hint}")
+        return TARGETS[host_name() if name == HOST else name]
+
     def lanes(self, element_bits: int) -> int:
         """How many elements fit in a register."""
         return max(self.vector_bits // element_bits, 1)
 
 
 TARGETS = {
-    "avx512": Target(512, 32, has_fma=True, second_cache=2**20),
-    "avx2": Target(256, 16, has_fma=True, second_cache=2**19),
-    "neon": Target(128, 32, has_fma=True, second_cache=2**19),
-    "baseline": Target(128, 16, has_fma=False, second_cache=2**19),
+    target.name: target
+    for target in (
+        Target("avx512", 512, 32, has_fma=True, second_cache=2**20),
+        Target("avx2", 256, 16, has_fma=True, second_cache=2**19),
+        Target("neon", 128, 32, has_fma=True, second_cache=2**19),
+        Target("baseline", 128, 16, has_fma=False, second_cache=2**19),
+    )
 }
-HOST = "host"
 OPTION = f"The processor to choose for: `{HOST}`, which is this one, or {', '.join(f'`{name}`' for name in TARGETS)}."
 
 
 def host_name() -> str:
-    """The target of the processor that code is compiled for."""
-    return next(
-        (name for feature, name in host.VECTOR_FEATURES.items() if host.has_feature(feature)), "baseline"
-    )
-
-
-def target_named(name: str) -> Target:
-    if name != HOST and name not in TARGETS:
-        hint = suggestion(name, [HOST, *TARGETS]) or f"; there are {', '.join([HOST, *TARGETS])}"
-        raise PassError(f"there is no target named {name}{hint}")
-    return TARGETS[host_name() if name == HOST else name]
+    features = host.VECTOR_FEATURES.items()
+    return next((name for feature, name in features if host.has_feature(feature)), "baseline")

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import mlirnb
+
 from helpers.generated.vector_scripts import vectorized
 
 

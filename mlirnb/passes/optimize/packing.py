@@ -29,7 +29,7 @@ from mlirnb.passes.structured.generics import on_tensors, padding_value
 from mlirnb.passes.structured.packs import Tiling, make_pack, make_unpack
 from mlirnb.rewrite import ChoosingPass, NoMatch, Pattern, Rewriter, SweepPass, pattern, register
 from mlirnb.rewrite.choosing import require_at_least
-from mlirnb.target.targets import HOST, target_named
+from mlirnb.target.targets import HOST, Target
 
 TILING = ("inner_dims_pos", "static_inner_tiles", "outer_dims_perm")
 
@@ -165,7 +165,7 @@ def pack_into_panels(
     """
     c, b = _packable(op), IndexBuilder(rewriter)
     right, read = c.structured.operands[c.right], loops_in(c.structured.maps[c.right])
-    tiles = {read.index(c.column): width or best_width(c, target_named(target))}
+    tiles = {read.index(c.column): width or best_width(c, Target.named(target))}
     if _sums_pairs(c):
         tiles[read.index(c.summed[-1])] = 2
     else:

@@ -15,7 +15,7 @@ from mlirnb.ir.types import element_of, is_tensor, with_element
 from mlirnb.passes.building import Builder, Term
 from mlirnb.passes.optimize.scheduling import TargetedPass
 from mlirnb.rewrite import NoMatch, Pattern, Rewriter, SweepPass, pattern, register
-from mlirnb.target.targets import HOST, target_named
+from mlirnb.target.targets import HOST, Target
 
 EXP = (0.5, 0.16666576, 0.041666854, 0.008363213, 0.0013901315)
 LOG = (0.66666687, 0.39988703, 0.2958307)
@@ -110,7 +110,7 @@ FORMULAS = {
 def math_to_polynomial(op: Operation, rewriter: Rewriter, *, target: str = HOST) -> None:
     """Bring the argument into a small range, where a polynomial is within a few units in the last place."""
     b, type_ = _PolynomialBuilder(rewriter), op.results[0].type
-    b.has_fma = target_named(target).has_fma
+    b.has_fma = Target.named(target).has_fma
     if is_tensor(type_) or element_of(type_) not in (f16, bf16, f32):
         raise NoMatch(f"the polynomials are for numbers of up to 32 bits, not for {type_}")
     wide = with_element(type_, f32)

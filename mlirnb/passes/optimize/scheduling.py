@@ -21,7 +21,7 @@ class TargetedPass(Pass):
     target: str = field(default=targets.HOST, metadata={"doc": targets.OPTION})
 
     def __post_init__(self) -> None:
-        targets.target_named(self.target)
+        targets.Target.named(self.target)
 
 
 def tiling(name: str, doc: str) -> Pattern:

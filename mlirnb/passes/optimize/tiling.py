@@ -21,7 +21,7 @@ from mlirnb.passes.structured.tiling import split, tile_using_for, tiled_loops
 from mlirnb.rewrite import NoMatch, Pattern, register
 from mlirnb.rewrite.choosing import require_at_least
 from mlirnb.rewrite.steps import Steps
-from mlirnb.target.targets import Target, target_named
+from mlirnb.target.targets import Target
 
 tile_loops = replace(tile_using_for, name="tile_loops")
 tile_single_row = tiling(
@@ -108,5 +108,5 @@ class TileStreams(SchedulePass, TargetedPass):
 
     def schedule(self, steps: Steps, op: Operation) -> None:
         with steps.choosing_for(tile_single_row, op):
-            tiles = _streams(Structured.of(op), target_named(self.target))
+            tiles = _streams(Structured.of(op), Target.named(self.target))
         tile_statically(steps, tile_single_row, op, tiles)

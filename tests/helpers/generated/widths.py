@@ -9,12 +9,12 @@ from unittest.mock import patch
 from mlirnb.native import cache as kernel_cache
 from mlirnb.native import machine, nest
 from mlirnb.target import host
-from mlirnb.target.targets import target_named
+from mlirnb.target.targets import Target
 
 NARROWER_PROCESSORS = {256: "haswell", 128: "x86-64-v2"}
 WIDTHS = [
-    target_named("host").vector_bits,
-    *(bits for bits in NARROWER_PROCESSORS if bits < target_named("host").vector_bits),
+    Target.named().vector_bits,
+    *(bits for bits in NARROWER_PROCESSORS if bits < Target.named().vector_bits),
 ]
 """In bits, those that this processor can run."""
 
@@ -37,5 +37,5 @@ def vectors_of(bits):
             stack.enter_context(patch.object(nest, "_compiled", _kernels[bits]))
             stack.callback(kernel_cache._circumstances.cache_clear)
             kernel_cache._circumstances.cache_clear()
-        assert target_named("host").vector_bits == bits
+        assert Target.named().vector_bits == bits
         yield

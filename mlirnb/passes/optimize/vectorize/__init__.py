@@ -24,7 +24,7 @@ from mlirnb.rewrite import NoMatch, Pattern, register
 from mlirnb.rewrite.choosing import require_at_least
 from mlirnb.rewrite.session import Session
 from mlirnb.support.errors import PassError
-from mlirnb.target.targets import target_named
+from mlirnb.target.targets import Target
 
 WIDEST, TALLEST = 256, 32
 Schedule = Callable[[Vectorizer, Operation], None]
@@ -69,7 +69,7 @@ class LinalgVectorize(SchedulePass, TargetedPass):
         ]
 
     def run(self, session: Session) -> None:
-        v, ops = Vectorizer(session, target=target_named(self.target)), list(self.chosen(session))
+        v, ops = Vectorizer(session, target=Target.named(self.target)), list(self.chosen(session))
         if not self.op:
             ops += self._prepare(v)
         tiles = partial(register_tiles.in_register_tiles, width=self.width, height=self.rows)
