@@ -25,6 +25,6 @@ def has_else(op: Operation) -> None:
 
 
 def loop_of(value: SSAValue | None) -> scf.ForOp | None:
-    """The `scf.for` whose induction variable it is."""
+    """The `scf.for` whose induction variable it is, if that counts in signed numbers."""
     loop = value.owner.parent_op() if isinstance(value, BlockArgument) and value.index == 0 else None
-    return loop if isinstance(loop, scf.ForOp) else None
+    return loop if isinstance(loop, scf.ForOp) and "unsignedCmp" not in loop.properties else None

@@ -41,6 +41,13 @@ def range_of(value: SSAValue | None) -> tuple[Any, ...] | None:
     return forall_ranges(loop)[value.index] if loop.name == "scf.forall" else None
 
 
+def is_at_most(b: IndexBuilder, first: AffineExpr | int, second: AffineExpr | int) -> bool:
+    """Whether that is sure. Most such questions are about numbers that differ by a constant."""
+    first, second = b.expression(first), b.expression(second)
+    gap = b.expression(second - first)
+    return gap.value >= 0 if isinstance(gap, Constant) else Facts(b).is_at_most(first, second)
+
+
 class Facts:
     """Gathers linear facts about the terms that it is asked about. A claim holds if its opposite contradicts them."""
 

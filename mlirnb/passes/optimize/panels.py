@@ -13,11 +13,10 @@ from mlirnb.ir.affine_expressions import ONE
 from mlirnb.ir.elements import integers
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.types import DYNAMIC, rank_of
-from mlirnb.passes.building.bounds import at_most
+from mlirnb.passes.building.facts import is_at_most
 from mlirnb.passes.building.indices import IndexBuilder
 from mlirnb.passes.structured.generics import rebuilt
 from mlirnb.passes.structured.slices import ZERO, Range, erase_if_unused, source_of_slices, take, whole
-from mlirnb.passes.structured.tiles import is_positive
 from mlirnb.passes.structured.tiling import is_multiple
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
 
@@ -51,8 +50,8 @@ def read_from_panel(op: linalg.StructuredOp, rewriter: Rewriter) -> Operation:
     for d, size in panels.items():
         fits = (
             is_multiple(b, box[d].offset, size)
-            and is_positive(b, box[d].size)
-            and at_most(b, box[d].size) <= size
+            and is_at_most(b, 1, box[d].size)
+            and is_at_most(b, box[d].size, size)
         )
         if not fits or box[d].stride != ONE or unpack.name != "linalg.unpack":
             raise NoMatch(f"{name_of(value)} is not known to lie within one panel")

@@ -3,19 +3,18 @@
 from collections.abc import Sequence
 from typing import Any
 
-from xdsl.dialects import affine
 from xdsl.ir import Operation, Region, SSAValue
 from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineMap
 
 from mlirnb.dialects import linalg
-from mlirnb.dialects.common.control_flow import loop_of
 from mlirnb.dialects.linalg import Structured
 from mlirnb.ir.affine_expressions import ONE, Constant, simplify, substitute, terms_of
 from mlirnb.ir.affine_syntax import show
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.layouts import layout_of
-from mlirnb.ir.types import is_memref, is_tensor
+from mlirnb.ir.types import is_memref, is_tensor, shape_of
 from mlirnb.passes.building import Term
+from mlirnb.passes.building.facts import is_at_most
 from mlirnb.passes.building.indices import IndexBuilder
 from mlirnb.passes.structured.slices import ZERO, Box, Range, take, whole
 from mlirnb.rewrite import NoMatch
@@ -36,8 +35,8 @@ def require_tileable(structured: Structured, loops: Sequence[int]) -> None:
     for buffer in filter(is_memref, structured.operands):
         if not layout_of(buffer):
             raise NoMatch(f"the layout of {name_of(buffer)} has no strides")
-    if 0 in structured.loop_sizes():
-        raise NoMatch("it has no iterations")
+    if any(0 in shape_of(operand) for operand in structured.operands):
+        raise NoMatch("it has no iterations, or an operand with no elements")
 
 
 def loop_extents(b: IndexBuilder, structured: Structured) -> list[AffineExpr]:
@@ -65,20 +64,6 @@ def iteration_space(b: IndexBuilder, structured: Structured) -> list[Range]:
     return space
 
 
-def is_positive(b: IndexBuilder, size: AffineExpr) -> bool:
-    """A number, what is left of a loop as seen from inside it, or the least of such."""
-    if isinstance(size, Constant):
-        return size.value > 0
-    value = b.value_behind(size)
-    if value is not None and isinstance(value.owner, affine.MinOp):
-        return all(is_positive(b, candidate) for candidate in b.results_of(value.owner) or [ZERO])
-    for term in terms_of(size):
-        loop = loop_of(b.value_behind(term))
-        if loop is not None and size == simplify(b.expression(loop.ub) - term):
-            return True
-    return False
-
-
 def touched(b: IndexBuilder, operand: SSAValue, map_: AffineMap, space: Box, tile: Box) -> list[Range]:
     """The box of an operand that the iterations of `tile` touch, where `space` has all the op's iterations."""
     box = whole(b, operand)
@@ -99,7 +84,7 @@ def _window(b: IndexBuilder, subscript: AffineExpr, extent: AffineExpr, space: B
     offset = simplify(substitute(subscript, [part.offset for part in tile]) - terms_of(subscript).get(ONE, 0))
     room: Any = simplify(extent - span(space))
     is_inside = isinstance(room, Constant) and room.value >= 0 and isinstance(span(tile), Constant)
-    if is_inside or all(is_positive(b, part.size) for part in tile):
+    if is_inside or all(is_at_most(b, 1, part.size) for part in tile):
         return Range(offset, span(tile))
     # An op with no iterations reads nothing, so its operand need not be as large as the subscript suggests.
     offset = b.least(offset, extent)

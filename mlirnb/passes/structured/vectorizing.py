@@ -17,7 +17,7 @@ from mlirnb.dialects.vector.ops import IteratorKind
 from mlirnb.ir.affine_expressions import Constant
 from mlirnb.ir.declaring import DECLARATIONS
 from mlirnb.ir.types import is_tensor
-from mlirnb.passes.building.bounds import at_most
+from mlirnb.passes.building.facts import is_at_most
 from mlirnb.passes.structured.lanes import Lanes, Varying
 from mlirnb.passes.structured.ordering import rely_on
 from mlirnb.passes.structured.slices import erase_if_unused
@@ -40,7 +40,7 @@ def vectorize(op: linalg.StructuredOp, rewriter: Rewriter, *, sizes: Sequence[in
     rely_on(independence_of_iterations(structured, rewriter), rewriter)
     lanes = Lanes(b, structured, [part.size for part in iteration_space(b, structured)], shape.widths)
     for loop, width in shape.widths.items():
-        if at_most(b, lanes.extents[loop]) > width:
+        if not is_at_most(b, lanes.extents[loop], width):
             b.require(
                 b.evaluate(lanes.extents[loop]) <= width, f"loop d{loop} is longer than its {width} lanes"
             )

@@ -7,7 +7,7 @@ from xdsl.dialects import tensor
 from mlirnb.analysis.effects import first_effect
 from mlirnb.ir.elements import constant_of, integers, mixed
 from mlirnb.ir.types import DYNAMIC, element_of, rank_of, shape_of
-from mlirnb.passes.building.bounds import at_most
+from mlirnb.passes.building.facts import is_at_most
 from mlirnb.passes.structured.generics import copy_of_constant
 from mlirnb.passes.structured.slices import ZERO
 from mlirnb.passes.vectors.building import VectorBuilder
@@ -24,7 +24,11 @@ def vectorize_pad(op: tensor.PadOp, rewriter: Rewriter, *, sizes: Sequence[int] 
     high = list(map(b.expression, mixed(op, "static_high", op.high)))
     inner, stated = b.extents(op.source), shape_of(op.result)
     outer = [b.expression(a + more if n == DYNAMIC else n) for a, more, n in zip(inner, high, stated)]
-    if not rank or len(shape) != rank or any(at_most(b, size) > lanes for size, lanes in zip(outer, shape)):
+    if (
+        not rank
+        or len(shape) != rank
+        or not all(is_at_most(b, size, lanes) for size, lanes in zip(outer, shape))
+    ):
         raise NoMatch("its result is not known to fit in a vector of these sizes")
     corner, along = [ZERO] * rank, range(rank)
     lanes = b.read(op.source, corner, along, shape, b.mask(inner, shape), copy_of_constant(b, value).value)

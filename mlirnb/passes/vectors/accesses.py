@@ -12,7 +12,7 @@ from xdsl.ir.affine import AffineDimExpr
 from mlirnb.ir.affine_expressions import ONE, Constant
 from mlirnb.ir.declaring import adaptor_of
 from mlirnb.ir.types import element_of, is_vector, shape_of
-from mlirnb.passes.building.bounds import at_most
+from mlirnb.passes.building.facts import is_at_most
 from mlirnb.passes.structured.slices import Range, box_of, whole
 from mlirnb.passes.vectors.building import VectorBuilder, is_poison
 
@@ -63,14 +63,14 @@ class Access:
     def is_in_bounds(self, b: VectorBuilder) -> bool:
         """Whether it is sure to be, wherever it stands."""
         return all(
-            at_most(b, -part.offset) <= 0 and _ends_before(b, part, Range(everything.size, ONE))
+            is_at_most(b, 0, part.offset) and _ends_before(b, part, Range(everything.size, ONE))
             for part, everything in zip(self.box, whole(b, self.base))
         )
 
 
 def _ends_before(b: VectorBuilder, first: Range, second: Range) -> bool:
     steps_up = first.stride == ONE and isinstance(second.stride, Constant) and second.stride.value > 0
-    return steps_up and at_most(b, first.offset + first.size - second.offset) <= 0
+    return steps_up and is_at_most(b, first.offset + first.size, second.offset)
 
 
 def _transfer(b: VectorBuilder, op: Any, base: SSAValue, value: SSAValue, box: list[Range]) -> Access:
@@ -78,7 +78,7 @@ def _transfer(b: VectorBuilder, op: Any, base: SSAValue, value: SSAValue, box: l
     lanes = {e.position: n for e, n in zip(subscripts, shape_of(value)) if isinstance(e, AffineDimExpr)}
     mask = next(iter(adaptor["mask"]), None)
     kept = b.mask_sizes(mask) if mask else None
-    fits = kept is not None and all(at_most(b, size) <= lanes[d] for d, size in zip(sorted(lanes), kept))
+    fits = kept is not None and all(is_at_most(b, size, lanes[d]) for d, size in zip(sorted(lanes), kept))
     for number, d in enumerate(sorted(lanes)):
         box[d] = Range(box[d].offset, kept[number] if kept and fits else Constant(lanes[d]))
     is_clipped = not all(flag.value.data for flag in op.in_bounds)

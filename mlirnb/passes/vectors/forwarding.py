@@ -10,7 +10,7 @@ from mlirnb.ir.affine_expressions import Constant
 from mlirnb.ir.declaring import adaptor_of
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.types import element_of, is_tensor, shape_of
-from mlirnb.passes.building.bounds import at_most
+from mlirnb.passes.building.facts import is_at_most
 from mlirnb.passes.structured.slices import box_of, erase_if_unused, whole
 from mlirnb.passes.vectors.accesses import Access
 from mlirnb.passes.vectors.building import VectorBuilder, is_poison
@@ -91,7 +91,9 @@ def read_past_the_slice(op: Any, rewriter: Rewriter) -> None:
     for d, extent in enumerate(b.extents(slice_.source)):
         lanes = shape[along.index(d)] if d in along else 1
         is_sliced_whole = box[d].size == Constant(lanes) and start[d] == box[d].offset
-        if not is_sliced_whole and (at_most(b, start[d] + lanes - extent) > 0 or at_most(b, -start[d]) > 0):
+        if not is_sliced_whole and not (
+            is_at_most(b, 0, start[d]) and is_at_most(b, start[d] + lanes, extent)
+        ):
             raise NoMatch(f"a whole vector may not fit in {name_of(slice_.source)}")
     operands = list(op.operands)
     rewriter.replace_with(op, b.read(slice_.source, start, along, shape))
