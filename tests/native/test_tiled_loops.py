@@ -72,6 +72,8 @@ def test_split_tiles_need_no_check(whole, assumptions_met):
     ).compile()
     assert not re.search("check|offset|not native|affine_apply", kernel.source)
     assert kernel.source.count("@kernel") == 2
+    assert "poll" in kernel.source
+    assert not re.search(r"^( +)store_lanes.*\n\1poll", kernel.source, re.MULTILINE)
     assert not kernel.driver._interprets
     for shape in [(0, 5), (5, 0), (1, 1), (2, 16), (12, 17), (29, 40)]:
         a, b = np.arange(np.prod(shape), dtype="f").reshape(shape), np.zeros(shape, "f")

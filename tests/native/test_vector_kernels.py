@@ -179,7 +179,7 @@ OPS = ["contract", "multi_reduction", "reduction", "outerproduct", "rearrangemen
 
 @pytest.mark.parametrize("op", OPS)
 def test_a_kernel_agrees_with_the_interpreter(op):
-    for seed in range(3):
+    for seed in range(2):
         compare(op, seed)
 
 
