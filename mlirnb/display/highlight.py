@@ -17,7 +17,7 @@ TOKENS = re.compile(
     | (?P<val>[%^][\w$.-]+)
     | (?P<sym>@(?:[\w$.]+|"(?:\\.|[^"\\])*"))
     | (?P<to>->)
-    | (?P<dim>…[^…]*…)
+    | (?P<dim>…[^…]*… | ^//.*)
     | (?P<type>(?:\b(?:tensor|memref|vector|complex) | ![\w.]+)<(?:->|[^<>"]|<(?:->|[^<>"])*+>)*+>
          | ![\w.]+ | \b(?:index|bf16|tf32|f\d+(?:E\dM\d\w*)?|[su]?i\d+)\b)
     | (?P<num>(?<![\w.])-?(?:0x[0-9A-Fa-f]+|\d+(?:\.\d*)?(?:e[-+]?\d+)?)\b | \b(?:true|false)\b)
@@ -28,7 +28,7 @@ TOKENS = re.compile(
 
 
 DESCRIBERS: dict[str | None, Callable[[str], str | None]] = {
-    "op": describe_op,
+    "op": lambda text: ("." in text and KEYWORDS.get(text)) or describe_op(text),
     "type": describe_type,
     "word": KEYWORDS.get,
     "str": lambda text: KEYWORDS[text[1:-1]] if text in ('"parallel"', '"reduction"') else None,

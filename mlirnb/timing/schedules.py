@@ -14,8 +14,10 @@ from mlirnb.dialects import linalg
 from mlirnb.ir.records import OpRecord
 from mlirnb.support.errors import Error, counted
 
-PREPARATION = "lower-dialects,dce,linalg-generalize-named-ops"
+LOWERING = "lower-dialects"
+PREPARATION = f"{LOWERING},dce,linalg-generalize-named-ops"
 OWN_ORDER = "Vectorizing chooses its own order, so yours counts only among the tiled loops."
+SCALAR_REST = "What whole vectors leave over stays in scalar loops."
 
 
 class Loop(NamedTuple):
@@ -73,7 +75,7 @@ class Schedule:
         return replace(self, notes=(*self.notes, note), **changes)
 
 
-def _generics(trace: BaseTrace, state: int) -> list[OpRecord]:
+def generics(trace: BaseTrace, state: int) -> list[OpRecord]:
     return [op for op in trace.recording.weave.ops_in(state) if op.op_type is linalg.GenericOp]
 
 
@@ -82,7 +84,7 @@ def prepare(module: ModuleT) -> tuple[ModuleT, list[Candidate]]:
     trace = BaseTrace.record(module, PREPARATION)
     provenance, candidates = Provenance(trace.recording), []
     ops = (op for op in shared_op(trace.result).walk() if isinstance(op, linalg.GenericOp))
-    for number, (op, record) in enumerate(zip(ops, _generics(trace, len(trace)))):
+    for number, (op, record) in enumerate(zip(ops, generics(trace, len(trace)))):
         structured, source = linalg.Structured.of(op), provenance.story(record).ancestors[0]
         loops = [
             Loop(str(kind.value), size) for kind, size in zip(structured.iterators, structured.loop_sizes())
@@ -120,10 +122,11 @@ def carry_out(prepared: ModuleT, wanted: Schedule) -> tuple[ModuleT, Schedule]:
     schedule = _tiled_loops_ordered(wanted) if wanted.width else wanted
     trace = BaseTrace.record(prepared, schedule.pipeline)
     provenance = Provenance(trace.recording)
-    result, story = trace.result, provenance.story(_generics(trace, 0)[wanted.op.number])
+    result, story = trace.result, provenance.story(generics(trace, 0)[wanted.op.number])
     applied = {trace[index].pass_name for index in story.rewritten_in} - {"linalg-vectorize"}
     left = [op for op in story.descendants if op.op_type is linalg.GenericOp]
-    if not left:
+    has_vectors = wanted.width and any(op.name.startswith("vector.") for op in story.descendants)
+    if has_vectors or not left:
         applied.add("linalg-vectorize")
     undoings = {
         "linalg-interchange": ("reordered", {"order": tuple(sorted(wanted.order))}),
@@ -138,4 +141,4 @@ def carry_out(prepared: ModuleT, wanted: Schedule) -> tuple[ModuleT, Schedule]:
             return carry_out(
                 prepared, wanted.without(": ".join([f"Not {verb}", *reasons[-1:]]) + ".", **undoing)
             )
-    return result, schedule
+    return result, schedule.without(SCALAR_REST) if has_vectors and left else schedule

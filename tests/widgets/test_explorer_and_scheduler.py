@@ -13,6 +13,11 @@ from helpers.common import function
 
 expect.set_options(timeout=60_000)
 MATMUL = mlirnb.examples.matmul(32)
+TRANSPOSE = function(
+    "(%x: tensor<9x8xf32>, %y: tensor<8x9xf32>) -> tensor<8x9xf32>",
+    """%r = linalg.transpose ins(%x : tensor<9x8xf32>) outs(%y : tensor<8x9xf32>) permutation = [1, 0]
+    return %r : tensor<8x9xf32>""",
+)
 HASH = function(
     "(%x: tensor<4x6xi32>, %start: tensor<i32>) -> tensor<i32>",
     """%c31 = arith.constant 31 : i32
@@ -60,6 +65,7 @@ def test_the_explorer_numbers_its_steps_and_tells_a_result_from_a_preview(mlp):
         (MATMUL, (0, 2, 1), (0, 0, 16), 8, "d2/16, width 8", "tile vectorize", "its own order"),
         (MATMUL, (2, 1, 0), (8, 0, 16), 8, "d2/16 d0/8, width 8", "interchange tile vectorize", ""),
         (MATMUL, (0, 1, 2), (32, 8, 99), 0, "d0 d1/8 d2", "tile", "d0 is no longer than one tile. d2 is"),
+        (TRANSPOSE, (0, 1), (0, 0), 8, "width 8", "vectorize", "stays in scalar loops"),
         (HASH, (1, 0), (2, 0), 0, "d0/2 d1", "tile", "Not reordered: "),
         (HASH, (0, 1), (0, 2), 0, "d0 d1", "", "Not tiled: "),
         (HASH, (0, 1), (0, 0), 8, "d0 d1", "", "Not vectorized: "),
@@ -83,10 +89,20 @@ def test_the_scheduler_names_its_op_and_takes_another(mlp, mlp_data):
     for mistake, words in (
         (lambda: mlp.schedule(op="%nothing"), "these are .*%17"),
         (lambda: scheduler.best, "nothing has been tried"),
+        (lambda: scheduler.script, "nothing has been tried"),
         (lambda: scheduler.attempt([1, 0], [0, 0], 0), "has 4 loops"),
     ):
         with pytest.raises(mlirnb.Error, match=words):
             mistake()
+
+
+def test_the_scripts_of_the_try_on_screen_and_of_the_fastest():
+    scheduler = MATMUL.schedule(*mlirnb.examples.inputs(MATMUL))
+    for size in (4, 8):
+        scheduler.attempt([0, 1, 2], [size, 0, 0], 0)
+    assert "tile_sizes [8, 0, 0]" in scheduler.script
+    assert f"tile_sizes [{re.search(r'sizes=(.)', scheduler.best)[1]}, 0, 0]" in scheduler.best_script
+    assert scheduler.payload is scheduler.best_payload is MATMUL
 
 
 SCHEDULERS = [
@@ -108,6 +124,8 @@ def test_the_scheduler_in_jupyterlab(lab):
     widget.get_by_role("button", name="Try").click()
     expect(widget.locator(".m-tries")).to_contain_text("d2/16 d1/32, width 8")
     expect(widget.locator(".m-listing")).to_contain_text("vector<8xf32>")
+    widget.get_by_role("button", name="Script").click()
+    expect(widget.locator(".m-listing")).to_contain_text("tile_sizes [0, 16, 32]")
     for tab, text in (("Python", "@kernel"), ("LLVM", "<8 x float>"), ("Assembly", "run_kernel:")):
         widget.get_by_role("button", name=tab).click()
         expect(widget.locator(".m-listing")).to_contain_text(text)

@@ -1,6 +1,6 @@
 // The scheduler's front end: a form, a bar for each try, and the code of the chosen one.
 
-const TABS = ["IR", "Python", "LLVM", "Assembly"];
+const TABS = ["IR", "Script", "Python", "LLVM", "Assembly"];
 const WIDTHS = [0, 4, 8, 16, 32, 64];
 const LAYOUT = `
   <div class="m-card m-widget m-scheduler">

@@ -12,6 +12,7 @@ import traitlets
 
 from mlirnb.core.module import BaseModule, shared_op
 from mlirnb.display import diffs, styled
+from mlirnb.display.highlight import code_block, code_row
 from mlirnb.display.inspection import python_html
 from mlirnb.execution.comparison import Outcome
 from mlirnb.ir.types import show_shape
@@ -19,7 +20,7 @@ from mlirnb.rewrite.history import Weave
 from mlirnb.support.errors import Error, counted
 from mlirnb.support.progress import Progress
 from mlirnb.support.text import duration
-from mlirnb.timing import schedules
+from mlirnb.timing import schedules, scripts
 from mlirnb.timing.benchmarking import Contender, take_turns
 from mlirnb.timing.schedules import Candidate, Schedule
 from mlirnb_widgets import script_of, style_of
@@ -89,9 +90,47 @@ class Scheduler(LiveWidget):
     @property
     def best(self) -> str:
         """The pipeline of the fastest try."""
+        return self._fastest().pipeline
+
+    @property
+    def script(self) -> str:
+        """The try on screen as a transform script, to append to the text of `payload`."""
+        return self._script_of(self._on_screen())
+
+    @property
+    def best_script(self) -> str:
+        """The same for the fastest try, and `best_payload`."""
+        return self._script_of(self._fastest())
+
+    @property
+    def payload(self) -> BaseModule:
+        """The module itself, or its lowering if the op of the try on screen comes from that."""
+        return scripts.payload_for(self._module, self._on_screen().schedule)
+
+    @property
+    def best_payload(self) -> BaseModule:
+        return scripts.payload_for(self._module, self._fastest().schedule)
+
+    def _tried(self) -> list[Try]:
         if not self.tries:
             raise Error("nothing has been tried yet: press Try")
-        return min(self.tries, key=lambda found: found.seconds).pipeline
+        return self.tries
+
+    def _on_screen(self) -> Try:
+        return self._tried()[self._view["chosen"]]
+
+    def _fastest(self) -> Try:
+        return min(self._tried(), key=lambda found: found.seconds)
+
+    def _script_of(self, found: Try) -> str:
+        return scripts.script_for(self._module, self._prepared, found.schedule)
+
+    def _listing(self, found: Try, tab: str) -> str:
+        if tab != "Script":
+            return found.listing(tab)
+        lines = enumerate(self._script_of(found).splitlines(), 1)
+        rows = (code_row(line, f'<span class="m-number" data-number="{n}"></span>') for n, line in lines)
+        return code_block("".join(rows))
 
     @cached_property
     def _expected(self) -> Outcome:
@@ -117,7 +156,13 @@ class Scheduler(LiveWidget):
     def _show(self, chosen: int, tab: str) -> None:
         found, bars = self.tries[chosen], _bars(self.tries, chosen)
         notes = " ".join(found.schedule.notes)
-        view = {"tries": bars, "chosen": chosen, "tab": tab, "listing": found.listing(tab), "notes": notes}
+        view = {
+            "tries": bars,
+            "chosen": chosen,
+            "tab": tab,
+            "listing": self._listing(found, tab),
+            "notes": notes,
+        }
         with self.hold_sync():
             self.pipeline, self._view = found.pipeline, view
             self._still = _still(
