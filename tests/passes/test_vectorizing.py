@@ -5,6 +5,7 @@ import pytest
 
 import mlirnb
 
+from helpers.common import op_counts
 from helpers.generated.vector_scripts import vectorized
 
 
@@ -20,7 +21,7 @@ def test_random_ops_and_scripts(upstream, seed):
     text, arguments = vectorized(seed)
     module = mlirnb.parse(text)
     trace, expected = module.trace("transform-interpreter"), outcome(module.run, arguments)
-    assert "linalg.generic " not in str(trace.result)
+    assert "linalg.generic" not in op_counts(trace.result)
     for step in (*trace[:4], *trace[4::7], trace[-1]):
         np.testing.assert_array_equal(outcome(step.after.run, arguments), expected, str(step))
     upstream.opt(trace.result)
