@@ -26,6 +26,14 @@ def test_a_random_script_gives_mlirs_loops_and_the_same_values_in_every_state(up
         assert_agree(module.run, step.after.run, *arguments)
 
 
+@pytest.mark.parametrize("inner", ["tile_using_for", "tile_using_forall", "fuse"])
+def test_a_tile_of_a_ragged_tile_has_mlirs_type(upstream, inner):
+    again = f"%small, %loop = transform.structured.{inner} %tile tile_sizes [2] : (ANY) -> (ANY, ANY)"
+    text = scripted(TILED[0], TILED[1].replace("[4, 2]", "[6, 2]"), again)
+    ours = mlirnb.parse(text).apply("transform-interpreter")
+    assert skeleton(upstream, ours) == skeleton(upstream, upstream.opt(text, "transform-interpreter"))
+
+
 QUERIES = [
     "%found = transform.structured.match interface{LoopLikeInterface} in %root : (ANY) -> ANY",
     "%found = transform.structured.match interface{TilingInterface} in %root : (ANY) -> ANY",

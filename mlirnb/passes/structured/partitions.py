@@ -161,7 +161,7 @@ def _is_shared_out(
             continue
         share = simplify(extent.ceil_div(threads))
         is_as_long = _candidates(b, part.size) == {share, simplify(extent - part.offset)}
-        if is_as_long and len(starts) == 1 and _is_product(b, *starts, iv, share):
+        if is_as_long and len(starts) == 1 and _is_product(b, next(iter(starts)), iv, share):
             del loops[iv]
             return True
     return False

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from math import ceil
 
 from xdsl.dialects import affine
@@ -70,11 +71,17 @@ def is_multiple(b: IndexBuilder, size: AffineExpr, step: int) -> bool:
     return all(factor % step == 0 or divides(term) for term, factor in terms_of(size).items())
 
 
-def tile_at(b: IndexBuilder, start: AffineExpr, step: int, extent: AffineExpr) -> Range:
-    """The tile that begins at `start`. Unless `step` divides the loop, the last is shorter, so its size is dynamic."""
+def tile_at(
+    b: IndexBuilder, start: AffineExpr, step: int, extent: AffineExpr, like_mlir: bool = False
+) -> Range:
+    """The tile that begins at `start`. Unless `step` divides the loop, the last is shorter, so its size is dynamic.
+
+    MLIR does not see that a step other than 1 divides a dynamic size, and a script must get the types that it gives.
+    """
     if isinstance(extent, Constant) and extent.value <= step:
         return Range(start, extent)
-    if is_multiple(b, extent, step):
+    is_unseen = like_mlir and step != 1 and not isinstance(extent, Constant)
+    if is_multiple(b, extent, step) and not is_unseen:
         return Range(start, Constant(step))
     return Range(start, b.least(Constant(step), extent - start))
 
@@ -96,7 +103,12 @@ def loops_around(op: Operation, count: int) -> list[Operation]:
 
 @pattern
 def tile_using_for(
-    op: linalg.StructuredOp, rewriter: Rewriter, *, sizes: Sequence[int], order: Sequence[int] = ()
+    op: linalg.StructuredOp,
+    rewriter: Rewriter,
+    *,
+    sizes: Sequence[int],
+    order: Sequence[int] = (),
+    like_mlir: bool = False,
 ) -> Tiled:
     """Loop over tiles. Inside, the same op works on slices of its operands, and its result goes back into the whole.
 
@@ -117,7 +129,7 @@ def tile_using_for(
         if len(starts) == len(tiles):
             tile = list(space)
             for loop, start in starts.items():
-                tile[loop] = tile_at(b, b.expression(start), tiles[loop], space[loop].size)
+                tile[loop] = tile_at(b, b.expression(start), tiles[loop], space[loop].size, like_mlir)
             tiled.op, updated = _update(b, structured, space, tile, tensors)
             return updated
         loop = list(tiles)[len(starts)]
@@ -135,8 +147,10 @@ def tile_using_for(
     return Tiled(tiled.op, loops_around(tiled.op, len(tiles)))
 
 
-def numbered_tile(b: IndexBuilder, number: AffineExpr, size: int, extent: AffineExpr) -> Range:
-    return tile_at(b, b.expression(number * size), size, extent)
+def numbered_tile(
+    b: IndexBuilder, number: AffineExpr, size: int, extent: AffineExpr, like_mlir: bool = False
+) -> Range:
+    return tile_at(b, b.expression(number * size), size, extent, like_mlir)
 
 
 def share_of(b: IndexBuilder, thread: AffineExpr, threads: int, extent: AffineExpr) -> Range:
@@ -192,6 +206,7 @@ def tile_using_forall(
     threads: Sequence[int] = (),
     order: Sequence[int] = (),
     mapping: Attribute | None = None,
+    like_mlir: bool = False,
 ) -> Tiled:
     """One `scf.forall` over tiles, which may run at once. Each says at its end which slice of the result it made.
 
@@ -209,7 +224,7 @@ def tile_using_forall(
         argument.name_hint = name
     with b.inside(body):
         for (loop, number), iv in zip(tiles.items(), map(b.expression, body.args)):
-            part = share_of if threads else numbered_tile
+            part = share_of if threads else partial(numbered_tile, like_mlir=like_mlir)
             tile[loop] = part(b, iv, number, space[loop].size)
         inner = _parallel_body(b, structured, space, tile, body.args[len(tiles) :])
     trips = [Constant(n) if threads else space[loop].size.ceil_div(n) for loop, n in tiles.items()]

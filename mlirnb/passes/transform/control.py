@@ -36,7 +36,7 @@ def _sequence(call: Call, symbol: Any) -> Operation:
     for name in symbol.nested_references:
         inner = sequence.regions[0].ops if sequence and sequence.regions else ()
         sequence = next((op for op in inner if op.properties.get("sym_name") == name), None)
-    if sequence not in call.session.script or not sequence.regions[0].blocks:
+    if sequence is None or sequence not in call.session.script or not sequence.regions[0].blocks:
         raise PassError(f"the module has no transform.named_sequence {symbol} with a body")
     return sequence
 

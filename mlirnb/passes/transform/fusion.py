@@ -117,11 +117,10 @@ def tile_and_fuse(call: Call, target: Operation) -> Results:
     require_structured(call, target)
     while sizes and not sizes[-1]:
         sizes.pop()  # Here MLIR allows zeros for loops that the op lacks.
-    if call.option("use_forall"):
-        tiled = call.apply(tile_using_forall, target, sizes=sizes, order=order)
-    else:
+    tiling = tile_using_forall if call.option("use_forall") else tile_using_for
+    if tiling is tile_using_for:
         require_loops(call, sizes)
-        tiled = call.apply(tile_using_for, target, sizes=sizes, order=order)
+    tiled = call.apply(tiling, target, sizes=sizes, order=order, like_mlir=True)
     pending = [tiled.op] if tiled.loops else []
     while pending:
         op = pending.pop(0)

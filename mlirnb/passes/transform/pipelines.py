@@ -69,8 +69,8 @@ def _options(call: Call) -> Iterator[tuple[str, str]]:
 @transform_each("apply_registered_pass", consumes=[0])
 def apply_registered_pass(call: Call, target: Operation) -> Results:
     """Runs a pass or a pipeline, with its options, inside the target."""
-    name = call.option("pass_name")
-    name = name if name in PASSES or name in PIPELINES else OUR_NAMES.get(name, name)
+    given: str = call.option("pass_name")
+    name = given if given in PASSES or given in PIPELINES else OUR_NAMES.get(given, given)
     options = " ".join(f'{key}="{text}"' for key, text in _options(call) if key not in TUNING.get(name, ()))
     try:
         resolve(name)

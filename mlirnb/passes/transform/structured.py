@@ -36,7 +36,9 @@ def tile_for(call: Call, target: Operation) -> Results:
     sizes = call.sizes("static_sizes", call.op.operands[1:])
     require_structured(call, target)
     require_loops(call, sizes)
-    tiled = call.apply(tile_using_for, target, sizes=sizes, order=call.option("interchange", ()))
+    tiled = call.apply(
+        tile_using_for, target, sizes=sizes, order=call.option("interchange", ()), like_mlir=True
+    )
     return [tiled.op, *tiled.loops]
 
 
@@ -51,6 +53,7 @@ def tile_forall(call: Call, target: Operation) -> Results:
         threads=call.numbers(*all_threads) if all_threads else call.sizes("static_num_threads", threads),
         sizes=call.numbers(*all_sizes) if all_sizes else call.sizes("static_tile_sizes", sizes),
         mapping=call.op.properties.get("mapping"),
+        like_mlir=True,
     )
     return [tiled.op, tiled.loops]
 
