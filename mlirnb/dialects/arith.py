@@ -156,7 +156,7 @@ def _same_shape(first: Any, second: Any) -> None:
     alike = with_element(first, index) == with_element(second, index) or (
         first.type.name == second.type.name == "tensor" and compatible(shape_of(first), shape_of(second))
     )
-    require(alike or is_unranked(first), f"{first.type} and {second.type} must have the same shape")
+    require(alike or is_unranked(first), "{} and {} must have the same shape", first.type, second.type)
 
 
 @verifies("arith.sitofp", "arith.uitofp", "arith.fptosi", "arith.fptoui")
@@ -201,7 +201,7 @@ def _select(op: arith.SelectOp) -> None:
 def _signless_constant(op: arith.ConstantOp) -> None:
     type_ = op.result.type
     is_signed = isinstance(type_, IntegerType) and type_.signedness.data != Signedness.SIGNLESS
-    require(not is_signed, f"an integer constant must be signless, not {type_}")
+    require(not is_signed, "an integer constant must be signless, not {}", type_)
 
 
 register_dialect(declared_dialect("arith", extends=arith.Arith))

@@ -175,7 +175,7 @@ def _global(op: memref.GlobalOp) -> None:
 
 @refers("memref.get_global", by="name", to="memref.global")
 def _has_the_globals_type(op: memref.GetGlobalOp, found: memref.GlobalOp) -> None:
-    require(found.type == op.memref.type, f"{op.name_} has the type {found.type}, not {op.memref.type}")
+    require(found.type == op.memref.type, "{} has the type {}, not {}", op.name_, found.type, op.memref.type)
 
 
 @verifies("memref.alloc", "memref.alloca", "memref.realloc", "memref.global", "memref.assume_alignment")

@@ -18,6 +18,7 @@ from mlirnb.ir.verifier import InvalidOp, Verifier, is_isolated, referenced_symb
 
 SPACING = 2**256
 """Between the order keys of neighbours: room to insert many ops before a block is renumbered."""
+SELF_CONTAINED = ("arith.", "math.", "tensor.", "vector.")
 
 
 @dataclass(eq=False, slots=True)
@@ -105,6 +106,19 @@ def _scalar_constant(record: OpRecord) -> Attribute | None:
     return value if isinstance(value, (IntegerAttr, FloatAttr)) else None
 
 
+def _only_moved(node: Node) -> bool:
+    """As a loop's body does when the loop is made anew. These ops have no rules about where they stand."""
+    new, old = node.record, node.record.origin
+    if not new.is_revision or old is None or not new.name.startswith(SELF_CONTAINED):
+        return False
+    if new.regions or not new.results or node.op.next_op is None:
+        return False
+    return all(
+        [label.type for label in now] == [label.type for label in before]
+        for now, before in ((new.operands, old.operands), (new.results, old.results))
+    ) and (new.properties, new.attributes) == (old.properties, old.attributes)
+
+
 class Tracker:
     def __init__(self, module: ModuleOp) -> None:
         self.module, self.state = module, 0
@@ -157,7 +171,8 @@ class Tracker:
 
     def verify(self, change: StateDifference) -> None:
         """Raises `InvalidOp`, given that the state before `change` was valid."""
-        touched = [node.op for node in (*change.placed, *change.revised)]
+        carried_along = dict.fromkeys(filter(_only_moved, change.placed))
+        touched = [node.op for node in (*change.placed, *change.revised) if node not in carried_along]
         # A branch that only got other operands ends its block as before.
         revised = (node for node in change.revised if not node.op.successors)
         ends = (node for node in (*change.removed, *change.placed, *revised) if node.op.next_op is None)
@@ -170,7 +185,7 @@ class Tracker:
         for node in (*change.removed, *change.revised):
             touched += (user.op for user in self.symbol_users.get(_symbol(node.record), ()))
         verifier = Verifier(self.precedes, self.symbols)
-        for node in change.rewired:
+        for node in (*change.rewired, *carried_along):
             verifier.verify_operands(node.op)
         for op in sorted(dict.fromkeys(touched), key=lambda op: bool(op.regions)):
             node = self.nodes[op]

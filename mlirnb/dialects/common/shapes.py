@@ -21,13 +21,16 @@ def reassociation(op: Operation) -> list[list[int]]:
 
 def same_elements(first: Any, second: Any) -> None:
     require(
-        element_of(first) == element_of(second), f"{first.type} and {second.type} must have the same elements"
+        element_of(first) == element_of(second),
+        "{} and {} must have the same elements",
+        first.type,
+        second.type,
     )
 
 
 def same_shape(first: Any, second: Any) -> None:
     fits = is_unranked(first) or is_unranked(second) or compatible(shape_of(first), shape_of(second))
-    require(fits, f"{first.type} and {second.type} must have the same shape")
+    require(fits, "{} and {} must have the same shape", first.type, second.type)
 
 
 def same_elements_and_shape(op: Operation) -> None:

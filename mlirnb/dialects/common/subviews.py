@@ -54,7 +54,7 @@ def fits_the_whole(op: Any) -> None:
     for name, entries in zip(LISTS, mixed_lists(op)):
         require(len(entries) == rank, f"it needs {rank} {name}, not {len(entries)}")
     fits = element_of(part) == element_of(whole) and kept_dimensions(sizes, shape_of(part)) is not None
-    require(fits, f"a slice of {show_shape(sizes)} elements of {whole.type} is no {part.type}")
+    require(fits, "a slice of {} elements of {} is no {}", show_shape(sizes), whole.type, part.type)
     for dimension, entries in enumerate(zip(*mixed_lists(op), shape_of(whole))):
         is_static = not any(isinstance(entry, SSAValue) or entry == DYNAMIC for entry in entries)
         require(

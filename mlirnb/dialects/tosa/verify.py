@@ -232,7 +232,7 @@ def _rescale(op: ops.TosaOp) -> None:
 
 def _const(op: ops.TosaOp) -> None:
     values: Any = op.properties["values"]
-    require(values.type == op.result.type, f"its values have the type {values.type}, not {op.result.type}")
+    require(values.type == op.result.type, "its values have the type {}, not {}", values.type, op.result.type)
 
 
 def _resize(op: ops.TosaOp) -> None:

@@ -40,7 +40,7 @@ def combining_kind(op: Any) -> str:
 
 def _has_shape(value: SSAValue, shape: Sequence[int], like: SSAValue) -> None:
     same_elements(value, like)
-    require(shape_of(value) == tuple(shape), f"{value.type} must have the shape {show_shape(shape)}")
+    require(shape_of(value) == tuple(shape), "{} must have the shape {}", value.type, show_shape(shape))
 
 
 @verifies("vector.broadcast")
@@ -51,7 +51,9 @@ def _broadcast(op: Operation) -> None:
     fits = rank_of(source) <= rank_of(result) and all(size in (1, wanted) for size, wanted in pairs)
     require(
         fits and not is_memref(source) and not is_tensor(source),
-        f"{source.type} does not stretch to {result.type}",
+        "{} does not stretch to {}",
+        source.type,
+        result.type,
     )
 
 
@@ -80,7 +82,7 @@ def _transpose(op: Any) -> None:
 def _position(op: Operation) -> None:
     part, whole = (op.results[0], op.operands[0]) if op.name == "vector.extract" else op.operands[:2]
     position, shape = integers(op, "static_position"), shape_of(whole)
-    require(len(position) <= len(shape), f"{whole.type} has only {len(shape)} dimensions")
+    require(len(position) <= len(shape), "{} has only {} dimensions", whole.type, len(shape))
     require(
         position.count(DYNAMIC) == len(adaptor_of(op)["position"]), "each dynamic position needs an operand"
     )
@@ -88,7 +90,7 @@ def _position(op: Operation) -> None:
         require(
             at == DYNAMIC or POISON <= at < size, f"the position {at} is out of bounds for the size {size}"
         )
-    require(not is_memref(part) and not is_tensor(part), f"{part.type} is no part of a vector")
+    require(not is_memref(part) and not is_tensor(part), "{} is no part of a vector", part.type)
     if shape_of(part) != (1,) or shape[len(position) :]:
         _has_shape(part, shape[len(position) :], whole)
 
@@ -149,7 +151,7 @@ def _one_size_for_each_dimension(op: Operation) -> None:
 def _kind_suits_the_elements(op: Operation) -> None:
     kind, result = combining_kind(op), op.results[0]
     fits = is_float(result) if kind.endswith("f") else is_integer(result) or kind in ("add", "mul")
-    require(fits, f"{kind} cannot combine {element_of(result)}")
+    require(fits, "{} cannot combine {}", kind, element_of(result))
 
 
 @verifies("vector.reduction")
@@ -184,7 +186,7 @@ def _contract(op: Any) -> None:
     require(len(maps) == 3, "it needs three indexing maps")
     for value, map_ in zip(op.operands, maps):
         fits = map_.is_projected_permutation() and map_.num_dims == len(op.iterator_types)
-        require(fits and len(map_.results) == rank_of(value), f"the map {map_} does not fit {value.type}")
+        require(fits and len(map_.results) == rank_of(value), "the map {} does not fit {}", map_, value.type)
         for loop, size in zip(map_.results, shape_of(value)):
             require(sizes.setdefault(loop, size) == size, f"its operands differ in the size of {loop}")
     same_elements(op.lhs, op.rhs)
@@ -236,7 +238,7 @@ def _transfer(op: Any) -> None:
     moved = [subscript for subscript in map_.results if subscript != AffineConstantExpr(0)]
     fits = (map_.num_dims, len(map_.results)) == (rank_of(base), rank_of(value) - rank_of(element_of(base)))
     require(
-        fits, f"its permutation_map must lead from the dimensions of {base.type} to those of {value.type}"
+        fits, "its permutation_map must lead from the dimensions of {} to those of {}", base.type, value.type
     )
     distinct = len({subscript for subscript in moved if isinstance(subscript, AffineDimExpr)}) == len(moved)
     require(distinct, "its permutation_map may use each dimension once, and 0 to broadcast")
