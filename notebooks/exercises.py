@@ -344,6 +344,46 @@ def convolutions(answer):
     )
 
 
+RAGGED = """!t = tensor<50x50xf32>
+func.func @main(%a: !t, %b: !t, %c: !t) -> !t {
+  %result = linalg.matmul ins(%a, %b : !t, !t) outs(%c : !t) -> !t
+  return %result : !t
+}
+!op = !transform.any_op
+module attributes {transform.with_named_sequence} {
+transform.named_sequence @__transform_main(%root: !op {transform.readonly}) {
+%matmul = transform.structured.match ops{["linalg.matmul"]} in %root : (!op) -> !op
+LINES
+transform.yield
+}
+}"""
+
+
+@exercise(
+    """answer = '''
+%term, %loops:3 = transform.structured.tile_using_for %matmul tile_sizes [4, 16, 1] : (!op) -> (!op, !op, !op, !op)
+transform.structured.vectorize %term vector_sizes [4, 16, 1] : !op
+'''"""
+)
+def ragged_tiles(answer):
+    assert isinstance(answer, str), f"The answer is lines of a script, in quotes, not {described(answer)}."
+    trace = mlirnb.parse(RAGGED.replace("LINES", answer), "answer").trace("transform-interpreter")
+    assert not trace.error, f"The script failed: {trace.error}"
+    assert not ops_in(trace.result, "linalg.matmul", "linalg.generic"), (
+        "The matmul is still there. transform.structured.vectorize turns it into vector ops."
+    )
+    lanes = [
+        result.type.element_count()
+        for op in trace.result.op.walk()
+        for result in op.results
+        if isinstance(result.type, VectorType)
+    ]
+    assert lanes, "It has no vectors. A tile needs more than one element for that."
+    assert max(lanes) <= 512, f"A vector of {max(lanes)} lanes fits in no processor's registers. Tile first."
+    a, b, c = np.random.default_rng(0).standard_normal((3, 50, 50), np.float32)
+    require_same(trace.result.run(a, b, c), a @ b + c, "random matrices", tolerance=1e-3)
+
+
 def is_in_parallel_loop(op):
     return op is not None and (op.name.endswith(".parallel") or is_in_parallel_loop(op.parent_op()))
 
@@ -361,7 +401,7 @@ def full_schedule(answer):
         if isinstance(type_ := op.results[0].type, VectorType) and type_.element_count() > 1
     ]
     assert multiplications, "The matmul still multiplies one number at a time." + (
-        why_not(trace, "vectorize_in_register_tiles", "%result")
+        why_not(trace, "tile_into_register_tiles", "%result")
         or " linalg-vectorize changes that, as long as the matmul is still a linalg op."
     )
     assert all(map(is_in_parallel_loop, multiplications)), (

@@ -30,6 +30,10 @@ def of_x_and_y(ops, head="@main", type_="f32"):
 
 SQUARES = "%a = arith.mulf %x, %x; %b = arith.mulf %y, %y"
 HYPOTENUSE = f"{SQUARES}; %s = arith.addf %a, %b; %r = math.sqrt %s"
+TERMS = (
+    "%term, %loops:3 = transform.structured.tile_using_for %matmul tile_sizes [4, 16, 1]"
+    " : (!op) -> (!op, !op, !op, !op)\n"
+)
 COLUMN_AND_ROW = "(%a: tensor<4x1xf32>, %b: tensor<1x5xf32>)"
 
 
@@ -158,6 +162,10 @@ RIGHT = {
     ],
     "subtract_itself": [InXdslsStyle(), [replacing(lambda op: op.lhs == op.rhs)]],
     "convolutions": [9, np.int64(9), 9.0],
+    "ragged_tiles": [
+        f"{TERMS}transform.structured.vectorize %term vector_sizes [8, 16, 2] : !op",
+        TERMS.replace("4, 16", "5, 10") + "transform.structured.vectorize %term : !op",
+    ],
     "full_schedule": [
         ["pack-operands", "parallelize", "linalg-vectorize"],
         "pack-operands{width=8},linalg-vectorize{rows=2},lower-to-loops,parallelize",
@@ -299,6 +307,17 @@ WRONG = {
         (16, "fewer than 16"),
         (True, "whole number"),
         ([9], "whole number"),
+    ],
+    "ragged_tiles": [
+        (TERMS, "still there"),
+        (f"{TERMS}transform.structured.vectorize %term : !op", "needs vector sizes"),
+        (f"{TERMS}transform.structured.vectorize %matmul vector_sizes [4, 16, 1] : !op", "consumed"),
+        (
+            f"{TERMS}transform.structured.vectorize %term vector_sizes [2, 16, 1] : !op",
+            "longer than its 2 lanes",
+        ),
+        ("transform.structured.vectorize %matmul : !op", "Tile first"),
+        ([4, 16, 1], "in quotes"),
     ],
     "full_schedule": [
         ("linalg-vectorize,pack-operands,parallelize", "not packed"),
