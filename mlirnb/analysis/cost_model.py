@@ -75,3 +75,12 @@ def cost_of(op: Operation, unknown_trips: float) -> float:
     )
     inside = (inner for region in op.regions for block in region.blocks for inner in block.ops)
     return 1 + trips * sum(cost_of(inner, unknown_trips) for inner in inside)
+
+
+def busiest(ops: Sequence[Operation], unknown_trips: float) -> Operation:
+    """The innermost loop, among or in `ops`, where most of their time is likely to go. Without one, the first op."""
+    found = ops[0]
+    while loops := list(filter(is_loop, ops)):
+        found = max(loops, key=lambda loop: cost_of(loop, unknown_trips))
+        ops = [inner for region in found.regions for block in region.blocks for inner in block.ops]
+    return found

@@ -12,6 +12,7 @@ import numpy as np
 from xdsl.dialects import func, memref
 from xdsl.ir import Operation, OpResult, SSAValue
 
+from mlirnb.analysis.cost_model import busiest
 from mlirnb.dialects import CONSTANT_OPS
 from mlirnb.dialects.common.control_flow import is_loop
 from mlirnb.dialects.common.subviews import lies_within
@@ -26,6 +27,7 @@ from mlirnb.ir.types import (
     shape_of,
 )
 from mlirnb.native.arena import Arena, tenants_of
+from mlirnb.native.emitters.control import USUAL_TRIPS
 from mlirnb.native.interpreted import captured, interpreting, require_live, run_alone, running
 from mlirnb.native.intrinsics import KERNEL_GLOBALS
 from mlirnb.native.nest import Nest, Variant
@@ -77,7 +79,7 @@ class Driver:
         """The values that are Python's integers, and not NumPy's."""
         self._notes: list[str] = []
         self._nests: dict[str, Nest] = {}
-        self._statements: dict[str, Operation] = {}
+        self._statements: dict[str, Sequence[Operation]] = {}
         self._uses: list[tuple[int, SSAValue]] = []
         self.kernels: dict[str, tuple[str, Variant]] = {}
         """By structure, with the name of the first nest that has it."""
@@ -131,8 +133,9 @@ class Driver:
             spent[position] += perf_counter() - start
             return result
 
-        for name, op in self._statements.items():
-            self._namespace[name] = partial(timed, self._namespace[name], show_position(op.location))
+        for name, ops in self._statements.items():
+            position = show_position(busiest(ops, USUAL_TRIPS).location)
+            self._namespace[name] = partial(timed, self._namespace[name], position)
 
     def _name_kernels_in(self, op: Operation) -> None:
         """Finds every nest that the interpreter may reach from `op`."""
@@ -243,7 +246,7 @@ class Driver:
     def _write_nest(self, nest: Nest) -> None:
         name = self._name_kernel(nest)
         self._nests[name] = nest
-        self._statements[name] = nest.ops[0]
+        self._statements[name] = nest.ops
         self._statement(nest.outputs, name, nest.inputs)
 
     def _caller(self, nest: Nest) -> Callable[..., Any]:
@@ -285,5 +288,5 @@ class Driver:
         self._interprets = True
         inputs = captured(op)
         name = self._bind(op_name(op), interpreting(op, inputs))
-        self._statements[name] = op
+        self._statements[name] = [op]
         self._statement(op.results, name, inputs, comment)

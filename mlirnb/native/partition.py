@@ -19,7 +19,10 @@ from mlirnb.native.options import KernelOptions
 from mlirnb.native.writer import EMITTERS, INVARIANT_OPS, is_remade
 
 LEFT_TO_THE_DRIVER = ("memref.copy", "memref.dealloc", "func.call")
-FOR_THE_DRIVER_FIRST = {*VIEWS - {"memref.reshape"}, "memref.dim", "affine.apply", "affine.min", "affine.max"}
+FOR_THE_DRIVER_FIRST = {
+    *VIEWS - {"memref.reshape"},
+    *("memref.alloc", "memref.get_global", "memref.dim", "affine.apply", "affine.min", "affine.max"),
+}
 """These read no element, so they can run before a kernel whose ops stand around them."""
 LONGEST_RUN = 250
 """In ops. A kernel costs a fixed time to compile, and Numba takes ever longer for each op of a long one."""

@@ -38,7 +38,7 @@ class Profile(Table[OpTiming]):
 
 
 def profile(module: BaseModule, args: Sequence[Any], pipeline: Any, seconds: float) -> Profile:
-    """Loops keep the source position of the op that they came from. Fused ops count towards one of them."""
+    """Loops keep the source position of the op that they came from. Fused ops count towards the busiest."""
     kernel, spent = module.apply(pipeline).compile(), defaultdict[Any, float](float)
     names = {show_position(op.location): op_name(op) for op in reversed(list(shared_op(module).walk()))}
     kernel.driver.time_statements(spent)

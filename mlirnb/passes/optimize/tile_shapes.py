@@ -22,7 +22,9 @@ def power_of_two_up_to(number: int) -> int:
 
 def _term_cost(rows: int, vectors: int) -> float:
     """A taller, wider tile loads less for each product."""
-    return max(rows * vectors, tuning.SUMS_IN_FLIGHT) + tuning.LOAD_COST * (rows + vectors)
+    return (
+        max(rows * vectors, tuning.SUMS_IN_FLIGHT) + tuning.BROADCAST_COST * rows + tuning.LOAD_COST * vectors
+    )
 
 
 def most_rows(vectors: int, target: Target) -> int:

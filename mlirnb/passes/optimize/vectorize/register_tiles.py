@@ -14,7 +14,7 @@ from mlirnb.dialects import linalg
 from mlirnb.dialects.linalg import Structured
 from mlirnb.ir.types import DYNAMIC
 from mlirnb.passes.optimize.panels import panels_of, read_from_panel
-from mlirnb.passes.optimize.scheduling import tile, tiling
+from mlirnb.passes.optimize.scheduling import is_ragged, tile, tiling
 from mlirnb.passes.optimize.tile_shapes import power_of_two_from
 from mlirnb.passes.optimize.vectorize.tile_plans import TilePlan
 from mlirnb.passes.optimize.vectorize.vectorizer import Vectorizer, can_join, has_own_start
@@ -67,13 +67,31 @@ class _Schedule:
         for columns in self._split(op, plan.column, plan.width):
             size = self._sizes(columns)[plan.column]
             width = plan.width if size == DYNAMIC else min(plan.width, power_of_two_from(size))
-            heights, parts = plan.heights(width), [columns]
-            for row in plan.rows[-1:]:
-                parts = self._split(columns, row, heights[row])
-            for part in parts:
-                is_dynamic_rest = part is not parts[0] and self._sizes(part)[plan.rows[-1]] == DYNAMIC
-                self._tiles(part, width, dict.fromkeys(heights, 1) if is_dynamic_rest else heights)
+            heights = plan.heights(width)
+            if plan.rows_in_cache and self._leaves_rows_whole(columns, heights):
+                columns = self._block(columns, width, heights)  # The rest then finds the panel in the cache.
+            for part, own_heights in self._rows(columns, heights):
+                self._tiles(part, width, own_heights)
                 self.v.lower()
+
+    def _leaves_rows_whole(self, op: Operation, heights: Mapping[int, int]) -> bool:
+        """Whether the loop over rows has a rest, and lies within one block."""
+        rows = self.plan.rows[-1:]
+        has_rest = any(is_ragged(op, self.loops[row], heights[row]) for row in rows)
+        return has_rest and rows[0] not in self.plan.block(self._sizes(op), heights)
+
+    def _rows(self, op: Operation, heights: Mapping[int, int]) -> list[tuple[Operation, Mapping[int, int]]]:
+        """The parts, each with the heights of its tiles. A rest of unknown size goes row by row."""
+        if not self.plan.rows:
+            return [(op, heights)]
+        row = self.plan.rows[-1]
+        whole, *rest = self._split(op, row, heights[row])
+        rest_heights = dict.fromkeys(heights, 1) if self._sizes(whole)[row] == DYNAMIC else heights
+        return [(whole, heights), *((part, rest_heights) for part in rest)]
+
+    def _block(self, op: Operation, width: int, heights: Mapping[int, int]) -> Operation:
+        block = self.plan.block(self._sizes(op), heights)
+        return self._tile(tile_for_the_cache, op, block | {self.plan.column: width})
 
     def _sizes(self, op: Operation) -> dict[int, int]:
         sizes = Structured.of(op).loop_sizes()
@@ -101,7 +119,7 @@ class _Schedule:
         if plan.rows_in_cache and not 0 <= sizes[plan.column] <= width:
             block = plan.block(sizes, heights)
             if any(size > heights[loop] for loop, size in block.items()):
-                op, order = self._tile(tile_for_the_cache, op, block | panel), heights
+                op, order = self._block(op, width, heights), heights
             else:
                 order = {**dict.fromkeys(block, 0), **panel, **heights}
         self._one_tile(self._tile(tile_into_register_tiles, op, order), width)
