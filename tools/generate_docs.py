@@ -12,9 +12,12 @@ from xdsl.ir import Operation
 from xdsl.traits import IsTerminator
 
 import mlirnb.native.nests  # noqa: F401 (registers the passes and the native forms)
+from mlirnb.dialects.transform.consuming import Consumes
 from mlirnb.ir.declaring import DECLARATIONS
+from mlirnb.ir.traits import declared_with
 from mlirnb.native.writer import EMITTERS
 from mlirnb.passes.transform.registry import HANDLERS, PATTERN_SETS
+from mlirnb.passes.transform.vectors import NOTHING_TO_DO
 from mlirnb.reference.semantics import SEMANTICS
 from mlirnb.rewrite.passes import PASSES, PIPELINES, Pass
 from mlirnb.rewrite.pipeline import resolve
@@ -139,12 +142,22 @@ def transform_ops_page() -> Iterator[str]:
         "[More](ops.md#transform) read and print."
     )
     rows = [
-        [f"`{name.removeprefix('transform.')}`", "yes" if handler.consumes else "", handler.doc]
+        [
+            f"`{name.removeprefix('transform.')}`",
+            "yes" if name in declared_with(Consumes) else "",
+            handler.doc,
+        ]
         for name, handler in sorted(HANDLERS.items(), key=lambda item: (item[0].count("."), item[0]))
     ]
     yield table(["Op", "Consumes its target", "What it does"], rows)
     yield "## Inside `apply_patterns`"
-    yield " ".join(f"`{name.removeprefix('transform.')}`" for name in sorted(PATTERN_SETS))
+    idle = [f"transform.apply_patterns.vector.{name}" for name in NOTHING_TO_DO]
+    yield " ".join(f"`{name.removeprefix('transform.')}`" for name in sorted(PATTERN_SETS.keys() - idle))
+    yield (
+        "These are accepted, and change nothing. `structured.vectorize` gives their forms at once, "
+        "and the back end takes masks and partial transfers as they are."
+    )
+    yield " ".join(f"`{name.removeprefix('transform.')}`" for name in sorted(idle))
 
 
 PAGES = {"passes.md": passes_page, "ops.md": ops_page, "transform-ops.md": transform_ops_page}

@@ -12,7 +12,8 @@ from mlirnb.analysis.indexing_maps import is_projection
 from mlirnb.dialects import linalg
 from mlirnb.ir.types import DYNAMIC
 from mlirnb.passes.structured.partial_reductions import tile_reduction
-from mlirnb.passes.structured.tiling import split, tile_using_for
+from mlirnb.passes.structured.splitting import split
+from mlirnb.passes.structured.tiling import tile_using_for
 from mlirnb.passes.structured.vectorizing import vectorize
 from mlirnb.rewrite import Pattern
 

@@ -55,5 +55,10 @@ def consumed_operands(op: Operation) -> list[SSAValue]:
         return [handle for handle, argument in zip(op.operands, arguments) if any(consumers(argument))]
     if op.name == "transform.apply_conversion_patterns":
         return [] if "preserve_handles" in op.properties else [*op.operands]
+    return always_consumed(op)
+
+
+def always_consumed(op: Operation) -> list[SSAValue]:
+    """Those that its row names, whatever the sequences that it runs do."""
     slots = [slot for trait in traits_of(op, Consumes) for slot in trait.slots]
     return [handle for slot in slots for handle in adaptor_of(op)[slot]]

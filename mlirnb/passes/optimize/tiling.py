@@ -16,8 +16,9 @@ from mlirnb.passes.optimize.contraction import Contraction, count_of
 from mlirnb.passes.optimize.panels import panels_of
 from mlirnb.passes.optimize.scheduling import SchedulePass, TargetedPass, is_ragged, tile, tiling
 from mlirnb.passes.optimize.tile_shapes import best_width
+from mlirnb.passes.structured.splitting import split
 from mlirnb.passes.structured.tiles import require_tileable
-from mlirnb.passes.structured.tiling import split, tile_using_for, tiled_loops
+from mlirnb.passes.structured.tiling import tile_using_for, tiled_loops
 from mlirnb.rewrite import NoMatch, Pattern, register
 from mlirnb.rewrite.choosing import require_at_least
 from mlirnb.rewrite.steps import Steps

@@ -13,6 +13,7 @@ from mlirnb.ir.types import index, is_tensor, rank_of
 from mlirnb.passes.building import Size, Term
 from mlirnb.passes.building.indices import IndexBuilder
 from mlirnb.passes.linalg_to_loops import induction_variable_name
+from mlirnb.passes.structured.parallel_tiling import emit_forall, numbered_tile, share_of
 from mlirnb.passes.structured.partial_results import (
     SplitReduction,
     fill_with_identity,
@@ -28,14 +29,7 @@ from mlirnb.passes.structured.tiles import (
     iteration_space,
     require_tileable,
 )
-from mlirnb.passes.structured.tiling import (
-    emit_forall,
-    loops_around,
-    numbered_tile,
-    share_of,
-    tile_at,
-    tiled_loops,
-)
+from mlirnb.passes.structured.tiling import loops_around, tile_at, tiled_loops
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
 
 

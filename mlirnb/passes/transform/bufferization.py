@@ -13,7 +13,7 @@ LAYOUTS = ("infer-layout-map", "identity-layout-map", "fully-dynamic-layout-map"
 """By the numbers that stand for them."""
 
 
-@transform_each("bufferization.one_shot_bufferize", consumes=[0])
+@transform_each("bufferization.one_shot_bufferize")
 def one_shot_bufferize(call: Call, target: Operation) -> Results:
     """Runs `one-shot-bufferize` on a function or a module."""
     call.refuse_options("test_analysis_only")
@@ -42,7 +42,7 @@ def empty_to_alloc_tensor(op: tensor.EmptyOp, rewriter: Rewriter) -> Operation:
     return allocation
 
 
-@transform_each("bufferization.empty_tensor_to_alloc_tensor", consumes=[0])
+@transform_each("bufferization.empty_tensor_to_alloc_tensor")
 def empty_tensor_to_alloc_tensor(call: Call, target: Operation) -> Results:
     """Turns a `tensor.empty` into a `bufferization.alloc_tensor`."""
     return [call.apply(empty_to_alloc_tensor, target)]

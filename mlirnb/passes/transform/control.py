@@ -95,7 +95,7 @@ def collect_matching(call: Call) -> Results:
     return joined
 
 
-@transform("foreach_match", consumes=[0])
+@transform("foreach_match")
 def foreach_match(call: Call) -> Results:
     """For each op inside the target, runs the action of the first matcher that does not fail."""
     symbols = zip(call.option("matchers"), call.option("actions"))
@@ -112,7 +112,7 @@ def foreach_match(call: Call) -> Results:
     return [roots, *joined]
 
 
-@transform("alternatives", consumes=[0])
+@transform("alternatives")
 def alternatives(call: Call) -> Results:
     """Runs its regions in turn until one does not fail. A region that fails must not have made a step yet."""
     steps = call.session.applications

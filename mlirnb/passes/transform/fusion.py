@@ -10,8 +10,9 @@ from mlirnb.dialects import linalg
 from mlirnb.ir.locations import describe
 from mlirnb.ir.types import is_tensor, shape_of
 from mlirnb.passes.structured.fusing import fuse_into_destination, fuse_into_loop
+from mlirnb.passes.structured.parallel_tiling import tile_using_forall
 from mlirnb.passes.structured.producers import copy_into_loop, fuse_pad_into_loop, yield_slices
-from mlirnb.passes.structured.tiling import tile_using_for, tile_using_forall
+from mlirnb.passes.structured.tiling import tile_using_for
 from mlirnb.passes.transform.calls import Call, as_list
 from mlirnb.passes.transform.matching import is_tileable
 from mlirnb.passes.transform.registry import Results, transform, transform_each
@@ -54,7 +55,7 @@ def _fuse_use(call: Call, producer: Operation, use: Use, loop: Operation) -> lis
     return [call.apply(copy_into_loop, producer, user=user)]
 
 
-@transform("structured.fuse_into_containing_op", consumes=[0])
+@transform("structured.fuse_into_containing_op")
 def fuse_into_containing_op(call: Call) -> Results:
     """Computes each producer inside the loop: the slice that is used there, or else all of it. Gives the new ops
     and the loop."""
@@ -109,7 +110,7 @@ def _fuse_operand(call: Call, op: Operation, position: int, loops: list[Operatio
     return as_list(call.steps.attempt(copy_into_loop, whole.op, user=op)) if is_needed_whole else []
 
 
-@transform_each("structured.fuse", consumes=[0])
+@transform_each("structured.fuse")
 def tile_and_fuse(call: Call, target: Operation) -> Results:
     """Tiles, and fuses the op's producers into the loops, and then theirs. Gives the op on a tile, and each loop."""
     _, sizes, order = call.operand_groups()

@@ -6,6 +6,7 @@ from typing import Any
 
 from xdsl.ir import Block, Operation, SSAValue
 
+from mlirnb.dialects.transform.consuming import always_consumed
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.names import op_name
 from mlirnb.ir.symbols import Symbols
@@ -82,9 +83,7 @@ class Interpreter:
                 return
             if not (handler := HANDLERS.get(op_name(op))):
                 raise cannot_run(op_name(op))
-            self.consume(
-                [x for position, x in enumerate(op.operands) if position in handler.consumes], call.place
-            )
+            self.consume(always_consumed(op), call.place)
             self._bind(op.results, handler.run(call) or (), call.place.bindings)
         except ScriptError:
             raise

@@ -18,7 +18,7 @@ from mlirnb.rewrite import NoMatch
 from mlirnb.support.errors import counted
 
 
-@transform_each("structured.pad", consumes=[0])
+@transform_each("structured.pad")
 def pad_operands(call: Call, target: Operation) -> Results:
     """Pads the `padding_dimensions` to static sizes. Gives the padded op, the pads, and what copies results back.
 
@@ -45,14 +45,14 @@ def pad_operands(call: Call, target: Operation) -> Results:
     return [padded.op, padded.pads, padded.copies]
 
 
-@transform_each("structured.hoist_pad", consumes=[0])
+@transform_each("structured.hoist_pad")
 def hoist_padding(call: Call, target: Operation) -> Results:
     """Pads all tiles before some of the loops around a `tensor.pad`. Gives the pad in its new place."""
     depth, order = call.option("num_loops"), call.option("transpose", ())
     return [call.apply(hoist_pad, target, depth=depth, order=order) if depth else target]
 
 
-@transform_each("structured.pack", consumes=[0])
+@transform_each("structured.pack")
 def pack_operands(call: Call, target: Operation) -> Results:
     """Packs the operands into tiles of `packed_sizes`. Gives the `linalg.generic` that works on those."""
     return [call.apply(pack, target, sizes=call.sizes("static_packed_sizes", call.op.operands[1:])).op]
@@ -69,7 +69,7 @@ def _pack_for(target: Operation, user: Operation) -> Operation:
     return target
 
 
-@transform("structured.pack_transpose", consumes=[0, 1])
+@transform("structured.pack_transpose")
 def transpose_packed(call: Call) -> Results:
     """Permutes the dimensions of one packed operand. Gives the op that uses it, the pack, and any unpack."""
     if not call.payload(0):
@@ -80,7 +80,7 @@ def transpose_packed(call: Call) -> Results:
     return [packed.op, packed.packs, packed.unpacks]
 
 
-@transform_each("structured.lower_pack", consumes=[0])
+@transform_each("structured.lower_pack")
 def pack_as_transpose(call: Call, target: Operation) -> Results:
     """Gives a `tensor.pad` if one is needed, a `tensor.expand_shape` and a `linalg.transpose`."""
     as_slice = bool(call.option("lowerPadLikeWithInsertSlice", True))
@@ -88,7 +88,7 @@ def pack_as_transpose(call: Call, target: Operation) -> Results:
     return [lowered.pad, lowered.expand_shape, lowered.transpose]
 
 
-@transform_each("structured.lower_unpack", consumes=[0])
+@transform_each("structured.lower_unpack")
 def unpack_as_transpose(call: Call, target: Operation) -> Results:
     """Gives a `tensor.empty`, a `linalg.transpose`, a `tensor.collapse_shape`, and a slice if one is needed."""
     as_slice = bool(call.option("lowerUnpadLikeWithExtractSlice", True))

@@ -16,7 +16,7 @@ from mlirnb.rewrite import NoMatch
 from mlirnb.support.errors import counted
 
 
-@transform_each("loop.peel", consumes=[0])
+@transform_each("loop.peel")
 def peel(call: Call, target: Operation) -> Results:
     """Gives the main loop, and one for a partial last iteration, or with `peel_front` for the first.
 
@@ -30,7 +30,7 @@ def peel(call: Call, target: Operation) -> Results:
     return [loops.main, loops.peeled]
 
 
-@transform_each("loop.unroll", consumes=[0])
+@transform_each("loop.unroll")
 def unroll_by_factor(call: Call, target: Operation) -> None:
     """Unrolls an `scf.for` or an `affine.for`. With a `factor` of all its iterations, no loop is left."""
     factor = call.option("factor")
@@ -42,7 +42,7 @@ def unroll_by_factor(call: Call, target: Operation) -> None:
         call.apply(unroll_loop, target, factor=factor, only_innermost=False)
 
 
-@transform_each("loop.promote_if_one_iteration", consumes=[0])
+@transform_each("loop.promote_if_one_iteration")
 def promote(call: Call, target: Operation) -> None:
     """Puts the body of a loop of one iteration in its place. Any other loop stays."""
     if not is_loop(target):
@@ -52,7 +52,7 @@ def promote(call: Call, target: Operation) -> None:
             call.steps.attempt(pattern, target)
 
 
-@transform("loop.forall_to_for", consumes=[0])
+@transform("loop.forall_to_for")
 def to_for(call: Call) -> Results:
     """Turns one `scf.forall` into a nest of `scf.for`, and gives each loop."""
     call.turn_to(target := call.single())
@@ -61,19 +61,19 @@ def to_for(call: Call) -> Results:
     return call.apply(forall_to_for, target)
 
 
-@transform_each("loop.forall_to_parallel", consumes=[0])
+@transform_each("loop.forall_to_parallel")
 def to_parallel(call: Call, target: Operation) -> Results:
     """Turns an `scf.forall` on buffers into an `scf.parallel`."""
     return [call.apply(forall_to_parallel, target)]
 
 
-@transform_each("loop.coalesce", consumes=[0])
+@transform_each("loop.coalesce")
 def coalesce_nest(call: Call, target: Operation) -> Results:
     """Makes one `scf.for` of the perfect nest that starts at the target."""
     return [call.apply(coalesce, target)]
 
 
-@transform("loop.fuse_sibling", consumes=[0, 1])
+@transform("loop.fuse_sibling")
 def fuse_loops(call: Call) -> Results:
     """Makes one loop of two `scf.for` or `scf.forall` on tensors, which have the same range."""
     call.turn_to(target := call.single(0))

@@ -66,7 +66,7 @@ def _options(call: Call) -> Iterator[tuple[str, str]]:
         yield key, ",".join(_spelt(entries))
 
 
-@transform_each("apply_registered_pass", consumes=[0])
+@transform_each("apply_registered_pass")
 def apply_registered_pass(call: Call, target: Operation) -> Results:
     """Runs a pass or a pipeline, with its options, inside the target."""
     given: str = call.option("pass_name")

@@ -34,13 +34,13 @@ def _handles(split: SplitReduction) -> Results:
     return [*split.fills, split.op, split.merges, split.loops[0]]
 
 
-@transform_each("structured.tile_reduction_using_for", consumes=[0])
+@transform_each("structured.tile_reduction_using_for")
 def reduce_in_lanes(call: Call, target: Operation) -> Results:
     """Keeps a partial result for each place in a tile. Gives each fill, the op on a tile, the merge and the loop."""
     return _handles(call.apply(tile_reduction, target, sizes=_sizes(call, target, "tile_sizes")))
 
 
-@transform_each("structured.tile_reduction_using_forall", consumes=[0])
+@transform_each("structured.tile_reduction_using_forall")
 def reduce_in_threads(call: Call, target: Operation) -> Results:
     """Keeps a partial result for each iteration of an `scf.forall`. Gives the same handles."""
     sizes, threads = (_sizes(call, target, name) for name in ("tile_sizes", "num_threads"))
@@ -50,7 +50,7 @@ def reduce_in_threads(call: Call, target: Operation) -> Results:
     )
 
 
-@transform_each("structured.split_reduction", consumes=[0])
+@transform_each("structured.split_reduction")
 def reduce_twice(call: Call, target: Operation) -> Results:
     """Splits a reduction by a reshape. Gives the empty tensor, its fill, the split op and the merge."""
     call.refuse_options("use_alloc")

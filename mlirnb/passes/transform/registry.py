@@ -24,8 +24,6 @@ Choice = TypeVar("Choice", bound=Callable[[Operation], Sequence[Pattern]])
 @dataclass(frozen=True)
 class Handler:
     run: Callable[[Call], Results]
-    consumes: Sequence[int]
-    """The positions of the operands whose ops it may erase."""
     doc: str
 
 
@@ -34,22 +32,22 @@ PATTERN_SETS: dict[str, Callable[[Operation], Sequence[Pattern]]] = {}
 """For each op that can stand in an `apply_patterns`, the patterns that it asks for."""
 
 
-def transform(name: str, *, consumes: Sequence[int] = ()) -> Callable[[OnAll], OnAll]:
+def transform(name: str) -> Callable[[OnAll], OnAll]:
     """Registers `handler(call)`. To fail, it raises `NoMatch`, or a `PassError` if the script must not go on."""
 
     def add(handler: OnAll) -> OnAll:
-        HANDLERS[f"transform.{name}"] = Handler(handler, consumes, getdoc(handler) or "")
+        HANDLERS[f"transform.{name}"] = Handler(handler, getdoc(handler) or "")
         return handler
 
     return add
 
 
-def transform_each(name: str, *, consumes: Sequence[int] = ()) -> Callable[[OnEach], OnEach]:
+def transform_each(name: str) -> Callable[[OnEach], OnEach]:
     """Registers `handler(call, target)`, run for each op of the first operand. Their results are joined."""
 
     def add(handler: OnEach) -> OnEach:
         doc = getdoc(handler) or ""
-        HANDLERS[f"transform.{name}"] = Handler(lambda call: call.for_each(handler), consumes, doc)
+        HANDLERS[f"transform.{name}"] = Handler(lambda call: call.for_each(handler), doc)
         return handler
 
     return add

@@ -47,13 +47,13 @@ def fold_packed_empty(op: Operation) -> Sequence[Pattern]:
     return [skip_packing_of_empty.using(only_user=bool(option(op, "fold_single_use_only")))]
 
 
-@transform_each("structured.decompose", consumes=[0])
+@transform_each("structured.decompose")
 def decompose(call: Call, target: Operation) -> Results:
     """Turns a 2-D convolution or pool into a 1-D one, if its window and its output have size 1 along an axis."""
     return [call.apply(drop_unit_window, target)]
 
 
-@transform_each("structured.rewrite_in_destination_passing_style", consumes=[0])
+@transform_each("structured.rewrite_in_destination_passing_style")
 def give_destination(call: Call, target: Operation) -> Results:
     """Writes a `tensor.pad` or a `tensor.generate` as ops that update an empty tensor. Gives the last of them."""
     rewrites = {"tensor.pad": pad_to_fill_and_insert, "tensor.generate": generate_to_generic}

@@ -6,7 +6,9 @@ from mlirnb.dialects import linalg
 from mlirnb.dialects.linalg import Structured
 from mlirnb.passes.interchange import interchange
 from mlirnb.passes.linalg_to_loops import generalize
-from mlirnb.passes.structured.tiling import split, tile_using_for, tile_using_forall
+from mlirnb.passes.structured.parallel_tiling import tile_using_forall
+from mlirnb.passes.structured.splitting import split
+from mlirnb.passes.structured.tiling import tile_using_for
 from mlirnb.passes.transform.calls import Call
 from mlirnb.passes.transform.failures import cannot_run
 from mlirnb.passes.transform.matching import is_tileable
@@ -29,7 +31,7 @@ def require_loops(call: Call, sizes: list[int]) -> None:
         raise NoMatch(f"the sizes {sizes} make {counted(loops, 'loop')}, but the script takes {handles}")
 
 
-@transform_each("structured.tile_using_for", consumes=[0])
+@transform_each("structured.tile_using_for")
 def tile_for(call: Call, target: Operation) -> Results:
     """Tiles into a nest of `scf.for`. Gives the op on a tile, and each loop."""
     call.refuse_options("scalable_sizes")
@@ -42,7 +44,7 @@ def tile_for(call: Call, target: Operation) -> Results:
     return [tiled.op, *tiled.loops]
 
 
-@transform_each("structured.tile_using_forall", consumes=[0])
+@transform_each("structured.tile_using_forall")
 def tile_forall(call: Call, target: Operation) -> Results:
     """Tiles into one `scf.forall`, by `tile_sizes` or `num_threads`. Gives the op on a tile, and the loop."""
     require_structured(call, target)
@@ -79,21 +81,21 @@ def _parts(call: Call, target: Operation) -> Results:
     return [parts[0], parts[1:]]
 
 
-@transform("structured.split", consumes=[0])
+@transform("structured.split")
 def split_loop(call: Call) -> Results:
     """Cuts one loop in two, or with `multiway` in several. Gives one handle: all first parts, and then the rest."""
     first, rest = call.for_each(_parts, count=2)
     return [first + rest]
 
 
-@transform_each("structured.generalize", consumes=[0])
+@transform_each("structured.generalize")
 def generalize_named(call: Call, target: Operation) -> Results:
     """Turns a named op into a `linalg.generic`."""
     require_structured(call, target)
     return [target if isinstance(target, linalg.GenericOp) else call.apply(generalize, target)]
 
 
-@transform_each("structured.interchange", consumes=[0])
+@transform_each("structured.interchange")
 def interchange_loops(call: Call, target: Operation) -> Results:
     """Permutes the loops of a `linalg.generic`."""
     order = call.option("iterator_interchange", [])

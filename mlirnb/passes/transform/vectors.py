@@ -23,7 +23,7 @@ from mlirnb.rewrite import NoMatch, Pattern
 THROUGH_SLICES = (transfers.read_through_slice, transfers.write_through_slice)
 
 
-@transform_each("structured.vectorize", consumes=[0])
+@transform_each("structured.vectorize")
 def vectorize_one(call: Call, target: Operation) -> None:
     """Turns a structured op or a pad into transfers and arithmetic. With `vector_sizes`, masks cover the rest."""
     call.refuse_options("scalable_sizes")
@@ -40,7 +40,7 @@ def _needs_no_sizes(op: Operation) -> bool:
     return not windows or (len(windows) == 1 and not isinstance(op, linalg.GenericOp))
 
 
-@transform_each("structured.vectorize_children_and_apply_patterns", consumes=[0])
+@transform_each("structured.vectorize_children_and_apply_patterns")
 def vectorize_children(call: Call, target: Operation) -> Results:
     """Vectorizes each op of static sizes inside the target, and lets vectors pass from writes to reads."""
     for op in list(target.walk())[1:]:
@@ -67,9 +67,9 @@ def hoist_subsets(call: Call, target: Operation) -> None:
     _hoist_all(call, hoist_accumulator, target)
 
 
-@transform_each("structured.hoist_redundant_vector_transfers", consumes=[0])
+@transform_each("structured.hoist_redundant_vector_transfers")
 def hoist_transfers(call: Call, target: Operation) -> Results:
-    """The same for parts of buffers, in every loop inside the target."""
+    """Lets each loop inside the target carry the parts of buffers that its iterations read and write back."""
     for loop in [
         op for op in target.walk(region_first=True) if isinstance(op, scf.ForOp) and op is not target
     ]:
@@ -104,8 +104,8 @@ NOTHING_TO_DO = (
     "lower_masked_transfers",
     "cast_away_vector_leading_one_dim",
     "drop_unit_dims_with_shape_cast",
+    # The back end takes masks and partial transfers as they are, and proves with them that accesses are in bounds.
     "split_transfer_full_partial",
-    # The back end takes masks as they are, and proves with them that accesses are in bounds.
     "lower_masks",
     "lower_create_mask",
     "materialize_masks",

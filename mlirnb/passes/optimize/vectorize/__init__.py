@@ -16,7 +16,7 @@ from mlirnb.passes.optimize.vectorize.vectorizer import Vectorizer
 from mlirnb.passes.structured.fusing import fuse_into_destination, fuse_into_loop
 from mlirnb.passes.structured.packs import lower_pack
 from mlirnb.passes.structured.partial_reductions import tile_reduction
-from mlirnb.passes.structured.tiling import split
+from mlirnb.passes.structured.splitting import split
 from mlirnb.passes.structured.vectorizing import vectorize
 from mlirnb.passes.vectors import lowering
 from mlirnb.passes.vectors.contractions import fuse_multiply_add

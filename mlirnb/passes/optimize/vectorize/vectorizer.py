@@ -21,7 +21,7 @@ from mlirnb.passes.optimize.vectorize.destinations import (
 from mlirnb.passes.optimize.vectorize.layouts import require_vectors_along, strided_operand
 from mlirnb.passes.structured.fusing import fuse_into_destination, fuse_into_loop
 from mlirnb.passes.structured.generics import elementwise, only_user
-from mlirnb.passes.structured.tiling import split
+from mlirnb.passes.structured.splitting import split
 from mlirnb.passes.structured.vectorizing import vectorize
 from mlirnb.passes.vectors import lowering
 from mlirnb.passes.vectors.contractions import fuse_multiply_add

@@ -1,0 +1,87 @@
+"""`optimize` reaches its speed through small steps, and chooses by its target alone."""
+
+import re
+
+import numpy as np
+import pytest
+
+import mlirnb
+from mlirnb.target import targets
+
+from helpers.common import assert_same
+
+SCREEN = 50
+"""In lines."""
+
+
+def scheduling_steps(trace):
+    return trace.find(lambda step: step.pass_name in ("pack-operands", "linalg-vectorize"))
+
+
+def test_a_matmul_is_made_fast_by_steps_that_each_fit_a_screen(rng):
+    trace = mlirnb.examples.matmul(256).trace("optimize{target=avx512}")
+    steps = scheduling_steps(trace)
+    wanted = [
+        "pack_into_panels",
+        "tile_into_register_tiles",
+        "fuse_into_destination",
+        "tile_into_terms",
+        "read_from_panel",
+        "vectorize",
+        "hoist_accumulator",
+        "contract_to_fmas",
+    ]
+    names = iter(step.pattern for step in steps)
+    assert all(name in names for name in wanted)
+    for step in steps:
+        changed = [line for line in step.diff.splitlines() if line.startswith(("+", "-"))]
+        assert len(changed) <= SCREEN, step.diff
+        assert len(step.source.splitlines()) <= SCREEN
+        assert "memref" not in str(step.after) and " mod " not in str(step.after)
+    a, b = rng.standard_normal((2, 256, 256), "f")
+    assert_same(trace.result.compile()(a, b), a @ b, 1e-3)
+
+
+@pytest.mark.parametrize("target", targets.TARGETS)
+def test_a_target_gives_the_same_ir_on_any_machine(monkeypatch, target):
+    texts = set()
+    for host in ("avx512", "baseline"):
+        monkeypatch.setattr(targets, "host_name", lambda host=host: host)
+        texts.add(str(mlirnb.examples.mlp().apply(f"optimize{{target={target}}}")))
+    assert len(texts) == 1
+    assert ("fma" in texts.pop()) == mlirnb.Target.named(target).has_fma
+
+
+@pytest.mark.parametrize("target", ["avx512", "avx2", "neon"])
+@pytest.mark.parametrize("size", [7, 24, 56, 80, 103])
+def test_vectors_have_a_power_of_two_lanes(target, size):
+    """LLVM would move the lanes of any other one at a time."""
+    a = np.zeros((size, size), "f")
+    text = str(mlirnb.from_einsum("ik,kj->ij", a, a).apply(f"optimize{{target={target}}}"))
+    shapes = set(re.findall(r"vector<([0-9x]+)x[fi]", text))
+    assert shapes and all(shape.isdecimal() and int(shape).bit_count() == 1 for shape in shapes)
+
+
+@pytest.mark.parametrize(
+    "pipeline, words",
+    [
+        ("optimize{target=avx521}", "no target named avx521; did you mean avx512"),
+        ("linalg-vectorize{target=abacus}", "there are host, avx512, avx2, neon, baseline"),
+        ("optimize{width=4}", "optimize has no option width; it has target"),
+        ("lower-tosa{target=avx2}", "lower-tosa takes no options"),
+    ],
+)
+def test_a_wrong_target(pipeline, words):
+    with pytest.raises(mlirnb.PassError, match=words):
+        mlirnb.examples.matmul(4).apply(pipeline)
+
+
+def test_the_explorer_follows_a_schedule_to_its_end(rng):
+    matmul = mlirnb.examples.matmul(16)
+    explorer = matmul.explore("linalg-vectorize{target=avx2}")
+    explorer.apply([step.pattern for step in explorer.choices].index("tile_into_register_tiles"))
+    while explorer.choices:
+        explorer.apply(0)
+    assert "vector.fma" in str(explorer.module)
+    a, b = rng.standard_normal((2, 16, 16), "f")
+    assert_same(explorer.module.run(a, b), a @ b, 1e-4)
