@@ -14,6 +14,7 @@ from xdsl.rewriter import InsertPoint, Rewriter
 import mlirnb
 from mlirnb import examples, exercise
 
+LOADS = memref.LoadOp | vector.LoadOp | vector.TransferReadOp
 PATIENCE = 5
 """In seconds, for a program that should end at once."""
 
@@ -202,8 +203,11 @@ def friendly_order(answer):
     for multiplication in multiplications:
         body = multiplication.parent_block()
         counter = body.args[-1 if body.parent_op().name == "scf.parallel" else 0]
-        for load in (op for op in body.ops if isinstance(op, memref.LoadOp | vector.LoadOp)):
-            buffer, *rows, _ = load.operands
+        for load in (op for op in body.ops if isinstance(op, LOADS)):
+            buffer, rows = load.operands[0], list(load.indices)[:-1]
+            while isinstance(view := buffer.owner, memref.SubviewOp):
+                buffer, starts = view.source, view.static_offsets.get_values()
+                rows += view.offsets[: starts[:-1].count(DYNAMIC_INDEX)]
             assert not any(depends_on(row, counter) for row in rows), (
                 f"The innermost loop walks down a column of {matrix_behind(buffer)}: it changes the first "
                 f"subscript. The sum is result[i, j] += a[k, i] * b[k, j].{why_not(trace, 'interchange', '%result')}"

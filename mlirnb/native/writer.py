@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, TypeGuard, TypeVar
 
 from xdsl.dialects import ub
@@ -180,11 +181,15 @@ class Writer:
         if isinstance(owner, Block) or owner.name not in INVARIANT_OPS:
             assert not self.makes(value), f"{name_of(value)} is used outside its scope"
 
+    @cached_property
+    def _own_ops(self) -> frozenset[Operation]:
+        return frozenset(self.ops)
+
     def makes(self, value: SSAValue) -> bool:
         holder = value.owner.parent_op() if isinstance(value.owner, Block) else value.owner
         if holder is self.ops[0] and value in getattr(holder, "args", ()):
             return False  # The nest is a whole function.
-        while holder is not None and holder not in self.ops and holder not in self.callers:
+        while holder is not None and holder not in self._own_ops and holder not in self.callers:
             holder = holder.parent_op()
         return holder is not None
 

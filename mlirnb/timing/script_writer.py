@@ -112,15 +112,15 @@ class ScriptWriter:
             vectorize.definition: self._vectorize,
         }
         if write := writers.get(pattern.definition):
-            write(op, made, **(pattern.options | pattern.rewrite.keywords))  # pyright: ignore
+            write(op, made, **pattern.rewrite.keywords)  # pyright: ignore
         elif isinstance(made, linalg.StructuredOp):
             self.handles[made] = op.handle  # It only got another destination.
 
-    def _split(self, op: Facts, parts: Sequence[Operation], loop: int, at: int, multiple: int) -> None:
+    def _split(self, op: Facts, parts: Sequence[Operation], loop: int, multiple: int) -> None:
         if (size := op.sizes[loop]) == DYNAMIC:
             self.handles[parts[0]], self.omissions[NO_SPLIT] = op.handle, None
             return
-        both, point = self._name("parts"), at or size - size % multiple
+        both, point = self._name("parts"), size - size % multiple
         self._lines.append(
             f"{both} = transform.structured.split {op.handle} after {point} {{dimension = {loop}}} : {HANDLE}"
         )

@@ -287,9 +287,9 @@ def many_elements(count):
     return f"func.func @main(%v0: i32) -> {t} {{ {sums}\n%t = tensor.from_elements {elements} : {t}  return %t : {t} }}"
 
 
-@pytest.mark.parametrize("write", [many_functions, many_elements])
-def test_compiling_does_work_in_step_with_the_input(write):
-    """Calls of Python functions are counted, since times would vary."""
+@pytest.mark.parametrize("write, few", [(many_functions, 50), (many_elements, 150)])
+def test_compiling_does_work_in_step_with_the_input(write, few):
+    """Calls of Python functions are counted, since times would vary. `few` is more than one kernel holds."""
 
     def calls(count):
         module = mlirnb.parse(write(count))
@@ -300,4 +300,4 @@ def test_compiling_does_work_in_step_with_the_input(write):
         return pstats.Stats(profile).total_calls
 
     calls(3)  # Imports count too.
-    assert calls(300) < 6.5 * calls(50)
+    assert calls(6 * few) < 6.5 * calls(few)

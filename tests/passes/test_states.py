@@ -67,7 +67,8 @@ AFFINE = (
     "affine-loop-interchange{order=1,0},affine-loop-tile{sizes=2},affine-loop-unroll{factor=2},parallelize"
 )
 CASES = [
-    *((name, "optimize") for name in PROGRAMS if name not in ("halves", "script")),
+    *((name, "optimize") for name in PROGRAMS if name not in ("halves", "script", "vecmat")),
+    ("vecmat", "optimize{target=avx2}"),
     ("matmul", "convert-linalg-to-std"),
     (
         "matmul",

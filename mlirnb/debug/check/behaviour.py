@@ -48,6 +48,13 @@ class Seen(NamedTuple):
     undefined: Array | None = None
     """Which are poison or were never written, if any."""
 
+    @property
+    def defined(self) -> Array:
+        """The others may hold any junk."""
+        if self.undefined is None:
+            return self.values
+        return self.values[~np.broadcast_to(self.undefined, self.values.shape).astype(bool)]
+
 
 @dataclass
 class Behaviour:
@@ -94,5 +101,5 @@ class Behaviour:
     def is_all_nan(self) -> bool:
         """Whether all that it gives is NaN, which nearly any fault would give too."""
         names = [f"result {position}" for position in range(self.results)] or self.arrays
-        arrays = [x for x in (self.arrays[name].values for name in names) if x.size]
+        arrays = [x for x in (self.arrays[name].defined for name in names) if x.size]
         return bool(arrays) and all(x.dtype.kind != "O" and (x != x).all() for x in arrays)

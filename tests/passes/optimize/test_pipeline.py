@@ -103,7 +103,7 @@ def test_a_schedule_for_wider_registers_gives_the_same(rng):
     module, *arguments = layer(
         rng, "conv2d", numbers(rng, (1, 5, 7, 4), "b"), numbers(rng, (150, 3, 3, 4), "b")
     )
-    assert "vector<64xi32>" in str(assert_optimizes(module, *arguments, pipeline="optimize{target=avx512}"))
+    assert "vector<32xi32>" in str(assert_optimizes(module, *arguments, pipeline="optimize{target=avx512}"))
 
 
 def test_transposes_cancel_and_constants_fold(rng):

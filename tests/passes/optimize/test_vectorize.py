@@ -9,7 +9,7 @@ from helpers.common import assert_agree, function, op_counts, type_of
 @pytest.mark.parametrize(
     "layout, shape, takes_pairs",
     [
-        ("inner_dims_pos = [0] inner_tiles = [2]", (4, 32, 2), False),
+        ("inner_dims_pos = [0] inner_tiles = [2]", (4, 32, 2), True),
         ("outer_dims_perm = [1, 0] inner_dims_pos = [0, 1] inner_tiles = [2, 8]", (4, 4, 2, 8), False),
         ("outer_dims_perm = [1, 0] inner_dims_pos = [1, 0] inner_tiles = [8, 3]", (4, 3, 8, 3), False),
         ("inner_dims_pos = [1] inner_tiles = [12]", (8, 3, 12), False),
