@@ -44,10 +44,12 @@ def _defined_by(op: OpRecord) -> Iterator[Label]:
     yield from (argument for region in op.regions for block in region for argument in block.arguments)
 
 
-def _rows(weave: Weave, lines: Sequence[Line], place: ScriptPlace, state: int) -> Iterator[str]:
+def _rows(
+    weave: Weave, lines: Sequence[Line], place: ScriptPlace, state: int, begun: set[OpRecord]
+) -> Iterator[str]:
+    """`begun` has the ops whose first line came before these."""
     handles, callers = place.handles(state), {caller.op for caller in place.stack()}
     margin = min(len(line.text) - len(line.text.lstrip(" ")) for line in lines)
-    begun: set[OpRecord] = set()
     for line in lines:
         op, text = line.op, PLAIN_TYPES.sub("", line.text[margin:])
         if op in begun:
@@ -72,5 +74,5 @@ def script_html(weave: Weave, place: ScriptPlace, state: int, before: int, after
     ]
     current = next(number for number, line in enumerate(lines) if line.op is place.op)
     start, stop = max(current - before, 0), current + after + 1
-    rows = "".join(_rows(weave, lines[start:stop], place, state))
+    rows = "".join(_rows(weave, lines[start:stop], place, state, {line.op for line in lines[:start]}))
     return code_block(_gap(start) + rows + _gap(len(lines) - stop))
