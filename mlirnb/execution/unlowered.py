@@ -96,6 +96,9 @@ class UnloweredLoop:
         meaning: Callable[..., Any] = SEMANTICS[type(self._op)].function
         return complete(meaning(frame, self._op, *(frame[x] for x in self._op.operands)))
 
+    def lose_patience(self) -> None:
+        self._patience = -1
+
     def _run_lowered(self, frame: Frame, function: func.FuncOp) -> Sequence[Any]:
         for value in self._inputs:
             if value not in frame and isinstance(value, OpResult):

@@ -200,6 +200,8 @@ class State:
     ) -> Callable[[Frame], Sequence[Any]] | None:
         """The interpreter asks this of each function and loop as it comes to it."""
         if self._may_lower and (loop := self._loops.unlowered.shortcut(op)):
+            if compiles:
+                loop.lose_patience()
             return loop
         compiled = self._loops.compiled(op, eagerly=compiles, reuses=reuses)
         entered = [op, *(compiled.callees if compiled else ())]

@@ -58,6 +58,8 @@ def _strided_type(op: Operation, source: SSAValue) -> Attribute | None:
         return None
     if is_unranked(result) or 0 in (*shape_of(source), *shape_of(result)) or not layout.strides:
         return None
+    if (layout.offset, list(layout.strides)) == (0, [1]):
+        return buffer_type(result)  # To MLIR this is the identity, however it is spelt.
     if isinstance(op, tensor.CastOp):
         groups = [list(layout.strides)]
     elif isinstance(op, tensor.ExpandShapeOp):

@@ -557,3 +557,13 @@ func.func @main(%x: !plain) -> (!tiles, !plain) {
 // CHECK-NOT: {{memref.copy|memref.load}}
 // CHECK:     memref.alloc() : memref<4x6xf32>
 // CHECK-NOT: {{memref.alloc|memref.copy|memref.load}}
+
+// -----
+// A view of one dimension from the start has the identity layout, and so has what it expands to.
+// RUN: bufferize
+func.func @main(%t: tensor<8xf32>) -> tensor<2x3xf32> {
+  %part = tensor.extract_slice %t[0] [6] [1] : tensor<8xf32> to tensor<6xf32>
+  %r = tensor.expand_shape %part [[0, 1]] output_shape [2, 3] : tensor<6xf32> into tensor<2x3xf32>
+  return %r : tensor<2x3xf32>
+}
+// CHECK: memref.expand_shape {{.+}} : memref<6xf32, strided<[1]>> into memref<2x3xf32>
