@@ -34,8 +34,8 @@ FEWEST_ROWS_TO_PACK = 12
 """Each reads the whole operand. With fewer, a copy does not pay."""
 FEW_ROWS, STREAMS = 4, 16
 """A product with so few rows is bound by memory. It then reads this many rows of its matrix at a time."""
-SQUARES_IN_A_BLOCK = (8, 4, 2, 1)
-"""Along each side, for a transpose. Few pages of memory are then in use at a time."""
+BLOCK_SIDES = (64, 32, 16, 8, 4)
+"""In elements, of a block of squares in a transpose. Few pages of memory are then in use at a time."""
 SQUARE_SIDES = (16, 8, 4)
 
 # Elementwise ops and reductions along rows

@@ -112,6 +112,7 @@ func.func @main(%a: memref<2x3xf32>, %b: memref<3x4xf32>, %c: memref<2x4xf32>) {
 // -----
 // Rows go in blocks that stay in the cache. Each tile starts from its own zeros, and reads one panel.
 // RUN: pack-operands{width=16},linalg-vectorize{rows=6}
+// NO-VALUES: it is long to interpret, and test_steps.py compiles such blocks
 !a = tensor<192x512xf32>
 !b = tensor<512x32xf32>
 !out = tensor<192x32xf32>

@@ -42,6 +42,22 @@ def test_a_matmul_is_made_fast_by_steps_that_each_fit_a_screen(rng):
     assert_same(trace.result.compile()(a, b), a @ b, 1e-3)
 
 
+@pytest.mark.parametrize(
+    "formula, shapes, dynamic",
+    [
+        ("ik,kj->ij", [(203, 1024), (1024, 37)], False),
+        ("ik,kj->ij", [(301, 40), (40, 37)], True),
+        ("hik,kj->hij", [(9, 13, 1024), (1024, 32)], False),
+    ],
+    ids=["ragged", "dynamic", "rest within a block"],
+)
+def test_blocks_for_the_cache_keep_the_values(rng, formula, shapes, dynamic):
+    a, b = (rng.integers(-3, 4, shape).astype("f") for shape in shapes)
+    trace = mlirnb.from_einsum(formula, a, b, dynamic=dynamic).trace("optimize{target=avx2}")
+    assert trace.find("tile_for_the_cache") and trace.find("split")
+    np.testing.assert_array_equal(trace.result.compile()(a, b), a @ b)
+
+
 @pytest.mark.parametrize("target", targets.TARGETS)
 def test_a_target_gives_the_same_ir_on_any_machine(monkeypatch, target):
     texts = set()

@@ -1,7 +1,5 @@
 """The schedules for ops in which every iteration writes an element of its own."""
 
-from math import ceil
-
 from xdsl.ir import Operation
 
 from mlirnb.analysis.indexing_maps import is_permutation, loops_in
@@ -99,8 +97,7 @@ def in_squares(v: Vectorizer, op: Operation, width: int) -> None:
     op = v.choose_destination(op)
     for loop in (other, lane):
         op = v.parts(op, loop, side)[0]
-        squares = ceil(Structured.of(op).loop_sizes()[loop] / side)
-        block[loop] = side * next(n for n in tuning.SQUARES_IN_A_BLOCK if squares % n == 0)
+        block[loop] = next(n for n in tuning.BLOCK_SIDES if Structured.of(op).loop_sizes()[loop] % n == 0)
     op = tile(v, tile_into_blocks, op, block).op
     v.vectorize(tile(v, tile_into_squares, op, {lane: side, other: side}).op, side)
     v.lower()
