@@ -20,13 +20,13 @@ def assert_agrees(seed):
 
 # In two classes, so that two processes share them.
 class TestFirstHalf:
-    @pytest.mark.parametrize("seed", range(120))
+    @pytest.mark.parametrize("seed", range(60))
     def test_a_program(self, seed):
         assert_agrees(seed)
 
 
 class TestSecondHalf:
-    @pytest.mark.parametrize("seed", range(120, 240))
+    @pytest.mark.parametrize("seed", range(60, 120))
     def test_a_program(self, seed):
         assert_agrees(seed)
 

@@ -8,7 +8,7 @@ import pytest
 import mlirnb
 from mlirnb.target import targets
 
-from helpers.common import assert_same
+from helpers.common import assert_same, function, op_counts
 
 SCREEN = 50
 """In lines."""
@@ -56,6 +56,21 @@ def test_blocks_for_the_cache_keep_the_values(rng, formula, shapes, dynamic):
     trace = mlirnb.from_einsum(formula, a, b, dynamic=dynamic).trace("optimize{target=avx2}")
     assert trace.find("tile_for_the_cache") and trace.find("split")
     np.testing.assert_array_equal(trace.result.compile()(a, b), a @ b)
+
+
+def test_a_residual_that_the_matmul_reads_too_is_not_copied(rng):
+    t = "tensor<24x24xf32>"
+    module = function(
+        f"(%a: {t}) -> {t}",
+        f"""%room = tensor.empty() : {t}
+        %x = linalg.abs ins(%a : {t}) outs(%room : {t}) -> {t}
+        %product = linalg.matmul ins(%x, %a : {t}, {t}) outs(%a : {t}) -> {t}
+        %r = linalg.add ins(%product, %x : {t}, {t}) outs(%room : {t}) -> {t}
+        return %r : {t}""",
+    )
+    optimized, a = module.apply("optimize{target=avx2}"), rng.standard_normal((24, 24), "f")
+    assert "memref.copy" not in op_counts(optimized)
+    assert_same(optimized.compile()(a), abs(a) @ a + a + abs(a), 1e-4)
 
 
 @pytest.mark.parametrize("target", targets.TARGETS)

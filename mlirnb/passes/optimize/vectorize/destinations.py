@@ -1,5 +1,6 @@
 """Choosing the tensor that an op writes to, so that bufferization will need less memory and fewer copies."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from xdsl.dialects import scf, tensor
@@ -89,14 +90,14 @@ def _can_hold(b: IndexBuilder, structured: Structured, x: SSAValue, map_: Affine
 
 @pattern
 def write_into_input(
-    op: linalg.StructuredOp, rewriter: Rewriter, *, other_than: SSAValue | None = None
+    op: linalg.StructuredOp, rewriter: Rewriter, *, other_than: Sequence[SSAValue] = ()
 ) -> Operation:
     """Nothing needs this input afterwards, and each of its elements is read just before it would be replaced. So let
     it be the output too, and the result will need no memory of its own."""
     structured, b = elementwise(op), IndexBuilder(rewriter)
     (output,), reads = structured.outputs, list(zip(structured.inputs, structured.maps))
     position = next(
-        (i for i, read in enumerate(reads) if read[0] is not other_than and _can_hold(b, structured, *read)),
+        (i for i, read in enumerate(reads) if read[0] not in other_than and _can_hold(b, structured, *read)),
         None,
     )
     if position is None:

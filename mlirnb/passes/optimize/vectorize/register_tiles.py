@@ -121,7 +121,7 @@ class _Schedule:
             if any(size > heights[loop] for loop, size in block.items()):
                 op, order = self._block(op, width, heights), heights
             else:
-                order = {**dict.fromkeys(block, 0), **panel, **heights}
+                order = block | panel | heights  # Each panel serves all the rows before the next one's turn.
         self._one_tile(self._tile(tile_into_register_tiles, op, order), width)
 
     def _one_tile(self, last: Operation, width: int) -> None:
@@ -147,7 +147,7 @@ def in_register_tiles(
         plan = TilePlan.of(structured, v.target, width, height, gathers=gathers)
     kept, has_start = loops_in(structured.maps[-1]), has_own_start(op)
     if finish := _finish_of(op):
-        last = v.choose_destination(finish, other_than=op.results[0])
+        last = v.choose_destination(finish, other_than=[*op.results, *op.operands])
         position = list(last.operands).index(op.results[0])
         loops = dict(zip(kept, loops_in(Structured.of(last).maps[position])))
         _Schedule(v, plan, has_start, position, loops).run(last)

@@ -55,8 +55,8 @@ def has_own_start(op: Operation) -> bool:
 class Vectorizer(Steps):
     target: Target
 
-    def choose_destination(self, op: Operation, other_than: SSAValue | None = None) -> Operation:
-        """Gives the op, which may be a new one."""
+    def choose_destination(self, op: Operation, other_than: Sequence[SSAValue] = ()) -> Operation:
+        """Gives the op, which may be a new one. `other_than` are inputs that its tiles will still need whole."""
         if not op.results:
             return op
         pad = only_user(op.results[0])
