@@ -7,7 +7,7 @@ lab: .venv/installed
 	$(BIN)/mlirnb lab $(LAB_OPTIONS)
 
 test: .venv/installed
-	$(BIN)/pytest --nbval-lax --nbval-current-env -n 2 --dist loadscope
+	$(BIN)/pytest --nbval-lax --nbval-current-env -n 2 --dist loadscope -m "not long"
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -69,6 +69,7 @@ def mutated(text, rng):
 
 
 @pytest.mark.parametrize("name", PROGRAMS)
+@pytest.mark.long
 def test_a_mutated_program_is_a_module_or_a_parse_error(upstream, name):
     rng, refused = random.Random(name), 0
     for spelling in (PROGRAMS[name], upstream.generic(PROGRAMS[name])):

@@ -10,6 +10,8 @@ from playwright.sync_api import expect
 
 from helpers.lab import move_to
 
+pytestmark = pytest.mark.long
+
 expect.set_options(timeout=60_000)
 CELLS = [
     "import mlirnb\nmodel = mlirnb.examples.mlp()\ntrace = model.trace('lower-tosa,lower-to-loops')\ntrace",

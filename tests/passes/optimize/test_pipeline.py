@@ -84,6 +84,7 @@ def test_every_state_is_valid_and_runs(upstream, rng):
 @pytest.mark.parametrize(
     "cpu, features", [("generic", ""), ("haswell", "+avx,+avx2,+fma,+sse2")], ids=["baseline", "avx2"]
 )
+@pytest.mark.long
 def test_other_processors_give_the_same(cpu, features):
     if features and not mlirnb.target.host.has_feature("avx2"):
         pytest.skip("this processor lacks AVX2")
