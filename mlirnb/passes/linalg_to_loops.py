@@ -1,25 +1,21 @@
 """`convert-linalg-to-loops` and `linalg-generalize-named-ops`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
-from xdsl.dialects import affine, memref
-from xdsl.dialects.builtin import AffineMapAttr
+from xdsl.dialects import memref
 from xdsl.ir import Operation, SSAValue
-from xdsl.ir.affine import AffineConstantExpr, AffineDimExpr, AffineExpr, AffineMap
+from xdsl.ir.affine import AffineExpr
 
 from mlirnb.dialects import linalg
 from mlirnb.dialects.linalg import Structured
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.names import copy_names
 from mlirnb.ir.types import is_memref, is_tensor
+from mlirnb.passes.bufferize.on_demand import bufferize_tiles
 from mlirnb.passes.building import Builder, Size, Term
+from mlirnb.passes.building.induction_variables import induction_variable_name, subscript
 from mlirnb.rewrite import ConversionPass, GreedyPass, NoMatch, Pattern, Rewriter, pattern, register
-
-INDUCTION_VARIABLE_NAMES = "ijklmnpqrstuvw"
-
-
-def induction_variable_name(loop: int) -> str:
-    return INDUCTION_VARIABLE_NAMES[loop % len(INDUCTION_VARIABLE_NAMES)]
+from mlirnb.rewrite.session import Session
 
 
 def checked_loop_sizes(b: Builder, structured: Structured, operands: Sequence[SSAValue]) -> list[Size]:
@@ -34,18 +30,6 @@ def checked_loop_sizes(b: Builder, structured: Structured, operands: Sequence[SS
             )
         sizes.append(size)
     return sizes
-
-
-def subscript(b: Builder, expression: AffineExpr, ivs: Mapping[int, Term]) -> SSAValue:
-    """Its value, given the induction variable of each loop that it uses."""
-    if isinstance(expression, AffineDimExpr):
-        return ivs[expression.position].value
-    if isinstance(expression, AffineConstantExpr):
-        return b.constant(expression.value).value
-    used = sorted(expression.used_dims())
-    count = max(used, default=-1) + 1
-    map_ = AffineMap(count, 0, (expression,)).drop_dims([d not in used for d in range(count)])
-    return b.insert(affine.ApplyOp([ivs[d].value for d in used], AffineMapAttr(map_))).result
 
 
 def _one_iteration(b: Builder, structured: Structured, ivs: Sequence[Term]) -> None:
@@ -106,7 +90,10 @@ def generalize(op: linalg.StructuredOp, rewriter: Rewriter) -> Operation:
 
 @register
 class ConvertLinalgToLoops(ConversionPass):
-    """Turns each linalg op on buffers into a nest of `scf.for` loops."""
+    """Turns each linalg op on buffers into a nest of `scf.for` loops.
+
+    A function that was tiled on tensors is bufferized first.
+    """
 
     name = "convert-linalg-to-loops"
 
@@ -115,6 +102,10 @@ class ConvertLinalgToLoops(ConversionPass):
 
     def legality(self, op: Operation) -> bool:
         return not isinstance(op, linalg.StructuredOp)
+
+    def run(self, session: Session) -> None:
+        bufferize_tiles(session)
+        super().run(session)
 
 
 @register

@@ -14,9 +14,11 @@ from mlirnb.ir.elements import integers
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.layouts import layout_of
 from mlirnb.ir.types import is_tensor
+from mlirnb.passes.bufferize.on_demand import bufferize_tiles
 from mlirnb.passes.building import Builder
 from mlirnb.passes.declarations import declare_once
 from mlirnb.rewrite import ConversionPass, NoMatch, Pattern, Rewriter, pattern, register
+from mlirnb.rewrite.session import Session
 
 NEVER_IN_THE_NAME = {
     "linalg.transpose": "permutation",
@@ -78,7 +80,10 @@ def library_call(op: linalg.StructuredOp, rewriter: Rewriter) -> None:
 
 @register
 class ConvertLinalgToStd(ConversionPass):
-    """Turns each linalg op on buffers into a `func.call`, and fails if any is left."""
+    """Turns each linalg op on buffers into a `func.call`, and fails if any is left.
+
+    A function that was tiled on tensors is bufferized first.
+    """
 
     name = "convert-linalg-to-std"
 
@@ -87,3 +92,7 @@ class ConvertLinalgToStd(ConversionPass):
 
     def legality(self, op: Operation) -> bool:
         return not op.name.startswith("linalg.") or isinstance(op, linalg.YieldOp | linalg.IndexOp)
+
+    def run(self, session: Session) -> None:
+        bufferize_tiles(session)
+        super().run(session)

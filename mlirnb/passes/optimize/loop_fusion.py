@@ -15,9 +15,11 @@ from mlirnb.ir.declaring import adaptor_of
 from mlirnb.ir.elements import constant_int
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.types import is_tensor
+from mlirnb.passes.bufferize.on_demand import bufferize_functions_of, is_loop_over_tensors
 from mlirnb.passes.building.scalars import INDEPENDENT
 from mlirnb.passes.optimize.tuning import LONGEST_FUSED_LOOP
 from mlirnb.rewrite import NoMatch, Pattern, Rewriter, SweepPass, pattern, register
+from mlirnb.rewrite.session import Session
 
 ACCESSES = (
     "memref.load",
@@ -126,9 +128,19 @@ def fuse_with_loop_before(op: scf.ForOp, rewriter: Rewriter) -> None:
 
 @register
 class FuseLoops(SweepPass):
-    """Merges neighbouring loops over the same rows, such as those of a softmax."""
+    """Merges neighbouring loops over the same rows, such as those of a softmax.
+
+    A function with such loops on tensors is bufferized first.
+    """
 
     name = "fuse-loops"
 
     def patterns(self) -> Sequence[Pattern]:
         return [fuse_with_loop_before]
+
+    def run(self, session: Session) -> None:
+        loops = [
+            op for op in session.scope.walk() if is_loop_over_tensors(op) and INDEPENDENT in op.attributes
+        ]
+        bufferize_functions_of(session, loops)
+        super().run(session)

@@ -8,7 +8,6 @@ from xdsl.dialects.builtin import ArrayAttr, IntegerAttr, VectorType, i32, i64
 from xdsl.ir import Block, Operation, Region
 from xdsl.rewriter import InsertPoint
 
-from mlirnb.analysis.aliasing import function_around
 from mlirnb.analysis.cost_model import cost_of
 from mlirnb.analysis.dependences import Dependences
 from mlirnb.analysis.indexing_maps import indexes_every_output
@@ -19,7 +18,7 @@ from mlirnb.dialects.linalg import Structured
 from mlirnb.ir.declaring import DECLARATIONS
 from mlirnb.ir.elements import dense
 from mlirnb.ir.types import index, is_tensor
-from mlirnb.passes.bufferize import Bufferize
+from mlirnb.passes.bufferize.on_demand import bufferize_functions_of
 from mlirnb.passes.building import moved_body
 from mlirnb.passes.building.scalars import INDEPENDENT
 from mlirnb.passes.optimize import tuning
@@ -142,9 +141,8 @@ class Parallelize(ChoosingPass):
             op for op in session.scope.walk() if any(r.reason == ON_TENSORS for r in session.refusals_of(op))
         ]
         # A loop on buffers is a new op, but has the old one's body.
-        bodies, bufferize = {loop.regions[0].block for loop in waiting}, Bufferize()
-        for function in dict.fromkeys(map(function_around, waiting)):
-            drivers.greedily(session, bufferize.patterns(), bufferize.offers, within=function)
+        bodies = {loop.regions[0].block for loop in waiting}
+        bufferize_functions_of(session, waiting)
         if bodies:
             loops = parallelize_independent_loops.using(least_work=self.least_work)
             drivers.greedily(session, [loops], lambda op: op.regions[0].block in bodies)

@@ -16,7 +16,7 @@ from mlirnb.ir.labels import name_of
 from mlirnb.ir.names import copy_names, op_name
 from mlirnb.ir.types import DYNAMIC, element_of, is_static, is_tensor, shape_of
 from mlirnb.passes.building import Builder, Size, Term
-from mlirnb.passes.linalg_to_loops import subscript
+from mlirnb.passes.building.induction_variables import subscript
 from mlirnb.rewrite import NoMatch
 
 

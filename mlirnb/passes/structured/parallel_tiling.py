@@ -16,8 +16,8 @@ from mlirnb.ir.affine_expressions import Constant
 from mlirnb.ir.declaring import DECLARATIONS
 from mlirnb.ir.types import index, is_tensor
 from mlirnb.passes.building.indices import IndexBuilder
+from mlirnb.passes.building.induction_variables import induction_variable_name
 from mlirnb.passes.building.scalars import dynamic_sizes, static_shape
-from mlirnb.passes.linalg_to_loops import induction_variable_name
 from mlirnb.passes.structured.slices import Box, Range, put_back_in_parallel, take
 from mlirnb.passes.structured.tiles import emit_tile, iteration_space, output_boxes
 from mlirnb.passes.structured.tiling import Tiled, prepare_to_tile, tile_at, tiled_loops

@@ -12,7 +12,7 @@ from mlirnb.ir.declaring import DECLARATIONS
 from mlirnb.ir.types import index, is_tensor, rank_of
 from mlirnb.passes.building import Size, Term
 from mlirnb.passes.building.indices import IndexBuilder
-from mlirnb.passes.linalg_to_loops import induction_variable_name
+from mlirnb.passes.building.induction_variables import induction_variable_name
 from mlirnb.passes.structured.parallel_tiling import emit_forall, numbered_tile, share_of
 from mlirnb.passes.structured.partial_results import (
     SplitReduction,

@@ -15,7 +15,7 @@ from mlirnb.ir.affine_expressions import ONE, Constant, terms_of
 from mlirnb.ir.types import is_tensor
 from mlirnb.passes.building import Term
 from mlirnb.passes.building.indices import IndexBuilder
-from mlirnb.passes.linalg_to_loops import induction_variable_name
+from mlirnb.passes.building.induction_variables import induction_variable_name
 from mlirnb.passes.structured.ordering import prepare_to_reorder
 from mlirnb.passes.structured.slices import Box, Range, put_back, take
 from mlirnb.passes.structured.tiles import emit_tile, iteration_space, output_boxes, require_tileable

@@ -56,3 +56,22 @@ func.func @main(%x: !t) {
   %r = linalg.exp ins(%x : !t) outs(%x : !t) -> !t
   return
 }
+
+// -----
+// Tiles on tensors get their buffers first, and so does the rest of their function.
+// RUN: linalg-tile{op=1 sizes=3},convert-linalg-to-loops
+!t = tensor<8xf32>
+func.func @main(%x: !t) -> !t {
+  %empty = tensor.empty() : !t
+  %size = linalg.abs ins(%x : !t) outs(%empty : !t) -> !t
+  %r = linalg.negf ins(%size : !t) outs(%empty : !t) -> !t
+  return %r : !t
+}
+// CHECK:      scf.for
+// CHECK-NEXT:   memref.load
+// CHECK-NEXT:   math.absf
+// CHECK:      scf.for {{.+}} step %c3
+// CHECK:        memref.subview
+// CHECK:        scf.for
+// CHECK-NEXT:     memref.load
+// CHECK-NEXT:     arith.negf

@@ -136,3 +136,15 @@ func.func @linalg_exp_view4xf32_view4xf32(%a: !any, %b: !any) {
   linalg.exp ins(%a : !any) outs(%b : !any)
   return
 }
+
+// -----
+// Tiles on tensors get their buffers first, so that the library is called for each.
+// RUN: linalg-tile{sizes=2,2},convert-linalg-to-std
+!t = tensor<4x4xf32>
+func.func @main(%a: !t, %b: !t, %c: !t) -> !t {
+  %r = linalg.matmul ins(%a, %b : !t, !t) outs(%c : !t) -> !t
+  return %r : !t
+}
+// CHECK: scf.for
+// CHECK:   scf.for
+// CHECK:     func.call @linalg_matmul_view2x4xf32_view4x2xf32_view2x2xf32

@@ -89,3 +89,20 @@ func.func @main(%m: memref<4xf32>) -> f32 {
   } {independent}
   return %s : f32
 }
+
+// -----
+// Loops that were vectorized on tensors get their buffers first.
+// RUN: linalg-vectorize{width=8},fuse-loops
+!t = tensor<12x8xf32>
+func.func @main(%x: !t) -> !t {
+  %empty = tensor.empty() : !t
+  %size = linalg.abs ins(%x : !t) outs(%empty : !t) -> !t
+  %r = linalg.add ins(%size, %x : !t, !t) outs(%empty : !t) -> !t
+  return %r : !t
+}
+// CHECK:     scf.for
+// CHECK-NOT: scf.for
+// CHECK:       math.absf
+// CHECK-NOT: scf.for
+// CHECK:       arith.addf
+// CHECK-NOT: scf.for
