@@ -154,7 +154,7 @@ def transform_ops_page() -> Iterator[str]:
     idle = [f"transform.apply_patterns.vector.{name}" for name in NOTHING_TO_DO]
     yield " ".join(f"`{name.removeprefix('transform.')}`" for name in sorted(PATTERN_SETS.keys() - idle))
     yield (
-        "These are accepted, and change nothing. `structured.vectorize` gives their forms at once, "
+        "These are accepted, and change nothing. `structured.vectorize` makes no dimension of one lane, "
         "and the back end takes masks and partial transfers as they are."
     )
     yield " ".join(f"`{name.removeprefix('transform.')}`" for name in sorted(idle))

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 
 from xdsl.dialects import vector
-from xdsl.dialects.builtin import AffineMapAttr, ArrayAttr, DenseArrayBase, i64
+from xdsl.dialects.builtin import DenseArrayBase, i64
 from xdsl.ir import Operation, SSAValue
 
 from mlirnb.analysis.noalias import independence_of_iterations
@@ -12,8 +12,6 @@ from mlirnb.analysis.reductions import combiner_of, product_of
 from mlirnb.dialects import linalg
 from mlirnb.dialects.common.combining import identity_of, vector_kind
 from mlirnb.dialects.linalg import Structured
-from mlirnb.dialects.linalg.structured import projection
-from mlirnb.dialects.vector.ops import IteratorKind
 from mlirnb.ir.affine_expressions import Constant
 from mlirnb.ir.declaring import DECLARATIONS
 from mlirnb.ir.types import is_tensor
@@ -23,7 +21,7 @@ from mlirnb.passes.structured.ordering import rely_on
 from mlirnb.passes.structured.slices import erase_if_unused
 from mlirnb.passes.structured.tiles import iteration_space
 from mlirnb.passes.structured.vector_shapes import VectorShape, require_vectorizable
-from mlirnb.passes.vectors.building import VectorBuilder
+from mlirnb.passes.vectors.building import VectorBuilder, contraction
 from mlirnb.rewrite import Rewriter, pattern
 
 
@@ -81,7 +79,8 @@ def _run_body(lanes: Lanes, values: dict[SSAValue, Varying], at: Mapping[int, in
         if op not in reducing:
             values.update(zip(op.results, lanes.compute(op, operands_of(op), at)))
         elif multiplication and multiplication.results[0] not in values:
-            contract = _contract(lanes, operands_of(multiplication), values[reducing[op]])
+            operands = (*operands_of(multiplication), values[reducing[op]])
+            contract = contraction(*((x.value, x.loops) for x in operands))
             values[op.results[0]] = _derived(lanes, contract, values[reducing[op]], op, multiplication)
         else:
             (term,) = (x for x, operand in zip(operands_of(op), op.operands) if operand is not reducing[op])
@@ -99,19 +98,6 @@ def _are_factors(lanes: Lanes, factors: Sequence[Varying], total: Varying) -> bo
     summed, (left, right) = lanes.widths.keys() - set(total.loops), (set(x.loops) for x in factors)
     is_unmasked = all(lanes.extents[loop] == Constant(lanes.widths[loop]) for loop in summed)
     return is_unmasked and summed <= left & right and set(total.loops) <= left | right
-
-
-def _contract(lanes: Lanes, factors: Sequence[Varying], total: Varying) -> Operation:
-    loops, (left, right) = sorted(lanes.widths), factors
-    maps = (projection(len(loops), list(map(loops.index, x.loops))) for x in (left, right, total))
-    properties = {
-        "indexing_maps": ArrayAttr(map(AffineMapAttr, maps)),
-        "iterator_types": ArrayAttr(
-            IteratorKind("parallel" if d in total.loops else "reduction") for d in loops
-        ),
-    }
-    operands = [[left.value], [right.value], [total.value]]
-    return DECLARATIONS["vector.contract"].create(operands, [total.value.type], properties)
 
 
 def _multi_reduction(lanes: Lanes, combiner: Operation, term: Varying, total: Varying) -> Operation:

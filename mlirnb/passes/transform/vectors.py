@@ -17,7 +17,15 @@ from mlirnb.passes.structured.vectorizing import vectorize
 from mlirnb.passes.structured.vectorizing_pads import vectorize_pad
 from mlirnb.passes.transform.calls import Call, option
 from mlirnb.passes.transform.registry import Results, pattern_set, register_patterns, transform_each
-from mlirnb.passes.vectors import contractions, lowering, reductions, transfers, transposes
+from mlirnb.passes.vectors import (
+    contractions,
+    lowering,
+    plain_transfers,
+    raising,
+    reductions,
+    transfers,
+    transposes,
+)
 from mlirnb.rewrite import NoMatch, Pattern
 
 THROUGH_SLICES = (transfers.read_through_slice, transfers.write_through_slice)
@@ -92,16 +100,20 @@ register_patterns("vector.lower_transpose", transposes.transpose_to_shuffles, *l
 register_patterns(
     "vector.transfer_to_scf", lowering.WRITE, lowering.CARRIED, *lowering.PARTS, *lowering.AT_HAND
 )
+register_patterns(
+    "vector.reduction_to_contract", raising.sum_of_products_to_contract, raising.contract_the_source
+)
+register_patterns(
+    "vector.transfer_permutation_patterns", plain_transfers.read_in_order, plain_transfers.write_in_order
+)
+register_patterns("vector.lower_masked_transfers", plain_transfers.mask_to_operand)
 register_patterns("vector.lower_transfer", transfers.transfer_to_load_or_store)
 register_patterns("vector.lower_broadcast", *lowering.AT_HAND)
 register_patterns("vector.lower_shape_cast", *lowering.AT_HAND)
 register_patterns("tensor.fold_tensor_subset_ops_into_vector_transfers", *THROUGH_SLICES)
 
 NOTHING_TO_DO = (
-    # `vectorize` gives these forms at once.
-    "reduction_to_contract",
-    "transfer_permutation_patterns",
-    "lower_masked_transfers",
+    # `vectorize` makes no dimension of one lane.
     "cast_away_vector_leading_one_dim",
     "drop_unit_dims_with_shape_cast",
     # The back end takes masks and partial transfers as they are, and proves with them that accesses are in bounds.

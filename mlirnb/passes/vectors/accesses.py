@@ -14,7 +14,7 @@ from mlirnb.ir.declaring import adaptor_of
 from mlirnb.ir.types import element_of, is_vector, shape_of
 from mlirnb.passes.building.facts import is_at_most
 from mlirnb.passes.structured.slices import Range, box_of, whole
-from mlirnb.passes.vectors.building import VectorBuilder, is_poison
+from mlirnb.passes.vectors.building import VectorBuilder, is_masked, is_poison
 
 READS = ("vector.transfer_read", "tensor.extract_slice", "tensor.extract", "memref.load")
 WRITES = ("vector.transfer_write", "tensor.insert_slice", "tensor.insert", "memref.store")
@@ -37,8 +37,7 @@ class Access:
 
     @staticmethod
     def of(b: VectorBuilder, op: Operation) -> Access | None:
-        holder = op.parent_op()
-        if op.name not in (*READS, *WRITES) or (holder and holder.name == "vector.mask"):
+        if op.name not in (*READS, *WRITES) or is_masked(op):
             return None
         value, base = (op.results[0], op.operands[0]) if op.name in READS else op.operands[:2]
         if op.name.endswith("_slice"):

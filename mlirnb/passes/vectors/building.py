@@ -9,6 +9,8 @@ from xdsl.dialects.builtin import AffineMapAttr, ArrayAttr, BoolAttr, DenseArray
 from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.ir.affine import AffineExpr, AffineMap
 
+from mlirnb.dialects.linalg.structured import projection
+from mlirnb.dialects.vector.ops import IteratorKind
 from mlirnb.ir.affine_expressions import Constant
 from mlirnb.ir.declaring import DECLARATIONS
 from mlirnb.ir.elements import integers
@@ -29,6 +31,24 @@ def shaped_like(typed: SSAValue | Attribute, shape: Sequence[int]) -> Attribute:
 
 def is_poison(value: SSAValue) -> bool:
     return isinstance(value.owner, ub.PoisonOp)
+
+
+def is_masked(op: Operation) -> bool:
+    holder = op.parent_op()
+    return holder is not None and holder.name == "vector.mask"
+
+
+def contraction(*operands: tuple[SSAValue, Sequence[int]]) -> Operation:
+    """Of two factors and a total, each with the loops that it runs along. It sums over those that the total lacks."""
+    loops, (total, kept) = sorted({loop for _, own in operands for loop in own}), operands[-1]
+    maps = (projection(len(loops), list(map(loops.index, own))) for _, own in operands)
+    properties = {
+        "indexing_maps": ArrayAttr(map(AffineMapAttr, maps)),
+        "iterator_types": ArrayAttr(IteratorKind("parallel" if d in kept else "reduction") for d in loops),
+    }
+    return DECLARATIONS["vector.contract"].create(
+        [[value] for value, _ in operands], [total.type], properties
+    )
 
 
 class VectorBuilder(IndexBuilder):

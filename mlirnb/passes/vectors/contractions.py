@@ -16,7 +16,7 @@ from mlirnb.dialects.vector.rules import combining_kind
 from mlirnb.ir.declaring import DECLARATIONS, adaptor_of
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.types import element_of, is_float, is_vector, rank_of, shape_of
-from mlirnb.passes.vectors.building import Position, VectorBuilder
+from mlirnb.passes.vectors.building import Position, VectorBuilder, is_masked
 from mlirnb.passes.vectors.unrolling import MOST_ROWS, replace_by_rows, rows_of
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
 
@@ -24,8 +24,7 @@ MOST_PRODUCTS = 8 * MOST_ROWS
 
 
 def _require_plain_sum(op: Operation) -> None:
-    holder = op.parent_op()
-    if combining_kind(op) != "add" or (holder and holder.name == "vector.mask"):
+    if combining_kind(op) != "add" or is_masked(op):
         raise NoMatch("it is masked, or combines its products otherwise than by adding")
     if not rank_of(op.results[0]):
         raise NoMatch("it gives a single number, and no rows")

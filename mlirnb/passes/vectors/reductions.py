@@ -12,7 +12,7 @@ from mlirnb.dialects.vector.rules import combining_kind
 from mlirnb.ir.elements import integers
 from mlirnb.ir.registry import op_type
 from mlirnb.ir.types import is_float, is_vector, rank_of
-from mlirnb.passes.vectors.building import Position, VectorBuilder
+from mlirnb.passes.vectors.building import Position, VectorBuilder, is_masked
 from mlirnb.passes.vectors.unrolling import replace_by_rows, rows_of
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
 
@@ -30,7 +30,7 @@ def reduce_row_by_row(op: Any, rewriter: Rewriter) -> None:
     """Rows that go into one row of the result are combined lane by lane. A row that goes into one number becomes a
     `vector.reduction`, which may combine its halves first. A float sum then rounds in another order."""
     source, start = op.operands
-    if op.parent_op().name == "vector.mask" or not rank_of(source):
+    if is_masked(op) or not rank_of(source):
         raise NoMatch("it is masked, or has no rows")
     b, reduced, rows = VectorBuilder(rewriter), integers(op, "reduction_dims"), rows_of(source)
     combine = op_type(f"arith.{combining_op(combining_kind(op), source)}")

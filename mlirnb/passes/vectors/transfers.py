@@ -13,7 +13,7 @@ from mlirnb.ir.registry import op_type
 from mlirnb.ir.types import element_of, is_memref, is_vector, rank_of, shape_of, strides_of
 from mlirnb.passes.structured.slices import box_of, erase_if_unused, kept_by, whole
 from mlirnb.passes.vectors.accesses import Access
-from mlirnb.passes.vectors.building import VectorBuilder
+from mlirnb.passes.vectors.building import VectorBuilder, is_masked
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
 
 
@@ -21,7 +21,7 @@ def plain_transfer(op: Any) -> tuple[list[int], SSAValue | None]:
     """The dimensions that its vector runs along, and its mask. Raises `NoMatch` if there is more to it than that."""
     subscripts, adaptor = op.permutation_map.data.results, adaptor_of(op)
     mask = next(iter(adaptor["mask"]), None)
-    if op.parent_op().name == "vector.mask" or is_vector(element_of(adaptor["base"][0])):
+    if is_masked(op) or is_vector(element_of(adaptor["base"][0])):
         raise NoMatch("it stands in a vector.mask, or moves elements that are vectors")
     is_in_bounds = all(flag.value.data for flag in op.in_bounds)
     if not subscripts or not all(isinstance(e, AffineDimExpr) for e in subscripts) or not is_in_bounds:

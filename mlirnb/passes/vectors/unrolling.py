@@ -192,7 +192,7 @@ def unroll_carried_vector(op: scf.ForOp, rewriter: Rewriter) -> None:
 def use_part_at_hand(op: vector.ExtractOp, rewriter: Rewriter) -> None:
     """The vector was put together from parts, or is a broadcast. So what is taken out of it is at hand."""
     b, position, source = VectorBuilder(rewriter), static_position(op), op.operands[0]
-    part = b.part_at_hand(source, position) if position is not None else None
+    part = b.part_at_hand(source, position) if position is not None and rank_of(source) else None
     if part is None:
         raise NoMatch(f"the op that makes {name_of(source)} does not have this part")
     rewriter.replace_with(op, part)

@@ -29,6 +29,11 @@ LOWERINGS = (
     "tensor.fold_tensor_subset_ops_into_vector_transfers",
     "canonicalization",
 )
+RAISINGS = (
+    "vector.lower_masked_transfers",
+    "vector.transfer_permutation_patterns",
+    "vector.reduction_to_contract",
+)
 
 
 def _subscripts(random, sizes, kept):
@@ -75,6 +80,25 @@ def _payload(random, sizes, kept, is_dynamic, kind):
     numbers = np.random.default_rng(random.randrange(2**32))
     dtype = {"f32": "f", "i32": "i"}[element]
     return text, [np.array(numbers.choice([-2, -1, 1, 2, 4], [n for _, n in own]), dtype) for own in operands]
+
+
+def in_two_halves(seed):
+    """A module whose script vectorizes, a script that raises and lowers what MLIR makes of that, and arguments."""
+    random = Random(seed)
+    sizes = [random.choice([1, 2, 3, 4]) for _ in range(random.randint(2, 4))]
+    kept = random.sample(range(len(sizes)), random.randint(0, len(sizes)))
+    is_dynamic = random.random() < 0.3
+    payload, arguments = _payload(random, sizes, kept, is_dynamic, random.choice(["tensor", "memref"]))
+    lanes = f"vector_sizes {[size + random.choice([0, 1]) for size in sizes]}" if is_dynamic else ""
+    first = [
+        '%op = transform.structured.match ops{["linalg.generic"]} in %root : (ANY) -> ANY',
+        f"transform.structured.vectorize %op {lanes} : ANY",
+    ]
+    second = ['%f = transform.structured.match ops{["func.func"]} in %root : (ANY) -> ANY']
+    for names in (RAISINGS, random.sample(LOWERINGS, 4)):
+        chosen = "\n".join(f"transform.apply_patterns.{name}" for name in names)
+        second.append(f"transform.apply_patterns to %f {{\n{chosen}\n}} : ANY")
+    return (payload + script(first)).replace("ANY", ANY), script(second).replace("ANY", ANY), arguments
 
 
 def vectorized(seed):

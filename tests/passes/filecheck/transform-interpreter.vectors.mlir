@@ -202,3 +202,102 @@ module attributes {transform.with_named_sequence} {
     transform.yield
   }
 }
+
+// -----
+// A matmul as MLIR vectorizes it, with each factor spread over all three loops, becomes a contraction of two matrices.
+// RUN: transform-interpreter
+!op = !transform.any_op
+!all = vector<2x4x3xf32>
+func.func @main(%a: tensor<2x3xf32>, %b: tensor<3x4xf32>, %c: vector<2x4xf32>) -> vector<2x4xf32> {
+  %c0 = arith.constant 0 : index
+  %zero = arith.constant 0.0 : f32
+  %x = vector.transfer_read %a[%c0, %c0], %zero
+      {in_bounds = [true, true, true], permutation_map = affine_map<(i, k) -> (i, 0, k)>} : tensor<2x3xf32>, !all
+  %y = vector.transfer_read %b[%c0, %c0], %zero
+      {in_bounds = [true, true, true], permutation_map = affine_map<(k, j) -> (0, j, k)>} : tensor<3x4xf32>, !all
+  %products = arith.mulf %x, %y : !all
+  %r = vector.multi_reduction <add>, %products, %c [2] : !all to vector<2x4xf32>
+  return %r : vector<2x4xf32>
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !op {transform.readonly}) {
+    %f = transform.structured.match ops{["func.func"]} in %root : (!op) -> !op
+    transform.apply_patterns to %f {
+      transform.apply_patterns.vector.transfer_permutation_patterns
+      transform.apply_patterns.vector.reduction_to_contract
+    } : !op
+    transform.yield
+  }
+}
+// CHECK:      %[[A:.+]] = vector.transfer_read %a{{.+}} vector<2x3xf32>
+// CHECK-NEXT: %[[B:.+]] = vector.transfer_read %b{{.+}} vector<3x4xf32>
+// CHECK-NEXT: vector.contract {{.+}} %[[A]], %[[B]], %c : vector<2x3xf32>, vector<3x4xf32> into vector<2x4xf32>
+// CHECK-NEXT: return
+
+// -----
+// A factor must keep each loop that is summed over, and a maximum is no contraction.
+// RUN: transform-interpreter
+!op = !transform.any_op
+!m = vector<2x4xi32>
+func.func @main(%m: !m, %row: vector<4xi32>) -> (vector<4xi32>, vector<4xi32>) {
+  %rows = vector.broadcast %row : vector<4xi32> to !m
+  %products = arith.muli %m, %rows : !m
+  %sum = vector.multi_reduction <add>, %products, %row [0] : !m to vector<4xi32>
+  // expected-remark @below {{sum_of_products_to_contract: it is masked, or is no sum}}
+  %greatest = vector.multi_reduction <maxsi>, %products, %row [0] : !m to vector<4xi32>
+  return %sum, %greatest : vector<4xi32>, vector<4xi32>
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !op {transform.readonly}) {
+    %f = transform.structured.match ops{["func.func"]} in %root : (!op) -> !op
+    transform.apply_patterns to %f { transform.apply_patterns.vector.reduction_to_contract } : !op
+    transform.yield
+  }
+}
+// CHECK: vector.contract {{.+}} %m, %rows, %row
+// CHECK: vector.multi_reduction <maxsi>
+
+// -----
+// A masked write that transposes keeps its mask, which is in memory's order.
+// RUN: transform-interpreter
+!op = !transform.any_op
+!t = tensor<4x2xf32>
+func.func @main(%v: vector<2x4xf32>, %t: !t) -> !t {
+  %c0 = arith.constant 0 : index
+  %mask = vector.constant_mask [3, 1] : vector<4x2xi1>
+  %r = vector.mask %mask {
+    vector.transfer_write %v, %t[%c0, %c0] {in_bounds = [true, false], permutation_map = affine_map<(i, j) -> (j, i)>}
+        : vector<2x4xf32>, !t
+  } : vector<4x2xi1> -> !t
+  return %r : !t
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !op {transform.readonly}) {
+    %f = transform.structured.match ops{["func.func"]} in %root : (!op) -> !op
+    transform.apply_patterns to %f {
+      transform.apply_patterns.vector.lower_masked_transfers
+      transform.apply_patterns.vector.transfer_permutation_patterns
+    } : !op
+    transform.yield
+  }
+}
+// CHECK:      %[[TURNED:.+]] = vector.transpose %v, [1, 0]
+// CHECK-NEXT: vector.transfer_write %[[TURNED]], %t[%c0, %c0], %mask {in_bounds = [false, true]} : vector<4x2xf32>
+
+// -----
+// A vector without dimensions is not its own element.
+// RUN: transform-interpreter
+!op = !transform.any_op
+func.func @main(%t: tensor<f32>, %x: f32) -> f32 {
+  %v = vector.transfer_read %t[], %x : tensor<f32>, vector<f32>
+  // expected-remark @below {{use_part_at_hand: the op that makes %v does not have this part}}
+  %element = vector.extract %v[] : f32 from vector<f32>
+  return %element : f32
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !op {transform.readonly}) {
+    %f = transform.structured.match ops{["func.func"]} in %root : (!op) -> !op
+    transform.apply_patterns to %f { transform.apply_patterns.vector.lower_broadcast } : !op
+    transform.yield
+  }
+}
