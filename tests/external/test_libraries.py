@@ -45,3 +45,13 @@ def test_a_library_lasts_until_the_pipeline_ends(external):
 def test_a_missing_library(external):
     with pytest.raises(mlirnb.PassError, match=r"none\.mlir"):
         mlirnb.parse(PAYLOAD).apply(external(f"{LOAD.replace('tile', 'none')},{RUN}"))
+
+
+def test_threads_that_have_no_tile_run(external):
+    """Of 7 threads for 8 elements, the last two get an empty slice that starts past the end."""
+    spare = LIBRARY.replace("tile_using_for %add tile_sizes [4]", "tile_using_forall %add num_threads [7]")
+    trace, x = mlirnb.parse(PAYLOAD + spare).trace(external(RUN)), np.arange(8, dtype="f")
+    assert "in (7)" in str(trace.result)
+    for execute in (trace.result.run, trace.result.compile()):
+        np.testing.assert_array_equal(execute(x), x + x)
+    assert trace.check().ok

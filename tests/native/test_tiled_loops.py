@@ -321,3 +321,29 @@ def test_an_assertion_on_sizes_is_tested_once(assumptions_met):
     assert ("check" in kernel.source, assumptions_met) == (False, [True])
     with pytest.raises(mlirnb.RunError, match="too far"):
         kernel(12, 8)
+
+
+@pytest.mark.parametrize("stride", [1, 2])
+def test_an_empty_view_may_start_past_the_end(stride):
+    view = f"memref<?xi32, strided<[{stride}], offset: ?>>"
+    module = function(
+        "(%a: memref<?xi32>, %first: index, %size: index)",
+        f"""{CONSTANTS}
+        %one = arith.constant 1 : i32
+        scf.for %i = %c0 to %c2 step %c1 {{
+          %at = arith.addi %first, %i : index
+          %part = memref.subview %a[%at] [%size] [{stride}] : memref<?xi32> to {view}
+          scf.for %j = %c0 to %size step %c1 {{ memref.store %one, %part[%j] : {view} }}
+        }}
+        return""",
+    )
+    kernel = module.compile()
+    assert "not native" not in kernel.source
+    for execute in (module.run, kernel):
+        padded = np.zeros(12, "i")
+        for first in (3, 4, 9, 2**62):
+            execute(padded[4:8], first, 0)
+        for first, size in [(4, 1), (5, 1), (2**62, 1), (-1, 0), (5, -1)]:
+            with pytest.raises(mlirnb.RunError, match=r"subview.*out of bounds"):
+                execute(padded[4:8], first, size)
+        assert not padded.any()

@@ -37,8 +37,9 @@ def kept_dimensions(sizes: Sequence[int], shape: Sequence[int]) -> list[int] | N
 
 
 def lies_within(offset: int, size: int, stride: int, whole: int) -> bool:
+    """An empty slice touches nothing. It may start past the end, as those of spare threads do in MLIR's tiling."""
     if size <= 0:
-        return size == 0 and 0 <= offset <= whole
+        return size == 0 and offset >= 0
     return 0 <= offset < whole and 0 <= offset + (size - 1) * stride < whole
 
 
@@ -57,9 +58,8 @@ def fits_the_whole(op: Any) -> None:
     require(fits, "a slice of {} elements of {} is no {}", show_shape(sizes), whole.type, part.type)
     for dimension, entries in enumerate(zip(*mixed_lists(op), shape_of(whole))):
         is_static = not any(isinstance(entry, SSAValue) or entry == DYNAMIC for entry in entries)
-        require(
-            not is_static or lies_within(*entries), f"the slice is out of bounds in dimension {dimension}"
-        )
+        fits = not is_static or (lies_within(*entries) and entries[0] <= entries[-1])
+        require(fits, f"the slice is out of bounds in dimension {dimension}")
 
 
 def has_the_sliced_layout(op: Any) -> None:

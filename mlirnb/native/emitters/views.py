@@ -119,11 +119,12 @@ def _check_slice(
 def _check_slice_that_may_be_empty(
     w: Writer, op: Operation, d: int, whole: Index, first: Index, size: Index, last: Index | None
 ) -> None:
-    """An empty one may start at the very end. There is a `last` unless the stride is 1."""
+    """An empty one may start at the end, or past it. There is a `last` unless the stride is 1."""
     room = add(whole, Index.of(1))
-    w.check_index(op, first, room, partial(_starts_outside, d))
+    start = first if w.facts.proves(whole.form - first.form) else operation("minsi", first, whole)
+    w.check_index(op, start, room, partial(_starts_outside, d))
     if last is None:
-        return w.check_index(op, size, subtract(room, first), partial(_too_long, d))
+        return w.check_index(op, size, subtract(room, start), partial(_too_long, d))
     w.check_index(op, size, operation("minsi", room, Index.of(LONGEST_VIEW)), partial(_too_long, d))
     with w.code.block(f"if {size.text} > 0"):
         return check_bounds(w, op, d, whole, first, last)

@@ -121,7 +121,11 @@ class _Schedule:
             if any(size > heights[loop] for loop, size in block.items()):
                 op, order = self._block(op, width, heights), heights
             else:
-                order = block | panel | heights  # Each panel serves all the rows before the next one's turn.
+                order = {
+                    **block,
+                    **panel,
+                    **heights,
+                }  # Each panel serves all the rows before the next one's turn.
         self._one_tile(self._tile(tile_into_register_tiles, op, order), width)
 
     def _one_tile(self, last: Operation, width: int) -> None:
