@@ -12,10 +12,9 @@ from xdsl.ir.affine import AffineMap
 from mlirnb.dialects import linalg
 from mlirnb.dialects.affine.ops import applied_maps
 from mlirnb.dialects.common.control_flow import is_loop
-from mlirnb.dialects.scf import FORALL_RANGES
+from mlirnb.dialects.scf import forall_ranges
 from mlirnb.ir.affine_expressions import Constant
-from mlirnb.ir.declaring import adaptor_of
-from mlirnb.ir.elements import constant_int, integers, mixed
+from mlirnb.ir.elements import constant_int, integers
 from mlirnb.ir.types import DYNAMIC, is_vector, shape_of
 
 LANES_PER_OP = 8
@@ -47,9 +46,7 @@ def _ranges(op: Operation) -> list[Sequence[int | None]]:
     if isinstance(op, scf.ForOp):
         return [[constant_int(op.lb), _usual(op.ub), constant_int(op.step)]]
     if op.name == "scf.forall":
-        adaptor = adaptor_of(op)
-        bounds = (mixed(op, name, map(constant_int, adaptor[slot])) for slot, name in FORALL_RANGES.items())
-        return list(zip(*bounds))
+        return [[x if isinstance(x, int) else constant_int(x) for x in loop] for loop in forall_ranges(op)]
     if isinstance(op, scf.ParallelOp):
         loops = zip(op.lowerBound, op.upperBound, op.step)
         return [[constant_int(bound) for bound in loop] for loop in loops]

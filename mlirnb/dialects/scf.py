@@ -21,12 +21,17 @@ from mlirnb.ir.declaring import (
     verifies,
 )
 from mlirnb.ir.declaring.assembly_format import Literal, Mixed, PieceSequence
-from mlirnb.ir.elements import constant_int, integers
+from mlirnb.ir.elements import constant_int, integers, mixed
 from mlirnb.ir.registry import register_dialect
 from mlirnb.ir.rules import require
 from mlirnb.ir.types import DYNAMIC, bit_width, integer_range, is_tensor
 
 FORALL_RANGES = {"lower": "staticLowerBound", "upper": "staticUpperBound", "step": "staticStep"}
+
+
+def forall_ranges(op: Operation) -> list[tuple[Any, ...]]:
+    """The start, stop and step of each induction variable, as integers or values."""
+    return list(zip(*(mixed(op, name, adaptor_of(op)[slot]) for slot, name in FORALL_RANGES.items())))
 
 
 class Cases(Piece):

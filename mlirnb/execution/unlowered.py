@@ -17,9 +17,8 @@ from mlirnb.dialects import linalg
 from mlirnb.dialects.affine.ops import applied_maps
 from mlirnb.dialects.common.control_flow import LOOPS
 from mlirnb.dialects.libm import declared_function
-from mlirnb.dialects.scf import FORALL_RANGES
-from mlirnb.ir.declaring import adaptor_of
-from mlirnb.ir.elements import constant_int, mixed
+from mlirnb.dialects.scf import forall_ranges
+from mlirnb.ir.elements import constant_int
 from mlirnb.ir.symbols import Symbols
 from mlirnb.ir.types import is_memref, is_static, is_tensor, shape_of
 from mlirnb.passes.cleanup import erase_unused
@@ -52,7 +51,7 @@ def _trips(op: Operation, frame: Frame) -> int:
     if isinstance(op, scf.ForOp):
         ranges = [op.operands[:3]]
     elif op.name == "scf.forall":
-        ranges = zip(*(mixed(op, name, adaptor_of(op)[slot]) for slot, name in FORALL_RANGES.items()))
+        ranges = forall_ranges(op)
     elif isinstance(op, affine.ForOp):
         ends = (getattr(map_.results[0], "value", None) for map_, _ in applied_maps(op))
         ranges = [[*ends, op.step.value.data]]

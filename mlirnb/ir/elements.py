@@ -169,7 +169,12 @@ def integers(op: Operation, name: str) -> tuple[int, ...]:
     return tuple(int(number) for number in attribute.get_values())
 
 
-def mixed(op: Operation, name: str, dynamic: Iterable[T]) -> list[int | T]:
-    """The list in the property `name`, with each dynamic entry taken from `dynamic`."""
+def with_dynamic(entries: Iterable[int], dynamic: Iterable[T]) -> list[int | T]:
+    """A shape or the like, with each dynamic entry taken from `dynamic`."""
     supply = iter(dynamic)
-    return [next(supply) if entry == DYNAMIC else entry for entry in integers(op, name)]
+    return [next(supply) if entry == DYNAMIC else entry for entry in entries]
+
+
+def mixed(op: Operation, name: str, dynamic: Iterable[T]) -> list[int | T]:
+    """The same for the list in the property `name`."""
+    return with_dynamic(integers(op, name), dynamic)

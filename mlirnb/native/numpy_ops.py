@@ -14,7 +14,7 @@ from mlirnb.dialects.arith import predicate_of
 from mlirnb.dialects.common.shapes import reassociation
 from mlirnb.dialects.common.subviews import kept_dimensions, mixed_lists
 from mlirnb.ir.affine_expressions import Binary, BinaryKind, Constant
-from mlirnb.ir.elements import constant_int, integers, mixed
+from mlirnb.ir.elements import constant_int, integers, mixed, with_dynamic
 from mlirnb.ir.types import (
     DYNAMIC,
     dtype_of,
@@ -134,10 +134,10 @@ def _affine(op: Any, names: Names) -> Plain | None:
 
 
 def _dynamic_allocation(op: memref.AllocOp, names: Names) -> Plain | None:
-    result, dynamic = op.memref, iter(op.operands)
+    result = op.memref
     if not _holds_plain_numbers(result):
         return None
-    sizes = (names.number(next(dynamic) if size == DYNAMIC else size) for size in shape_of(result))
+    sizes = map(names.number, with_dynamic(shape_of(result), op.operands))
     shape = f"[{', '.join(sizes)}]"
     alignment = op.alignment.value.data if op.alignment else ALIGNMENT
     return Plain(f"aligned({shape}, {_dtype_text(result)}, {max(alignment, 1)})", f"is_small({shape})")

@@ -10,8 +10,8 @@ from xdsl.ir import Operation, SSAValue
 
 from mlirnb.dialects.common.shapes import reassociation
 from mlirnb.dialects.common.subviews import kept_dimensions, lies_within, mixed_lists
-from mlirnb.ir.elements import Array, integers, mixed
-from mlirnb.ir.types import DYNAMIC, array_shape, element_of, is_memref, is_vector, shape_of
+from mlirnb.ir.elements import Array, integers, mixed, with_dynamic
+from mlirnb.ir.types import array_shape, element_of, is_memref, is_vector, shape_of
 from mlirnb.reference.allocation import copied, require_addressable, require_room, strided, zeros
 from mlirnb.reference.batches import works_per_element
 from mlirnb.reference.interpreter import Frame
@@ -30,8 +30,7 @@ from mlirnb.reference.semantics import (
 
 def filled_in(result: SSAValue, dynamic: Sequence[Any]) -> list[int]:
     """The shape of `result`, given its dynamic sizes."""
-    supply = iter(dynamic)
-    return [int(next(supply)) if size == DYNAMIC else size for size in array_shape(result)]
+    return with_dynamic(array_shape(result), map(int, dynamic))
 
 
 def out_of_bounds(index: int, size: int, dimension: int) -> str:

@@ -74,8 +74,8 @@ def payload_for(module: BaseModule, schedule: Schedule) -> BaseModule:
 
 
 def script_for(module: BaseModule, prepared: BaseModule, schedule: Schedule) -> str:
-    payload = payload_for(module, schedule)
-    found = _source(payload, schedule.op.number)
+    in_module = _source(module, schedule.op.number)
+    found = in_module or _source(module.apply(LOWERING), schedule.op.number)
     assert found, "lowering gives linalg ops, and the rest of the preparation only generalizes them"
     source, namesakes = found
     all_generics = [op for op in shared_op(prepared).walk() if isinstance(op, linalg.GenericOp)]
@@ -90,7 +90,7 @@ def script_for(module: BaseModule, prepared: BaseModule, schedule: Schedule) -> 
     run_passes(session, resolve(replace(schedule, op=replace(schedule.op, number=0)).pipeline))
     writer.lower_vectors(function)
     notes = [
-        *([LOWER_FIRST] if payload is not module else []),
+        *([] if in_module else [LOWER_FIRST]),
         *([ONE_OP] if schedule.width and len(all_generics) > 1 else []),
         *writer.omissions,
     ]

@@ -1,8 +1,6 @@
 """The verifier takes the same contractions as MLIR's."""
 
 import random
-import re
-import subprocess
 
 import pytest
 
@@ -50,10 +48,6 @@ def test_random_contractions_are_judged_as_upstream_does(upstream):
         loops = [rng.sample(range(count), rng.randint(least, count)) for least in (1, 1, 0)]
         iterators = rng.choices(["parallel", "reduction"], k=count)
         texts.append(contraction(f"f{number}", iterators, loops, rng.choice(ELEMENTS), rng.random() < 0.6))
-    command = [upstream.OPT, "--split-input-file"]
-    printed = subprocess.run(
-        command, input="\n// -----\n".join(texts), text=True, capture_output=True, check=False
-    )
-    accepted = list(map(int, re.findall(r"@f(\d+)", printed.stdout)))
+    accepted = [number for number, refused in enumerate(upstream.refusals(texts)) if not refused]
     assert len(accepted) > 10
     assert [number for number, text in enumerate(texts) if is_valid(text)] == accepted

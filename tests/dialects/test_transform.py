@@ -1,7 +1,6 @@
 """Scripts read, verify and print as in MLIR."""
 
 import re
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -74,15 +73,7 @@ def test_ops_consume_what_they_do_in_mlir(upstream):
             cases.append((ops, name))
             ours.append(any(name_of(value) == f"%{name}" for value in consumed_operands(op)))
     texts = [library(CALLED, sequence(ops, marks={name: "{transform.readonly}"})) for ops, name in cases]
-    assert [case for case, we, they in zip(cases, ours, refusals(upstream, texts)) if we != they] == []
-
-
-def refusals(upstream, texts):
-    """Whether MLIR refuses each text, from one run of it."""
-    command, given = [upstream.OPT, "--split-input-file"], "\n// -----\n".join(texts)
-    printed = subprocess.run(command, input=given, capture_output=True, text=True).stdout.split("// -----")
-    assert len(printed) == len(texts)
-    return [not text.strip() for text in printed]
+    assert [case for case, we, they in zip(cases, ours, upstream.refusals(texts)) if we != they] == []
 
 
 READONLY = "{transform.readonly}"
@@ -157,7 +148,7 @@ def test_a_mistake_is_named(text):
 
 
 def test_mlir_refuses_those_too(upstream):
-    assert [WRONG[text] for text, refused in zip(WRONG, refusals(upstream, WRONG)) if not refused] == []
+    assert [WRONG[text] for text, refused in zip(WRONG, upstream.refusals(WRONG)) if not refused] == []
 
 
 def test_an_op_that_we_lack_is_kept_in_generic_form():

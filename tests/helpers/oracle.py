@@ -52,6 +52,14 @@ def generic(text):
     return opt(text, "", "--mlir-print-op-generic")
 
 
+def refusals(texts):
+    """Whether MLIR refuses each text, from one run of it."""
+    command, given = [OPT, "--split-input-file"], "\n// -----\n".join(texts)
+    printed = subprocess.run(command, input=given, capture_output=True, text=True).stdout.split("// -----")
+    assert len(printed) == len(texts)
+    return [not text.strip() for text in printed]
+
+
 def execute(text, entry="main", given=b""):
     """What a program without arguments or results writes."""
     with tempfile.NamedTemporaryFile("w", suffix=".mlir") as file:

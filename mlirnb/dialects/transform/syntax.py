@@ -10,6 +10,7 @@ from mlirnb.dialects.transform.attributes import ParamOperandAttr
 from mlirnb.ir.amendments import peek
 from mlirnb.ir.declaring import Adaptor, OperationState, Piece, adaptor_of
 from mlirnb.ir.declaring.assembly_format import Mixed, Signature, read_list
+from mlirnb.ir.elements import integers
 from mlirnb.ir.rules import require
 from mlirnb.ir.types import DYNAMIC
 from mlirnb.support.errors import counted
@@ -86,8 +87,7 @@ def with_sizes(**pieces: Sizes) -> dict[str, Any]:
 
 def numbers(op: Operation, name: str) -> list[int]:
     """The integers in a property of either kind of list. None if it is left out."""
-    found: Any = op.properties.get(name, ())
-    return list(found.get_values()) if isinstance(found, DenseArrayBase) else [n.value.data for n in found]  # pyright: ignore
+    return list(integers(op, name)) if name in op.properties else []
 
 
 class Positions(Piece):

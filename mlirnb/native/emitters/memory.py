@@ -10,9 +10,9 @@ from xdsl.ir import Operation
 from mlirnb.dialects.common.combining import combining_op
 from mlirnb.ir.declaring import adaptor_of
 from mlirnb.ir.declaring.properties import REDUCTIONS
+from mlirnb.ir.elements import with_dynamic
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.types import (
-    DYNAMIC,
     element_of,
     has_identity_layout,
     is_float,
@@ -105,10 +105,10 @@ def _capacity(sizes: Sequence[Index]) -> list[Linear]:
 @emits("memref.alloc", "memref.alloca")
 def allocate(w: Writer, op: Operation) -> None:
     """No buffer leaves the iteration that made it, so the next can have the same memory."""
-    (result,), dynamic = op.results, iter(op.operands)
+    (result,) = op.results
     if not has_identity_layout(result):
         raise NotNative("a buffer inside a loop must have no layout")
-    sizes = [w.index(next(dynamic) if size == DYNAMIC else size) for size in shape_of(result)]
+    sizes = list(map(w.index, with_dynamic(shape_of(result), op.operands)))
     require_sizes(w, op, sizes)
     capacity = _capacity(sizes)
     count = prod(bound.range[1] for bound in capacity)

@@ -11,8 +11,9 @@ from xdsl.rewriter import InsertPoint
 from mlirnb.analysis.aliasing import BRIDGE, is_bridge, underlying
 from mlirnb.analysis.ownership import bridge_of, holds_nothing, is_owned_by, may_overwrite
 from mlirnb.analysis.snapshots import change_risk
+from mlirnb.ir.elements import with_dynamic
 from mlirnb.ir.labels import name_of
-from mlirnb.ir.types import DYNAMIC, element_of, has_identity_layout, is_unranked, shape_of
+from mlirnb.ir.types import element_of, has_identity_layout, is_unranked, shape_of
 from mlirnb.passes.building import Builder, Size
 from mlirnb.passes.building.scalars import Operand, ssa
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
@@ -82,8 +83,7 @@ class Bufferizer(Builder):
         maker = ssa(shaped).owner
         if not isinstance(maker, memref.AllocOp):
             return super().sizes(shaped)
-        supply = map(self.term, maker.dynamic_sizes)
-        return [next(supply) if size == DYNAMIC else size for size in shape_of(maker.memref)]
+        return with_dynamic(shape_of(maker.memref), map(self.term, maker.dynamic_sizes))
 
     def copy_into(self, source: SSAValue, target: SSAValue) -> None:
         """`memref.copy` must not overlap, so a part of the same buffer is set aside first."""

@@ -11,15 +11,14 @@ from xdsl.ir.affine import AffineMap
 
 from mlirnb.analysis.effects import first_effect
 from mlirnb.dialects import linalg
-from mlirnb.ir.elements import integers, mixed
+from mlirnb.ir.elements import integers, mixed, with_dynamic
 from mlirnb.ir.types import DYNAMIC, element_of, index, is_tensor, is_unranked, rank_of, shape_of
 from mlirnb.passes.building import Builder, Size, Term
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
 
 
 def _sizes_of_type(b: Builder, value: SSAValue, dynamic: list[SSAValue]) -> list[Size]:
-    supply = iter(dynamic)
-    return [Term(b, next(supply)) if size == DYNAMIC else size for size in shape_of(value)]
+    return with_dynamic(shape_of(value), (Term(b, size) for size in dynamic))
 
 
 def _generated(b: Builder, sizes: list[Size], block: Block) -> SSAValue:

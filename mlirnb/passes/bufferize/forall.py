@@ -12,9 +12,9 @@ from xdsl.rewriter import InsertPoint
 from mlirnb.analysis.ownership import READS_NO_ELEMENT
 from mlirnb.analysis.updates import origin_of, same_box
 from mlirnb.dialects.common.subviews import mixed_lists
-from mlirnb.dialects.scf import FORALL_RANGES
+from mlirnb.dialects.scf import forall_ranges
 from mlirnb.ir.affine_expressions import Constant, terms_of
-from mlirnb.ir.declaring import DECLARATIONS, adaptor_of
+from mlirnb.ir.declaring import adaptor_of
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.layouts import overlaps_itself
 from mlirnb.ir.types import DYNAMIC
@@ -22,9 +22,8 @@ from mlirnb.passes.bufferize.bridges import Bufferizer
 from mlirnb.passes.bufferize.control_flow import hand_back, lend
 from mlirnb.passes.bufferize.views import has_distinct_elements, subview
 from mlirnb.passes.building import Builder
-from mlirnb.passes.building.facts import forall_ranges
 from mlirnb.passes.building.indices import IndexBuilder
-from mlirnb.passes.loops.foralls import one_iteration
+from mlirnb.passes.loops.foralls import forall_like, one_iteration
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
 
 
@@ -101,11 +100,8 @@ def update_in_parallel(op: Any, rewriter: Rewriter) -> None:
         if isinstance(lent, Operation) and lent.results[0].first_use is None:
             rewriter.erase(lent)
     rewriter.insertion_point = InsertPoint.before(op)
-    operands = [*(adaptor[slot] for slot in FORALL_RANGES), []]
-    regions = [rewriter.move_region_contents_to_new_regions(op.regions[0])]
-    b.insert(
-        DECLARATIONS[op.name].create(operands, [], op.properties, attributes=op.attributes, regions=regions)
-    )
+    region = rewriter.move_region_contents_to_new_regions(op.regions[0])
+    b.insert(forall_like(op, forall_ranges(op), [], region))
     b.finish(*buffers)
 
 

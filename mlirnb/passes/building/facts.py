@@ -16,29 +16,22 @@ from mlirnb.analysis.inequalities import (
     may_hold,
     weighted_sum,
 )
-from mlirnb.dialects.scf import FORALL_RANGES
+from mlirnb.dialects.common.control_flow import loop_of
+from mlirnb.dialects.scf import forall_ranges
 from mlirnb.ir.affine_expressions import ONE, Binary, BinaryKind, Constant, terms_of
-from mlirnb.ir.declaring import adaptor_of
-from mlirnb.ir.elements import mixed
 from mlirnb.passes.building.indices import IndexBuilder
 
 MOST_UNKNOWNS, MOST_CHOICES, LARGEST_BOUND = 24, 3, 2**31
 """Facts past these are left out, which only means that less can be shown."""
 
 
-def forall_ranges(op: Any) -> list[tuple[Any, ...]]:
-    """The start, stop and step of each induction variable, as integers or values."""
-    return list(zip(*(mixed(op, name, adaptor_of(op)[slot]) for slot, name in FORALL_RANGES.items())))
-
-
 def range_of(value: SSAValue | None) -> tuple[Any, ...] | None:
     """The start, stop and step, if it is an induction variable."""
-    loop: Any = value.block.parent_op() if isinstance(value, BlockArgument) else None
-    if loop is None or not isinstance(value, BlockArgument):
-        return None
-    if loop.name == "scf.for" and value.index == 0 and "unsignedCmp" not in loop.properties:
+    if loop := loop_of(value):
         return loop.lb, loop.ub, loop.step
-    return forall_ranges(loop)[value.index] if loop.name == "scf.forall" else None
+    if isinstance(value, BlockArgument) and (op := value.block.parent_op()) and op.name == "scf.forall":
+        return forall_ranges(op)[value.index]
+    return None
 
 
 def is_at_most(b: IndexBuilder, first: AffineExpr | int, second: AffineExpr | int) -> bool:

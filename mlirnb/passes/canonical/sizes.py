@@ -10,13 +10,13 @@ from xdsl.ir import Operation, SSAValue
 from mlirnb.analysis.destinations import destination_of
 from mlirnb.analysis.effects import first_effect
 from mlirnb.dialects.common.subviews import lies_within, mixed_lists
+from mlirnb.dialects.scf import forall_ranges
 from mlirnb.ir.declaring import DECLARATIONS, adaptor_of
-from mlirnb.ir.elements import constant_int, integers, mixed
+from mlirnb.ir.elements import constant_int, integers, mixed, with_dynamic
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.layouts import subview_type
 from mlirnb.ir.types import DYNAMIC, element_of, is_unranked, rank_of, shape_of
 from mlirnb.passes.building import Builder
-from mlirnb.passes.building.facts import forall_ranges
 from mlirnb.passes.building.indices import IndexBuilder
 from mlirnb.passes.building.scalars import dynamic_sizes, is_known, static_shape
 from mlirnb.passes.canonical.shapes import most_static, without_cast
@@ -86,8 +86,7 @@ def make_insertion_static(op: Any, rewriter: Rewriter) -> None:
 @pattern
 def make_empty_static(op: tensor.EmptyOp, rewriter: Rewriter) -> None:
     """A constant size goes into the type. A cast gives its users the old type."""
-    supply = iter(op.operands)
-    old = [next(supply) if size == DYNAMIC else size for size in shape_of(op.tensor)]
+    old = with_dynamic(shape_of(op.tensor), op.operands)
     if (sizes := _folded(old)) == old:
         raise NoMatch("no size is a constant operand")
     b = Builder(rewriter)

@@ -7,12 +7,11 @@ from xdsl.dialects import scf, tensor
 from xdsl.dialects.builtin import DenseArrayBase, i64
 from xdsl.ir import Block, Operation, Region, SSAValue
 
-from mlirnb.dialects.scf import FORALL_RANGES
+from mlirnb.dialects.scf import FORALL_RANGES, forall_ranges
 from mlirnb.ir.declaring import DECLARATIONS, adaptor_of
 from mlirnb.ir.names import copy_names
 from mlirnb.ir.types import index
 from mlirnb.passes.building import Builder
-from mlirnb.passes.building.facts import forall_ranges
 from mlirnb.passes.building.indices import IndexBuilder
 from mlirnb.passes.building.regions import moved_body
 from mlirnb.passes.building.scalars import dynamic_sizes, static_shape

@@ -9,12 +9,12 @@ from xdsl.dialects import scf
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from mlirnb.analysis.effects import is_pure
+from mlirnb.dialects.scf import forall_ranges
 from mlirnb.ir.elements import constant_int
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.names import copy_names, op_name
 from mlirnb.ir.types import index
 from mlirnb.passes.building import Size
-from mlirnb.passes.building.facts import forall_ranges
 from mlirnb.passes.building.indices import IndexBuilder
 from mlirnb.passes.building.scalars import INDEPENDENT
 from mlirnb.passes.loops.foralls import forall_like

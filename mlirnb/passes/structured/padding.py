@@ -8,6 +8,7 @@ from xdsl.dialects.builtin import FloatAttr, IntegerAttr, TensorType, UnitAttr
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineMap
 
+from mlirnb.analysis.ownership import MATERIALIZE
 from mlirnb.dialects import linalg
 from mlirnb.dialects.linalg import Structured
 from mlirnb.ir.affine_expressions import Constant, simplify, substitute, terms_of
@@ -24,7 +25,6 @@ from mlirnb.passes.structured.tiles import iteration_space, loop_extents, requir
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
 from mlirnb.support.errors import counted
 
-MATERIALIZE = "bufferization.materialize_in_destination"
 COPIES = (MATERIALIZE, "linalg.copy", "none")
 
 

@@ -61,6 +61,14 @@ def emit_forall(
     return b.insert(DECLARATIONS["scf.forall"].create(operands, types, properties, regions=[Region(body)]))
 
 
+def emit_in_parallel(
+    b: IndexBuilder, parts: Sequence[SSAValue], shared: Sequence[SSAValue], boxes: Sequence[Box]
+) -> None:
+    """The terminator of an `scf.forall`, which puts each part into its box of a shared tensor."""
+    inserts = [put_back_in_parallel(b, *entry) for entry in zip(parts, shared, boxes)]
+    b.insert(DECLARATIONS["scf.forall.in_parallel"].create([], [], {}, regions=[Region(Block(inserts))]))
+
+
 def _parallel_body(
     b: IndexBuilder, structured: Structured, space: Box, tile: Box, shared: Sequence[SSAValue]
 ) -> Operation:
@@ -69,8 +77,7 @@ def _parallel_body(
     boxes = output_boxes(b, structured, space, tile)
     slices = [take(b, output, box) for output, box in zip(shared or structured.outputs, boxes)]
     op = emit_tile(b, structured, space, tile, slices)
-    inserts = [put_back_in_parallel(b, *parts) for parts in zip(op.results, shared, boxes)]
-    b.insert(DECLARATIONS["scf.forall.in_parallel"].create([], [], {}, regions=[Region(Block(inserts))]))
+    emit_in_parallel(b, op.results, shared, boxes)
     return op
 
 

@@ -2,18 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 
-from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
+from xdsl.ir import Attribute, Block, Operation, SSAValue
 from xdsl.ir.affine import AffineDimExpr, AffineMap
 
 from mlirnb.dialects import linalg
 from mlirnb.dialects.linalg import Structured
 from mlirnb.ir.affine_expressions import ONE, Constant
-from mlirnb.ir.declaring import DECLARATIONS
 from mlirnb.ir.types import index, is_tensor, rank_of
 from mlirnb.passes.building import Size, Term
 from mlirnb.passes.building.indices import IndexBuilder
 from mlirnb.passes.building.induction_variables import induction_variable_name
-from mlirnb.passes.structured.parallel_tiling import emit_forall, numbered_tile, share_of
+from mlirnb.passes.structured.parallel_tiling import emit_forall, emit_in_parallel, numbered_tile, share_of
 from mlirnb.passes.structured.partial_results import (
     SplitReduction,
     fill_with_identity,
@@ -21,7 +20,7 @@ from mlirnb.passes.structured.partial_results import (
     merge,
     prepare_to_split,
 )
-from mlirnb.passes.structured.slices import ZERO, Box, Range, put_back, put_back_in_parallel, take, whole
+from mlirnb.passes.structured.slices import ZERO, Box, Range, put_back, take, whole
 from mlirnb.passes.structured.tiles import (
     body_of_tile,
     emit_tile,
@@ -123,8 +122,7 @@ def _update_own_part(
     boxes = [[*whole(b, output), *own] for output in structured.outputs]
     slices = [take(b, x, box, range(rank_of(x) - len(ivs))) for x, box in zip(shared or initial, boxes)]
     op = emit_tile(b, structured, space, tile, slices)
-    inserts = [put_back_in_parallel(b, *parts) for parts in zip(op.results, shared, boxes)]
-    b.insert(DECLARATIONS["scf.forall.in_parallel"].create([], [], {}, regions=[Region(Block(inserts))]))
+    emit_in_parallel(b, op.results, shared, boxes)
     return op
 
 

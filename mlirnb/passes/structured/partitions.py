@@ -8,10 +8,8 @@ from xdsl.dialects import affine, arith, scf, tensor
 from xdsl.ir import BlockArgument, Operation, SSAValue, Use
 from xdsl.ir.affine import AffineExpr
 
-from mlirnb.dialects.scf import FORALL_RANGES
+from mlirnb.dialects.scf import forall_ranges
 from mlirnb.ir.affine_expressions import ONE, Constant, simplify, terms_of
-from mlirnb.ir.declaring import adaptor_of
-from mlirnb.ir.elements import mixed
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.types import rank_of
 from mlirnb.passes.building.indices import IndexBuilder
@@ -74,10 +72,7 @@ def _halves(b: IndexBuilder, first: tensor.ExtractSliceOp) -> Partition:
 
 def countings(b: IndexBuilder, loop: Operation) -> dict[AffineExpr, Counting]:
     """By induction variable."""
-    if isinstance(loop, scf.ForOp):
-        ranges = [(loop.lb, loop.ub, loop.step)]
-    else:
-        ranges = zip(*(mixed(loop, name, adaptor_of(loop)[slot]) for slot, name in FORALL_RANGES.items()))
+    ranges = [(loop.lb, loop.ub, loop.step)] if isinstance(loop, scf.ForOp) else forall_ranges(loop)
     bounds: Any = (tuple(map(b.expression, range_)) for range_ in ranges)
     return dict(zip(map(b.expression, loop.regions[0].block.args), bounds))
 

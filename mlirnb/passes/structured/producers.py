@@ -7,13 +7,15 @@ from xdsl.rewriter import InsertPoint
 
 from mlirnb.analysis.destinations import destination_of
 from mlirnb.dialects.common.subviews import mixed_lists
+from mlirnb.dialects.scf import forall_ranges
 from mlirnb.ir.affine_expressions import ONE
-from mlirnb.ir.declaring import DECLARATIONS, adaptor_of
+from mlirnb.ir.declaring import adaptor_of
 from mlirnb.ir.elements import mixed
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.types import element_of
 from mlirnb.passes.building.indices import IndexBuilder
 from mlirnb.passes.building.scalars import dynamic_sizes, static_shape
+from mlirnb.passes.loops.foralls import forall_like
 from mlirnb.passes.structured.fusing import require_recomputable
 from mlirnb.passes.structured.partitions import countings, require_cover
 from mlirnb.passes.structured.slices import (
@@ -105,12 +107,8 @@ def yield_slices(op: tensor.ExtractSliceOp, rewriter: Rewriter) -> Operation:
     shared.name_hint = "shared"
     insert = put_back_in_parallel(b, op.result, shared, box_of(b, op))
     rewriter.insert(insert, InsertPoint.at_end(block.last_op.regions[0].block))
-    *ranges, outputs = (list(adaptor_of(loop)[slot]) for slot in ("lower", "upper", "step", "outputs"))
     body = rewriter.move_region_contents_to_new_regions(loop.regions[0])
-    types = [*loop.result_types, whole.type]
-    larger = DECLARATIONS[loop.name].create(
-        [*ranges, [*outputs, destination]], types, loop.properties, attributes=loop.attributes, regions=[body]
-    )
+    larger = forall_like(loop, forall_ranges(loop), [*adaptor_of(loop)["outputs"], destination], body)
     rewriter.replace(loop, larger, larger.results[:-1])
     for use in later:
         rewriter.set_operand(use.operation, use.index, larger.results[-1])

@@ -78,14 +78,6 @@ class Call:
             if any(value) if isinstance(value, list) else value:
                 raise cannot_run(f"{self.op.name} with {name}")
 
-    def operand_groups(self) -> list[Sequence[SSAValue]]:
-        """For an op with several lists of operands."""
-        groups, start = [], 0
-        for size in self.option("operandSegmentSizes"):
-            groups.append(self.op.operands[start : start + size])
-            start += size
-        return groups
-
     def payload(self, handle: SSAValue | int = 0) -> list[Any]:
         """The ops, values or parameters in an operand, which may be given by its position."""
         handles = self.interpreter.handles

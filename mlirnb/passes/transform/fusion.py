@@ -7,6 +7,7 @@ from xdsl.ir import BlockArgument, Operation, OpResult, SSAValue, Use
 
 from mlirnb.analysis.destinations import destination_of
 from mlirnb.dialects import linalg
+from mlirnb.ir.declaring import adaptor_of
 from mlirnb.ir.locations import describe
 from mlirnb.ir.types import is_tensor, shape_of
 from mlirnb.passes.structured.fusing import fuse_into_destination, fuse_into_loop
@@ -113,8 +114,9 @@ def _fuse_operand(call: Call, op: Operation, position: int, loops: list[Operatio
 @transform_each("structured.fuse")
 def tile_and_fuse(call: Call, target: Operation) -> Results:
     """Tiles, and fuses the op's producers into the loops, and then theirs. Gives the op on a tile, and each loop."""
-    _, sizes, order = call.operand_groups()
-    sizes, order = call.sizes("static_tile_sizes", sizes), call.sizes("static_tile_interchange", order)
+    adaptor = adaptor_of(call.op)
+    sizes = call.sizes("static_tile_sizes", adaptor["tile_sizes"])
+    order = call.sizes("static_tile_interchange", adaptor["tile_interchange"])
     require_structured(call, target)
     while sizes and not sizes[-1]:
         sizes.pop()  # Here MLIR allows zeros for loops that the op lacks.

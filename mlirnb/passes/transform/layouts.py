@@ -6,12 +6,13 @@ from xdsl.dialects.builtin import ArrayAttr
 from xdsl.ir import Operation
 
 from mlirnb.analysis.destinations import destination_of
+from mlirnb.analysis.ownership import MATERIALIZE
 from mlirnb.dialects import linalg
 from mlirnb.dialects.linalg import Structured
 from mlirnb.passes.loops.pads import hoist_pad
 from mlirnb.passes.structured.packing import pack, transpose_pack
 from mlirnb.passes.structured.packs import lower_pack, lower_unpack
-from mlirnb.passes.structured.padding import MATERIALIZE, pad
+from mlirnb.passes.structured.padding import pad
 from mlirnb.passes.transform.calls import Call
 from mlirnb.passes.transform.registry import Results, transform, transform_each
 from mlirnb.rewrite import NoMatch

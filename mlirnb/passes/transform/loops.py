@@ -4,8 +4,8 @@ from xdsl.dialects import affine, scf
 from xdsl.ir import Operation
 
 from mlirnb.dialects.common.control_flow import is_loop
+from mlirnb.dialects.scf import forall_ranges
 from mlirnb.passes.affine.scheduling import unroll_loop
-from mlirnb.passes.building.facts import forall_ranges
 from mlirnb.passes.loops.foralls import drop_single_iterations, forall_to_for, forall_to_parallel
 from mlirnb.passes.loops.merging import coalesce, fuse_sibling
 from mlirnb.passes.loops.peeling import peel_first, peel_last, simplify_tile_sizes

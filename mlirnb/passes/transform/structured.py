@@ -4,6 +4,7 @@ from xdsl.ir import Operation
 
 from mlirnb.dialects import linalg
 from mlirnb.dialects.linalg import Structured
+from mlirnb.ir.declaring import adaptor_of
 from mlirnb.passes.interchange import interchange
 from mlirnb.passes.linalg_to_loops import generalize
 from mlirnb.passes.structured.parallel_tiling import tile_using_forall
@@ -44,16 +45,22 @@ def tile_for(call: Call, target: Operation) -> Results:
     return [tiled.op, *tiled.loops]
 
 
+def _listed_or_packed(call: Call, name: str) -> list[int]:
+    """`[4, %n]`, or `*(%all)`."""
+    adaptor = adaptor_of(call.op)
+    packed = adaptor[f"packed_{name}"]
+    return call.numbers(*packed) if packed else call.sizes(f"static_{name}", adaptor[name])
+
+
 @transform_each("structured.tile_using_forall")
 def tile_forall(call: Call, target: Operation) -> Results:
     """Tiles into one `scf.forall`, by `tile_sizes` or `num_threads`. Gives the op on a tile, and the loop."""
     require_structured(call, target)
-    _, threads, sizes, all_threads, all_sizes = call.operand_groups()
     tiled = call.apply(
         tile_using_forall,
         target,
-        threads=call.numbers(*all_threads) if all_threads else call.sizes("static_num_threads", threads),
-        sizes=call.numbers(*all_sizes) if all_sizes else call.sizes("static_tile_sizes", sizes),
+        threads=_listed_or_packed(call, "num_threads"),
+        sizes=_listed_or_packed(call, "tile_sizes"),
         mapping=call.op.properties.get("mapping"),
         like_mlir=True,
     )

@@ -6,17 +6,15 @@ from typing import Any
 
 import numpy as np
 from xdsl.dialects import arith, vector
-from xdsl.dialects.builtin import AffineMapAttr, ArrayAttr, i16, i32
+from xdsl.dialects.builtin import i16, i32
 from xdsl.ir import Operation, SSAValue
 
 from mlirnb.analysis.indexing_maps import loops_in
-from mlirnb.dialects.linalg.structured import projection
-from mlirnb.dialects.vector.ops import IteratorKind
 from mlirnb.dialects.vector.rules import combining_kind
 from mlirnb.ir.declaring import DECLARATIONS, adaptor_of
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.types import element_of, is_float, is_vector, rank_of, shape_of
-from mlirnb.passes.vectors.building import Position, VectorBuilder, is_masked
+from mlirnb.passes.vectors.building import Position, VectorBuilder, contraction, is_masked
 from mlirnb.passes.vectors.unrolling import MOST_ROWS, replace_by_rows, rows_of
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
 
@@ -147,15 +145,8 @@ def contract_to_pair_sums(op: Any, rewriter: Rewriter) -> None:
         raise NoMatch("it does not sum two terms that lie side by side, or is a single row of that already")
     if not _are_narrow(op):
         raise NoMatch(f"{name_of(op.lhs)} and {name_of(op.rhs)} are not 16-bit integers, widened to 32")
-    properties = {
-        "indexing_maps": ArrayAttr(AffineMapAttr(projection(2, loops)) for loops in ([0, 1], [1], [0])),
-        "iterator_types": ArrayAttr(map(IteratorKind, ("parallel", "reduction"))),
-    }
     rows: dict[Position, SSAValue] = {}
     for row in rows_of(op.result):
-        total = b.part(op.acc, row)
-        groups = [[panel], [b.part(pairs, row)], [total]]
-        rows[row] = b.insert(
-            DECLARATIONS["vector.contract"].create(groups, [total.type], properties)
-        ).results[0]
+        total, pair = b.part(op.acc, row), b.part(pairs, row)
+        rows[row] = b.insert(contraction((panel, [0, 1]), (pair, [1]), (total, [0]))).results[0]
     replace_by_rows(b, op, rows)
