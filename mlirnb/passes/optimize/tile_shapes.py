@@ -22,9 +22,8 @@ def power_of_two_up_to(number: int) -> int:
 
 def _term_cost(rows: int, vectors: int) -> float:
     """A taller, wider tile loads less for each product."""
-    return (
-        max(rows * vectors, tuning.SUMS_IN_FLIGHT) + tuning.BROADCAST_COST * rows + tuning.LOAD_COST * vectors
-    )
+    slowest = max(rows * vectors, tuning.SUMS_IN_FLIGHT, tuning.FETCH_TIME * vectors)
+    return slowest + tuning.BROADCAST_COST * rows + tuning.LOAD_COST * vectors
 
 
 def most_rows(vectors: int, target: Target) -> int:

@@ -21,6 +21,8 @@ SUMS_IN_FLIGHT = 8
 """A core starts two multiply-adds in a cycle, and each takes four. With fewer totals than this, it waits."""
 LOAD_COST, BROADCAST_COST = 0.35, 0.2
 """In multiply-adds. A vector of the right operand streams from the second cache, and a number of the left does not."""
+FETCH_TIME = 2
+"""In multiply-adds. The second cache gives one vector in a cycle, so a tile of one row waits for it."""
 REST_COST = 0.03
 """The share of its time that a schedule must save to be worth compiling another nest for what is left over."""
 
