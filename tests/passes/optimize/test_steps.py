@@ -93,6 +93,15 @@ def test_vectors_have_a_power_of_two_lanes(target, size):
     assert shapes and all(shape.isdecimal() and int(shape).bit_count() == 1 for shape in shapes)
 
 
+@pytest.mark.parametrize("target", targets.TARGETS)
+@pytest.mark.parametrize("rows", [2, 7, 13])
+def test_a_loaded_vector_serves_several_rows(target, rows):
+    """A tile of one row would wait for the cache."""
+    a, b = np.zeros((rows, 512), "f"), np.zeros((512, 512), "f")
+    text = str(mlirnb.from_einsum("ik,kj->ij", a, b).apply(f"optimize{{target={target}}}"))
+    assert re.search(r"iter_args\(%\w+ = %\w+, ", text)
+
+
 @pytest.mark.parametrize(
     "pipeline, words",
     [
