@@ -97,7 +97,9 @@ def by_internals(text: str, arguments: list[Any]) -> Any:
 
 
 def by_public_api(text: str, arguments: list[Any]) -> Any:
-    with patch.object(Variant, "entry", property(lambda variant: public_kernel(variant.structure))):
+    with patch.multiple(
+        Variant, has_machine_code=lambda _: True, load=lambda variant: public_kernel(variant.structure)
+    ):
         return by_internals(text, arguments)
 
 

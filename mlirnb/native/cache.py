@@ -39,10 +39,23 @@ def _trim(folder: Path) -> None:
             entry.unlink()
 
 
+def _key(structure: str) -> bytes:
+    return sha256(_circumstances() + structure.encode()).digest()
+
+
+def _path(key: bytes) -> Path:
+    return Path(os.environ.get("MLIRNB_CACHE_DIR") or user_cache_path("mlirnb")) / f"{key.hex()}.kernel"
+
+
+def is_cached(structure: str) -> bool:
+    """Whether there is an entry, which may yet turn out to be damaged."""
+    return os.path.exists(_path(_key(structure)))  # noqa: PTH110 (Path raises for a folder it may not read)
+
+
 def cached(structure: str, make: Callable[[], bytes]) -> bytes:
     """An entry starts with a checksum of its key and its code, which a damaged or misplaced one fails."""
-    key = sha256(_circumstances() + structure.encode()).digest()
-    path = Path(os.environ.get("MLIRNB_CACHE_DIR") or user_cache_path("mlirnb")) / f"{key.hex()}.kernel"
+    key = _key(structure)
+    path = _path(key)
     with suppress(OSError):
         stored = path.read_bytes()
         checksum, code = stored[: len(key)], stored[len(key) :]

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from time import perf_counter
 from typing import Any
@@ -27,6 +26,7 @@ from mlirnb.ir.types import (
     shape_of,
 )
 from mlirnb.native.arena import Arena, tenants_of
+from mlirnb.native.compiling import compile_all
 from mlirnb.native.emitters.control import USUAL_TRIPS
 from mlirnb.native.interpreted import captured, interpreting, require_live, run_alone, running
 from mlirnb.native.intrinsics import KERNEL_GLOBALS
@@ -58,15 +58,6 @@ def _tuple(texts: Iterable[str]) -> str:
     return f"({listed[0]},)" if len(listed) == 1 else f"({', '.join(listed)})"
 
 
-def _compile_all(variants: Sequence[Variant]) -> None:
-    """Now, so that no call pays for it. LLVM works on one kernel while Numba's Python works on the next."""
-    pool = ThreadPoolExecutor(2)
-    try:
-        list(pool.map(lambda variant: variant.entry, variants))
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
 class Driver:
     @collecting_rarely()
     def __init__(self, function: func.FuncOp, library: Any, threads: int) -> None:
@@ -87,7 +78,7 @@ class Driver:
         self._reached: set[Operation] = set()
         self._interprets = self._is_watchful or len(function.body.blocks) > 1
         self._write(function)
-        _compile_all([variant for _, variant in self.kernels.values()])
+        compile_all([variant for _, variant in self.kernels.values()])
         self._namespace |= {name: self._caller(nest) for name, nest in self._nests.items()}
         exec(compile("\n".join(self._code.lines), "<driver>", "exec"), self._namespace)
         self._function = self._namespace[self._function_name]

@@ -50,11 +50,15 @@ def optimized(text: str, *, vectorize: bool) -> Any:
     return module
 
 
-def loaded(object_code: bytes) -> Callable[..., None]:
+def object_code(module: Any) -> bytes:
+    return target_machine().emit_object(module)
+
+
+def loaded(code: bytes) -> Callable[..., None]:
     engine = binding.create_mcjit_compiler(binding.parse_assembly(""), target_machine())
-    link(object_code)  # The engine has made LLVM look at the process's own libraries.
-    engine.add_object_file(binding.ObjectFileRef.from_data(object_code))
+    link(code)  # The engine has made LLVM look at the process's own libraries.
+    engine.add_object_file(binding.ObjectFileRef.from_data(code))
     engine.finalize_object()
     definition = _MethodDefinition(b"kernel", engine.get_function_address(ENTRY), METH_FASTCALL, None)
-    _loaded.append((engine, definition, object_code))
+    _loaded.append((engine, definition, code))
     return _new_function(ctypes.addressof(definition), None, None)

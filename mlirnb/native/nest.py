@@ -14,7 +14,7 @@ from mlirnb.analysis.aliasing import underlying
 from mlirnb.analysis.cost_model import cost_of
 from mlirnb.native import emitters, machine  # noqa: F401 (the emitters register themselves)
 from mlirnb.native.bounds import Facts
-from mlirnb.native.cache import cached
+from mlirnb.native.cache import cached, is_cached
 from mlirnb.native.frontend import llvm_of
 from mlirnb.native.intrinsics import KERNEL_GLOBALS
 from mlirnb.native.intrinsics.checks import Fault
@@ -55,7 +55,7 @@ class Variant:
 
     def call(self, arguments: Iterable[Any]) -> None:
         """Takes one for each of the writer's parameters."""
-        self.entry(*compress(arguments, self._is_passed))
+        self.load()(*compress(arguments, self._is_passed))
 
     def source(self, name: str) -> str:
         w, parameters = self.writer, self._signature
@@ -76,17 +76,23 @@ class Variant:
         text = "\n".join([*self.writer.types.definitions.values(), f"def __kernel({parameters}):", *body])
         return IDENTIFIER.sub(lambda match: numbers.get(match[0], match[0]), text)
 
-    def llvm_module(self) -> Any:
+    def llvm_text(self) -> str:
         namespace = dict(KERNEL_GLOBALS, __name__="mlirnb")
         exec(compile(self.structure, "<kernel>", "exec", dont_inherit=True), namespace)
-        return machine.optimized(llvm_of(namespace["__kernel"]), vectorize=not self.writer.types.has_vectors)
+        return llvm_of(namespace["__kernel"])
 
-    @property
-    def entry(self) -> Callable[..., None]:
+    def llvm_module(self, llvm_text: str = "") -> Any:
+        """Here and below, `llvm_text` may have been written ahead."""
+        return machine.optimized(llvm_text or self.llvm_text(), vectorize=not self.writer.types.has_vectors)
+
+    def load(self, llvm_text: str = "") -> Callable[..., None]:
         if self.structure not in _compiled:
-            code = cached(self.structure, lambda: machine.target_machine().emit_object(self.llvm_module()))
+            code = cached(self.structure, lambda: machine.object_code(self.llvm_module(llvm_text)))
             _compiled.setdefault(self.structure, machine.loaded(code))
         return _compiled[self.structure]
+
+    def has_machine_code(self) -> bool:
+        return self.structure in _compiled or is_cached(self.structure)
 
 
 def _is_large(values: Sequence[Any]) -> bool:
@@ -166,7 +172,7 @@ class Nest:
             and not w.checks
             and all(isinstance(op, memref.AllocOp) for op in written)
         )
-        return self.fast.entry if is_safe else self
+        return self.fast.load() if is_safe else self
 
     def call_in(self, interpreter: Interpreter, *values: Any) -> Sequence[Any]:
         """For a program that frees memory."""

@@ -67,6 +67,9 @@ class _Lower(lowering.Lower):
 class _Library(codegen.CPUCodeLibrary):
     """Numba's own would optimize and link the module."""
 
+    def __init__(self, codegen: Any, name: str) -> None:
+        """It would also call LLVM, and so wait until that has finished the kernel before."""
+
     def create_ir_module(self, name: str) -> Any:
         return ir.Module("kernel")
 

@@ -1,12 +1,15 @@
 """Threads, and the cache of kernels."""
 
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from threading import Semaphore
 
 import numpy as np
 import pytest
+from llvmlite import binding
 
 import mlirnb
-from mlirnb.native import cache, nest
+from mlirnb.native import cache, machine, nest
 
 from helpers.common import assert_interruptible, assert_same, function
 
@@ -73,6 +76,31 @@ def test_the_cache_is_used_only_when_it_is_sound(tmp_path, monkeypatch):
         assert (result_of("muli"), len(compiled)) == (25, 3 + number)
     monkeypatch.setenv("MLIRNB_CACHE_DIR", str(entry / "unwritable"))
     assert result_of("muli") == 25
+
+
+def test_numba_goes_on_while_llvm_is_busy(tmp_path, monkeypatch):
+    """LLVM's first kernel is held, with its lock, until Numba has lowered two more."""
+    module = mlirnb.examples.mlp().apply("optimize")
+    inputs, usual = mlirnb.examples.inputs(module), sys.getswitchinterval()
+    expected = module.compile()(*inputs)
+    monkeypatch.setenv("MLIRNB_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(nest, "_compiled", {})
+    lowered, waits, llvm_of, optimized = Semaphore(0), [], nest.llvm_of, machine.optimized
+
+    def counted(kernel):
+        text = llvm_of(kernel)
+        lowered.release()
+        return text
+
+    def held(*arguments, **options):
+        with binding.ffi.lib._lock:
+            waits.extend(lowered.acquire(timeout=30) for _ in range(0 if waits else 3))
+        return optimized(*arguments, **options)
+
+    monkeypatch.setattr(nest, "llvm_of", counted)
+    monkeypatch.setattr(machine, "optimized", held)
+    assert_same(module.compile()(*inputs), expected)
+    assert waits == [True] * 3 and sys.getswitchinterval() == usual
 
 
 def test_an_edit_in_a_subfolder_makes_the_cache_stale(tmp_path, monkeypatch):

@@ -82,7 +82,7 @@ class Loops:
     def _compile(self, op: Operation) -> Compiled | None:
         if isinstance(nest := self._nests.find(op), str):
             return None
-        nest.fast.entry  # noqa: B018 (compile now)
+        nest.fast.load()
         roots = [op]
         for root in roots:
             calls = (inner for inner in root.walk() if isinstance(inner, func.CallOp))

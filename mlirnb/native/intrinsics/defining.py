@@ -17,9 +17,7 @@ from mlirnb.native.numba_types import HALVES, Pointer, element_and_lanes, piece_
 
 def kernel(function: Callable[..., None]) -> Callable[..., None]:
     """Compiles a function now, for the types that its parameters are annotated with."""
-    return machine.loaded(
-        machine.target_machine().emit_object(machine.optimized(llvm_of(function), vectorize=True))
-    )
+    return machine.loaded(machine.object_code(machine.optimized(llvm_of(function), vectorize=True)))
 
 
 KERNEL_GLOBALS: dict[str, Any] = {
