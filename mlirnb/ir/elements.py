@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike, NDArray
 from xdsl.dialects.builtin import (
     ArrayAttr,
     BytesAttr,
-    DenseArrayBase,
     DenseIntOrFPElementsAttr,
     DenseResourceAttr,
     FloatAttr,
@@ -162,11 +161,10 @@ def constant_int(value: SSAValue) -> int | None:
 
 def integers(op: Operation, name: str) -> tuple[int, ...]:
     """A property that is a list of integers, spelt as `[…]`, `array<…>` or `dense<…>`."""
-    attribute = op.properties[name]
-    if isinstance(attribute, ArrayAttr):
+    attribute: Any = op.properties[name]
+    if type(attribute) is ArrayAttr:
         return tuple(entry.value.data for entry in cast(Any, attribute))
-    assert isinstance(attribute, (DenseArrayBase, DenseIntOrFPElementsAttr))
-    return tuple(int(number) for number in attribute.get_values())
+    return tuple(map(int, attribute.get_values()))
 
 
 def with_dynamic(entries: Iterable[int], dynamic: Iterable[T]) -> list[int | T]:

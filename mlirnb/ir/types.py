@@ -1,7 +1,8 @@
 """Questions about MLIR types, and their NumPy counterparts."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from functools import lru_cache
+from typing import Any, get_args
 
 import ml_dtypes
 import numpy as np
@@ -30,6 +31,7 @@ Typed = SSAValue | Attribute
 TENSORS = (TensorType, UnrankedTensorType)
 MEMREFS = (MemRefType, UnrankedMemRefType)
 CONTAINERS = (*TENSORS, *MEMREFS, VectorType)
+FLOATS = frozenset(get_args(AnyFloat))
 
 FLOAT_DTYPES: dict[type[Attribute], Any] = {
     builtin.Float16Type: np.float16,
@@ -92,11 +94,11 @@ def element_of(typed: Typed) -> Attribute:
 
 
 def is_float(typed: Typed) -> bool:
-    return isinstance(element_of(typed), AnyFloat)
+    return type(element_of(typed)) in FLOATS
 
 
 def is_integer(typed: Typed) -> bool:
-    return isinstance(element_of(typed), (IntegerType, IndexType))
+    return type(element_of(typed)) in (IntegerType, IndexType)
 
 
 def is_unsigned(typed: Typed) -> bool:
@@ -112,6 +114,12 @@ def bit_width(typed: Typed) -> int:
 def integer_range(width: int, *, unsigned: bool = False) -> tuple[int, int]:
     """The least and the greatest integer of `width` bits."""
     return (0, 2**width - 1) if unsigned else (-(2 ** (width - 1)), 2 ** (width - 1) - 1)
+
+
+@lru_cache(maxsize=1024)
+def vector_of(element: Attribute, shape: Shape) -> Attribute:
+    """xDSL verifies each type that it makes, and a schedule asks for the same few thousands of times."""
+    return VectorType(element, shape)
 
 
 def with_element(typed: Typed, element: Attribute) -> Attribute:

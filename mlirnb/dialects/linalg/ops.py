@@ -118,11 +118,8 @@ def _verify_structured(op: Operation) -> None:
         require(
             fits, f"indexing map {position} must take the {len(structured.iterators)} loops and no symbols"
         )
-        rank = rank_of(operand)
-        require(
-            len(map_.results) == rank,
-            f"operand {position} has rank {rank}, which {show_map(map_)} does not fit",
-        )
+        if len(map_.results) != (rank := rank_of(operand)):
+            require(False, f"operand {position} has rank {rank}, which {show_map(map_)} does not fit")
     for loop in range(len(structured.iterators)):
         require(structured.size_sources(loop), f"no operand gives the size of loop d{loop}")
     _verify_body(structured)

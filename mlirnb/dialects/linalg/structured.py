@@ -61,7 +61,8 @@ class Structured:
     def of(op: Operation) -> Structured:
         if isinstance(op, GenericOp):
             maps, iterators = [m.data for m in op.indexing_maps], [i.data for i in op.iterator_types]
-            return Structured(op, op.inputs, op.outputs, maps, iterators)
+            operands, inputs = tuple(op.operands), integers(op, "operandSegmentSizes")[0]
+            return Structured(op, operands[:inputs], operands[inputs:], maps, iterators)
         outputs = len(op.operands) // 2 if isinstance(op, ReduceOp) else 1
         if isinstance(op, MapBase):
             rank = rank_of(op.operands[-1])
@@ -108,8 +109,12 @@ class Structured:
 
     def loop_sizes(self) -> list[int]:
         """The trip count of each loop, `DYNAMIC` where no type gives it."""
-        places = (self.size_sources(loop)[0] for loop in range(len(self.iterators)))
-        return [shape_of(self.operands[operand])[dimension] for operand, dimension in places]
+        sizes = [DYNAMIC] * len(self.iterators)
+        for operand, map_ in zip(self.operands, self.maps):
+            for subscript, size in zip(map_.results, shape_of(operand)):
+                if type(subscript) is AffineDimExpr and sizes[subscript.position] == DYNAMIC:
+                    sizes[subscript.position] = size
+        return sizes
 
     def overwrites(self, output: int) -> bool:
         """Whether every element of an output is written, and what it held before is never read."""

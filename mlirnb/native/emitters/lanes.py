@@ -9,7 +9,7 @@ from xdsl.dialects.builtin import VectorType
 from xdsl.ir import Operation, SSAValue
 
 from mlirnb.ir.elements import Array
-from mlirnb.ir.types import element_of, shape_of
+from mlirnb.ir.types import element_of, shape_of, vector_of
 from mlirnb.native.writer import Writer
 
 LANE_BY_LANE = ("arith.mulf", "arith.muli", "arith.extf", "arith.extsi", "arith.extui")
@@ -21,7 +21,7 @@ def numbered_lanes(shape: Sequence[int], start: int = 0) -> Array:
 
 
 def vector_type(w: Writer, element: Any, shape: Sequence[int]) -> str:
-    return w.type_name(VectorType(element, list(shape)))
+    return w.type_name(vector_of(element, tuple(shape)))
 
 
 def _runs(lanes: Sequence[int]) -> Iterator[str]:

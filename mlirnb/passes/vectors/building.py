@@ -15,7 +15,7 @@ from mlirnb.ir.affine_expressions import Constant
 from mlirnb.ir.declaring import DECLARATIONS
 from mlirnb.ir.elements import integers
 from mlirnb.ir.registry import op_type
-from mlirnb.ir.types import element_of, is_memref, is_tensor, is_vector, rank_of, shape_of
+from mlirnb.ir.types import element_of, is_memref, is_tensor, is_vector, rank_of, shape_of, vector_of
 from mlirnb.passes.building.indices import IndexBuilder
 from mlirnb.passes.building.matching import uniform_number
 from mlirnb.rewrite import Rewriter
@@ -26,7 +26,7 @@ Position = tuple[int, ...]
 
 def shaped_like(typed: SSAValue | Attribute, shape: Sequence[int]) -> Attribute:
     """A vector of its elements, or with no shape just one."""
-    return VectorType(element_of(typed), shape) if shape else element_of(typed)
+    return vector_of(element_of(typed), tuple(shape)) if shape else element_of(typed)
 
 
 def is_poison(value: SSAValue) -> bool:
