@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import mlirnb
+from mlirnb.native.emitters import blocks
 
 from helpers.common import function
 
@@ -291,3 +292,23 @@ def test_pairs_that_lie_back_to_back_are_one_load(columns, shared_first, rng):
         0,
         0,
     ]
+
+
+@pytest.mark.parametrize("element, dtype", [("f32", "f"), ("f16", "e"), ("i8", "b"), ("i1", "?")])
+def test_a_constant_mask_stores_just_its_lanes(monkeypatch, element, dtype):
+    """Without AVX-512 they are a plain store, since a masked one is slow there."""
+    monkeypatch.setattr(blocks, "has_feature", lambda _: False)
+    counts, buffer, vector = (-1, 0, 1, 3, 6, 7, 8, 9), f"memref<8x9x{element}>", f"vector<8x{element}>"
+    rows = (
+        f"""%r{row} = arith.constant {row} : index
+        %n{row} = arith.constant {count} : index
+        %m{row} = vector.create_mask %n{row} : vector<8xi1>
+        %v{row} = vector.load %a[%r{row}, %r0] : {buffer}, {vector}
+        vector.maskedstore %b[%r{row}, %r0], %m{row}, %v{row} : {buffer}, vector<8xi1>, {vector}"""
+        for row, count in enumerate(counts)
+    )
+    kernel = function(f"(%a: {buffer}, %b: {buffer})", "\n".join([*rows, "return"])).compile()
+    a, b = np.arange(1, 73).reshape(8, 9).astype(dtype), np.zeros((8, 9), dtype)
+    kernel(a, b)
+    np.testing.assert_array_equal(b, np.where(np.arange(9) < np.minimum(counts, 8)[:, None], a, 0))
+    assert kernel.source.count("store_lanes(") == 2  # those of no lanes

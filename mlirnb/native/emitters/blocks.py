@@ -21,6 +21,7 @@ from mlirnb.native.indices import Index, add, multiply, subtract
 from mlirnb.native.limits import NotNative
 from mlirnb.native.writer import RuntimeCheck, Writer
 from mlirnb.reference.tensors import out_of_bounds
+from mlirnb.target.host import has_feature
 
 MOST_SINGLE_LOADS = 32
 """A longer row with gaps is gathered."""
@@ -81,13 +82,21 @@ class Access:
     def store(self, row_of: Callable[[Array], str]) -> None:
         """`row_of` takes the lanes of a row."""
         for lanes, where, mask in self._rows():
-            if mask or self._stride.known != 1:
+            if count := self._plain_lanes():
+                self.w.code.add(f"store({where}, {row_of(lanes[:count])})")
+            elif mask or self._stride.known != 1:
                 self.w.code.add(
                     f"store_lanes({self._each_lane(where)}, {mask or self._all_lanes()}, {row_of(lanes)})"
                 )
             else:
                 self.w.code.add(f"store({where}, {row_of(lanes)})")
         self.buffer.note_write(self.op)
+
+    def _plain_lanes(self) -> int:
+        """How many a constant mask lets through, if they can go without it. Only AVX-512 stores fast under a mask."""
+        is_one_run = len(self.shape) == 1 and self._stride.known == 1 and not self.clipped
+        sizes = self.mask and is_one_run and not has_feature("avx512f") and sizes_of(self.w, self.mask)
+        return max(sizes[0].known or 0, 0) if sizes else 0
 
     def _room_after(self, d: int) -> Linear:
         """How many elements lie past the last lane that the mask may let through."""
