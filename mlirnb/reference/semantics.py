@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 from xdsl.ir import Operation
 
+from mlirnb.ir.declaring.declaration import SEGMENTS
 from mlirnb.ir.elements import integers
 from mlirnb.ir.types import Typed, dtype_of, element_of, is_integer
 from mlirnb.reference.signatures import op_class, require_fitting, takes_regions
@@ -139,4 +140,4 @@ def storage(typed: Typed) -> np.dtype[Any]:
 def grouped(op: Operation, operands: Sequence[Any]) -> list[Sequence[Any]]:
     """The values of an op's operands, in a group for each of its slots."""
     supply = iter(operands)
-    return [list(islice(supply, size)) for size in integers(op, "operandSegmentSizes")]
+    return [list(islice(supply, size)) for size in integers(op, SEGMENTS)]

@@ -124,7 +124,7 @@ def test_the_symbols_that_llvm_adds_are_found_too(triple, own):
 def test_a_missing_symbol_is_an_error():
     text = f"declare void @nowhere()\ndefine void @{machine.ENTRY}() {{ call void @nowhere() ret void }}"
     with pytest.raises(mlirnb.RunError, match="needs nowhere"):
-        machine.loaded(machine.target_machine().emit_object(machine.optimized(text, vectorize=False)))
+        machine.loaded(machine.object_code(machine.optimized(text, vectorize=False)))
 
 
 class WindowsLibrary(dict):

@@ -14,6 +14,7 @@ from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineMap
 from xdsl.irdl import IRDLOperation
 
 from mlirnb.dialects.linalg.named import NAMED
+from mlirnb.ir.declaring.declaration import SEGMENTS
 from mlirnb.ir.elements import integers
 from mlirnb.ir.types import DYNAMIC, is_tensor, rank_of, shape_of
 
@@ -61,7 +62,7 @@ class Structured:
     def of(op: Operation) -> Structured:
         if isinstance(op, GenericOp):
             maps, iterators = [m.data for m in op.indexing_maps], [i.data for i in op.iterator_types]
-            operands, inputs = tuple(op.operands), integers(op, "operandSegmentSizes")[0]
+            operands, inputs = tuple(op.operands), integers(op, SEGMENTS)[0]
             return Structured(op, operands[:inputs], operands[inputs:], maps, iterators)
         outputs = len(op.operands) // 2 if isinstance(op, ReduceOp) else 1
         if isinstance(op, MapBase):

@@ -81,8 +81,9 @@ class Access:
 
     def store(self, row_of: Callable[[Array], str]) -> None:
         """`row_of` takes the lanes of a row."""
+        count = self._plain_lanes()
         for lanes, where, mask in self._rows():
-            if count := self._plain_lanes():
+            if count:
                 self.w.code.add(f"store({where}, {row_of(lanes[:count])})")
             elif mask or self._stride.known != 1:
                 self.w.code.add(

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from xdsl.dialects import memref, tensor, ub, vector
-from xdsl.dialects.builtin import AffineMapAttr, ArrayAttr, BoolAttr, DenseArrayBase, VectorType, i1, i64
+from xdsl.dialects.builtin import AffineMapAttr, ArrayAttr, BoolAttr, DenseArrayBase, i1, i64
 from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.ir.affine import AffineExpr, AffineMap
 
@@ -65,7 +65,8 @@ class VectorBuilder(IndexBuilder):
 
     def mask(self, sizes: Sequence[AffineExpr], shape: Sequence[int]) -> SSAValue | None:
         """The first `sizes` lanes of each dimension. `None` if those are all."""
-        type_, numbers = VectorType(i1, shape), [size.value for size in sizes if isinstance(size, Constant)]
+        type_ = vector_of(i1, tuple(shape))
+        numbers = [size.value for size in sizes if isinstance(size, Constant)]
         if numbers == list(shape):
             return None
         if (key := (type_, *sizes)) not in self._made:
