@@ -36,7 +36,7 @@ class Kernel:
     @property
     def source(self) -> str:
         """The Python that was generated: a Numba function for each loop nest, and a driver that calls them."""
-        return Text(self.driver.source)
+        return Text(self.driver.writer.source)
 
     @property
     def llvm(self) -> str:
@@ -49,7 +49,7 @@ class Kernel:
         return self._inspect(target_machine().emit_assembly, "#")
 
     def _inspect(self, show: Callable[[Any], str], comment: str) -> str:
-        kernels = self.driver.kernels.values()
+        kernels = self.driver.writer.kernels.values()
         return Text(
             "\n".join(f"{comment} {name}\n{show(variant.llvm_module())}" for name, variant in kernels)
         )

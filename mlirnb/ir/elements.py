@@ -118,7 +118,7 @@ def dense_from_bytes(type_: Any, data: bytes) -> DenseIntOrFPElementsAttr:
 
 def dense(type_: Attribute, values: ArrayLike) -> DenseIntOrFPElementsAttr:
     """A `dense` attribute with all of `values`, or a splat of one value."""
-    array = np.asarray(values).astype(dtype_of(type_))
+    array = np.asarray(values).astype(dtype_of(type_), copy=False)
     if array.dtype == np.bool_ and not is_unsigned(type_):
         array = -array.astype(np.int8)  # xDSL stores true as -1
     return dense_from_bytes(type_, array.tobytes())

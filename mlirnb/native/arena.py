@@ -28,66 +28,90 @@ ACCESSES = {
 
 @dataclass
 class Tenant:
-    buffer: SSAValue
+    size: int
+    """In bytes."""
     first: int
     last: int
-    """The positions of the op that allocates it, and of the last that uses it."""
+    """The times at which it is allocated, and last used."""
     offset: int = 0
 
-    @property
-    def size(self) -> int:
-        dtype: Any = dtype_of(self.buffer)
-        needed = prod(shape_of(self.buffer)) * dtype.itemsize
-        return (needed + ALIGNMENT - 1) // ALIGNMENT * ALIGNMENT
+
+def place(tenants: Sequence[Tenant]) -> int:
+    """They come in the order of their allocation, and each takes the first gap that fits. Gives the size of it all."""
+    live: list[Tenant] = []
+    size = 0
+    for tenant in tenants:
+        tenant.size += -tenant.size % ALIGNMENT
+        live = sorted((other for other in live if other.last >= tenant.first), key=lambda other: other.offset)
+        for other in live:
+            if other.offset - tenant.offset < tenant.size:
+                tenant.offset = max(tenant.offset, other.offset + other.size)
+        live.append(tenant)
+        size = max(size, tenant.offset + tenant.size)
+    return size
 
 
-def tenants_of(block: Block) -> list[Tenant]:
+def _claimed(size: int) -> Array:
+    require_room([size], 1)
+    memory = aligned([size], np.uint8, ALIGNMENT)
+    memory.fill(0)
+    return memory
+
+
+class Memory:
+    """A block for each call that is under way. It is kept between calls, which spares its page faults."""
+
+    def __init__(self) -> None:
+        self._idle: list[Array] = []
+        self.give_back = self._idle.append
+
+    def take(self, size: int) -> Array:
+        try:
+            block = self._idle.pop()  # Asking first would race with other threads.
+        except IndexError:
+            return _claimed(size)
+        return block if len(block) >= size else _claimed(size)
+
+
+def _tenants_of(block: Block) -> dict[SSAValue, Tenant]:
     """The buffers of static size that only loops and copies use, directly or through views."""
     positions = {inner: position for position, op in enumerate(block.ops) for inner in op.walk()}
-    found = []
+    found = {}
     for op in block.ops:
         if isinstance(op, memref.AllocOp) and is_plain(op.memref):
             users = list(users_through_views(op.memref))
             alignment = op.alignment.value.data if op.alignment else 1
             if alignment <= ALIGNMENT and all(user.name in ACCESSES for user in users):
-                last = max((positions[user] for user in users), default=positions[op])
-                found.append(Tenant(op.memref, positions[op], last))
+                last, dtype = (
+                    max((positions[user] for user in users), default=positions[op]),
+                    dtype_of(op.memref),
+                )
+                assert dtype is not None
+                found[op.memref] = Tenant(prod(shape_of(op.memref)) * dtype.itemsize, positions[op], last)
     return found
 
 
 class Arena:
-    """`tenants` come in the order of their allocation. Each takes the first gap that fits."""
+    """For a function that has no plan: the places of those buffers of its block whose sizes are static."""
 
-    def __init__(self, tenants: Sequence[Tenant]) -> None:
-        self._tenants, self.size = tenants, 0
+    def __init__(self, block: Block | None) -> None:
+        self._tenants = _tenants_of(block) if block else {}
+        self.places = {buffer: number for number, buffer in enumerate(self._tenants)}
+        self.size = place(list(self._tenants.values()))
         self._idle: list[list[Array]] = []
-        live: list[Tenant] = []
-        for tenant in tenants:
-            live = sorted(
-                (other for other in live if other.last >= tenant.first), key=lambda other: other.offset
-            )
-            for other in live:
-                if other.offset - tenant.offset < tenant.size:
-                    tenant.offset = max(tenant.offset, other.offset + other.size)
-            live.append(tenant)
-            self.size = max(self.size, tenant.offset + tenant.size)
+        self.give_back = self._idle.append
 
     def take(self) -> list[Array]:
-        """An array for each tenant. The memory is kept between calls, which spares its page faults."""
+        """An array for each tenant."""
         try:
-            return self._idle.pop()  # Asking first would race with other threads.
+            return self._idle.pop()
         except IndexError:
             return self._allocate()
 
     def _allocate(self) -> list[Array]:
         try:
-            require_room([self.size], 1)
+            memory = _claimed(self.size)
         except MemoryError as complaint:
-            largest: Any = max(self._tenants, key=lambda tenant: tenant.size).buffer
+            largest: Any = max(self._tenants, key=lambda buffer: self._tenants[buffer].size)
             raise failure(largest.op, complaint) from None
-        memory = aligned([self.size], np.uint8, ALIGNMENT)
-        memory.fill(0)
-        return [np.ndarray(shape_of(t.buffer), dtype_of(t.buffer), memory, t.offset) for t in self._tenants]
-
-    def give_back(self, arrays: list[Array]) -> None:
-        self._idle.append(arrays)
+        return [np.ndarray(shape_of(x), dtype_of(x), memory, t.offset) for x, t in self._tenants.items()]

@@ -9,7 +9,8 @@ from llvmlite import binding
 from mlirnb.native.symbols import link
 from mlirnb.target.host import processor
 
-ENTRY = "run_kernel"
+ENTRY, PACKED_ENTRY = "run_kernel", "run_packed"
+"""Python calls the first. The second takes its arguments as an array of words, and gives whether it raised."""
 METH_FASTCALL = 0x80
 
 binding.initialize_native_target()
@@ -28,8 +29,8 @@ class _MethodDefinition(ctypes.Structure):
 _new_function = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p)(
     ("PyCFunction_NewEx", ctypes.pythonapi)
 )
-_loaded: list[object] = []
-"""What the loaded functions need to stay alive."""
+_loaded: dict[Callable[..., None], tuple[Any, ...]] = {}
+"""For each loaded function, its engine and all else that it needs to stay alive."""
 
 
 def target_machine() -> Any:
@@ -38,10 +39,15 @@ def target_machine() -> Any:
     return target.create_target_machine(name, features, opt=2, codemodel="jitdefault", jit=True)
 
 
-def optimized(text: str, *, vectorize: bool) -> Any:
-    """Code that is in vectors already compiles faster, and no worse, without LLVM's vectorizer."""
+def parsed(text: str) -> Any:
     module, machine = binding.parse_assembly(text), target_machine()
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
+    return module
+
+
+def optimized(text: str, *, vectorize: bool) -> Any:
+    """Code that is in vectors already compiles faster, and no worse, without LLVM's vectorizer."""
+    module, machine = parsed(text), target_machine()
     options = binding.create_pipeline_tuning_options(speed_level=3 if vectorize else 2)
     options.loop_vectorization = options.loop_interleaving = vectorize
     options.slp_vectorization = False
@@ -60,5 +66,11 @@ def loaded(code: bytes) -> Callable[..., None]:
     engine.add_object_file(binding.ObjectFileRef.from_data(code))
     engine.finalize_object()
     definition = _MethodDefinition(b"kernel", engine.get_function_address(ENTRY), METH_FASTCALL, None)
-    _loaded.append((engine, definition, code))
-    return _new_function(ctypes.addressof(definition), None, None)
+    function = _new_function(ctypes.addressof(definition), None, None)
+    _loaded[function] = engine, definition, code
+    return function
+
+
+def packed_entry(function: Callable[..., None]) -> int:
+    """The address at which other machine code can call a loaded kernel."""
+    return _loaded[function][0].get_function_address(PACKED_ENTRY)

@@ -1,10 +1,10 @@
 """One loop nest as a kernel: written, compiled, and called."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import compress
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from xdsl.dialects import memref
@@ -27,6 +27,7 @@ from mlirnb.reference.failures import failure
 from mlirnb.reference.interpreter import Interpreter
 from mlirnb.reference.memory import READ_ONLY
 
+T = TypeVar("T")
 IDENTIFIER = re.compile(r'"[^"]*"|\b[A-Za-z_]\w*')
 
 SHARED_COST, SHARED_ELEMENTS = 2_500_000, 2**19
@@ -53,9 +54,17 @@ class Variant:
         """Many a size serves only to test the assumptions."""
         self._signature = [f"{p.name}: {p.annotation}" for p in compress(w.parameters, self._is_passed)]
 
+    def passed(self, arguments: Iterable[T]) -> Iterator[T]:
+        """Of one for each of the writer's parameters, those that the machine code takes."""
+        return compress(arguments, self._is_passed)
+
     def call(self, arguments: Iterable[Any]) -> None:
-        """Takes one for each of the writer's parameters."""
-        self.load()(*compress(arguments, self._is_passed))
+        self.load()(*self.passed(arguments))
+
+    def failure(self, fault: Fault) -> Exception:
+        number, *details = fault.args
+        check = self.writer.checks[number]
+        return failure(check.op, check.complaint(*details))
 
     def source(self, name: str) -> str:
         w, parameters = self.writer, self._signature
@@ -126,6 +135,12 @@ class Nest:
         self._is_long = bool(self.fast.writer.team) and cost_of(ops[0], 8) >= SHARED_COST
 
     def __call__(self, *values: Any) -> Sequence[Any]:
+        variant, arguments, is_shared = self.prepare(values)
+        self.run(variant, arguments, shared=is_shared)
+        return arguments[len(arguments) - len(self.outputs) :]
+
+    def prepare(self, values: Sequence[Any]) -> tuple[Variant, Sequence[Any], bool]:
+        """The variant that these values need, its arguments, and whether threads are to share it."""
         for position, store in self._written:
             if not values[position].flags.writeable and values[position].size:
                 raise failure(store, READ_ONLY)
@@ -135,16 +150,17 @@ class Nest:
             if self.checked and not self._meets_assumptions(values, arguments):
                 variant = self.checked
                 arguments = self._arguments(variant, values)
+        is_long = variant.writer.team and (self._is_long or (self._is_dynamic and _is_large(values)))
+        return variant, arguments, bool(is_long)
+
+    def run(self, variant: Variant, arguments: Sequence[Any], *, shared: bool) -> None:
         try:
-            if variant.writer.team and (self._is_long or (self._is_dynamic and _is_large(values))):
+            if shared:
                 self._share(variant, arguments)
             else:
                 variant.call(arguments)
         except Fault as fault:
-            number, *details = fault.args
-            check = variant.writer.checks[number]
-            raise failure(check.op, check.complaint(*details)) from None
-        return arguments[len(arguments) - len(self.outputs) :]
+            raise variant.failure(fault) from None
 
     def _meets_assumptions(self, values: Sequence[Any], arguments: Sequence[Any]) -> bool:
         overlaps = (np.may_share_memory(values[first], values[second]) for first, second in self._noalias)

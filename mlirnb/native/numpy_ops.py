@@ -27,7 +27,8 @@ from mlirnb.ir.types import (
     shape_of,
     strides_of,
 )
-from mlirnb.reference.allocation import UNCHECKED_BYTES
+from mlirnb.reference.allocation import UNCHECKED_BYTES, require_room
+from mlirnb.reference.semantics import Undefined, Unsupported
 
 ALIGNMENT = 64
 LARGEST_UNALIGNED = 2**14
@@ -66,18 +67,26 @@ def _dtype_text(value: SSAValue) -> str:
     return f"{'np' if dtype.kind in 'biuf' and hasattr(np, dtype.name) else 'ml_dtypes'}.{dtype.name}"
 
 
-def _holds_plain_numbers(value: SSAValue) -> bool:
+def holds_plain_numbers(value: SSAValue) -> bool:
     is_ranked = not is_unranked(value) and has_identity_layout(value)
     return is_ranked and dtype_of(value) is not None and not is_vector(element_of(value))
 
 
 def is_plain(*values: SSAValue) -> bool:
-    return all(is_static(value) and _holds_plain_numbers(value) for value in values)
+    return all(is_static(value) and holds_plain_numbers(value) for value in values)
 
 
 def is_small(shape: Sequence[int]) -> bool:
     """Then an allocation of this shape cannot fail."""
     return min(shape, default=0) >= 0 and 8 * prod(filter(None, shape)) < UNCHECKED_BYTES
+
+
+def has_room(shape: Sequence[int], dtype: Any) -> bool:
+    try:
+        require_room(shape, np.dtype(dtype).itemsize)
+    except (MemoryError, Undefined, Unsupported):
+        return False
+    return True
 
 
 def wrapped(number: int) -> int:
@@ -135,7 +144,7 @@ def _affine(op: Any, names: Names) -> Plain | None:
 
 def _dynamic_allocation(op: memref.AllocOp, names: Names) -> Plain | None:
     result = op.memref
-    if not _holds_plain_numbers(result):
+    if not holds_plain_numbers(result):
         return None
     sizes = map(names.number, with_dynamic(shape_of(result), op.operands))
     shape = f"[{', '.join(sizes)}]"
@@ -160,7 +169,7 @@ def _alignment(op: memref.AllocOp) -> int | None:
 
 def _dynamic_expansion(op: memref.ExpandShapeOp, names: Names) -> Plain | None:
     is_as_typed = integers(op, "static_output_shape") == shape_of(op.result)
-    if not (is_as_typed and all(_holds_plain_numbers(x) and shape_of(x) for x in (op.src, op.result))):
+    if not (is_as_typed and all(holds_plain_numbers(x) and shape_of(x) for x in (op.src, op.result))):
         return None
     source, sizes = (
         names.use(op.src),
@@ -196,6 +205,18 @@ def plain_form(op: Operation, names: Names) -> Plain | None:
     return Plain(expression) if expression else None
 
 
+def planned_form(op: Operation, names: Names) -> Plain | None:
+    """In a driver that makes a plan, which must know of all memory."""
+    if isinstance(op, memref.AllocOp):
+        sizes = map(names.number, with_dynamic(shape_of(op.memref), op.operands))
+        arguments = f"[{', '.join(sizes)}], {_dtype_text(op.memref)}"
+        is_sure = not op.operands and is_small(shape_of(op.memref))
+        return Plain(f"plan.allocate({arguments})", "" if is_sure else f"has_room({arguments})")
+    if isinstance(op, bufferization.ToBufferOp):
+        return Plain(f"read_only(plan.contiguous({names.use(op.tensor)}))")
+    return plain_form(op, names)
+
+
 def _that_cannot_fail(op: Operation, use: Callable[[SSAValue], str]) -> str | None:
     result = op.results[0] if op.results else None
     if isinstance(op, memref.AllocOp) and is_plain(op.memref) and is_small(shape_of(op.memref)):
@@ -219,7 +240,7 @@ def _that_cannot_fail(op: Operation, use: Callable[[SSAValue], str]) -> str | No
     if (
         isinstance(op, bufferization.ToBufferOp)
         and op.read_only
-        and _holds_plain_numbers(op.memref)
+        and holds_plain_numbers(op.memref)
         and not is_unranked(op.tensor)
         and shape_of(op.tensor) == shape_of(op.memref)
     ):

@@ -48,7 +48,7 @@ class KernelParameter:
             case "stride":
                 return given.strides[self.dimension] // given.itemsize
             case "boxed":
-                return np.array(given, storage(self.value), order="C")
+                return np.asarray(given, storage(self.value), order="C")
             case "scratch" if self.capacity is not None:
                 return self._allocate([max(size.at(earlier), 0) for size in self.capacity])
             case "result" | "scratch":

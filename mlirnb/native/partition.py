@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from math import prod
 
-from xdsl.dialects.builtin import i1
+from xdsl.dialects.builtin import i1, i64
 from xdsl.ir import Block, Operation, SSAValue
 
 from mlirnb.analysis.aliasing import VIEWS
@@ -48,6 +48,19 @@ def _is_bookkeeping(op: Operation) -> bool:
     return on_sizes or _is_made_on_demand(op) or op.name in ("memref.dim", "memref.prefetch")
 
 
+def _on_sizes(ops: Sequence[Operation]) -> set[Operation]:
+    """The integer arithmetic that starts from the sizes of buffers. In the driver, a plan does it once for all calls."""
+    found: set[Operation] = set()
+    for op in ops:
+        is_arithmetic = op.name.startswith(("arith.", "affine.")) and not op.regions and bool(op.results)
+        if is_arithmetic and all(x.type in (index, i1, i64) for x in (*op.operands, *op.results)):
+            makers = [x.owner for x in op.operands if not _is_made_on_demand(x.owner)]
+            found.update([op] if makers and found.issuperset(makers) else [])
+        elif op.name in ("memref.dim", "tensor.dim"):
+            found.add(op)
+    return found
+
+
 def _users(result: SSAValue) -> Iterator[Operation]:
     """A kernel that remakes a mask uses its sizes."""
     for use in result.uses:
@@ -69,6 +82,8 @@ def partition(ops: Sequence[Operation], options: KernelOptions) -> Iterator[Oper
         users = (user for x in results if not _is_made_on_demand(x.owner) for user in _users(x))
         return max((positions.get(user, len(ops)) for user in users), default=0)
 
+    sizes = _on_sizes(ops)
+
     def group_at(start: int) -> tuple[list[Operation], list[Operation]]:
         """The ops that go before a kernel, and those in it."""
         ahead: list[Operation] = []
@@ -84,7 +99,7 @@ def partition(ops: Sequence[Operation], options: KernelOptions) -> Iterator[Oper
             if not is_wanted and position > buffers_until:
                 break
             is_independent = not is_guarded and not any(x.owner in group for x in op.operands)
-            if group and is_independent and op.name in FOR_THE_DRIVER_FIRST:
+            if group and is_independent and (op.name in FOR_THE_DRIVER_FIRST or op in sizes):
                 ahead.append(op)
                 continue
             if not _could_be_native(op, options):
@@ -99,7 +114,7 @@ def partition(ops: Sequence[Operation], options: KernelOptions) -> Iterator[Oper
 
     start = 0
     while start < len(ops):
-        ahead, group = ([], []) if _is_bookkeeping(ops[start]) else group_at(start)
+        ahead, group = ([], []) if _is_bookkeeping(ops[start]) or ops[start] in sizes else group_at(start)
         stop = start + max(len(ahead) + len(group), 1)
         outputs = [result for op in group for result in op.results if last_use(result) >= stop]
         try:

@@ -48,7 +48,7 @@ FOLDS: dict[str, Fold] = {
     **dict.fromkeys(("arith.addi", "arith.addf"), operator.add),
     **dict.fromkeys(("arith.subi", "arith.subf"), operator.sub),
     **dict.fromkeys(("arith.muli", "arith.mulf"), operator.mul),
-    **{f"arith.{name}": np.asarray for name in ("extsi", "trunci", "index_cast", "extf", "sitofp")},
+    **{f"arith.{name}": np.asarray for name in ("extsi", "trunci", "index_cast", "extf", "truncf", "sitofp")},
     "arith.andi": operator.and_,
     "arith.ori": operator.or_,
     "arith.xori": operator.xor,
@@ -62,6 +62,8 @@ FOLDS: dict[str, Fold] = {
     "arith.negf": operator.neg,
     "math.absf": np.abs,
     "math.sqrt": np.sqrt,
+    "math.sin": lambda x: np.sin(x.astype(float)),
+    "math.cos": lambda x: np.cos(x.astype(float)),
     "math.rsqrt": lambda x: x.dtype.type(1) / np.sqrt(x),
     "math.powf": lambda x, y: np.power(x.astype(float), y.astype(float)),
     "arith.divsi": _division(lambda a, b: (a - np.fmod(a, b)) // b),
@@ -82,21 +84,31 @@ COMPARISONS: dict[str, Fold] = {
     **{f"u{name}": _unsigned(compare) for name, compare in ORDERINGS.items()},
 }
 """By the predicate of an `arith.cmpi`."""
-FOLDED_OPS = [*FOLDS, "arith.cmpi"]
+FLOAT_COMPARISONS: dict[str, Fold] = {
+    "oeq": operator.eq,
+    "une": operator.ne,
+    "one": lambda a, b: (a < b) | (a > b),
+    **{f"o{name}": compare for name, compare in ORDERINGS.items()},
+}
+"""By the predicate of an `arith.cmpf`. Those for which NumPy has no operator are not folded."""
+BY_PREDICATE = {"arith.cmpi": COMPARISONS, "arith.cmpf": FLOAT_COMPARISONS}
+FOLDED_OPS = [*FOLDS, *BY_PREDICATE]
 ON_BOOLEANS = ("arith.andi", "arith.ori", "arith.xori", "arith.select", "arith.extui")
 
 
 def folded(op: Operation, operands: Sequence[Array]) -> Array:
     """What `op` gives for each element of `operands`. Raises `NoMatch` if that is not known here."""
-    if op.name not in FOLDED_OPS:
+    fold = BY_PREDICATE[op.name].get(predicate_of(op)) if op.name in BY_PREDICATE else FOLDS.get(op.name)
+    if fold is None:
         raise NoMatch(f"{op.name} is not folded")
+    if "roundingmode" in op.properties or (op.name == "arith.truncf" and bit_width(op.results[0]) < 32):
+        raise NoMatch("NumPy may round it another way")
     for value in (*op.operands, *op.results):
         dtype, is_boolean = dtype_of(value), bit_width(value) == 1
         fills_its_bytes = dtype is not None and bit_width(value) == 8 * dtype.itemsize
-        is_comparison = op.name == "arith.cmpi" and value is op.results[0]
+        is_comparison = op.name in BY_PREDICATE and value is op.results[0]
         if not (fills_its_bytes or (is_boolean and (op.name in ON_BOOLEANS or is_comparison))):
             raise NoMatch(f"NumPy does not compute in {element_of(value)}")
-    fold = COMPARISONS[predicate_of(op)] if op.name == "arith.cmpi" else FOLDS[op.name]
     with np.errstate(all="ignore"):
         return np.asarray(fold(*map(np.asarray, operands))).astype(dtype_of(op.results[0]))
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import reduce
+from operator import mul
 from typing import Any
 
 from xdsl.dialects import affine, arith, memref, tensor
@@ -11,9 +13,10 @@ from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineMap
 from xdsl.rewriter import InsertPoint
 
 from mlirnb.analysis.destinations import destination_of
+from mlirnb.dialects.common.shapes import reassociation
 from mlirnb.dialects.common.subviews import kept_dimensions, mixed_lists
 from mlirnb.ir.affine_expressions import Constant, is_semi_affine, simplify, substitute
-from mlirnb.ir.elements import constant_int, integers
+from mlirnb.ir.elements import constant_int, integers, mixed
 from mlirnb.ir.registry import op_type
 from mlirnb.ir.types import DYNAMIC, index, is_unranked, rank_of, shape_of
 from mlirnb.passes.building.builder import Builder
@@ -75,6 +78,12 @@ class IndexBuilder(Builder):
             if isinstance(maker, tensor.ExtractSliceOp | memref.SubviewOp):
                 kept = kept_dimensions(integers(maker, "static_sizes"), shape_of(shaped)) or []
                 return self.expression(mixed_lists(maker)[1][kept[dimension]])
+            if isinstance(maker, tensor.ExpandShapeOp):
+                return self.expression(mixed(maker, "static_output_shape", maker.operands[1:])[dimension])
+            if isinstance(maker, tensor.CollapseShapeOp):
+                parts = [self.extent(maker.src, d) for d in reassociation(maker)[dimension]]
+                if sum(not isinstance(part, Constant) for part in parts) <= 1:
+                    return simplify(reduce(mul, parts))
             source = maker.operands[0] if isinstance(maker, tensor.CastOp) else destination_of(shaped)
             source = self._shaped_like.get(shaped, source)
             if source is None or is_unranked(source):

@@ -6,12 +6,13 @@ from math import prod
 from typing import Any
 
 import numpy as np
-from xdsl.dialects import arith, tensor
+from xdsl.dialects import arith, cf, tensor
 from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineMap
 
 from mlirnb.analysis.indexing_maps import gives_every_size, loops_in
 from mlirnb.dialects import linalg
+from mlirnb.dialects.common.subviews import mixed_lists
 from mlirnb.dialects.linalg import Structured
 from mlirnb.ir.elements import Array, constant_of, dense, integers
 from mlirnb.ir.labels import name_of
@@ -22,12 +23,16 @@ from mlirnb.passes.building.matching import uniform_number
 from mlirnb.passes.building.scalars import is_known
 from mlirnb.passes.cleanup import tidy_up
 from mlirnb.passes.folding import fold_constants, folded
-from mlirnb.passes.structured.generics import copy_of_body, elementwise, on_tensors, padding_value
+from mlirnb.passes.optimize.contraction import Contraction
+from mlirnb.passes.structured.generics import copy_of_body, on_tensors, only_moves, padding_value
 from mlirnb.passes.structured.packs import Tiling
 from mlirnb.rewrite import GreedyPass, NoMatch, Pattern, Rewriter, pattern, register
 
 LARGEST = 2**27
 """In elements. A splat takes no room, whatever its size, but a fold of it would."""
+LARGEST_TABLE = 2**16
+"""A result that takes arithmetic, such as a mask or the angles of positions, may outgrow its inputs up to this size."""
+OUT_OF_BOUNDS = "it reads out of bounds, which is for the running program to report"
 
 
 def _numbers(value: SSAValue) -> Array:
@@ -48,14 +53,23 @@ def _seen_through(array: Array, map_: AffineMap, grid: Any) -> Array:
     return array[tuple(subscript.eval(grid, []) for subscript in map_.results)]
 
 
+def _looked_up(table: Array, indices: Sequence[Array]) -> Array:
+    if any(((index < 0) | (index >= size)).any() for index, size in zip(indices, table.shape)):
+        raise NoMatch(OUT_OF_BOUNDS)
+    return table[tuple(indices)]
+
+
 @pattern
 def fold_generic(op: linalg.GenericOp, rewriter: Rewriter) -> None:
     """Every input is a constant, so run the body now, on all the elements at once."""
-    structured = elementwise(op)
+    structured = on_tensors(op)
+    if len(op.results) != 1 or not structured.overwrites(0):
+        raise NoMatch(f"{name_of(op.results[0])} is not computed element by element")
     inputs, sizes = list(map(_numbers, structured.inputs)), structured.loop_sizes()
     if not is_static(op.results[0]) or dtype_of(op.results[0]) is None:
         raise NoMatch(f"no constant can have the type {op.results[0].type}")
-    if not 0 < prod(sizes) <= max((array.size for array in inputs), default=1):
+    largest = max((array.size for array in inputs), default=1)
+    if not 0 < prod(sizes) <= max(largest, 0 if only_moves(structured) else LARGEST_TABLE):
         raise NoMatch("its result would be larger than its inputs")
     grid = np.indices(sizes, sparse=True)
     try:
@@ -64,7 +78,7 @@ def fold_generic(op: linalg.GenericOp, rewriter: Rewriter) -> None:
             for x, array, map_ in zip(structured.body.args, inputs, structured.maps)
         }
     except IndexError:
-        raise NoMatch("it reads out of bounds, which is for the running program to report") from None
+        raise NoMatch(OUT_OF_BOUNDS) from None
 
     def value(x: SSAValue) -> Array:
         return known[x] if x in known else _numbers(x)
@@ -72,6 +86,11 @@ def fold_generic(op: linalg.GenericOp, rewriter: Rewriter) -> None:
     for inner in list(structured.body.ops)[:-1]:
         if isinstance(inner, linalg.IndexOp):
             known[inner.result] = grid[inner.dim.value.data]
+        elif isinstance(inner, tensor.ExtractOp):
+            known[inner.result] = _looked_up(_numbers(inner.tensor), list(map(value, inner.indices)))
+        elif isinstance(inner, cf.AssertOp):
+            if not value(inner.arg).all():
+                raise NoMatch("an assertion in it fails, which is for the running program to report")
         elif not isinstance(inner, arith.ConstantOp):
             numbers = folded(inner, list(map(value, inner.operands)))
             known[inner.results[0]] = numbers
@@ -94,6 +113,30 @@ def fold_rearrangement(
     if not value or not widths or np.min(widths) < 0:
         raise NoMatch("it does not add a border of one constant")
     return _replace(op, rewriter, np.pad(numbers, widths, constant_values=_numbers(value)))
+
+
+@pattern
+def fold_slice(op: tensor.ExtractSliceOp, rewriter: Rewriter) -> None:
+    """A part of a constant is a constant."""
+    numbers, box = _numbers(op.source), list(zip(*mixed_lists(op)))
+    if len(op.operands) > 1 or any(stride < 1 for _, _, stride in box):
+        raise NoMatch("it is dynamic, or does not go forwards")
+    if (
+        any(not isinstance(use.operation, tensor.ExtractSliceOp) for use in op.source.uses)
+        and numbers.size > LARGEST_TABLE
+    ):
+        raise NoMatch(f"{name_of(op.source)} is large, and is needed whole too")
+    part = numbers[tuple(slice(offset, offset + size * stride, stride) for offset, size, stride in box)]
+    _replace(op, rewriter, part.reshape(shape_of(op.result)))
+
+
+@pattern
+def fold_concat(op: tensor.ConcatOp, rewriter: Rewriter) -> None:
+    """Constants side by side are a constant."""
+    parts = list(map(_numbers, op.inputs))
+    if not is_static(op.result) or prod(shape_of(op.result)) > LARGEST:
+        raise NoMatch(f"its result is dynamic, or would have more than {LARGEST:,} elements")
+    _replace(op, rewriter, np.concatenate(parts, op.dim.value.data))
 
 
 @pattern(on=["linalg.pack"])
@@ -128,6 +171,8 @@ def inline_uniform_inputs(op: linalg.GenericOp, rewriter: Rewriter) -> None:
         for i, x in enumerate(structured.inputs)
         if is_scalar(x) or (is_tensor(x) and uniform_number(x) is not None)
     }
+    if uniform and all(map(is_tensor, uniform.values())) and Contraction.find(structured):
+        raise NoMatch("it is a contraction, and is faster with both its factors as tensors")
     if not uniform:
         raise NoMatch("no input is the same everywhere")
     kept = [i for i in range(len(structured.operands)) if i not in uniform]
@@ -161,4 +206,5 @@ class FoldConstants(GreedyPass):
         on_constants = replace(
             fold_constants, is_worth_trying=lambda op: constant_of(op.operands[0]) is not None
         )
-        return [tidy_up, fold_generic, fold_rearrangement, fold_pack, inline_uniform_inputs, on_constants]
+        folds = [fold_generic, fold_rearrangement, fold_slice, fold_concat, fold_pack]
+        return [tidy_up, *folds, inline_uniform_inputs, on_constants]

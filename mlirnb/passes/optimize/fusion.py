@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from xdsl.ir import Operation, SSAValue
-from xdsl.ir.affine import AffineDimExpr, AffineMap
+from xdsl.ir.affine import AffineMap
 
+from mlirnb.analysis.effects import first_effect
 from mlirnb.analysis.indexing_maps import (
     gives_every_size,
     in_terms_of,
@@ -16,23 +17,19 @@ from mlirnb.analysis.indexing_maps import (
 )
 from mlirnb.dialects import linalg
 from mlirnb.dialects.linalg import Structured
-from mlirnb.dialects.linalg.structured import projection
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.types import is_static, is_tensor
 from mlirnb.passes.building import Builder, Term
-from mlirnb.passes.cleanup import tidy_up
 from mlirnb.passes.optimize.tuning import LONGEST_FUSED_BODY
 from mlirnb.passes.structured.generics import (
-    copies_one_input,
     copy_of_body,
     elementwise,
-    empty_like,
     on_tensors,
     only_moves,
     only_user,
-    rebuilt,
+    part_of_body,
 )
-from mlirnb.rewrite import ChoosingPass, GreedyPass, NoMatch, Pattern, Rewriter, drivers, pattern, register
+from mlirnb.rewrite import ChoosingPass, NoMatch, Pattern, Rewriter, drivers, pattern, register
 from mlirnb.rewrite.session import Session
 
 Read = tuple[SSAValue, AffineMap]
@@ -82,7 +79,7 @@ def _fuse(rewriter: Rewriter, consumer: Structured, producer: Structured) -> Non
         rewriter.erase(producer.op)
 
 
-def _fuse_first(
+def fuse_first(
     op: Operation, rewriter: Rewriter, require: Callable[[Structured, Structured, Sequence[AffineMap]], None]
 ) -> None:
     """With the first producer that `require` accepts."""
@@ -132,66 +129,60 @@ def _require_computed_once(consumer: Structured, producer: Structured, maps: Seq
 @pattern
 def read_through_rearrangement(op: linalg.StructuredOp, rewriter: Rewriter) -> None:
     """A transpose, a broadcast or a fill computes nothing. Read its source instead, through another indexing map."""
-    _fuse_first(op, rewriter, _require_free)
+    fuse_first(op, rewriter, _require_free)
+
+
+def _require_widening(consumer: Structured, producer: Structured, maps: Sequence[AffineMap]) -> None:
+    if [op.name for op in producer.body.ops] != ["arith.extf", "linalg.yield"] or len(producer.inputs) != 1:
+        raise NoMatch(f"{name_of(producer.op.results[0])} is not just widened")
+    if not all(map(is_permutation, maps)):
+        raise NoMatch(f"each element of {name_of(producer.op.results[0])} is read more than once")
+
+
+@pattern
+def convert_where_used(op: linalg.StructuredOp, rewriter: Rewriter) -> None:
+    """To widen a number again for each user costs less than to store the wide one and load it."""
+    fuse_first(op, rewriter, _require_widening)
 
 
 @pattern
 def fuse_producer(op: linalg.StructuredOp, rewriter: Rewriter) -> None:
     """Each element of this input is read once, and by nothing else. So compute it here, and never store it."""
-    _fuse_first(op, rewriter, _require_computed_once)
+    fuse_first(op, rewriter, _require_computed_once)
 
 
 @pattern
-def sink_transpose(op: linalg.GenericOp, rewriter: Rewriter) -> None:
-    """The inputs all lie in another order than the result. Compute in their order, and transpose afterwards.
+def drop_unused_results(op: linalg.GenericOp, rewriter: Rewriter) -> None:
+    """Nothing uses some of its results, such as the position of a maximum. Leave out all that only they need."""
+    structured, b = on_tensors(op), Builder(rewriter)
+    used = [result for result in op.results if result.first_use]
+    if (
+        len(used) in (0, len(op.results))
+        or first_effect(op)
+        or any(inner.regions for inner in structured.body.ops)
+    ):
+        raise NoMatch("all its results are used, or its body has an effect or a region")
+    needed, inputs = {structured.yielded[result.index] for result in used}, len(structured.inputs)
+    for inner in reversed(list(structured.body.ops)[:-1]):
+        needed.update(inner.operands if needed.intersection(inner.results) else ())
+    kept = [*range(inputs), *(inputs + result.index for result in used)]
+    maps = [structured.maps[i] for i in kept]
+    if any(x in needed and x.index not in kept for x in structured.body.args):
+        raise NoMatch("a result that is used depends on one that is not")
+    if not gives_every_size(maps, len(structured.iterators)):
+        raise NoMatch("only an unused result gives the size of one of its loops")
 
-    The next op reads through that transpose in turn, until it meets one that undoes it.
-    """
-    structured = elementwise(op)
-    layouts = {map_ for map_ in structured.maps[:-1] if is_permutation(map_)}
-    if only_moves(structured):
-        raise NoMatch("it is a transpose itself")
-    if len(layouts) != 1 or structured.maps[-1] in layouts:
-        raise NoMatch("its inputs share no other order")
-    b = Builder(rewriter)
-    order, result_order = loops_in(layouts.pop()), loops_in(structured.maps[-1])
-    loops = [AffineDimExpr(order.index(loop)) for loop in range(len(order))]
-    maps = [
-        *(in_terms_of(map_, loops, len(order)) for map_ in structured.maps[:-1]),
-        AffineMap.identity(len(order)),
-    ]
-    room = empty_like(b, structured.outputs[0], [result_order.index(loop) for loop in order])
-    (result,) = rebuilt(b, structured, [*structured.inputs, room], maps, loops=loops)
-    back = [projection(len(order), order), structured.maps[-1]]
-    rewriter.replace_with(
-        op, *b.generic_with_maps([result], structured.outputs, back, structured.iterators, lambda x, _: x)
-    )
+    def body(*elements: Term) -> list[SSAValue]:
+        known = {structured.body.args[i]: element.value for i, element in zip(kept, elements)}
+        yielded = part_of_body(b, structured, known, lambda inner: bool(needed.intersection(inner.results)))
+        return [yielded[result.index] for result in used]
 
-
-@pattern
-def erase_copy(op: linalg.GenericOp, rewriter: Rewriter) -> None:
-    """Each element goes where it came from, as when two transposes have met."""
-    structured = elementwise(op)
-    if not copies_one_input(structured) or structured.maps[0] != structured.maps[1]:
-        raise NoMatch("it is not a plain copy")
-    if structured.inputs[0].type != op.results[0].type or not is_static(op.results[0]):
-        raise NoMatch("it checks a dynamic size")
-    rewriter.replace_with(op, structured.inputs[0])
-
-
-@register
-class SinkTransposes(GreedyPass):
-    """Moves transposes past elementwise ops, until they cancel or become part of an indexing map."""
-
-    name = "sink-transposes"
-
-    def patterns(self) -> Sequence[Pattern]:
-        return [
-            tidy_up,
-            erase_copy.with_benefit(2),
-            read_through_rearrangement,
-            sink_transpose,
-        ]
+    outputs = [op.operands[i] for i in kept[inputs:]]
+    for old, new in zip(
+        used, b.generic_with_maps(structured.inputs, outputs, maps, structured.iterators, body)
+    ):
+        rewriter.replace_all_uses_with(old, new)
+    rewriter.erase(op)
 
 
 @register
@@ -205,7 +196,7 @@ class LinalgFuse(ChoosingPass):
     name = "linalg-fuse"
 
     def patterns(self) -> Sequence[Pattern]:
-        return [read_through_rearrangement, fuse_producer]
+        return [read_through_rearrangement, convert_where_used, fuse_producer, drop_unused_results]
 
     def run(self, session: Session) -> None:
         drivers.greedily(session, self.patterns_for(session.module))

@@ -23,7 +23,7 @@ from mlirnb.passes.building.indices import IndexBuilder
 from mlirnb.passes.optimize import tuning
 from mlirnb.passes.optimize.contraction import Contraction, count_of
 from mlirnb.passes.optimize.panels import panels_of
-from mlirnb.passes.optimize.scheduling import TargetedPass
+from mlirnb.passes.optimize.scheduling import TargetedPass, require_likely
 from mlirnb.passes.optimize.tile_shapes import best_width
 from mlirnb.passes.structured.generics import on_tensors, padding_value
 from mlirnb.passes.structured.packs import Tiling, make_pack, make_unpack
@@ -35,6 +35,7 @@ TILING = ("inner_dims_pos", "static_inner_tiles", "outer_dims_perm")
 
 
 def _packable(op: Operation) -> Contraction:
+    require_likely(op)
     c = Contraction.of(on_tensors(op))
     right, map_ = c.structured.operands[c.right], c.structured.maps[c.right]
     if not is_projection(map_) or c.summed[-1] not in map_.used_dims():
@@ -135,12 +136,11 @@ def _require_worth_packing(c: Contraction, width: int) -> None:
     if c.structured.loop_sizes()[c.column] == width and read == within_a_panel:
         raise NoMatch(f"{name_of(right)} is a single panel already")
     elements = count_of(c.structured, [loop for loop in read if loop in c.summed or loop == c.column])
-    if (
-        read[-1] == c.column
-        and elements * bit_width(right) // 8 <= tuning.FIRST_CACHE
-        and constant_of(right) is None
-    ):
-        raise NoMatch(f"{name_of(right)} lies in rows, and is small enough for the cache as it is")
+    if read[-1] == c.column and constant_of(right) is None:
+        if elements * bit_width(right) // 8 <= tuning.FIRST_CACHE:
+            raise NoMatch(f"{name_of(right)} lies in rows, and is small enough for the cache as it is")
+        if count_of(c.structured, c.rows) < tuning.FEWEST_ROWS_TO_REPACK:
+            raise NoMatch(f"{name_of(right)} lies in rows, and is read too few times for a copy to pay")
 
 
 def _earlier_pack(rewriter: Rewriter, right: SSAValue, tiling: Tiling) -> SSAValue | None:

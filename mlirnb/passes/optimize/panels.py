@@ -8,15 +8,26 @@ from xdsl.ir.affine import AffineMap
 
 from mlirnb.dialects import linalg
 from mlirnb.dialects.linalg import Structured
+from mlirnb.dialects.linalg.structured import projection
 from mlirnb.dialects.linalg.unstructured import outer_order
-from mlirnb.ir.affine_expressions import ONE
+from mlirnb.ir.affine_expressions import ONE, Constant
 from mlirnb.ir.elements import integers
 from mlirnb.ir.labels import name_of
-from mlirnb.ir.types import DYNAMIC, rank_of
+from mlirnb.ir.types import DYNAMIC, rank_of, shape_of
 from mlirnb.passes.building.facts import is_at_most
 from mlirnb.passes.building.indices import IndexBuilder
+from mlirnb.passes.building.scalars import is_known
 from mlirnb.passes.structured.generics import rebuilt
-from mlirnb.passes.structured.slices import ZERO, Range, erase_if_unused, source_of_slices, take, whole
+from mlirnb.passes.structured.packs import Tiling
+from mlirnb.passes.structured.slices import (
+    ZERO,
+    Range,
+    erase_if_unused,
+    put_back,
+    source_of_slices,
+    take,
+    whole,
+)
 from mlirnb.passes.structured.tiling import is_multiple
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
 
@@ -66,3 +77,44 @@ def read_from_panel(op: linalg.StructuredOp, rewriter: Rewriter) -> Operation:
     rewriter.replace_with(op, *results)
     erase_if_unused(rewriter, value)
     return results[0].owner  # pyright: ignore
+
+
+@pattern(on=["linalg.pack"])
+def pack_without_padding(op: Any, rewriter: Rewriter) -> list[Operation]:
+    """It is only unpacked again, so nothing reads its padding. Copy the whole panels, and then what is left."""
+    b = IndexBuilder(rewriter)
+    tiling, box = Tiling.of(b, op), whole(b, op.source)
+    (d, width), *others = tiling.tiles.items()
+    if op.padding is None or others or not is_known(width) or shape_of(op.source)[d] == DYNAMIC:
+        raise NoMatch("it has no padding, or does not cut just one static dimension")
+    if any(
+        use.operation.name != "linalg.unpack"
+        or use.operation.properties.get("static_inner_tiles") != op.properties["static_inner_tiles"]
+        or b.extents(use.operation.operands[1]) != b.extents(op.source)
+        for use in op.result.uses
+    ):
+        raise NoMatch("its padding may be read")
+    count, rest = divmod(shape_of(op.source)[d], width)
+    packed, copies, maps = (
+        op.dest,
+        [],
+        [projection(len(box) + 1, tiling.in_plain_order()), AffineMap.identity(len(box) + 1)],
+    )
+    for first, panels, columns in ((0, count, width), (count, 1, rest)):
+        if panels and columns:
+            part = take(
+                b,
+                op.source,
+                [*box[:d], Range(Constant(first * width), Constant(panels * columns)), *box[d + 1 :]],
+            )
+            sizes = [b.evaluate(range_.size) for range_ in box]
+            part = b.regroup(part, tiling.groups(), [*sizes[:d], panels, columns, *sizes[d + 1 :]])
+            place = [
+                Range(Constant(first), Constant(panels)) if own == d else box[own] for own in tiling.order
+            ]
+            place.append(Range(ZERO, Constant(columns)))
+            iterators = [linalg.PARALLEL] * len(place)
+            (copy,) = b.generic_with_maps([part], [take(b, packed, place)], maps, iterators, lambda x, _: x)
+            packed, copies = put_back(b, copy, packed, place), [*copies, copy.owner]
+    rewriter.replace_with(op, packed)
+    return copies

@@ -11,8 +11,9 @@ from xdsl.dialects import arith, math
 from xdsl.dialects.builtin import bf16, f16, f32, i32
 from xdsl.ir import Attribute, Operation
 
-from mlirnb.ir.types import element_of, is_tensor, with_element
+from mlirnb.ir.types import bit_width, element_of, is_tensor, with_element
 from mlirnb.passes.building import Builder, Term
+from mlirnb.passes.building.matching import uniform_number
 from mlirnb.passes.optimize.scheduling import TargetedPass
 from mlirnb.rewrite import NoMatch, Pattern, Rewriter, SweepPass, pattern, register
 from mlirnb.target.targets import HOST, Target
@@ -35,6 +36,8 @@ ROUNDER = 1.5 * 2**23
 ROUNDER_BITS, SQRT_HALF_BITS = 0x4B400000, 0x3F3504F3
 EXPONENT_BIAS = 127
 """Of an f32, whose exponent lies above 23 bits of fraction."""
+LARGEST_EXPONENT = 8
+"""Of a power that becomes products. Each may add half an ulp of error, and each square doubles the error so far."""
 
 
 class _PolynomialBuilder(Builder):
@@ -120,10 +123,26 @@ def math_to_polynomial(op: Operation, rewriter: Rewriter, *, target: str = HOST)
     return rewriter.replace_with(op, b.emit(arith.TruncFOp, result, result=type_).value)
 
 
+@pattern(on=["math.powf", "math.fpowi"])
+def power_to_products(op: Operation, rewriter: Rewriter) -> None:
+    """The exponent is a small whole number, so a few products do: a square for each of its binary digits."""
+    base, exponent = Builder(rewriter).term(op.operands[0]), uniform_number(op.operands[1])
+    if exponent not in range(1, LARGEST_EXPONENT + 1) or is_tensor(base.type):
+        raise NoMatch(f"it is no power of a number with a constant exponent from 1 to {LARGEST_EXPONENT}")
+    is_narrow = bit_width(base.type) < 32
+    wide = base.builder.emit(arith.ExtFOp, base, result=with_element(base.type, f32)) if is_narrow else base
+    power = wide
+    for digit in f"{int(exponent):b}"[1:]:
+        power = power * power * wide if digit == "1" else power * power
+    rewriter.replace_with(
+        op, (base.builder.emit(arith.TruncFOp, power, result=base.type) if is_narrow else power).value
+    )
+
+
 @register
 @dataclass(frozen=True)
 class ApproximateMath(SweepPass, TargetedPass):
-    """Replaces `exp`, `log`, `tanh` and `erf` with polynomials, and so speeds up a sigmoid too.
+    """Replaces `exp`, `log`, `tanh` and `erf` with polynomials, and small whole powers with products.
 
     In f32, `exp` and `log` are within 2 ulps, and `tanh` and `erf` within 8. Infinities and NaN come out right.
     """
@@ -131,4 +150,4 @@ class ApproximateMath(SweepPass, TargetedPass):
     name = "approximate-math"
 
     def patterns(self) -> Sequence[Pattern]:
-        return [math_to_polynomial.using(target=self.target)]
+        return [math_to_polynomial.using(target=self.target), power_to_products]

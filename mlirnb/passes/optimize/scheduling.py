@@ -15,6 +15,15 @@ from mlirnb.rewrite.session import Session
 from mlirnb.rewrite.steps import Steps
 from mlirnb.target import targets
 
+UNLIKELY = "else_is_unlikely"
+"""On an `scf.if`: its second branch is so rare that it is better compiled quickly than made fast."""
+
+
+def require_likely(op: Operation) -> None:
+    holder = op.parent_op()
+    if holder and UNLIKELY in holder.attributes and op.parent_region() is holder.regions[-1]:
+        raise NoMatch("it hardly ever runs, so it is not worth the time to compile")
+
 
 @dataclass(frozen=True, kw_only=True)
 class TargetedPass(Pass):

@@ -11,14 +11,24 @@ LONGEST_FUSED_BODY = 120
 LONGEST_FUSED_LOOP = 200
 """In ops. Longer loops do enough with each row, and are better compiled separately, where like ones share a kernel."""
 
+# Layouts
+WORTH_OF_CHANNELS_FIRST = 0.7
+"""With the channels first, a convolution's loads straddle cache lines, and the ops after it keep that layout."""
+
+# Winograd
+WEIGHT_COST, STORING_COST = 1.5, 1.0
+"""In multiply-adds of a whole vector: to fetch a weight from memory, and to store a transformed number and load it."""
+WINOGRAD_SHARE = 0.8
+"""Of the plain convolution's cost. A smaller gain is not worth the rounding, the memory and the time to compile."""
+
+# Attention
+QUERIES_AT_ONCE = 24
+"""A block of queries is a multiple of this, which the height of most register tiles divides."""
+
 # Register tiles
-VECTORS_IN_A_ROW = (8, 4, 2, 1)
-"""Powers of two, since LLVM takes a vector of any other length apart where it passes from one block to the next."""
-MOST_ROWS = 8
-SPARE_REGISTERS = 2
-"""For a broadcast and a product."""
-SUMS_IN_FLIGHT = 8
-"""A core starts two multiply-adds in a cycle, and each takes four. With fewer totals than this, it waits."""
+MOST_VECTORS, MOST_ROWS = 8, 8
+SUMS_IN_FLIGHT = 8.5
+"""A core starts two multiply-adds in a cycle, and each takes four. With just 8 totals it waits now and then."""
 LOAD_COST, BROADCAST_COST = 0.35, 0.2
 """In multiply-adds. A vector of the right operand streams from the second cache, and a number of the left does not."""
 FETCH_TIME = 2
@@ -32,8 +42,8 @@ FIRST_CACHE = 2**15
 CACHE_SHARE = 0.5
 """How much of a cache one operand may count on."""
 FEWEST_TILES_IN_A_BLOCK = 8
-FEWEST_ROWS_TO_PACK = 12
-"""Each reads the whole operand. With fewer, a copy does not pay."""
+FEWEST_ROWS_TO_PACK, FEWEST_ROWS_TO_REPACK = 12, 24
+"""Each reads the whole operand. With fewer, a copy does not pay. The second is for one that lies in rows already."""
 FEW_ROWS, STREAMS = 4, 16
 """A product with so few rows is bound by memory. It then reads this many rows of its matrix at a time."""
 BLOCK_SIDES = (64, 32, 16, 8, 4)

@@ -8,6 +8,7 @@ from xdsl.ir import SSAValue
 from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineMap
 
 from mlirnb.analysis.indexing_maps import in_terms_of
+from mlirnb.analysis.sizes import is_sure_to_fit, sizes_of
 from mlirnb.dialects import linalg
 from mlirnb.dialects.linalg import Structured
 from mlirnb.ir.affine_expressions import Constant, simplify, substitute
@@ -18,6 +19,7 @@ from mlirnb.passes.building import Builder
 from mlirnb.passes.building.builder import grouping
 from mlirnb.passes.canonicalize import fold_static_size
 from mlirnb.passes.cleanup import tidy_up
+from mlirnb.passes.optimize.sizes import reshaped
 from mlirnb.passes.structured.generics import (
     copy_of_constant,
     empty_like,
@@ -152,13 +154,26 @@ def _reshapes_needed(old: Sequence[int], new: Sequence[int]) -> int:
     return 1 if len(low) < len(high) and grouping(high, low) is not None else 2
 
 
+def _merge_dynamic_reshapes(op: tensor.CollapseShapeOp | tensor.ExpandShapeOp, rewriter: Rewriter) -> None:
+    earlier: Any = op.src.owner
+    if not isinstance(earlier, RESHAPES):
+        raise NoMatch(f"{name_of(op.src)} is no reshape")
+    if not all(map(is_sure_to_fit, (earlier, op))):
+        raise NoMatch("it checks dynamic sizes")
+    rewriter.replace_with(op, reshaped(Builder(rewriter), earlier.src, op.result, sizes_of(op.result)))
+
+
 @pattern
 def merge_reshapes(op: tensor.CollapseShapeOp | tensor.ExpandShapeOp, rewriter: Rewriter) -> None:
     """Of a chain of reshapes, only the first shape and the last matter."""
+    (_merge_static_reshapes if is_static(op.result) else _merge_dynamic_reshapes)(op, rewriter)
+
+
+def _merge_static_reshapes(op: tensor.CollapseShapeOp | tensor.ExpandShapeOp, rewriter: Rewriter) -> None:
     source, length = op.src, 1
     while isinstance(source.owner, RESHAPES) and is_static(source.owner.src):
         source, length = source.owner.src, length + 1
-    if not is_static(op.result) or not is_static(source):
+    if not is_static(source):
         raise NoMatch("it has dynamic sizes")
     b = Builder(rewriter)
     if isinstance(source.owner, tensor.EmptyOp):

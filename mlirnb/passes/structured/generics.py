@@ -1,6 +1,6 @@
 """Questions about structured ops that several passes ask, and building one from another."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from xdsl.dialects import tensor
@@ -57,12 +57,18 @@ def only_user(value: SSAValue) -> Operation | None:
     return users.pop() if len(users) == 1 else None
 
 
-def padding_value(op: Any) -> SSAValue | None:
-    """Of a `tensor.pad` of static sizes that pads with a constant, and does nothing else."""
-    if not isinstance(op, tensor.PadOp) or len(op.operands) > 1 or not is_static(op.source):
+def constant_border(op: Any) -> SSAValue | None:
+    """Of a `tensor.pad` that adds static widths of a constant, and does nothing else."""
+    if not isinstance(op, tensor.PadOp) or len(op.operands) > 1:
         return None
     (value,) = list(op.region.ops)[-1].operands
-    return value if constant_of(value) is not None and is_static(op.result) and not first_effect(op) else None
+    return value if constant_of(value) is not None and not first_effect(op) else None
+
+
+def padding_value(op: Any) -> SSAValue | None:
+    """The same, where all its sizes are static."""
+    value = constant_border(op)
+    return value if value and is_static(op.source) and is_static(op.result) else None
 
 
 def copy_of_constant(b: Builder, value: SSAValue) -> Term:
@@ -95,6 +101,19 @@ def copy_of_body(
             copies[op.result] = subscript(b, expression, ivs)
         else:
             copy_names(op, b.insert(op.clone(copies)))
+    return [copies.get(value, value) for value in structured.yielded]
+
+
+def part_of_body(
+    b: Builder,
+    structured: Structured,
+    known: Mapping[SSAValue, SSAValue],
+    is_wanted: Callable[[Operation], bool],
+) -> list[SSAValue]:
+    """Emits some ops of the body inside a generic with the same loops. `known` stands in for all that they lack."""
+    copies = dict(known)
+    for op in filter(is_wanted, list(structured.body.ops)[:-1]):
+        copy_names(op, b.insert(op.clone(copies)))
     return [copies.get(value, value) for value in structured.yielded]
 
 

@@ -8,8 +8,8 @@ from mlirnb.ir.affine_expressions import Constant
 from mlirnb.ir.types import is_tensor
 from mlirnb.passes.building.indices import IndexBuilder
 from mlirnb.passes.structured.slices import ZERO, Range
-from mlirnb.passes.structured.tiles import iteration_space
-from mlirnb.passes.structured.tiling import prepare_to_tile, update_tile
+from mlirnb.passes.structured.tiles import iteration_space, loop_extents
+from mlirnb.passes.structured.tiling import is_multiple, prepare_to_tile, update_tile
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
 from mlirnb.support.errors import counted
 
@@ -28,6 +28,8 @@ def split(
     size = structured.loop_sizes()[loop]
     if size >= 0 and not 0 < (size - size % multiple if multiple else at) < size:
         raise NoMatch(f"one part of d{loop}, which has {counted(size, 'iteration')}, would be empty")
+    if multiple and is_multiple(b, loop_extents(b, structured)[loop], multiple):
+        raise NoMatch(f"the size of d{loop} is a multiple of {multiple}")
     prepare_to_tile(structured, {loop: 0}, rewriter)
     space = iteration_space(b, structured)
     extent = space[loop].size

@@ -9,7 +9,7 @@ from xdsl.dialects import tensor
 from xdsl.ir import Operation
 
 from mlirnb.passes.loops.hoisting import hoist_accumulator, hoist_accumulator_in_buffer
-from mlirnb.passes.optimize.panels import read_from_panel
+from mlirnb.passes.optimize.panels import pack_without_padding, read_from_panel
 from mlirnb.passes.optimize.scheduling import SchedulePass, TargetedPass
 from mlirnb.passes.optimize.vectorize import destinations, elementwise, reductions, register_tiles
 from mlirnb.passes.optimize.vectorize.vectorizer import Vectorizer
@@ -59,6 +59,7 @@ class LinalgVectorize(SchedulePass, TargetedPass):
             elementwise.tile_into_blocks,
             elementwise.tile_into_squares,
             *(split, tile_reduction, fuse_into_loop, fuse_into_destination, lower_pack, read_from_panel),
+            pack_without_padding,
             destinations.copy_before_padding,
             destinations.write_into_padding,
             destinations.write_into_input,
@@ -86,7 +87,9 @@ class LinalgVectorize(SchedulePass, TargetedPass):
         """Packs and pads move data too. Gives the linalg ops that now do that."""
         added = []
         for op in list(v.session.scope.walk()):
-            if op.name == "linalg.pack":
+            if op.name == "linalg.pack" and (copies := v.attempt(pack_without_padding, op)):
+                added += copies
+            elif op.name == "linalg.pack":
                 lowered = v.apply(lower_pack, op)
                 added.append(lowered.transpose)
                 op = lowered.pad

@@ -8,6 +8,7 @@ from mlirnb.ir.affine_expressions import terms_of
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.types import is_memref, strides_of
 from mlirnb.passes.optimize.panels import panels_of
+from mlirnb.passes.optimize.scheduling import require_likely
 from mlirnb.passes.structured.vector_shapes import require_readable, require_vectorizable
 from mlirnb.rewrite import NoMatch
 
@@ -42,6 +43,7 @@ def strided_operand(structured: Structured, loop: int, *, reads_panels: bool = F
 
 def require_vectors_along(structured: Structured, *loops: int) -> None:
     """Raises `NoMatch` unless `vectorize` will take a tile that has several iterations of just these loops."""
+    require_likely(structured.op)
     if len(structured.outputs) != 1:
         raise NoMatch("it has several outputs")
     require_vectorizable(structured)

@@ -15,7 +15,7 @@ from mlirnb.dialects.linalg import Structured
 from mlirnb.ir.types import DYNAMIC
 from mlirnb.passes.optimize.panels import panels_of, read_from_panel
 from mlirnb.passes.optimize.scheduling import is_ragged, tile, tiling
-from mlirnb.passes.optimize.tile_shapes import power_of_two_from
+from mlirnb.passes.optimize.tile_shapes import whole_registers
 from mlirnb.passes.optimize.vectorize.tile_plans import TilePlan
 from mlirnb.passes.optimize.vectorize.vectorizer import Vectorizer, can_join, has_own_start
 from mlirnb.passes.structured.generics import only_user
@@ -66,7 +66,7 @@ class _Schedule:
         plan = self.plan
         for columns in self._split(op, plan.column, plan.width):
             size = self._sizes(columns)[plan.column]
-            width = plan.width if size == DYNAMIC else min(plan.width, power_of_two_from(size))
+            width = plan.width if size == DYNAMIC else min(plan.width, whole_registers(size, plan.lanes))
             heights = plan.heights(width)
             if plan.rows_in_cache and self._leaves_rows_whole(columns, heights):
                 columns = self._block(columns, width, heights)  # The rest then finds the panel in the cache.

@@ -9,7 +9,7 @@ from math import ceil, prod
 from mlirnb.analysis.indexing_maps import loops_in, reduced_loops
 from mlirnb.dialects.linalg import Structured
 from mlirnb.ir.labels import name_of
-from mlirnb.ir.types import DYNAMIC, bit_width
+from mlirnb.ir.types import DYNAMIC, bit_width, is_float
 from mlirnb.passes.optimize import tuning
 from mlirnb.passes.optimize.contraction import Contraction, count_of
 from mlirnb.passes.optimize.tile_shapes import best_heights, best_width, most_rows, power_of_two_from
@@ -33,7 +33,7 @@ class TilePlan:
     column: int
     width: int
     outer: list[int]
-    """The output's other loops."""
+    """The output's other loops. Those of a batch come first, so that each right operand is done with before the next."""
     rows: list[int]
     """Those of them along which a tile may have several rows."""
     height: int
@@ -41,6 +41,7 @@ class TilePlan:
     terms: dict[int, int]
     """For each reduced loop, how many of its terms are taken at once."""
     is_contraction: bool
+    is_float: bool
     rows_in_cache: int
     """How many rows of the left operand stay there while the panels pass. 0 if it is the right operand that stays."""
 
@@ -60,6 +61,7 @@ class TilePlan:
         if count_of(structured, [column]) < tuning.FEWEST_LANES and not gathers:
             raise NoMatch(f"its rows have fewer than {tuning.FEWEST_LANES} elements")
         c = Contraction.find(structured)
+        outer.sort(key=lambda loop: c is not None and loop in c.rows)
         return TilePlan(
             target,
             structured.loop_sizes(),
@@ -71,13 +73,14 @@ class TilePlan:
             height,
             {loop: 2 if _panel_width(structured, loop) == 2 else 1 for loop in reduced_loops(structured)},
             c is not None,
+            is_float(structured.outputs[0]),
             _rows_in_cache(c, target) if c else 0,
         )
 
     def heights(self, width: int) -> dict[int, int]:
         """For tiles of this width: their size in each of the outer loops."""
         vectors = ceil(width / self.lanes)
-        most = most_rows(vectors, self.target)
+        most = most_rows(vectors, self.target, is_fused=self.is_float)
         if not self.is_contraction:  # Each row loads operands of its own, which need registers too.
             most = max(min(most, self.target.registers // 2 // vectors), 1)
         heights = dict(zip(self.rows, best_heights([self.sizes[loop] for loop in self.rows], vectors, most)))

@@ -9,10 +9,10 @@ from xdsl.ir import Operation, SSAValue
 from mlirnb.analysis.indexing_maps import loops_in
 from mlirnb.analysis.reductions import product_of
 from mlirnb.dialects.linalg import Structured
-from mlirnb.ir.types import DYNAMIC, is_tensor
+from mlirnb.ir.types import DYNAMIC, bit_width, is_tensor
 from mlirnb.passes.loops.hoisting import hoist_accumulator, hoist_accumulator_in_buffer
 from mlirnb.passes.optimize.scheduling import is_ragged
-from mlirnb.passes.optimize.tile_shapes import power_of_two_from
+from mlirnb.passes.optimize.tile_shapes import whole_registers
 from mlirnb.passes.optimize.vectorize.destinations import (
     write_into_empty,
     write_into_input,
@@ -70,7 +70,7 @@ class Vectorizer(Steps):
 
     def parts(self, op: Operation, loop: int, size: int) -> list[Operation]:
         """The op on whole tiles of a loop, and then on the rest, if there may be one."""
-        return self.apply(split, op, loop=loop, multiple=size) if is_ragged(op, loop, size) else [op]
+        return (is_ragged(op, loop, size) and self.attempt(split, op, loop=loop, multiple=size)) or [op]
 
     def fuse(self, value: SSAValue) -> Operation:
         """The op that computes just `value`, which is a structured op's result or a slice of one."""
@@ -88,9 +88,11 @@ class Vectorizer(Steps):
         structured = Structured.of(op)
         sizes = structured.loop_sizes()
         if (lanes := loops_in(structured.maps[-1])[-1:] if lane is None else [lane]) and width:
-            sizes[lanes[0]] = (
-                width if sizes[lanes[0]] == DYNAMIC else min(width, power_of_two_from(sizes[lanes[0]]))
+            size, in_a_register = (
+                sizes[lanes[0]],
+                self.target.lanes(max(bit_width(structured.outputs[0]), 32)),
             )
+            sizes[lanes[0]] = width if size == DYNAMIC else min(width, whole_registers(size, in_a_register))
         self.apply(vectorize, op, sizes=sizes)
 
     def vectorize_sum(
