@@ -1,9 +1,10 @@
 """`Module.compile`: a program as native code."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 from xdsl.dialects.builtin import ModuleOp
 
 from mlirnb.execution.boundary import Boundary, find_entry
@@ -11,6 +12,16 @@ from mlirnb.execution.library import Functions, Library
 from mlirnb.native.driver import Driver
 from mlirnb.native.machine import target_machine
 from mlirnb.support.text import Text
+
+
+def _signature(arguments: Sequence[Any]) -> Hashable:
+    """All that a call checks of arrays that it can take as they are. `None` if it is given anything else."""
+    found = ()
+    for x in arguments:
+        if type(x) is not np.ndarray or not (x.flags.c_contiguous and x.flags.aligned):
+            return None
+        found += x.shape, x.dtype
+    return found
 
 
 class Kernel:
@@ -25,9 +36,14 @@ class Kernel:
         self._compile = lambda name: Kernel(module, name, functions, threads)
 
     def __call__(self, *arguments: Any) -> Any:
+        if shortcut := self.driver.shortcuts.get(signature := _signature(arguments)):
+            return shortcut(arguments)
         if self._boundary.fallback and self._boundary.breaks_noalias(arguments):
             return self._for_overlaps(*arguments)
-        return self._boundary.call(self.driver, arguments)
+        results = self._boundary.call(self.driver, arguments)
+        if signature is not None:
+            self.driver.add_shortcut(signature, arguments)
+        return results
 
     @cached_property
     def _for_overlaps(self) -> Callable[..., Any]:

@@ -1,6 +1,6 @@
 """A compiled program: its kernels, and the Python function or the plans by which a call reaches them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from time import perf_counter
 from typing import Any
@@ -10,7 +10,7 @@ from xdsl.dialects import func
 from xdsl.ir import Operation
 
 from mlirnb.ir.symbols import Symbols
-from mlirnb.ir.types import is_integer, is_scalar
+from mlirnb.ir.types import is_integer, is_scalar, is_tensor
 from mlirnb.native.arena import Memory
 from mlirnb.native.compiling import compile_all
 from mlirnb.native.driver_writer import DriverWriter
@@ -44,6 +44,8 @@ class Driver:
         self._function = w.namespace[w.function_name]
         self._is_fixed = [is_scalar(x) and is_integer(x) for x in function.args]
         self.plans: dict[tuple[Any, ...], Plan] = {}
+        self.shortcuts: dict[Hashable, Callable[[Sequence[Any]], Any]] = {}
+        """For arguments like some that have passed every check: a whole call, which gives what the user gets."""
         self.memory = Memory()
         self._stopwatch: Stopwatch | None = None
 
@@ -63,12 +65,24 @@ class Driver:
         finally:
             self.writer.arena.give_back(arena)
 
+    def add_shortcut(self, signature: Hashable, arguments: Sequence[Any]) -> None:
+        is_simple = (
+            self.writer.is_planned and not any(map(is_scalar, self._entry.args)) and not self._stopwatch
+        )
+        if (
+            is_simple
+            and all(map(is_tensor, self._entry.function_type.outputs))
+            and (plan := self.plan_for(arguments)).is_simple
+        ):
+            self.shortcuts[signature] = plan.shortcut
+
     def plan_for(self, arguments: Sequence[Any]) -> Plan:
         key = tuple(x.item() if is_fixed else x.shape for x, is_fixed in zip(arguments, self._is_fixed))
         if (plan := self.plans.get(key)) is None:
             plan = self.plans[key] = Plan(self._with_interpreter, arguments, self._is_fixed, self.memory)
             for oldest in list(self.plans)[:-MOST_PLANS]:
                 self.plans.pop(oldest, None)
+                self.shortcuts.clear()
         return plan
 
     def _with_interpreter(self, *arguments: Any) -> Sequence[Any]:
@@ -85,6 +99,7 @@ class Driver:
         """From now on, each kernel and each interpreted op runs by itself, and reports its time."""
         if self.writer.is_planned:
             self._stopwatch = stopwatch
+            self.shortcuts.clear()
             return
         w = self.writer
         for name, ops in w.statements.items():

@@ -23,10 +23,20 @@ from mlirnb.native.interpreted import captured, interpreting, require_live, run_
 from mlirnb.native.intrinsics import KERNEL_GLOBALS
 from mlirnb.native.nest import Nest, Variant
 from mlirnb.native.nests import Nests, fetch
-from mlirnb.native.numpy_ops import Names, Plain, has_room, is_small, plain_form, planned_form, wrapped
+from mlirnb.native.numpy_ops import (
+    ALIGNMENT,
+    Names,
+    Plain,
+    has_room,
+    is_plain,
+    is_small,
+    plain_form,
+    planned_form,
+    wrapped,
+)
 from mlirnb.native.source import Code
 from mlirnb.native.writer import INVARIANT_OPS, is_remade
-from mlirnb.reference.allocation import aligned, contiguous, read_only
+from mlirnb.reference.allocation import aligned, contiguous, read_only, require_room
 from mlirnb.reference.interpreter import Frame, Interpreter, complete
 from mlirnb.support.text import one_line
 
@@ -60,6 +70,8 @@ class DriverWriter:
         """By structure, with the name of the first nest that has it."""
         self.interprets = is_watchful or len(function.body.blocks) > 1
         self.arena = Arena(None if self.interprets or self.is_planned else function.body.block)
+        self._constants = Frame(Interpreter(symbols=self._symbols))
+        self._aligned: dict[Operation, Any] = {}
         self._names: dict[SSAValue, str] = {}
         self._integers: set[SSAValue] = set()
         """The values that are Python's integers, and not NumPy's."""
@@ -166,14 +178,23 @@ class DriverWriter:
             if value.type == index and (number := constant_of(value)) is not None:
                 return str(number)
             if self._is_constant(value.op):
-                self._names[value] = self._bind(
-                    name_of(value), fetch(Frame(Interpreter(symbols=self._symbols)), value)
-                )
+                self._names[value] = self._bind(name_of(value), self._constant(value))
                 self._notes.append(f"{self._names[value]} holds the constant {name_of(value)} : {value.type}")
             else:
                 self._interpret(value.op)
         self._uses.append((len(self.code.lines), value))
         return self._names[value]
+
+    def _constant(self, value: SSAValue) -> Any:
+        """A global gets a copy that starts on a cache line. Most of its vectors would else straddle two."""
+        found, op = fetch(self._constants, value), value.owner
+        if self._is_watchful or not isinstance(op, memref.GetGlobalOp) or not is_plain(value):
+            return found
+        if (definition := self._symbols.look_up(op, op.name_)) not in self._aligned:
+            require_room(found.shape, found.itemsize)
+            self._aligned[definition] = aligned(found.shape, found.dtype, ALIGNMENT)
+            self._aligned[definition][...] = found
+        return read_only(self._aligned[definition])
 
     def _is_constant(self, op: Operation) -> bool:
         if isinstance(op, memref.GetGlobalOp):

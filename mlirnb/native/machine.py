@@ -46,11 +46,12 @@ def parsed(text: str) -> Any:
 
 
 def optimized(text: str, *, vectorize: bool) -> Any:
-    """Code that is in vectors already compiles faster, and no worse, without LLVM's vectorizer."""
+    """Code that is in vectors already compiles faster without LLVM's vectorizer, and spills less without unrolling."""
     module, machine = parsed(text), target_machine()
     options = binding.create_pipeline_tuning_options(speed_level=3 if vectorize else 2)
     options.loop_vectorization = options.loop_interleaving = vectorize
     options.slp_vectorization = False
+    options.loop_unrolling = vectorize
     builder = binding.create_pass_builder(machine, options)
     builder.getModulePassManager().run(module, builder)
     return module

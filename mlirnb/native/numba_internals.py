@@ -9,19 +9,22 @@ and parameter that this module relies on.
 
 import operator
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import callconv, codegen, compiler, cpu, funcdesc, lowering, targetconfig, typed_passes
+from numba.core import ir as numba_ir
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.typing import templates
 from numba.core.typing.context import BaseContext
 
+from mlirnb.native.ranges import RangeLoop
 from mlirnb.support.interrupts import holding_interrupts
 
 INSTRUCTIONS = {operator.add: "add", operator.sub: "sub", operator.mul: "mul"}
+PARTS_OF_A_LOOP = ("getiter", "iternext", "pair_first", "pair_second")
 
 _answers: dict[tuple[Any, ...], Any] = {}
 _sizes: dict[str, int] = {}
@@ -54,6 +57,47 @@ class _LoweringContext(cpu.CPUContext):
 
 
 class _Lower(lowering.Lower):
+    @cached_property
+    def _loops(self) -> dict[str, RangeLoop]:
+        """By each of Numba's variables that stands for a range, its iterator, or what that gave."""
+        return {}
+
+    def lower_inst(self, inst: Any) -> None:
+        if isinstance(inst, numba_ir.Assign) and (loop := self._lower_for_loop(inst.target.name, inst.value)):
+            self._loops[inst.target.name] = loop
+            return
+        super().lower_inst(inst=inst)
+        # LLVM would take all loops to be as long, keep a short one's constants in registers, and spill the sums.
+        if isinstance(inst, numba_ir.Branch) and (loop := self._loops.get(inst.cond.name)) and loop.trips:
+            self.builder.block.terminator.set_weights([min(loop.trips, 2**30), 1])
+
+    def _lower_for_loop(self, target: str, value: Any) -> RangeLoop | None:
+        """The loop, if this assignment is a part of one."""
+        if isinstance(value, numba_ir.Var):
+            return (
+                self._loops.get(value.name)
+                if isinstance(self.typeof(varname=target), types.RangeIteratorType)
+                else None
+            )
+        if not isinstance(value, numba_ir.Expr):
+            return None
+        if value.op == "call" and self.typeof(varname=target) == types.range_state64_type:
+            kinds = [self.typeof(varname=x.name) for x in value.args]
+            context: _LoweringContext = self.context
+            bounds = [
+                context.cast(
+                    builder=self.builder, val=self.loadvar(name=x.name), fromty=kind, toty=types.int64
+                )
+                for x, kind in zip(value.args, kinds)
+            ]
+            return RangeLoop(self.builder, bounds, [getattr(kind, "literal_value", None) for kind in kinds])
+        loop = self._loops.get(value.value.name) if value.op in PARTS_OF_A_LOOP else None
+        if loop and value.op == "iternext":
+            loop.advance(self.builder)
+        elif loop and value.op != "getiter":
+            self.storevar(value=loop.value if value.op == "pair_first" else loop.has_more, name=target)
+        return loop
+
     def lower_binop(self, resty: Any, expr: Any, op: Any) -> Any:
         """Offsets are most of a kernel. For each of their operators, Numba would search all that it knows."""
         names = [variable.name for variable in (expr.lhs, expr.rhs)]

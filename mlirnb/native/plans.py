@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -24,7 +24,7 @@ from mlirnb.native.nest import Nest, Variant
 from mlirnb.native.numpy_ops import LARGEST_UNALIGNED
 from mlirnb.native.replay import ARENA, NUMBER, TEAM, replayer
 from mlirnb.native.threads import new_team
-from mlirnb.reference.allocation import aligned, read_only
+from mlirnb.reference.allocation import UNCHECKED_BYTES, aligned, read_only, require_room
 
 
 def _address(array: Array) -> int:
@@ -172,9 +172,17 @@ def _runs(steps: Sequence[Step]) -> list[Callable[[Sequence[Array]], None]]:
     return runs
 
 
-def _new_like(array: Array) -> Array:
-    is_large = array.size > LARGEST_UNALIGNED
-    return aligned(array.shape, array.dtype, ALIGNMENT) if is_large else np.empty(array.shape, array.dtype)
+def _with_room(shape: Sequence[int], dtype: Any) -> Array:
+    require_room(shape, dtype.itemsize)
+    return aligned(shape, dtype, ALIGNMENT)
+
+
+def _maker(array: Array) -> Callable[[], Array]:
+    if array.nbytes >= UNCHECKED_BYTES:
+        return partial(_with_room, array.shape, array.dtype)
+    if array.size > LARGEST_UNALIGNED:
+        return partial(aligned, array.shape, array.dtype, ALIGNMENT)
+    return partial(np.empty, array.shape, array.dtype)
 
 
 class Plan:
@@ -196,15 +204,34 @@ class Plan:
         results = {x.buffer: None for x in self._returned if isinstance(x, View) and x.buffer not in given}
         for base, buffer in enumerate([*given, *results], ARENA + 1):
             buffer.base = base
-        self._results = [buffer.stand_in for buffer in results]
+        self._results = [_maker(buffer.stand_in) for buffer in results]
         inner = [buffer.tenant for buffer in recorder.buffers.values() if buffer.base == ARENA]
         self.arena_size = place([Tenant(1, 0, len(self.steps)), *inner])  # The replay has the first word.
         self._runs = _runs(self.steps)
+        (only, *others), self.is_simple = self._returned or [None], False
+        """Whether it is one run that fills one new tensor."""
+        if isinstance(only, View) and not others and results and len(self._runs) == 1:
+            is_whole = only.like.nbytes == only.buffer.stand_in.nbytes and only.like.flags.c_contiguous
+            if (
+                is_whole
+                and only.like.dtype == only.buffer.stand_in.dtype
+                and only.like.nbytes < UNCHECKED_BYTES
+            ):
+                self.is_simple, self._results = True, [_maker(only.like)]
+
+    def shortcut(self, arguments: Sequence[Array]) -> Array:
+        """The call of a simple plan, in as few steps of Python as can be."""
+        arena, result = self._memory.take(self.arena_size), self._results[0]()
+        try:
+            self._runs[0]((arena, *arguments, result))
+        finally:
+            self._memory.give_back(arena)
+        return result
 
     def __call__(self, arguments: Sequence[Array], runs: Any = None) -> list[Any]:
         """`arguments` are contiguous."""
         arena = self._memory.take(self.arena_size)
-        arrays = [arena, *arguments, *map(_new_like, self._results)]
+        arrays = [arena, *arguments, *(make() for make in self._results)]
         try:
             for run in runs or self._runs:
                 run(arrays)
@@ -221,5 +248,4 @@ class Plan:
 def _result(x: Any, arrays: Sequence[Array]) -> Any:
     if not isinstance(x, View):
         return read_only(x) if isinstance(x, np.ndarray) else x
-    whole = arrays[x.buffer.base - ARENA]
-    return whole if x.like is x.buffer.stand_in else x.within(arrays)
+    return x.within(arrays)

@@ -199,7 +199,10 @@ class Session:
         except InvalidOp as error:
             raise self.failure(pattern, op, f"made invalid IR. {error}\n{_shown(error.op)}") from None
         if change:
-            step = Application(self._pass_number, self.pass_name, pattern, op, seconds, self.place)
+            # Without a history, nothing may keep an erased constant alive.
+            step = Application(
+                self._pass_number, self.pass_name, pattern, self.history and op, seconds, self.place
+            )
             self.applications.append(step)
             if self.history and self._provenance:
                 self._provenance.extend(change, edits, origin or op)

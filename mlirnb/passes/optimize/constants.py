@@ -1,20 +1,22 @@
 """`fold-constants`: what depends on constants alone is computed now, and not in every run."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from math import prod
 from typing import Any
+from weakref import ref
 
 import numpy as np
 from xdsl.dialects import arith, cf, tensor
+from xdsl.dialects.builtin import DenseIntOrFPElementsAttr
 from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineMap
 
-from mlirnb.analysis.indexing_maps import gives_every_size, loops_in
+from mlirnb.analysis.indexing_maps import gives_every_size, is_projection, loops_in
 from mlirnb.dialects import linalg
 from mlirnb.dialects.common.subviews import mixed_lists
 from mlirnb.dialects.linalg import Structured
-from mlirnb.ir.elements import Array, constant_of, dense, integers
+from mlirnb.ir.elements import Array, constant_of, dense, dense_from_bytes, integers, stored_bytes
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.types import dtype_of, element_of, is_scalar, is_static, is_tensor, shape_of
 from mlirnb.passes.building import Builder, Term
@@ -24,6 +26,7 @@ from mlirnb.passes.building.scalars import is_known
 from mlirnb.passes.cleanup import tidy_up
 from mlirnb.passes.folding import fold_constants, folded
 from mlirnb.passes.optimize.contraction import Contraction
+from mlirnb.passes.optimize.layers import spread
 from mlirnb.passes.structured.generics import copy_of_body, on_tensors, only_moves, padding_value
 from mlirnb.passes.structured.packs import Tiling
 from mlirnb.rewrite import GreedyPass, NoMatch, Pattern, Rewriter, pattern, register
@@ -32,6 +35,8 @@ LARGEST = 2**27
 """In elements. A splat takes no room, whatever its size, but a fold of it would."""
 LARGEST_TABLE = 2**16
 """A result that takes arithmetic, such as a mask or the angles of positions, may outgrow its inputs up to this size."""
+SAMPLE = 256
+"""In bytes, by which constants that may be equal are found."""
 OUT_OF_BOUNDS = "it reads out of bounds, which is for the running program to report"
 
 
@@ -44,12 +49,30 @@ def _numbers(value: SSAValue) -> Array:
     return array
 
 
+def _whole_bytes(numbers: Any) -> bytes | None:
+    """Those of the constant that `numbers` is just a reshape of. The two can share them."""
+    owner = numbers
+    while isinstance(owner, np.ndarray):
+        owner = owner.base
+    return (
+        owner
+        if isinstance(owner, bytes) and numbers.flags.c_contiguous and numbers.nbytes == len(owner)
+        else None
+    )
+
+
 def _replace(op: Operation, rewriter: Rewriter, numbers: Array) -> None:
     rewriter.absorb(*(x.owner for x in op.operands if isinstance(x.owner, arith.ConstantOp)))
-    rewriter.replace(op, arith.ConstantOp(dense(op.results[0].type, numbers)))
+    type_, data = op.results[0].type, _whole_bytes(numbers)
+    is_kept = data is not None and numbers.dtype == dtype_of(type_)
+    rewriter.replace(
+        op, arith.ConstantOp(dense_from_bytes(type_, data) if data and is_kept else dense(type_, numbers))
+    )
 
 
 def _seen_through(array: Array, map_: AffineMap, grid: Any) -> Array:
+    if is_projection(map_):  # A view is much faster than a look-up.
+        return spread(array, loops_in(map_), range(map_.num_dims))
     return array[tuple(subscript.eval(grid, []) for subscript in map_.results)]
 
 
@@ -196,6 +219,20 @@ def inline_uniform_inputs(op: linalg.GenericOp, rewriter: Rewriter) -> None:
     )
 
 
+@pattern
+def share_constant(op: arith.ConstantOp, rewriter: Rewriter, *, seen: dict[Hashable, list[Any]]) -> None:
+    """An earlier constant has the same numbers, as when each step of a recurrent layer transposes the same weights."""
+    data = stored_bytes(op.value) if isinstance(op.value, DenseIntOrFPElementsAttr) else None
+    if data is None or len(data) < SAMPLE:
+        raise NoMatch("it is too small to be worth sharing")
+    alike = seen.setdefault((op.result.type, data[:: len(data) // SAMPLE | 1]), [])
+    for other in (reference() for reference in alike):
+        if other and other.parent and rewriter.is_visible(other.result, op) and other.value == op.value:
+            return rewriter.replace_with(op, other.result)
+    alike.append(ref(op))
+    raise NoMatch("no earlier constant has the same numbers")
+
+
 @register
 class FoldConstants(GreedyPass):
     """Computes ops on constant tensors: transposed and packed weights, and the arithmetic of batch norms."""
@@ -206,5 +243,12 @@ class FoldConstants(GreedyPass):
         on_constants = replace(
             fold_constants, is_worth_trying=lambda op: constant_of(op.operands[0]) is not None
         )
-        folds = [fold_generic, fold_rearrangement, fold_slice, fold_concat, fold_pack]
+        folds = [
+            fold_generic,
+            fold_rearrangement,
+            fold_slice,
+            fold_concat,
+            fold_pack,
+            share_constant.using(seen={}),
+        ]
         return [tidy_up, *folds, inline_uniform_inputs, on_constants]

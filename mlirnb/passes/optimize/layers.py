@@ -25,10 +25,8 @@ from mlirnb.passes.structured.generics import (
 from mlirnb.rewrite import NoMatch
 
 
-def spread(numbers: Array, own: Sequence[int], loops: Sequence[int]) -> Array | None:
-    """An array along the loops `own`, with a dimension for each of `loops`. `None` if it varies along another."""
-    if not set(own) <= set(loops):
-        return None
+def spread(numbers: Array, own: Sequence[int], loops: Sequence[int]) -> Array:
+    """An array along the loops `own`, with a dimension for each of `loops`."""
     ordered = numbers.transpose([list(own).index(loop) for loop in loops if loop in own])
     return np.expand_dims(ordered, [d for d, loop in enumerate(loops) if loop not in own])
 
@@ -40,7 +38,9 @@ def constant_along(structured: Structured, value: SSAValue, loops: Sequence[int]
         return None if numbers is None else spread(numbers, [], loops)
     position = structured.body.args.index(value)  # pyright: ignore
     numbers, map_ = constant_of(structured.operands[position]), structured.maps[position]
-    return None if numbers is None or not is_projection(map_) else spread(numbers, loops_in(map_), loops)
+    if numbers is None or not is_projection(map_) or not set(loops_in(map_)) <= set(loops):
+        return None
+    return spread(numbers, loops_in(map_), loops)
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,7 @@ class Layer:
 
 def _start(value: SSAValue, channels: Sequence[int]) -> Array:
     if (numbers := constant_of(value)) is not None:
-        found = spread(numbers, range(rank_of(value)), channels)
+        found = numbers if len(channels) == rank_of(value) else None
     else:
         fill = elementwise(value.owner)
         found = constant_along(fill, fill.yielded[0], [loops_in(fill.maps[-1])[d] for d in channels])

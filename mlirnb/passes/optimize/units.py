@@ -113,8 +113,10 @@ class Unit:
         inputs = self.inputs()
         numbers: dict[SSAValue, int] = {value: number for number, value in enumerate(inputs)}
         parts: list[Hashable] = [tuple(value.type for value in inputs)]
-        for op, inner in ((op, inner) for op in self.ops for inner in op.walk()):
-            ignored = "static_offsets" if inner is op and has_static_start(op) else None
+        for inner in (inner for op in self.ops for inner in op.walk()):
+            ignored = (
+                "static_offsets" if inner.parent is self.ops[0].parent and has_static_start(inner) else None
+            )
             settings = sorted(
                 item for item in (inner.properties | inner.attributes).items() if item[0] != ignored
             )
