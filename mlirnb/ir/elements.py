@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from xdsl.dialects.builtin import (
     ArrayAttr,
     BytesAttr,
+    DenseArrayBase,
     DenseIntOrFPElementsAttr,
     DenseResourceAttr,
     FloatAttr,
@@ -19,6 +20,7 @@ from xdsl.ir import Attribute, Operation, OpResult, SSAValue
 from xdsl.traits import ConstantLike
 
 from mlirnb.ir.declaring import DECLARATIONS
+from mlirnb.ir.integer_arrays import entries_of
 from mlirnb.ir.traits import has_trait
 from mlirnb.ir.types import (
     DYNAMIC,
@@ -164,7 +166,11 @@ def integers(op: Operation, name: str) -> tuple[int, ...]:
     attribute: Any = op.properties[name]
     if type(attribute) is ArrayAttr:
         return tuple(entry.value.data for entry in cast(Any, attribute))
-    return tuple(map(int, attribute.get_values()))
+    return (
+        entries_of(attribute)
+        if type(attribute) is DenseArrayBase
+        else tuple(map(int, attribute.get_values()))
+    )
 
 
 def with_dynamic(entries: Iterable[int], dynamic: Iterable[T]) -> list[int | T]:

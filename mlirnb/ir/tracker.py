@@ -193,6 +193,13 @@ class Tracker:
                 raise InvalidOp(op, f"the symbol @{name} is already defined")
             verifier.verify(op)
 
+    def is_valid(self) -> bool:
+        try:
+            self.verify(StateDifference(revised=list(self.nodes.values())))
+        except InvalidOp:
+            return False
+        return True
+
     def audit(self, scope: Operation) -> Edits:
         """Finds the edits at and inside `scope` that nobody reported."""
         edits = Edits()

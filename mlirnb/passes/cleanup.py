@@ -10,7 +10,8 @@ from mlirnb.analysis.effects import first_effect, is_pure
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.names import op_name
 from mlirnb.ir.verifier import is_isolated
-from mlirnb.rewrite import GreedyPass, NoMatch, Pattern, Rewriter, SweepPass, pattern, register
+from mlirnb.rewrite import GreedyPass, NoMatch, Pattern, Rewriter, SweepPass, drivers, pattern, register
+from mlirnb.rewrite.session import Session
 
 
 @pattern
@@ -61,6 +62,15 @@ class DeadCodeElimination(GreedyPass):
 
     def patterns(self) -> Sequence[Pattern]:
         return [erase_unused]
+
+    def run(self, session: Session) -> None:
+        """Only a trace is asked why an op stayed."""
+        is_offered = (
+            (lambda op: not op.results or not op.results[0].first_use)
+            if session.history is None
+            else lambda _: True
+        )
+        drivers.greedily(session, self.patterns_for(session.scope), is_offered)
 
 
 @register

@@ -77,6 +77,8 @@ class NamedPipeline:
     """Its passes. `$name` stands for one of its own options."""
     options: Mapping[str, str]
     """With their defaults."""
+    is_verified_once: bool = False
+    """Whether `apply` verifies the result of our own patterns, and not each step, which takes a fifth of the time."""
 
     def text(self, **given: str) -> str:
         return Template(self.template).substitute({**self.options, **given})
@@ -94,5 +96,7 @@ def register(pass_type: type[P]) -> type[P]:
     return pass_type
 
 
-def register_pipeline(name: str, summary: str, *passes: str, **options: str) -> None:
-    PIPELINES[name] = NamedPipeline(summary, ",".join(passes), options)
+def register_pipeline(
+    name: str, summary: str, *passes: str, verified_once: bool = False, **options: str
+) -> None:
+    PIPELINES[name] = NamedPipeline(summary, ",".join(passes), options, verified_once)

@@ -98,7 +98,13 @@ def _known_patterns(pass_: Pass) -> Sequence[Pattern] | None:
 def apply(module: ModuleOp, pipeline: Pipeline) -> ModuleOp:
     """A changed copy."""
     passes, session = resolve(pipeline), Session(module, record=False)
+    names = [name for name, _ in _items(pipeline)] if isinstance(pipeline, str) else []
+    session.verifies_our_steps = (
+        len(names) != 1 or names[0] not in PIPELINES or not PIPELINES[names[0]].is_verified_once
+    )
     run_passes(session, passes)
+    if not session.verifies_our_steps and not session.tracker.is_valid():
+        return apply(module, resolve(pipeline))  # Step by step, which names the pattern at fault.
     return session.module
 
 

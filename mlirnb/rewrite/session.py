@@ -75,6 +75,7 @@ class Session:
         self.place: ScriptPlace | None = None
         self.listener: Callable[[StateDifference, Edits], None] | None = None
         """Is told of each step."""
+        self.verifies_our_steps = True
         self._refused: dict[Operation, dict[str, Refusal]] = {}
         self._rewriter: Rewriter | None = None
         self._run: PassRun | None = None
@@ -195,7 +196,8 @@ class Session:
         """
         change = self.tracker.settle(edits, origin or op)
         try:
-            self.tracker.verify(change)
+            if self.verifies_our_steps or not pattern.is_ours:
+                self.tracker.verify(change)
         except InvalidOp as error:
             raise self.failure(pattern, op, f"made invalid IR. {error}\n{_shown(error.op)}") from None
         if change:

@@ -74,7 +74,7 @@ def test_split_tiles_need_no_check(whole, assumptions_met):
     assert kernel.source.count("@kernel") == 2
     assert "poll" in kernel.source
     assert not re.search(r"^( +)store_lanes.*\n\1poll", kernel.source, re.MULTILINE)
-    assert not kernel.driver._interprets
+    assert not kernel.driver.writer.interprets
     for shape in [(0, 5), (5, 0), (1, 1), (2, 16), (12, 17), (29, 40)]:
         a, b = np.arange(np.prod(shape), dtype="f").reshape(shape), np.zeros(shape, "f")
         kernel(a, b)
@@ -295,7 +295,7 @@ def test_the_driver_works_out_sizes_and_views_by_itself():
         return %grid, %most : memref<?x4xf32>, index""",
     )
     kernel = module.compile()
-    assert not kernel.driver._interprets
+    assert not kernel.driver.writer.interprets
     for n in (0, 2, 6, 20):
         assert_agree(module.run, kernel, np.zeros(n, "f"), n // 2, n)
     for rows, n, complaint in [

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from xdsl.dialects.builtin import AffineMapAttr
+from xdsl.dialects.builtin import AffineMapAttr, ArrayAttr, i32
 from xdsl.dialects.linalg.abstract_ops import LinalgStructuredOperation
 from xdsl.dialects.linalg.attrs import IteratorType, IteratorTypeAttr
 from xdsl.dialects.linalg.ops import BroadcastOp, GenericOp, ReduceOp, TransposeOp
@@ -16,6 +16,7 @@ from xdsl.irdl import IRDLOperation
 from mlirnb.dialects.linalg.named import NAMED
 from mlirnb.ir.declaring.declaration import SEGMENTS
 from mlirnb.ir.elements import integers
+from mlirnb.ir.integer_arrays import integer_array
 from mlirnb.ir.types import DYNAMIC, is_tensor, rank_of, shape_of
 
 PARALLEL, REDUCTION = IteratorType.PARALLEL, IteratorType.REDUCTION
@@ -40,13 +41,14 @@ def generic_op(
     iterators: Sequence[IteratorType],
     body: Region,
 ) -> GenericOp:
-    return GenericOp(
-        inputs,
-        outputs,
-        body,
-        [AffineMapAttr(map_) for map_ in maps],
-        [IteratorTypeAttr(iterator) for iterator in iterators],
-        [output.type for output in outputs if is_tensor(output)],
+    properties = {
+        "indexing_maps": ArrayAttr(map(AffineMapAttr, maps)),
+        "iterator_types": ArrayAttr(map(IteratorTypeAttr, iterators)),
+        SEGMENTS: integer_array([len(inputs), len(outputs)], i32),
+    }
+    types = [output.type for output in outputs if is_tensor(output)]
+    return GenericOp.create(
+        operands=[*inputs, *outputs], result_types=types, properties=properties, regions=[body]
     )
 
 

@@ -10,6 +10,7 @@ from xdsl.ir import Block, Operation, Region, SSAValue
 
 from mlirnb.ir.declaring.declaration import DECLARATIONS, SEGMENTS, Declaration
 from mlirnb.ir.declaring.signature import RegionSlot, Slot
+from mlirnb.ir.integer_arrays import entries_of
 from mlirnb.ir.rules import require
 from mlirnb.support.errors import counted
 
@@ -41,7 +42,7 @@ class Adaptor(dict[str, Sequence[SSAValue]]):
         if declaration.has_segments:
             segments = op.properties.get(SEGMENTS)
             require(isinstance(segments, DenseArrayBase), f"it needs the property {SEGMENTS}")
-            sizes: Any = segments.get_values()  # pyright: ignore
+            sizes: Any = entries_of(segments)  # pyright: ignore
         else:
             sizes = _sizes(operands, len(op.operands))
         self.update(_split(operands, tuple(op.operands), sizes, "operand"))

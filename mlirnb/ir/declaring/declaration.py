@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
-from xdsl.dialects.builtin import DenseArrayBase, i32
+from xdsl.dialects.builtin import i32
 from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.irdl import IRDLOperation, OpDef
 from xdsl.parser import Parser
@@ -18,6 +18,7 @@ from xdsl.traits import IsTerminator, OpTrait
 from mlirnb.ir.declaring.classes import class_for, definition_for
 from mlirnb.ir.declaring.properties import PROPERTY_TYPES, Property
 from mlirnb.ir.declaring.signature import RegionSlot, Slot
+from mlirnb.ir.integer_arrays import integer_array
 
 if TYPE_CHECKING:
     from mlirnb.ir.declaring.assembly_format import Piece
@@ -125,7 +126,7 @@ class Declaration:
         """`operands` has a group for each slot."""
         all_properties = {**self.stored_defaults, **properties}
         if self.has_segments:
-            all_properties[SEGMENTS] = DenseArrayBase.from_list(i32, [len(group) for group in operands])
+            all_properties[SEGMENTS] = integer_array([len(group) for group in operands], i32)
         flat = [operand for group in operands for operand in group]
         return self.op_type.create(
             operands=flat, result_types=result_types, properties=all_properties, **more

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from xdsl.dialects import bufferization, memref
-from xdsl.dialects.builtin import MemRefType, TensorType, UnitAttr, UnrankedMemRefType
+from xdsl.dialects.builtin import MemRefType, TensorType, UnitAttr, UnrankedMemRefType, UnrankedTensorType
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 from xdsl.rewriter import InsertPoint
 
@@ -17,6 +17,8 @@ from mlirnb.ir.types import element_of, has_identity_layout, is_unranked, shape_
 from mlirnb.passes.building import Builder, Size
 from mlirnb.passes.building.scalars import Operand, ssa
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
+
+UNIT = UnitAttr()
 
 
 def buffer_type(tensor: SSAValue | Attribute) -> Attribute:
@@ -97,8 +99,15 @@ class Bufferizer(Builder):
         return fresh
 
     def as_tensor(self, buffer: SSAValue, *, writable: bool) -> SSAValue:
-        bridge = bufferization.ToTensorOp(buffer, restrict=True, writable=writable)
-        bridge.attributes[BRIDGE] = UnitAttr()
+        element, flags = element_of(buffer), ["restrict", "writable"] if writable else ["restrict"]
+        bridge = bufferization.ToTensorOp.create(
+            operands=[buffer],
+            result_types=[
+                UnrankedTensorType(element) if is_unranked(buffer) else TensorType(element, shape_of(buffer))
+            ],
+            properties=dict.fromkeys(flags, UNIT),
+            attributes={BRIDGE: UNIT},
+        )
         return self.insert(bridge).tensor
 
     def is_writable(self, tensor: SSAValue) -> bool:

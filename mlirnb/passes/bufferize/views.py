@@ -17,6 +17,7 @@ from mlirnb.ir.layouts import Number, layout_of, subview_type
 from mlirnb.ir.registry import op_type
 from mlirnb.ir.types import DYNAMIC, element_of, has_identity_layout, is_tensor, is_unranked, shape_of
 from mlirnb.passes.bufferize.bridges import Bufferizer, buffer_type
+from mlirnb.passes.structured.slices import slice_op
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
 
 TWINS: dict[Any, Any] = {
@@ -109,7 +110,9 @@ def subview(b: Bufferizer, op: Any, buffer: SSAValue, part: SSAValue) -> SSAValu
     offsets, sizes, strides = mixed_lists(op)
     kept = kept_dimensions(integers(op, "static_sizes"), shape_of(part))
     type_ = subview_type(buffer, offsets, sizes, strides, kept)
-    return b.insert(memref.SubviewOp.get(buffer, offsets, sizes, strides, type_), "view").result
+    return b.insert(slice_op("memref.subview", [buffer], [offsets, sizes, strides], [type_]), "view").results[
+        0
+    ]
 
 
 def has_distinct_elements(op: Operation) -> bool:

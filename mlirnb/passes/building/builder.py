@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 from xdsl.dialects import arith, memref, tensor
 from xdsl.dialects.builtin import (
     ArrayAttr,
-    DenseArrayBase,
     IntegerAttr,
     MemRefType,
     TensorType,
@@ -21,6 +20,7 @@ from xdsl.ir.affine import AffineMap
 
 from mlirnb.dialects import linalg
 from mlirnb.ir.elements import dense
+from mlirnb.ir.integer_arrays import integer_array
 from mlirnb.ir.layouts import subview_type
 from mlirnb.ir.types import (
     DYNAMIC,
@@ -99,7 +99,7 @@ class Builder(ScalarBuilder):
             values = listed(yielded)
             if not all(isinstance(value, Operand) for value in values):
                 raise TypeError(f"a formula must return a term, such as x + 1, not {yielded!r}")
-            self.insert(linalg.YieldOp(*map(ssa, values)))
+            self.insert(linalg.YieldOp.create(operands=list(map(ssa, values))))
         return Region(block)
 
     def generic(
@@ -175,7 +175,7 @@ class Builder(ScalarBuilder):
         op = linalg.TransposeOp.create(
             operands=[source, output],
             result_types=[output.type],
-            properties={"permutation": DenseArrayBase.from_list(i64, list(order))},
+            properties={"permutation": integer_array(list(order))},
             regions=[body],
         )
         return self.insert(op, "transposed").results[0]
@@ -219,7 +219,7 @@ class Builder(ScalarBuilder):
         grouped = ArrayAttr([ArrayAttr([IntegerAttr(d, i64) for d in group]) for group in groups])
         if len(sizes) < rank_of(value):
             return self.emit(tensor.CollapseShapeOp, value, result=result, reassociation=grouped).value
-        output_shape = DenseArrayBase.from_list(i64, shape)
+        output_shape = integer_array(shape)
         operands = [value, *dynamic_sizes(sizes)]
         return self.emit(
             tensor.ExpandShapeOp,
@@ -247,10 +247,7 @@ class Builder(ScalarBuilder):
         op = tensor.InsertSliceOp.build(
             operands=[part, whole, *map(dynamic_sizes, lists)],
             result_types=[whole.type],
-            properties={
-                name: DenseArrayBase.from_list(i64, static_shape(entries))
-                for name, entries in zip(names, lists)
-            },
+            properties={name: integer_array(static_shape(entries)) for name, entries in zip(names, lists)},
         )
         return self.insert(op).result
 

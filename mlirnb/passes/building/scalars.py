@@ -204,7 +204,9 @@ class ScalarBuilder:
             argument.name_hint = "acc" if argument.index else name
         with self.inside(block):
             following = body(Term(self, block.args[0]), *block.args[1:])
-            self.insert(scf.YieldOp(*self.yielded(following, [value.type for value in initial])))
+            self.insert(
+                scf.YieldOp.create(operands=self.yielded(following, [value.type for value in initial]))
+            )
         loop = scf.ForOp(bounds[0], bounds[1], bounds[2], initial, block)
         if independent:
             loop.attributes[INDEPENDENT] = UnitAttr()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from xdsl.dialects import memref, tensor
-from xdsl.dialects.builtin import DenseArrayBase, TensorType, i64
+from xdsl.dialects.builtin import TensorType
 from xdsl.ir import Operation, SSAValue
 
 from mlirnb.analysis.destinations import destination_of
@@ -13,6 +13,7 @@ from mlirnb.dialects.common.subviews import lies_within, mixed_lists
 from mlirnb.dialects.scf import forall_ranges
 from mlirnb.ir.declaring import DECLARATIONS, adaptor_of
 from mlirnb.ir.elements import constant_int, integers, mixed, with_dynamic
+from mlirnb.ir.integer_arrays import integer_array
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.layouts import subview_type
 from mlirnb.ir.types import DYNAMIC, element_of, is_unranked, rank_of, shape_of
@@ -103,7 +104,7 @@ def make_pad_static(op: tensor.PadOp, rewriter: Rewriter) -> None:
     parts = zip(static_shape(low), shape_of(source), static_shape(high))
     shape = most_static([DYNAMIC if DYNAMIC in part else sum(part) for part in parts], shape_of(op.result))
     amounts = {
-        f"static_{name}": DenseArrayBase.from_list(i64, static_shape(entries))
+        f"static_{name}": integer_array(static_shape(entries))
         for name, entries in (("low", low), ("high", high))
     }
     new = DECLARATIONS[op.name].create(

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from xdsl.dialects import scf, tensor
-from xdsl.dialects.builtin import DenseArrayBase, i64
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from mlirnb.dialects.scf import FORALL_RANGES, forall_ranges
 from mlirnb.ir.declaring import DECLARATIONS, adaptor_of
+from mlirnb.ir.integer_arrays import integer_array
 from mlirnb.ir.names import copy_names
 from mlirnb.ir.types import index
 from mlirnb.passes.building import Builder
@@ -95,8 +95,7 @@ def forall_like(
     """A new `scf.forall` with the attributes of `op`."""
     lists = [[range_[position] for range_ in ranges] for position in range(3)]
     static = {
-        name: DenseArrayBase.from_list(i64, static_shape(entries))
-        for name, entries in zip(FORALL_RANGES.values(), lists)
+        name: integer_array(static_shape(entries)) for name, entries in zip(FORALL_RANGES.values(), lists)
     }
     return DECLARATIONS[op.name].create(
         [*map(dynamic_sizes, lists), outputs],

@@ -51,6 +51,7 @@ register_pipeline(
     "choose-layouts{target=$target}",
     "linalg-fuse",
     "winograd{target=$target}",
+    "share-residuals",
     "merge-loops",
     "merge-matmuls",
     "narrow-factors",
@@ -69,5 +70,6 @@ register_pipeline(
     f"parallelize{{least-work={tuning.LEAST_WORK_FOR_THREADS}}}",
     "convert-linalg-to-loops",
     "dce",
+    verified_once=True,
     target=HOST,
 )

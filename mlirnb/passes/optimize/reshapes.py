@@ -126,6 +126,7 @@ def merge_rows_or_columns(op: linalg.GenericOp, rewriter: Rewriter) -> None:
 @pattern
 def write_transposed(op: linalg.GenericOp, rewriter: Rewriter) -> None:
     """It reorders the rows of a contraction's result. The contraction can put each row in its place at once."""
+    on_tensors(op)
     (source, order), b = transposed_from(op.results[0]), Builder(rewriter)
     if not _is_fresh_sum(source) or order[-1] != len(order) - 1:
         raise NoMatch(f"{name_of(source)} is no contraction's result, or its rows do not stay rows")

@@ -33,7 +33,7 @@ LOAD_COST, BROADCAST_COST = 0.35, 0.2
 """In multiply-adds. A vector of the right operand streams from the second cache, and a number of the left does not."""
 FETCH_TIME = 2
 """In multiply-adds. The second cache gives one vector in a cycle, so a tile of one row waits for it."""
-REST_COST = 0.03
+REST_COST = 0.06
 """The share of its time that a schedule must save to be worth compiling another nest for what is left over."""
 
 # Caches

@@ -70,7 +70,7 @@ class Unit:
             return False
         if not isinstance(op, linalg.StructuredOp) or not _is_heavy(self.working[0]):
             return True
-        is_finished = any(isinstance(other, linalg.StructuredOp) for other in self.working[1:])
+        is_finished = len(self.working) > 1
         return not is_finished and not reduced_loops(Structured.of(op))
 
     @cached_property

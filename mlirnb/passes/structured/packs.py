@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from math import prod
 from typing import Any
 
-from xdsl.dialects.builtin import DenseArrayBase, TensorType, i64
+from xdsl.dialects.builtin import TensorType
 from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.ir.affine import AffineExpr
 
@@ -16,6 +16,7 @@ from mlirnb.dialects.linalg.unstructured import outer_order
 from mlirnb.ir.affine_expressions import ONE
 from mlirnb.ir.declaring import DECLARATIONS
 from mlirnb.ir.elements import integers, mixed
+from mlirnb.ir.integer_arrays import integer_array
 from mlirnb.ir.types import DYNAMIC, element_of, is_static, rank_of, shape_of
 from mlirnb.passes.building import Size
 from mlirnb.passes.building.indices import IndexBuilder
@@ -47,7 +48,7 @@ class Tiling:
         }
         if list(self.order) != sorted(self.order):
             lists["outer_dims_perm"] = list(self.order)
-        return {name: DenseArrayBase.from_list(i64, entries) for name, entries in lists.items()}
+        return {name: integer_array(entries) for name, entries in lists.items()}
 
     def packed_sizes(self, b: IndexBuilder, plain: SSAValue) -> list[Size]:
         def count(extent: AffineExpr, tile: Size) -> Size:
@@ -119,7 +120,7 @@ def _transpose(b: IndexBuilder, source: SSAValue, order: Sequence[int], output: 
     op = linalg.TransposeOp.create(
         operands=[b.cast(source, TensorType(element, shape)), output],
         result_types=[output.type],
-        properties={"permutation": DenseArrayBase.from_list(i64, list(order))},
+        properties={"permutation": integer_array(list(order))},
         regions=[b.region([element, element], ["in", "out"], lambda x, _: x)],
     )
     return b.insert(op, "transposed")

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import partial
 from math import ceil
 
-from xdsl.dialects.builtin import DenseArrayBase, i64
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.ir.affine import AffineExpr
 
@@ -14,6 +13,7 @@ from mlirnb.dialects.linalg import Structured
 from mlirnb.dialects.scf import FORALL_RANGES
 from mlirnb.ir.affine_expressions import Constant
 from mlirnb.ir.declaring import DECLARATIONS
+from mlirnb.ir.integer_arrays import integer_array
 from mlirnb.ir.types import index, is_tensor
 from mlirnb.passes.building.indices import IndexBuilder
 from mlirnb.passes.building.induction_variables import induction_variable_name
@@ -53,9 +53,7 @@ def emit_forall(
 ) -> Operation:
     stops = [b.evaluate(count) for count in trips]
     lists = zip(FORALL_RANGES.values(), ([0] * len(stops), static_shape(stops), [1] * len(stops)))
-    properties: dict[str, Attribute] = {
-        name: DenseArrayBase.from_list(i64, entries) for name, entries in lists
-    }
+    properties: dict[str, Attribute] = {name: integer_array(entries) for name, entries in lists}
     properties |= {"mapping": mapping} if mapping else {}
     operands, types = [[], dynamic_sizes(stops), [], list(tensors)], [x.type for x in tensors]
     return b.insert(DECLARATIONS["scf.forall"].create(operands, types, properties, regions=[Region(body)]))

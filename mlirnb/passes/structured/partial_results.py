@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from math import isfinite
 
 from xdsl.dialects import arith, memref
-from xdsl.dialects.builtin import DenseArrayBase, i64
 from xdsl.ir import Operation, SSAValue
 
 from mlirnb.analysis.reductions import combining_kinds
@@ -13,6 +12,7 @@ from mlirnb.dialects import linalg
 from mlirnb.dialects.arith import flags_of
 from mlirnb.dialects.common.combining import identity_of
 from mlirnb.dialects.linalg import Structured
+from mlirnb.ir.integer_arrays import integer_array
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.registry import op_type
 from mlirnb.ir.types import element_of, is_memref, is_tensor, rank_of
@@ -87,7 +87,7 @@ def merge(b: Builder, partial: SSAValue, output: SSAValue, kind: str) -> Operati
     op = linalg.ReduceOp.create(
         operands=[partial, output],
         result_types=[output.type] if is_tensor(output) else [],
-        properties={"dimensions": DenseArrayBase.from_list(i64, extra)},
+        properties={"dimensions": integer_array(extra)},
         regions=[body],
     )
     b.insert(op, "merged")

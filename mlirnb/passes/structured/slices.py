@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from xdsl.dialects import memref, tensor
-from xdsl.dialects.builtin import DenseArrayBase, TensorType, i64
+from xdsl.dialects.builtin import TensorType
 from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineExpr
 
@@ -16,6 +16,7 @@ from mlirnb.dialects.common.subviews import LISTS, kept_dimensions, mixed_lists
 from mlirnb.ir.affine_expressions import ONE, Constant, simplify
 from mlirnb.ir.declaring import DECLARATIONS
 from mlirnb.ir.elements import integers
+from mlirnb.ir.integer_arrays import integer_array
 from mlirnb.ir.layouts import subview_type
 from mlirnb.ir.types import element_of, is_memref, shape_of
 from mlirnb.passes.building.indices import IndexBuilder
@@ -74,7 +75,7 @@ def _lists(b: IndexBuilder, box: Box) -> list[list[Any]]:
 
 def slice_op(name: str, operands: list[SSAValue], lists: list[list[Any]], types: list[Any]) -> Operation:
     properties = {
-        f"static_{list_name}": DenseArrayBase.from_list(i64, static_shape(entries))
+        f"static_{list_name}": integer_array(static_shape(entries))
         for list_name, entries in zip(LISTS, lists)
     }
     return DECLARATIONS[name].create(

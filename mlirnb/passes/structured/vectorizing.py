@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 
 from xdsl.dialects import vector
-from xdsl.dialects.builtin import DenseArrayBase, i64
 from xdsl.ir import Operation, SSAValue
 
 from mlirnb.analysis.noalias import independence_of_iterations
@@ -14,6 +13,7 @@ from mlirnb.dialects.common.combining import identity_of, vector_kind
 from mlirnb.dialects.linalg import Structured
 from mlirnb.ir.affine_expressions import Constant
 from mlirnb.ir.declaring import DECLARATIONS
+from mlirnb.ir.integer_arrays import integer_array
 from mlirnb.ir.types import is_tensor
 from mlirnb.passes.building.facts import is_at_most
 from mlirnb.passes.structured.lanes import Lanes, Varying
@@ -112,7 +112,7 @@ def _multi_reduction(lanes: Lanes, combiner: Operation, term: Varying, total: Va
     )
     properties = {
         "kind": vector.CombiningKindAttr(vector.CombiningKindFlag(vector_kind(name))),
-        "reduction_dims": DenseArrayBase.from_list(i64, sorted(map(loops.index, reduced))),
+        "reduction_dims": integer_array(sorted(map(loops.index, reduced))),
     }
     return DECLARATIONS["vector.multi_reduction"].create(
         [[terms], [total.value]], [total.value.type], properties

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from math import nan
 
-from xdsl.dialects.builtin import DenseArrayBase, i64
 from xdsl.ir.affine import AffineMap
 
 from mlirnb.dialects import linalg
 from mlirnb.dialects.linalg.structured import projection
 from mlirnb.dialects.tosa import ops as tosa
+from mlirnb.ir.integer_arrays import integer_array
 from mlirnb.ir.types import element_of, is_float, is_unsigned, rank_of
 from mlirnb.passes.building import Term
 from mlirnb.passes.tosa_lowering import Lowering, computing_type, limits, signless
@@ -54,7 +54,7 @@ def reduce_to_linalg(op: tosa.ReduceOp, rewriter: Rewriter) -> None:
         ["in", "acc"],
         lambda x, acc: combine(b, Term(b, x.value, unsigned).to(wide, unsigned=unsigned), acc),
     )
-    reduced = b.insert(linalg.ReduceOp(source, start, DenseArrayBase.from_list(i64, [axis]), body), "reduced")
+    reduced = b.insert(linalg.ReduceOp(source, start, integer_array([axis]), body), "reduced")
     groups = [[d] for d in range(rank_of(source)) if d != axis]
     if groups:  # The axis is split off the dimension before it, or else off the first.
         neighbour = max(axis - 1, 0)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from xdsl.dialects import memref, tensor, ub, vector
-from xdsl.dialects.builtin import AffineMapAttr, ArrayAttr, BoolAttr, DenseArrayBase, i1, i64
+from xdsl.dialects.builtin import AffineMapAttr, ArrayAttr, BoolAttr, i1
 from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.ir.affine import AffineExpr, AffineMap
 
@@ -14,6 +14,7 @@ from mlirnb.dialects.vector.ops import IteratorKind
 from mlirnb.ir.affine_expressions import Constant
 from mlirnb.ir.declaring import DECLARATIONS
 from mlirnb.ir.elements import integers
+from mlirnb.ir.integer_arrays import integer_array
 from mlirnb.ir.registry import op_type
 from mlirnb.ir.types import element_of, is_memref, is_tensor, is_vector, rank_of, shape_of, vector_of
 from mlirnb.passes.building.indices import IndexBuilder
@@ -71,7 +72,7 @@ class VectorBuilder(IndexBuilder):
             return None
         if (key := (type_, *sizes)) not in self._made:
             if len(numbers) == len(sizes):
-                kept = DenseArrayBase.from_list(i64, numbers if all(numbers) else [0] * len(numbers))
+                kept = integer_array(numbers if all(numbers) else [0] * len(numbers))
                 op = op_type("vector.constant_mask").create(
                     result_types=[type_], properties={"mask_dim_sizes": kept}
                 )
@@ -154,7 +155,7 @@ class VectorBuilder(IndexBuilder):
             return value
         type_, permutation = (
             shaped_like(value, [shape_of(value)[d] for d in order]),
-            DenseArrayBase.from_list(i64, order),
+            integer_array(order),
         )
         return self.emit(op_type("vector.transpose"), value, result=type_, permutation=permutation).value
 
@@ -167,7 +168,7 @@ class VectorBuilder(IndexBuilder):
     def _extract(self, value: SSAValue, position: Position) -> SSAValue:
         type_, at = (
             shaped_like(value, shape_of(value)[len(position) :]),
-            DenseArrayBase.from_list(i64, position),
+            integer_array(position),
         )
         return self.emit(vector.ExtractOp, value, result=type_, static_position=at).value
 
@@ -217,7 +218,7 @@ class VectorBuilder(IndexBuilder):
             return rows[()]
         whole = self.poison(type_)
         for position, row in rows.items():
-            at = DenseArrayBase.from_list(i64, position)
+            at = integer_array(position)
             whole = self.emit(vector.InsertOp, row, whole, result=type_, static_position=at).value
         return whole
 

@@ -3,10 +3,10 @@
 from typing import Any
 
 from xdsl.dialects import vector
-from xdsl.dialects.builtin import DenseArrayBase, i64
 from xdsl.ir import SSAValue
 
 from mlirnb.ir.elements import integers
+from mlirnb.ir.integer_arrays import integer_array
 from mlirnb.ir.types import shape_of
 from mlirnb.passes.vectors.building import VectorBuilder
 from mlirnb.passes.vectors.unrolling import replace_by_rows, rows_of
@@ -15,9 +15,7 @@ from mlirnb.rewrite import NoMatch, Rewriter, pattern
 
 def _shuffle(b: VectorBuilder, first: SSAValue, second: SSAValue, mask: list[int]) -> SSAValue:
     """`mask` numbers the lanes of `first`, and then goes on with those of `second`."""
-    return b.emit(
-        vector.ShuffleOp, first, second, result=first.type, mask=DenseArrayBase.from_list(i64, mask)
-    ).value
+    return b.emit(vector.ShuffleOp, first, second, result=first.type, mask=integer_array(mask)).value
 
 
 @pattern(on=["vector.transpose"])
