@@ -213,7 +213,7 @@ class DriverWriter:
         name = self._name_kernel(nest)
         self.nests[name], self.statements[name] = nest, nest.ops
         if self.is_planned:
-            self._statement([], "plan.call", [name, *nest.inputs])
+            self._statement(nest.outputs, "plan.call", [name, *nest.inputs])
         else:
             self._statement(nest.outputs, name, nest.inputs)
 

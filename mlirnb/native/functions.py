@@ -1,11 +1,12 @@
 """The functions that a driver writes out, each in pieces, and whether a plan can stand for them."""
 
 from xdsl.dialects import bufferization, func, memref
+from xdsl.dialects.builtin import i64
 from xdsl.ir import Operation, SSAValue
 
 from mlirnb.analysis.aliasing import VIEWS, is_bridge
 from mlirnb.dialects import CONSTANT_OPS
-from mlirnb.ir.types import dtype_of, is_float, is_scalar, is_tensor, is_unranked, shape_of
+from mlirnb.ir.types import dtype_of, index, is_float, is_scalar, is_tensor, is_unranked, shape_of
 from mlirnb.native.limits import NotNative
 from mlirnb.native.nest import Nest
 from mlirnb.native.numpy_ops import holds_plain_numbers
@@ -48,12 +49,23 @@ class Pieces:
         return callee if self._leaves[callee] else None
 
     def _can_be_planned(self, function: func.FuncOp) -> bool:
-        return _is_on_values(function) and all(map(self._needs_only_sizes, self.of[function]))
+        """A kernel may give numbers to later ones, in memory, but the driver must not need them."""
+        pieces = self.of[function]
+        computed = {x for piece in pieces if isinstance(piece, Nest) for x in piece.outputs}
+        seen = [
+            x
+            for piece in pieces
+            if isinstance(piece, Operation) and not is_remade(piece)
+            for x in piece.operands
+        ]
+        if function in self.callees:
+            seen += function.body.block.last_op.operands  # pyright: ignore
+        is_hidden = computed.isdisjoint(seen) and all(x.type not in (index, i64) for x in computed)
+        return is_hidden and _is_on_values(function) and all(map(self._needs_only_sizes, pieces))
 
     def _needs_only_sizes(self, piece: Piece) -> bool:
-        """Integers that the driver sees are sizes, constants or arguments, since no kernel gives it any."""
         if isinstance(piece, Nest):
-            return not piece.outputs and len((piece.checked or piece.fast).writer.parameters) < MOST_ARGUMENTS
+            return len((piece.checked or piece.fast).writer.parameters) < MOST_ARGUMENTS
         if isinstance(piece, memref.GetGlobalOp):
             return "constant" in self._options.symbols.look_up(piece, piece.name_).properties
         if isinstance(piece, memref.AllocOp | memref.CopyOp):

@@ -56,6 +56,34 @@ class _LoweringContext(cpu.CPUContext):
         return _sizes[name]
 
 
+def _lower_for_loop(
+    lower: lowering.Lower, loops: dict[str, RangeLoop], target: str, value: Any
+) -> RangeLoop | None:
+    """The loop, if this assignment is a part of one."""
+    if isinstance(value, numba_ir.Var):
+        return (
+            loops.get(value.name)
+            if isinstance(lower.typeof(varname=target), types.RangeIteratorType)
+            else None
+        )
+    if not isinstance(value, numba_ir.Expr):
+        return None
+    if value.op == "call" and lower.typeof(varname=target) == types.range_state64_type:
+        kinds = [lower.typeof(varname=x.name) for x in value.args]
+        context: _LoweringContext = lower.context
+        bounds = [
+            context.cast(builder=lower.builder, val=lower.loadvar(name=x.name), fromty=kind, toty=types.int64)
+            for x, kind in zip(value.args, kinds)
+        ]
+        return RangeLoop(lower.builder, bounds, [getattr(kind, "literal_value", None) for kind in kinds])
+    loop = loops.get(value.value.name) if value.op in PARTS_OF_A_LOOP else None
+    if loop and value.op == "iternext":
+        loop.advance(lower.builder)
+    elif loop and value.op != "getiter":
+        lower.storevar(value=loop.value if value.op == "pair_first" else loop.has_more, name=target)
+    return loop
+
+
 class _Lower(lowering.Lower):
     @cached_property
     def _loops(self) -> dict[str, RangeLoop]:
@@ -63,40 +91,15 @@ class _Lower(lowering.Lower):
         return {}
 
     def lower_inst(self, inst: Any) -> None:
-        if isinstance(inst, numba_ir.Assign) and (loop := self._lower_for_loop(inst.target.name, inst.value)):
+        if isinstance(inst, numba_ir.Assign) and (
+            loop := _lower_for_loop(self, self._loops, inst.target.name, inst.value)
+        ):
             self._loops[inst.target.name] = loop
             return
         super().lower_inst(inst=inst)
         # LLVM would take all loops to be as long, keep a short one's constants in registers, and spill the sums.
         if isinstance(inst, numba_ir.Branch) and (loop := self._loops.get(inst.cond.name)) and loop.trips:
             self.builder.block.terminator.set_weights([min(loop.trips, 2**30), 1])
-
-    def _lower_for_loop(self, target: str, value: Any) -> RangeLoop | None:
-        """The loop, if this assignment is a part of one."""
-        if isinstance(value, numba_ir.Var):
-            return (
-                self._loops.get(value.name)
-                if isinstance(self.typeof(varname=target), types.RangeIteratorType)
-                else None
-            )
-        if not isinstance(value, numba_ir.Expr):
-            return None
-        if value.op == "call" and self.typeof(varname=target) == types.range_state64_type:
-            kinds = [self.typeof(varname=x.name) for x in value.args]
-            context: _LoweringContext = self.context
-            bounds = [
-                context.cast(
-                    builder=self.builder, val=self.loadvar(name=x.name), fromty=kind, toty=types.int64
-                )
-                for x, kind in zip(value.args, kinds)
-            ]
-            return RangeLoop(self.builder, bounds, [getattr(kind, "literal_value", None) for kind in kinds])
-        loop = self._loops.get(value.value.name) if value.op in PARTS_OF_A_LOOP else None
-        if loop and value.op == "iternext":
-            loop.advance(self.builder)
-        elif loop and value.op != "getiter":
-            self.storevar(value=loop.value if value.op == "pair_first" else loop.has_more, name=target)
-        return loop
 
     def lower_binop(self, resty: Any, expr: Any, op: Any) -> Any:
         """Offsets are most of a kernel. For each of their operators, Numba would search all that it knows."""

@@ -135,12 +135,13 @@ class Recorder:
         buffer.tenant.last = len(self.steps)
         return View(buffer, _address(x) - _address(buffer.stand_in), x)
 
-    def call(self, nest: Nest, *values: Any) -> None:
+    def call(self, nest: Nest, *values: Any) -> Sequence[Array]:
         variant, arguments, is_shared = nest.prepare(values)
         for parameter, argument in zip(variant.writer.parameters, arguments):
-            if parameter.role == "scratch":
+            if parameter.role in ("scratch", "result"):
                 self._adopt(argument)
         self.steps.append(Step(nest, variant, list(map(self.view_of, arguments)), not is_shared, self.caller))
+        return arguments[len(arguments) - len(nest.outputs) :]
 
 
 @dataclass

@@ -63,12 +63,16 @@ class Access:
         w, element = self.w, element_of(self.base)
         whole = f"constant({0 if is_integer(element) else 0.0}, {self.type})"
         type_ = vector_type(w, element, self._row_shape)
+        count = self._constant_lanes() if self._stride.known == 2 else 0
         for lanes, where, mask in self._rows():
-            if mask:
+            if count:
+                part = f"load_every({where}, 2, {vector_type(w, element, [count])})"
+                row = with_part(otherwise(lanes, type_), lanes.size, 0, part, count, type_)
+            elif mask:
                 row = f"load_lanes({self._each_lane(where)}, {mask}, {otherwise(lanes, type_)})"
             elif self._stride.known == 1:
                 row = f"load({where}, {type_})"
-            elif lanes.size <= MOST_SINGLE_LOADS:
+            elif lanes.size <= MOST_SINGLE_LOADS or self._stride.known == 2:
                 row = f"load_every({where}, {self._stride.text}, {type_})"
             else:
                 zeros = f"constant({0 if is_integer(element) else 0.0}, {type_})"
@@ -81,7 +85,8 @@ class Access:
 
     def store(self, row_of: Callable[[Array], str]) -> None:
         """`row_of` takes the lanes of a row."""
-        count = self._plain_lanes()
+        # Only AVX-512 stores fast under a mask.
+        count = self._constant_lanes() if self._stride.known == 1 and not has_feature("avx512f") else 0
         for lanes, where, mask in self._rows():
             if count:
                 self.w.code.add(f"store({where}, {row_of(lanes[:count])})")
@@ -93,11 +98,10 @@ class Access:
                 self.w.code.add(f"store({where}, {row_of(lanes)})")
         self.buffer.note_write(self.op)
 
-    def _plain_lanes(self) -> int:
-        """How many a constant mask lets through, if they can go without it. Only AVX-512 stores fast under a mask."""
-        is_one_run = len(self.shape) == 1 and self._stride.known == 1 and not self.clipped
-        sizes = self.mask and is_one_run and not has_feature("avx512f") and sizes_of(self.w, self.mask)
-        return max(sizes[0].known or 0, 0) if sizes else 0
+    def _constant_lanes(self) -> int:
+        """How many a constant mask lets through, if they can go as a shorter row without it."""
+        sizes = self.mask and len(self.shape) == 1 and not self.clipped and sizes_of(self.w, self.mask)
+        return min(max(sizes[0].known or 0, 0), self.shape[0]) if sizes else 0
 
     def _room_after(self, d: int) -> Linear:
         """How many elements lie past the last lane that the mask may let through."""

@@ -6,6 +6,7 @@ from llvmlite import ir
 
 from mlirnb.native import llvm
 from mlirnb.native.intrinsics.defining import IntrinsicCall, intrinsic, named_last, nothing
+from mlirnb.native.intrinsics.pieces import shuffle
 from mlirnb.native.numba_types import (
     Pointer,
     element_and_lanes,
@@ -73,11 +74,24 @@ def _load(call: IntrinsicCall) -> Any:
     return _as_loaded(call, call.builder.load(_address(call, call.result_type), align=_size(call)))
 
 
+def _every_other(call: IntrinsicCall, type_: Any, lanes: int) -> Any:
+    """From two whole vectors. They overlap by a lane, so that the second ends with the last element that is wanted."""
+    builder, (pointer, start, *_) = call.builder, call.values
+    places = (builder.add(start, llvm.i64(2 * call.first_lane + shift)) for shift in (0, lanes - 1))
+    halves = [
+        builder.load(builder.bitcast(builder.gep(pointer, [x], True), type_.as_pointer()), align=_size(call))
+        for x in places
+    ]
+    return shuffle(builder, *halves, [*range(0, lanes, 2), *range(lanes + 1, 2 * lanes, 2)])
+
+
 @intrinsic("load_every", named_last)
 def _load_every(call: IntrinsicCall) -> Any:
     """`load_every(buffer, i, stride, f32x8)` loads lane by lane, so that LLVM can broadcast a lane from memory."""
     builder, (pointer, start, stride, _) = call.builder, call.values
     element, lanes = element_and_lanes(call.result_type)
+    if getattr(call.types[2], "literal_value", None) == 2 and lanes > 2:
+        return _as_loaded(call, _every_other(call, in_memory(element, lanes), lanes))
     vector = ir.Constant(in_memory(element, lanes), None)
     for lane in range(lanes):
         position = builder.add(start, builder.mul(stride, llvm.i64(call.first_lane + lane)))

@@ -127,11 +127,28 @@ def _reduce(call: IntrinsicCall) -> Any:
 
 
 PAIR_INSTRUCTIONS = {
+    "avx512vnni": (16, "avx512.vpdpwssd.512"),
     "avx512bw": (16, "avx512.pmaddw.d.512"),
+    "avxvnni": (8, "avx512.vpdpwssd.256"),
     "avx2": (8, "avx2.pmadd.wd"),
     "sse2": (4, "sse2.pmadd.wd"),
 }
-"""By x86 feature, the lanes and the name of the instruction that multiplies 16-bit pairs and sums each pair."""
+"""By x86 feature, the lanes and the name of the instruction that multiplies 16-bit pairs and sums each pair.
+
+`vpdpwssd` adds that to a total too.
+"""
+
+
+def _plus_pairs(builder: Any, name: str | None, totals: Any, left: Any, right: Any) -> Any:
+    lanes = llvm.lanes_of(totals)
+    if name and "vpdpwssd" in name:
+        words = [builder.bitcast(pairs, totals.type) for pairs in (left, right)]
+        return llvm.call(builder, f"llvm.x86.{name}", totals.type, [totals, *words])
+    if name:
+        return builder.add(totals, llvm.call(builder, f"llvm.x86.{name}", totals.type, [left, right]))
+    products = builder.mul(*(builder.sext(pairs, in_registers("i32", 2 * lanes)) for pairs in (left, right)))
+    halves = (shuffle(builder, products, products, range(odd, 2 * lanes, 2)) for odd in (0, 1))
+    return builder.add(totals, builder.add(*halves))
 
 
 @intrinsic("add_pairs", lambda *arguments: arguments[-1])
@@ -145,17 +162,12 @@ def _add_pairs(call: IntrinsicCall) -> Any:
     shared = builder.bitcast(
         llvm.splat(builder, builder.bitcast(pair, llvm.i32), lanes), in_registers("i16", 2 * lanes)
     )
-    sums, wide = ir.Constant(totals.type, None), in_registers("i32", 2 * lanes)
+    sums = ir.Constant(totals.type, None)
     for start in range(0, count, lanes):
         own = shuffle(builder, pairs, pairs, [(2 * start + lane) % (2 * count) for lane in range(2 * lanes)])
-        if name:
-            part = llvm.call(builder, f"llvm.x86.{name}", in_registers("i32", lanes), [own, shared])
-        else:
-            products = builder.mul(builder.sext(own, wide), builder.sext(shared, wide))
-            part = builder.add(
-                *(shuffle(builder, products, products, range(odd, 2 * lanes, 2)) for odd in (0, 1))
-            )
+        so_far = shuffle(builder, totals, totals, [(start + lane) % count for lane in range(lanes)])
+        part = _plus_pairs(builder, name, so_far, own, shared)
         repeated = shuffle(builder, part, part, [lane % lanes for lane in range(count)])
         # The lanes before `start` are done. The others come from the second vector.
         sums = shuffle(builder, sums, repeated, [*range(start), *range(count + start, 2 * count)])
-    return builder.add(totals, sums)
+    return sums

@@ -30,11 +30,11 @@ from mlirnb.target.targets import HOST, Target
 
 
 def _image_of(structured: Structured) -> int:
-    """The position of the input that a window slides over, or else of the only one that is no constant."""
+    """The position of the input that a window slides over, or else of one that is no constant, if all those are read alike."""
     read = [i for i, x in enumerate(structured.body.args[: len(structured.inputs)]) if x.first_use]
     windowed = [i for i in read if not is_projection(structured.maps[i])]
     images = windowed or [i for i in read if constant_of(structured.inputs[i]) is None]
-    if len(images) != 1:
+    if len({structured.maps[i] for i in images}) != 1:
         raise NoMatch("no one input stands out, by a window or by being no constant")
     return images[0]
 

@@ -67,7 +67,7 @@ def _call(unit: Unit, function: func.FuncOp, starts: Sequence[Start], rewriter: 
     others = sorted(unit.working, key=lambda op: -cost_of(op, tuning.USUAL_SIZE))
     b.insert(rewriter.derive(call, *others))
     needed = [value for op in unit.working for value in used_from_outside(op)]
-    for view in [view for view in unit.views if rewriter.precedes(view, last)]:
+    for view in [view for view in unit.views if view.parent and rewriter.precedes(view, last)]:
         view.detach()
         rewriter.insert(view)
     for old, new in zip(outputs, call.results):

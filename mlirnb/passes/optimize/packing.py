@@ -17,7 +17,7 @@ from mlirnb.dialects.linalg import Structured
 from mlirnb.ir.elements import constant_int, constant_of, integers
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.names import op_name
-from mlirnb.ir.types import bit_width, element_of
+from mlirnb.ir.types import bit_width, element_of, is_static
 from mlirnb.passes.building import Builder, Term
 from mlirnb.passes.building.indices import IndexBuilder
 from mlirnb.passes.optimize import tuning
@@ -69,6 +69,13 @@ def _has_even_depth(c: Contraction) -> bool:
     return depth > 0 and depth % 2 == 0
 
 
+def _can_be_lengthened(c: Contraction) -> bool:
+    """Whether a term of zeros can be added to its innermost sum, by padding both factors."""
+    structured, depth = c.structured, c.summed[-1]
+    uses = [[e for e in structured.maps[i].results if depth in e.used_dims()] for i in (c.left, c.right)]
+    return uses == [[AffineDimExpr(depth)]] * 2 and all(map(is_static, structured.inputs))
+
+
 def _sums_pairs(c: Contraction) -> bool:
     """Whether it multiplies 16-bit integers into 32, of which a processor sums two neighbours in one instruction."""
     structured, innermost = c.structured, c.summed[-1]
@@ -100,20 +107,26 @@ def _in_16_bits(b: Builder, value: SSAValue, zero_point: int) -> SSAValue:
 def narrow_to_16_bits(op: linalg.StructuredOp, rewriter: Rewriter) -> None:
     """A byte less its zero point fits in 16 bits.
 
-    Subtract beforehand, once for each element and not for each product.
+    Subtract beforehand, once for each element and not for each product. A sum of odd length gets a term of zeros.
     """
     c = _packable(op)
     structured, zero_points = c.structured, _widened_factors(c.structured, 8)
     are_bytes = all(element_of(structured.operands[position]) == i8 for position in zero_points)
     if zero_points.keys() != {c.left, c.right} or not are_bytes or element_of(structured.outputs[0]) != i32:
         raise NoMatch("it does not multiply bytes into 32 bits")
-    if max(map(abs, zero_points.values())) > 2**14 or not _has_even_depth(c):
+    is_odd = not _has_even_depth(c)
+    if max(map(abs, zero_points.values())) > 2**14 or (is_odd and not _can_be_lengthened(c)):
         raise NoMatch("a zero point is too large, or its innermost sum has no even length to take in pairs")
     if effect := first_effect(op):
         raise NoMatch(f"its body holds a {op_name(effect)}, whose effect would be lost")
     b = Builder(rewriter)
     inputs = [_in_16_bits(b, structured.operands[position], point) for position, point in zero_points.items()]
     maps = [*(structured.maps[position] for position in zero_points), structured.maps[-1]]
+    if is_odd:
+        ends = [
+            [int(subscript == AffineDimExpr(c.summed[-1])) for subscript in map_.results] for map_ in maps
+        ]
+        inputs = [b.pad(x, [0] * len(high), high, 0) for x, high in zip(inputs, ends)]
 
     def body(x: Term, y: Term, total: Term) -> Term:
         return total + x.to(i32) * y.to(i32)
