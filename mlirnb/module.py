@@ -93,9 +93,14 @@ class Module(BaseModule):
 
         return errors(self, original, args, entry, library, quantization or {})
 
-    def profile(self, *args: Any, pipeline: Pipeline = "optimize", seconds: float = 0.5) -> Profile:
-        """The time that each op of this module takes, once it is compiled after `pipeline`."""
-        return profile(self, args, pipeline, seconds)
+    def profile(
+        self, *args: Any, pipeline: Pipeline = "optimize", seconds: float = 0.5, threads: int | None = None
+    ) -> Profile:
+        """The time that each op of this module takes, once it is compiled after `pipeline`, and what explains it.
+
+        Parallel loops run on `threads`, by default as many as this process has cores.
+        """
+        return profile(self, args, pipeline, seconds, threads)
 
     def schedule(self, *args: Any, op: int | str | None = None) -> Scheduler:
         """A widget to try loop orders, tile sizes and vector widths, timed on `args`.

@@ -31,17 +31,17 @@ def _usual(bound: SSAValue) -> int | None:
     return constant_int(bound)
 
 
-def _lanes(op: Operation) -> int:
+def lanes_of(op: Operation) -> int:
     """How many numbers it computes or combines."""
     if op.name == "vector.contract":
         maps: Any = op.properties["indexing_maps"]
         pairs = (zip(map_.data.results, shape_of(x)) for map_, x in zip(maps, op.operands))
         return prod(dict(chain.from_iterable(pairs)).values())
-    widest = op.operands if op.name == "vector.multi_reduction" else op.results
+    widest = op.operands if op.name in ("vector.multi_reduction", "vector.reduction") else op.results
     return prod(shape_of(widest[0])) if widest and is_vector(widest[0]) else 1
 
 
-def _ranges(op: Operation) -> list[Sequence[int | None]]:
+def loop_ranges(op: Operation) -> list[Sequence[int | None]]:
     """The start, stop and step of each of its loops, `None` where unknown."""
     if isinstance(op, scf.ForOp):
         return [[constant_int(op.lb), _usual(op.ub), constant_int(op.step)]]
@@ -65,10 +65,10 @@ def cost_of(op: Operation, unknown_trips: float) -> float:
     A long vector counts as several.
     """
     if not op.regions:
-        return max(_lanes(op) / LANES_PER_OP, 1)
+        return max(lanes_of(op) / LANES_PER_OP, 1)
     trips = prod(
         unknown_trips if start is None or stop is None or not step else max((stop - start) / step, 1)
-        for start, stop, step in _ranges(op)
+        for start, stop, step in loop_ranges(op)
     )
     inside = (inner for region in op.regions for block in region.blocks for inner in block.ops)
     return 1 + trips * sum(cost_of(inner, unknown_trips) for inner in inside)

@@ -7,13 +7,11 @@ from html import escape
 from math import inf, log10
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from mlirnb.debug.values.accuracy import Errors, OpError
 from mlirnb.display import styled, timings
 from mlirnb.display.diagram import Highlight
 from mlirnb.display.graph import Graph, module_graph
-from mlirnb.display.pictures import gradient
+from mlirnb.display.pictures import heat_colour, heat_legend
 from mlirnb.display.values import aside, code, folded, notes_html
 from mlirnb.ir.labels import label_of
 from mlirnb.rewrite.history import Weave
@@ -23,8 +21,6 @@ from mlirnb.support.text import relative_error, shortened
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-RAMP = ((91, 143, 214), (240, 200, 80), (240, 120, 30), (215, 35, 50))
-"""From the least error to the greatest. There is no green, since no error here was judged to be fine."""
 MOST_ROWS = 400
 
 
@@ -44,8 +40,7 @@ class Scale:
         return min(log10(relative / self.low) / log10(self.high / self.low), 1) if relative else 0
 
     def colour(self, relative: float) -> str:
-        stops = np.linspace(0, 1, len(RAMP))
-        return "#" + bytes(round(np.interp(self.share(relative), stops, part)) for part in zip(*RAMP)).hex()
+        return heat_colour(self.share(relative))
 
     def mark(self, row: OpError | None) -> Highlight:
         if row is None:
@@ -53,11 +48,7 @@ class Scale:
         return Highlight(f"error {relative_error(row.error)}", self.colour(row.error), row.error)
 
     def legend(self) -> str:
-        colours = [(*colour, 255) for colour in RAMP]
-        return (
-            f'<span class="m-title">Relative error</span><span class="m-legend">≤ {relative_error(self.low)} '
-            f"{gradient(colours, 140)} {relative_error(self.high)}</span>"
-        )
+        return heat_legend("Relative error", f"≤ {relative_error(self.low)}", relative_error(self.high))
 
 
 def _row(row: OpError, scale: Scale) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any
 
 from mlirnb.display.diagram import Arrow, Box, Diagram, Highlight
@@ -64,8 +64,9 @@ class Drawing:
         states: Sequence[int],
         ops: Mapping[OpRecord, str],
         stand_ins: Mapping[OpRecord, OpRecord],
-        marks: Mapping[Label | None, Highlight] | None = None,
+        marks: Mapping[Any, Highlight] | None = None,
     ) -> None:
+        """`marks` are by the label of a value, or for an op without results, by its location."""
         self._marks = marks or {}
         self._weave, self._states, self._ops, self._stand_ins = weave, states, ops, stand_ins
         self._children: dict[OpRecord | None, list[OpRecord]] = defaultdict(list)
@@ -144,7 +145,7 @@ class Drawing:
             for value, name in self._arguments.get(function, {}).items()
         ]
 
-    def _marked(self, box: Box, values: Sequence[Label]) -> Box:
+    def _marked(self, box: Box, values: Sequence[Hashable]) -> Box:
         if marks := [self._marks[value] for value in values if value in self._marks]:
             mark = max(marks, key=lambda mark: mark.weight)
             box.details, box.colour = [*box.details, mark.text], mark.colour
@@ -167,7 +168,9 @@ class Drawing:
     def _box(self, op: OpRecord) -> Box:
         name, status, number = self._name(op), self._ops[op], self._weave.numbers[op]
         details = _details(self._leaving(op))
-        node = self._marked(Box(name, _fitted(_title(op)), details, status, number), op.results)
+        node = self._marked(
+            Box(name, _fitted(_title(op)), details, status, number), op.results or [op.location]
+        )
         node.hint = describe_op(op.name)
         if op not in self._children:
             return node

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property
 from itertools import islice
+from typing import Any
 
 import graphviz
 
@@ -12,7 +13,6 @@ from mlirnb.debug.values.mapping import CONSTANTS
 from mlirnb.display import styled, svg_address
 from mlirnb.display.diagram import Diagram, Highlight
 from mlirnb.display.drawing import Drawing, is_function
-from mlirnb.ir.labels import Label
 from mlirnb.ir.records import OpRecord
 from mlirnb.rewrite.history import Weave
 from mlirnb.support.errors import Error
@@ -107,7 +107,7 @@ def _without_scripts(ops: list[OpRecord]) -> list[OpRecord]:
 
 
 def module_graph(
-    weave: Weave, depth: int | None, marks: Mapping[Label | None, Highlight] | None = None, legend: str = ""
+    weave: Weave, depth: int | None, marks: Mapping[Any, Highlight] | None = None, legend: str = ""
 ) -> Graph:
     """A graph with marks is about what is computed, so it leaves out the constants."""
     drawn = _without_scripts([op for op in weave.ops if _is_worth_drawing(op, weave)])

@@ -12,6 +12,8 @@ from mlirnb.debug.values.measures import as_floats, compact
 from mlirnb.display import svg_address
 from mlirnb.ir.elements import Array
 
+HEAT = ((91, 143, 214), (240, 200, 80), (240, 120, 30), (215, 35, 50))
+"""From the least to the greatest. There is no green, since nothing was judged to be fine."""
 SHADES = 15
 """On each side of zero."""
 ZERO, NAN, INFINITE, GAP = SHADES, 2 * SHADES + 1, 2 * SHADES + 2, 2 * SHADES + 3
@@ -43,6 +45,17 @@ def gradient(colours: Sequence[Sequence[int]], width: int) -> str:
     )
     content = f'<linearGradient id="g">{"".join(stops)}</linearGradient><path d="M0 0H1V1H0" fill="url(#g)"/>'
     return _drawing("scale", width, 9, "0 0 1 1", content)
+
+
+def heat_colour(share: float) -> str:
+    """For a number from 0 to 1."""
+    stops = np.linspace(0, 1, len(HEAT))
+    return "#" + bytes(round(np.interp(share, stops, part)) for part in zip(*HEAT)).hex()
+
+
+def heat_legend(title: str, low: str, high: str) -> str:
+    scale = gradient([(*colour, 255) for colour in HEAT], 140)
+    return f'<span class="m-title">{title}</span><span class="m-legend">{low} {scale} {high}</span>'
 
 
 def histogram(counts: Sequence[int], width: int, height: int) -> str:

@@ -6,7 +6,7 @@ from mlirnb.debug.provenance import OpProvenance
 from mlirnb.debug.values.accuracy import Errors
 from mlirnb.debug.values.mapping import KeptValue, Values
 from mlirnb.debug.verdict import Verdict
-from mlirnb.display import accuracy, inspection, progress, steps, tables, timings, values, verdicts
+from mlirnb.display import accuracy, inspection, profiles, progress, steps, tables, timings, values, verdicts
 from mlirnb.support.progress import Bar
 from mlirnb.support.tables import Table
 from mlirnb.support.views import graph, html, plot
@@ -25,8 +25,9 @@ html.register(Values, values.static_values)
 html.register(Verdict, verdicts.static_verdict)
 
 plot.register(Errors, accuracy.plot_errors)
-plot.register(Profile, timings.plot_profile)
+plot.register(Profile, profiles.plot_profile)
 plot.register(Report, timings.plot_report)
 plot.register(Scaling, timings.plot_scaling)
 
 graph.register(Errors, accuracy.errors_graph)
+graph.register(Profile, profiles.profile_graph)

@@ -1,14 +1,16 @@
 """A compiled program: its kernels, and the Python function or the plans by which a call reaches them."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
 from time import perf_counter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from xdsl.dialects import func
-from xdsl.ir import Operation
+from xdsl.ir import Operation, SSAValue
 
+from mlirnb.dialects.common.control_flow import is_loop
+from mlirnb.ir.names import op_name
 from mlirnb.ir.symbols import Symbols
 from mlirnb.ir.types import is_integer, is_scalar, is_tensor
 from mlirnb.native.arena import Memory
@@ -27,8 +29,22 @@ from mlirnb.support.collecting import collecting_rarely
 MOST_PLANS = 64
 """Past these, the oldest is forgotten."""
 
-Stopwatch = Callable[[Sequence[Operation], Operation | None, float], None]
-"""Is told the ops of a kernel or an interpreted statement, the call that led there, and the seconds that they took."""
+
+class Statement(NamedTuple):
+    """One run of a kernel, or of an op in the interpreter."""
+
+    ops: Sequence[Operation]
+    nest: Nest | None
+    values: Mapping[SSAValue, Any]
+    """What the nest was given. Only the sizes of its arrays mean anything."""
+    caller: Operation | None
+    """The call that led here."""
+    reason: str | None = None
+    """Why it is interpreted."""
+
+
+Stopwatch = Callable[[Statement, float], None]
+"""Is told the seconds that each statement took."""
 
 
 class Driver:
@@ -101,16 +117,36 @@ class Driver:
             self._stopwatch = stopwatch
             self.shortcuts.clear()
             return
-        w = self.writer
-        for name, ops in w.statements.items():
-            if ops[0].parent_op() is self._entry:
-                w.namespace[name] = partial(_timed, w.namespace[name], partial(stopwatch, ops, None))
+        w, callers = self.writer, list[Operation]()
+
+        def timed(function: Callable[..., Any], name: str, *values: Any) -> Any:
+            ops, nest = w.statements[name], w.nests.get(name)
+            if name in w.calls:
+                callers.append(ops[0])
+                results = function(*values)
+                callers.pop()
+                return results
+            given = dict(zip(nest.inputs, values)) if nest else {}
+            statement = Statement(
+                ops, nest, given, next(iter(callers), None), None if nest else self._why_interpreted(ops[0])
+            )
+            return _timed(function, partial(stopwatch, statement), *values)
+
+        w.namespace |= {name: partial(timed, w.namespace[name], name) for name in w.statements}
+
+    def _why_interpreted(self, op: Operation) -> str:
+        return (
+            str(self.nests.find(op)) if is_loop(op) else f"{op_name(op)} is run by itself, outside any kernel"
+        )
 
     def _timed_runs(self, plan: Plan, stopwatch: Stopwatch) -> list[Callable[..., Any]]:
-        return [
-            partial(_timed, run, partial(stopwatch, step.nest.ops if step.nest else [], step.caller))
-            for step, run in zip(plan.steps, plan.single_runs)
-        ]
+        statements = (
+            Statement(step.nest.ops, step.nest, dict(zip(step.nest.inputs, step.values)), step.caller)
+            if step.nest
+            else Statement([], None, {}, step.caller, "NumPy copies a slice that has gaps")
+            for step in plan.steps
+        )
+        return [partial(_timed, run, partial(stopwatch, x)) for x, run in zip(statements, plan.single_runs)]
 
 
 def _timed(function: Callable[..., Any], report: Callable[[float], None], *arguments: Any) -> Any:

@@ -66,6 +66,8 @@ class DriverWriter:
         self.nests: dict[str, Nest] = {}
         self.statements: dict[str, Sequence[Operation]] = {}
         """The ops behind each name that runs a kernel, a function or the interpreter."""
+        self.calls: set[str] = set()
+        """Those of them that run a function."""
         self.kernels: dict[str, tuple[str, Variant]] = {}
         """By structure, with the name of the first nest that has it."""
         self.interprets = is_watchful or len(function.body.blocks) > 1
@@ -242,6 +244,7 @@ class DriverWriter:
 
         name = self._bind(f"call_{callee}", call_in_plan if self.is_planned else call)
         self.statements[name] = [op]
+        self.calls.add(name)
         self._statement(op.results, name, [*op.operands, *["plan"] * self.is_planned])
 
     def _number(self, value: SSAValue | int) -> str:

@@ -75,6 +75,8 @@ class Step:
     is_native: bool
     caller: Operation | None
     """The call that it is part of."""
+    values: Sequence[Any] = ()
+    """What stood in for the nest's inputs."""
 
     def entries(self) -> Iterator[int]:
         assert self.variant is not None
@@ -140,7 +142,9 @@ class Recorder:
         for parameter, argument in zip(variant.writer.parameters, arguments):
             if parameter.role in ("scratch", "result"):
                 self._adopt(argument)
-        self.steps.append(Step(nest, variant, list(map(self.view_of, arguments)), not is_shared, self.caller))
+        self.steps.append(
+            Step(nest, variant, list(map(self.view_of, arguments)), not is_shared, self.caller, values)
+        )
         return arguments[len(arguments) - len(nest.outputs) :]
 
 

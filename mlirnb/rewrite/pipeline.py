@@ -15,7 +15,7 @@ from mlirnb.rewrite.foreign import PatternPass, XdslPass
 from mlirnb.rewrite.passes import PASSES, PIPELINES, ConversionPass, Pass
 from mlirnb.rewrite.pattern import Pattern, advice_on
 from mlirnb.rewrite.runs import PassRun
-from mlirnb.rewrite.session import Session
+from mlirnb.rewrite.session import RefusalListener, Session
 from mlirnb.support.errors import PassError, suggestion
 
 Pipeline: TypeAlias = "str | Pattern | RewritePattern | ModulePass | Pass | Sequence[Pipeline]"
@@ -95,9 +95,10 @@ def _known_patterns(pass_: Pass) -> Sequence[Pattern] | None:
     return patterns if patterns or isinstance(pass_, ConversionPass) else None
 
 
-def apply(module: ModuleOp, pipeline: Pipeline) -> ModuleOp:
+def apply(module: ModuleOp, pipeline: Pipeline, on_refusal: RefusalListener | None = None) -> ModuleOp:
     """A changed copy."""
     passes, session = resolve(pipeline), Session(module, record=False)
+    session.on_refusal = on_refusal
     names = [name for name, _ in _items(pipeline)] if isinstance(pipeline, str) else []
     session.verifies_our_steps = (
         len(names) != 1 or names[0] not in PIPELINES or not PIPELINES[names[0]].is_verified_once

@@ -24,6 +24,8 @@ from mlirnb.rewrite.runs import PassRun
 from mlirnb.rewrite.scripts import ScriptPlace
 from mlirnb.support.errors import PassError
 
+RefusalListener = Callable[[Pattern, Operation, str], None]
+
 
 @dataclass(frozen=True, slots=True)
 class Application:
@@ -75,6 +77,7 @@ class Session:
         self.place: ScriptPlace | None = None
         self.listener: Callable[[StateDifference, Edits], None] | None = None
         """Is told of each step."""
+        self.on_refusal: RefusalListener | None = None
         self.verifies_our_steps = True
         self._refused: dict[Operation, dict[str, Refusal]] = {}
         self._rewriter: Rewriter | None = None
@@ -125,6 +128,8 @@ class Session:
 
     def refuse(self, pattern: Pattern, op: Operation, reason: str) -> None:
         """Notes why `pattern` is not applied to `op`."""
+        if self.on_refusal:
+            self.on_refusal(pattern, op, reason)
         record, state = self.tracker.nodes[op].record, self.tracker.state
         self._refused.setdefault(op, {})[pattern.name] = Refusal(
             self.pass_name, pattern.name, reason, record, state

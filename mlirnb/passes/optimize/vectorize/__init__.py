@@ -8,6 +8,9 @@ from functools import partial
 from xdsl.dialects import tensor
 from xdsl.ir import Operation
 
+from mlirnb.analysis.indexing_maps import reduced_loops
+from mlirnb.dialects import linalg
+from mlirnb.dialects.linalg import Structured
 from mlirnb.passes.loops.hoisting import hoist_accumulator, hoist_accumulator_in_buffer
 from mlirnb.passes.optimize.panels import pack_without_padding, read_from_panel
 from mlirnb.passes.optimize.scheduling import SchedulePass, TargetedPass
@@ -99,6 +102,20 @@ class LinalgVectorize(SchedulePass, TargetedPass):
                     v.apply(destinations.write_into_padding, pad)
                     added.append(copy)
         return added
+
+
+def explains_scalars(pattern: Pattern, op: Operation) -> bool:
+    """Whether this pattern's refusal says why `op` gets no vectors. Others only say that it is not of their kind."""
+    if pattern.name not in {
+        "tile_into_register_tiles",
+        "tile_reduction",
+        "tile_into_vectors",
+    } or not isinstance(op, linalg.StructuredOp):
+        return False
+    structured = Structured.of(op)
+    if not reduced_loops(structured):
+        return pattern.name == "tile_into_vectors"
+    return pattern.name == ("tile_into_register_tiles" if structured.maps[-1].results else "tile_reduction")
 
 
 def _first_that_applies(v: Vectorizer, schedules: Sequence[Schedule], op: Operation) -> None:

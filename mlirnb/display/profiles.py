@@ -1,0 +1,119 @@
+"""A profile as a roofline plot, and as colours for a graph."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from mlirnb.display import timings
+from mlirnb.display.diagram import Highlight
+from mlirnb.display.graph import Graph, module_graph
+from mlirnb.display.pictures import heat_colour, heat_legend
+from mlirnb.ir.labels import label_of
+from mlirnb.rewrite.history import Weave
+from mlirnb.support.errors import Error, counted
+from mlirnb.support.text import duration, rate, shortened
+from mlirnb.timing.profiling import INTERPRETED, SCALAR, VECTORIZED, OpTiming, Profile
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+LOOKS = {VECTORIZED: (timings.OTHER, "o"), SCALAR: ("#e8843c", "s"), INTERPRETED: ("#d72332", "^")}
+MOST_NAMED = 6
+ROOF = "#8c959f"
+
+
+def plot_profile(profile: Profile, axes: Axes | None, roofline: bool = False) -> Axes:
+    return _roofline(profile, axes) if roofline else timings.plot_profile(profile, axes)
+
+
+def _place(row: OpTiming) -> tuple[float, float]:
+    assert row.gflops and row.gigabytes_per_second
+    return row.gflops / row.gigabytes_per_second, row.gflops
+
+
+def _roofline(profile: Profile, axes: Axes | None) -> Axes:
+    """An op under a slope is bound by the bytes that it moves, and one under the flat part by its arithmetic."""
+    from matplotlib.lines import Line2D
+
+    from mlirnb.display.ticks import number_log_axis
+
+    rows, peaks = [row for row in profile if row.gflops and row.gigabytes_per_second], profile.peaks
+    caveat = "A point's area is its share of the time."
+    if left_out := [row for row in profile if row not in rows]:
+        share = sum(row.share for row in left_out)
+        caveat += f" Without counted arithmetic on floats, and so without a point: {counted(len(left_out), 'op')}, {share:.0%} of the time."
+    legend, is_own = timings.legend_place(axes), axes is None
+    axes = timings.plain_axes(axes, 4.2, caveat, 3.2 if is_own else 0.9)
+    across, up = zip(
+        *map(_place, rows),
+        (peaks.gflops / peaks.cache, peaks.gflops),
+        (peaks.gflops / peaks.memory, peaks.gflops),
+    )
+    left, right, handles = min(across) / 4, max(across) * 2.5, []
+    for name, bandwidth, style in (("cache", peaks.cache, "-"), ("memory", peaks.memory, "--")):
+        corners = [left, peaks.gflops / bandwidth, right]
+        roof = [min(x * bandwidth, peaks.gflops) for x in corners]
+        handles += axes.plot(
+            corners, roof, style, color=ROOF, linewidth=1.2, label=f"{name}, {rate(bandwidth)} GB/s"
+        )
+    axes.annotate(
+        f"{rate(peaks.gflops)} GFLOP/s",
+        (right, peaks.gflops),
+        (0, 5),
+        textcoords="offset points",
+        ha="right",
+        size=8,
+    )
+    for kind, (colour, marker) in LOOKS.items():
+        if own := [row for row in rows if row.ran_as == kind]:
+            areas = [max(900 * row.share, 8) for row in own]
+            axes.scatter(
+                *zip(*map(_place, own)), areas, colour, marker=marker, alpha=0.6, linewidths=0, zorder=3
+            )
+            handles.append(Line2D([], [], color=colour, marker=marker, linestyle="", label=kind))
+    for number, row in enumerate(rows[:MOST_NAMED], 1):
+        # Ops of one kind lie close together, so the numbers take turns below them.
+        offset = (10 * ((number - 1) % 3 - 1), -20 - 11 * ((number - 1) // 3))
+        line: Any = {"arrowstyle": "-", "color": ROOF, "linewidth": 0.5, "shrinkA": 0, "shrinkB": 0}
+        axes.annotate(
+            str(number), _place(row), offset, textcoords="offset points", ha="center", size=8, arrowprops=line
+        )
+        name, _, position = row.op.partition(" at ")
+        label = f"{shortened(name, 26)}, line {position.split(':')[-2] if position.count(':') > 1 else '?'}"
+        handles.append(
+            Line2D(
+                [],
+                [],
+                color=ROOF,
+                marker=f"${number}$",
+                linestyle="",
+                markeredgewidth=0.3,
+                label=label.replace("$", r"\$"),
+            )
+        )
+    axes.set(
+        xscale="log",
+        yscale="log",
+        xlim=(left, right),
+        ylim=(min(*up, peaks.gflops / 10) / 2.5, max(up) * 1.8),
+    )
+    axes.set(xlabel="floating-point operations for each byte", ylabel="GFLOP/s")
+    for axis in (axes.xaxis, axes.yaxis):
+        number_log_axis(axis, rate)
+    axes.grid(alpha=0.25)
+    axes.legend(handles=handles, fontsize=8, **legend)
+    return axes
+
+
+def profile_graph(profile: Profile, depth: int | None) -> Graph:
+    if not profile.sources:
+        raise Error("no op of the module took any time, so there is nothing to colour")
+    longest, marks = profile[0].seconds, {}
+    for row in (row for row in profile if row.op in profile.sources):
+        mark = Highlight(
+            f"{duration(row.seconds)}, {row.ran_as}", heat_colour(row.seconds / longest), row.seconds
+        )
+        op = profile.sources[row.op]
+        marks |= dict.fromkeys(map(label_of, op.results) if op.results else [op.location], mark)
+    module: Any = next(iter(profile.sources.values())).get_toplevel_object()
+    return module_graph(Weave.of(module), depth, marks, heat_legend("Time", "0", duration(longest)))
