@@ -19,6 +19,8 @@ class Target:
     has_fma: bool
     second_cache: int
     """In bytes, for one core: what the smaller processors of its kind have."""
+    multiplies_by_lane: bool = False
+    """Whether a product takes its number from a lane of a register, so that each row of a tile holds one."""
 
     @staticmethod
     def named(name: str = HOST) -> Target:
@@ -38,7 +40,7 @@ TARGETS = {
     for target in (
         Target("avx512", 512, 32, has_fma=True, second_cache=2**20),
         Target("avx2", 256, 16, has_fma=True, second_cache=2**19),
-        Target("neon", 128, 32, has_fma=True, second_cache=2**19),
+        Target("neon", 128, 32, has_fma=True, second_cache=2**19, multiplies_by_lane=True),
         Target("baseline", 128, 16, has_fma=False, second_cache=2**19),
     )
 }

@@ -11,6 +11,7 @@ from mlirnb.rewrite.passes import PASSES, PIPELINES
 
 from helpers.common import assert_agree, function
 from helpers.layers import layer, numbers
+from helpers.networks import Network
 from helpers.scripts import NESTED
 
 RNG = np.random.default_rng(0)
@@ -54,7 +55,24 @@ HALVES = function(
     %r = tensor.insert_slice %half into %both[3, 0] [3, 8] [1, 1] : {T} into tensor<6x8xf32>
     return %r : tensor<6x8xf32>""",
 )
+
+
+def network(build):
+    n = Network()
+    return n.module(build(n)), *n.inputs
+
+
+def residual_blocks(n):
+    x = n.relu(n.argument(1, 4, 4, 2))
+    for _ in range(2):
+        x = n.relu(n.binary("addf", n.windowed("conv", x, 3, 2), x))
+    return x
+
+
 PROGRAMS = {
+    "blocks": network(residual_blocks),
+    "attention": network(lambda n: n.attention(n.argument(2, 3, 4, is_batched=True), 2)),
+    "long attention": network(lambda n: n.attention(n.argument(1, 200, 4), 2)),
     "matmul": on_memrefs("matmul", "5x6", "6x7", "5x7"),
     "vecmat": on_memrefs("vecmat", "40", "40x2000", "2000"),
     "softmax": example(examples.softmax(rows=3, columns=20)),
@@ -67,7 +85,10 @@ AFFINE = (
     "affine-loop-interchange{order=1,0},affine-loop-tile{sizes=2},affine-loop-unroll{factor=2},parallelize"
 )
 CASES = [
-    *((name, "optimize") for name in PROGRAMS if name not in ("halves", "script", "vecmat")),
+    *((name, "optimize") for name in ("matmul", "softmax", "branches", "bytes")),
+    ("blocks", "linalg-generalize-named-ops,winograd{tile=2},trim-padding,outline-repeats,bufferize"),
+    ("attention", "simplify-tensors,fold-into-weights,merge-loops,merge-matmuls"),
+    ("long attention", "simplify-tensors,fuse-attention{target=avx2}"),
     ("vecmat", "optimize{target=avx2}"),
     ("matmul", "convert-linalg-to-std"),
     (

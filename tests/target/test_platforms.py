@@ -13,40 +13,10 @@ from mlirnb.dialects.libm import FUNCTIONS
 from mlirnb.native import machine, nest, symbols
 from mlirnb.native.intrinsics import vectors
 from mlirnb.reference import libm
-from mlirnb.target import host, targets
+from mlirnb.target import targets
 
 from helpers.common import function
-
-binding.initialize_all_targets()
-binding.initialize_all_asmprinters()
-
-LINUX, WINDOWS, MACOS = "x86_64-unknown-linux-gnu", "x86_64-pc-windows-msvc-elf", "arm64-apple-darwin23"
-UP_TO_AVX2 = "64bit sse sse2 sse3 ssse3 sse4.1 sse4.2 crc32 avx avx2 fma f16c".split()
-AVX512 = ["avx512f", "avx512bw"]
-MACHINES = {
-    "avx512": (LINUX, "skylake-avx512", dict.fromkeys(UP_TO_AVX2 + AVX512, True) | {"fma4": False}),
-    "avx2": (LINUX, "haswell", dict.fromkeys(UP_TO_AVX2, True) | dict.fromkeys(AVX512, False)),
-    "apple": (MACOS, "apple-m1", {}),
-    "unknown arm": ("aarch64-unknown-linux-gnu", "generic", {"neon": True, "crc": True}),
-}
-"""What LLVM reports of each."""
-
-
-@pytest.fixture
-def pretend(monkeypatch):
-    def to_be(name, **settings):
-        triple, cpu, features = MACHINES[name]
-        monkeypatch.setattr(binding, "get_process_triple", lambda: triple)
-        monkeypatch.setattr(binding, "get_host_cpu_name", lambda: cpu)
-        monkeypatch.setattr(binding, "get_host_cpu_features", lambda: features)
-        for setting in ("CPU_NAME", "CPU_FEATURES", "ENABLE_AVX"):
-            monkeypatch.delenv(f"NUMBA_{setting}", raising=False)
-        for setting, value in settings.items():
-            monkeypatch.setenv(f"NUMBA_{setting}", value)
-        host.processor.cache_clear()
-
-    yield to_be
-    host.processor.cache_clear()
+from helpers.machines import LINUX, MACOS, WINDOWS
 
 
 def assembly_of_a_wide_fma():

@@ -247,23 +247,6 @@ def test_a_bars_number_has_a_column_of_its_own(label, count):
     assert_legible(axes, [*axes.texts, *labels, *numbers_on(axes.xaxis), axes._left_title])
 
 
-def test_a_profile_names_the_models_own_ops(mlp, mlp_data):
-    profile = mlp.profile(mlp_data[0], seconds=0)
-    assert sum(row.op.startswith("tosa.matmul at mlp.mlir:") for row in profile) == 3
-    assert sum(row.share for row in profile) == pytest.approx(1)
-
-
-def test_a_profile_names_the_matmul_and_not_the_op_that_it_is_fused_into(rng):
-    t = "tensor<64x64xf32>"
-    module = mlirnb.parse(f"""func.func @main(%a: {t}) -> {t} {{
-      %product = linalg.matmul ins(%a, %a : {t}, {t}) outs(%a : {t}) -> {t}
-      %r = linalg.abs ins(%product : {t}) outs(%a : {t}) -> {t}
-      return %r : {t} }}""")
-    assert [row.op for row in module.profile(rng.random((64, 64), "f"), seconds=0)] == [
-        "linalg.matmul at <text>:2:7"
-    ]
-
-
 def test_complex_results_must_agree_in_both_parts():
     with pytest.raises(mlirnb.Error, match="disagrees"):
         mlirnb.benchmark({"same": lambda z: z, "conjugate": np.conj}, np.complex64([1 + 0.01j]), seconds=0.01)

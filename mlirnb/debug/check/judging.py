@@ -113,7 +113,7 @@ class Judge:
             with within(seconds, most):
                 _require_repeatable(behaviour, self.states.first.behaviour(trial))
         samples = partial(self._sample, trial), partial(self._sample_lowered, trial)
-        return Baseline(trial, behaviour, *samples, self.tolerance)
+        return Baseline(trial, behaviour, *samples, self.tolerance, self.states.stated_error)
 
     def _sample(self, trial: Trial, number: int) -> Behaviour | None:
         if not self.states.wide.has_noise:

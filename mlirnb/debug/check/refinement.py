@@ -56,6 +56,7 @@ class Baseline:
     sample_lowered: Callable[[int], Behaviour | None]
     """The same for the state in which a user's ops are lowered, if there is one that runs and rounds."""
     tolerance: float | None
+    stated_error: float = 0
     largest_error: float = 0
     """That was put down to rounding."""
     _ranges: dict[str, Range] = field(default_factory=dict)
@@ -135,7 +136,8 @@ class Baseline:
                 return differing(name, want, got, lost, UNDEFINED)
             return self.difference(name, Seen(np.where(wrong, want, got)))
         if self.tolerance is None or holds_integers(want):
-            beyond = self._beyond_rounding(name, wrong, lambda range_: range_.holds(got))
+            suspects = wrong & ~self._is_as_stated(want, got)
+            beyond = self._beyond_rounding(name, suspects, lambda range_: range_.holds(got))
         else:
             suspects = wrong & ~is_close(want, got, self.tolerance)
             beyond = self._beyond_rounding(name, suspects, lambda range_: range_.is_open)
@@ -144,6 +146,15 @@ class Baseline:
         if not holds_integers(want):
             self._note_error(name, want.astype(float), got.astype(float), wrong)
         return None
+
+    def _is_as_stated(self, want: Array, got: Array) -> Any:
+        if not self.stated_error or want.dtype.kind != "f":
+            return np.False_
+        largest = float(np.max(abs(want), initial=0, where=np.isfinite(want)))
+        with np.errstate(invalid="ignore"):
+            return abs(got.astype(float) - want) <= self.stated_error * largest + float(
+                np.finfo(want.dtype).smallest_normal
+            )
 
     def _between_objects(self, name: str, actual: Seen) -> Difference | None:
         want, undefined = self.behaviour.arrays[name]

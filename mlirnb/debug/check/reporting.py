@@ -74,6 +74,8 @@ def _closeness(baselines: Sequence[Baseline], has_user_ops: bool) -> str:
         bound = "rounding in the first state or in its lowering explains"
     else:
         bound = "the first state's rounding explains"
+    if tolerance is None and (stated := baselines[0].stated_error):
+        bound += f", or by the stated {stated:g} of the largest element"
     seen = f": on the first input, those that passed were up to {error:.2g} apart" if error else ""
     zeros = " A zero that your op gives may have either sign." if has_user_ops else ""
     return f" Floats may differ as far as {bound}{seen}.{zeros}"

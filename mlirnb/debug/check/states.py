@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import cached_property, lru_cache
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 
+from mlirnb.analysis.stated_errors import stated_error
 from mlirnb.core.module import BaseModule, shared_op
 from mlirnb.core.trace import BaseTrace
 from mlirnb.debug.check.behaviour import CannotRun
@@ -47,6 +49,13 @@ class States:
         made_up = MadeUp(self.symbols, supplied, Numbers([[module]], 0))
         self.setting = Setting(supplied, made_up, self.symbols, self._default())
         self._numbered = lru_cache(KEPT)(self._make)
+
+    @cached_property
+    def stated_error(self) -> float:
+        """What the steps say that they add to the error of floats."""
+        with suppress(CannotRun):
+            return 0 if stated_error(self._module) else stated_error(_op_of(self.trace.state(self.last)))
+        return 0
 
     def name_of(self, entry: str | None) -> str:
         function = find_entry(self._module, entry)

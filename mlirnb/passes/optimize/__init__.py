@@ -2,6 +2,7 @@
 
 from mlirnb.passes.optimize import (  # noqa: F401 (their passes register themselves)
     attention,
+    borders,
     channels,
     constants,
     fusion,
@@ -49,12 +50,12 @@ register_pipeline(
     "simplify-tensors",
     "fold-into-weights",
     "choose-layouts{target=$target}",
+    "narrow-factors",
     "linalg-fuse",
     "winograd{target=$target}",
-    "share-residuals",
+    "trim-padding",
     "merge-loops",
     "merge-matmuls",
-    "narrow-factors",
     "simplify-sizes",
     "fold-constants",
     "pack-operands{target=$target}",

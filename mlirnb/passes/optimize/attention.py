@@ -66,15 +66,16 @@ def _chain_to(scores: SSAValue, user: Operation) -> list[Operation]:
 
 def _tiles(c: Contraction, target: Target) -> dict[int, int]:
     structured = c.structured
-    *loops, key = loops_in(structured.maps[c.left])
+    read = loops_in(structured.maps[c.left])
+    loops = read[:-1]
     if (
         not is_projection(structured.maps[c.left])
-        or c.summed != [key]
-        or loops[-1:] != c.rows[-1:]
+        or c.summed != read[-1:]
         or not loops
+        or loops[-1:] != c.rows[-1:]
     ):
         raise NoMatch("it does not sum along the rows of its left operand")
-    row_bytes = count_of(structured, [key]) * bit_width(structured.operands[c.left]) // 8
+    row_bytes = count_of(structured, c.summed) * bit_width(structured.operands[c.left]) // 8
     room = int(target.second_cache * tuning.CACHE_SHARE) // max(row_bytes, 1)
     if count_of(structured, loops) <= room:
         raise NoMatch("all its scores fit in the cache as they are")

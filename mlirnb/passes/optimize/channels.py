@@ -22,10 +22,10 @@ from mlirnb.passes.optimize.constants import LARGEST
 from mlirnb.passes.optimize.contraction import Contraction, count_of
 from mlirnb.passes.optimize.fusion import fuse_first
 from mlirnb.passes.optimize.scheduling import TargetedPass
-from mlirnb.passes.optimize.transposes import SINKING, transpose_back, transpose_to, transposed_from
+from mlirnb.passes.optimize.transposes import SinkTransposes, transpose_back, transpose_to, transposed_from
 from mlirnb.passes.optimize.vectorize.layouts import is_contiguous
 from mlirnb.passes.structured.generics import on_tensors, rebuilt
-from mlirnb.rewrite import GreedyPass, NoMatch, Pattern, Rewriter, pattern, register
+from mlirnb.rewrite import NoMatch, Pattern, Rewriter, pattern, register
 from mlirnb.target.targets import HOST, Target
 
 
@@ -140,11 +140,11 @@ def store_constant_along_rows(op: linalg.GenericOp, rewriter: Rewriter) -> None:
 
 @register
 @dataclass(frozen=True)
-class ChooseLayouts(GreedyPass, TargetedPass):
+class ChooseLayouts(SinkTransposes, TargetedPass):
     """Puts the channels last from a network's first convolution on, and carries that through every op after it."""
 
     name = "choose-layouts"
 
     def patterns(self) -> Sequence[Pattern]:
         choices = [put_channels_last.using(target=self.target), store_constant_along_rows]
-        return [*SINKING, slide_over_stored_layout, *choices]
+        return [*super().patterns(), slide_over_stored_layout, *choices]

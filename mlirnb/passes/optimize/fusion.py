@@ -1,12 +1,10 @@
-"""`linalg-fuse` and `sink-transposes`: computing an element where it is used, instead of storing a tensor of them."""
+"""`linalg-fuse`: computing an element where it is used, instead of storing a tensor of them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from xdsl.dialects import tensor
 from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineMap
-from xdsl.rewriter import InsertPoint
 
 from mlirnb.analysis.effects import first_effect
 from mlirnb.analysis.indexing_maps import (
@@ -19,9 +17,8 @@ from mlirnb.analysis.indexing_maps import (
 )
 from mlirnb.dialects import linalg
 from mlirnb.dialects.linalg import Structured
-from mlirnb.ir.elements import integers
 from mlirnb.ir.labels import name_of
-from mlirnb.ir.types import is_static, is_tensor, shape_of
+from mlirnb.ir.types import is_static, is_tensor
 from mlirnb.passes.building import Builder, Term
 from mlirnb.passes.optimize.tuning import LONGEST_FUSED_BODY
 from mlirnb.passes.structured.generics import (
@@ -30,10 +27,9 @@ from mlirnb.passes.structured.generics import (
     on_tensors,
     only_moves,
     only_user,
-    padding_value,
     part_of_body,
 )
-from mlirnb.rewrite import ChoosingPass, NoMatch, Pattern, Rewriter, SweepPass, drivers, pattern, register
+from mlirnb.rewrite import ChoosingPass, NoMatch, Pattern, Rewriter, drivers, pattern, register
 from mlirnb.rewrite.session import Session
 
 Read = tuple[SSAValue, AffineMap]
@@ -156,35 +152,6 @@ def fuse_producer(op: linalg.StructuredOp, rewriter: Rewriter) -> None:
 
 
 @pattern
-def read_from_padding(op: tensor.PadOp, rewriter: Rewriter) -> None:
-    """Later ops need its source too, as a residual connection does. They can read the middle of the padded tensor.
-
-    The source is then only padded, so its producer can write it straight there.
-    """
-    elementwise(op.source.owner)
-    uses = [use for use in op.source.uses if use.operation is not op]
-    if (
-        not padding_value(op)
-        or min(low := integers(op, "static_low"), default=0) < 0
-        or min(integers(op, "static_high"), default=0) < 0
-    ):
-        raise NoMatch("it does not add a static border of one constant")
-    if not uses or not all(
-        isinstance(use.operation, linalg.StructuredOp)
-        and use.index < len(Structured.of(use.operation).inputs)
-        and rewriter.is_visible(op.result, use.operation)
-        for use in uses
-    ):
-        raise NoMatch(
-            f"{name_of(op.source)} has no other users, or not all are linalg ops that read it later"
-        )
-    rewriter.insertion_point = InsertPoint.after(op)
-    middle = Builder(rewriter).slice(op.result, low, shape_of(op.source))
-    for use in uses:
-        rewriter.set_operand(use.operation, use.index, middle)
-
-
-@pattern
 def drop_unused_results(op: linalg.GenericOp, rewriter: Rewriter) -> None:
     """Nothing uses some of its results, such as the position of a maximum. Leave out all that only they need."""
     structured, b = on_tensors(op), Builder(rewriter)
@@ -216,16 +183,6 @@ def drop_unused_results(op: linalg.GenericOp, rewriter: Rewriter) -> None:
     ):
         rewriter.replace_all_uses_with(old, new)
     rewriter.erase(op)
-
-
-@register
-class ShareResiduals(SweepPass):
-    """Keeps one copy of a tensor that is padded for a convolution, and also added to a later result."""
-
-    name = "share-residuals"
-
-    def patterns(self) -> Sequence[Pattern]:
-        return [read_from_padding]
 
 
 @register

@@ -6,6 +6,8 @@ from functools import cmp_to_key
 from itertools import accumulate
 
 import numpy as np
+from xdsl.dialects import tensor
+from xdsl.ir import SSAValue
 
 from mlirnb.analysis.indexing_maps import loops_in, reduced_loops
 from mlirnb.analysis.sizes import sizes_of
@@ -42,10 +44,18 @@ def _column_of(layer: Layer) -> int:
     return loops_in(structured.maps[layer.position]).index(column[0])
 
 
+def _alike(value: SSAValue) -> list[SSAValue]:
+    """An exporter flattens a shared operand anew for each product."""
+    if not isinstance(flat := value.owner, tensor.CollapseShapeOp):
+        return [value]
+    others = (use.operation for use in flat.src.uses)
+    return [op.results[0] for op in others if op.name == flat.name and op.properties == flat.properties]
+
+
 def _siblings(layer: Layer, rewriter: Rewriter) -> list[Layer]:
     """Those after it that differ from it only in their weights, their starts and the number of their columns."""
     op, found = layer.structured.op, []
-    for other in {use.operation: None for use in op.operands[1 - layer.position].uses}:
+    for other in {use.operation: None for x in _alike(op.operands[1 - layer.position]) for use in x.uses}:
         if other.parent is op.parent and other is not op and rewriter.precedes(op, other):
             with suppress(NoMatch):
                 _column_of(sibling := Layer.of(other))
@@ -53,6 +63,7 @@ def _siblings(layer: Layer, rewriter: Rewriter) -> list[Layer]:
                     layer.structured.maps,
                     layer.position,
                 )
+                is_alike &= other.operands[1 - layer.position] in _alike(op.operands[1 - layer.position])
                 is_as_high = sizes_of(other.results[0])[:-1] == sizes_of(op.results[0])[:-1]
                 sums = [
                     [x.structured.loop_sizes()[d] for d in reduced_loops(x.structured)]

@@ -90,17 +90,23 @@ def _sums_pairs(c: Contraction) -> bool:
     )
 
 
-def _in_16_bits(b: Builder, value: SSAValue, zero_point: int) -> SSAValue:
+def _in_16_bits(b: Builder, value: SSAValue, zero_point: int, added: Sequence[int]) -> SSAValue:
+    """With so many zeros `added` to each dimension. Padding last lets the op that made the source do this on its way."""
     pad: Any = value.owner
-    if border := padding_value(pad):  # Padding last lets the op that made the source do this on its way.
-        low, high = integers(pad, "static_low"), integers(pad, "static_high")
-        shifted = cast(int, constant_int(border)) - zero_point
-        source = _in_16_bits(b, pad.source, zero_point)
-        padded = b.pad(source, low, high, lambda: b.constant(shifted, i16))
-        if padded is not source:
-            b.rewriter.derive(cast(Operation, padded.owner), pad)
-        return padded
-    return b.map([value], b.sizes(value), i16, lambda x: x.to(i16) - zero_point if zero_point else x.to(i16))
+    if (border := padding_value(pad)) is None:
+        narrow = b.map(
+            [value], b.sizes(value), i16, lambda x: x.to(i16) - zero_point if zero_point else x.to(i16)
+        )
+        return b.pad(narrow, [0] * len(added), added, 0)
+    low, high = integers(pad, "static_low"), integers(pad, "static_high")
+    shifted, nothing = cast(int, constant_int(border)) - zero_point, [0] * len(added)
+    if not shifted:
+        high, added = [n + more for n, more in zip(high, added)], nothing
+    source = _in_16_bits(b, pad.source, zero_point, nothing)
+    padded = b.pad(source, low, high, lambda: b.constant(shifted, i16))
+    if padded is not source:
+        b.rewriter.derive(cast(Operation, padded.owner), pad)
+    return b.pad(padded, nothing, added, 0)
 
 
 @pattern
@@ -120,13 +126,12 @@ def narrow_to_16_bits(op: linalg.StructuredOp, rewriter: Rewriter) -> None:
     if effect := first_effect(op):
         raise NoMatch(f"its body holds a {op_name(effect)}, whose effect would be lost")
     b = Builder(rewriter)
-    inputs = [_in_16_bits(b, structured.operands[position], point) for position, point in zero_points.items()]
     maps = [*(structured.maps[position] for position in zero_points), structured.maps[-1]]
-    if is_odd:
-        ends = [
-            [int(subscript == AffineDimExpr(c.summed[-1])) for subscript in map_.results] for map_ in maps
-        ]
-        inputs = [b.pad(x, [0] * len(high), high, 0) for x, high in zip(inputs, ends)]
+    added = [[int(is_odd and e == AffineDimExpr(c.summed[-1])) for e in map_.results] for map_ in maps]
+    inputs = [
+        _in_16_bits(b, structured.operands[i], point, own)
+        for (i, point), own in zip(zero_points.items(), added)
+    ]
 
     def body(x: Term, y: Term, total: Term) -> Term:
         return total + x.to(i32) * y.to(i32)

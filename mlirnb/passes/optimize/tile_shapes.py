@@ -35,7 +35,7 @@ def _term_cost(rows: int, vectors: int) -> float:
 def most_rows(vectors: int, target: Target, *, is_fused: bool) -> int:
     """The totals share the registers with one row of the right operand, a broadcast, and perhaps a product."""
     room = target.registers - vectors - (1 if is_fused and target.has_fma else 2)
-    return max(min(room // vectors, tuning.MOST_ROWS), 1)
+    return max(min(room // (vectors + target.multiplies_by_lane), tuning.MOST_ROWS), 1)
 
 
 def _candidates(sizes: Sequence[int], most: int) -> Iterator[Heights]:

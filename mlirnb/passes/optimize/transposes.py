@@ -167,15 +167,6 @@ def erase_copy(op: linalg.GenericOp, rewriter: Rewriter) -> None:
     rewriter.replace_with(op, source)
 
 
-SINKING = [
-    tidy_up,
-    erase_copy.with_benefit(2),
-    read_through_rearrangement,
-    sink_transpose,
-    *(sink_through_pad, sink_through_slice, sink_through_concat, sink_through_reshape),
-]
-
-
 @register
 class SinkTransposes(GreedyPass):
     """Moves transposes past elementwise ops, pads, slices and reshapes, until they cancel or become an indexing map."""
@@ -183,4 +174,5 @@ class SinkTransposes(GreedyPass):
     name = "sink-transposes"
 
     def patterns(self) -> Sequence[Pattern]:
-        return SINKING
+        through = [sink_through_pad, sink_through_slice, sink_through_concat, sink_through_reshape]
+        return [tidy_up, erase_copy.with_benefit(2), read_through_rearrangement, sink_transpose, *through]

@@ -8,11 +8,13 @@ from math import ceil, inf, prod
 import numpy as np
 from numpy.polynomial import polynomial
 from xdsl.dialects import tensor
-from xdsl.dialects.builtin import UnitAttr, f32
+from xdsl.dialects.builtin import FloatAttr, UnitAttr, f32, f64
 from xdsl.ir import SSAValue
 from xdsl.ir.affine import AffineDimExpr, AffineMap
 
+from mlirnb.analysis.aliasing import function_around
 from mlirnb.analysis.indexing_maps import loops_in
+from mlirnb.analysis.stated_errors import STATED_ERROR
 from mlirnb.dialects import linalg
 from mlirnb.ir.affine_expressions import terms_of
 from mlirnb.ir.elements import Array, integers
@@ -32,6 +34,8 @@ from mlirnb.target.targets import HOST, Target
 WINDOW = 3
 POINTS = {2: (0, 1, -1), 4: (0, 0.625, -0.625, 1.5, -1.5)}
 """By the side of a tile: where the polynomials are evaluated, besides at infinity. These round less than 1 and 2 do."""
+ERROR_IN_RESULTS = 2e-5
+"""Of the largest element of a function's result, which is what `check` can compare with."""
 LARGEST_WEIGHT = 2.0**40
 """With inputs whose squares are finite, nothing can then overflow."""
 
@@ -140,9 +144,9 @@ def convolution_to_winograd(
 ) -> None:
     """Transform each 6x6 patch of the image, multiply it by the transformed filters point by point, and transform back.
 
-    That gives 4x4 pixels for 36 products with each filter, not 144. An element's error is then up to 2e-6 of the sum
-    of |input x weight| for the largest window in its tile; with tiles of 2x2, up to 5e-7. An infinity or a NaN would
-    spoil its whole tile, so an image that holds one is convolved again in the plain way.
+    That gives 4x4 pixels for 36 products with each filter, not 144. But the pixels of a patch now share their errors:
+    up to 2e-6 of its largest |input| times the sum of a filter's |weights|. An infinity or a NaN would spoil a whole
+    tile, so an image that holds one is convolved again in the plain way.
     """
     convolution, b = Convolution.of(op), Builder(rewriter)
     if not (abs(convolution.filters) < LARGEST_WEIGHT).all():
@@ -185,6 +189,9 @@ def convolution_to_winograd(
         b.extract(squares) < inf, lambda: fast, lambda: _plainly(b, convolution, image, plain_filters, fast)
     )
     result.owner.attributes[UNLIKELY] = UnitAttr()  # pyright: ignore
+    if function := function_around(op):
+        function.attributes[STATED_ERROR] = FloatAttr(ERROR_IN_RESULTS, f64)
+        rewriter.notify_op_modified(function)
     operands = list(op.operands)
     rewriter.replace_with(
         op, result if shape_of(result) == shape else b.slice(result, [0] * len(shape), shape)
@@ -209,7 +216,7 @@ def _plainly(
 class Winograd(ChoosingPass, TargetedPass):
     """Computes 3x3 convolutions with constant f32 filters by Winograd's transforms, where that is faster.
 
-    An element's error is up to 2e-6 of the sum of |input x weight| for the largest window in its tile.
+    An element's error is up to 2e-6 of the largest |input| in its patch times the sum of its filter's |weights|.
     """
 
     name = "winograd"

@@ -76,3 +76,24 @@ func.func @main(%x: f64, %t: tensor<4xf32>) {
   %1 = math.exp %t : tensor<4xf32>
   return
 }
+
+// -----
+// A small whole power is a few products. Any other stays.
+// RUN: approximate-math
+func.func @main(%x: f32, %h: f16, %y: f32) -> (f32, f16, f32, f32) {
+  %three = arith.constant 3.0 : f32
+  %two = arith.constant 2 : i64
+  %nine = arith.constant 9.0 : f32
+  %cube = math.powf %x, %three : f32
+  %square = math.fpowi %h, %two : f16, i64
+  // expected-remark @below {{power_to_products: it is no power of a number with a constant exponent from 1 to 8}}
+  %large = math.powf %x, %nine : f32
+  // expected-remark @below {{power_to_products: it is no power of a number with a constant exponent}}
+  %any = math.powf %three, %y : f32
+  return %cube, %square, %large, %any : f32, f16, f32, f32
+}
+// CHECK:      %[[SQUARE:.+]] = arith.mulf %x, %x
+// CHECK-NEXT: %cube = arith.mulf %[[SQUARE]], %x
+// CHECK-NEXT: %[[WIDE:.+]] = arith.extf %h
+// CHECK-NEXT: arith.mulf %[[WIDE]], %[[WIDE]]
+// CHECK-NEXT: %square = arith.truncf

@@ -140,3 +140,60 @@ func.func @main() -> tensor<2x2x2xi32> {
   return %r : tensor<2x2x2xi32>
 }
 // CHECK: %r = arith.constant dense<[[[1, 2], [11, 12]], [[3, 9], [13, 9]]]>
+
+// -----
+// Slices and concatenations of constants are constants.
+// RUN: fold-constants
+func.func @main() -> tensor<5xi32> {
+  %all = arith.constant dense<[[1, 2, 3, 4], [5, 6, 7, 8]]> : tensor<2x4xi32>
+  %more = arith.constant dense<[9, 10, 11]> : tensor<3xi32>
+  %some = tensor.extract_slice %all[1, 1] [1, 2] [1, 2] : tensor<2x4xi32> to tensor<2xi32>
+  %r = tensor.concat dim(0) %some, %more : (tensor<2xi32>, tensor<3xi32>) -> tensor<5xi32>
+  return %r : tensor<5xi32>
+}
+// CHECK: %r = arith.constant dense<[6, 8, 9, 10, 11]>
+
+// -----
+// So is a look-up of constant positions, whose assertions hold. If one fails, the program is left to say so.
+// RUN: fold-constants
+// NO-VALUES: the second op fails
+#each = {indexing_maps = [affine_map<(i) -> (i)>], iterator_types = ["parallel"]}
+func.func @main() -> (tensor<2xi32>, tensor<4xi32>) {
+  %table = arith.constant dense<[7, 8, 9]> : tensor<3xi32>
+  %c3 = arith.constant 3 : index
+  %short = tensor.empty() : tensor<2xi32>
+  %long = tensor.empty() : tensor<4xi32>
+  %good = linalg.generic #each outs(%short : tensor<2xi32>) {
+  ^bb0(%old: i32):
+    %i = linalg.index 0 : index
+    %fits = arith.cmpi slt, %i, %c3 : index
+    cf.assert %fits, "past the end"
+    %x = tensor.extract %table[%i] : tensor<3xi32>
+    linalg.yield %x : i32
+  } -> tensor<2xi32>
+  // expected-remark @below {{fold_generic: an assertion in it fails}}
+  %bad = linalg.generic #each outs(%long : tensor<4xi32>) {
+  ^bb0(%old: i32):
+    %i = linalg.index 0 : index
+    %fits = arith.cmpi slt, %i, %c3 : index
+    cf.assert %fits, "past the end"
+    %x = tensor.extract %table[%i] : tensor<3xi32>
+    linalg.yield %x : i32
+  } -> tensor<4xi32>
+  return %good, %bad : tensor<2xi32>, tensor<4xi32>
+}
+// CHECK: %good = arith.constant dense<[7, 8]>
+// CHECK: cf.assert
+
+// -----
+// Weights that are transposed twice are kept once.
+// RUN: linalg-generalize-named-ops,fold-constants
+!t = tensor<16x16xi8>
+func.func @main() -> (!t, !t) {
+  %weights = arith.constant dense<"0x000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f202122232425262728292a2b2c2d2e2f303132333435363738393a3b3c3d3e3f404142434445464748494a4b4c4d4e4f505152535455565758595a5b5c5d5e5f606162636465666768696a6b6c6d6e6f707172737475767778797a7b7c7d7e7f808182838485868788898a8b8c8d8e8f909192939495969798999a9b9c9d9e9fa0a1a2a3a4a5a6a7a8a9aaabacadaeafb0b1b2b3b4b5b6b7b8b9babbbcbdbebfc0c1c2c3c4c5c6c7c8c9cacbcccdcecfd0d1d2d3d4d5d6d7d8d9dadbdcdddedfe0e1e2e3e4e5e6e7e8e9eaebecedeeeff0f1f2f3f4f5f6f7f8f9fafbfcfdfeff"> : !t
+  %room = tensor.empty() : !t
+  %first = linalg.transpose ins(%weights : !t) outs(%room : !t) permutation = [1, 0]
+  %second = linalg.transpose ins(%weights : !t) outs(%room : !t) permutation = [1, 0]
+  return %first, %second : !t, !t
+}
+// CHECK: return %first, %first

@@ -120,7 +120,7 @@ func.func @main(%m: memref<1xf32>, %x: tensor<1x4xf32>, %any: tensor<1x?xf32>, %
   %1 = tensor.extract_slice %any[0, 0] [1, 2] [1, 1] : tensor<1x?xf32> to tensor<1x2xf32>
   // expected-remark @below {{drop_unit_dims_of_pad_or_slice: it has no dimension of size 1}}
   %2 = tensor.extract_slice %square[0, 0] [2, 1] [1, 1] : tensor<2x2xf32> to tensor<2x1xf32>
-  // expected-remark @below {{merge_reshapes: it has dynamic sizes}}
+  // expected-remark @below {{merge_reshapes: %any is no reshape}}
   %3 = tensor.collapse_shape %any [[0, 1]] : tensor<1x?xf32> into tensor<?xf32>
   // expected-remark @below {{merge_reshapes: no fewer reshapes lead here from %x}}
   %4 = tensor.collapse_shape %x [[0, 1]] : tensor<1x4xf32> into tensor<4xf32>

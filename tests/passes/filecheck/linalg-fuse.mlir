@@ -116,3 +116,45 @@ func.func @main(%x: !t, %small: !small, %row: tensor<3xf32>, %m: memref<3xf32>) 
   linalg.exp ins(%m : memref<3xf32>) outs(%m : memref<3xf32>)
   return
 }
+
+// -----
+// Each user widens for itself, and a maximum whose position nothing uses does without it.
+// RUN: linalg-fuse
+#each = {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>], iterator_types = ["parallel"]}
+#both = {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> ()>, affine_map<(i) -> ()>], iterator_types = ["reduction"]}
+func.func @main(%x: tensor<9xf32>, %low: tensor<f64>, %first: tensor<index>) -> (tensor<f64>, tensor<9xf64>) {
+  %room = tensor.empty() : tensor<9xf64>
+  %wide = linalg.generic #each ins(%x : tensor<9xf32>) outs(%room : tensor<9xf64>) {
+  ^bb0(%e: f32, %old: f64):
+    %w = arith.extf %e : f32 to f64
+    linalg.yield %w : f64
+  } -> tensor<9xf64>
+  %most, %where = linalg.generic #both ins(%wide : tensor<9xf64>) outs(%low, %first : tensor<f64>, tensor<index>) {
+  ^bb0(%e: f64, %m: f64, %at: index):
+    %i = linalg.index 0 : index
+    %is_more = arith.cmpf ogt, %e, %m : f64
+    %next = arith.maximumf %e, %m : f64
+    %place = arith.select %is_more, %i, %at : index
+    linalg.yield %next, %place : f64, index
+  } -> (tensor<f64>, tensor<index>)
+  return %most, %wide : tensor<f64>, tensor<9xf64>
+}
+// CHECK:      %most = linalg.generic
+// CHECK:        ins(%x : tensor<9xf32>)
+// CHECK:        outs(%low : tensor<f64>)
+// CHECK:        arith.extf
+// CHECK-NEXT:   arith.maximumf
+// CHECK-NEXT:   linalg.yield
+
+// -----
+// A position that decides the value must stay.
+// RUN: linalg-fuse
+#both = {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> ()>, affine_map<(i) -> ()>], iterator_types = ["reduction"]}
+func.func @main(%x: tensor<9xi32>, %start: tensor<i32>) -> tensor<i32> {
+  // expected-remark @below {{drop_unused_results: a result that is used depends on one that is not}}
+  %last_but_one, %last = linalg.generic #both ins(%x : tensor<9xi32>) outs(%start, %start : tensor<i32>, tensor<i32>) {
+  ^bb0(%e: i32, %older: i32, %old: i32):
+    linalg.yield %old, %e : i32, i32
+  } -> (tensor<i32>, tensor<i32>)
+  return %last_but_one : tensor<i32>
+}

@@ -358,3 +358,17 @@ func.func @main(%a: tensor<12x2xi16>, %b: tensor<2x8xi16>, %c: !out) -> !out {
 // RUN: linalg-vectorize{width=512}
 // expected-error {{linalg-vectorize takes a width of up to 256, and up to 32 rows}}
 module {}
+
+// -----
+// The padding of a ragged pack is never read, so it is never written.
+// RUN: pack-operands{width=16},linalg-vectorize
+func.func @main(%a: tensor<12x6xf32>, %b: tensor<19x6xf32>, %c: tensor<12x19xf32>) -> tensor<12x19xf32> {
+  %r = linalg.matmul indexing_maps = [affine_map<(i, j, k) -> (i, k)>, affine_map<(i, j, k) -> (j, k)>, affine_map<(i, j, k) -> (i, j)>]
+    ins(%a, %b : tensor<12x6xf32>, tensor<19x6xf32>) outs(%c : tensor<12x19xf32>) -> tensor<12x19xf32>
+  return %r : tensor<12x19xf32>
+}
+// CHECK-NOT: tensor.pad
+// CHECK:     tensor.extract_slice %b[0, 0] [16, 6]
+// CHECK-NOT: tensor.pad
+// CHECK:     tensor.extract_slice %b[16, 0] [3, 6]
+// CHECK-NOT: tensor.pad

@@ -40,15 +40,15 @@ func.func @main(%a: tensor<10x2xi8>, %b: tensor<2x4xi8>, %c: !out) -> !out {
 // CHECK:        ins(%[[TALLER]],
 
 // -----
-// It takes a contraction of bytes, with a sum of even length and enough rows.
+// It takes a contraction of bytes, with a sum of known length and enough rows.
 // RUN: narrow-factors
 !out = tensor<12x4xi32>
-func.func @main(%ints: !out, %square: tensor<4x4xi32>, %odd: tensor<12x3xi8>, %right: tensor<3x4xi8>,
+func.func @main(%ints: !out, %square: tensor<4x4xi32>, %odd: tensor<12x?xi8>, %right: tensor<?x4xi8>,
     %bytes: tensor<4x4xi8>, %m: memref<4x4xi32>) {
   // expected-remark @below {{narrow_to_16_bits: it does not multiply bytes into 32 bits}}
   %0 = linalg.matmul ins(%ints, %square : !out, tensor<4x4xi32>) outs(%ints : !out) -> !out
   // expected-remark @below {{narrow_to_16_bits: its innermost sum has no even length to take in pairs}}
-  %1 = linalg.matmul ins(%odd, %right : tensor<12x3xi8>, tensor<3x4xi8>) outs(%ints : !out) -> !out
+  %1 = linalg.matmul ins(%odd, %right : tensor<12x?xi8>, tensor<?x4xi8>) outs(%ints : !out) -> !out
   // expected-remark @below {{narrow_to_16_bits: %bytes is read too few times for a copy to pay}}
   %2 = linalg.matmul ins(%bytes, %bytes : tensor<4x4xi8>, tensor<4x4xi8>) outs(%square : tensor<4x4xi32>) -> tensor<4x4xi32>
   // expected-remark @below {{narrow_to_16_bits: it is no contraction}}
@@ -57,3 +57,13 @@ func.func @main(%ints: !out, %square: tensor<4x4xi32>, %odd: tensor<12x3xi8>, %r
   linalg.matmul ins(%m, %m : memref<4x4xi32>, memref<4x4xi32>) outs(%m : memref<4x4xi32>)
   return
 }
+
+// -----
+// A sum of odd length gets a term of zeros.
+// RUN: narrow-factors
+func.func @main(%a: tensor<12x3xi8>, %b: tensor<3x4xi8>, %c: tensor<12x4xi32>) -> tensor<12x4xi32> {
+  %r = linalg.matmul ins(%a, %b : tensor<12x3xi8>, tensor<3x4xi8>) outs(%c : tensor<12x4xi32>) -> tensor<12x4xi32>
+  return %r : tensor<12x4xi32>
+}
+// CHECK: tensor<12x3xi16> to tensor<12x4xi16>
+// CHECK: tensor<3x4xi16> to tensor<4x4xi16>

@@ -48,7 +48,7 @@ func.func @main(%a: tensor<12x6xi16>, %b: tensor<6x4xi16>, %c: !out) -> !out {
 // CHECK: linalg.pack %b outer_dims_perm = [1, 0] inner_dims_pos = [1, 0] inner_tiles = [4, 2] {{.+}} -> tensor<1x3x4x2xi16>
 
 // -----
-// By default a panel is two of AVX2's registers wide. The last panel of a dynamic size may need padding.
+// By default a panel is three of AVX2's registers wide. The last panel of a dynamic size may need padding.
 // RUN: pack-operands
 // ARGS: %a = 2x3; %b = 3x19; %c = 2x19
 !t = tensor<?x?xf32>
@@ -56,7 +56,7 @@ func.func @main(%a: !t, %b: !t, %c: !t) -> !t {
   %r = linalg.matmul ins(%a, %b : !t, !t) outs(%c : !t) -> !t
   return %r : !t
 }
-// CHECK: linalg.pack %b padding_value({{.+}} -> tensor<?x?x16xf32>
+// CHECK: linalg.pack %b padding_value({{.+}} -> tensor<?x?x24xf32>
 
 // -----
 // With AVX-512 it is four registers wide, each twice as long.

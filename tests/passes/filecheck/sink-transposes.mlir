@@ -78,3 +78,36 @@ func.func @main(%x: !t, %y: !any, %room: !any) -> (!t, !any) {
   return %turned, %copy : !t, !any
 }
 // CHECK-COUNT-3: linalg.generic
+
+// -----
+// It also moves past pads, slices, concatenations and reshapes.
+// RUN: linalg-generalize-named-ops,sink-transposes
+func.func @main(%x: tensor<2x3xf32>, %room: tensor<3x2xf32>) -> tensor<2x3x2xf32> {
+  %one = arith.constant 1.0 : f32
+  %turned = linalg.transpose ins(%x : tensor<2x3xf32>) outs(%room : tensor<3x2xf32>) permutation = [1, 0]
+  %padded = tensor.pad %turned low[1, 0] high[0, 0] {
+  ^bb0(%i: index, %j: index):
+    tensor.yield %one : f32
+  } : tensor<3x2xf32> to tensor<4x2xf32>
+  %some = tensor.extract_slice %padded[1, 0] [2, 2] [2, 1] : tensor<4x2xf32> to tensor<2x2xf32>
+  %joined = tensor.concat dim(0) %padded, %some : (tensor<4x2xf32>, tensor<2x2xf32>) -> tensor<6x2xf32>
+  %r = tensor.expand_shape %joined [[0, 1], [2]] output_shape [2, 3, 2] : tensor<6x2xf32> into tensor<2x3x2xf32>
+  return %r : tensor<2x3x2xf32>
+}
+// CHECK:     tensor.pad %x low[0, 1] high[0, 0]
+// CHECK:     tensor.extract_slice %{{.+}}[0, 1] [2, 2] [1, 2]
+// CHECK:     tensor.concat dim(1)
+// CHECK:     tensor<2x6xf32> into tensor<2x2x3xf32>
+// CHECK:     %r = linalg.generic
+// CHECK-NOT: linalg.generic
+
+// -----
+// But not past a reshape that merges what it has parted.
+// RUN: linalg-generalize-named-ops,sink-transposes
+func.func @main(%x: tensor<2x3xf32>, %room: tensor<3x2xf32>) -> tensor<6xf32> {
+  %turned = linalg.transpose ins(%x : tensor<2x3xf32>) outs(%room : tensor<3x2xf32>) permutation = [1, 0]
+  // expected-remark @below {{sink_through_reshape: the dimensions that it merges are not neighbours in %x}}
+  %r = tensor.collapse_shape %turned [[0, 1]] : tensor<3x2xf32> into tensor<6xf32>
+  return %r : tensor<6xf32>
+}
+// CHECK: tensor.collapse_shape %turned

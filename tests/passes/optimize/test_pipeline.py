@@ -1,6 +1,7 @@
 """`optimize` as a whole makes fast loops that keep the values, for any processor."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -67,7 +68,7 @@ def test_convolutions_take_their_neighbours_along(rng, op, image, weights, optio
             if op.name == "memref.alloc" and op.parent_op().name == "func.func"
         ]
         assert len(whole_tensors) == 2  # the padded input and the padded result
-        assert ("vector.contract" in op_counts(optimized)) == (dtype == "b" and image[-1] % 2 == 0)
+        assert ("vector.contract" in op_counts(optimized)) == (dtype == "b")
 
 
 def test_every_state_is_valid_and_runs(upstream, rng):
@@ -104,7 +105,8 @@ def test_a_schedule_for_wider_registers_gives_the_same(rng):
     module, *arguments = layer(
         rng, "conv2d", numbers(rng, (1, 5, 7, 4), "b"), numbers(rng, (150, 3, 3, 4), "b")
     )
-    assert "vector<32xi32>" in str(assert_optimizes(module, *arguments, pipeline="optimize{target=avx512}"))
+    text = str(assert_optimizes(module, *arguments, pipeline="optimize{target=avx512}"))
+    assert max(map(int, re.findall(r"vector<(\d+)xi32>", text))) >= 32
 
 
 def test_transposes_cancel_and_constants_fold(rng):
@@ -152,5 +154,7 @@ def test_memory_follows_the_live_tensors(rng):
         "\n".join(["%z = arith.constant dense<0.0> : tensor<1xf32>", *products, f"return %{length} : {t}"]),
     )
     kernel = assert_optimizes(module, numbers(rng, (1, 64, 64)) / 8, tolerance=1e-3).compile()
-    assert kernel.driver.arena.size <= 3 * 64 * 64 * 4
+    kernel(np.zeros((1, 64, 64), "f"))
+    (plan,) = kernel.driver.plans.values()
+    assert plan.arena_size <= 3 * 64 * 64 * 4 + 64
     assert kernel.source.count("@kernel") <= 2

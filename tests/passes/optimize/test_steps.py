@@ -45,7 +45,7 @@ def test_a_matmul_is_made_fast_by_steps_that_each_fit_a_screen(rng):
 @pytest.mark.parametrize(
     "formula, shapes, dynamic",
     [
-        ("ik,kj->ij", [(203, 1024), (1024, 37)], False),
+        ("ik,kj->ij", [(203, 1024), (1024, 77)], False),
         ("ik,kj->ij", [(301, 40), (40, 37)], True),
         ("hik,kj->hij", [(9, 13, 1024), (1024, 32)], False),
     ],
@@ -85,12 +85,13 @@ def test_a_target_gives_the_same_ir_on_any_machine(monkeypatch, target):
 
 @pytest.mark.parametrize("target", ["avx512", "avx2", "neon"])
 @pytest.mark.parametrize("size", [7, 24, 56, 80, 103])
-def test_vectors_have_a_power_of_two_lanes(target, size):
+def test_vectors_fill_whole_registers(target, size):
     """LLVM would move the lanes of any other one at a time."""
     a = np.zeros((size, size), "f")
     text = str(mlirnb.from_einsum("ik,kj->ij", a, a).apply(f"optimize{{target={target}}}"))
     shapes = set(re.findall(r"vector<([0-9x]+)x[fi]", text))
-    assert shapes and all(shape.isdecimal() and int(shape).bit_count() == 1 for shape in shapes)
+    lanes = mlirnb.Target.named(target).lanes(32)
+    assert shapes and all(int(shape) % lanes == 0 or int(shape).bit_count() == 1 for shape in shapes)
 
 
 @pytest.mark.parametrize("target", targets.TARGETS)
