@@ -63,12 +63,14 @@ class SizeSearch:
         self._steps = 0
 
     def of_number(self, value: SSAValue | int) -> Product | None:
+        if isinstance(value, SSAValue) and value.type not in (index, i64):
+            return None
         number = value if isinstance(value, int) else constant_int(value)
         if number is not None:
             return Product(number) if number >= 0 else None
         assert isinstance(value, SSAValue)
         op, self._steps = value.owner, self._steps + 1
-        if not isinstance(op, Operation) or value.type not in (index, i64) or self._steps > MOST_STEPS:
+        if not isinstance(op, Operation) or self._steps > MOST_STEPS:
             return None
         if isinstance(op, tensor.DimOp):
             dimension = constant_int(op.index)

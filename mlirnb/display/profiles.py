@@ -1,10 +1,13 @@
-"""A profile as a roofline plot, and as colours for a graph."""
+"""A profile as a table, as a roofline plot, and as colours for a graph."""
 
 from __future__ import annotations
 
+from html import escape
 from typing import TYPE_CHECKING, Any
 
-from mlirnb.display import timings
+import numpy as np
+
+from mlirnb.display import styled, timings
 from mlirnb.display.diagram import Highlight
 from mlirnb.display.graph import Graph, module_graph
 from mlirnb.display.pictures import heat_colour, heat_legend
@@ -20,6 +23,32 @@ if TYPE_CHECKING:
 LOOKS = {VECTORIZED: (timings.OTHER, "o"), SCALAR: ("#e8843c", "s"), INTERPRETED: ("#d72332", "^")}
 MOST_NAMED = 6
 ROOF = "#8c959f"
+
+
+def _below(text: str | None) -> str:
+    return f'<div class="m-faint" style="white-space:normal">{escape(text)}</div>' if text else ""
+
+
+def _row(row: OpTiming, longest: float) -> str:
+    rates = (rate(number) if number else "" for number in (row.gflops, row.gigabytes_per_second))
+    spread = f"middle half: {duration(row.first_quartile)} to {duration(row.third_quartile)}"
+    return (
+        f'<tr><td class="m-left">{escape(row.op)}{_below(row.shapes)}</td>'
+        f'<td style="width:14%;min-width:60px"><div class="m-meter" style="width:{row.seconds / longest:.1%}"></div></td>'
+        f'<td title="{spread}">{duration(row.seconds)}</td><td>{row.share:.1%}</td>'
+        f'{"".join(f"<td>{text}</td>" for text in rates)}<td class="m-left">{row.ran_as}{_below(row.reason)}</td></tr>'
+    )
+
+
+def static_profile(profile: Profile) -> str:
+    """The shapes and the reason go under their cells, which keeps the table within a notebook's width."""
+    numbers = "".join(f"<th>{name}</th>" for name in ("", "median", "share", "GFLOP/s", "GB/s"))
+    head = f'<th class="m-left">op</th>{numbers}<th class="m-left">ran as</th>'
+    rows = "".join(_row(row, profile[0].seconds) for row in profile)
+    table = f'<div class="m-scroll"><table><thead><tr>{head}</tr></thead><tbody>{rows}</tbody></table></div>'
+    return styled(
+        f'<div class="m-card">{table}<div class="m-notes m-faint">{escape(profile.note)}</div></div>'
+    )
 
 
 def plot_profile(profile: Profile, axes: Axes | None, roofline: bool = False) -> Axes:
@@ -41,7 +70,9 @@ def _roofline(profile: Profile, axes: Axes | None) -> Axes:
     caveat = "A point's area is its share of the time."
     if left_out := [row for row in profile if row not in rows]:
         share = sum(row.share for row in left_out)
-        caveat += f" Without counted arithmetic on floats, and so without a point: {counted(len(left_out), 'op')}, {share:.0%} of the time."
+        caveat += (
+            f" Not shown, with no floats to count: {counted(len(left_out), 'op')}, {share:.0%} of the time."
+        )
     legend, is_own = timings.legend_place(axes), axes is None
     axes = timings.plain_axes(axes, 4.2, caveat, 3.2 if is_own else 0.9)
     across, up = zip(
@@ -68,7 +99,13 @@ def _roofline(profile: Profile, axes: Axes | None) -> Axes:
         if own := [row for row in rows if row.ran_as == kind]:
             areas = [max(900 * row.share, 8) for row in own]
             axes.scatter(
-                *zip(*map(_place, own)), areas, colour, marker=marker, alpha=0.6, linewidths=0, zorder=3
+                *np.transpose(list(map(_place, own))),
+                s=areas,
+                c=colour,
+                marker=marker,
+                alpha=0.6,
+                linewidths=0,
+                zorder=3,
             )
             handles.append(Line2D([], [], color=colour, marker=marker, linestyle="", label=kind))
     for number, row in enumerate(rows[:MOST_NAMED], 1):

@@ -1,4 +1,4 @@
-"""`array<i64: …>`, to and from Python's integers. Passes ask for the same few all the time, and xDSL is slow at that."""
+"""`array<i64: …>`, to and from Python's integers. Passes ask for the same few again and again, and xDSL is slow."""
 
 from collections.abc import Iterable
 from functools import lru_cache

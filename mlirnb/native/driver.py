@@ -36,7 +36,7 @@ class Statement(NamedTuple):
     ops: Sequence[Operation]
     nest: Nest | None
     values: Mapping[SSAValue, Any]
-    """What the nest was given. Only the sizes of its arrays mean anything."""
+    """What the nest was given. Of an array, only `shape` and `nbytes` can be asked."""
     caller: Operation | None
     """The call that led here."""
     reason: str | None = None

@@ -1,4 +1,4 @@
-"""Writing the Python function that stands for a compiled program: it allocates buffers and calls the kernels in turn."""
+"""Writing the Python function that stands for a program: it allocates buffers and calls the kernels in turn."""
 
 from collections.abc import Iterable, Sequence
 from functools import partial

@@ -99,7 +99,8 @@ class _Lower(lowering.Lower):
         super().lower_inst(inst=inst)
         # LLVM would take all loops to be as long, keep a short one's constants in registers, and spill the sums.
         if isinstance(inst, numba_ir.Branch) and (loop := self._loops.get(inst.cond.name)) and loop.trips:
-            self.builder.block.terminator.set_weights([min(loop.trips, 2**30), 1])
+            builder: Any = self.builder
+            builder.block.terminator.set_weights([min(loop.trips, 2**30), 1])
 
     def lower_binop(self, resty: Any, expr: Any, op: Any) -> Any:
         """Offsets are most of a kernel. For each of their operators, Numba would search all that it knows."""

@@ -49,7 +49,7 @@ def _is_bookkeeping(op: Operation) -> bool:
 
 
 def _on_sizes(ops: Sequence[Operation]) -> set[Operation]:
-    """The integer arithmetic that starts from the sizes of buffers. In the driver, a plan does it once for all calls."""
+    """The integer arithmetic that starts from the sizes of buffers. A plan does it once for all calls."""
     found: set[Operation] = set()
     for op in ops:
         is_arithmetic = op.name.startswith(("arith.", "affine.")) and not op.regions and bool(op.results)

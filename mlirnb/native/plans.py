@@ -17,6 +17,7 @@ import numpy as np
 from xdsl.ir import Operation
 
 from mlirnb.ir.elements import Array
+from mlirnb.ir.types import index
 from mlirnb.native import machine
 from mlirnb.native.arena import ALIGNMENT, Memory, Tenant, place
 from mlirnb.native.intrinsics.checks import Fault
@@ -37,11 +38,25 @@ def _owner(array: Any) -> object:
     return array
 
 
+class Layout(NamedTuple):
+    """All of an array but its memory."""
+
+    shape: tuple[int, ...]
+    dtype: np.dtype[Any]
+    strides: tuple[int, ...]
+    nbytes: int
+    is_contiguous: bool
+
+    @staticmethod
+    def of(array: Array) -> Layout:
+        return Layout(array.shape, array.dtype, array.strides, array.nbytes, array.flags.c_contiguous)
+
+
 @dataclass(eq=False)
 class Buffer:
     """Memory that each call has anew: an argument, a result, or a part of the arena."""
 
-    stand_in: Array
+    layout: Layout
     tenant: Tenant
     base: int = ARENA
 
@@ -49,7 +64,7 @@ class Buffer:
 class View(NamedTuple):
     buffer: Buffer
     offset: int
-    like: Array
+    layout: Layout
 
     @property
     def entry(self) -> tuple[int, int]:
@@ -57,12 +72,10 @@ class View(NamedTuple):
 
     def within(self, arrays: Sequence[Array]) -> Array:
         """In a call with these arrays, the first of which is the arena."""
-        (base, offset), like = self.entry, self.like
-        if not like.size:
-            return np.empty_like(like)
-        return np.ndarray(
-            like.shape, like.dtype, arrays[base - ARENA].reshape(-1).view(np.uint8), offset, like.strides
-        )
+        (base, offset), (shape, dtype, strides, nbytes, _) = self.entry, self.layout
+        if not nbytes:
+            return np.empty(shape, dtype)
+        return np.ndarray(shape, dtype, arrays[base - ARENA].reshape(-1).view(np.uint8), offset, strides)
 
 
 @dataclass
@@ -76,7 +89,7 @@ class Step:
     caller: Operation | None
     """The call that it is part of."""
     values: Sequence[Any] = ()
-    """What stood in for the nest's inputs."""
+    """The nest's inputs, each a number or a layout."""
 
     def entries(self) -> Iterator[int]:
         assert self.variant is not None
@@ -103,7 +116,8 @@ class Recorder:
 
     def __init__(self) -> None:
         self.steps: list[Step] = []
-        self.buffers: dict[int, Buffer] = {}
+        self.buffers: list[Buffer] = []
+        self._stand_ins: dict[int, tuple[Buffer, Array]] = {}
         """By the identity of the object that owns their memory."""
         self.caller: Operation | None = None
 
@@ -114,9 +128,8 @@ class Recorder:
         self.caller = None
 
     def _adopt(self, array: Array) -> Array:
-        self.buffers[id(_owner(array))] = Buffer(
-            array, Tenant(array.nbytes, len(self.steps), len(self.steps))
-        )
+        self.buffers.append(Buffer(Layout.of(array), Tenant(array.nbytes, len(self.steps), len(self.steps))))
+        self._stand_ins[id(_owner(array))] = self.buffers[-1], array
         return array
 
     def allocate(self, shape: Sequence[int], dtype: Any) -> Array:
@@ -132,18 +145,22 @@ class Recorder:
 
     def view_of(self, x: Any) -> Any:
         """Anything else is the same in every call."""
-        if not isinstance(x, np.ndarray) or (buffer := self.buffers.get(id(_owner(x)))) is None:
+        if not isinstance(x, np.ndarray) or id(_owner(x)) not in self._stand_ins:
             return x
+        buffer, whole = self._stand_ins[id(_owner(x))]
         buffer.tenant.last = len(self.steps)
-        return View(buffer, _address(x) - _address(buffer.stand_in), x)
+        return View(buffer, _address(x) - _address(whole), Layout.of(x))
 
     def call(self, nest: Nest, *values: Any) -> Sequence[Array]:
         variant, arguments, is_shared = nest.prepare(values)
         for parameter, argument in zip(variant.writer.parameters, arguments):
             if parameter.role in ("scratch", "result"):
                 self._adopt(argument)
+        sizes = [
+            x if value.type == index else Layout.of(np.asarray(x)) for value, x in zip(nest.inputs, values)
+        ]
         self.steps.append(
-            Step(nest, variant, list(map(self.view_of, arguments)), not is_shared, self.caller, values)
+            Step(nest, variant, list(map(self.view_of, arguments)), not is_shared, self.caller, sizes)
         )
         return arguments[len(arguments) - len(nest.outputs) :]
 
@@ -182,12 +199,12 @@ def _with_room(shape: Sequence[int], dtype: Any) -> Array:
     return aligned(shape, dtype, ALIGNMENT)
 
 
-def _maker(array: Array) -> Callable[[], Array]:
-    if array.nbytes >= UNCHECKED_BYTES:
-        return partial(_with_room, array.shape, array.dtype)
-    if array.size > LARGEST_UNALIGNED:
-        return partial(aligned, array.shape, array.dtype, ALIGNMENT)
-    return partial(np.empty, array.shape, array.dtype)
+def _maker(layout: Layout) -> Callable[[], Array]:
+    if layout.nbytes >= UNCHECKED_BYTES:
+        return partial(_with_room, layout.shape, layout.dtype)
+    if layout.nbytes > LARGEST_UNALIGNED * layout.dtype.itemsize:
+        return partial(aligned, layout.shape, layout.dtype, ALIGNMENT)
+    return partial(np.empty, layout.shape, layout.dtype)
 
 
 class Plan:
@@ -201,7 +218,7 @@ class Plan:
         """`function` takes the arguments and a recorder. Those that are `fixed` have the same value in every call."""
         recorder, self._memory = Recorder(), memory
         stand_ins = [read_only(recorder.allocate(x.shape, x.dtype)) for x in arguments]
-        given = list(recorder.buffers.values())
+        given = list(recorder.buffers)
         returned = function(
             *(np.array(x) if f else y for x, y, f in zip(arguments, stand_ins, fixed)), recorder
         )
@@ -209,20 +226,16 @@ class Plan:
         results = {x.buffer: None for x in self._returned if isinstance(x, View) and x.buffer not in given}
         for base, buffer in enumerate([*given, *results], ARENA + 1):
             buffer.base = base
-        self._results = [_maker(buffer.stand_in) for buffer in results]
-        inner = [buffer.tenant for buffer in recorder.buffers.values() if buffer.base == ARENA]
+        self._results = [_maker(buffer.layout) for buffer in results]
+        inner = [buffer.tenant for buffer in recorder.buffers if buffer.base == ARENA]
         self.arena_size = place([Tenant(1, 0, len(self.steps)), *inner])  # The replay has the first word.
         self._runs = _runs(self.steps)
         (only, *others), self.is_simple = self._returned or [None], False
         """Whether it is one run that fills one new tensor."""
-        if isinstance(only, View) and not others and results and len(self._runs) == 1:
-            is_whole = only.like.nbytes == only.buffer.stand_in.nbytes and only.like.flags.c_contiguous
-            if (
-                is_whole
-                and only.like.dtype == only.buffer.stand_in.dtype
-                and only.like.nbytes < UNCHECKED_BYTES
-            ):
-                self.is_simple, self._results = True, [_maker(only.like)]
+        if isinstance(only, View) and results and not others and len(self._runs) == 1:
+            part, whole = only.layout, only.buffer.layout
+            if part.is_contiguous and (part.nbytes, part.dtype) == (whole.nbytes, whole.dtype):
+                self.is_simple, self._results = True, [_maker(part)]
 
     def shortcut(self, arguments: Sequence[Array]) -> Array:
         """The call of a simple plan, in as few steps of Python as can be."""

@@ -10,7 +10,7 @@ ZERO, ONE = llvm.i64(0), llvm.i64(1)
 
 class RangeLoop:
     def __init__(self, builder: Any, bounds: Sequence[Any], numbers: Sequence[Any]) -> None:
-        """`bounds` are the arguments of `range`, and `numbers` those that are constants. A step of 0 gives no iteration."""
+        """`bounds` are the arguments of `range`, and `numbers` their known values. A step of 0 gives no trip."""
         is_known = all(isinstance(n, int) and abs(n) < 2**62 for n in numbers) and all(numbers[2:])
         self.trips = trips = len(range(*numbers)) if is_known else None
         start, stop, self._step = [ZERO, *bounds, ONE] if len(bounds) == 1 else [*bounds, ONE][:3]

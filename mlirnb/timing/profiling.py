@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from xdsl.ir import Operation, SSAValue
 
-from mlirnb.analysis.aliasing import underlying
 from mlirnb.analysis.cost_model import busiest
 from mlirnb.core.module import BaseModule, shared_op
 from mlirnb.execution.comparison import fresh_copies
@@ -94,23 +93,16 @@ class _Account:
     """The time of one of them, and its number."""
 
     def rates(self, seconds: float) -> tuple[float | None, float | None]:
-        """Several kernels may each read the same buffer, or a part of it."""
+        """In GFLOP/s and GB/s. A buffer that several kernels read counts once."""
         flops, touched, sizes = 0.0, Counter[SSAValue](), {}
         for statement in self.statements:
             if (work := statement.nest and work_of(statement.ops, statement.values)) is None:
                 return None, None
             flops += work.flops
-            for buffer, count in work.touched.items():
-                touched[underlying(buffer)] += count
-                sizes[underlying(buffer)] = max(
-                    sizes.get(underlying(buffer), 0), _whole_bytes(statement.values[buffer])
-                )
+            touched += work.touched
+            sizes |= {buffer: statement.values[buffer].nbytes for buffer in work.touched}
         moved = sum(min(count, sizes[buffer]) for buffer, count in touched.items())
         return flops / seconds / 1e9 or None, moved / seconds / 1e9 or None
-
-
-def _whole_bytes(view: Any) -> int:
-    return max(view.nbytes, getattr(view.base, "nbytes", 0))
 
 
 def _position(ops: Sequence[Operation]) -> str | None:

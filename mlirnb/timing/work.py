@@ -13,7 +13,7 @@ from mlirnb.analysis.aliasing import underlying
 from mlirnb.analysis.cost_model import lanes_of, loop_ranges
 from mlirnb.analysis.effects import effect_of
 from mlirnb.ir.elements import constant_int
-from mlirnb.ir.types import bit_width, is_float, is_memref, is_vector, shape_of
+from mlirnb.ir.types import bit_width, index, is_float, is_memref, is_vector, shape_of
 
 TWO_IN_ONE = ("math.fma", "vector.fma", "vector.contract", "vector.outerproduct")
 NO_ARITHMETIC = ("arith.constant", "arith.select", "arith.bitcast", "arith.extf", "arith.truncf")
@@ -42,7 +42,8 @@ class _Counter:
             if value is None:
                 raise Unknown
             return value
-        if (number := self._known.get(value, constant_int(value))) is not None:
+        number = self._known.get(value, constant_int(value)) if value.type == index else None
+        if number is not None:
             return int(number)
         op = value.owner
         if isinstance(op, memref.DimOp) and op.source in self._known:
@@ -78,8 +79,8 @@ class _Counter:
             for buffer in filter(is_memref, op.operands):
                 elements = prod(shape_of(moved)) if moved else 1
                 if isinstance(op, memref.CopyOp):
-                    elements = (
-                        self._known[buffer].size if buffer in self._known else max(prod(shape_of(buffer)), 0)
+                    elements = max(
+                        prod(self._known[buffer].shape if buffer in self._known else shape_of(buffer)), 0
                     )
                 self.work.touched[self._outermost(buffer)] += times * elements * bit_width(buffer) // 8
 

@@ -86,7 +86,7 @@ AFFINE = (
 )
 CASES = [
     *((name, "optimize") for name in ("matmul", "softmax", "branches", "bytes")),
-    ("blocks", "linalg-generalize-named-ops,winograd{tile=2},trim-padding,outline-repeats,bufferize"),
+    ("blocks", "linalg-generalize-named-ops,winograd{tile=2},share-residuals,outline-repeats,bufferize"),
     ("attention", "simplify-tensors,fold-into-weights,merge-loops,merge-matmuls"),
     ("long attention", "simplify-tensors,fuse-attention{target=avx2}"),
     ("vecmat", "optimize{target=avx2}"),

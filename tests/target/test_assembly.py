@@ -7,7 +7,7 @@ import pytest
 
 import mlirnb
 from mlirnb.ir.symbols import Symbols
-from mlirnb.native import machine
+from mlirnb.native import machine, numba_internals
 from mlirnb.native.driver_writer import DriverWriter
 from mlirnb.native.nests import Nests
 from mlirnb.native.options import KernelOptions
@@ -18,6 +18,11 @@ MULTIPLY_ADD = r"\b(vfmadd\w+ps|fmla)\b"
 LANE_MOVES = r"\b(v?insertps|v?extractps|v?pinsr\w|vinsert[fi]\w+|vextract[fi]\w+|vperm\w+|vshuf\w+|vunpck\w+|vgather\w+|ins|mov(\.s)?\s+v\d+(\.s)?\[|ext|zip[12]|uzp[12])"
 STACK = r"%rsp|%rbp\)|\[sp\b|\[x29\b"
 REGISTERS = {"avx512": "zmm", "avx2": "ymm", "apple": r"\.4s"}
+
+
+@pytest.fixture(autouse=True, scope="module")
+def numba_has_seen_this_machine():
+    numba_internals._context()
 
 
 def innermost_loops(module):

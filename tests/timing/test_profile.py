@@ -41,8 +41,8 @@ def test_the_rates_come_from_the_work_that_was_done(rng, pipeline, ran_as, dynam
     )
     flops, moved = work(row)
     assert flops == pytest.approx(2 * 50 * 40 * 48)
-    # An operand that is packed may be padded first.
-    assert 0 <= round(moved) - (a.nbytes + b.nbytes + 50 * 48 * 4) <= 2 * b.nbytes + 128
+    extra = round(moved) - (a.nbytes + b.nbytes + 50 * 48 * 4)
+    assert extra > b.nbytes if dynamic and ran_as == "vectorized" else extra == 0  # There, `b` is packed.
     assert (row.ran_as, row.shapes) == (ran_as, "?x?, ?x? → ?x?" if dynamic else "50x40, 40x48 → 50x48")
 
 
@@ -78,6 +78,7 @@ def test_a_slow_op_comes_with_the_reason():
         ),
         "affine.for": ("interpreted", "i128 has no native form"),
     }
+    assert "i128 has no native form" in profile._repr_html_() and "&lt;text&gt;" in profile._repr_html_()
     graph = profile.graph().svg
     assert "interpreted" in graph and "scalar loops" in graph
 

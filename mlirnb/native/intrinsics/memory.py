@@ -82,7 +82,7 @@ def _every_other(call: IntrinsicCall, type_: Any, lanes: int) -> Any:
         builder.load(builder.bitcast(builder.gep(pointer, [x], True), type_.as_pointer()), align=_size(call))
         for x in places
     ]
-    return shuffle(builder, *halves, [*range(0, lanes, 2), *range(lanes + 1, 2 * lanes, 2)])
+    return shuffle(builder, halves[0], halves[1], [*range(0, lanes, 2), *range(lanes + 1, 2 * lanes, 2)])
 
 
 @intrinsic("load_every", named_last)

@@ -53,7 +53,7 @@ register_pipeline(
     "narrow-factors",
     "linalg-fuse",
     "winograd{target=$target}",
-    "trim-padding",
+    "share-residuals",
     "merge-loops",
     "merge-matmuls",
     "simplify-sizes",

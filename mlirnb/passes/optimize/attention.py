@@ -37,7 +37,7 @@ def _works_by_rows(op: object, outer: int) -> bool:
 
 
 def _chain_to(scores: SSAValue, user: Operation) -> list[Operation]:
-    """The ops that serve only to make `scores`, row by row, each before those that it reads. They start at a product."""
+    """The ops that serve only to make `scores`, row by row, each before those that it reads."""
     outer, chain, pending = rank_of(scores) - 1, [user], [scores]
     while pending:
         value = pending.pop()

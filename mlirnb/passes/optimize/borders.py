@@ -1,4 +1,4 @@
-"""`trim-padding`: less memory and less work around the borders that windows slide over."""
+"""Less memory and less work around the borders that windows slide over."""
 
 from collections.abc import Sequence
 
@@ -75,7 +75,7 @@ def _only_window(structured: Structured, dimension: int) -> int:
 
 @pattern
 def sum_without_padding(op: linalg.GenericOp, rewriter: Rewriter) -> None:
-    """One window covers the padded image, as in a global average pool. The zeros add nothing, so sum what they surround."""
+    """One window covers the padded image, as in a global average pool. Zeros add nothing, so sum the image alone."""
     structured, b = on_tensors(op), Builder(rewriter)
     total, (first, *others) = combiner_of(structured) if len(op.results) == 1 else None, structured.body.args
     if (
@@ -85,7 +85,8 @@ def sum_without_padding(op: linalg.GenericOp, rewriter: Rewriter) -> None:
         or set(total.operands) != {first, others[-1]}
     ):
         raise NoMatch("it does not just sum its first input")
-    pad, start = match_producer(op.operands[0], tensor.PadOp), elementwise(op.operands[-1].owner)
+    pad, fill = match_producer(op.operands[0], tensor.PadOp), op.operands[-1].owner
+    start = elementwise(fill.src.owner if isinstance(fill, tensor.ExpandShapeOp) else fill)
     low, high = integers(pad, "static_low"), integers(pad, "static_high")
     if not (border := padding_value(pad)) or min(low + high) < 0 or not all(map(is_static, op.operands)):
         raise NoMatch("it has dynamic sizes, or no border of one constant")
@@ -115,10 +116,10 @@ def sum_without_padding(op: linalg.GenericOp, rewriter: Rewriter) -> None:
 
 
 @register
-class TrimPadding(SweepPass):
-    """Keeps one copy of a tensor that is padded and also used as it is, and sums no padding in a global pool."""
+class ShareResiduals(SweepPass):
+    """Keeps one copy of a tensor that is padded and also used as it is, as in a residual connection."""
 
-    name = "trim-padding"
+    name = "share-residuals"
 
     def patterns(self) -> Sequence[Pattern]:
-        return [read_from_padding, sum_without_padding]
+        return [read_from_padding]

@@ -30,7 +30,7 @@ from mlirnb.target.targets import HOST, Target
 
 
 def _image_of(structured: Structured) -> int:
-    """The position of the input that a window slides over, or else of one that is no constant, if all those are read alike."""
+    """The position of the input that a window slides over, or else of one that is no constant."""
     read = [i for i, x in enumerate(structured.body.args[: len(structured.inputs)]) if x.first_use]
     windowed = [i for i in read if not is_projection(structured.maps[i])]
     images = windowed or [i for i in read if constant_of(structured.inputs[i]) is None]
@@ -117,7 +117,7 @@ def slide_over_stored_layout(op: linalg.GenericOp, rewriter: Rewriter) -> None:
 
 @pattern
 def store_constant_along_rows(op: linalg.GenericOp, rewriter: Rewriter) -> None:
-    """A constant is read across its rows, as a depthwise convolution's filters are. Store it in the order of the loops."""
+    """A constant is read across its rows, as a depthwise convolution's filters are. Store it the other way round."""
     structured, b = on_tensors(op), Builder(rewriter)
     lane = loops_in(structured.maps[-1])[-1:]
     if not lane or Contraction.find(structured):

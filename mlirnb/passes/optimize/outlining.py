@@ -1,4 +1,4 @@
-"""`outline-repeats`: a network repeats its layers. As calls of one function, each kind is scheduled and compiled once."""
+"""`outline-repeats`: a network repeats its layers. As calls of one function, each kind is scheduled once."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
@@ -66,16 +66,13 @@ def _call(unit: Unit, function: func.FuncOp, starts: Sequence[Start], rewriter: 
     call = func.CallOp(function.sym_name.data, [*unit.inputs(), *offsets], [value.type for value in outputs])
     others = sorted(unit.working, key=lambda op: -cost_of(op, tuning.USUAL_SIZE))
     b.insert(rewriter.derive(call, *others))
-    needed = [value for op in unit.working for value in used_from_outside(op)]
+    needed = [value for op in unit.working for value in used_from_outside(op)]  # Also by their bodies.
     for view in [view for view in unit.views if view.parent and rewriter.precedes(view, last)]:
         view.detach()
         rewriter.insert(view)
     for old, new in zip(outputs, call.results):
         rewriter.replace_all_uses_with(old, new)
-    for op in reversed(unit.working):
-        erase_if_unused(rewriter, *(view.results[0] for view in unit.views))
-        rewriter.erase(op)
-    erase_if_unused(rewriter, *(value for value in needed if value.owner not in unit.working))
+    erase_if_unused(rewriter, *needed, *(result for op in unit.working for result in op.results))
 
 
 @pattern

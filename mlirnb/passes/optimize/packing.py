@@ -91,7 +91,7 @@ def _sums_pairs(c: Contraction) -> bool:
 
 
 def _in_16_bits(b: Builder, value: SSAValue, zero_point: int, added: Sequence[int]) -> SSAValue:
-    """With so many zeros `added` to each dimension. Padding last lets the op that made the source do this on its way."""
+    """With so many zeros `added` to each dimension. Padding last lets the source's maker do this on its way."""
     pad: Any = value.owner
     if (border := padding_value(pad)) is None:
         narrow = b.map(

@@ -130,7 +130,7 @@ def _loop_sizes(structured: Structured) -> list[Product]:
 
 @pattern
 def drop_test_for_broadcast(op: arith.SelectOp, rewriter: Rewriter) -> None:
-    """`0 if n == 1 else i` repeats a dimension of size 1. Here the loop of `i` has `n` iterations, so that is just `i`."""
+    """`0 if n == 1 else i` repeats a dimension of size 1. Here `i` is less than `n`, so that is just `i`."""
     test, position = match_producer(op.cond, arith.CmpiOp), match_producer(op.rhs, linalg.IndexOp)
     if predicate_of(test) != "eq" or constant_int(test.rhs) != 1 or constant_int(op.lhs) != 0:
         raise NoMatch("it does not choose 0 for a size of 1")
@@ -187,7 +187,7 @@ def reshape_to_regrouping(op: tensor.ReshapeOp, rewriter: Rewriter) -> None:
 
 @register
 class SimplifySizes(GreedyPass):
-    """Traces dynamic sizes back to those of the arguments, and removes the tests and broadcasts that then do nothing."""
+    """Traces dynamic sizes back to those of the arguments, and removes tests and broadcasts that do nothing."""
 
     name = "simplify-sizes"
 

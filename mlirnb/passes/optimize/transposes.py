@@ -1,4 +1,4 @@
-"""`sink-transposes`: a transpose moves down the program, until it meets one that undoes it or becomes an indexing map."""
+"""`sink-transposes`: a transpose moves down, until it meets one that undoes it or becomes an indexing map."""
 
 from collections.abc import Sequence
 from itertools import chain, count
@@ -138,7 +138,7 @@ def _numbered(groups: Sequence[Sequence[int]]) -> list[list[int]]:
 
 @pattern
 def sink_through_reshape(op: tensor.ExpandShapeOp | tensor.CollapseShapeOp, rewriter: Rewriter) -> None:
-    """Reshape the tensor as it is stored, and transpose afterwards. Dimensions that merge must be neighbours there too."""
+    """Reshape the tensor as it is stored, and transpose afterwards. What merges must lie together there too."""
     (source, order), groups, b = transposed_from(op.src), reassociation(op), Builder(rewriter)
     if isinstance(op, tensor.ExpandShapeOp):
         stored, new_order = [groups[d] for d in order], [part for d in order for part in groups[d]]

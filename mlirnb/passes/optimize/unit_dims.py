@@ -19,6 +19,7 @@ from mlirnb.passes.building import Builder
 from mlirnb.passes.building.builder import grouping
 from mlirnb.passes.canonicalize import fold_static_size
 from mlirnb.passes.cleanup import tidy_up
+from mlirnb.passes.optimize.borders import sum_without_padding
 from mlirnb.passes.optimize.sizes import reshaped
 from mlirnb.passes.structured.generics import (
     copy_of_constant,
@@ -212,4 +213,5 @@ class DropUnitDims(GreedyPass):
 
     def patterns(self) -> Sequence[Pattern]:
         first = [tidy_up, fold_static_size.with_benefit(2)]
-        return [*first, drop_unit_loops, drop_unit_dims_of_pad_or_slice, merge_reshapes, size_from_source]
+        others = [drop_unit_dims_of_pad_or_slice, merge_reshapes, size_from_source, sum_without_padding]
+        return [*first, drop_unit_loops, *others]

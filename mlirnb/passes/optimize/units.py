@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypeGuard
+from typing import Any, TypeGuard
 
 from xdsl.dialects import arith, scf, tensor
 from xdsl.ir import Block, Operation, SSAValue
@@ -60,10 +60,15 @@ def used_from_outside(op: Operation) -> list[SSAValue]:
 class Unit:
     working: list[Operation] = field(default_factory=list)
     views: list[Operation] = field(default_factory=list)
-    """Of their results, made before the last of them."""
+    """Of their results."""
+    _members: set[object] = field(default_factory=set)
+
+    def add(self, op: Operation, *, is_view: bool = False) -> None:
+        (self.views if is_view else self.working).append(op)
+        self._members.add(op)
 
     def makes(self, value: SSAValue) -> bool:
-        return value.owner in self.working or value.owner in self.views
+        return value.owner in self._members
 
     def takes(self, op: Operation) -> bool:
         if _is_heavy(op) or not any(map(self.makes, used_from_outside(op))):
@@ -82,7 +87,7 @@ class Unit:
             for maker in (value.owner for value in used_from_outside(op)):
                 if (
                     maker not in found
-                    and (maker in self.views or _is_copied(maker))
+                    and (maker in self._members or _is_copied(maker))
                     and maker.parent is op.parent
                 ):
                     add(maker)  # pyright: ignore
@@ -97,15 +102,13 @@ class Unit:
         return list(dict.fromkeys(x for op in self.ops for x in used_from_outside(op) if x.owner not in own))
 
     def outputs(self) -> list[SSAValue]:
-        def is_needed_elsewhere(value: SSAValue) -> bool:
-            users = (block.find_ancestor_op_in_block(use.operation) for use in value.uses)
-            return any(
-                user not in self.working and (user not in self.ops or is_needed_elsewhere(user.results[0]))
-                for user in users
-            )
-
-        block = self.working[0].parent
+        working, own, block = set(self.working), set(self.ops), self.working[0].parent
         assert block is not None
+
+        def is_needed_elsewhere(value: SSAValue) -> bool:
+            users: set[Any] = {block.find_ancestor_op_in_block(use.operation) for use in value.uses}
+            return any(user not in own or is_needed_elsewhere(user.results[0]) for user in users - working)
+
         return [result for op in self.working for result in op.results if is_needed_elsewhere(result)]
 
     def structure(self) -> Hashable:
@@ -147,12 +150,14 @@ def units_of(block: Block) -> Iterator[Unit]:
         is_working = is_working and is_pure(op) and not any(map(is_memref, used_from_outside(op)))
         reads_unit = any(map(unit.makes, used_from_outside(op)))
         if reads_unit and (isinstance(op, VIEWS) or _is_copied(op)):
-            unit.views.append(op)
+            unit.add(op, is_view=True)
         elif is_working and unit.working and unit.takes(op):
-            unit.working.append(op)
+            unit.add(op)
         elif is_working or reads_unit:
             if unit.working:
                 yield unit
-            unit = Unit([op] if is_working else [])
+            unit = Unit()
+            if is_working:
+                unit.add(op)
     if unit.working:
         yield unit

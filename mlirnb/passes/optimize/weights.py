@@ -59,8 +59,11 @@ class _AffineChain:
         return chain
 
 
-def _is_harmless(scale: Array, shift: Array, chain: _AffineChain) -> bool:
+def _is_harmless(chain: _AffineChain, weights: Array) -> bool:
     """Whether the scaled terms stay far from overflow and underflow, and a sum of zeros keeps its sign."""
+    scale, shift = chain.scale, chain.shift
+    if (scale != 1).any() and not max(weights.max(initial=0), -weights.min(initial=0)) < 2.0**40:
+        return False
     is_moderate = ((abs(scale) > 2.0**-20) & (abs(scale) < 2.0**20)).all() and (abs(shift) < 2.0**40).all()
     return bool(is_moderate and ((scale > 0).all() or chain.ops[-1].name == "arith.addf"))
 
@@ -68,7 +71,12 @@ def _is_harmless(scale: Array, shift: Array, chain: _AffineChain) -> bool:
 def _layer_before(structured: Structured) -> tuple[Layer, int, _AffineChain]:
     reasons = []
     for position, (value, map_) in enumerate(zip(structured.inputs, structured.maps)):
-        if not (isinstance(value.owner, linalg.GenericOp) and value.has_one_use() and is_permutation(map_)):
+        if not (
+            isinstance(value.owner, linalg.GenericOp)
+            and value.owner.parent is structured.op.parent
+            and value.has_one_use()
+            and is_permutation(map_)
+        ):
             continue
         try:
             layer = Layer.of(value.owner)
@@ -78,7 +86,7 @@ def _layer_before(structured: Structured) -> tuple[Layer, int, _AffineChain]:
         chain = _AffineChain.of(
             structured, structured.body.args[position], [loops_in(map_)[d] for d in layer.channels]
         )
-        if not chain.ops or not _is_harmless(chain.scale, chain.shift, chain):
+        if not chain.ops or not _is_harmless(chain, layer.weights):
             reasons.append(f"it does not begin by scaling or shifting {name_of(value)} by moderate constants")
         elif (chain.scale != 1).any() and not layer.structured.operands[layer.position].has_one_use():
             reasons.append(f"the weights of {name_of(value)} are needed as they are")
@@ -106,7 +114,9 @@ def fold_into_weights(op: linalg.GenericOp, rewriter: Rewriter) -> None:
     ]
 
     def body(*elements: Term) -> list[SSAValue]:
-        known = {structured.body.args[i]: element.value for i, element in zip(read, elements)}
+        known: dict[SSAValue, SSAValue] = {
+            structured.body.args[i]: element.value for i, element in zip(read, elements)
+        }
         known[chain.ops[-1].results[0]] = known[structured.body.args[position]]
         return part_of_body(b, structured, known, lambda inner: inner not in chain.ops)
 

@@ -25,7 +25,7 @@ from mlirnb.passes.optimize import tuning
 from mlirnb.passes.optimize.layers import Layer
 from mlirnb.passes.optimize.scheduling import UNLIKELY, TargetedPass
 from mlirnb.passes.optimize.transposes import transpose_to
-from mlirnb.passes.structured.generics import only_user, padding_value
+from mlirnb.passes.structured.generics import padding_value
 from mlirnb.passes.structured.slices import erase_if_unused
 from mlirnb.rewrite import ChoosingPass, NoMatch, Pattern, Rewriter, pattern, register
 from mlirnb.support.errors import PassError
@@ -117,17 +117,19 @@ def _in_whole_tiles(b: Builder, convolution: Convolution, sides: Sequence[int]) 
     """The image with its channels last, and with zeros below and beside it up to these sides."""
     layer, order = convolution.layer, convolution.image_order
     image = layer.structured.operands[1 - layer.position]
-    low, high = [0] * len(order), [0] * len(order)
-    pad, border = image.owner, padding_value(image.owner)
-    if isinstance(pad, tensor.PadOp) and border and uniform_number(border) == 0 and only_user(image):
+    low, high, pad = [0] * len(order), [0] * len(order), image.owner
+    zero = uniform_number(border) if (border := padding_value(pad)) else None
+    if (
+        isinstance(pad, tensor.PadOp)
+        and zero == 0
+        and min(integers(pad, "static_low") + integers(pad, "static_high")) >= 0
+    ):
         low, high = ([integers(pad, name)[d] for d in order] for name in ("static_low", "static_high"))
-        image, zero = pad.source, uniform_number(border)
-    else:
-        zero = 0.0
+        image = pad.source
     image = transpose_to(b, image, order)
     for d, side in zip((-3, -2), sides):
         high[d] = max(side - low[d] - shape_of(image)[d], high[d])
-    return b.pad(image, low, high, zero)
+    return b.pad(image, low, high, 0.0)
 
 
 def _multiply_add(a: Term, b: Term, total: Term) -> Term:
@@ -149,8 +151,11 @@ def convolution_to_winograd(
     tile, so an image that holds one is convolved again in the plain way.
     """
     convolution, b = Convolution.of(op), Builder(rewriter)
-    if not (abs(convolution.filters) < LARGEST_WEIGHT).all():
-        raise NoMatch("a weight is so large that the transforms could overflow")
+    if (
+        not (abs(convolution.filters) < LARGEST_WEIGHT).all()
+        or 0 in convolution.layer.structured.loop_sizes()
+    ):
+        raise NoMatch("it has no iterations, or a weight so large that the transforms could overflow")
     tile, shape = tile or _best_tile(convolution, Target.named(target)), shape_of(op.results[0])
     (*batch, height, width, outputs), inputs = shape, convolution.filters.shape[2]
     rows, columns, points = ceil(height / tile), ceil(width / tile), (tile + WINDOW - 1) ** 2

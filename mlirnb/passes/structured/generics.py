@@ -107,7 +107,7 @@ def copy_of_body(
 def part_of_body(
     b: Builder,
     structured: Structured,
-    known: Mapping[SSAValue, SSAValue],
+    known: Mapping[Any, SSAValue],
     is_wanted: Callable[[Operation], bool],
 ) -> list[SSAValue]:
     """Emits some ops of the body inside a generic with the same loops. `known` stands in for all that they lack."""

@@ -132,3 +132,23 @@ func.func @main(%m: memref<1xf32>, %x: tensor<1x4xf32>, %any: tensor<1x?xf32>, %
   return %0, %1, %2, %3, %4, %5, %6
       : tensor<1x2xf32>, tensor<1x2xf32>, tensor<2x1xf32>, tensor<?xf32>, tensor<4xf32>, index, index
 }
+
+// -----
+// A pool whose one window is larger than the image sums the image. Of its four rows, the window reaches three.
+// RUN: linalg-generalize-named-ops,fold-constants,linalg-drop-unit-dims
+!sums = tensor<1x2x1x1xf32>
+func.func @main(%x: tensor<1x2x4x3xf32>) -> !sums {
+  %zero = arith.constant 0.0 : f32
+  %padded = tensor.pad %x low[0, 0, 2, 0] high[0, 0, 0, 9] {
+  ^bb0(%n: index, %c: index, %i: index, %j: index):
+    tensor.yield %zero : f32
+  } : tensor<1x2x4x3xf32> to tensor<1x2x6x12xf32>
+  %window = tensor.empty() : tensor<5x10xf32>
+  %room = tensor.empty() : !sums
+  %start = linalg.fill ins(%zero : f32) outs(%room : !sums) -> !sums
+  %r = linalg.pooling_nchw_sum {strides = dense<10> : vector<2xi64>}
+    ins(%padded, %window : tensor<1x2x6x12xf32>, tensor<5x10xf32>) outs(%start : !sums) -> !sums
+  return %r : !sums
+}
+// CHECK-NOT: tensor.pad
+// CHECK:     tensor.extract_slice %{{.+}}[0, 0, 0] [2, 3, 3]

@@ -33,7 +33,7 @@ class TilePlan:
     column: int
     width: int
     outer: list[int]
-    """The output's other loops. Those of a batch come first, so that each right operand is done with before the next."""
+    """The output's other loops. Those of a batch come first, so that one right operand is in use at a time."""
     rows: list[int]
     """Those of them along which a tile may have several rows."""
     height: int
