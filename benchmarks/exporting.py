@@ -41,7 +41,9 @@ NETWORKS = {
 
 class OneResult(torch.nn.Sequential):
     def forward(self, x: torch.Tensor) -> torch.Tensor:
-        return super().forward(x)[0]
+        # Without a mask, Llama looks for packed sequences, with an op that torch-mlir leaves in its own dialect.
+        options = {} if x.is_floating_point() else {"attention_mask": x >= 0}
+        return self[0](x, **options)[0]
 
 
 def built(
