@@ -4,8 +4,9 @@ Each compiler starts from a model's text, and ours ends with the first call. Wit
 workloads.py. It needs `pip install iree-base-compiler`.
 
 Every doubt goes to the public API. It gets the least optimization that gives usable code, though those settings
-would hold for a user's own Numba code too. Its registries are loaded before the clock starts. And a failed check
-returns as it does now, where the public API would need a longer kernel.
+would hold for a user's own Numba code too. Its registries are loaded before the clock starts. A failed check returns
+as it does now, where the public API would need a longer kernel. And it makes no plan, which would need a second
+entry to each kernel.
 """
 
 import ctypes
@@ -32,6 +33,7 @@ from workloads import IREE_FLAGS, MODELS
 
 import mlirnb
 from mlirnb.ir.printer import generic_text
+from mlirnb.native.functions import Pieces
 from mlirnb.native.intrinsics.defining import INTRINSICS, KERNEL_GLOBALS, Intrinsic, IntrinsicCall
 from mlirnb.native.nest import Variant
 
@@ -97,8 +99,9 @@ def by_internals(text: str, arguments: list[Any]) -> Any:
 
 
 def by_public_api(text: str, arguments: list[Any]) -> Any:
-    with patch.multiple(
-        Variant, has_machine_code=lambda _: True, load=lambda variant: public_kernel(variant.structure)
+    with (
+        patch.multiple(Variant, has_machine_code=lambda _: True, load=lambda x: public_kernel(x.structure)),
+        patch.object(Pieces, "_can_be_planned", return_value=False),
     ):
         return by_internals(text, arguments)
 

@@ -32,9 +32,10 @@ def _below(text: str | None) -> str:
 def _row(row: OpTiming, longest: float) -> str:
     rates = (rate(number) if number else "" for number in (row.gflops, row.gigabytes_per_second))
     spread = f"middle half: {duration(row.first_quartile)} to {duration(row.third_quartile)}"
+    meter = f'<div class="m-meter" style="width:{row.seconds / longest:.1%}"></div>'
     return (
         f'<tr><td class="m-left">{escape(row.op)}{_below(row.shapes)}</td>'
-        f'<td style="width:14%;min-width:60px"><div class="m-meter" style="width:{row.seconds / longest:.1%}"></div></td>'
+        f'<td style="width:14%;min-width:60px">{meter}</td>'
         f'<td title="{spread}">{duration(row.seconds)}</td><td>{row.share:.1%}</td>'
         f'{"".join(f"<td>{text}</td>" for text in rates)}<td class="m-left">{row.ran_as}{_below(row.reason)}</td></tr>'
     )
