@@ -95,3 +95,9 @@ def test_the_roofline_has_a_point_for_each_op_with_arithmetic(mlp, mlp_data):
 def test_threads_are_checked(mlp, mlp_data):
     with pytest.raises(ValueError, match="threads must be a positive integer"):
         mlp.profile(mlp_data[0], threads=0)
+
+
+def test_a_profile_of_optimized_code_names_a_loop_and_not_a_constant(rng):
+    a, b = rng.random((2, 64, 64), "f")
+    optimized = mlirnb.from_einsum("ik,kj->ij", a, b).apply("optimize")
+    assert {row.op.split()[0] for row in optimized.profile(a, b, seconds=0)} <= {"scf.for", "scf.parallel"}

@@ -44,6 +44,8 @@ CACHE_SHARE = 0.5
 FEWEST_TILES_IN_A_BLOCK = 8
 FEWEST_ROWS_TO_PACK, FEWEST_ROWS_TO_REPACK = 12, 24
 """Each reads the whole operand. With fewer, a copy does not pay. The second is for one that lies in rows already."""
+LEAST_WORK_TO_LIFT, SHORTEST_SUM_TO_LIFT = 2**24, 64
+"""In multiply-adds. A contraction on buffers that is moved onto tensors has its result copied in and out."""
 FEW_ROWS, STREAMS = 4, 16
 """A product with so few rows is bound by memory. It then reads this many rows of its matrix at a time."""
 BLOCK_SIDES = (64, 32, 16, 8, 4)
