@@ -165,8 +165,8 @@ def profile(
     lowered = apply(shared_op(module), pipeline, note_refusal)
     accounts = _timed(module.unchecked(lambda: lowered).compile(threads=threads), args, seconds)
     # Where several ops have one position, as after a pass, the costliest and then the first stands for it.
-    by_cost = sorted(reversed(list(shared_op(module).walk())), key=lambda op: cost_of(op, USUAL_TRIPS))
-    ops = {show_position(op.location): op for op in by_cost}
+    by_cost = sorted(shared_op(module).walk(), key=lambda op: -cost_of(op, USUAL_TRIPS))
+    ops = {show_position(op.location): op for op in reversed(by_cost)}
     total, rows, sources = sum(np.median(account.times) for account in accounts.values()), [], {}
     for position, account in accounts.items():
         median, low, high = np.quantile(account.times, [0.5, 0.25, 0.75]).tolist()
