@@ -74,6 +74,7 @@ PROGRAMS = {
     "attention": network(lambda n: n.attention(n.argument(2, 3, 4, is_batched=True), 2)),
     "long attention": network(lambda n: n.attention(n.argument(1, 200, 4), 2)),
     "matmul": on_memrefs("matmul", "5x6", "6x7", "5x7"),
+    "any matmul": (on_memrefs("matmul", *["?x?"] * 3)[0], *numbers(RNG, (3, 5, 5))),
     "vecmat": on_memrefs("vecmat", "40", "40x2000", "2000"),
     "softmax": example(examples.softmax(rows=3, columns=20)),
     "branches": (BRANCHING, np.array(True), numbers(RNG, (3, 8))),
@@ -90,6 +91,7 @@ CASES = [
     ("attention", "simplify-tensors,fold-into-weights,merge-loops,merge-matmuls"),
     ("long attention", "simplify-tensors,fuse-attention{target=avx2}"),
     ("vecmat", "optimize{target=avx2}"),
+    ("any matmul", "contractions-to-tensors,pack-operands{target=avx2},bufferize"),
     ("matmul", "convert-linalg-to-std"),
     (
         "matmul",
