@@ -109,12 +109,13 @@ def _roofline(profile: Profile, axes: Axes | None) -> Axes:
                 zorder=3,
             )
             handles.append(Line2D([], [], color=colour, marker=marker, linestyle="", label=kind))
+    from_the_left = sorted(rows[:MOST_NAMED], key=_place)
     for number, row in enumerate(rows[:MOST_NAMED], 1):
-        # Ops of one kind lie close together, so the numbers take turns below them.
-        offset = (10 * ((number - 1) % 3 - 1), -20 - 11 * ((number - 1) // 3))
+        # Ops of one kind lie close together, so their numbers are spread along the bottom.
+        spot = (0.4 + 0.1 * from_the_left.index(row), 0.04)
         line: Any = {"arrowstyle": "-", "color": ROOF, "linewidth": 0.5, "shrinkA": 0, "shrinkB": 0}
         axes.annotate(
-            str(number), _place(row), offset, textcoords="offset points", ha="center", size=8, arrowprops=line
+            str(number), _place(row), spot, textcoords="axes fraction", ha="center", size=8, arrowprops=line
         )
         name, _, position = row.op.partition(" at ")
         label = f"{shortened(name, 26)}, line {position.split(':')[-2] if position.count(':') > 1 else '?'}"
