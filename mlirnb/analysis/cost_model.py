@@ -18,6 +18,8 @@ from mlirnb.ir.elements import constant_int, integers
 from mlirnb.ir.types import DYNAMIC, is_vector, shape_of
 
 LANES_PER_OP = 8
+USUAL_TRIPS = 64
+"""Of a compiled loop whose length is not written in the program."""
 
 
 def _constants_in(map_: AffineMap) -> list[int | None]:

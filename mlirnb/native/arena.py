@@ -51,9 +51,14 @@ def place(tenants: Sequence[Tenant]) -> int:
     return size
 
 
+def allocate(shape: Sequence[int], dtype: Any) -> Array:
+    """Uninitialized memory that starts on a cache line, if there is room for it."""
+    require_room(shape, np.dtype(dtype).itemsize)
+    return aligned(shape, dtype, ALIGNMENT)
+
+
 def _claimed(size: int) -> Array:
-    require_room([size], 1)
-    memory = aligned([size], np.uint8, ALIGNMENT)
+    memory = allocate([size], np.uint8)
     memory.fill(0)
     return memory
 

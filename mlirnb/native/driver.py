@@ -50,7 +50,6 @@ Stopwatch = Callable[[Statement, float], None]
 class Driver:
     @collecting_rarely()
     def __init__(self, function: func.FuncOp, library: Any, threads: int) -> None:
-        self._entry = function
         self._library, self._is_watchful = library, sees_allocations(function.get_toplevel_object())
         self.nests = Nests(KernelOptions(frozenset(library.supplied), Symbols(), threads))
         self.writer = w = DriverWriter(function, self.nests, is_watchful=self._is_watchful)
@@ -62,6 +61,9 @@ class Driver:
         self.plans: dict[tuple[Any, ...], Plan] = {}
         self.shortcuts: dict[Hashable, Callable[[Sequence[Any]], Any]] = {}
         """For arguments like some that have passed every check: a whole call, which gives what the user gets."""
+        self._may_have_shortcuts = w.is_planned and all(
+            map(is_tensor, (*function.args, *function.function_type.outputs))
+        )
         self.memory = Memory()
         self._stopwatch: Stopwatch | None = None
 
@@ -82,14 +84,7 @@ class Driver:
             self.writer.arena.give_back(arena)
 
     def add_shortcut(self, signature: Hashable, arguments: Sequence[Any]) -> None:
-        is_simple = (
-            self.writer.is_planned and not any(map(is_scalar, self._entry.args)) and not self._stopwatch
-        )
-        if (
-            is_simple
-            and all(map(is_tensor, self._entry.function_type.outputs))
-            and (plan := self.plan_for(arguments)).is_simple
-        ):
+        if self._may_have_shortcuts and not self._stopwatch and (plan := self.plan_for(arguments)).is_simple:
             self.shortcuts[signature] = plan.shortcut
 
     def plan_for(self, arguments: Sequence[Any]) -> Plan:

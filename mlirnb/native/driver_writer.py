@@ -17,14 +17,13 @@ from mlirnb.ir.labels import name_of
 from mlirnb.ir.locations import describe
 from mlirnb.ir.names import op_name
 from mlirnb.ir.types import index, is_memref, shape_of
-from mlirnb.native.arena import Arena
+from mlirnb.native.arena import Arena, allocate
 from mlirnb.native.functions import Pieces
 from mlirnb.native.interpreted import captured, interpreting, require_live, run_alone, running
 from mlirnb.native.intrinsics import KERNEL_GLOBALS
 from mlirnb.native.nest import Nest, Variant
 from mlirnb.native.nests import Nests, fetch
 from mlirnb.native.numpy_ops import (
-    ALIGNMENT,
     Names,
     Plain,
     has_room,
@@ -36,7 +35,7 @@ from mlirnb.native.numpy_ops import (
 )
 from mlirnb.native.source import Code
 from mlirnb.native.writer import INVARIANT_OPS, is_remade
-from mlirnb.reference.allocation import aligned, contiguous, read_only, require_room
+from mlirnb.reference.allocation import aligned, contiguous, read_only
 from mlirnb.reference.interpreter import Frame, Interpreter, complete
 from mlirnb.support.text import one_line
 
@@ -86,7 +85,12 @@ class DriverWriter:
             self._write(callee, ["plan"] if self.is_planned else [])
         self._write(function, ["plan" if self.is_planned else "arena"])
         self.function_name = self._functions[function]
-        self._free_after_last_use()
+        if self.is_planned:
+            self._notes.append(
+                "This runs once for each set of sizes, to make a plan. Each call then replays that natively."
+            )
+        else:
+            self._free_after_last_use()
 
     @property
     def source(self) -> str:
@@ -94,10 +98,6 @@ class DriverWriter:
         header = "from mlirnb.native.intrinsics import *"
         if types:
             header += "\n\n" + "\n".join(types)
-        if self.is_planned:
-            self._notes.append(
-                "This runs once for each set of sizes, to make a plan. Each call then replays that natively."
-            )
         driver = "\n".join(
             [*(f"# {one_line(note)}" for note in dict.fromkeys(self._notes)), *self.code.lines]
         )
@@ -156,9 +156,7 @@ class DriverWriter:
         lines, dead = self.code.lines, dict[int, list[str]]()
         for value, line in {value: line for line, value in self._uses}.items():
             is_local = self._names[value] not in self.namespace and isinstance(value, OpResult)
-            is_kept = (
-                self.is_planned or lines[line].lstrip().startswith("return ") or value in self.arena.places
-            )
+            is_kept = lines[line].lstrip().startswith("return ") or value in self.arena.places
             if is_local and not is_kept and shape_of(value):
                 dead.setdefault(line, []).append(self._names[value])
         lines[:] = [
@@ -193,8 +191,7 @@ class DriverWriter:
         if self._is_watchful or not isinstance(op, memref.GetGlobalOp) or not is_plain(value):
             return found
         if (definition := self._symbols.look_up(op, op.name_)) not in self._aligned:
-            require_room(found.shape, found.itemsize)
-            self._aligned[definition] = aligned(found.shape, found.dtype, ALIGNMENT)
+            self._aligned[definition] = allocate(found.shape, found.dtype)
             self._aligned[definition][...] = found
         return read_only(self._aligned[definition])
 
@@ -206,9 +203,9 @@ class DriverWriter:
     def _statement(
         self, outputs: Sequence[SSAValue], callee: str, inputs: Sequence[SSAValue | str], comment: str = ""
     ) -> None:
-        for _ in range(2):  # Anything that the first round writes comes before the call.
-            texts = [x if isinstance(x, str) else self._use(x) for x in inputs]
-        call = f"{callee}({', '.join(texts)})"  # pyright: ignore
+        for value in (x for x in inputs if isinstance(x, SSAValue)):
+            self._use(value)  # Anything that this writes comes before the call.
+        call = f"{callee}({', '.join(x if isinstance(x, str) else self._use(x) for x in inputs)})"
         self.code.add(f"{_tuple(map(self._define, outputs))} = {call}" if outputs else call, comment)
 
     def _write_nest(self, nest: Nest) -> None:

@@ -15,12 +15,12 @@ from typing import Any
 import numpy as np
 
 from mlirnb.ir.elements import Array
-from mlirnb.native.arena import ALIGNMENT, Memory, Tenant, place
+from mlirnb.native.arena import ALIGNMENT, Memory, Tenant, allocate, place
 from mlirnb.native.intrinsics.checks import Fault
 from mlirnb.native.numpy_ops import LARGEST_UNALIGNED
 from mlirnb.native.recording import Layout, Recorder, Step, View
 from mlirnb.native.replay import ARENA, replayer
-from mlirnb.reference.allocation import UNCHECKED_BYTES, aligned, read_only, require_room
+from mlirnb.reference.allocation import UNCHECKED_BYTES, aligned, read_only
 
 
 @dataclass
@@ -52,14 +52,9 @@ def _runs(steps: Sequence[Step]) -> list[Callable[[Sequence[Array]], None]]:
     return runs
 
 
-def _with_room(shape: Sequence[int], dtype: Any) -> Array:
-    require_room(shape, dtype.itemsize)
-    return aligned(shape, dtype, ALIGNMENT)
-
-
 def _maker(layout: Layout) -> Callable[[], Array]:
     if layout.nbytes >= UNCHECKED_BYTES:
-        return partial(_with_room, layout.shape, layout.dtype)
+        return partial(allocate, layout.shape, layout.dtype)
     if layout.nbytes > LARGEST_UNALIGNED * layout.dtype.itemsize:
         return partial(aligned, layout.shape, layout.dtype, ALIGNMENT)
     return partial(np.empty, layout.shape, layout.dtype)
@@ -88,10 +83,10 @@ class Plan:
         inner = [buffer.tenant for buffer in recorder.buffers if buffer.base == ARENA]
         self.arena_size = place([Tenant(1, 0, len(self.steps)), *inner])  # The replay has the first word.
         self._runs = _runs(self.steps)
-        (only, *others), self.is_simple = self._returned or [None], False
+        self.is_simple = False
         """Whether it is one run that fills one new tensor."""
-        if isinstance(only, View) and results and not others and len(self._runs) == 1:
-            part, whole = only.layout, only.buffer.layout
+        if len(self._returned) == len(results) == len(self._runs) == 1:
+            part, whole = self._returned[0].layout, self._returned[0].buffer.layout
             if part.is_contiguous and (part.nbytes, part.dtype) == (whole.nbytes, whole.dtype):
                 self.is_simple, self._results = True, [_maker(part)]
 

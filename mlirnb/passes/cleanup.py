@@ -65,12 +65,10 @@ class DeadCodeElimination(GreedyPass):
 
     def run(self, session: Session) -> None:
         """Only a trace is asked why an op stayed."""
-        is_offered = (
-            (lambda op: not op.results or not op.results[0].first_use)
-            if session.history is None
-            else lambda _: True
+        quick = replace(
+            erase_unused, is_worth_trying=lambda op: not op.results or not op.results[0].first_use
         )
-        drivers.greedily(session, self.patterns_for(session.scope), is_offered)
+        drivers.greedily(session, [quick if session.history is None else erase_unused])
 
 
 @register

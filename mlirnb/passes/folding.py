@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -131,3 +132,9 @@ def fold_constants(op: Operation, rewriter: Rewriter) -> None:
         rewriter.replace_with(op, Builder(rewriter).constant(number, result.type).value)
     else:
         raise NoMatch("whole tensors are folded as linalg ops, by fold-constants")
+
+
+fold_on_constants = replace(
+    fold_constants, is_worth_trying=lambda op: constant_of(op.operands[0]) is not None
+)
+"""For passes that meet many ops which they need not say why they left."""

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from xdsl.ir import Operation, SSAValue
 
-from mlirnb.analysis.cost_model import busiest, cost_of
+from mlirnb.analysis.cost_model import USUAL_TRIPS, busiest, cost_of
 from mlirnb.core.module import BaseModule, shared_op
 from mlirnb.execution.comparison import fresh_copies
 from mlirnb.ir.locations import show_position
@@ -34,8 +34,6 @@ if TYPE_CHECKING:
     from mlirnb.native.driver import Statement
 
 FEWEST_CALLS = 5
-USUAL_TRIPS = 1000
-"""Of a loop whose length is not written in the program."""
 VECTORIZED, SCALAR, INTERPRETED = "vectorized", "scalar loops", "interpreted"
 
 

@@ -9,7 +9,7 @@ from math import ceil
 from xdsl.dialects import affine, scf
 from xdsl.ir import Operation, OpResult, Region, SSAValue
 
-from mlirnb.analysis.cost_model import cost_of
+from mlirnb.analysis.cost_model import USUAL_TRIPS, cost_of
 from mlirnb.dialects.affine.ops import applied_maps
 from mlirnb.dialects.affine.syntax import grouped, parallel_bounds
 from mlirnb.dialects.common.combining import combining_op, start_of
@@ -31,7 +31,7 @@ from mlirnb.native.writer import Writer, emits
 
 SAFE_BOUNDS = (1 - 2**62, 2**62 - 1)
 """Within this, `range` can subtract one bound from the other, and add a step to either."""
-FEW_TRIPS, USUAL_TRIPS = 1024, 64
+FEW_TRIPS = 1024
 PARALLEL_LOOPS = ("scf.parallel", "scf.forall", "affine.parallel")
 TURNS_PER_THREAD, LEAST_TURN = 32, 20_000
 """Enough turns to even out the threads' loads, each of enough ops to outweigh taking it."""

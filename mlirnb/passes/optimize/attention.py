@@ -14,7 +14,7 @@ from mlirnb.ir.types import bit_width, rank_of
 from mlirnb.passes.cleanup import reuse_earlier_result
 from mlirnb.passes.optimize import tuning
 from mlirnb.passes.optimize.contraction import Contraction, count_of
-from mlirnb.passes.optimize.scheduling import SchedulePass, TargetedPass, is_ragged, tile, tiling
+from mlirnb.passes.optimize.scheduling import SchedulePass, TargetedPass, fuse_start, is_ragged, tile, tiling
 from mlirnb.passes.structured.fusing import fuse_into_destination, fuse_into_loop
 from mlirnb.passes.structured.generics import on_tensors, only_moves
 from mlirnb.passes.structured.splitting import split
@@ -132,12 +132,8 @@ class FuseAttention(SchedulePass, TargetedPass):
         rows = c.rows[-1]
         is_split = rows in tiles and c.structured.loop_sizes()[rows] > 0 and is_ragged(op, rows, tiles[rows])
         for part in steps.apply(split, op, loop=rows, multiple=tiles[rows]) if is_split else [op]:
-            self._fuse_start(steps, part)
+            fuse_start(steps, part)
             steps.made.clear()
-            self._fuse_start(steps, tile(steps, tile_into_queries, part, tiles).op)
+            fuse_start(steps, tile(steps, tile_into_queries, part, tiles).op)
             for value in [*(x.results[0] for x in chain), *dict.fromkeys(starts)]:
                 _fuse_slices(steps, value)
-
-    def _fuse_start(self, steps: Steps, op: Operation) -> None:
-        if isinstance(slice_ := op.operands[-1].owner, tensor.ExtractSliceOp):
-            steps.attempt(fuse_into_destination, slice_)

@@ -1,7 +1,6 @@
 """`fold-constants`: what depends on constants alone is computed now, and not in every run."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import replace
 from math import prod
 from typing import Any
 from weakref import ref
@@ -24,7 +23,7 @@ from mlirnb.passes.building.indices import IndexBuilder
 from mlirnb.passes.building.matching import uniform_number
 from mlirnb.passes.building.scalars import is_known
 from mlirnb.passes.cleanup import tidy_up
-from mlirnb.passes.folding import fold_constants, folded
+from mlirnb.passes.folding import fold_on_constants, folded
 from mlirnb.passes.optimize.contraction import Contraction
 from mlirnb.passes.optimize.layers import spread
 from mlirnb.passes.structured.generics import copy_of_body, on_tensors, only_moves, padding_value
@@ -240,9 +239,6 @@ class FoldConstants(GreedyPass):
     name = "fold-constants"
 
     def patterns(self) -> Sequence[Pattern]:
-        on_constants = replace(
-            fold_constants, is_worth_trying=lambda op: constant_of(op.operands[0]) is not None
-        )
         folds = [
             fold_generic,
             fold_rearrangement,
@@ -251,4 +247,4 @@ class FoldConstants(GreedyPass):
             fold_pack,
             share_constant.using(seen={}),
         ]
-        return [tidy_up, *folds, inline_uniform_inputs, on_constants]
+        return [tidy_up, *folds, inline_uniform_inputs, fold_on_constants]

@@ -59,7 +59,8 @@ class Layer:
     def of(op: object) -> "Layer":
         if not isinstance(op, linalg.GenericOp) or len(op.results) != 1 or len(op.operands) != 3:
             raise NoMatch("it is no product of two tensors")
-        structured, product = Structured.of(op), product_of(Structured.of(op))
+        structured = Structured.of(op)
+        product = product_of(structured)
         is_plain = (
             product
             and set(product.operands) == set(structured.body.args[:2])

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from xdsl.dialects import bufferization, func
-from xdsl.dialects.builtin import TensorType, UnitAttr
+from xdsl.dialects.builtin import UnitAttr
 from xdsl.ir import SSAValue
 
 from mlirnb.analysis.noalias import independence_of_iterations
 from mlirnb.dialects import linalg
 from mlirnb.dialects.linalg import Structured
-from mlirnb.ir.types import element_of, is_memref, shape_of
+from mlirnb.ir.types import is_memref
 from mlirnb.passes.building import Builder
 from mlirnb.passes.optimize import tuning
 from mlirnb.passes.optimize.contraction import Contraction, count_of
@@ -27,10 +27,7 @@ def _require_worth_copying(c: Contraction) -> None:
 
 
 def _snapshot(b: Builder, value: SSAValue) -> SSAValue:
-    if not is_memref(value):
-        return value
-    type_ = TensorType(element_of(value), shape_of(value))
-    return b.emit(bufferization.ToTensorOp, value, result=type_).value
+    return b.insert(bufferization.ToTensorOp(value)).tensor if is_memref(value) else value
 
 
 @pattern

@@ -4,11 +4,13 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+from xdsl.dialects import tensor
 from xdsl.ir import Operation
 
 from mlirnb.dialects import linalg
 from mlirnb.dialects.linalg import Structured
 from mlirnb.ir.types import DYNAMIC
+from mlirnb.passes.structured.fusing import fuse_into_destination
 from mlirnb.passes.structured.tiling import Tiled, tile_using_for
 from mlirnb.rewrite import ChoosingPass, NoMatch, Pass, Pattern
 from mlirnb.rewrite.session import Session
@@ -46,6 +48,12 @@ def tile(steps: Steps, pattern: Pattern, op: Operation, tiles: Mapping[int, int]
         return Tiled(op)
     sizes = [wanted.get(loop, 0) for loop in range(len(own))]
     return steps.apply(pattern, op, sizes=sizes, order=list(wanted))
+
+
+def fuse_start(steps: Steps, op: Operation) -> None:
+    """Brings the fill or bias before an op that was just split or tiled into its tile."""
+    if isinstance(slice_ := op.operands[-1].owner, tensor.ExtractSliceOp):
+        steps.attempt(fuse_into_destination, slice_)
 
 
 def is_ragged(op: Operation, loop: int, size: int) -> bool:

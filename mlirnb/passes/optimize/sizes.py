@@ -1,7 +1,6 @@
 """`simplify-sizes`: exporters compute each dynamic size anew, and test it. Most are one size, and most tests hold."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import reduce
 from operator import mul
 from typing import Any
@@ -23,7 +22,7 @@ from mlirnb.ir.types import DYNAMIC, index, is_scalar, is_unranked, shape_of
 from mlirnb.passes.building import Builder, Size, Term
 from mlirnb.passes.building.matching import match_producer
 from mlirnb.passes.cleanup import tidy_up
-from mlirnb.passes.folding import COMPARISONS, fold_constants
+from mlirnb.passes.folding import COMPARISONS, fold_on_constants
 from mlirnb.passes.structured.generics import on_tensors, part_of_body
 from mlirnb.rewrite import GreedyPass, NoMatch, Pattern, Rewriter, pattern, register
 
@@ -63,7 +62,7 @@ def reshaped(b: Builder, source: SSAValue, result: SSAValue, sizes: Sequence[Pro
     if len(sizes) == len(own):
         return source
     if len(sizes) < len(own):
-        return b.regroup(source, groups, [None if n == DYNAMIC else n for n in shape])
+        return b.regroup(source, groups, shape)
     return b.regroup(
         source, groups, [b.term(value_of(b, x)) if n == DYNAMIC else n for x, n in zip(sizes, shape)]
     )
@@ -192,16 +191,12 @@ class SimplifySizes(GreedyPass):
     name = "simplify-sizes"
 
     def patterns(self) -> Sequence[Pattern]:
-        on_constants = replace(
-            fold_constants, is_worth_trying=lambda op: op.operands[0].owner.__class__ is arith.ConstantOp
-        )
-        return [
-            *(tidy_up, on_constants, take_known_choice, erase_true_assertion),
-            *(
-                reuse_size,
-                decide_comparison,
-                drop_test_for_broadcast,
-                extract_to_input,
-                reshape_to_regrouping,
-            ),
+        on_constants = [fold_on_constants, take_known_choice, erase_true_assertion]
+        on_sizes = [
+            reuse_size,
+            decide_comparison,
+            drop_test_for_broadcast,
+            extract_to_input,
+            reshape_to_regrouping,
         ]
+        return [tidy_up, *on_constants, *on_sizes]

@@ -17,7 +17,7 @@ from mlirnb.dialects.linalg import Structured
 from mlirnb.dialects.linalg.structured import projection
 from mlirnb.ir.elements import integers, mixed
 from mlirnb.ir.labels import name_of
-from mlirnb.ir.types import DYNAMIC, element_of, rank_of, shape_of
+from mlirnb.ir.types import element_of, rank_of, shape_of
 from mlirnb.passes.building import Builder
 from mlirnb.passes.building.indices import IndexBuilder
 from mlirnb.passes.cleanup import tidy_up
@@ -145,10 +145,7 @@ def sink_through_reshape(op: tensor.ExpandShapeOp | tensor.CollapseShapeOp, rewr
         sizes: Any = mixed(op, "static_output_shape", map(b.term, op.operands[1:]))
     else:
         new_order = sorted(range(len(groups)), key=lambda d: order.index(groups[d][0]))
-        stored, sizes = (
-            [groups[d] for d in new_order],
-            [None if n == DYNAMIC else n for n in shape_of(op.result)],
-        )
+        stored, sizes = [groups[d] for d in new_order], shape_of(op.result)
         if list(chain(*stored)) != order:
             raise NoMatch(f"the dimensions that it merges are not neighbours in {name_of(source)}")
     reshaped = b.regroup(source, _numbered(stored), [sizes[d] for d in new_order])

@@ -158,5 +158,4 @@ def split_loop(b: Builder, structured: Structured, loop: int, parts: Sequence[Si
     (output,), start = structured.outputs, _place_of(structured.maps[-1], [loop])
     assert start is not None
     (result,) = with_loop_split(b, structured, loop, parts).results
-    sizes = [None if size == DYNAMIC else size for size in shape_of(output)]
-    return b.regroup(result, _groups(rank_of(result), start, len(parts)), sizes)
+    return b.regroup(result, _groups(rank_of(result), start, len(parts)), shape_of(output))

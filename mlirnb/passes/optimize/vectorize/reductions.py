@@ -8,7 +8,7 @@ from mlirnb.dialects.linalg import Structured
 from mlirnb.ir.types import bit_width
 from mlirnb.passes.optimize import tuning
 from mlirnb.passes.optimize.contraction import count_of
-from mlirnb.passes.optimize.scheduling import tile
+from mlirnb.passes.optimize.scheduling import fuse_start, tile
 from mlirnb.passes.optimize.tile_shapes import power_of_two_up_to
 from mlirnb.passes.optimize.vectorize.layouts import require_vectors_along, strided_operand
 from mlirnb.passes.optimize.vectorize.register_tiles import tile_into_rows, tile_into_terms
@@ -45,7 +45,7 @@ def along_rows(v: Vectorizer, op: Operation, width: int) -> None:
     has_start, kept = has_own_start(op), loops_in(structured.maps[-1])
     row = tile(v, tile_into_rows, v.choose_destination(op), dict.fromkeys(kept, 1))
     if has_start and row.loops:
-        v.fuse_start(row.op)
+        fuse_start(v, row.op)
     if has_start and isinstance(start := row.op.operands[-1].owner, linalg.StructuredOp):
         v.vectorize(start, 1)
     whole, *rest = v.parts(row.op, lane, width)

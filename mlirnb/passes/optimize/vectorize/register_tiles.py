@@ -14,7 +14,7 @@ from mlirnb.dialects import linalg
 from mlirnb.dialects.linalg import Structured
 from mlirnb.ir.types import DYNAMIC
 from mlirnb.passes.optimize.panels import panels_of, read_from_panel
-from mlirnb.passes.optimize.scheduling import is_ragged, tile, tiling
+from mlirnb.passes.optimize.scheduling import fuse_start, is_ragged, tile, tiling
 from mlirnb.passes.optimize.tile_shapes import whole_registers
 from mlirnb.passes.optimize.vectorize.tile_plans import TilePlan
 from mlirnb.passes.optimize.vectorize.vectorizer import Vectorizer, can_join, has_own_start
@@ -99,7 +99,7 @@ class _Schedule:
 
     def _keep_start_inside(self, op: Operation) -> None:
         if self.has_start and self.finish_input is None:
-            self.v.fuse_start(op)
+            fuse_start(self.v, op)
 
     def _split(self, op: Operation, loop: int, size: int) -> list[Operation]:
         parts = self.v.parts(op, self.loops[loop], size)

@@ -19,7 +19,7 @@ from mlirnb.passes.optimize.vectorize.destinations import (
     write_into_padding,
 )
 from mlirnb.passes.optimize.vectorize.layouts import require_vectors_along, strided_operand
-from mlirnb.passes.structured.fusing import fuse_into_destination, fuse_into_loop
+from mlirnb.passes.structured.fusing import fuse_into_loop
 from mlirnb.passes.structured.generics import elementwise, only_user
 from mlirnb.passes.structured.splitting import split
 from mlirnb.passes.structured.vectorizing import vectorize
@@ -77,11 +77,6 @@ class Vectorizer(Steps):
         maker = value.owner
         assert isinstance(maker, Operation)
         return self.apply(fuse_into_loop, maker) if isinstance(maker, tensor.ExtractSliceOp) else maker
-
-    def fuse_start(self, tile: Operation) -> None:
-        """Of an op that was just split or tiled."""
-        if isinstance(slice_ := tile.operands[-1].owner, tensor.ExtractSliceOp):
-            self.attempt(fuse_into_destination, slice_)
 
     def vectorize(self, op: Operation, width: int, lane: int | None = None) -> None:
         """With up to `width` lanes for one loop, by default that along the output's rows. The others are static."""
