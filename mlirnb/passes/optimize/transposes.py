@@ -140,6 +140,8 @@ def _numbered(groups: Sequence[Sequence[int]]) -> list[list[int]]:
 def sink_through_reshape(op: tensor.ExpandShapeOp | tensor.CollapseShapeOp, rewriter: Rewriter) -> None:
     """Reshape the tensor as it is stored, and transpose afterwards. What merges must lie together there too."""
     (source, order), groups, b = transposed_from(op.src), reassociation(op), Builder(rewriter)
+    if rank_of(op.result) == rank_of(source):
+        raise NoMatch("it neither merges nor splits a dimension")
     if isinstance(op, tensor.ExpandShapeOp):
         stored, new_order = [groups[d] for d in order], [part for d in order for part in groups[d]]
         sizes: Any = mixed(op, "static_output_shape", map(b.term, op.operands[1:]))

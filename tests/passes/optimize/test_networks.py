@@ -127,3 +127,28 @@ def test_a_strided_window_over_rows_reads_within_them(side):
     kernel = module.apply("optimize").compile()
     assert "load_every" in kernel.source
     assert_same(kernel(*n.inputs), module.run(*n.inputs), 1e-5)
+
+
+@pytest.mark.parametrize("rows", ["2", "?"])
+@pytest.mark.parametrize("reshape", ["collapse_shape", "expand_shape"])
+@pytest.mark.parametrize(
+    "maker",
+    [
+        "linalg.transpose ins(%x : !x) outs(%room : !t) permutation = [1, 0]",
+        "linalg.matmul ins(%room, %w : !t, !w) outs(%room : !t) -> !t",
+    ],
+)
+def test_a_reshape_may_keep_the_rank(rng, maker, reshape, rows):
+    sizes = f"output_shape [{rows.replace('?', '%n')}, 3]" if reshape == "expand_shape" else ""
+    module = mlirnb.parse(f"""!x = tensor<3x{rows}xf32>
+    !t = tensor<{rows}x3xf32>
+    !w = tensor<3x3xf32>
+    func.func @main(%x: !x, %w: !w, %room: !t) -> !t {{
+      %c0 = arith.constant 0 : index
+      %n = tensor.dim %room, %c0 : !t
+      %t = {maker}
+      %same = tensor.{reshape} %t [[0], [1]] {sizes} : !t into !t
+      %r = linalg.abs ins(%same : !t) outs(%room : !t) -> !t
+      return %r : !t }}""")
+    arguments = [rng.standard_normal(shape, "f") for shape in ((3, 2), (3, 3), (2, 3))]
+    assert_same(module.apply("optimize").compile()(*arguments), module.run(*arguments), 1e-5)
