@@ -29,8 +29,9 @@ def _split(slots: Sequence[Slot], values: Sequence[Any], sizes: Sequence[int], w
 
 
 def _sizes(slots: Sequence[Slot], total: int) -> list[int]:
-    """For slots of which at most one varies."""
-    return [total - len(slots) + 1 if slot.count else 1 for slot in slots]
+    """The slots that vary share what the others leave."""
+    varying = len([slot for slot in slots if slot.count])
+    return [(total - len(slots) + varying) // varying if slot.count else 1 for slot in slots]
 
 
 class Adaptor(dict[str, Sequence[SSAValue]]):

@@ -61,6 +61,8 @@ def _fields(declaration: Declaration) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     if declaration.has_segments:
         fields["irdl_options"] = (irdl.AttrSizedOperandSegments(as_property=True),)
+    elif declaration.same_variadic_sizes:
+        fields["irdl_options"] = (irdl.SameVariadicOperandSize(),)
     for slot in declaration.operands:
         fields[slot.name] = OPERAND_FIELDS[slot.count]()
     for slot in declaration.results:

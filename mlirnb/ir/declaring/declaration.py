@@ -62,6 +62,8 @@ class Declaration:
     regions: Sequence[RegionSlot] = ()
     inside: str | None = None
     """For a terminator, the ops whose blocks it may end."""
+    same_variadic_sizes: bool = False
+    """Whether its groups of operands are equally long, so that it needs no property to tell them apart."""
 
     pieces: Mapping[str, Piece] = field(default_factory=dict)
     """The hand-written parts of its assembly format."""
@@ -92,7 +94,7 @@ class Declaration:
 
     @cached_property
     def has_segments(self) -> bool:
-        return len([slot for slot in self.operands if slot.count]) > 1
+        return not self.same_variadic_sizes and len([slot for slot in self.operands if slot.count]) > 1
 
     @cached_property
     def defaults(self) -> dict[str, Attribute]:

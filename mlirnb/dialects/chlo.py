@@ -1,0 +1,30 @@
+"""CHLO: the ops that JAX emits beside StableHLO's. Their classes are here by name, as in `chlo.TopKOp`."""
+
+from typing import Any
+
+from mlirnb.dialects.stablehlo.ops import computes, elementwise
+from mlirnb.ir.declaring import declared_dialect
+from mlirnb.ir.registry import leave_open, register_dialect
+from mlirnb.support.errors import suggestion
+
+elementwise("chlo.acos acosh asin asinh atan atanh cosh sinh tan square conj", "operand")
+elementwise("chlo.bessel_i1e digamma erf erf_inv erfc lgamma", "operand")
+elementwise("chlo.is_inf is_neg_inf is_pos_inf", "operand")
+elementwise("chlo.next_after", "x y")
+elementwise("chlo.polygamma", "n x")
+elementwise("chlo.zeta", "x q")
+elementwise("chlo.mulhi", "lhs rhs")
+computes("chlo.top_k", "operand #k:i64 -> values indices")
+
+DIALECT = declared_dialect("chlo")
+CLASSES = {op_type.__name__: op_type for op_type in DIALECT.operations}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in CLASSES:
+        raise AttributeError(f"CHLO has no op class {name}{suggestion(name, CLASSES)}")
+    return CLASSES[name]
+
+
+register_dialect(DIALECT, lowering="lower-stablehlo")
+leave_open("chlo")
