@@ -60,7 +60,7 @@ class Trace(BaseTrace[ModuleT]):
     def find(self, wanted: str | Callable[[Step[ModuleT]], object]) -> list[Step[ModuleT]]:
         """The steps that hold every word of `wanted`, or for which it is true.
 
-        A step holds its pass, pattern and op, and the name, line and `loc(…)` of each source op that it works on.
+        A step holds its pass, pattern and op, and the name, layer and lines of each source op that it works on.
         """
         return list(self.debugger.find(wanted))
 

@@ -73,7 +73,10 @@ def _parser() -> argparse.ArgumentParser:
         default=[],
         help="get a fresh copy of this file, and keep yours beside it",
     )
-    on_a_file("opt", commands.opt, "apply passes and print the result", "write here instead of printing")
+    opt = on_a_file(
+        "opt", commands.opt, "apply passes and print the result", "write here instead of printing"
+    )
+    opt.add_argument("--mlir-print-debuginfo", action="store_true", help="print each op's location")
     trace = on_a_file(
         "trace", commands.trace, "save every step as one HTML page", "the page, if not FILE's name with .html"
     )

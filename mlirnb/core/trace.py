@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from typing import Generic, Self, overload
 
 from mlirnb.core.module import ModuleT, shared_op
+from mlirnb.ir.python_lines import PythonLine
 from mlirnb.ir.records import OpRecord
 from mlirnb.rewrite import diff
 from mlirnb.rewrite.pipeline import Pipeline, resolve, run_passes
@@ -42,6 +43,16 @@ class Step(Generic[ModuleT]):
         """The op that the pattern matched. `None` for a dump that mlirnb cannot read."""
         recording, own = self.recorded
         return recording.steps[own].op
+
+    @property
+    def layer(self) -> str | None:
+        """Of that op, such as `"encoder/layer.0/attention"`. Its `.layers` has all that it works for."""
+        return self.op.layer if self.op else None
+
+    @property
+    def python_line(self) -> PythonLine | None:
+        """The line of Python that made that op."""
+        return self.op.python_line if self.op else None
 
     @property
     def transform(self) -> OpRecord | None:
@@ -97,7 +108,7 @@ class Step(Generic[ModuleT]):
         return hash((self.trace, self.index))
 
     def __repr__(self) -> str:
-        where = f" on {self.application.op}" if self.application.op else ""
+        where = f" on {self.application.op}{self.application.op.site.aside}" if self.application.op else ""
         line = f", {self.application.place.title}" if self.application.place else ""
         return f"<Step {self.index} of {self.pass_name}{line}: {self.pattern}{where}>"
 

@@ -10,11 +10,12 @@ from typing import TypeVar
 
 from mlirnb.debug.omissions import omissions
 from mlirnb.ir.locations import given_places, show_place
+from mlirnb.ir.python_lines import PythonLine
 from mlirnb.ir.records import NEVER, BlockRecord, OpRecord
 from mlirnb.rewrite.recording import Recording
 from mlirnb.rewrite.session import Refusal
 from mlirnb.support import views
-from mlirnb.support.errors import Error, suggestion
+from mlirnb.support.errors import Error, counted, suggestion
 
 T = TypeVar("T")
 MOST_LISTED = 12
@@ -27,6 +28,11 @@ def abridged(items: Sequence[T], line: Callable[[T], str]) -> list[str]:
     if len(items) <= MOST_LISTED + 1:
         return list(map(line, items))
     return [*map(line, items[:end]), f"⋯ {len(items) - 2 * end:,} more", *map(line, items[-end:])]
+
+
+def listed_layers(layers: Sequence[str], most: int = 3) -> str:
+    rest = len(layers) - most
+    return ", ".join(layers[:most]) + (f", and {counted(rest, 'more layer')}" if rest > 0 else "")
 
 
 class Provenance:
@@ -138,6 +144,14 @@ class OpProvenance:
         return [*filter(None, [source.position]), *map(show_place, given_places(source.location))]
 
     @property
+    def layer(self) -> str | None:
+        return self.op.layer
+
+    @property
+    def python_line(self) -> PythonLine | None:
+        return self.op.python_line
+
+    @property
     def refusals(self) -> list[Refusal]:
         return [refusal for op in self.versions for refusal in self.provenance.refusals[op]]
 
@@ -210,14 +224,20 @@ class OpProvenance:
             others = f", taking in {', '.join(map(repr, op.other_origins))}" if op.other_origins else ""
             return f"  {step(op.born - 1)} made {op}{others}" if op.born else f"  it implies {op}"
 
+        def also(op: OpRecord) -> str:
+            return f"  also from {op} at {op.position or 'no known place'}{op.site.aside}"
+
+        places = self.locations[:1] if self.op.site else self.locations
         fate = Counter(op.name for op in self.descendants)
         end = "Where the pipeline failed" if recording.error else "In the end"
         lines = [
-            f"{self.op} comes from {source} at {', '.join(self.locations) or 'no known place'}",
+            f"{self.op} comes from {source} at {', '.join(places) or 'no known place'}",
+            *([f"  in {listed_layers(self.op.layers)}"] if self.op.layers else []),
+            *([f"  at {line}: {line.text}".removesuffix(": ")] if (line := self.python_line) else []),
             *abridged(made, making),
             *([f"  {UNKNOWN_ORIGIN}"] if self.has_unknown_origin else []),
             *abridged(self.joined, lambda op: f"  {step(op.died - 1)} merged {op} into it"),
-            *abridged(self.sources[1:], lambda op: f"  also from {op} at {op.position or 'no known place'}"),
+            *abridged(self.sources[1:], also),
             *(f"{r.pattern} in {r.pass_name} declined: {self.reason_for(r)}" for r in self.refusals),
             *abridged(
                 self.rewritten_in,

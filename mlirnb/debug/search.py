@@ -8,7 +8,9 @@ from functools import cache
 from pathlib import PurePath
 
 from mlirnb.ir.locations import given_places, show_place, source_position
+from mlirnb.ir.python_lines import PythonLine
 from mlirnb.ir.records import OpRecord
+from mlirnb.ir.sites import Site
 from mlirnb.rewrite.recording import Recording
 
 
@@ -31,10 +33,11 @@ def _words(source: OpRecord) -> tuple[list[str], list[str]]:
         places += [show_place(position), f"line:{position.line.data}"]
     for place in given_places(source.location):
         if isinstance(place, str):
-            names.append(place)
+            names.append(Site(place).op)
         else:
             names.append(PurePath(place.filename.data).name)
             places.append(show_place(place))
+            places += [short] if not places[-1].endswith(short := str(PythonLine.at(place))) else []
     return _closed(" ".join(names)).split(), _closed(" ".join(places)).split()
 
 
@@ -61,6 +64,11 @@ def search_labels(recording: Recording) -> list[str]:
         sources = dict.fromkeys(source for op in dict.fromkeys(ops) for source in op.sources(state))
         sources |= dict.fromkeys(place.op for place in (step.place.stack() if step.place else ()))
         names = dict.fromkeys(word for source in sources for word in words_of(source)[0])
+        # Not those of the sources, among which is any op of the layer before whose result was only reshaped.
+        layers = dict.fromkeys(
+            f"{site.layer}/{site.op}" for op in ops for site in op.sites(state) if site.path
+        )
+        names |= dict.fromkeys(_closed(" ".join(layers)).split())
         places = dict.fromkeys(word for source in sources for word in words_of(source)[1])
         labels.append(f"{' '.join([*_closed(step.label).split(), *names])}\n{' '.join(places)}")
     return labels

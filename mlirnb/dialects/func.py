@@ -26,6 +26,13 @@ from mlirnb.ir.rules import require
 
 VISIBILITIES = ("public", "private", "nested")
 CALL_ATTRIBUTES = "#arg_attrs?:dictionaries #res_attrs?:dictionaries"
+LIBRARY_NAME = "mlirnb.library_name"
+"""On a declaration: the function of the library that it stands for, which may so be declared with several types."""
+
+
+def library_name_of(declaration: func.FuncOp) -> str:
+    name = declaration.attributes.get(LIBRARY_NAME)
+    return name.data if isinstance(name, StringAttr) else declaration.sym_name.data
 
 
 class FunctionDefinition(Piece):
@@ -37,7 +44,8 @@ class FunctionDefinition(Piece):
     def read(self, parser: Any, state: OperationState) -> None:
         def annotated(entry: Any) -> tuple[Any, DictionaryAttr]:
             attributes = DictionaryAttr(parser.parse_optional_attr_dict())
-            parser.parse_optional_location()
+            if (location := parser.parse_optional_location()) and not isinstance(entry, Attribute):
+                entry.location = location
             return entry, attributes
 
         def listed(read: Any) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from html import escape
 from math import inf, log10
@@ -10,10 +11,13 @@ from typing import TYPE_CHECKING, Any
 from mlirnb.debug.values.accuracy import Errors, OpError
 from mlirnb.display import styled, timings
 from mlirnb.display.diagram import Highlight
-from mlirnb.display.graph import Graph, module_graph
+from mlirnb.display.folded_graph import module_graph
+from mlirnb.display.graph import Graph
 from mlirnb.display.pictures import heat_colour, heat_legend
+from mlirnb.display.sites import site_aside
 from mlirnb.display.values import aside, code, folded, notes_html
 from mlirnb.ir.labels import label_of
+from mlirnb.ir.sites import Site
 from mlirnb.rewrite.history import Weave
 from mlirnb.support.errors import counted
 from mlirnb.support.text import relative_error, shortened
@@ -51,12 +55,12 @@ class Scale:
         return heat_legend("Relative error", f"≤ {relative_error(self.low)}", relative_error(self.high))
 
 
-def _row(row: OpError, scale: Scale) -> str:
+def _row(row: OpError, site: Site, scale: Scale) -> str:
     style = f"width:{scale.share(row.error):.0%};background:{scale.colour(row.error)}"
     meter = f'<div class="m-meter" style="{style}"></div>' if row.error else ""
     fitted = aside(row.fitted and f"fitted: {row.fitted}")
     return (
-        f'<tr><td class="m-left">{code(row.name, 28)}</td><td class="m-left">{code(row.op, 30)}</td>'
+        f'<tr><td class="m-left">{code(row.name, 28)}</td><td class="m-left">{code(row.op, 30)}{site_aside(site)}</td>'
         f"<td>{relative_error(row.error)}</td>"
         f'<td style="width:18%;min-width:70px">{meter}</td><td>{row.largest:.2g}</td>'
         f'<td class="m-left">{code(row.variant, 28)} {code(row.type)}{fitted}</td>'
@@ -71,7 +75,7 @@ def static_errors(errors: Errors) -> str:
         '<th class="m-left m-faint">log scale</th><th>largest</th>'
         '<th class="m-left">in the variant</th><th class="m-left">matched by</th>'
     )
-    rows = [_row(row, scale) for row in errors]
+    rows = [_row(row, errors.original.by_name[row.name].site, scale) for row in errors]
     if (rest := len(rows) - MOST_ROWS) > 0:
         text = f"⋯ {rest:,} more, which .plot() and .to_csv() have"
         rows[MOST_ROWS - 30 : -30] = [f'<tr><td class="m-left m-faint" colspan="7">{text}</td></tr>']
@@ -99,11 +103,11 @@ def static_errors(errors: Errors) -> str:
     return styled(f'<div class="m-card">{"".join(parts)}{notes_html([meaning, *errors.notes])}</div>')
 
 
-def errors_graph(errors: Errors, depth: int | None) -> Graph:
+def errors_graph(errors: Errors, depth: int | None, fold: int | bool, opening: str | Iterable[str]) -> Graph:
     rows, scale = {row.name: row for row in errors}, Scale.of(errors)
     marks = {label_of(value.ssa): scale.mark(rows.get(value.name)) for value in errors.compared}
     module: Any = errors.original.function.get_toplevel_object()
-    return module_graph(Weave.of(module), depth, marks, scale.legend())
+    return module_graph(Weave.of(module), depth, fold, opening, marks, scale.legend())
 
 
 def plot_errors(errors: Errors, axes: Axes | None) -> Axes:

@@ -14,9 +14,11 @@ from typing import Any, NamedTuple
 import graphviz
 
 from mlirnb.display.layout import lay_out
+from mlirnb.support.text import one_line
 
 COLOURS = {
     "kept": ("#8c959f", "#f6f8fa"),
+    "layer": ("#0d9488", "#dcf5f1"),
     "added": ("#1a7f37", "#dafbe1"),
     "removed": ("#cf222e", "#ffebe9"),
     "modified": ("#9a6700", "#fff8c5"),
@@ -49,10 +51,16 @@ class Box:
     status: str = "kept"
     op: int | None = None
     inside: list[Box] = field(default_factory=list)
-    colour: str | None = None
-    """As `#rrggbb`, in place of its status's."""
+    mark: Highlight | None = None
     hint: str = ""
     """Shown on hover."""
+    fold: str | None = None
+    """The key of the layer that it stands for."""
+
+    @property
+    def colour(self) -> str | None:
+        """As `#rrggbb`, in place of its status's."""
+        return self.mark.colour if self.mark else None
 
     @property
     def colours(self) -> tuple[str, str]:
@@ -60,7 +68,8 @@ class Box:
 
     @property
     def lines(self) -> list[tuple[str, int]]:
-        return [*((text, TITLE_SIZE) for text in self.title), *((text, DETAIL_SIZE) for text in self.details)]
+        details = [*self.details, self.mark.text] if self.mark else self.details
+        return [*((text, TITLE_SIZE) for text in self.title), *((text, DETAIL_SIZE) for text in details)]
 
     @property
     def text_size(self) -> tuple[float, float]:
@@ -79,6 +88,8 @@ class Arrow:
 class Diagram:
     boxes: list[Box]
     arrows: list[Arrow]
+    focus: str | None = None
+    """The key of the layer that a viewer scrolls to."""
 
     def dot(self, *, with_text: bool = True) -> graphviz.Digraph:
         font = {"fontname": "Courier", "fontsize": str(TITLE_SIZE)}
@@ -110,8 +121,9 @@ class Diagram:
                 clusters.append(drawn)
             else:
                 nodes.append(drawn)
+        focus = f'data-focus="{escape(_printable(self.focus))}" ' if self.focus else ""
         return (
-            f'<svg xmlns="http://www.w3.org/2000/svg" width="{width + 4:.0f}" height="{height + 4:.0f}" '
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{width + 4:.0f}" height="{height + 4:.0f}" {focus}'
             f'viewBox="-2 {-height - 2:.0f} {width + 4:.0f} {height + 4:.0f}" font-family="monospace">'
             f"{''.join([*clusters, *arrows, *nodes])}</svg>"
         )
@@ -141,6 +153,11 @@ def _add_boxes(graph: Any, boxes: Sequence[Box], with_text: bool) -> None:
             _add_boxes(cluster, box.inside, with_text)
 
 
+def _printable(text: str) -> str:
+    """XML has no place for control characters."""
+    return "\n".join(map(one_line, text.split("\n")))
+
+
 def _numbers(text: str) -> list[float]:
     return [float(number) for number in text.split(",")]
 
@@ -164,7 +181,8 @@ def _boxes_svg(placed: dict[str, Any], boxes: Sequence[Box]) -> Iterator[tuple[b
                 f'<text x="{x:.0f}" y="{baseline:.0f}" font-size="{size}" {look}>{escape(text)}</text>'
             )
         link = "" if box.op is None else f' data-op="{box.op}"'
-        hint = f"<title>{escape(box.hint)}</title>" if box.hint else ""
+        link += f' data-fold="{escape(_printable(box.fold))}"' if box.fold else ""
+        hint = f"<title>{escape(_printable(box.hint))}</title>" if box.hint else ""
         kind = f"m-{'cluster' if box.inside else 'node'} m-{box.status}"
         heat = f' m-heated" style="--m-heat:{box.colour}' if box.colour else ""
         yield (

@@ -9,6 +9,7 @@ from mlirnb.display.diagram import Arrow, Box, Diagram, Highlight
 from mlirnb.glossary import describe_op
 from mlirnb.ir.labels import Label
 from mlirnb.ir.records import OpRecord
+from mlirnb.ir.sites import site_of
 from mlirnb.rewrite.history import Weave
 from mlirnb.support.text import one_line, shortened
 
@@ -66,7 +67,7 @@ class Drawing:
         stand_ins: Mapping[OpRecord, OpRecord],
         marks: Mapping[Any, Highlight] | None = None,
     ) -> None:
-        """`marks` are by the label of a value, or for an op without results, by its location."""
+        """`marks` are by the label of a value, or for an op without results, by its position."""
         self._marks = marks or {}
         self._weave, self._states, self._ops, self._stand_ins = weave, states, ops, stand_ins
         self._children: dict[OpRecord | None, list[OpRecord]] = defaultdict(list)
@@ -140,15 +141,18 @@ class Drawing:
         return Diagram([*outside, *map(self._box, self._children[None])], arrows)
 
     def _argument_boxes(self, function: OpRecord) -> list[Box]:
-        return [
-            self._marked(Box(name, ["argument"], _details([value])), [value])
-            for value, name in self._arguments.get(function, {}).items()
-        ]
+        """An argument may have the name that it has in Python."""
+        blocks, boxes = [block for region in function.regions for block in region], []
+        locations = {value: x for block in blocks for value, x in zip(block.arguments, block.locations)}
+        for value, name in self._arguments.get(function, {}).items():
+            given = site_of(locations[value]).name if value in locations else ""
+            details = [*_fitted([given] if given else []), *_details([value])]
+            boxes.append(self._marked(Box(name, ["argument"], details, hint=given), [value]))
+        return boxes
 
     def _marked(self, box: Box, values: Sequence[Hashable]) -> Box:
         if marks := [self._marks[value] for value in values if value in self._marks]:
-            mark = max(marks, key=lambda mark: mark.weight)
-            box.details, box.colour = [*box.details, mark.text], mark.colour
+            box.mark = max(marks, key=lambda mark: mark.weight)
         return box
 
     def _leaving(self, op: OpRecord) -> Sequence[Label]:
@@ -169,9 +173,9 @@ class Drawing:
         name, status, number = self._name(op), self._ops[op], self._weave.numbers[op]
         details = _details(self._leaving(op))
         node = self._marked(
-            Box(name, _fitted(_title(op)), details, status, number), op.results or [op.location]
+            Box(name, _fitted(_title(op)), details, status, number), op.results or [op.position]
         )
-        node.hint = describe_op(op.name)
+        node.hint = "\n".join(filter(None, [str(op.site), describe_op(op.name)]))
         if op not in self._children:
             return node
         inside = [*self._argument_boxes(op), *map(self._box, self._children[op])]

@@ -106,12 +106,19 @@ def _without_scripts(ops: list[OpRecord]) -> list[OpRecord]:
     return [op for op in ops if op not in script and op not in holders]
 
 
-def module_graph(
-    weave: Weave, depth: int | None, marks: Mapping[Any, Highlight] | None = None, legend: str = ""
-) -> Graph:
+def drawn_depths(weave: Weave, marks: Mapping[Any, Highlight] | None) -> dict[OpRecord, int]:
     """A graph with marks is about what is computed, so it leaves out the constants."""
     drawn = _without_scripts([op for op in weave.ops if _is_worth_drawing(op, weave)])
-    depths = {op: _depth(op, 0) for op in drawn if not (marks and op.name in CONSTANTS)}
+    return {op: _depth(op, 0) for op in drawn if not (marks and op.name in CONSTANTS)}
+
+
+def plain_graph(
+    weave: Weave,
+    depths: dict[OpRecord, int],
+    depth: int | None,
+    marks: Mapping[Any, Highlight] | None,
+    legend: str,
+) -> Graph:
     stand_ins = _closed(
         depths, _deepest_that_fits(depths, COMFORTABLE_OPS) if depth is None else max(depth, 0), 0
     )

@@ -14,6 +14,7 @@ from mlirnb.debug.provenance import MOST_LISTED, UNKNOWN_ORIGIN, OpProvenance, a
 from mlirnb.display import styled
 from mlirnb.display.diffs import diff_html
 from mlirnb.display.highlight import highlight
+from mlirnb.display.sites import layers_html, line_html
 from mlirnb.display.steps import heading_html, prose
 from mlirnb.ir.records import OpRecord
 from mlirnb.rewrite import Pattern
@@ -24,6 +25,13 @@ from mlirnb.support.text import shortened
 def _section(title: str, items: Iterable[str], otherwise: str = "") -> str:
     listed = "".join(f"<li>{item}</li>" for item in items) or f'<li class="m-faint">{otherwise}</li>'
     return f'<section class="m-column"><b>{title}</b><ul>{listed}</ul></section>'
+
+
+def _call_stack(story: OpProvenance) -> list[str]:
+    """The layer and the user's own line. The rest of the location is there to be opened."""
+    places = "".join(f"<div>{escape(place)}</div>" for place in abridged(story.locations, str))
+    rest = f'<details class="m-faint"><summary>its location</summary>{places}</details>'
+    return list(filter(None, [layers_html(story.op.layers), line_html(story.python_line), rest]))
 
 
 def story_html(story: OpProvenance, first_step: int) -> str:
@@ -46,12 +54,14 @@ def story_html(story: OpProvenance, first_step: int) -> str:
 
     source, *made = story.ancestors
     origins = [
-        *map(faint, story.locations[::-1]),
+        *(_call_stack(story) if story.op.site else map(faint, story.locations[::-1])),
         link(source, shortened(texts.get(source, ""), 90)),
         *abridged(made, making),
         *([faint(UNKNOWN_ORIGIN)] if story.has_unknown_origin else []),
         *abridged(story.joined, lambda op: f"{step(op.died - 1)} merged {link(op)} into it"),
-        *abridged(story.sources[1:], lambda op: f"also from {link(op)} {faint(op.position or '')}"),
+        *abridged(
+            story.sources[1:], lambda op: f"also from {link(op)} {faint(str(op.site or op.position or ''))}"
+        ),
     ]
     refusals = (
         f'<b title="in {escape(r.pass_name)}">{escape(r.pattern)}</b> declined: {prose(story.reason_for(r))}'

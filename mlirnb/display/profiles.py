@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from html import escape
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from xdsl.ir import Operation
 
 from mlirnb.display import styled, timings
 from mlirnb.display.diagram import Highlight
-from mlirnb.display.graph import Graph, module_graph
+from mlirnb.display.folded_graph import module_graph
+from mlirnb.display.graph import Graph
 from mlirnb.display.pictures import heat_colour, heat_legend
+from mlirnb.display.sites import layers_html, line_html, path_end
 from mlirnb.ir.labels import label_of
+from mlirnb.ir.locations import show_position
+from mlirnb.ir.sites import path_of, site_of
 from mlirnb.rewrite.history import Weave
 from mlirnb.support.errors import Error, counted
 from mlirnb.support.text import duration, rate, shortened
@@ -29,12 +36,18 @@ def _below(text: str | None) -> str:
     return f'<div class="m-faint" style="white-space:normal">{escape(text)}</div>' if text else ""
 
 
+def _where(row: OpTiming) -> str:
+    layers = [row.layer, *(row.fused_with.split(", ") if row.fused_with else ())] if row.layer else []
+    html = " ".join(filter(None, [layers_html(layers), line_html(row.python_line, has_room=False)]))
+    return f'<div style="white-space:normal">{html}</div>' if html else ""
+
+
 def _row(row: OpTiming, longest: float) -> str:
     rates = (rate(number) if number else "" for number in (row.gflops, row.gigabytes_per_second))
     spread = f"middle half: {duration(row.first_quartile)} to {duration(row.third_quartile)}"
     meter = f'<div class="m-meter" style="width:{row.seconds / longest:.1%}"></div>'
     return (
-        f'<tr><td class="m-left">{escape(row.op)}{_below(row.shapes)}</td>'
+        f'<tr><td class="m-left">{escape(row.op)}{_where(row)}{_below(row.shapes)}</td>'
         f'<td style="width:14%;min-width:60px">{meter}</td>'
         f'<td title="{spread}">{duration(row.seconds)}</td><td>{row.share:.1%}</td>'
         f'{"".join(f"<td>{text}</td>" for text in rates)}<td class="m-left">{row.ran_as}{_below(row.reason)}</td></tr>'
@@ -119,6 +132,8 @@ def _roofline(profile: Profile, axes: Axes | None) -> Axes:
         )
         name, _, position = row.op.partition(" at ")
         label = f"{shortened(name, 26)}, line {position.split(':')[-2] if position.count(':') > 1 else '?'}"
+        if where := row.layer or row.python_line:
+            label = f"{shortened(name.rpartition('.')[2], 14)}, {path_end(str(where), 22)}"
         handles.append(
             Line2D(
                 [],
@@ -144,15 +159,38 @@ def _roofline(profile: Profile, axes: Axes | None) -> Axes:
     return axes
 
 
-def profile_graph(profile: Profile, depth: int | None) -> Graph:
+def _charged(row: OpTiming, op: Operation, calls: Sequence[Operation]) -> Operation:
+    """An op of a function that many layers call does not show which of them took the time. The call does."""
+    path = path_of(row.layer or "")
+    if site_of(op.location).path == path:
+        return op
+    sites = ((call, site_of(call.location)) for call in calls)
+    around = [(call, site) for call, site in sites if site.path and site.path == path[: len(site.path)]]
+    return max(around, key=lambda x: (len(x[1].path), x[1].line == row.python_line), default=[op])[0]
+
+
+def _totals(groups: Sequence[Sequence[Highlight]]) -> tuple[list[Highlight | None], str]:
+    sums = [sum(mark.weight for mark in marks) for marks in groups]
+    longest, marks = max(sums, default=0), list[Highlight | None]()
+    for group, seconds in zip(groups, sums):
+        text = group[0].text if len(group) == 1 else duration(seconds)
+        marks.append(Highlight(text, heat_colour(seconds / longest), seconds) if seconds else None)
+    return marks, heat_legend("Time", "0", duration(longest))
+
+
+def profile_graph(
+    profile: Profile, depth: int | None, fold: int | bool, opening: str | Iterable[str]
+) -> Graph:
     if not profile.sources:
         raise Error("no op of the module took any time, so there is nothing to colour")
-    longest, marks = profile[0].seconds, {}
-    for row in (row for row in profile if row.op in profile.sources):
-        mark = Highlight(
-            f"{duration(row.seconds)}, {row.ran_as}", heat_colour(row.seconds / longest), row.seconds
-        )
-        op = profile.sources[row.op]
-        marks |= dict.fromkeys(map(label_of, op.results) if op.results else [op.location], mark)
     module: Any = next(iter(profile.sources.values())).get_toplevel_object()
-    return module_graph(Weave.of(module), depth, marks, heat_legend("Time", "0", duration(longest)))
+    calls, parts = [op for op in module.walk() if op.name == "func.call"], defaultdict(list)
+    for row in (row for row in profile if row.op in profile.sources):
+        mark = Highlight(f"{duration(row.seconds)}, {row.ran_as}", None, row.seconds)
+        parts[_charged(row, profile.sources[row.op], calls)].append(mark)
+    (sums, legend), marks = _totals(list(parts.values())), {}
+    for op, mark in zip(parts, sums):
+        marks |= dict.fromkeys(
+            map(label_of, op.results) if op.results else [show_position(op.location)], mark
+        )
+    return module_graph(Weave.of(module), depth, fold, opening, marks, legend, _totals)

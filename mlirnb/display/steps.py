@@ -11,6 +11,7 @@ from mlirnb.display.diffs import diff_html
 from mlirnb.display.graph import graph_pane, step_graph
 from mlirnb.display.highlight import highlight
 from mlirnb.display.scripts import script_html
+from mlirnb.display.sites import site_html
 from mlirnb.ir.records import OpRecord
 from mlirnb.rewrite import diff
 from mlirnb.rewrite.history import Weave
@@ -41,14 +42,15 @@ def _sources_html(op: OpRecord, state: int) -> str:
 
 
 def heading_html(recording: Recording, index: int) -> str:
-    step, matched = recording.steps[index], ""
+    step, matched, site = recording.steps[index], "", ""
     if step.op:
         matched = f'<span class="m-faint">on</span> <code class="m-matched">{highlight(repr(step.op))}</code>'
         matched += _sources_html(step.op, index)
+        site = f'<div class="m-site">{site_html(step.op)}</div>' if step.op.site else ""
     asker = step.place.title if step.place else step.pass_name
     return (
         f'<div class="m-headline"><span class="m-chip m-pass">{escape(asker)}</span> '
-        f'<b class="m-pattern">{escape(step.pattern.name)}</b> {matched}</div>'
+        f'<b class="m-pattern">{escape(step.pattern.name)}</b> {matched}</div>{site}'
         f'<div class="m-doc">{prose(step.pattern.doc)}</div>'
     )
 

@@ -8,8 +8,9 @@ from functools import partial
 from textwrap import wrap
 from typing import TYPE_CHECKING, Any
 
+from mlirnb.display.sites import path_end
 from mlirnb.support.text import duration, rate, times
-from mlirnb.timing.profiling import Profile
+from mlirnb.timing.profiling import OpTiming, Profile
 from mlirnb.timing.report import Report
 from mlirnb.timing.studies import Scaling
 
@@ -154,7 +155,10 @@ def plot_report(report: Report, axes: Axes | None, baseline: str | None) -> Axes
 
 
 def plot_profile(profile: Profile, axes: Axes | None) -> Axes:
-    points = [row[:4] for row in profile[:MOST_PROFILED_OPS]]
+    def label(row: OpTiming) -> str:
+        return f"{row.op.partition(' at ')[0]} in {path_end(row.layer, 30)}" if row.layer else row.op
+
+    points = [(label(row), *row[1:4]) for row in profile[:MOST_PROFILED_OPS]]
     return _bars(points, duration, "time per call", None, "", axes)
 
 

@@ -7,13 +7,16 @@ from html import escape
 from typing import TYPE_CHECKING
 
 import numpy as np
+from xdsl.ir import BlockArgument
 
 from mlirnb.debug.values.mapping import MOST_ROWS, KeptValue, Values
 from mlirnb.debug.values.measures import Distance, Summary, compact
 from mlirnb.debug.values.spelling import MOST_SPELT_OUT, elements, number
 from mlirnb.display import pictures, styled
 from mlirnb.display.highlight import highlight
+from mlirnb.display.sites import line_html, site_aside
 from mlirnb.ir.elements import Array, holds_integers
+from mlirnb.ir.sites import site_of
 from mlirnb.support.errors import counted
 from mlirnb.support.text import shortened
 
@@ -84,10 +87,18 @@ def _measures(value: KeptValue) -> str:
     )
 
 
+def _where(value: KeptValue) -> str:
+    """An argument may have the name that it has in Python."""
+    is_named = value.is_argument and isinstance(value.ssa, BlockArgument)
+    return site_aside(value.site) or aside(
+        shortened(site_of(value.ssa.location).name, 40) if is_named else ""
+    )  # pyright: ignore
+
+
 def _row(value: KeptValue) -> str:
     return (
         f'<tr><td class="m-left">{code(value.name, 28)}</td>'
-        f'<td class="m-left" title="{escape(value.place)}">{code(value.op, 30)}</td>'
+        f'<td class="m-left" title="{escape(value.place)}">{code(value.op, 30)}{_where(value)}</td>'
         f'<td class="m-left">{code(value.type, 32)}{aside(value.when)}</td>{_measures(value)}</tr>'
     )
 
@@ -123,7 +134,8 @@ def static_values(values: Values) -> str:
     for kind, test in (("NaN", np.isnan), ("inf", np.isinf)):
         if (first := _first(computed, test)) is not None:
             shown += range(first - 3, first + 3)
-            where = escape(f"{computed[first].name} = {computed[first].op}")
+            value = computed[first]
+            where = escape(f"{value.name} = {value.op}{value.site.aside}")
             chips.append(f'<span class="m-chip m-alarm">first {kind}: {where}</span>')
     title = f"{counted(len(everything), 'value')} of @{escape(values.function.sym_name.data)}"
     parts = [f'<div class="m-bar"><span class="m-title">{title}</span> {" ".join(chips)}</div>']
@@ -207,10 +219,12 @@ def _closer_look(value: KeptValue) -> str:
 
 
 def static_value(value: KeptValue) -> str:
+    has_text = value.python_line and value.python_line.text
+    line = f'<div class="m-heading">{line_html(value.python_line)}</div>' if has_text else ""
     return styled(
         f'<div class="m-card"><div class="m-bar">{code(f"{value.name} = {value.op} : {value.type}", 200)}'
         f'<span class="m-faint">{escape(value.place)}</span></div>'
-        f'<div class="m-value">{_closer_look(value)}</div>'
+        f'{line}<div class="m-value">{_closer_look(value)}</div>'
         f"{notes_html([f'Taken: {value.when}.'] if value.when else [])}</div>"
     )
 

@@ -9,9 +9,15 @@ const GRAPH_BUTTONS = {
   enlarge: ["Larger view (Esc closes it)", "M9 3h4v4M13 3 3 13M3 9v4h4"],
 };
 
-// The middle of what a step changed, or else of the graph's top.
+// The middle of what a step changed or of the layer that was opened, or else of the graph's top.
 function focusOf(svg) {
-  const changed = [...svg.querySelectorAll(".m-node:not(.m-kept)")];
+  const layer = [...svg.querySelectorAll("[data-fold]")].find((box) => box.dataset.fold === svg.dataset.focus);
+  if (layer) {
+    // Of a tall one, the top with its name.
+    const { left, right, top, bottom } = layer.getBoundingClientRect();
+    return [(left + right) / 2, Math.min((top + bottom) / 2, top + svg.parentElement.offsetHeight / 2 - 30)];
+  }
+  const changed = [...svg.querySelectorAll(".m-node:not(.m-kept, .m-layer)")];
   const boxes = (changed.length ? changed : [...svg.querySelectorAll(".m-node")]).map((node) => node.getBoundingClientRect());
   if (!boxes.length) return null;
   const middle = (low, high) => (Math.min(...boxes.map((box) => box[low])) + Math.max(...boxes.map((box) => box[high]))) / 2;

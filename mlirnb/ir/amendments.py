@@ -34,15 +34,16 @@ def interfaces_of(dialect: Dialect) -> list[DialectInterface]:
 
 
 # Names. xDSL's `name_hint` refuses `%0` and drops the suffix of `%x_1`, so ours hangs on the value or the block.
+# What a location says of layers hangs on it in the same way.
 
 TAG = "mlirnb_name"
 
 
-def tag_of(holder: SSAValue | Block) -> Any:
+def tag_of(holder: SSAValue | Block | Attribute) -> Any:
     return holder.__dict__.get(TAG)
 
 
-def set_tag(holder: SSAValue | Block, tag: Any) -> None:
+def set_tag(holder: SSAValue | Block | Attribute, tag: Any) -> None:
     vars(holder)[TAG] = tag
 
 

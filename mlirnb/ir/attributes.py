@@ -1,4 +1,4 @@
-"""Reads types, attributes and locations where xDSL's parser would refuse them or lose something."""
+"""Reads types and attributes where xDSL's parser would refuse them or lose something."""
 
 import re
 import struct
@@ -6,11 +6,10 @@ from math import prod
 from typing import Any, NoReturn
 
 from xdsl.dialects import builtin
-from xdsl.dialects.builtin import AnyFloat, FusedLoc, IntAttr, StringAttr, UnknownLoc
+from xdsl.dialects.builtin import AnyFloat, StringAttr
 from xdsl.ir import Attribute, Data
 from xdsl.ir.affine import AffineMap, AffineSet
 from xdsl.utils.exceptions import ParseError, VerifyException
-from xdsl.utils.lexer import Span
 from xdsl.utils.mlir_lexer import MLIRTokenKind, StringLiteral
 
 from mlirnb.ir.affine_syntax import read_map, read_set
@@ -18,6 +17,7 @@ from mlirnb.ir.amendments import AmendedParser, consume, peek
 from mlirnb.ir.elements import Blob, dense_from_bytes
 from mlirnb.ir.failure import Failure
 from mlirnb.ir.literals import from_hex, from_sparse
+from mlirnb.ir.location_reader import LocationReader
 from mlirnb.ir.printer import attribute_text
 from mlirnb.ir.registry import dialect_named, dialect_names, is_built_in, is_open, new_context
 from mlirnb.ir.source import Source
@@ -30,10 +30,10 @@ from mlirnb.support.errors import counted, suggestion
 MOST_EXPANDED = 2**24
 """How many characters the aliases inside one alias may stand for. A few lines could otherwise fill all memory."""
 ALIAS_OR_STRING = re.compile(r'[#!][\w$-]+(?![\w.<$-])|"(?:[^"\\]|\\.)*"')
+FIRST_WORD = re.compile(r"<\s*(\w+)")
 COMMENT = re.compile(r"//.*")
 NUMBER_TYPES = builtin.IntegerType | builtin.IndexType | AnyFloat | builtin.ComplexType
 FLOATS_BY_DIGITS = {8: ">f", 16: ">d"}
-DEFINED_LATER = UnknownLoc()
 
 
 def _is_foreign(name: str) -> bool:
@@ -46,7 +46,7 @@ def _is_foreign(name: str) -> bool:
     return dialect not in dialect_names()
 
 
-class AttributeReader(AmendedParser):
+class AttributeReader(LocationReader):
     def __init__(self, source: Source) -> None:
         super().__init__(new_context(), source.text, source.name)
         self.last_start = 0
@@ -54,7 +54,6 @@ class AttributeReader(AmendedParser):
         self._blobs: dict[str, Blob] = {}
         self._resources: list[tuple[builtin.DenseResourceAttr, int]] = []
         self._types: dict[Attribute, Attribute] = {}
-        self._late_alias: Span | None = None
         self._alias_lengths: dict[str, int] = {}
         self._expanded = 0
 
@@ -153,9 +152,14 @@ class AttributeReader(AmendedParser):
                 position = self.lexer.input.content.rfind(alias, 0, self.pos)
                 self.raise_error(f"{alias} is not defined{hint}", position)
             self._expanded += self._alias_lengths.get(alias, 0)
-        elif _is_foreign(name):
+        elif _is_foreign(name if "." in name else f"{name}.{self._first_word()}"):
             return self._parse_foreign(name, is_type)
         return super().parse_alias_or_dialect_attribute(name, is_type)
+
+    def _first_word(self) -> str:
+        """Of `#dialect<word …>`, where it takes the place of the attribute's name."""
+        word = FIRST_WORD.match(self.lexer.input.content, self.pos)
+        return word[1] if word else ""
 
     def parse_dialect_attribute(self, name: str, is_type: bool, opaque_start: int | None) -> Attribute:
         dialect = name.partition(".")[0]
@@ -216,30 +220,6 @@ class AttributeReader(AmendedParser):
             return attribute_text(self.attribute_aliases[match[0]])
 
         return f"<{ALIAS_OR_STRING.sub(expand, self.parse_bracketed_text())}>"
-
-    def parse_inner_location(self) -> Any:
-        token = peek(self)
-        if token.kind == MLIRTokenKind.HASH_IDENT and token.text not in self.attribute_aliases:
-            self._late_alias = consume(self).span
-            return DEFINED_LATER
-        if self.parse_optional_keyword("fused"):
-            if self.parse_optional_punctuation("<"):
-                self.parse_attribute()
-                self.parse_punctuation(">")
-            parts = self.parse_comma_separated_list(self.Delimiter.SQUARE, self.parse_inner_location)
-            return FusedLoc(tuple(parts), builtin.NoneAttr())
-        if (name := self.parse_optional_str_literal()) is None:
-            return super().parse_inner_location()
-        if not self.parse_optional_punctuation(":"):
-            inner = self.parse_optional_comma_separated_list(self.Delimiter.PAREN, self.parse_inner_location)
-            return builtin.NameLoc(StringAttr(name), inner[0] if inner else builtin.NoneAttr())
-        line = self.parse_integer()
-        column = self.parse_integer() if self.parse_optional_punctuation(":") else 0
-        if self.parse_optional_keyword("to"):
-            self.parse_optional_integer()
-            self.parse_punctuation(":")
-            self.parse_integer()
-        return builtin.FileLineColLoc(StringAttr(name), IntAttr(line), IntAttr(column))
 
     def parse_optional_keyword_attribute(self) -> Attribute | None:
         if peek(self).text == "sparse":

@@ -8,6 +8,7 @@ from xdsl.dialects.builtin import (
     FileLineColLoc,
     FusedLoc,
     IntAttr,
+    LocationAttr,
     ModuleOp,
     StringAttr,
     UnknownLoc,
@@ -19,7 +20,7 @@ from xdsl.utils.lexer import Span
 from xdsl.utils.mlir_lexer import MLIRTokenKind
 
 from mlirnb.ir.amendments import SharedScope, peek
-from mlirnb.ir.attributes import DEFINED_LATER, AttributeReader
+from mlirnb.ir.attributes import AttributeReader
 from mlirnb.ir.diagnostics import namesakes_among
 from mlirnb.ir.failure import Failure
 from mlirnb.ir.labels import Label, set_label
@@ -76,7 +77,7 @@ class Reader(AttributeReader):
         self._depth = 0
         self._foreign: dict[str, type[Operation]] = {}
         self._first_uses: dict[str, Span] = {}
-        self._late_locations: list[tuple[Operation, Attribute, Span]] = []
+        self._given_locations: list[tuple[Operation, LocationAttr]] = []
         self._op_start = 0
         self._unfinished: list[str] = []
         self._definitions: dict[str, int] = {}
@@ -99,10 +100,7 @@ class Reader(AttributeReader):
             self.raise_error(
                 f"%{name} is used here, but is not defined in this scope", self._first_uses[name]
             )
-        for op, position, alias in self._late_locations:
-            if alias.text not in self.attribute_aliases:
-                self.raise_error(f"the location {alias.text} is not defined", alias)
-            op.location = FusedLoc((position, self.attribute_aliases[alias.text]), builtin.NoneAttr())  # pyright: ignore
+        self._add_given_locations()
         self._check_resources()
         return ops[0] if len(ops) == 1 and isinstance(ops[0], ModuleOp) else ModuleOp(ops)
 
@@ -175,11 +173,17 @@ class Reader(AttributeReader):
         return op
 
     def _locate(self, op: Operation, start: int) -> None:
-        position = FileLineColLoc(self._filename, *map(IntAttr, self._source.line_and_column(start)))
-        if self._late_alias and op.location is DEFINED_LATER:
-            self._late_locations.append((op, position, self._late_alias))
-        given = not isinstance(op.location, UnknownLoc)
-        op.location = FusedLoc((position, op.location), builtin.NoneAttr()) if given else position
+        self._given_locations.append((op, op.location))
+        op.location = FileLineColLoc(self._filename, *map(IntAttr, self._source.line_and_column(start)))
+
+    def _add_given_locations(self) -> None:
+        """Last, since most aliases of locations come after the module."""
+        later = self.postponed_locations()
+        for op, written in self._given_locations:
+            if not isinstance(given := later.get(id(written), written), UnknownLoc):
+                op.location = FusedLoc((op.location, given), builtin.NoneAttr())
+            for argument in (x for region in op.regions for block in region.blocks for x in block.args):
+                argument.location = later.get(id(argument.location), argument.location)
 
     def parse_optional_region(self, arguments: Sequence[Parser.Argument] | None = None) -> Region | None:
         if self._depth >= MAX_NESTING:

@@ -13,9 +13,10 @@ from xdsl.dialects.builtin import (
     DenseResourceAttr,
     IntegerAttr,
     ModuleOp,
+    UnknownLoc,
     i64,
 )
-from xdsl.ir import Attribute, Block, OpaqueSyntaxAttribute, Operation, SSAValue, TypeAttribute
+from xdsl.ir import Attribute, Block, BlockArgument, OpaqueSyntaxAttribute, Operation, SSAValue, TypeAttribute
 from xdsl.printer import Printer
 from xdsl.traits import IsTerminator
 
@@ -24,11 +25,12 @@ from mlirnb.ir.amendments import AmendedPrinter
 from mlirnb.ir.elements import Blob, Sparse
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.literals import print_dense, print_sparse
+from mlirnb.ir.location_aliases import LocationAliases
 from mlirnb.ir.locations import describe
 from mlirnb.ir.names import block_name
 from mlirnb.ir.syntax import custom_writer, write_generic
 from mlirnb.ir.unknown import with_sigil
-from mlirnb.ir.user_code import fault_in_user_code, is_plain_enum, lacks_parse
+from mlirnb.ir.user_code import fault_in_user_code, is_plain_enum, is_users, lacks_parse
 from mlirnb.support.errors import Error
 
 INDENT = "  "
@@ -179,6 +181,28 @@ class OutlinePrinter(AmendedPrinter):
             return self.print_identifier_or_string_literal(handle)
 
 
+class LocatingPrinter(OutlinePrinter):
+    """Prints each op with its location, and each argument that has one."""
+
+    def __init__(self) -> None:
+        super().__init__(elide=False)
+        self.aliases = LocationAliases(attribute_text)
+
+    def print_op(self, op: Operation) -> None:
+        super().print_op(op)
+        self.print_string(f" {self.aliases.reference(op.location)}")
+
+    def print_block_argument(self, arg: BlockArgument, print_type: bool = True) -> None:
+        super().print_block_argument(arg, print_type)
+        # The syntax of a user's op may have no place for one.
+        if (
+            print_type
+            and not isinstance(arg.location, UnknownLoc)
+            and not is_users(type(arg.block.parent_op()))
+        ):
+            self.print_string(f" {self.aliases.reference(arg.location)}")
+
+
 def _lines(printer: OutlinePrinter, op: Operation, depth: int) -> Iterator[tuple[str, Operation]]:
     outline = printer.outline(op, depth)
     for part, (block, gap) in zip(outline.parts, outline.gaps.items()):
@@ -202,6 +226,12 @@ def excerpt(op: Operation) -> str:
 def print_module(module: ModuleOp) -> str:
     printer = OutlinePrinter(elide=False)
     return _with_resources([line for line, _ in _lines(printer, module, 0)], printer)
+
+
+def print_with_locations(module: ModuleOp) -> str:
+    printer = LocatingPrinter()
+    lines = [line for line, _ in _lines(printer, module, 0)]
+    return _with_resources(lines + printer.aliases.definitions(), printer)
 
 
 def generic_text(module: ModuleOp) -> tuple[str, Sequence[Operation]]:

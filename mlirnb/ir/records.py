@@ -12,6 +12,8 @@ from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from mlirnb.ir.labels import Label, set_label
 from mlirnb.ir.locations import show_position
 from mlirnb.ir.names import set_block_name
+from mlirnb.ir.python_lines import PythonLine
+from mlirnb.ir.sites import Site, sites_of
 
 NEVER = sys.maxsize
 
@@ -20,6 +22,8 @@ NEVER = sys.maxsize
 class BlockRecord:
     name: str
     arguments: tuple[Label, ...]
+    locations: tuple[LocationAttr, ...]
+    """Of the arguments."""
     owners: list[OpRecord] = field(default_factory=list, repr=False)
     """Each version of the op that holds this block."""
 
@@ -77,6 +81,32 @@ class OpRecord:
         """`file:line:column` of the op in the source that this one descends from."""
         return show_position(self.location)
 
+    @property
+    def site(self) -> Site:
+        return next(filter(None, self.sites()), Site())
+
+    def sites(self, state: int = NEVER) -> list[Site]:
+        """Its own, or if it is in a function that several layers share, those of the ops that it stands for."""
+        own = list(sites_of(self.location))
+        if not own or any(site.path for site in own):
+            return own
+        behind = (site for source in self.sources(state) for site in sites_of(source.location) if site.path)
+        return list(dict.fromkeys(behind)) or own
+
+    @property
+    def layer(self) -> str | None:
+        """Such as `"encoder/layer.0/attention"`, if its location names one."""
+        return self.site.layer
+
+    @property
+    def layers(self) -> list[str]:
+        """Several, for an op that was fused from theirs, or that they share."""
+        return list(dict.fromkeys(site.layer for site in self.sites() if site.layer))
+
+    @property
+    def python_line(self) -> PythonLine | None:
+        return self.site.line
+
     def __repr__(self) -> str:
         results = ", ".join(f"%{result.name}" for result in self.results)
         return f"{results} = {self.name}" if results else self.name
@@ -91,6 +121,8 @@ def rebuild(records: Iterable[OpRecord]) -> ModuleOp:
     def rebuild_block(record: BlockRecord) -> Block:
         blocks[record] = block = Block(arg_types=[label.type for label in record.arguments])
         set_block_name(block, record.name)
+        for argument, location in zip(block.args, record.locations):
+            argument.location = location
         values.update(zip(record.arguments, block.args))
         return block
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from xdsl.dialects.builtin import FloatAttr, IntegerAttr, ModuleOp, StringAttr, SymbolRefAttr, UnknownLoc
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.traits import IsTerminator
 
+from mlirnb.ir.declaring import DECLARATIONS
 from mlirnb.ir.labels import Label, label_of, set_label
 from mlirnb.ir.namer import Namer, name_blocks
 from mlirnb.ir.names import block_name, op_name
@@ -70,11 +71,17 @@ class StateDifference:
         return bool(self.removed or self.placed or self.revised)
 
 
+def _shorthand_of(op: Operation) -> Callable[[Operation], object] | None:
+    return DECLARATIONS[op.name].shorthand if op.name in DECLARATIONS else None
+
+
 def _structure(op: Operation) -> tuple[object, ...]:
     if not op.regions:
         return tuple(op.results)
     blocks = [block for region in op.regions for block in region.blocks]
     structure = (*op.results, *((block.parent, block, *block.args) for block in blocks))
+    if shorthand := _shorthand_of(op):
+        return *structure, shorthand(op)
     if not is_users(type(op)):
         return structure
     # Its syntax may leave out a block that is empty, or that holds only a terminator.
@@ -142,7 +149,7 @@ class Tracker:
         self.state += 1
         reshaped = [
             op
-            for op in (*edits.modified, *self._users_holders(edits.moved))
+            for op in (*edits.modified, *self._sensitive_holders((*edits.moved, *edits.modified)))
             if op in self.nodes and self.nodes[op].structure != _structure(op)
         ]
         for op in (*edits.moved, *reshaped):
@@ -226,12 +233,13 @@ class Tracker:
         self._symbol_suffixes[table, wanted] = number
         return name
 
-    def _users_holders(self, moved: Iterable[Operation]) -> Iterator[Operation]:
-        """The ops of users' dialects that these were moved out of or into."""
-        for op in moved:
+    def _sensitive_holders(self, edited: Iterable[Operation]) -> Iterator[Operation]:
+        """The ops that hold or held these, and whose own text may depend on what they hold."""
+        for op in edited:
             node = self.nodes.get(op)
             former = node.parent.op if node and node.parent else None
-            yield from (holder for holder in (former, op.parent_op()) if holder and is_users(type(holder)))
+            holders = filter(None, (former, op.parent_op()))
+            yield from (holder for holder in holders if is_users(type(holder)) or _shorthand_of(holder))
 
     def _subtree(self, node: Node) -> Iterator[Node]:
         yield node
@@ -329,7 +337,8 @@ class Tracker:
             name_blocks(region)
             for block in region.blocks:
                 arguments = tuple(namer.claim(argument, region, True) for argument in block.args)
-                self._blocks[block] = BlockRecord(block_name(block), arguments)
+                locations = tuple(argument.location for argument in block.args)
+                self._blocks[block] = BlockRecord(block_name(block), arguments, locations)
             regions.append(tuple(self._blocks[block] for block in region.blocks))
         record = OpRecord(
             op_name(op),

@@ -36,7 +36,9 @@ from mlirnb.native.numpy_ops import (
 from mlirnb.native.source import Code
 from mlirnb.native.writer import INVARIANT_OPS, is_remade
 from mlirnb.reference.allocation import aligned, contiguous, read_only
+from mlirnb.reference.failures import called_at
 from mlirnb.reference.interpreter import Frame, Interpreter, complete
+from mlirnb.support.errors import RunError
 from mlirnb.support.text import one_line
 
 HELPERS = {
@@ -233,7 +235,11 @@ class DriverWriter:
         """Each call has a name of its own, by which its time is told from that of the others."""
 
         def call(*values: Any) -> Any:
-            return self.namespace[callee](*values)
+            try:
+                return self.namespace[callee](*values)
+            except RunError as error:
+                called_at(error, op)
+                raise
 
         def call_in_plan(*values: Any) -> Any:
             with values[-1].inside(op):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
 from itertools import compress
 from typing import Any, TypeVar
 
@@ -23,7 +23,7 @@ from mlirnb.native.parameters import INTEGERS
 from mlirnb.native.source import WORD
 from mlirnb.native.threads import run_together
 from mlirnb.native.writer import Writer
-from mlirnb.reference.failures import failure
+from mlirnb.reference.failures import called_at, failure
 from mlirnb.reference.interpreter import Interpreter
 from mlirnb.reference.memory import READ_ONLY
 
@@ -64,7 +64,7 @@ class Variant:
     def failure(self, fault: Fault) -> Exception:
         number, *details = fault.args
         check = self.writer.checks[number]
-        return failure(check.op, check.complaint(*details))
+        return reduce(called_at, check.calls, failure(check.op, check.complaint(*details)))
 
     def source(self, name: str) -> str:
         w, parameters = self.writer, self._signature

@@ -21,6 +21,7 @@ from mlirnb.native.numpy_ops import LARGEST_UNALIGNED
 from mlirnb.native.recording import Layout, Recorder, Step, View
 from mlirnb.native.replay import ARENA, replayer
 from mlirnb.reference.allocation import UNCHECKED_BYTES, aligned, read_only
+from mlirnb.reference.failures import called_at
 
 
 @dataclass
@@ -40,8 +41,8 @@ class _NativeRun:
         try:
             self._replay(self._table, *arrays)
         except Fault as fault:
-            variant: Any = self.steps[self.starts.index(int(arrays[0][:8].view(np.int64)[0]))].variant
-            raise variant.failure(fault) from None
+            step: Any = self.steps[self.starts.index(int(arrays[0][:8].view(np.int64)[0]))]
+            raise called_at(step.variant.failure(fault), step.caller) from None
 
 
 def _runs(steps: Sequence[Step]) -> list[Callable[[Sequence[Array]], None]]:

@@ -18,6 +18,8 @@ from mlirnb.native.nest import Nest, Variant
 from mlirnb.native.replay import ARENA, NUMBER, TEAM
 from mlirnb.native.threads import new_team
 from mlirnb.reference.allocation import aligned
+from mlirnb.reference.failures import called_at
+from mlirnb.support.errors import RunError
 
 
 def _address(array: Array) -> int:
@@ -98,9 +100,13 @@ class Step:
         if not (self.nest and self.variant):
             return np.copyto(arguments[1], arguments[0])
         pairs = zip(self.variant.writer.parameters, arguments)
-        return self.nest.run(
-            self.variant, [new_team() if p.role == "team" else x for p, x in pairs], shared=True
-        )
+        try:
+            return self.nest.run(
+                self.variant, [new_team() if p.role == "team" else x for p, x in pairs], shared=True
+            )
+        except RunError as error:
+            called_at(error, self.caller)
+            raise
 
 
 class Recorder:

@@ -87,6 +87,8 @@ class RuntimeCheck:
     op: Operation
     complaint: Callable[..., str]
     """Takes the numbers that the kernel reports."""
+    calls: tuple[Operation, ...] = ()
+    """Those that lead to the op inside its kernel, the innermost first."""
 
 
 def _is_splat(numbers: Array) -> bool:

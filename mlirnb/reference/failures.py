@@ -5,12 +5,17 @@ from typing import NoReturn
 from xdsl.dialects.builtin import UnregisteredOp
 from xdsl.ir import Operation
 
-from mlirnb.ir.locations import describe
+from mlirnb.ir.locations import describe, name_and_position
+from mlirnb.ir.names import op_name
 from mlirnb.ir.registry import op_types
+from mlirnb.ir.sites import Site, site_of, sites_of
 from mlirnb.reference.budget import Abandoned
+from mlirnb.reference.left_out import why_not_run
 from mlirnb.reference.semantics import SEMANTICS, Undefined, Unsupported
 from mlirnb.support.errors import Error, RunError
+from mlirnb.support.text import shortened
 
+FAULT, CALLS, LONGEST_LINE = "fault", ("func.call", "func.call_indirect"), 160
 OUR_BUG = "This is a bug in mlirnb, and no fault of the program"
 NO_BUGS = (Error, Abandoned, RecursionError, OSError)
 """A user's ops can use up Python's stack, and printing can fail."""
@@ -33,10 +38,28 @@ class LeftOpen(RunError):
 
 
 def failure(op: Operation, complaint: object) -> RunError:
-    message = f"{describe(op)}: {complaint}"
-    if isinstance(complaint, MemoryError):
-        return OutOfMemory(message)
-    return UnsupportedOp(message) if isinstance(complaint, Unsupported) else RunError(message)
+    kind = UnsupportedOp if isinstance(complaint, Unsupported) else RunError
+    error = OutOfMemory() if isinstance(complaint, MemoryError) else kind()
+    _place(error, name_and_position(op), str(complaint), site_of(op.location))
+    return error
+
+
+def _place(error: Exception, op: str, complaint: str, site: Site) -> None:
+    line = (
+        f"\n  {site.line} | {shortened(text, LONGEST_LINE)}" if (text := site.line and site.line.text) else ""
+    )
+    error.args = (f"{op}{site.aside}: {complaint}{line}",)
+    vars(error)[FAULT] = op, complaint, site
+
+
+def called_at(error: Exception, call: Operation | None) -> Exception:
+    """The same error, once it is known that it came up under `call`. Only a call tells the layer of a shared op."""
+    if call is not None and FAULT in vars(error) and (sites := sites_of(call.location)):
+        op, complaint, own = vars(error)[FAULT]
+        # A call of an outlined layer stands for several ops.
+        alike = (site for site in sites if site.op == own.op and own.line in (None, site.line))
+        _place(error, op, complaint, own.called_at(next(alike, sites[0])))
+    return error
 
 
 def blame(op: Operation, error: Exception) -> NoReturn:
@@ -45,6 +68,8 @@ def blame(op: Operation, error: Exception) -> NoReturn:
         raise failure(op, error) from error.__cause__
     if isinstance(error, MemoryError):
         raise failure(op, error) from error
+    if op.name in CALLS:
+        called_at(error, op)
     is_noted = any(note.startswith(OUR_BUG) for note in getattr(error, "__notes__", ()))
     if not is_noted and not isinstance(error, NO_BUGS):
         error.add_note(f"{OUR_BUG}. It came up while running {describe(op)}.")
@@ -52,6 +77,8 @@ def blame(op: Operation, error: Exception) -> NoReturn:
 
 
 def without_semantics(op: Operation) -> UnsupportedOp:
+    if reason := why_not_run(op_name(op)):
+        return UnsupportedOp(f"{describe(op)} cannot run: {reason}")
     return UnsupportedOp(f"{describe(op)} cannot run: mlirnb does not know what it means. {_advice(op)}")
 
 

@@ -7,6 +7,7 @@ way in a list, so that a program's recursion takes none of Python's stack.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from math import prod
 from types import GeneratorType
@@ -43,8 +44,10 @@ from mlirnb.reference.semantics import (
     storage,
 )
 from mlirnb.reference.user_ops import run_user_op
+from mlirnb.support.errors import RunError
 from mlirnb.support.interrupts import dropping
 
+MOST_CALLS_NAMED = 16
 MAX_CALL_DEPTH = 2000
 MOST_LANES = 2**20
 
@@ -90,6 +93,12 @@ def complete(running: Running[Any]) -> Any:
         except StopIteration as returned:
             calls.pop()
             results = returned.value
+        except RunError as error:
+            # The innermost calls add their layers to it.
+            for caller in calls[-2 : -MOST_CALLS_NAMED - 2 : -1]:
+                with suppress(RunError):
+                    caller.throw(error)
+            raise
     return results
 
 
@@ -107,8 +116,8 @@ class Interpreter:
     """If it is a list, it gets the frame of the outermost call."""
     symbols: Symbols = field(default_factory=Symbols)
     """Runs of one module can share this."""
-    per_element: dict[Operation, bool] = field(default_factory=dict)
-    """For each function that was asked about, whether it can take a batch of arguments at once."""
+    per_element: dict[Operation | Region, bool] = field(default_factory=dict)
+    """For each function or region that was asked about, whether it can take a batch of arguments at once."""
 
     def call(self, function: func.FuncOp, arguments: Sequence[Any]) -> Running[Sequence[Any]]:
         if function.is_declaration:
@@ -157,6 +166,9 @@ class Jump:
 
 class Frame(dict[SSAValue, Any]):
     """The values of one call of a function."""
+
+    judges = False
+    """Whether other states will be held to this run. Then it must not just pick one of several allowed results."""
 
     def __init__(self, interpreter: Interpreter) -> None:
         super().__init__()

@@ -10,10 +10,11 @@ from collections.abc import Iterable
 from copy import copy
 from typing import Any
 
-from xdsl.dialects.builtin import FusedLoc, UnknownLoc
+from xdsl.dialects.builtin import UnknownLoc
 from xdsl.ir import Attribute
 
 from mlirnb.ir.labels import Label, label_of
+from mlirnb.ir.location_parts import parts_of
 from mlirnb.ir.records import NEVER, OpRecord
 from mlirnb.ir.tracker import Edits, Node, StateDifference, Tracker
 from mlirnb.ir.verifier import is_isolated
@@ -40,7 +41,7 @@ class ProvenanceRecorder:
                 op.origin = holder.record
                 op.location = holder.record.location
                 op.inherited = holder.record.sources()
-            self._remember(node)
+            self.remember(node)
 
     def extend(self, change: StateDifference, edits: Edits, matched: OpRecord) -> None:
         """`matched` is the module if the step is a whole pass, or was made by another tool."""
@@ -58,7 +59,7 @@ class ProvenanceRecorder:
         for op, own in origins.items():
             self._descend(op, own, matched)
         for node in nodes:
-            self._remember(node)
+            self.remember(node)
 
     def _origins(
         self, change: StateDifference, edits: Edits, matched: OpRecord, replaced: Replaced
@@ -75,7 +76,7 @@ class ProvenanceRecorder:
             if named := self._owners_of(source.location for source in (node.op, *others)):
                 # Another tool names an op of its input, which an earlier step of its pass may have rewritten.
                 later = removed.by_location(op) if named[0].died < state else None
-                return [later] if later and later.location == op.location else named
+                return [later] if later and later.position == op.position else named
             replaces = next(filter(None, map(ousted.get, op.results)), None)
             return [removed.by_location(op) or replaces or removed.by_elimination(op) or matched]
 
@@ -128,13 +129,14 @@ class ProvenanceRecorder:
                 and not set(maker.operands).isdisjoint(op.operands)
             )
 
-    def _owners_of(self, locations: Iterable[Any]) -> list[OpRecord]:
+    def _owners_of(self, locations: Iterable[Any], depth: int = 2) -> list[OpRecord]:
+        """A pattern may put those of several ops together: fused, or one at the call site of another."""
         found: list[OpRecord] = []
         for location in locations:
             if id(location) in self._owners:
                 found.append(self._owners[id(location)][1])
-            elif isinstance(location, FusedLoc):
-                found += self._owners_of(location.locations)  # pyright: ignore
+            elif depth:
+                found += self._owners_of(parts_of(location), depth - 1)
         return found
 
     def _replaced_values(self, change: StateDifference, edits: Edits) -> Replaced:
@@ -155,7 +157,7 @@ class ProvenanceRecorder:
         if id(op.location) in self._owners or op.location is matched.location or _is_unknown(op):
             op.location = origin.location
 
-    def _remember(self, node: Node) -> None:
+    def remember(self, node: Node) -> None:
         op = node.record
         if not (op.is_revision and self._owners_of([node.op.location]) == [op.origin]):
             node.op.location = copy(op.location)

@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 
-from xdsl.dialects.builtin import UnknownLoc
-
 from mlirnb.ir.labels import Label
 from mlirnb.ir.locations import given_places
 from mlirnb.ir.records import OpRecord
@@ -14,8 +12,9 @@ from mlirnb.ir.records import OpRecord
 
 def _places(op: OpRecord) -> list[Hashable]:
     """Two dumps have other lines, but may say the same in `loc(…)`."""
-    places = [] if isinstance(op.location, UnknownLoc) else [op.location, tuple(given_places(op.location))]
-    return [key for place in places if place != () for key in ((place, op.name), (place,))]
+    said = tuple(given_places(op.location))
+    places = [(op.position, said) if op.position else (), said]
+    return [key for place in places if place for key in ((place, op.name), (place,))]
 
 
 class Resemblance:

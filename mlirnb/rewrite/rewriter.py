@@ -8,6 +8,7 @@ from xdsl.ir import Attribute, Block, BlockArgument, Operation, Region, SSAValue
 from xdsl.pattern_rewriter import PatternRewriter
 from xdsl.rewriter import BlockInsertPoint, InsertPoint
 
+from mlirnb.ir.locations import fused, shared
 from mlirnb.ir.names import Op
 from mlirnb.ir.tracker import Edits, Tracker
 from mlirnb.ir.verifier import is_isolated
@@ -73,8 +74,14 @@ class Rewriter(PatternRewriter):
 
     def derive(self, op: Op, first: Operation, *others: Operation) -> Op:
         """Says that the new `op` was made from these, and not from the op being rewritten. A clone needs no word."""
-        op.location = first.location
-        self.edits.derived[op] = others
+        op.location = fused(first.location, (other.location for other in others))
+        self.edits.derived[op] = (first, *others)
+        return op
+
+    def share(self, op: Op, originals: Sequence[Operation]) -> Op:
+        """Says that the new `op` stands for each of these in turn, as one in a function does for each call."""
+        op.location = shared([original.location for original in originals])
+        self.edits.derived[op] = originals
         return op
 
     def absorb(self, *ops: Operation) -> None:

@@ -13,8 +13,10 @@ from mlirnb.ir.locations import show_position
 from mlirnb.ir.names import clone
 from mlirnb.ir.printer import excerpt
 from mlirnb.ir.records import OpRecord
+from mlirnb.ir.sites import sites_of
 from mlirnb.ir.tracker import Edits, StateDifference, Tracker
 from mlirnb.ir.verifier import InvalidOp, is_isolated
+from mlirnb.rewrite.fused_locations import fuse_locations
 from mlirnb.rewrite.history import History
 from mlirnb.rewrite.matching import morph
 from mlirnb.rewrite.pattern import NoMatch, Pattern
@@ -62,6 +64,7 @@ class Session:
         self.tracker = Tracker(self.module)
         self.history = History(self.tracker) if record else None
         self._provenance = ProvenanceRecorder(self.tracker) if record else None
+        self._has_sites = any(sites_of(op.location) for op in self.tracker.nodes)
         self.runs: list[PassRun] | None = None
         """Of every pass of the pipeline, if a history is kept."""
         self.applications: list[Application] = []
@@ -214,6 +217,9 @@ class Session:
             if self.history and self._provenance:
                 self._provenance.extend(change, edits, origin or op)
                 self.history.extend(change)
+            for node in fuse_locations(change, edits, origin or op) if self._has_sites else ():
+                if self._provenance:
+                    self._provenance.remember(node)
             if self.listener:
                 self.listener(change, edits)
         return change
@@ -231,10 +237,9 @@ class Session:
     def failure(self, pattern: Pattern, op: OpRecord, what: str) -> PassError:
         self.blame(op, f"{pattern.name} {what}".partition("\n")[0])
         position = show_position(op.location)
+        where = (f" at {position}" if position else "") + op.site.aside
         within = "" if self.pass_name == pattern.name else f" in {self.pass_name}"
-        return PassError(
-            f"{pattern.name}{within}, applied to {op}{f' at {position}' if position else ''}, {what}"
-        )
+        return PassError(f"{pattern.name}{within}, applied to {op}{where}, {what}")
 
 
 def _shown(op: Operation) -> str:

@@ -19,5 +19,11 @@ def plot(result: object, axes: Any, **options: Any) -> Any:
 
 
 @singledispatch
-def graph(result: object, depth: int | None) -> Any:
+def graph(result: object, depth: int | None, fold: int | bool, opening: Any) -> Any:
     raise NotImplementedError(f"a {type(result).__name__} has no graph")
+
+
+@singledispatch
+def live(result: object) -> Any:
+    """A widget. `module.py` registers these, since the rooms may not import the widgets."""
+    raise NotImplementedError(f"a {type(result).__name__} has no widget")

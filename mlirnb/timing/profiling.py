@@ -9,6 +9,7 @@ from time import perf_counter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from xdsl.dialects.builtin import UnknownLoc
 from xdsl.ir import Operation, SSAValue
 
 from mlirnb.analysis.cost_model import USUAL_TRIPS, busiest, cost_of
@@ -16,6 +17,8 @@ from mlirnb.core.module import BaseModule, shared_op
 from mlirnb.execution.comparison import fresh_copies
 from mlirnb.ir.locations import show_position
 from mlirnb.ir.names import op_name
+from mlirnb.ir.python_lines import PythonLine
+from mlirnb.ir.sites import Site, by_layer, site_of, sites_of
 from mlirnb.ir.types import shape_of, show_shape
 from mlirnb.passes.optimize.vectorize import explains_scalars
 from mlirnb.rewrite.pattern import Pattern
@@ -49,10 +52,29 @@ class OpTiming(NamedTuple):
     ran_as: str
     reason: str | None
     """Why it was not vectorized, or not compiled."""
+    layer: str | None
+    python_line: PythonLine | None
+    fused_with: str | None
+    """The other layers whose work is part of it."""
+
+
+class PartTiming(NamedTuple):
+    name: str
+    """A layer, or a line of Python."""
+    seconds: float
+    share: float
+    ops: int
+    text: str | None
+    """Of the line."""
+
+
+Place = tuple[str | None, Site]
+"""Ops that were inlined from one function have one position, and differ only in their sites."""
 
 
 COLUMNS = {"op": str, "median": duration, "from": duration, "to": duration, "share": "{:.1%}".format}
 COLUMNS |= {"GFLOP/s": rate, "GB/s": rate, "shapes": str, "ran as": str, "why": str}
+COLUMNS |= {"layer": str, "line": str, "fused with": str}
 
 
 class Profile(Table[OpTiming]):
@@ -67,6 +89,21 @@ class Profile(Table[OpTiming]):
         )
         super().__init__(rows, COLUMNS, note, meter=1)
 
+    def by_layer(self, depth: int | None = None) -> Table[PartTiming]:
+        """The time of each layer. Those more than `depth` levels in count towards the one around them."""
+        groups = by_layer(self, lambda row: row.layer, depth)
+        return _sums("layer", ((layer, rows, None) for layer, rows in groups.items()))
+
+    def by_line(self) -> Table[PartTiming]:
+        """The time of each line of Python, over all the layers that run it."""
+        groups = defaultdict[PythonLine | None, list[OpTiming]](list)
+        for row in self:
+            groups[row.python_line].append(row)
+        return _sums(
+            "line",
+            ((str(line or "(no line)"), rows, (line and line.text) or None) for line, rows in groups.items()),
+        )
+
     def plot(self, axes: Axes | None = None) -> Axes:
         """The slowest ops."""
         return views.plot(self, axes)
@@ -75,9 +112,19 @@ class Profile(Table[OpTiming]):
         """Each op's GFLOP/s over its operations for each byte, under the limits that this machine sets."""
         return views.plot(self, axes, roofline=True)
 
-    def graph(self, depth: int | None = 0) -> Any:
+    def graph(self, depth: int | None = 0, *, fold: int | bool = True, open: str | Iterable[str] = ()) -> Any:
         """The module's graph without its constants, coloured by time."""
-        return views.graph(self, depth)
+        return views.graph(self, depth, fold, open)
+
+
+def _sums(heading: str, parts: Iterable[tuple[str, list[OpTiming], str | None]]) -> Table[PartTiming]:
+    rows = (
+        PartTiming(name, sum(row.seconds for row in own), sum(row.share for row in own), len(own), text)
+        for name, own, text in parts
+    )
+    columns = {heading: str, "time": duration, "share": "{:.1%}".format, "ops": "{:,}".format, "text": str}
+    note = "Ops that were fused count towards the busiest of them."
+    return Table(sorted(rows, key=lambda row: -row.seconds), columns, note, meter=1)
 
 
 @dataclass
@@ -89,6 +136,8 @@ class _Account:
     """Those of the first call."""
     slowest: tuple[float, int] = (0, 0)
     """The time of one of them, and its number."""
+    layers: dict[str | None, None] = field(default_factory=dict)
+    """Of all the ops that were fused into them."""
 
     def rates(self, seconds: float) -> tuple[float | None, float | None]:
         """In GFLOP/s and GB/s. A buffer that several kernels read counts once."""
@@ -103,8 +152,15 @@ class _Account:
         return flops / seconds / 1e9 or None, moved / seconds / 1e9 or None
 
 
-def _position(ops: Sequence[Operation]) -> str | None:
-    return show_position(busiest(ops, USUAL_TRIPS).location) if ops else None
+def _place(ops: Sequence[Operation]) -> Place:
+    location = busiest(ops, USUAL_TRIPS).location if ops else UnknownLoc()
+    return show_position(location), site_of(location)
+
+
+def _layers_in(ops: Sequence[Operation]) -> dict[str | None, None]:
+    """Constants do no work, and serve any layer."""
+    working = (inner for op in ops for inner in op.walk() if inner.operands)
+    return {site.layer: None for op in working for site in sites_of(op.location)}
 
 
 def _shapes(op: Operation) -> str | None:
@@ -123,20 +179,21 @@ def _ran_as(statement: Statement, reasons: dict[str | None, str]) -> tuple[str, 
         return INTERPRETED, statement.reason
     if statement.nest.fast.writer.types.has_vectors:
         return VECTORIZED, None
-    return SCALAR, reasons.get(_position(statement.ops), "no pass tried to vectorize it")
+    return SCALAR, reasons.get(_place(statement.ops)[0], "no pass tried to vectorize it")
 
 
-def _timed(kernel: Any, args: Sequence[Any], seconds: float) -> dict[str | None, _Account]:
-    accounts, spent, positions = defaultdict[Any, _Account](_Account), Counter[Any](), {}
+def _timed(kernel: Any, args: Sequence[Any], seconds: float) -> dict[Place, _Account]:
+    accounts, spent, places = defaultdict[Any, _Account](_Account), Counter[Any](), {}
     calls, deadline = 0, perf_counter() + seconds
 
     def note(statement: Statement, time: float) -> None:
-        place = statement.caller or (statement.ops[0] if statement.ops else None)
-        if place not in positions:
-            positions[place] = _position([statement.caller] if statement.caller else statement.ops)
-        spent[positions[place]] += time  # pyright: ignore
+        ops = [statement.caller] if statement.caller else statement.ops
+        if (first := ops[0] if ops else None) not in places:
+            places[first] = _place(ops)
+        spent[places[first]] += time  # pyright: ignore
         if calls == 1:
-            account = accounts[positions[place]]
+            account = accounts[places[first]]
+            account.layers |= _layers_in(ops)
             account.slowest = max(account.slowest, (time, len(account.statements)))
             account.statements.append(statement)
 
@@ -144,8 +201,8 @@ def _timed(kernel: Any, args: Sequence[Any], seconds: float) -> dict[str | None,
     while calls <= FEWEST_CALLS or perf_counter() < deadline:
         spent.clear()
         kernel(*fresh_copies(args))
-        for position, time in spent.items() if calls else ():  # The first only warms up.
-            accounts[position].times.append(time)
+        for place, time in spent.items() if calls else ():  # The first only warms up.
+            accounts[place].times.append(time)
         calls += 1
     return accounts
 
@@ -166,7 +223,7 @@ def profile(
     by_cost = sorted(shared_op(module).walk(), key=lambda op: -cost_of(op, USUAL_TRIPS))
     ops = {show_position(op.location): op for op in reversed(by_cost)}
     total, rows, sources = sum(np.median(account.times) for account in accounts.values()), [], {}
-    for position, account in accounts.items():
+    for (position, site), account in accounts.items():
         median, low, high = np.quantile(account.times, [0.5, 0.25, 0.75]).tolist()
         op = ops.get(position) if position else None
         name = f"{op_name(op) if op else 'loops'} at {position}"
@@ -175,6 +232,8 @@ def profile(
             op and _shapes(op),
             *_ran_as(account.statements[account.slowest[1]], reasons),
         )
-        rows.append(OpTiming(name, median, low, high, float(median / total), *details))
+        others = ", ".join(layer for layer in account.layers if layer and layer != site.layer)
+        where = site.layer, site.line, others or None
+        rows.append(OpTiming(name, median, low, high, float(median / total), *details, *where))
         sources |= {name: op} if op else {}
     return Profile(sorted(rows, key=lambda row: -row.seconds), sources, threads or usable_cores())

@@ -44,7 +44,7 @@ const LAYOUT = `
       </div>
     </div>
     <div class="m-tools m-asks">
-      <input type="search" placeholder="Filter by pattern, op, pass or line" aria-label="Filter steps">
+      <input type="search" placeholder="Filter by pattern, op, pass, layer or line" aria-label="Filter steps">
       <span class="m-found"></span>
       <button type="button" class="m-button" data-action="graph" title="Show the graph in place of the script" hidden>Graph</button>
       <button type="button" class="m-button" data-panel="source" title="This pattern's Python">Source</button>
@@ -84,6 +84,12 @@ function attachSearch(root, model, ask, changed) {
   }
 
   input.addEventListener("input", () => Object.assign(search, { ready: find(), isNew: true }));
+  root.addEventListener("click", ({ target }) => {
+    const { layer, line } = target.closest("[data-layer], [data-line]")?.dataset ?? {};
+    if (!(layer ?? line)) return;
+    input.value = layer ?? line;
+    input.dispatchEvent(new Event("input"));
+  });
   search.followPython = () => {
     const { text, matches } = model.get("_filter");
     input.value = text ?? "";

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from xdsl.ir import SSAValue
 
 from mlirnb.debug.values.mapping import KeptValue, Values
 from mlirnb.debug.values.pairing import Pair, paired
+from mlirnb.ir.python_lines import PythonLine
+from mlirnb.ir.sites import by_layer
 from mlirnb.ir.types import element_of
 from mlirnb.support import views
 from mlirnb.support.errors import counted
@@ -35,6 +37,17 @@ class OpError(NamedTuple):
     matched_by: str
     fitted: str | None
     """The scale and zero point that integers were read with."""
+    layer: str | None
+    python_line: PythonLine | None
+
+
+class LayerError(NamedTuple):
+    layer: str
+    name: str
+    """Of the last value of the layer that was matched, whose error `error` is."""
+    error: float
+    worst: float
+    """The greatest error of any of its values."""
 
 
 def _row(pair: Pair) -> OpError:
@@ -42,7 +55,15 @@ def _row(pair: Pair) -> OpError:
     evidence = f"{pair.evidence}, transposed" if pair.axes else pair.evidence
     numbers = distance.relative, distance.largest
     return OpError(
-        theirs.name, theirs.op, ours.name, str(element_of(ours.ssa)), *numbers, evidence, fit and str(fit)
+        theirs.name,
+        theirs.op,
+        ours.name,
+        str(element_of(ours.ssa)),
+        *numbers,
+        evidence,
+        fit and str(fit),
+        theirs.layer,
+        theirs.python_line,
     )
 
 
@@ -59,7 +80,7 @@ class Errors(Table[OpError]):
         rows = [_row(pair) for pair in outcome.values() if isinstance(pair, Pair)]
         self.notes = [*notes, *_caveats(rows, original, variant)]
         columns = {"value": str, "op": str, "variant": str, "type": str, "error": relative_error}
-        columns |= {"largest": "{:.2g}".format, "matched by": str, "fitted": str}
+        columns |= {"largest": "{:.2g}".format, "matched by": str, "fitted": str, "layer": str, "line": str}
         names = list(self.unmatched)
         if len(names) > MOST_NAMED:
             names[MOST_NAMED:] = ["…"]
@@ -67,7 +88,7 @@ class Errors(Table[OpError]):
         super().__init__(rows, columns, "\n".join([*missing, *self.notes]))
 
     def __getitem__(self, key: Any) -> Any:
-        """By position, or by the original's name for the value."""
+        """By position, or by the original's name for the value or for its layer."""
         if not isinstance(key, str):
             return super().__getitem__(key)
         name = self.original.full_name(key)
@@ -75,6 +96,16 @@ class Errors(Table[OpError]):
             return row
         raise KeyError(
             f"{name} was not compared: {self.unmatched.get(name, 'it is a constant, or in a loop')}"
+        )
+
+    def by_layer(self, depth: int | None = None) -> Table[LayerError]:
+        """A row for each layer. Those more than `depth` levels in count towards the one around them."""
+        rows = (
+            LayerError(layer, own[-1].name, own[-1].error, max(row.error for row in own))
+            for layer, own in by_layer(self, lambda row: row.layer, depth).items()
+        )
+        return Table(
+            rows, {"layer": str, "last value": str, "its error": relative_error, "worst": relative_error}
         )
 
     def edges(self) -> Iterator[tuple[str, str]]:
@@ -90,10 +121,10 @@ class Errors(Table[OpError]):
         """The error along the original's ops, on a logarithmic scale."""
         return views.plot(self, axes)
 
-    def graph(self, depth: int | None = 0) -> Any:
+    def graph(self, depth: int | None = 0, *, fold: int | bool = True, open: str | Iterable[str] = ()) -> Any:
         """The original's graph without its constants, coloured by error."""
         # The bodies of linalg ops have no errors of their own, so by default regions are closed.
-        return views.graph(self, depth)
+        return views.graph(self, depth, fold, open)
 
     def _repr_html_(self) -> str:
         return views.html(self)

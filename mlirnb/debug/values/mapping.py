@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from xdsl.dialects import func
-from xdsl.ir import Operation, OpResult, SSAValue
+from xdsl.ir import BlockArgument, Operation, OpResult, SSAValue
 
 from mlirnb.debug.values.measures import Summary
 from mlirnb.debug.values.spelling import elements, number
 from mlirnb.ir.elements import Array
 from mlirnb.ir.locations import given_places, show_place, show_position
 from mlirnb.ir.names import op_name
+from mlirnb.ir.python_lines import PythonLine
+from mlirnb.ir.sites import Site, find_layer, site_of
 from mlirnb.reference.objects import is_opaque, shown
 from mlirnb.support import views
 from mlirnb.support.errors import Error, RunError, suggestion
@@ -62,10 +64,25 @@ class KeptValue:
         return str(self.ssa.type)
 
     @property
+    def site(self) -> Site:
+        return site_of(self.operation.location)
+
+    @property
+    def layer(self) -> str | None:
+        return self.site.layer
+
+    @property
+    def python_line(self) -> PythonLine | None:
+        return self.site.line
+
+    @property
     def place(self) -> str:
-        """In the MLIR text, then the innermost of what `loc(…)` says there, such as a layer's name."""
-        given = map(show_place, given_places(self.operation.location)[:1])
-        return ", ".join(filter(None, [show_position(self.operation.location), *given]))
+        """In the MLIR text, then its layer and its line of Python, or else the first that `loc(…)` says."""
+        is_named = self.is_argument and isinstance(self.ssa, BlockArgument)
+        location = self.ssa.location if is_named else self.operation.location  # pyright: ignore
+        given = map(show_place, given_places(location)[: 0 if self.layer else 1])
+        parts = [show_position(self.operation.location), *given, self.layer, self.python_line]
+        return ", ".join(dict.fromkeys(map(str, filter(None, parts))))
 
     @property
     def is_object(self) -> bool:
@@ -100,6 +117,8 @@ class ValueRow(NamedTuple):
     nans: int
     infinities: int
     when: str | None
+    layer: str | None
+    python_line: PythonLine | None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -123,11 +142,19 @@ class Values(Mapping[str, Any]):
     """Why a value of the program is not here."""
 
     def full_name(self, name: str) -> str:
+        """A layer's name stands for the last value that it computes."""
         key = name if name in self.by_name or str(name).startswith(("%", "@")) else f"%{name}"
+        may_be_layer = isinstance(name, str) and key != name and not name.isdigit() and key not in self.absent
+        if key not in self.by_name and may_be_layer and any(x.layer for x in self.by_name.values()):
+            inside = list(self.in_layer(name).by_name.values())
+            return max(reversed(inside), key=self._is_computed_here).name
         if key not in self.by_name:
             hint = f": {self.absent[key]}" if key in self.absent else suggestion(key, self.by_name)
             raise NoSuchValue(f"this run has no value {key}{hint}")
         return key
+
+    def _is_computed_here(self, value: KeptValue) -> bool:
+        return not value.is_constant and self.function.is_ancestor(value.operation)
 
     def __getitem__(self, name: str) -> Any:
         value = self.by_name[self.full_name(name)]
@@ -156,11 +183,22 @@ class Values(Mapping[str, Any]):
         """Those whose name, op, type and place hold every word."""
 
         def is_wanted(value: KeptValue) -> bool:
-            text = f"{value.name} {value.op} {value.type} {value.place}".lower()
+            text = f"{value.name} {value.op} {value.type} {value.place} {value.site.op}".lower()
             return all(word in text for word in words.lower().split())
 
+        return self._only(is_wanted, f"find({words!r})")
+
+    def in_layer(self, layer: str) -> Values:
+        """Those of a layer and of the layers inside it. The end of its path is enough, if only one ends so."""
+        try:
+            path = find_layer(layer, (value.site.path for value in self.by_name.values()))
+        except Error as error:
+            raise NoSuchValue(str(error)) from None
+        return self._only(lambda value: value.site.path[: len(path)] == path, f"in_layer({layer!r})")
+
+    def _only(self, is_wanted: Callable[[KeptValue], bool], chooser: str) -> Values:
         kept = {name: value for name, value in self.by_name.items() if is_wanted(value)}
-        left_out = dict.fromkeys(self.by_name.keys() - kept, f"find({words!r}) left it out")
+        left_out = dict.fromkeys(self.by_name.keys() - kept, f"{chooser} left it out")
         return replace(self, by_name=kept, absent=self.absent | left_out)
 
     @property
@@ -191,8 +229,22 @@ class NoSuchValue(Error, KeyError):
 
 def _table(values: Sequence[KeptValue], note: str) -> Table[ValueRow]:
     rows = (
-        ValueRow(v.name, v.op, v.type, s.low, s.high, s.mean, s.nans, s.infinities, v.when or None)
+        ValueRow(
+            v.name,
+            v.op,
+            v.type,
+            s.low,
+            s.high,
+            s.mean,
+            s.nans,
+            s.infinities,
+            v.when or None,
+            v.layer,
+            v.python_line,
+        )
         for v, s in ((value, value.summary) for value in values)
     )
     numbers = dict.fromkeys(("least", "greatest", "mean", "NaN", "inf"), number)
-    return Table(rows, {"value": str, "op": str, "type": str, **numbers, "taken": str}, note)
+    return Table(
+        rows, {"value": str, "op": str, "type": str, **numbers, "taken": str, "layer": str, "line": str}, note
+    )

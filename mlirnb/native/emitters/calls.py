@@ -1,6 +1,7 @@
 """Calls and branches in kernels. A function with a body is written in place of its call."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from xdsl.dialects import cf, func
@@ -39,7 +40,9 @@ def call(w: Writer, op: func.CallOp) -> None:
     if callee.is_declaration or callee in w.callers or callee.is_ancestor(w.ops[0]):
         raise NotNative(f"{op.callee} is {'called from Python' if callee.is_declaration else 'recursive'}")
     w.callers.append(callee)
+    first_check = len(w.checks)
     write_region(w, callee.body, op.results, op.operands)
+    w.checks[first_check:] = [replace(check, calls=(*check.calls, op)) for check in w.checks[first_check:]]
     w.callers.pop()
     return None
 

@@ -39,7 +39,8 @@ def _differing_starts(units: Sequence[Unit]) -> list[Start]:
     ]
 
 
-def _body(unit: Unit, starts: Sequence[Start], rewriter: Rewriter) -> Block:
+def _body(units: Sequence[Unit], starts: Sequence[Start], rewriter: Rewriter) -> Block:
+    unit = units[0]
     inputs = unit.inputs()
     block = Block(arg_types=[*(value.type for value in inputs), *[index] * len(starts)])
     for argument, name in zip(block.args, [*map(name_of, inputs), *["start"] * len(starts)]):
@@ -53,8 +54,10 @@ def _body(unit: Unit, starts: Sequence[Start], rewriter: Rewriter) -> Block:
             offsets = [given.get((position, d), offset) for d, offset in enumerate(offsets)]
             moved = slice_op(op.name, [copy.source], [offsets, *others], list(op.result_types))
             copy.erase()
-            copy, copies[op.results[0]] = rewriter.derive(moved, op), moved.results[0]
+            copy, copies[op.results[0]] = moved, moved.results[0]
         copy_names(op, copy)
+        for inner, *originals in zip(copy.walk(), *(other.ops[position].walk() for other in units)):
+            rewriter.share(inner, originals)
         block.add_op(copy)
     block.add_op(func.ReturnOp(*(copies[value] for value in unit.outputs())))
     return block
@@ -76,11 +79,20 @@ def _call(unit: Unit, function: func.FuncOp, starts: Sequence[Start], rewriter: 
 
 
 @pattern
-def outline(op: Operation, rewriter: Rewriter, *, unit: Unit, starts: Sequence[Start] = ()) -> func.FuncOp:
+def outline(
+    op: Operation,
+    rewriter: Rewriter,
+    *,
+    unit: Unit,
+    others: Sequence[Unit] = (),
+    starts: Sequence[Start] = (),
+) -> func.FuncOp:
     """These ops come again later, with other inputs. Make them a function, so that they are scheduled only once."""
-    block = _body(unit, starts, rewriter)
+    block = _body([unit, *others], starts, rewriter)
     type_ = FunctionType.from_lists(block.arg_types, [value.type for value in unit.outputs()])
     function = func.FuncOp(rewriter.fresh_symbol("layer"), type_, Region(block), "private")
+    for part in (function, block.last_op):
+        rewriter.share(part, [each.working[-1] for each in (unit, *others)])  # pyright: ignore
     rewriter.insert(function, InsertPoint.before(outermost(op, rewriter)))
     _call(unit, function, starts, rewriter)
     return function
@@ -121,6 +133,6 @@ class OutlineRepeats(Pass):
                 steps.session.refuse(outline, first.working[-1], "no other ops are the same as these")
                 continue
             starts = _differing_starts([first, *others])
-            function = steps.attempt(outline, first.working[-1], unit=first, starts=starts)
+            function = steps.attempt(outline, first.working[-1], unit=first, others=others, starts=starts)
             for unit in others if function else ():
                 steps.apply(call_outlined, unit.working[-1], unit=unit, function=function, starts=starts)
