@@ -16,6 +16,7 @@ from mlirnb.passes import (  # noqa: F401
     math_to_libm,
     optimize,
     scf_to_cf,
+    stablehlo,
     tosa_to_arith,
     tosa_to_linalg,
     tosa_to_linalg_named,

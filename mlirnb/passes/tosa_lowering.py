@@ -1,10 +1,9 @@
 """What the passes that lower TOSA share."""
 
 from collections.abc import Sequence
-from math import inf
 from typing import ClassVar
 
-from xdsl.dialects.builtin import IntegerType, UnrealizedConversionCastOp, f32, i64
+from xdsl.dialects.builtin import UnrealizedConversionCastOp, i64
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from mlirnb.dialects.tosa.ops import TosaOp
@@ -13,11 +12,9 @@ from mlirnb.ir.elements import constant_of
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.types import (
     Shape,
-    Typed,
     bit_width,
     element_of,
     index,
-    integer_range,
     is_float,
     is_integer,
     is_tensor,
@@ -26,6 +23,7 @@ from mlirnb.ir.types import (
     with_element,
 )
 from mlirnb.passes.building import Builder, Term
+from mlirnb.passes.building.elements import signless
 from mlirnb.rewrite import ConversionPass, NoMatch, Rewriter
 
 
@@ -40,22 +38,6 @@ class TosaConversion(ConversionPass):
                 kind for pattern in self.patterns() for kind in pattern.op_types
             )
         return not isinstance(op, self._handled[type(self)])
-
-
-def signless(typed: Typed) -> Attribute:
-    """The element type without its sign, since arith and linalg know only signless integers."""
-    element = element_of(typed)
-    return IntegerType(element.bitwidth) if isinstance(element, IntegerType) else element
-
-
-def computing_type(typed: Typed) -> Attribute:
-    """Half-precision floats lose too much in a formula of several steps, so those are computed in f32."""
-    return f32 if is_float(typed) and bit_width(typed) < 32 else signless(typed)
-
-
-def limits(typed: Typed) -> tuple[float, float]:
-    """The least and the greatest element."""
-    return (-inf, inf) if is_float(typed) else integer_range(bit_width(typed), unsigned=is_unsigned(typed))
 
 
 def known_shape(value: SSAValue) -> Shape:

@@ -9,7 +9,8 @@ from xdsl.dialects.builtin import i64
 from mlirnb.dialects.tosa import ops as tosa
 from mlirnb.ir.types import is_scalar, with_element
 from mlirnb.passes.building import Term
-from mlirnb.passes.tosa_lowering import Lowering, TosaConversion, signless
+from mlirnb.passes.building.elements import signless
+from mlirnb.passes.tosa_lowering import Lowering, TosaConversion
 from mlirnb.rewrite import NoMatch, Pattern, Rewriter, pattern, register
 
 

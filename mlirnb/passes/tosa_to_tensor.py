@@ -13,7 +13,8 @@ from mlirnb.dialects.tosa import ops as tosa
 from mlirnb.dialects.tosa.inference import inferred_shape
 from mlirnb.ir.elements import dense
 from mlirnb.ir.types import index
-from mlirnb.passes.tosa_lowering import Lowering, TosaConversion, known_shape, signless
+from mlirnb.passes.building.elements import signless
+from mlirnb.passes.tosa_lowering import Lowering, TosaConversion, known_shape
 from mlirnb.rewrite import Pattern, Rewriter, pattern, register
 
 

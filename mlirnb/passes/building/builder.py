@@ -187,6 +187,10 @@ class Builder(ScalarBuilder):
     def extract(self, source: Operand, *indices: Size) -> Term:
         return self.emit(tensor.ExtractOp, source, *self.indices(indices), result=element_of(ssa(source)))
 
+    def with_element(self, whole: SSAValue, element: Term, *indices: Size) -> SSAValue:
+        """`tensor.insert`: the tensor with one element changed."""
+        return self.emit(tensor.InsertOp, element, whole, *self.indices(indices), result=whole.type).value
+
     def cast(self, value: SSAValue, type_: Attribute) -> SSAValue:
         """To a type with more or fewer static sizes."""
         op_type = memref.CastOp if is_memref(value) else tensor.CastOp
@@ -229,10 +233,12 @@ class Builder(ScalarBuilder):
             static_output_shape=output_shape,
         ).value
 
-    def slice(self, source: Operand, offsets: Sequence[Size], sizes: Sequence[Size]) -> SSAValue:
+    def slice(
+        self, source: Operand, offsets: Sequence[Size], sizes: Sequence[Size], strides: Sequence[Size] = ()
+    ) -> SSAValue:
         """`tensor.extract_slice`, or `memref.subview`."""
         source = ssa(source)
-        at, lengths, steps = _mixed(offsets), _mixed(sizes), [1] * len(sizes)
+        at, lengths, steps = _mixed(offsets), _mixed(sizes), _mixed(strides or [1] * len(sizes))
         if isinstance(source.type, MemRefType):
             type_ = subview_type(source, at, lengths, steps)
             return self.insert(memref.SubviewOp.get(source, at, lengths, steps, type_), "view").result

@@ -269,8 +269,31 @@ class ScalarBuilder:
         self, condition: Term, if_true: Callable[[], SSAValue], if_false: Callable[[], SSAValue]
     ) -> SSAValue:
         """An `scf.if` with one result."""
+        return self.branch(condition, lambda: [if_true()], lambda: [if_false()])[0]
+
+    def branch(
+        self,
+        condition: Term,
+        if_true: Callable[[], Sequence[Operand]],
+        if_false: Callable[[], Sequence[Operand]],
+    ) -> Sequence[SSAValue]:
+        """An `scf.if` with any number of results."""
         blocks = [Block(), Block()]
         for block, compute in zip(blocks, (if_true, if_false)):
             with self.inside(block):
-                types = self.insert(scf.YieldOp(compute())).operand_types
-        return self.insert(scf.IfOp(condition.value, types, Region(blocks[0]), Region(blocks[1]))).results[0]  # pyright: ignore
+                types = self.insert(scf.YieldOp(*map(ssa, compute()))).operand_types
+        return self.insert(scf.IfOp(condition.value, types, Region(blocks[0]), Region(blocks[1]))).results  # pyright: ignore
+
+    def loop_nest(
+        self, sizes: Sequence[Size], body: Callable[..., Sequence[Operand]], carried: Sequence[Operand]
+    ) -> Sequence[SSAValue]:
+        """Loops over every position in `sizes`. `body` takes the position and the carried values, as in `for_loop`."""
+
+        def from_depth(at: list[Term], values: Sequence[SSAValue]) -> Sequence[SSAValue]:
+            if len(at) == len(sizes):
+                return list(map(ssa, body(at, *values)))
+            if is_known(sizes[len(at)]) and sizes[len(at)] == 1:
+                return from_depth([*at, self.constant(0)], values)
+            return self.for_loop(0, sizes[len(at)], 1, lambda i, *inner: from_depth([*at, i], inner), values)
+
+        return from_depth([], list(map(ssa, carried)))

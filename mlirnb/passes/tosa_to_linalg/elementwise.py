@@ -6,7 +6,8 @@ from mlirnb.dialects.tosa import ops as tosa
 from mlirnb.ir.registry import op_type
 from mlirnb.ir.types import is_unsigned, shape_of
 from mlirnb.passes.building import Term
-from mlirnb.passes.tosa_lowering import Lowering, signless
+from mlirnb.passes.building.elements import signless
+from mlirnb.passes.tosa_lowering import Lowering
 from mlirnb.passes.tosa_to_linalg.broadcasting import broadcast, broadcast_map
 from mlirnb.passes.tosa_to_linalg.formulas import FORMULAS, Formula
 from mlirnb.rewrite import Rewriter, pattern

@@ -8,7 +8,8 @@ from xdsl.dialects.builtin import IntegerType, f32, i1, i64
 
 from mlirnb.ir.types import bit_width, is_float, is_unsigned
 from mlirnb.passes.building import Term
-from mlirnb.passes.tosa_lowering import Lowering, computing_type, is_zero, limits, signless
+from mlirnb.passes.building.elements import computing_type, limits, signless
+from mlirnb.passes.tosa_lowering import Lowering, is_zero
 
 Formula = Callable[..., Term]
 """Takes the `Lowering`, then one element of each broadcast operand."""

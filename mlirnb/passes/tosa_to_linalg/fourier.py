@@ -11,7 +11,8 @@ from mlirnb.dialects.linalg import PARALLEL, REDUCTION
 from mlirnb.dialects.linalg.structured import projection
 from mlirnb.dialects.tosa import ops as tosa
 from mlirnb.passes.building import Size, Term
-from mlirnb.passes.tosa_lowering import Lowering, computing_type
+from mlirnb.passes.building.elements import computing_type
+from mlirnb.passes.tosa_lowering import Lowering
 from mlirnb.rewrite import Rewriter, pattern
 
 

@@ -6,7 +6,8 @@ from mlirnb.dialects.linalg.structured import projection
 from mlirnb.dialects.tosa import ops as tosa
 from mlirnb.ir.types import element_of, index, is_unsigned
 from mlirnb.passes.building import Term
-from mlirnb.passes.tosa_lowering import Lowering, signless
+from mlirnb.passes.building.elements import signless
+from mlirnb.passes.tosa_lowering import Lowering
 from mlirnb.rewrite import Rewriter, pattern
 
 

@@ -11,7 +11,8 @@ from mlirnb.dialects.tosa import ops as tosa
 from mlirnb.ir.integer_arrays import integer_array
 from mlirnb.ir.types import element_of, is_float, is_unsigned, rank_of
 from mlirnb.passes.building import Term
-from mlirnb.passes.tosa_lowering import Lowering, computing_type, limits, signless
+from mlirnb.passes.building.elements import computing_type, limits, signless
+from mlirnb.passes.tosa_lowering import Lowering
 from mlirnb.passes.tosa_to_linalg.formulas import Formula, maximum, minimum
 from mlirnb.rewrite import Rewriter, pattern
 

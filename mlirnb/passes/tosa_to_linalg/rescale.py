@@ -7,7 +7,8 @@ from mlirnb.dialects.linalg.structured import projection
 from mlirnb.dialects.tosa import ops as tosa
 from mlirnb.ir.types import bit_width, integer_range, is_unsigned, rank_of
 from mlirnb.passes.building import Term
-from mlirnb.passes.tosa_lowering import Lowering, is_zero, signless
+from mlirnb.passes.building.elements import signless
+from mlirnb.passes.tosa_lowering import Lowering, is_zero
 from mlirnb.rewrite import Rewriter, pattern
 
 

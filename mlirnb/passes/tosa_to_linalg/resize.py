@@ -17,7 +17,8 @@ from mlirnb.ir.types import (
     show_shape,
 )
 from mlirnb.passes.building import Size, Term
-from mlirnb.passes.tosa_lowering import Lowering, computing_type, known_shape, signless
+from mlirnb.passes.building.elements import computing_type, signless
+from mlirnb.passes.tosa_lowering import Lowering, known_shape
 from mlirnb.passes.tosa_to_linalg.broadcasting import broadcast_map
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
 

@@ -11,7 +11,8 @@ from mlirnb.dialects.linalg.structured import projection
 from mlirnb.dialects.tosa import ops as tosa
 from mlirnb.ir.types import DYNAMIC, bit_width, element_of, is_float, is_unsigned, shape_of
 from mlirnb.passes.building import Size, Term
-from mlirnb.passes.tosa_lowering import Lowering, computing_type, is_zero
+from mlirnb.passes.building.elements import computing_type
+from mlirnb.passes.tosa_lowering import Lowering, is_zero
 from mlirnb.passes.tosa_to_linalg.broadcasting import stretch
 from mlirnb.passes.tosa_to_linalg_named.windows import Window
 from mlirnb.rewrite import Rewriter, pattern

@@ -10,7 +10,8 @@ from mlirnb.dialects.tosa.attributes import CHOICES
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.types import element_of, is_float, is_unsigned
 from mlirnb.passes.building import Term
-from mlirnb.passes.tosa_lowering import Lowering, computing_type, is_zero, limits, signless
+from mlirnb.passes.building.elements import computing_type, limits, signless
+from mlirnb.passes.tosa_lowering import Lowering, is_zero
 from mlirnb.passes.tosa_to_linalg.reductions import start_of_maximum
 from mlirnb.passes.tosa_to_linalg_named.windows import Window
 from mlirnb.rewrite import NoMatch, Rewriter, pattern

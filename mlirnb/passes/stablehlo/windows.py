@@ -1,0 +1,155 @@
+"""Ops that slide a window over a tensor: pooling, and cumulative sums."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from xdsl.dialects.builtin import TensorType
+from xdsl.ir import SSAValue
+
+from mlirnb.dialects import stablehlo
+from mlirnb.dialects.stablehlo.classes import Window
+from mlirnb.ir.types import DYNAMIC, element_of, shape_of
+from mlirnb.passes.building import Size, Term
+from mlirnb.passes.building.elements import signless
+from mlirnb.passes.building.scalars import is_known, static_shape
+from mlirnb.passes.stablehlo.lowering import Lowering, greater, known_scalar, plus, times
+from mlirnb.passes.stablehlo.reductions import Reducer
+from mlirnb.passes.stablehlo.slices import padded
+from mlirnb.rewrite import NoMatch, Rewriter, pattern
+from mlirnb.rewrite.conversion_rewriter import OpAdaptor
+
+DYNAMIC_REDUCE_WINDOW = "stablehlo.dynamic_reduce_window"
+"""The custom call that JAX emits for a window of dynamic size."""
+
+
+def window_count(size: Size, taps: Size, stride: int, dilation: int) -> Size:
+    """How many times a window fits."""
+    reach = plus(times(taps - 1, dilation), 1)
+    count = greater(size - reach + stride, 0)
+    return count if stride == 1 else count // stride
+
+
+def _slide(
+    reducer: Reducer, inputs: Sequence[SSAValue], taps: Sequence[Size], window: Window
+) -> Sequence[SSAValue]:
+    b, starts = reducer.b, reducer.b.op.operands[len(inputs) :]
+    low, high = ([pair[side] for pair in window.padding] for side in (0, 1))
+    gaps = [dilation - 1 for dilation in window.base_dilations]
+    inputs = [padded(b, x, b.scalar(start), low, high, gaps) for x, start in zip(inputs, starts)]
+    sizes = list(map(window_count, b.sizes(inputs[0]), taps, window.strides, window.window_dilations))
+    wide = [d for d, size in enumerate(static_shape(taps)) if size != 1]
+    positions = [f"x{d}" for d in range(len(sizes))]
+    sliding = [f"x{d} * {stride}" for d, stride in enumerate(window.strides)]
+    for d in wide:
+        sliding[d] += f" + w{d} * {window.window_dilations[d]}"
+    # No element of this tensor is read. It is there to give the loops of the window their sizes.
+    shape = b.empty([taps[d] for d in wide], element_of(inputs[0]))
+    subscripts = [sliding] * len(inputs) + [[f"w{d}" for d in wide], positions]
+    return reducer.reduce([*inputs, shape], sizes, subscripts)
+
+
+@pattern
+def reduce_window_to_generic(op: stablehlo.ReduceWindowOp, adaptor: OpAdaptor, rewriter: Rewriter) -> None:
+    """Pad with the initial value, and reduce `input[x * stride + w * dilation]` over the loops `w` of the window."""
+    reducer = Reducer(Lowering(op, rewriter), op.body.block)
+    reducer.finish(_slide(reducer, adaptor.inputs, op.setting("window_dimensions"), op.window))
+
+
+def _takes_start_once(reducer: Reducer) -> bool:
+    """Whether it makes no difference how many times the initial value is taken in."""
+    name = reducer.op and reducer.op.name.removeprefix("stablehlo.")
+    if name in ("maximum", "minimum", "and", "or"):
+        return True
+    start = known_scalar(reducer.b.op.operands[1])
+    return start is not None and start == {"add": 0, "xor": 0, "multiply": 1}.get(name)
+
+
+def _long_dimension(taps: Sequence[Size], window: Window) -> int | None:
+    """The one dimension that the window reaches along, if it takes every element and moves by one."""
+    long = [d for d, size in enumerate(static_shape(taps)) if size != 1]
+    steps = {*window.strides, *window.base_dilations, *window.window_dilations}
+    others = [static_shape(pair) for d, pair in enumerate(window.padding) if d not in long]
+    return long[0] if len(long) == 1 and steps == {1} and not any(map(any, others)) else None
+
+
+def _scan(reducer: Reducer, source: SSAValue, d: int, *, backwards: bool | Term) -> SSAValue:
+    b, (start,) = reducer.b, reducer.starts()
+    sizes = b.sizes(source)
+    last = sizes[d] - 1
+
+    def along_row(outer: list[Term], totals: SSAValue) -> Sequence[SSAValue]:
+        def step(i: Term, total: SSAValue, totals: SSAValue) -> list[Any]:
+            if isinstance(backwards, Term):
+                i = backwards.select(last - i, i)
+            elif backwards:
+                i = last - i
+            at = [*outer[:d], i, *outer[d:]]
+            (following,) = reducer.combine([b.term(total)], [b.extract(source, *at)])
+            return [following, b.with_element(totals, following, *at)]
+
+        return b.for_loop(0, sizes[d], 1, step, [start, totals])[1:]
+
+    return b.loop_nest(sizes[:d] + sizes[d + 1 :], along_row, [b.empty(sizes, start.type)])[0]
+
+
+@pattern
+def cumulative_window_to_loop(op: stablehlo.ReduceWindowOp, adaptor: OpAdaptor, rewriter: Rewriter) -> None:
+    """This is how JAX spells `cumsum`: a window as long as the row, padded on one side. That is n² steps.
+
+    Each window is the one before it and one more element, so a running total takes n.
+    """
+    reducer, taps = Reducer(Lowering(op, rewriter), op.body.block), op.setting("window_dimensions")
+    d = _long_dimension(taps, op.window)
+    size = DYNAMIC if d is None else shape_of(op.inputs[0])[d]
+    if d is None or taps[d] != size or op.window.padding[d] not in ((size - 1, 0), (0, size - 1)):
+        raise NoMatch("its windows do not each run from one end of a row to a place in it")
+    if not _takes_start_once(reducer):
+        raise NoMatch("the padding may change the result, as the initial value is not known to do nothing")
+    reducer.finish([_scan(reducer, adaptor.inputs[0], d, backwards=op.window.padding[d][0] == 0)])
+
+
+def is_dynamic_window(op: Any) -> bool:
+    return isinstance(op, stablehlo.CustomCallOp) and op.setting("call_target_name") == DYNAMIC_REDUCE_WINDOW
+
+
+@pattern
+def dynamic_window_to_generic(op: stablehlo.CustomCallOp, adaptor: OpAdaptor, rewriter: Rewriter) -> None:
+    """A `reduce_window` whose window and padding are operands, and whose body is a function.
+
+    Whether it is a cumulative sum can only be told when the program runs.
+    """
+    b, count = Lowering(op, rewriter), len(op.results)
+    function: Any = rewriter.find_symbol(*op.setting("called_computations", ("",))[:1])
+    if function is None or len(op.operands) != 2 * count + 5 or len(function.body.blocks) != 1:
+        raise NoMatch(
+            "it needs inputs, initial values, five operands for its window, and a function of one block"
+        )
+    taps, strides, base_dilations, dilations, borders = map(b.integers, op.operands[2 * count :])
+    if DYNAMIC in static_shape([*strides, *dilations]):
+        raise NoMatch(
+            "an indexing map cannot have strides or dilations that are not known until the program runs"
+        )
+    window = Window(
+        tuple(strides), tuple(zip(borders[::2], borders[1::2])), tuple(base_dilations), tuple(dilations), ()
+    )
+    reducer, inputs = Reducer(b, function.body.block), adaptor.inputs[:count]
+    d = _long_dimension(taps, window) if all(map(is_known, base_dilations)) else None
+    if d is None or is_known(taps[d]) or not _takes_start_once(reducer):
+        return reducer.finish(_slide(reducer, inputs, taps, window))
+    size, (low, high) = b.term(b.size(inputs[0], d)), map(b.term, window.padding[d])
+    is_cumulative = (size == taps[d]) & (low + high == size - 1) & ((low == 0) | (high == 0))
+    type_ = TensorType(signless(reducer.types[0]), shape_of(op.result))
+    totals = b.choose(
+        is_cumulative,
+        lambda: b.cast(_scan(reducer, inputs[0], d, backwards=low == 0), type_),
+        lambda: b.cast(_slide(reducer, inputs, taps, window)[0], type_),
+    )
+    return reducer.finish([totals])
+
+
+PATTERNS = [
+    cumulative_window_to_loop,
+    reduce_window_to_generic,
+    replace(dynamic_window_to_generic, is_worth_trying=is_dynamic_window),
+]
