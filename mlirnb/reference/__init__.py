@@ -9,6 +9,7 @@ from mlirnb.reference import (  # noqa: F401
     packing,
     printing,
     scalars,
+    stablehlo,
     structured,
     tensors,
     tosa,

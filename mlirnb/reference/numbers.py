@@ -74,6 +74,20 @@ def ceiling_quotient(a: Any, b: Any) -> Any:
     return rounded_up_where(a % b != 0, a // b)
 
 
+def maximum(a: Any, b: Any) -> Array:
+    """IEEE's: NaN wins, and -0 is less than +0."""
+    return np.where(a == b, np.where(np.signbit(a), b, a), np.maximum(a, b))
+
+
+def minimum(a: Any, b: Any) -> Array:
+    return np.where(a == b, np.where(np.signbit(a), a, b), np.minimum(a, b))
+
+
+def round_half_away(x: Array) -> Array:
+    whole = np.trunc(x)
+    return np.where(np.abs(x - whole) >= 0.5, whole + np.sign(x), whole)
+
+
 def population(x: Array) -> Array:
     return np.asarray(np.bitwise_count(x)).astype(np.int64)
 

@@ -25,7 +25,10 @@ from mlirnb.reference.numbers import (
     bit_length,
     ceiling_quotient,
     erf,
+    maximum,
+    minimum,
     population,
+    round_half_away,
     rounded,
     rounded_up_where,
     saturated,
@@ -169,16 +172,6 @@ def extended(op: Operation, x: Any, y: Any) -> list[Array]:
     return [wrapped(half, result) for half, result in zip(halves, op.results)]
 
 
-def _ordering_zeros(choose: Function, negative_wins: bool) -> Function:
-    """IEEE's minimum and maximum count -0 as less than +0."""
-    return lambda a, b: np.where(a == b, np.where(np.signbit(a) == negative_wins, a, b), choose(a, b))
-
-
-def _round_half_away(x: Array) -> Array:
-    whole = np.trunc(x)
-    return np.where(np.abs(x - whole) >= 0.5, whole + np.sign(x), whole)
-
-
 def _in_own_precision(function: Function, op: Operation, *xs: Any) -> Array:
     """For operations that NumPy rounds correctly."""
     return rounded(function(*xs), op.results[0])
@@ -191,7 +184,7 @@ def _in_double_precision(function: Function, op: Operation, *xs: Any) -> Array:
 _define(
     _arith(addf=np.add, subf=np.subtract, mulf=np.multiply, divf=np.divide, remf=np.fmod, negf=np.negative)
     | _arith(extf=np.asarray, maxnumf=np.fmax, minnumf=np.fmin)
-    | _arith(maximumf=_ordering_zeros(np.maximum, False), minimumf=_ordering_zeros(np.minimum, True))
+    | _arith(maximumf=maximum, minimumf=minimum)
     | _math(
         absf=np.abs, ceil=np.ceil, floor=np.floor, trunc=np.trunc, roundeven=np.rint, copysign=np.copysign
     ),
@@ -205,7 +198,7 @@ _define(
             for name in f"{_TRIGONOMETRIC} exp exp2 expm1 log log2 log10 log1p sqrt cbrt".split()
         }
     )
-    | _math(rsqrt=lambda x: 1 / np.sqrt(x), round=_round_half_away, powf=np.power, fpowi=np.power)
+    | _math(rsqrt=lambda x: 1 / np.sqrt(x), round=round_half_away, powf=np.power, fpowi=np.power)
     | _math(erf=erf, erfc=lambda x: erf(x, complement=True)),
     _in_double_precision,
 )

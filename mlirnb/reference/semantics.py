@@ -43,6 +43,8 @@ class BuiltInSemantics:
     """The operands on which it depends what runs next."""
     is_loop: bool = False
     """It ends with an initial value for each result, and all operands before those decide what runs."""
+    in_batches: bool = False
+    """It runs its regions on many elements at once, behind the frame's back."""
     gives_unwritten: bool = False
     reads_no_element: bool = False
     reads_buffer: bool = False
@@ -133,7 +135,7 @@ def expect(condition: Any, complaint: str) -> None:
 def storage(typed: Typed) -> np.dtype[Any]:
     """Integers of more than 64 bits are kept as Python's."""
     if (dtype := dtype_of(typed)) is None and not is_integer(typed):
-        raise Unsupported(f"NumPy cannot hold elements of type {element_of(typed)}")
+        raise Unsupported(f"mlirnb cannot compute with elements of type {element_of(typed)}")
     return np.dtype(object) if dtype is None else dtype
 
 

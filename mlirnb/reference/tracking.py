@@ -25,7 +25,7 @@ from mlirnb.ir.types import is_float, is_memref, rank_of
 from mlirnb.reference.allocation import as_bits, require_room
 from mlirnb.reference.casts import cast
 from mlirnb.reference.failures import LeftOpen, blame
-from mlirnb.reference.interpreter import Frame
+from mlirnb.reference.interpreter import Frame, complete
 from mlirnb.reference.limited import LimitedFrame, LimitedInterpreter
 from mlirnb.reference.objects import is_opaque
 from mlirnb.reference.ownership import memory_of
@@ -104,6 +104,8 @@ class TrackingInterpreter(LimitedInterpreter):
 
 
 class TrackingFrame(LimitedFrame):
+    judges = True
+
     def __init__(self, interpreter: TrackingInterpreter) -> None:
         super().__init__(interpreter)
         self._shadows = interpreter.shadows
@@ -154,6 +156,8 @@ class TrackingFrame(LimitedFrame):
             return self._on_numbers(op)
         if entry.gives_unwritten:
             return self._unwritten(op)
+        if entry.in_batches:
+            return self._in_batches(op)
         if entry.in_context or entry.decides is not None:
             return self._in_context(op, entry)
         if all(self._shadows.find(self[x]) is None for x in op.operands):
@@ -236,6 +240,13 @@ class TrackingFrame(LimitedFrame):
             self._require_defined(op.operands)
             self._shadows.of(fresh)[...] = 1
         return fresh
+
+    def _in_batches(self, op: Operation) -> Any:
+        used = {x for inner in op.walk() for x in inner.operands if not op.is_ancestor(x.owner)}
+        evaluate = partial(super()._evaluate, op)
+        if not self.interpreter.masks(values := [self[x] for x in used]):
+            return evaluate()
+        return self.interpreter.twice(lambda *_: complete(evaluate()), list(used), values)
 
     def _in_context(self, op: Operation, entry: BuiltInSemantics) -> Any:
         self._require_defined(op.operands[NONE if entry.decides is None else entry.decides])

@@ -29,7 +29,7 @@ from mlirnb.reference.budget import OutOfTime, within
 from mlirnb.reference.interpreter import Frame, complete
 from mlirnb.reference.limited import LimitedFrame, LimitedInterpreter
 from mlirnb.reference.objects import Opaque, holds_floats, is_opaque
-from mlirnb.reference.semantics import Running
+from mlirnb.reference.semantics import Running, built_in
 from mlirnb.support.errors import RunError
 
 MOST_RUNS, MOST_ELEMENTS = 10_000, 2**20
@@ -38,6 +38,11 @@ MOST_SNAPSHOT_BYTES = 2**28
 
 BATCHED = ("linalg.", "tensor.generate", "tensor.pad")
 """The interpreter runs their bodies on many elements at once, in no order that would mean anything to a user."""
+
+
+def is_batched(op: Operation) -> bool:
+    entry = built_in(op)
+    return op.name.startswith(BATCHED) or bool(entry and entry.in_batches)
 
 
 class OverLimit(RunError):
@@ -182,6 +187,12 @@ class _WatchedFrame(LimitedFrame):
             with self.interpreter.hiding():
                 return (yield from super().run(region, arguments))
         return (yield from super().run(region, arguments))
+
+    def _evaluate(self, op: Operation, **options: Any) -> Any:
+        if not is_batched(op) or op.name.startswith(BATCHED):
+            return super()._evaluate(op, **options)
+        with self.interpreter.hiding():
+            return complete(super()._evaluate(op))
 
     def update(self, arguments: Iterable[tuple[SSAValue, Any]]) -> None:  # pyright: ignore
         """This is how a block gets its arguments."""

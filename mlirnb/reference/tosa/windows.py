@@ -8,6 +8,7 @@ import numpy as np
 from mlirnb.dialects.tosa.ops import TosaOp
 from mlirnb.ir.elements import Array
 from mlirnb.reference.allocation import require_room, zeros
+from mlirnb.reference.matrices import matrix_product
 from mlirnb.reference.numbers import bit_length
 from mlirnb.reference.semantics import expect, semantics
 from mlirnb.reference.tosa.quantized import scaled
@@ -18,21 +19,11 @@ def _centred(array: Array, zero_point: Array) -> Array:
     return exact(array) - single(exact(zero_point))
 
 
-def _product(left: Array, right: Array) -> Array:
-    """A matmul. NumPy's is far faster in f64, which is exact for integers as long as they stay below 2**53."""
-    require_room([*left.shape[:-1], right.shape[-1]], 8)
-    if left.dtype.kind != "f" and left.size and right.size:
-        bound = left.shape[-1] * int(np.abs(left).max()) * int(np.abs(right).max())
-        if bound < 2**53:
-            return (left.astype(np.float64) @ right.astype(np.float64)).astype(np.int64)
-    return left @ right
-
-
 @semantics("tosa.matmul")
 def matmul(op: TosaOp, a: Array, b: Array, a_zp: Array, b_zp: Array) -> Array:
     require_rank(3, a, b)
     expect((a.shape[0], a.shape[2]) == b.shape[:2], f"the shapes {a.shape} and {b.shape} do not multiply")
-    return stored(_product(_centred(a, a_zp), _centred(b, b_zp)), op.result)
+    return stored(matrix_product(_centred(a, a_zp), _centred(b, b_zp)), op.result)
 
 
 def _taps(
@@ -80,7 +71,9 @@ def convolution(
     _same_channels(image, weight.shape[-1])
     weights = _centred(weight, weight_zp)
     taps = _taps(op, _centred(image, image_zp), weight.shape[1:-1], 0)
-    return _with_bias(op, sum(_product(pixels, weights[(slice(None), *tap)].T) for tap, pixels in taps), bias)
+    return _with_bias(
+        op, sum(matrix_product(pixels, weights[(slice(None), *tap)].T) for tap, pixels in taps), bias
+    )
 
 
 @semantics("tosa.depthwise_conv2d")
@@ -110,7 +103,9 @@ def transposed(
         [len(image), span_y + weight.shape[1] - 1, span_x + weight.shape[2] - 1, len(weight)], pixels.dtype
     )
     for y, x in np.ndindex(weight.shape[1:3]):
-        total[:, y : y + span_y : step_y, x : x + span_x : step_x] += _product(pixels, weights[:, y, x].T)
+        total[:, y : y + span_y : step_y, x : x + span_x : step_x] += matrix_product(
+            pixels, weights[:, y, x].T
+        )
     total = total[
         :, max(-top, 0) : total.shape[1] + min(bottom, 0), max(-left, 0) : total.shape[2] + min(right, 0)
     ]

@@ -1,0 +1,19 @@
+"""The StableHLO ops that read and print, but have no meaning here."""
+
+REASONS = {
+    "complex fft": "mlirnb does not compute with complex numbers",
+    "uniform_quantize uniform_dequantize": "mlirnb does not compute with quantized types",
+    "tuple get_tuple_element": "mlirnb has no tuples; pass their elements one by one",
+    "after_all create_token": "it makes a token, which orders exchanges with other devices, and mlirnb runs on one",
+    "infeed outfeed send recv": "it exchanges data with a host or another device, and mlirnb runs on one device",
+    "all_gather all_reduce all_to_all collective_broadcast collective_permute cross-replica-sum reduce_scatter": (
+        "it is a collective of several devices, and mlirnb runs on one"
+    ),
+}
+
+
+def why_not_run(name: str) -> str | None:
+    dialect, _, own = name.partition(".")
+    return next(
+        (why for names, why in REASONS.items() if dialect == "stablehlo" and own in names.split()), None
+    )

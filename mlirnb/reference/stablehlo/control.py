@@ -1,0 +1,48 @@
+"""Branches, loops and composites, in a program that runs on one device."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mlirnb.dialects.stablehlo import HloOp
+from mlirnb.ir.elements import Array
+from mlirnb.reference.interpreter import Frame
+from mlirnb.reference.semantics import FIRST, NONE, Running, semantics
+
+
+@semantics("stablehlo.if", in_context=True, decides=FIRST)
+def if_(frame: Frame, op: HloOp, condition: Array) -> Running[list[Array]]:
+    return (yield from frame.run(op.regions[0 if condition else 1]))
+
+
+@semantics("stablehlo.case", in_context=True, decides=FIRST)
+def case(frame: Frame, op: HloOp, index: Array) -> Running[list[Array]]:
+    """An index that is out of range takes the last branch."""
+    return (yield from frame.run(op.regions[int(index) if 0 <= index < len(op.regions) else -1]))
+
+
+@semantics("stablehlo.while", in_context=True)
+def while_(frame: Frame, op: HloOp, *initial: Array) -> Running[list[Array]]:
+    values: Sequence[Array] = initial
+    while True:
+        (go_on,) = yield from frame.run(op.regions[0], values)
+        frame.branches_on(go_on)
+        if not go_on:
+            return list(values)
+        values = yield from frame.run(op.regions[1], values)
+
+
+@semantics("stablehlo.composite", in_context=True)
+def composite(frame: Frame, op: HloOp, *inputs: Array) -> Running[list[Array]]:
+    decomposition = frame.interpreter.symbols.look_up(op, op.properties["decomposition"])
+    return list((yield from frame.interpreter.call(decomposition, inputs)))
+
+
+@semantics("stablehlo.optimization_barrier", decides=NONE)
+def optimization_barrier(op: HloOp, *operands: Array) -> list[Array]:
+    return list(operands)
+
+
+@semantics("stablehlo.replica_id", "stablehlo.partition_id")
+def process_id(op: HloOp) -> Array:
+    return np.zeros((), np.uint32)
