@@ -105,11 +105,11 @@ def _digamma_of_positive(x: Term) -> Term:
 
 
 def digamma(x: Term) -> Term:
-    """A negative x is reflected: ψ(x) = ψ(1 - x) - π / tan(πx). The two sides of a pole differ in sign."""
+    """A negative x is reflected: ψ(x) = ψ(1 - x) - π / tan(πx). A pole is NaN, as its two sides differ in sign."""
     negative = x < 0
     y = _digamma_of_positive(negative.select(1 - x, x))
     reflected = y - pi / _angle(x).apply(math.TanOp)
-    return negative.select(_is_pole(x).select(nan, reflected), y)
+    return _is_pole(x).select(nan, negative.select(reflected, y))
 
 
 def _zeta_of_positive(s: Term, q: Term) -> Term:
@@ -133,8 +133,9 @@ def zeta(s: Term, q: Term) -> Term:
     downwards = _zeta_of_positive(s, q.apply(math.CeilOp) - q)
     sign = _power(s.like(-1), s)  # NaN unless s is whole, as is any power of a negative number.
     reflected = upwards + sign * downwards - sign * _zeta_of_positive(s, 1 - q)
-    y = (_is_pole(q) | (s == 1)).select(inf, negative.select(reflected, upwards))
-    return (s < 1).select(nan, y)
+    at_pole = (sign > 0).select(s.like(inf), nan)  # Only for an even s do its two sides agree.
+    y = _is_pole(q).select(at_pole, negative.select(reflected, upwards))
+    return (s > 1).select(y, (s == 1).select(s.like(inf), nan))
 
 
 def polygamma(n: Term, x: Term) -> Term:
