@@ -142,6 +142,13 @@ class AmendedParser(Parser):
         """`dense<…>`, `array<…>` and their like. xDSL lacks `sparse` and `distinct`."""
         return super()._parse_optional_builtin_parametrized_attr()
 
+    def _parse_tensor_literal_element(self) -> Any:
+        return self.parse_literal_element()
+
+    def parse_literal_element(self) -> Any:
+        """One number of a `dense<…>`. xDSL forgets whether the parts of a complex one were written as bits."""
+        return super()._parse_tensor_literal_element()
+
     def _parse_builtin_dense_resource_attr(self) -> DenseResourceAttr:
         return self.parse_dense_resource()
 

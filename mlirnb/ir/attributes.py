@@ -2,6 +2,7 @@
 
 import re
 import struct
+from dataclasses import replace
 from math import prod
 from typing import Any, NoReturn
 
@@ -306,7 +307,20 @@ class AttributeReader(LocationReader):
     def _packed(self, literals: list[Any], type_: Any) -> bytes:
         return type_.element_type.pack([self._number(literal, type_.element_type) for literal in literals])
 
+    def parse_literal_element(self) -> Any:
+        if peek(self).kind != MLIRTokenKind.L_PAREN:
+            return super().parse_literal_element()
+        with self.in_parens():
+            real = super().parse_literal_element()
+            self.parse_punctuation(",")
+            return replace(real, value=(real, super().parse_literal_element()))
+
     def _number(self, literal: Any, element: Any) -> Any:
+        if isinstance(literal.value, tuple) != isinstance(element, builtin.ComplexType):
+            rule = "the elements of a complex type, and only those, are pairs such as (1.0, 2.0)"
+            self.raise_error(rule, literal.span)
+        if isinstance(element, builtin.ComplexType):
+            return tuple(self._number(part, element.element_type) for part in literal.value)
         if isinstance(element, AnyFloat) and "0x" in literal.span.text:
             return next(element.iter_unpack(literal.value.to_bytes(element.compile_time_size, "little")))
         if isinstance(element, AnyFloat):

@@ -72,6 +72,8 @@ def complete_properties(op: Operation) -> None:
     defaults = DECLARATIONS[op.name].stored_defaults if op.name in DECLARATIONS else {}
     misplaced = [name for name in op.attributes if name in known and name not in op.properties]
     op.properties = defaults | op.properties | {name: op.attributes.pop(name) for name in misplaced}
+    if op.name in DECLARATIONS:
+        op.properties = DECLARATIONS[op.name].modernized(op.properties)
 
 
 def split_properties(

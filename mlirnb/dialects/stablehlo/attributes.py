@@ -1,15 +1,31 @@
 """StableHLO's types and attributes, and the names under which its rows use them."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, ClassVar
 
+from xdsl.dialects.builtin import (
+    ArrayAttr,
+    DenseArrayBase,
+    DenseIntOrFPElementsAttr,
+    DenseResourceAttr,
+    DictionaryAttr,
+    FloatAttr,
+    StringAttr,
+    f32,
+    i1,
+    i64,
+)
 from xdsl.ir import Attribute, Data, ParametrizedAttribute, TypeAttribute
 from xdsl.irdl import irdl_attr_definition
 from xdsl.parser import AttrParser
 from xdsl.printer import Printer
+from xdsl.utils.mlir_lexer import MLIRTokenKind
 
+from mlirnb.ir.amendments import peek
 from mlirnb.ir.choices import SpacedChoice, choice, read_word
-from mlirnb.ir.declaring.properties import PROPERTY_TYPES, instance
+from mlirnb.ir.declaring.properties import PROPERTY_TYPES, PropertyType, array_of, instance, stripped
+from mlirnb.ir.elements import to_array
+from mlirnb.ir.types import DYNAMIC, element_of, rank_of
 
 Dims = tuple[int, ...]
 
@@ -54,44 +70,171 @@ class ConvDimensions:
     output_feature_dimension: int = 0
     output_spatial_dimensions: Dims = ()
 
+    @property
+    def layouts(self) -> list[Dims]:
+        """For the input, the kernel and the output: the two dimensions that have letters, then the spatial ones."""
+        values = list(vars(self).values())
+        return [(*values[start : start + 2], *values[start + 2]) for start in (0, 3, 6)]
 
-class DimensionNumbers(Data[Any]):
-    """`#stablehlo.gather<offset_dims = [1], index_vector_dim = 1>`: the fields of a record, less the empty ones."""
+
+@dataclass(frozen=True)
+class DotAlgorithm:
+    lhs_precision_type: Attribute
+    rhs_precision_type: Attribute
+    accumulation_type: Attribute
+    lhs_component_count: int
+    rhs_component_count: int
+    num_primitive_operations: int
+    allow_imprecise_accumulation: bool
+
+
+@dataclass(frozen=True)
+class ChannelHandle:
+    handle: int
+    type: int
+
+
+@dataclass(frozen=True)
+class OutputOperandAlias:
+    output_tuple_indices: Dims
+    operand_index: int
+    operand_tuple_indices: Dims
+
+
+def read_integer(parser: AttrParser) -> int:
+    position, number = parser.pos, parser.parse_integer(allow_boolean=False)
+    if not -(2**63) <= number < 2**63:
+        parser.raise_error(f"{number} does not fit in i64", position)
+    return number
+
+
+def read_dims(parser: AttrParser) -> Dims:
+    return tuple(parser.parse_comma_separated_list(parser.Delimiter.SQUARE, lambda: read_integer(parser)))
+
+
+FIELD_READERS: dict[Any, Any] = {
+    int: read_integer,
+    Dims: read_dims,
+    bool: lambda parser: parser.parse_boolean(),
+    Attribute: lambda parser: parser.parse_type(),
+}
+
+
+class RecordAttr(Data[Any]):
+    """`#stablehlo.gather<offset_dims = [1], index_vector_dim = 1>`: the fields of a record, less the defaults."""
 
     record: ClassVar[Any]
 
     @classmethod
     def parse_parameter(cls, parser: AttrParser) -> Any:
-        defaults = {field.name: field.default for field in fields(cls.record)}
+        with parser.in_angle_brackets():
+            return cls.parse_fields(parser)
 
-        def entry() -> tuple[str, Any]:
-            name = read_word(parser, tuple(defaults))
+    @classmethod
+    def parse_fields(cls, parser: AttrParser) -> Any:
+        types, found = {field.name: field.type for field in fields(cls.record)}, {}
+        while peek(parser).text != ">":
+            position, name = parser.pos, read_word(parser, tuple(types))
+            if name in found:
+                parser.raise_error(f"{name} is given twice", position)
             parser.parse_punctuation("=")
-            if isinstance(defaults[name], int):
-                return name, parser.parse_integer()
-            return name, tuple(
-                parser.parse_comma_separated_list(parser.Delimiter.SQUARE, parser.parse_integer)
-            )
+            found[name] = FIELD_READERS[types[name]](parser)
+            if not parser.parse_optional_punctuation(","):
+                break
+        if missing := [name for name in types if name not in found and not hasattr(cls.record, name)]:
+            parser.raise_error(f"#{cls.name} also needs {', '.join(missing)}")
+        return cls.record(**found)
 
-        return cls.record(**dict(parser.parse_comma_separated_list(parser.Delimiter.ANGLE, entry)))
+    def show_fields(self) -> str:
+        return ", ".join(
+            f"{name} = {_show_field(value)}"
+            for name, value in vars(self.data).items()
+            if value != getattr(self.record, name, None)
+        )
 
     def print_parameter(self, printer: Printer) -> None:
-        entries = [
-            f"{name} = {list(value) if isinstance(value, tuple) else value}"
-            for name, value in vars(self.data).items()
-            if value
-        ]
-        printer.print_string(f"<{', '.join(entries)}>")
+        printer.print_string(f"<{self.show_fields()}>")
 
 
-def _dimension_numbers(name: str, record: type) -> Any:
-    return irdl_attr_definition(type(name, (DimensionNumbers,), {"name": name, "record": record}))
+def _show_field(value: Any) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(list(value) if isinstance(value, tuple) else value)
 
 
-DotAttr = _dimension_numbers("stablehlo.dot", DotDimensions)
-GatherAttr = _dimension_numbers("stablehlo.gather", GatherDimensions)
-ScatterAttr = _dimension_numbers("stablehlo.scatter", ScatterDimensions)
-ConvAttr = _dimension_numbers("stablehlo.conv", ConvDimensions)
+def _record_attr(name: str, record: type) -> Any:
+    return irdl_attr_definition(type(name, (RecordAttr,), {"name": name, "record": record}))
+
+
+DotAttr = _record_attr("stablehlo.dot", DotDimensions)
+GatherAttr = _record_attr("stablehlo.gather", GatherDimensions)
+ScatterAttr = _record_attr("stablehlo.scatter", ScatterDimensions)
+AlgorithmAttr = _record_attr("stablehlo.dot_algorithm", DotAlgorithm)
+ChannelAttr = _record_attr("stablehlo.channel_handle", ChannelHandle)
+AliasAttr = _record_attr("stablehlo.output_operand_alias", OutputOperandAlias)
+
+LAYOUT_LETTERS = ("bf", "io", "bf")
+
+
+def _read_layout(parser: AttrParser, letters: str) -> tuple[int, int, Dims]:
+    """`[b, 0, 1, f]`, as where each letter stands, and where the numbers do."""
+
+    def entry() -> int | str:
+        number = parser.parse_optional_integer(allow_boolean=False)
+        return read_word(parser, tuple(letters)) if number is None else number
+
+    position, entries = parser.pos, parser.parse_comma_separated_list(parser.Delimiter.SQUARE, entry)
+    wanted = [*letters, *range(len(entries) - 2)]
+    if set(entries) != set(wanted):
+        rule = f"a layout has {letters[0]}, {letters[1]} and the spatial dimensions from 0 up, each once"
+        parser.raise_error(rule, position)
+    first, second, *spatial = map(entries.index, wanted)
+    return first, second, tuple(spatial)
+
+
+@irdl_attr_definition
+class ConvAttr(RecordAttr):
+    """`#stablehlo.conv<[b, 0, 1, f]x[0, 1, i, o]->[b, 0, 1, f]>`, or `<raw …>` with the record's fields."""
+
+    name = "stablehlo.conv"
+    record: ClassVar[Any] = ConvDimensions
+
+    @classmethod
+    def parse_fields(cls, parser: AttrParser) -> Any:
+        if parser.parse_optional_keyword("raw"):
+            return super().parse_fields(parser)
+        found: list[Any] = []
+        for separator, letters in zip(("", "x", "->"), LAYOUT_LETTERS):
+            if separator:
+                parser.parse_characters(separator)
+            found += _read_layout(parser, letters)
+        return ConvDimensions(*found)
+
+    def show_fields(self) -> str:
+        shown = []
+        for layout, letters in zip(self.data.layouts, LAYOUT_LETTERS):
+            if sorted(layout) != list(range(len(layout))):
+                return f"raw {super().show_fields()}"
+            roles = [*letters, *map(str, range(len(layout) - 2))]
+            shown.append(", ".join(role for _, role in sorted(zip(layout, roles))))
+        return "[{}]x[{}]->[{}]".format(*shown)
+
+
+@irdl_attr_definition
+class BoundsAttr(Data[Dims]):
+    """`tensor<?x3xf32, #stablehlo.bounds<8, ?>>`: how large each dynamic size may be."""
+
+    name = "stablehlo.bounds"
+
+    @classmethod
+    def parse_parameter(cls, parser: AttrParser) -> Dims:
+        def bound() -> int:
+            return DYNAMIC if parser.parse_optional_punctuation("?") else read_integer(parser)
+
+        return tuple(parser.parse_comma_separated_list(parser.Delimiter.ANGLE, bound))
+
+    def print_parameter(self, printer: Printer) -> None:
+        printer.print_string(f"<{', '.join('?' if x == DYNAMIC else str(x) for x in self.data)}>")
 
 
 @irdl_attr_definition
@@ -111,11 +254,68 @@ CHOICES = {
         "rng_distribution": "UNIFORM NORMAL",
     }.items()
 }
+NUMBERINGS = (DotAttr, GatherAttr, ScatterAttr, ConvAttr)
 
-ATTRIBUTES: list[type[Attribute]] = [TokenType, DotAttr, GatherAttr, ScatterAttr, ConvAttr, *CHOICES.values()]
+ATTRIBUTES: list[type[Attribute]] = [
+    *(TokenType, BoundsAttr, AlgorithmAttr, ChannelAttr, AliasAttr),
+    *NUMBERINGS,
+    *CHOICES.values(),
+]
 
-PROPERTY_TYPES |= {name: instance(f"a #stablehlo<{name} …>", kind) for name, kind in CHOICES.items()}
+
+def _keyword(name: str) -> PropertyType:
+    """In an op's custom syntax, the bare word stands for `#stablehlo<name word>`."""
+    kind = CHOICES[name]
+
+    def read(parser: AttrParser) -> Attribute:
+        is_whole = peek(parser).kind == MLIRTokenKind.HASH_IDENT
+        return parser.parse_attribute() if is_whole else kind(kind.parse_keyword(parser))
+
+    def write(printer: Printer, attribute: Any) -> None:
+        printer.print_string(attribute.data)
+
+    return instance(f"a #stablehlo<{name} …>", kind, read=read, write=write)
+
+
+MOST_LISTED = 4096
+"""A longer `dense<…>` is no list of dimensions, and a splat could stand for billions."""
+
+
+def _list_of(element: Any, usual: PropertyType) -> PropertyType:
+    """An `array<…>`, which StableHLO wrote as `dense<…>` until 2024."""
+
+    def modernized(attribute: Any) -> Attribute:
+        is_older = isinstance(attribute, DenseIntOrFPElementsAttr) and element_of(attribute.type) == element
+        if not is_older or rank_of(attribute.type) != 1 or len(attribute) > MOST_LISTED:
+            return attribute
+        entries: Any = to_array(attribute)
+        return DenseArrayBase.from_list(element, entries.tolist())
+
+    return replace(usual, modernized=modernized)
+
+
+PROPERTY_TYPES |= {name: _keyword(name) for name in CHOICES}
 PROPERTY_TYPES |= {
-    f"{kind.name.partition('.')[2]}_dimensions": instance(f"a #{kind.name}<…>", kind)
-    for kind in (DotAttr, GatherAttr, ScatterAttr, ConvAttr)
+    f"{kind.name.partition('.')[2]}_dimensions": instance(f"a #{kind.name}<…>", kind) for kind in NUMBERINGS
+}
+PROPERTY_TYPES |= {
+    "dims": _list_of(i64, PROPERTY_TYPES["i64s"]),
+    "flips": _list_of(
+        i1, PropertyType("an array<i1: …>", lambda a: isinstance(a, DenseArrayBase) and a.elt_type == i1)
+    ),
+    "precisions": array_of("a list of #stablehlo<precision …>", PROPERTY_TYPES["precision"].accepts),
+    "algorithm": stripped(AlgorithmAttr),
+    "channel": instance("a #stablehlo.channel_handle<…>", ChannelAttr),
+    "aliases": array_of("a list of #stablehlo.output_operand_alias<…>", lambda a: isinstance(a, AliasAttr)),
+    "symbols": array_of("a list of symbols", PROPERTY_TYPES["symbol"].accepts),
+    "layouts": array_of("a list of dense constants", PROPERTY_TYPES["elements"].accepts),
+    "pairs": PropertyType(
+        "a dense constant of i64",
+        lambda a: isinstance(a, DenseIntOrFPElementsAttr) and element_of(a.type) == i64,
+    ),
+    "tensor": instance("a dense constant", DenseIntOrFPElementsAttr, DenseResourceAttr),
+    "f32": PropertyType("a number of type f32", lambda a: isinstance(a, FloatAttr) and a.type == f32),
+    "list": instance("a list", ArrayAttr),
+    "dictionary": instance("a dictionary", DictionaryAttr),
+    "config": instance("a string or a dictionary", StringAttr, DictionaryAttr),
 }

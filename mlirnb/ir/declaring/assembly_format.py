@@ -144,8 +144,11 @@ class TypeList(Types):
 
 class Signature(Piece):
     def read(self, parser: Parser, state: OperationState) -> None:
-        position, type_ = parser.pos, parser.parse_function_type()
-        operands, results = state.declaration.operands, state.declaration.results
+        position = parser.pos
+        self.assign(parser.parse_function_type(), state, position)
+
+    def assign(self, type_: FunctionType, state: OperationState, position: int) -> None:
+        parser, operands, results = state.parser, state.declaration.operands, state.declaration.results
         count = sum(len(state.operands[slot.name]) for slot in operands)
         if len(type_.inputs) != count:
             parser.raise_error(

@@ -71,6 +71,8 @@ class Declaration:
     """Properties that go without saying, given the op's types."""
     fits_format: Callable[[Operation], bool] = lambda _: True
     """Whether its custom syntax can say all that there is to an op. If not, it is printed in generic form."""
+    shorthand: Callable[[Operation], object] | None = None
+    """What its custom syntax says in place of its body, if anything. A change to that changes the op's own text."""
 
     base: type[IRDLOperation] = IRDLOperation
     """Of its class, if one is made for it."""
@@ -109,6 +111,18 @@ class Declaration:
             for name, value in self.defaults.items()
             if name in known and self.properties[name].type.stores_default
         }
+
+    @cached_property
+    def modernizers(self) -> dict[str, Callable[[Any], Attribute]]:
+        return {name: p.type.modernized for name, p in self.properties.items() if p.type.modernized}
+
+    def modernized(self, properties: dict[str, Attribute]) -> dict[str, Attribute]:
+        known = self.modernizers
+        return (
+            {name: known[name](x) if name in known else x for name, x in properties.items()}
+            if known
+            else properties
+        )
 
     @cached_property
     def op_type(self) -> Any:

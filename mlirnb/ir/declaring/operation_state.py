@@ -83,7 +83,7 @@ class OperationState:
 
     def finish(self) -> Operation:
         declaration = self.declaration
-        self.properties = declaration.implied(self.look_up) | self.properties
+        self.properties = declaration.implied(self.look_up) | declaration.modernized(self.properties)
         operands = [
             list(map(self.parser.resolve_operand, self.operands[slot.name], self.types_of(slot.name)))
             for slot in declaration.operands

@@ -35,6 +35,8 @@ class PropertyType:
     """What IRDL is told of it."""
     stores_default: bool = True
     """Whether an op that leaves the property out is given the default."""
+    modernized: Callable[[Any], Attribute] | None = None
+    """Turns a spelling of the past into today's as it is read, and leaves anything else alone."""
 
     def with_default(self, text: str) -> "PropertyType":
         return replace(self, default=self.read(Parser(Context(), text))) if text else self
