@@ -11,6 +11,7 @@ from mlirnb.debug.verdict import Verdict
 from mlirnb.external.passes import external
 from mlirnb.frontends.dumps import load_dumps
 from mlirnb.frontends.einsum import from_einsum
+from mlirnb.frontends.models import from_jax, from_onnx, from_torch
 from mlirnb.ir.registry import register_dialect
 from mlirnb.module import Module, load, parse
 from mlirnb.passes.building import Builder
@@ -20,7 +21,7 @@ from mlirnb.reference.semantics import Undefined, semantics
 from mlirnb.rewrite import NoMatch, pattern
 from mlirnb.rewrite.conversion_target import ConversionTarget
 from mlirnb.rewrite.type_converter import TypeConverter
-from mlirnb.support.errors import Error, ParseError, PassError, RunError
+from mlirnb.support.errors import Error, ExportError, ParseError, PassError, RunError
 from mlirnb.target.targets import Target
 from mlirnb.timing.benchmarking import benchmark
 from mlirnb.timing.report import Report
@@ -31,6 +32,7 @@ __all__ = [
     "Builder",
     "ConversionTarget",
     "Error",
+    "ExportError",
     "Module",
     "NoMatch",
     "ParseError",
@@ -49,6 +51,9 @@ __all__ = [
     "exercise",
     "external",
     "from_einsum",
+    "from_jax",
+    "from_onnx",
+    "from_torch",
     "load",
     "load_dumps",
     "match_constant",

@@ -6,9 +6,11 @@ Tools that are slow to load are imported by the methods that use them.
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from xdsl.dialects.builtin import ModuleOp
 
 import mlirnb.display.views  # noqa: F401 (it registers how each result displays)
 from mlirnb.core.module import BaseModule, shared_op
@@ -17,10 +19,12 @@ from mlirnb.debug.alternatives import rewrites
 from mlirnb.debug.reducing import reduce
 from mlirnb.debug.values.accuracy import Errors
 from mlirnb.debug.values.mapping import Values
-from mlirnb.display.graph import Graph, module_graph
+from mlirnb.display.folded_graph import FoldedGraph, module_graph
+from mlirnb.display.graph import Graph
 from mlirnb.display.listing import module_bundle
 from mlirnb.display.steps import Diff
 from mlirnb.execution.library import Functions
+from mlirnb.external.objects import advice_on_file, advice_on_object, text_of
 from mlirnb.external.texts import difference
 from mlirnb.ir.reading import read
 from mlirnb.ir.source import Source
@@ -28,6 +32,7 @@ from mlirnb.rewrite.history import Weave
 from mlirnb.rewrite.pipeline import Pipeline
 from mlirnb.rewrite.recording import DIFFERENCE
 from mlirnb.rewrite.session import Application
+from mlirnb.support import views
 from mlirnb.support.errors import ParseError
 from mlirnb.timing.profiling import Profile, profile
 from mlirnb.trace import Trace
@@ -40,6 +45,13 @@ if TYPE_CHECKING:
 
 LARGEST_FILE = 2**31
 BYTECODE_MAGIC = b"ML\xefR"
+
+
+@views.live.register
+def _graph_widget(graph: FoldedGraph) -> Any:
+    from mlirnb_widgets.layers import Layers
+
+    return Layers(graph)
 
 
 class Module(BaseModule):
@@ -111,20 +123,32 @@ class Module(BaseModule):
 
         return Scheduler(self, args, op)
 
-    def graph(self, depth: int | None = None) -> Graph:
-        """The def-use graph. Regions more than `depth` levels inside a function are drawn closed."""
-        return module_graph(Weave.of(shared_op(self)), depth)
+    def graph(
+        self, depth: int | None = None, *, fold: int | bool = True, open: str | Iterable[str] = ()
+    ) -> Graph:
+        """The def-use graph. Regions more than `depth` levels inside a function are drawn closed.
+
+        Layers are drawn closed, as far as it takes to be readable, or else those that are `fold` levels in.
+        `open` names some to open. With `fold=False`, layers play no part.
+        """
+        return module_graph(Weave.of(shared_op(self)), depth, fold, open)
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
         return module_bundle(Weave.of(shared_op(self)))
 
 
-def parse(text: str, name: str = "<text>") -> Module:
-    """The module in `text`. `name` is what error messages call it."""
-    if not isinstance(text, str):
-        hint = "; use mlirnb.load(path) for a file" if isinstance(text, os.PathLike) else ""
-        raise TypeError(f"parse takes MLIR text, not a {type(text).__name__}{hint}")
-    return from_source(Source(text, name))
+def parse(text: str | Any, name: str = "<text>") -> Module:
+    """The module in `text`, or in a module object of JAX, torch-mlir, IREE or xDSL. Errors call it `name`."""
+    if isinstance(text, ModuleOp):
+        return Module(text)
+    if (found := text if isinstance(text, str) else text_of(text)) is None:
+        hint = (
+            "; use mlirnb.load(path) for a file" if isinstance(text, os.PathLike) else advice_on_object(text)
+        )
+        raise TypeError(
+            f"parse takes MLIR text or a library's MLIR module, not a {type(text).__name__}{hint}"
+        )
+    return from_source(Source(found, name))
 
 
 def from_source(source: Source) -> Module:
@@ -134,7 +158,10 @@ def from_source(source: Source) -> Module:
 
 def load(path: str | os.PathLike[str]) -> Module:
     """The module in a UTF-8 text file."""
-    if (size := Path(path).stat().st_size) > LARGEST_FILE:
+    size = Path(path).stat().st_size
+    if advice := advice_on_file(Path(path)):
+        raise ParseError(f"{path} is {advice}")
+    if size > LARGEST_FILE:
         raise ParseError(f"{path} has {size / 2**30:.1f} GiB, and the limit is {LARGEST_FILE // 2**30} GiB")
     try:
         text = Path(path).read_text(encoding="utf-8-sig")

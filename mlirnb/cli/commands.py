@@ -11,6 +11,7 @@ from mlirnb.core.module import shared_op
 from mlirnb.debug.check import pairs
 from mlirnb.execution import npz
 from mlirnb.execution.boundary import find_entry
+from mlirnb.execution.trees import leaves
 from mlirnb.ir.elements import Array
 from mlirnb.module import Module, load, parse
 from mlirnb.support.errors import Error
@@ -40,7 +41,7 @@ def check_options(options: Namespace) -> dict[str, Any]:
 
 
 def opt(options: Namespace) -> None:
-    text = str(_module(options.file).apply(options.pipeline))
+    text = _module(options.file).apply(options.pipeline).text(locations=options.mlir_print_debuginfo)
     if options.output:
         options.output.write_text(text, encoding="utf-8")
     else:
@@ -82,10 +83,7 @@ def run(options: Namespace) -> None:
     module = _module(options.file).apply(options.pipeline)
     arguments = _arguments(module, options)
     before = [argument.tobytes() for argument in arguments]
-    returned = module.run(*arguments, entry=options.entry)
-    if returned is None:
-        returned = ()
-    results = returned if isinstance(returned, tuple) else (returned,)
+    results = leaves(module.run(*arguments, entry=options.entry))
     arrays = {f"out{i}": result for i, result in enumerate(results)}
     arrays |= {f"after{i}": array for i, array in enumerate(arguments) if array.tobytes() != before[i]}
     if options.output:

@@ -15,12 +15,13 @@ from mlirnb.execution.program import Program
 from mlirnb.ir.elements import Array, constant_of
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.names import clone
-from mlirnb.ir.printer import print_module
+from mlirnb.ir.printer import print_module, print_with_locations
 from mlirnb.ir.reading import adopt
 from mlirnb.passes import BEFORE_COMPILING, needs_lowering
 from mlirnb.rewrite.pipeline import Pipeline, apply
 from mlirnb.support.collecting import collecting_rarely
 from mlirnb.support.errors import Error, counted
+from mlirnb.support.text import Text
 from mlirnb.target.host import usable_cores
 
 if TYPE_CHECKING:
@@ -60,6 +61,16 @@ class BaseModule:
     def __str__(self) -> str:
         return print_module(self._op)
 
+    def text(self, *, locations: bool = False) -> str:
+        """As `str` gives it, or with each op's `loc(…)`, which keeps its layer and its line of Python."""
+        return Text(print_with_locations(self._op) if locations else print_module(self._op))
+
+    def __format__(self, specification: str) -> str:
+        """`f"{module:loc}"` has the locations."""
+        if specification not in ("", "loc"):
+            raise ValueError(f"the only format of a module is 'loc', not {specification!r}")
+        return str(self.text(locations=bool(specification)))
+
     def __repr__(self) -> str:
         ops = list(self._op.walk())[1:]
         names = ", ".join(f"@{op.sym_name.data}" for op in ops if isinstance(op, func.FuncOp))
@@ -82,9 +93,15 @@ class BaseModule:
     def _program(self) -> Program:
         return Program(self._op)
 
-    def run(self, *args: Any, entry: str | None = None, library: Functions | None = None) -> Any:
-        """Executes the IR as it stands, in any mix of dialects. `library` supplies declared functions by name."""
-        return self._program.run(args, entry, library)
+    def run(
+        self, /, *args: Any, entry: str | None = None, library: Functions | None = None, **keywords: Any
+    ) -> Any:
+        """Executes the IR as it stands, in any mix of dialects. `library` supplies declared functions by name.
+
+        What was exported from Python takes the arguments and keywords of its original, and nests its results alike.
+        """
+        signature = self._program.entry(entry)[1].signature
+        return signature.nested(self._program.run(signature.flat(args, keywords), entry, library))
 
     def compile(
         self, entry: str | None = None, threads: int | None = None, library: Functions | None = None

@@ -10,6 +10,8 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation, SSAValue
 
 from mlirnb.analysis.aliasing import NO_ALIAS, fallback_of, is_noalias
+from mlirnb.execution.arrays import as_numpy
+from mlirnb.execution.signature import Signature
 from mlirnb.ir.elements import Array
 from mlirnb.ir.labels import label_of, name_of
 from mlirnb.ir.layouts import layout_of
@@ -79,6 +81,13 @@ def _why_no_function(module: ModuleOp) -> str:
     return "it defines no function at all"
 
 
+def flat_arguments(function: func.FuncOp, arguments: Sequence[Any]) -> Sequence[Any]:
+    """For a tool that works on the arguments themselves: a NumPy array for each, however they were nested."""
+    flat = Signature(function).flat(arguments, {})
+    opaque = {value.index for value in function.args if is_opaque(value)}
+    return tuple(x if position in opaque else as_numpy(x) for position, x in enumerate(flat))
+
+
 class FunctionParameter:
     def __init__(self, role: str, value: SSAValue) -> None:
         self.value, self.dtype, self.shape = value, dtype_of(value), array_shape(value)
@@ -93,6 +102,7 @@ class FunctionParameter:
             return Opaque(given)
         if type(given) is np.ndarray and given.dtype is self.dtype and given.shape == self.shape:
             return given if self.is_memref else read_only(given)
+        given = as_numpy(given)
         if self.dtype is None and not (self.is_scalar and is_integer(self.value)):
             raise RunError(
                 f"{self.title} cannot be passed from Python: NumPy has no {element_of(self.value)}"
@@ -149,7 +159,7 @@ class Boundary:
     """Wraps whatever runs a function's body, so that it takes and gives what users expect."""
 
     def __init__(self, function: func.FuncOp) -> None:
-        self.name = function.sym_name.data
+        self.name, self.signature = function.sym_name.data, Signature(function)
         self.parameters = [
             FunctionParameter(f"argument {position} of @{self.name}", value)
             for position, value in enumerate(function.args)

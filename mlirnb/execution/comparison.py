@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from mlirnb.execution.arrays import as_numpy
+from mlirnb.execution.trees import leaves
 from mlirnb.ir.elements import Array
-from mlirnb.support.sequences import listed
 
 TOLERANCES = {"float64": 1e-9, "float32": 1e-3, "float16": 2e-2, "bfloat16": 8e-2}
 """Wide enough for a long sum in another order. Relative to the element, plus as much of a typical element."""
@@ -120,8 +121,8 @@ class Outcome:
     def of(function: Callable[..., Any], arguments: Sequence[Any]) -> Outcome:
         copies = fresh_copies(arguments)
         returned = function(*copies)
-        results = [] if returned is None else listed(returned)
-        return Outcome([np.asarray(result) for result in results], copies)
+        results = leaves(returned)
+        return Outcome([np.asarray(as_numpy(result)) for result in results], copies)
 
     def differences(self, actual: Outcome, tolerance: float | None = None) -> list[Difference]:
         """How `actual` differs from this."""

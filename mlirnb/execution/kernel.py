@@ -35,18 +35,25 @@ class Kernel:
         self.compiled_from = module, entry, functions
         self._compile = lambda name: Kernel(module, name, functions, threads)
 
-    def __call__(self, *arguments: Any) -> Any:
+    def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
+        signature = self._boundary.signature
+        if signature.is_exported or keywords:
+            return signature.nested(self.call_flat(signature.flat(arguments, keywords)))
+        return self.call_flat(arguments)
+
+    def call_flat(self, arguments: Sequence[Any]) -> Any:
+        """With the MLIR function's own arguments and results, however its original nested them."""
         if shortcut := self.driver.shortcuts.get(signature := _signature(arguments)):
             return shortcut(arguments)
         if self._boundary.fallback and self._boundary.breaks_noalias(arguments):
-            return self._for_overlaps(*arguments)
+            return self._for_overlaps.call_flat(arguments)
         results = self._boundary.call(self.driver, arguments)
         if signature is not None:
             self.driver.add_shortcut(signature, arguments)
         return results
 
     @cached_property
-    def _for_overlaps(self) -> Callable[..., Any]:
+    def _for_overlaps(self) -> "Kernel":
         return self._compile(self._boundary.fallback)
 
     @property

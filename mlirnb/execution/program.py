@@ -36,6 +36,12 @@ class Program:
         self._nests: dict[frozenset[str], Nests] = {}
         self._unlowered = UnloweredLoops(self._symbols, WORTH_COMPILING)
 
+    def entry(self, name: str | None) -> tuple[func.FuncOp, Boundary]:
+        if name not in self._boundaries:
+            function = find_entry(self._module, name)
+            self._boundaries[name] = function, Boundary(function)
+        return self._boundaries[name]
+
     def run(
         self,
         arguments: Sequence[Any],
@@ -43,10 +49,7 @@ class Program:
         functions: Functions | None = None,
         frames: list[Frame] | None = None,
     ) -> Any:
-        if entry not in self._boundaries:
-            function = find_entry(self._module, entry)
-            self._boundaries[entry] = function, Boundary(function)
-        function, boundary = self._boundaries[entry]
+        function, boundary = self.entry(entry)
         if boundary.fallback and boundary.breaks_noalias(arguments):
             return self.run(arguments, boundary.fallback, functions, frames)
         library = Library(functions) if functions else self._library

@@ -20,6 +20,10 @@ class RunError(Error):
     """A program cannot run, or did something undefined."""
 
 
+class ExportError(Error):
+    """A function or a model of another library cannot be turned into MLIR."""
+
+
 def suggestion(word: str, known: Iterable[str], likeness: float = 0.6) -> str:
     """The end of a message about an unknown `word`: the nearest known one, if any is near."""
     nearest = get_close_matches(word, list(known), 1, likeness)

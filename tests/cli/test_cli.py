@@ -4,6 +4,7 @@ import shlex
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import ml_dtypes
 import numpy as np
@@ -138,7 +139,7 @@ def test_an_inconclusive_check_advises_an_option(files, capsys, monkeypatch):
 def test_one_file_against_its_native_code(files, capsys, monkeypatch):
     command = ["check", files(LARGER, "")[0], "--compiled", "--seconds=0.5"]
     assert main(command) == 0
-    monkeypatch.setattr(mlirnb.Module, "compile", lambda *_, **__: min)
+    monkeypatch.setattr(mlirnb.Module, "compile", lambda *_, **__: SimpleNamespace(call_flat=min))
     assert main(command) == 1
 
 

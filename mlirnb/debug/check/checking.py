@@ -29,6 +29,7 @@ from mlirnb.debug.check.search import by_turns
 from mlirnb.debug.check.states import States
 from mlirnb.debug.check.symbols import is_defined
 from mlirnb.debug.verdict import Doubt, Verdict
+from mlirnb.execution.boundary import flat_arguments
 from mlirnb.support.errors import Error
 from mlirnb.support.progress import Progress
 
@@ -97,7 +98,8 @@ class _Check:
             self.progress.update(f"trying input {done:,}", (1 + share) / 2)
 
     def _examine_given(self, name: str) -> None:
-        if (examination := self._begin(name, self.options.arguments, inf)).first is None:
+        arguments = flat_arguments(self.states.first.function(name), self.options.arguments)
+        if (examination := self._begin(name, arguments, inf)).first is None:
             return
         try:
             if found := unexpected(examination, self.options.expected):

@@ -4,7 +4,6 @@ from functools import cache, partial
 from typing import Any
 
 import numpy as np
-from xdsl.dialects import func
 
 from mlirnb.core.module import BaseModule, shared_op
 from mlirnb.debug.check.behaviour import Behaviour, CannotRun, Trial
@@ -22,11 +21,11 @@ class CompiledState(State):
 
     def __init__(self, module: BaseModule, setting: Setting) -> None:
         super().__init__(shared_op(module), setting)
-        made_up = {name: partial(self._call, op) for name, op in setting.made_up.functions.items()}
+        made_up = {name: partial(self._call, name) for name in setting.made_up.functions}
         self._kernel = cache(partial(module.compile, library=made_up | setting.library.supplied))
 
-    def _call(self, declaration: func.FuncOp, *arguments: Any) -> Any:
-        results = self._world.call(declaration, arguments)
+    def _call(self, name: str, *arguments: Any) -> Any:
+        results = self._world.call(self.setting.made_up.declaration(name, arguments), arguments)
         return results[0] if len(results) == 1 else results
 
     def _run(self, trial: Trial, **_: Any) -> Behaviour:  # pyright: ignore
@@ -39,7 +38,7 @@ class CompiledState(State):
                     kernel = self._kernel(self.function(trial.function).sym_name.data)
             except PassError as error:
                 raise CannotRun(str(error)) from None
-            returned = kernel(*arguments)
+            returned = kernel.call_flat(arguments)
         types = self.function(trial.function).function_type.outputs.data
         values = [returned] if len(types) == 1 else returned or ()
         results = [Opaque(x) if is_opaque(type_) else x for x, type_ in zip(values, types)]

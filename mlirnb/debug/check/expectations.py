@@ -14,6 +14,7 @@ from mlirnb.debug.check.examining import Examination
 from mlirnb.debug.check.judging import Judge
 from mlirnb.debug.check.refinement import UNDEFINED, Baseline
 from mlirnb.debug.check.states import States
+from mlirnb.execution.arrays import as_numpy
 from mlirnb.execution.comparison import Difference, differing
 from mlirnb.ir.elements import holds_integers
 from mlirnb.ir.labels import name_of
@@ -71,7 +72,7 @@ def unexpected(examination: Examination, expected: Any) -> list[Difference]:
     if isinstance(expected, Mapping):
         return list(filter(None, [_first_unexpected_value(examination, expected)]))
     baseline = cast(Baseline, examination.first)
-    results = list(expected) if isinstance(expected, tuple | list) else [expected]
+    results = list(map(as_numpy, expected if isinstance(expected, tuple | list) else [expected]))
     if (count := baseline.behaviour.results) != len(results):
         return [Difference("the number of results", f"is {count}, not {len(results)}")]
     names = (f"result {position}" for position in range(count))

@@ -14,11 +14,12 @@ from xdsl.ir import Operation, OpResult, SSAValue
 
 from mlirnb.analysis.aliasing import function_around
 from mlirnb.analysis.cost_model import cost_of
-from mlirnb.core.module import BaseModule
+from mlirnb.core.module import BaseModule, shared_op
 from mlirnb.debug.values.arguments import made_up
 from mlirnb.debug.values.mapping import UNWRITTEN, KeptValue, Values
-from mlirnb.debug.values.watching import BATCHED, Limits, Watcher, as_array
+from mlirnb.debug.values.watching import BATCHED, Limits, Watcher, as_array, is_batched
 from mlirnb.dialects.common.control_flow import LOOPS, is_loop
+from mlirnb.execution.boundary import find_entry, flat_arguments
 from mlirnb.execution.library import Functions
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.names import defined_values, op_name
@@ -79,7 +80,7 @@ def _value(watcher: Watcher, ssa: SSAValue, name: str) -> KeptValue:
 
 def _why_absent(watcher: Watcher, ssa: SSAValue) -> str:
     holders = _holders(ssa)
-    if body := next((op for op in holders if op.name.startswith(BATCHED)), None):
+    if body := next((op for op in holders if is_batched(op)), None):
         return f"it is inside a {op_name(body)}, whose body runs on many elements at once"
     if watcher.compiled.intersection(holders):
         return "it is inside a loop that ran as native code"
@@ -130,7 +131,8 @@ def collected(watcher: Watcher, notes: Sequence[str] = ()) -> Values:
 def values(
     module: BaseModule, arguments: Sequence[Any], entry: str | None, library: Functions | None
 ) -> Values:
-    given, arguments = arguments, arguments or made_up(module, entry)
+    given = arguments and flat_arguments(find_entry(shared_op(module), entry), arguments)
+    arguments = given or made_up(module, entry)
     notes = ["The arguments were made up, from a seed."] if arguments and not given else []
     op = module.op  # The result lets its user reach these ops, so they are a copy.
     # `run` compiles every loop of unknown length. Most are short, so try without that first, unless

@@ -1,0 +1,152 @@
+"""A JAX function as StableHLO."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from importlib import import_module
+from numbers import Number
+from typing import Any
+
+import numpy as np
+from xdsl.dialects.builtin import CallSiteLoc, FileLineColLoc, FusedLoc, NameLoc, NoneAttr
+
+from mlirnb.execution.arrays import as_numpy, is_array
+from mlirnb.execution.trees import Branches, plain_key
+from mlirnb.frontends import calls
+from mlirnb.ir.reading import read
+from mlirnb.ir.source import Source
+from mlirnb.module import Module
+from mlirnb.support.errors import ExportError, suggestion
+from mlirnb.support.sequences import listed
+
+jax: Any = import_module("jax")
+
+JITTED = type(jax.jit(abs))
+CALLS_JAXLIB = re.compile(r"custom_call @(?:lapack|blas)_")
+NEEDS_A_VALUE = (jax.errors.ConcretizationTypeError, jax.errors.TracerIntegerConversionError)
+HINT = "If that is an argument, fix it with static_argnums= or static_argnames=."
+
+
+def _key(entry: Any) -> Any:
+    return next(getattr(entry, field) for field in ("key", "idx", "name") if hasattr(entry, field))
+
+
+def _branches(node: Any) -> Branches | None:
+    pairs, structure = jax.tree_util.tree_flatten_with_path(node, is_leaf=lambda x: x is not node)
+    if structure.node_data() is None:
+        return None
+    return {plain_key(_key(path[0])): branch for path, branch in pairs}
+
+
+def _is_traced(leaf: Any) -> bool:
+    return is_array(leaf) or isinstance(leaf, Number | jax.ShapeDtypeStruct | jax.core.Tracer)
+
+
+def _static_names(f: Any, names: list[str], count: int, numbers: Any, given: Any) -> set[str]:
+    """`count` of the names are those of positional arguments."""
+    for number in listed(numbers):
+        if not -count <= number < count:
+            raise ExportError(f"static_argnums has {number}, but the call has {count} positional arguments")
+    for name in set(listed(given)) - {*names, *calls.positional_names(f)}:
+        raise ExportError(f"static_argnames has {name}, which is no argument{suggestion(name, names)}")
+    if type(f) is JITTED:
+        own = f._jit_info  # noqa: SLF001 (JAX has no public way to ask)
+        numbers = [*listed(numbers), *(number for number in own.static_argnums if -count <= number < count)]
+        given = [*listed(given), *own.static_argnames]
+    return {names[:count][number] for number in listed(numbers)} | set(listed(given))
+
+
+def _examples(arrays: Sequence[Any], axes: Sequence[calls.Axes]) -> list[Any]:
+    scope, examples = jax.export.SymbolicScope(), []
+    for array, named in zip(arrays, axes):
+        if named:
+            sizes = ", ".join(named.get(axis, str(size)) for axis, size in enumerate(array.shape))
+            array = jax.ShapeDtypeStruct(jax.export.symbolic_shape(sizes, scope=scope), array.dtype)
+        examples.append(array)
+    return examples
+
+
+def _stablehlo(function: Any, examples: Sequence[Any]) -> str:
+    def lowered_for(platform: str) -> str:
+        if any(jax.export.is_symbolic_dim(size) for x in examples for size in np.shape(x)):
+            # Only an export gives `main` the sizes, which a lowering takes as further arguments.
+            checks = [jax.export.DisabledSafetyCheck.platform()]
+            return jax.export.export(function, platforms=[platform], disabled_checks=checks)(
+                *examples
+            ).mlir_module()
+        return function.trace(*examples).lower(lowering_platforms=(platform,)).as_text(debug_info=True)
+
+    if CALLS_JAXLIB.search(text := lowered_for("cpu")):
+        # For a platform that it does not know, JAX spells out most of what it would leave to LAPACK.
+        with suppress(NotImplementedError):
+            return lowered_for("mlirnb")
+    return text
+
+
+def _is_here(frame: Any) -> bool:
+    place = frame.location if isinstance(frame, NameLoc) else frame
+    return isinstance(place, FileLineColLoc) and place.filename.data == __file__
+
+
+def _without_callers(location: Any, done: dict[int, Any]) -> Any:
+    """Without this file and the frames that called it, which are the same for every op. `None` if no more is left."""
+    if id(location) not in done:
+        kept = location
+        if _is_here(location) and isinstance(location, FileLineColLoc):
+            kept = None
+        elif isinstance(location, CallSiteLoc):
+            callee = None if _is_here(location.callee) else _without_callers(location.callee, done)
+            caller = None if _is_here(location.caller) else _without_callers(location.caller, done)
+            kept = CallSiteLoc(callee, caller) if callee and caller else callee
+        elif isinstance(location, NameLoc):
+            inner = None if _is_here(location.location) else _without_callers(location.location, done)
+            kept = NameLoc(location.desc, inner or NoneAttr())
+        elif isinstance(location, FusedLoc):
+            parts: Any = location.locations
+            kept = FusedLoc(tuple(filter(None, (_without_callers(x, done) for x in parts))), NoneAttr())
+        done[id(location)] = location, kept  # The location is kept alive, so that no other gets its id.
+    return done[id(location)][1]
+
+
+def export(
+    f: Callable[..., Any],
+    args: Sequence[Any],
+    kwargs: Mapping[str, Any],
+    static_argnums: int | Sequence[int],
+    static_argnames: str | Sequence[str],
+    dynamic: calls.Dynamic,
+) -> Module:
+    named, name = calls.by_name(f, args, kwargs), calls.name_of_callable(f)
+    static = _static_names(f, list(named), len(args), static_argnums, static_argnames)
+    original: Any = f.__wrapped__ if type(f) is JITTED else f  # pyright: ignore
+    arrays: list[Any] = []
+    outliner = calls.Outliner(_branches, _is_traced)
+    outline = {key: repr(x) if key in static else outliner.outline(x, arrays) for key, x in named.items()}
+    arrays = [x if isinstance(x, jax.Array) else as_numpy(x) for x in arrays]
+    axes = calls.dynamic_axes(dynamic, outline, list(map(np.shape, arrays)))
+    results: list[calls.Results] = []
+
+    def flat(*tracers: Any) -> list[Any]:
+        remaining = iter(tracers)
+        values = [
+            tree if key in static else jax.tree.map(lambda x: next(remaining) if _is_traced(x) else x, tree)
+            for key, tree in named.items()
+        ]
+        returned = original(*values[: len(args)], **dict(zip(kwargs, values[len(args) :])))
+        leaves, structure = jax.tree.flatten(returned)
+        of_results = calls.Outliner(_branches, lambda _: True)
+        shape = of_results.outline(returned, [])
+        results.append(
+            calls.Results(shape, str(structure) if of_results.classes else "", structure.unflatten)
+        )
+        return leaves
+
+    flat.__name__ = name
+    try:
+        text = _stablehlo(jax.jit(flat, keep_unused=True), _examples(arrays, axes))
+    except Exception as error:
+        raise calls.failure("JAX", name, error, HINT if isinstance(error, NEEDS_A_VALUE) else "") from error
+    module, done = read(Source(text, name)), {}
+    for op in module.walk():
+        op.location = _without_callers(op.location, done) or op.location
+    return calls.as_module(module, outline, results[-1])
