@@ -135,6 +135,10 @@ class Interpreter:
         self.depth -= 1
         return results
 
+    def enters(self, function: func.FuncOp) -> None:
+        """For a function that runs without a call. A check learns through `shortcut` which ones have run."""
+        self.shortcut(function)
+
     def call_declared(self, function: func.FuncOp, arguments: Sequence[Any]) -> Sequence[Any]:
         return self.library(function)(*arguments)
 

@@ -6,6 +6,9 @@ REASONS = {
     "tuple get_tuple_element": "mlirnb has no tuples; pass their elements one by one",
     "after_all create_token": "it makes a token, which orders exchanges with other devices, and mlirnb runs on one",
     "infeed outfeed send recv": "it exchanges data with a host or another device, and mlirnb runs on one device",
+    "async_start async_done": "it overlaps an exchange between devices with other work, and mlirnb runs on one",
+    "set_dimension_size": "mlirnb has no bounded sizes; take a slice with real_dynamic_slice instead",
+    "unary_einsum": "it is on its way out of StableHLO; write it as a reduce or a transpose",
     "all_gather all_reduce all_to_all collective_broadcast collective_permute cross-replica-sum reduce_scatter": (
         "it is a collective of several devices, and mlirnb runs on one"
     ),

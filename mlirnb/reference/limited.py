@@ -8,6 +8,7 @@ from typing import Any
 from xdsl.dialects import func
 from xdsl.ir import Operation
 
+from mlirnb.dialects.func import library_name_of
 from mlirnb.reference.budget import Abandoned, keep_to_time
 from mlirnb.reference.interpreter import Frame, Interpreter
 
@@ -23,7 +24,7 @@ class LimitedInterpreter(Interpreter):
     """By name, what runs in place of a declared function. It takes the declaration and the list of arguments."""
 
     def call_declared(self, function: func.FuncOp, arguments: Sequence[Any]) -> Sequence[Any]:
-        stand_in = self.stand_ins.get(function.sym_name.data)
+        stand_in = self.stand_ins.get(library_name_of(function))
         return stand_in(function, arguments) if stand_in else super().call_declared(function, arguments)
 
     def new_frame(self) -> Frame:

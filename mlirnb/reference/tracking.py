@@ -17,6 +17,7 @@ from xdsl.ir import Operation, Region, SSAValue
 
 from mlirnb.dialects.affine.ops import WITH_MAPS, applied_maps
 from mlirnb.dialects.arith import flags_of
+from mlirnb.dialects.func import library_name_of
 from mlirnb.dialects.libm import declared_function
 from mlirnb.ir.elements import Array
 from mlirnb.ir.labels import name_of
@@ -63,7 +64,7 @@ class TrackingInterpreter(LimitedInterpreter):
         return TrackingFrame(self)
 
     def call_declared(self, function: func.FuncOp, arguments: Sequence[Any]) -> Sequence[Any]:
-        if function.sym_name.data in self.stand_ins or not (masks := self.masks(arguments)):
+        if library_name_of(function) in self.stand_ins or not (masks := self.masks(arguments)):
             return super().call_declared(function, arguments)
         call = self.library(function)
         if function.sym_name.data in RUNNER:

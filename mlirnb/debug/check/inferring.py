@@ -9,7 +9,7 @@ from xdsl.ir.affine import AffineDimExpr
 from xdsl.utils.disjoint_set import DisjointSet
 
 from mlirnb.debug.check.sizes import Sizes, Slots
-from mlirnb.dialects import linalg
+from mlirnb.dialects import linalg, stablehlo
 from mlirnb.ir.elements import constant_int
 from mlirnb.ir.types import DYNAMIC, rank_of, shape_of
 from mlirnb.reference.affine import evaluate_expression
@@ -23,6 +23,18 @@ KEEP_SHAPE = ("arith.", "math.", "tensor.cast", "memref.cast", "memref.copy", "b
 def _same_shape(first: SSAValue, second: SSAValue) -> Iterator[tuple[Size, Size]]:
     if rank_of(first) == rank_of(second):
         yield from (((first, d), (second, d)) for d in range(rank_of(first)))
+
+
+def _tied_by_product(op: Any) -> Iterator[tuple[Size, Size]]:
+    numbers, (lhs, rhs) = op.setting("dot_dimension_numbers"), op.operands
+    left = [(lhs, d) for d in numbers.lhs_batching_dimensions + numbers.lhs_contracting_dimensions]
+    right = [(rhs, d) for d in numbers.rhs_batching_dimensions + numbers.rhs_contracting_dimensions]
+    yield from zip(left, right)
+    free = [
+        (x, d) for x, used in ((lhs, left), (rhs, right)) for d in range(rank_of(x)) if (x, d) not in used
+    ]
+    kept = left[: len(numbers.lhs_batching_dimensions)] + free
+    yield from ((size, (op.result, d)) for d, size in enumerate(kept))
 
 
 def _equalities(op: Operation) -> Iterator[tuple[Size, Size]]:
@@ -39,7 +51,13 @@ def _equalities(op: Operation) -> Iterator[tuple[Size, Size]]:
     elif op.name in ("tensor.empty", "memref.alloc", "memref.alloca"):
         dynamic = (d for d, size in enumerate(shape_of(op.results[0])) if size == DYNAMIC)
         yield from (((op.results[0], d), (size, None)) for d, size in zip(dynamic, op.operands))
-    elif op.name.startswith(KEEP_SHAPE):
+    elif isinstance(op, stablehlo.DotGeneralOp):
+        yield from _tied_by_product(op)
+    elif isinstance(op, stablehlo.TransposeOp):
+        yield from (
+            ((op.operands[0], d), (op.result, place)) for place, d in enumerate(op.setting("permutation"))
+        )
+    elif op.name.startswith(KEEP_SHAPE) or isinstance(op, stablehlo.ElementwiseOp):
         for operand in op.operands:
             yield from _same_shape(operand, (op.results or op.operands)[-1])
 

@@ -5,7 +5,7 @@ argument otherwise does not change all that follows. The calls and their argumen
 """
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 from zlib import crc32
@@ -17,10 +17,13 @@ from xdsl.ir import Attribute, Operation
 from mlirnb.debug.check.behaviour import Behaviour, CannotRun, Seen
 from mlirnb.debug.check.numbers import UNUSUAL, Numbers, between
 from mlirnb.debug.check.sizes import open_shape
+from mlirnb.dialects import stablehlo
+from mlirnb.dialects.func import library_name_of
 from mlirnb.execution.library import Library
 from mlirnb.ir.elements import Array
-from mlirnb.ir.types import DYNAMIC, dtype_of, element_of, index, is_memref
+from mlirnb.ir.types import DYNAMIC, array_shape, compatible, dtype_of, element_of, index, is_memref
 from mlirnb.reference.memory import laid_out
+from mlirnb.reference.stablehlo.custom_calls import BUILT_IN, declaration_for
 
 CLOCKS = ("rtclock", "nanoTime")
 """These are defined, but would not give the same twice."""
@@ -28,15 +31,31 @@ PLAIN = [between(1, 4), between(0, 2), between(0, 0)]
 MADE_UP_SIZE, WORLDS = 5, 32
 
 
+def _declarations(symbols: Mapping[str, Operation]) -> Iterator[func.FuncOp]:
+    for op in (inner for symbol in symbols.values() for inner in symbol.walk()):
+        if isinstance(op, func.FuncOp) and op.is_declaration:
+            yield op
+        elif isinstance(op, stablehlo.CustomCallOp) and op.setting("call_target_name") not in BUILT_IN:
+            yield declaration_for(op)
+
+
+def _takes(function: func.FuncOp, arguments: Sequence[Any]) -> bool:
+    types = function.function_type.inputs.data
+    return len(types) == len(arguments) and all(
+        compatible(np.shape(x), array_shape(type_)) and getattr(x, "dtype", None) == dtype_of(type_)
+        for x, type_ in zip(arguments, types)
+    )
+
+
 class MadeUp:
     def __init__(self, symbols: Mapping[str, Operation], library: Library, numbers: Numbers) -> None:
         """Only what the first state declares is made up. A function that a step brings in has a meaning to keep."""
-        functions = (op for op in symbols.values() if isinstance(op, func.FuncOp) and op.is_declaration)
-        self.functions = {
-            op.sym_name.data: op
-            for op in functions
-            if library.find(op) is None or op.sym_name.data in set(CLOCKS) - library.supplied.keys()
-        }
+        self.functions: dict[str, list[func.FuncOp]] = {}
+        """By their name in a library. A custom call may have several types."""
+        for op in dict.fromkeys(_declarations(symbols)):
+            name = library_name_of(op)
+            if library.find(op) is None or name in set(CLOCKS) - library.supplied.keys():
+                self.functions.setdefault(name, []).append(op)
         self.globals: dict[str, Any] = {
             name: op
             for name, op in symbols.items()
@@ -46,6 +65,10 @@ class MadeUp:
 
     def __bool__(self) -> bool:
         return bool(self.functions or self.globals)
+
+    def declaration(self, name: str, arguments: Sequence[Any], type_: Attribute | None = None) -> func.FuncOp:
+        """The first state's, for a call that has this type in another."""
+        return max(self.functions[name], key=lambda op: (op.function_type == type_, _takes(op, arguments)))
 
     def draw(
         self, world: int, name: str, place: Sequence[int], type_: Attribute, shape: Sequence[int]
@@ -75,10 +98,11 @@ class World:
         self._draw, self._counts = partial(made_up.draw, seed), Counter[str]()
 
     def call(self, function: func.FuncOp, arguments: Sequence[Any]) -> list[Array]:
-        name, outputs = function.sym_name.data, function.function_type.outputs
+        name, outputs = library_name_of(function), function.function_type.outputs
         self._counts[name] += 1
         self._behaviour.calls.append(f"@{name}")
-        count, first = self._counts[name], self._made_up.functions[name].function_type
+        count = self._counts[name]
+        first = self._made_up.declaration(name, arguments, function.function_type).function_type
         if (len(arguments), len(outputs)) != (len(first.inputs), len(first.outputs)):
             raise CannotRun(f"@{name} has no body, and is declared with another type")
         for position, argument in enumerate(arguments):

@@ -2,21 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from math import prod
-from typing import Any, NamedTuple
+from typing import Any
 
 import ml_dtypes
 from xdsl.dialects import func
-from xdsl.dialects.builtin import bf16, f32
-from xdsl.ir import Attribute, BlockArgument, Operation, SSAValue
+from xdsl.dialects.builtin import f32
+from xdsl.ir import BlockArgument, Operation, SSAValue
 
+from mlirnb.debug.check.terms import Terms, accumulator_of, is_reducer, terms_of
 from mlirnb.dialects import linalg
 from mlirnb.dialects.arith import flags_of
-from mlirnb.dialects.jitter import Noise, SumNoise, root
+from mlirnb.dialects.jitter import Noise, root
 from mlirnb.dialects.libm import C_NAMES, Function, in_double
 from mlirnb.dialects.vector.rules import combining_kind
-from mlirnb.ir.elements import constant_of, integers
-from mlirnb.ir.types import Typed, bit_width, dtype_of, element_of, is_float, is_memref, rank_of
+from mlirnb.ir.elements import constant_of
+from mlirnb.ir.types import Typed, bit_width, dtype_of, is_float, is_memref
 
 
 def _names(dialect: str, names: str) -> set[str]:
@@ -24,18 +24,24 @@ def _names(dialect: str, names: str) -> set[str]:
 
 
 FUSED = {"math.fma", "vector.fma"}
-SUMS = {"arith.addf", "arith.subf", "tosa.add", "tosa.sub", *FUSED}
-PRODUCTS = {"arith.mulf", "tosa.mul"}
-STEEP = _names("math", "exp exp2 expm1 sin cos tan sinh cosh erfc sincos") | _names(
-    "tosa", "exp sin cos sigmoid"
-)
+SUMS = {"arith.addf", "arith.subf", "tosa.add", "tosa.sub", "stablehlo.add", "stablehlo.subtract", *FUSED}
+PRODUCTS = {"arith.mulf", "tosa.mul", "stablehlo.multiply"}
+STEEP = {
+    *_names("math", "exp exp2 expm1 sin cos tan sinh cosh erfc sincos"),
+    *_names("tosa", "exp sin cos sigmoid"),
+    *_names("stablehlo", "exponential exponential_minus_one sine cosine tan logistic"),
+    *_names("chlo", "tan sinh cosh erfc lgamma digamma"),
+}
 """These are computed from a reduced argument, whose own rounding they magnify."""
 VANISHING = {"math.exp", "math.exp2", "math.erfc", "tosa.exp", "tosa.sigmoid"}
-POWERS = {"math.powf", "math.fpowi", "tosa.pow"}
+VANISHING |= {"stablehlo.exponential", "stablehlo.logistic", "chlo.erfc"}
+POWERS = {"math.powf", "math.fpowi", "tosa.pow", "stablehlo.power", "chlo.zeta", "chlo.polygamma"}
 FUNCTIONS = {
     "arith.divf",
     *_names("math", "acos acosh asin asinh atan atan2 atanh cbrt erf log log10 log1p log2 rsqrt sqrt tanh"),
     *_names("tosa", "erf log reciprocal rsqrt tanh"),
+    *_names("stablehlo", "atan2 cbrt divide log log_plus_one rsqrt sqrt tanh"),
+    *_names("chlo", "acos acosh asin asinh atan atanh bessel_i1e erf erf_inv square"),
     *STEEP,
     *POWERS,
 }
@@ -87,11 +93,19 @@ def _summands(op: Operation) -> Sequence[SSAValue]:
     return op.operands[2:] if op.name in FUSED else op.operands[:2]
 
 
+def _repeated_constant(value: SSAValue) -> Any:
+    maker: Any = value.owner
+    is_broadcast = getattr(maker, "name", "").startswith(
+        ("stablehlo.broadcast", "stablehlo.dynamic_broadcast")
+    )
+    return constant_of(maker.operands[0] if is_broadcast else value)
+
+
 def rounds_on_purpose(op: Operation) -> bool:
     """Whether it adds a constant so large that the sum is a whole number, which is a common way to round."""
     if op.name not in SUMS or not is_float(op.results[0]) or dtype_of(op.results[0]) is None:
         return False
-    whole, constants = 1 / float(_limits(op.results[0]).eps), map(constant_of, _summands(op))
+    whole, constants = 1 / float(_limits(op.results[0]).eps), map(_repeated_constant, _summands(op))
     return any(x is not None and x.size and whole <= abs(float(x.flat[0])) <= 2 * whole for x in constants)
 
 
@@ -143,73 +157,19 @@ def _sum_or_product(op: Operation) -> Leeway:
     return Leeway(operands, Noise(least=rounding.least, most=total.most))
 
 
-class _Terms(NamedTuple):
-    """Of an op that combines many."""
-
-    operands: Sequence[int]
-    sized_by: Sequence[int]
-    noise: SumNoise
-
-
-def _terms_of(op: Any) -> _Terms | None:
-    every, rank = range(len(op.operands)), rank_of(op.operands[0]) if op.operands else 0
-    # TOSA lets a convolution multiply its weights by the padding, or not.
-    convolution = SumNoise(factors=2, needs_finite=True)
-    match op.name.split(".", 1):
-        case "tosa", "reduce_sum":
-            return _Terms([0], [0], SumNoise(dimensions=[op.axis_number]))
-        case "tosa", "reduce_product":
-            return _Terms([0], [0], SumNoise(dimensions=[op.axis_number], factors=None))
-        case "tosa", "matmul":
-            return _Terms([0, 1], [0], SumNoise(dimensions=[2], factors=2))
-        case "tosa", "conv2d" | "conv3d" | "transpose_conv2d":
-            return _Terms([0, 1, 2], [1], replace(convolution, dimensions=range(1, rank)))
-        case "tosa", "depthwise_conv2d":
-            return _Terms([0, 1, 2], [1], replace(convolution, dimensions=[0, 1]))
-        case "tosa", "avg_pool2d":
-            return _Terms([0], [0], SumNoise(terms=prod(op.integers("kernel"))))
-        case "tosa", "resize" if op.choice("mode") == "BILINEAR":
-            return _Terms([0], [0], SumNoise(terms=4, needs_finite=True))
-        case "tosa", "fft2d" | "rfft2d":
-            return _Terms(
-                every, every, SumNoise(dimensions=[1, 2], terms=2, needs_finite=True, is_normwise=True)
-            )
-        case "linalg", "softmax":
-            return _Terms([0], [0], SumNoise(dimensions=[op.dimension.value.data]))
-        case "vector", "reduction" | "multi_reduction" | "scan" if combining_kind(op) in ("add", "mul"):
-            along = integers(op, "reduction_dims") if "multi" in op.name else range(rank)
-            return _Terms(
-                every, [0], SumNoise(dimensions=along, factors=1 if combining_kind(op) == "add" else None)
-            )
-        case "vector", "contract":
-            return _Terms(every, [0], SumNoise(dimensions=range(rank), factors=2))
-        case "vector", "outerproduct":
-            return _Terms(every, [0], SumNoise(factors=2))
-    return None
-
-
-def _accumulator(op: Any) -> Attribute:
-    if "acc_type" in op.properties:
-        return op.properties["acc_type"]
-    return (
-        f32
-        if op.name.startswith("tosa.") and element_of(op.results[0]) == bf16
-        else element_of(op.results[0])
-    )
-
-
-def _of_many_terms(op: Operation, terms: _Terms) -> Leeway:
-    accumulator = _accumulator(op)
+def _of_many_terms(op: Operation, terms: Terms) -> Leeway:
+    accumulator = accumulator_of(op)
     limits, rounding = _limits(accumulator), _rounding(op.results[0])
     shared = replace(terms.noise, spread=rounding.spread, per_term=_spread(accumulator))
     least = 0 if shared.factors else float(limits.smallest_normal)
     operand = replace(
         shared, least=least, most=float(limits.max), is_term=True, needs_finite=False, is_normwise=False
     )
-    # Each term may underflow. And TOSA does not say at which zero a sum starts.
-    floor, either_zero = float(limits.smallest_subnormal), op.name.startswith("tosa.")
+    # Each term may underflow. And TOSA and StableHLO leave open at which zero a sum starts.
+    floor, either_zero = float(limits.smallest_subnormal), op.name.startswith(("tosa.", "stablehlo."))
     result = replace(shared, floor=floor, least=rounding.least, either_zero=either_zero, factors=1)
-    return Leeway(dict.fromkeys(terms.operands, operand), result, terms.sized_by)
+    floats = (position for position in terms.operands if is_float(op.operands[position]))
+    return Leeway(dict.fromkeys(floats, operand), result, terms.sized_by)
 
 
 def _of_function(typed: Typed, name: str) -> Leeway:
@@ -229,12 +189,12 @@ def of_libm(function: Function) -> Leeway:
 
 def _of_arithmetic(op: Operation) -> Leeway:
     if op.name in SUMS or op.name in PRODUCTS:
-        return Leeway() if rounds_on_purpose(op) else _sum_or_product(op)
+        return Leeway() if rounds_on_purpose(op) or is_reducer(op) else _sum_or_product(op)
     if op.name in FUNCTIONS:
         return _of_function(op.results[0], op.name)
     if op.name == "arith.truncf" and "contract" in flags_of(op):
         return Leeway(result=_rounding(op.results[0]))
-    terms = _terms_of(op)
+    terms = terms_of(op)
     return _of_many_terms(op, terms) if terms else Leeway()
 
 

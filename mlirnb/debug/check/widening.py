@@ -33,6 +33,7 @@ from mlirnb.debug.check.roundings import (
     rounds_on_purpose,
     spread_of_user_op,
 )
+from mlirnb.dialects import stablehlo
 from mlirnb.dialects.arith import flags_of
 from mlirnb.dialects.jitter import JitterOp, Noise
 from mlirnb.dialects.libm import Function, declared_function, in_double
@@ -41,10 +42,18 @@ from mlirnb.ir.names import clone, defined_values
 from mlirnb.ir.symbols import Symbols
 from mlirnb.ir.types import bit_width, dtype_of, is_float, is_memref, with_element
 from mlirnb.reference.semantics import has_user_semantics
+from mlirnb.reference.stablehlo.custom_calls import BUILT_IN
 
 SEED, SEED_TYPE = "mlirnb.seed", MemRefType(i64, [])
-BITCASTS = ("arith.bitcast", "tensor.bitcast", "vector.bitcast")
-CONVERSIONS = ("arith.truncf", "arith.sitofp", "arith.uitofp", "tosa.cast", *BITCASTS)
+ON_BITS = {
+    *(f"{dialect}.bitcast" for dialect in ("arith", "tensor", "vector")),
+    *(f"stablehlo.{name}" for name in ("bitcast_convert", "reduce_precision", "rng", "rng_bit_generator")),
+    "chlo.next_after",
+}
+CONVERSIONS = {
+    *("arith.truncf", "arith.sitofp", "arith.uitofp", "tosa.cast"),
+    *("stablehlo.convert", "stablehlo.iota", "stablehlo.dynamic_iota"),
+}
 """These ask for a number of the narrow type, so their rounding is part of what the program means."""
 HOLDS_NUMBERS = ("value", "values", "initial_value")
 
@@ -89,22 +98,31 @@ def _retype(op: Operation, copy: Operation) -> None:
             copy.properties[name] = wide(attribute)
 
 
+def _stays_narrow(op: Operation) -> bool:
+    """Whether it works on the bits of its floats, or hands them to a function that knows only their own types."""
+    if isinstance(op, stablehlo.CustomCallOp):
+        return op.setting("call_target_name") not in BUILT_IN
+    return op.name in ON_BITS
+
+
 def _round_where_asked(op: Any, copy: Any) -> None:
-    if op.name in BITCASTS and op.operands[0].type != copy.operands[0].type and not is_memref(op.operands[0]):
-        Rewriter.insert_op(
-            narrowed := arith.TruncFOp(copy.operands[0], op.operands[0].type), InsertPoint.before(copy)
-        )
-        copy.operands[0] = narrowed.result
+    for position, value in enumerate(op.operands if _stays_narrow(op) else ()):
+        if value.type != copy.operands[position].type and not is_memref(value):
+            narrowed = arith.TruncFOp(copy.operands[position], value.type)
+            Rewriter.insert_op(narrowed, InsertPoint.before(copy))
+            copy.operands[position] = narrowed.result
     if op.name == "arith.extf" or (op.name == "arith.truncf" and "contract" in flags_of(op)):
         Rewriter.replace_op(copy, [], copy.operands)
-    elif not op.results or (narrow := op.results[0].type) == (type_ := copy.results[0].type):
         return
-    elif op.name in CONVERSIONS and not is_memref(narrow):
-        result = Rewriter.replace_value_with_new_type(copy.results[0], narrow)
-        _follow(result, arith.ExtFOp(result, type_))
-    elif rounds_on_purpose(op):
-        result = _follow(copy.results[0], arith.TruncFOp(copy.results[0], narrow))
-        _follow(result, arith.ExtFOp(result, type_))
+    for narrow, result in zip(op.result_types, copy.results):
+        if narrow == (type_ := result.type) or is_memref(narrow):
+            continue
+        if op.name in CONVERSIONS or _stays_narrow(op):
+            result = Rewriter.replace_value_with_new_type(result, narrow)
+            _follow(result, arith.ExtFOp(result, type_))
+        elif rounds_on_purpose(op):
+            result = _follow(result, arith.TruncFOp(result, narrow))
+            _follow(result, arith.ExtFOp(result, type_))
 
 
 def _unfuse(op: Operation, copy: Operation) -> None:

@@ -13,7 +13,7 @@ from xdsl.ir import BlockArgument, Operation, OpResult, SSAValue
 from mlirnb.debug.values.measures import Summary
 from mlirnb.debug.values.spelling import elements, number
 from mlirnb.ir.elements import Array
-from mlirnb.ir.locations import given_places, show_place, show_position
+from mlirnb.ir.locations import argument_name, given_places, show_place, show_position
 from mlirnb.ir.names import op_name
 from mlirnb.ir.python_lines import PythonLine
 from mlirnb.ir.sites import Site, find_layer, site_of
@@ -24,7 +24,7 @@ from mlirnb.support.tables import Table
 from mlirnb.support.text import shortened
 
 UNWRITTEN = ("tensor.empty", "ub.poison")
-CONSTANTS = ("arith.constant", "tosa.const", "tosa.const_shape")
+CONSTANTS = ("arith.constant", "tosa.const", "tosa.const_shape", "stablehlo.constant")
 MOST_ROWS, LONGEST_OBJECT = 200, 200
 
 
@@ -76,12 +76,16 @@ class KeptValue:
         return self.site.line
 
     @property
+    def python_name(self) -> str:
+        """Of an argument, if its location gives one."""
+        return argument_name(self.name, self.ssa.location) if isinstance(self.ssa, BlockArgument) else ""
+
+    @property
     def place(self) -> str:
         """In the MLIR text, then its layer and its line of Python, or else the first that `loc(…)` says."""
-        is_named = self.is_argument and isinstance(self.ssa, BlockArgument)
-        location = self.ssa.location if is_named else self.operation.location  # pyright: ignore
+        location = self.operation.location
         given = map(show_place, given_places(location)[: 0 if self.layer else 1])
-        parts = [show_position(self.operation.location), *given, self.layer, self.python_line]
+        parts = [show_position(location), self.python_name, *given, self.layer, self.python_line]
         return ", ".join(dict.fromkeys(map(str, filter(None, parts))))
 
     @property

@@ -25,9 +25,9 @@ EVIDENCE = ("position", "provenance", "name", "structure", "cast", "location", "
 
 CASTS = {
     *(f"arith.{name}" for name in "extf truncf extsi extui trunci sitofp uitofp fptosi fptoui".split()),
-    *"tosa.cast tosa.rescale tosa.identity tensor.cast bufferization.to_tensor".split(),
+    *"tosa.cast tosa.rescale tosa.identity stablehlo.convert tensor.cast bufferization.to_tensor".split(),
 }
-RESHAPES = {"tosa.reshape", "tensor.collapse_shape", "tensor.expand_shape"}
+RESHAPES = {"tosa.reshape", "stablehlo.reshape", "tensor.collapse_shape", "tensor.expand_shape"}
 """These count as casts where they only add or drop axes of one element."""
 SETTINGS = IntegerAttr, DenseArrayBase, ArrayAttr, SymbolRefAttr
 """Axes, strides, maps and callees. A property that holds a float or a type is expected to differ."""

@@ -64,6 +64,7 @@ def _dynamic_reduce_window(frame: Frame, op: HloOp, *operands: Array) -> Running
         expect(min(entries, default=1) > 0, f"its {name} {list(entries)} must be positive")
     expect(padding.shape == (rank, 2), f"its padding must have the shape ({rank}, 2)")
     window = Window(strides, tuple(map(tuple, padding.tolist())), dilations[0], dilations[1], ())
+    frame.interpreter.enters(reducer)
     body = Computation(frame.interpreter.new_frame(), reducer.body)
     return _of_result_types(op, (yield from reduced_windows(body, operands[: 2 * count], sizes, window)))
 

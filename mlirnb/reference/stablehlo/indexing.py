@@ -10,7 +10,7 @@ import numpy as np
 from mlirnb.dialects.stablehlo import HloOp
 from mlirnb.dialects.stablehlo.attributes import GatherDimensions
 from mlirnb.ir.elements import Array, holds_integers
-from mlirnb.reference.allocation import copied, require_room, zeros
+from mlirnb.reference.allocation import copied, require_room
 from mlirnb.reference.interpreter import Frame
 from mlirnb.reference.semantics import READS, Running, expect, semantics
 from mlirnb.reference.stablehlo.layout import require_slice_fits, spread_over
@@ -60,10 +60,10 @@ def _require_same_batches(numbers: GatherDimensions, array: Array, indices: Arra
 
 def _gathered(numbers: GatherDimensions, array: Array, indices: Array, sizes: Sequence[int]) -> Array:
     _require_same_batches(numbers, array, indices)
-    last_starts = [whole - max(size, 1) for whole, size in zip(array.shape, sizes)]
+    last_starts = [whole - size for whole, size in zip(array.shape, sizes)]
     shape, positions = _positions(numbers, indices, sizes, last_starts)
-    if not array.size:  # There is nothing to take, and the specification leaves the result open.
-        return zeros(shape, array.dtype)
+    for d in numbers.collapsed_slice_dims:
+        expect(sizes[d] or (positions[d] < array.shape[d]).all(), "it takes an element from an empty slice")
     return np.broadcast_to(array[tuple(positions)], shape)
 
 
@@ -85,7 +85,8 @@ def torch_index_select(op: HloOp, array: Array, indices: Array) -> Array:
     added = indices.ndim - len(batch_dims)
     offset_dims = (*range(len(batch_dims), along), *range(along + added, array.ndim - 1 + added))
     numbers = GatherDimensions(offset_dims, (along,), batch_dims, batch_dims, (along,), indices.ndim)
-    return _gathered(numbers, array, indices, [1 if d == along else n for d, n in enumerate(array.shape)])
+    sizes = [min(size, 1) if d == along else size for d, size in enumerate(array.shape)]
+    return _gathered(numbers, array, indices, sizes)
 
 
 def _turns(offsets: Array) -> list[Array]:

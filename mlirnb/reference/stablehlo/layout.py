@@ -11,7 +11,7 @@ from mlirnb.ir.elements import Array
 from mlirnb.ir.types import rank_of, shape_of
 from mlirnb.reference.allocation import contiguous, copied, require_addressable, require_room
 from mlirnb.reference.semantics import expect, semantics
-from mlirnb.reference.stablehlo.values import converted, listed
+from mlirnb.reference.stablehlo.values import FAR, converted, listed
 from mlirnb.reference.tensors import concatenated
 
 
@@ -108,6 +108,9 @@ def dynamic_update_slice(op: HloOp, array: Array, update: Array, *starts: Array)
 def padded_shape(
     shape: Sequence[int], lows: Sequence[int], highs: Sequence[int], interiors: Sequence[int]
 ) -> list[int]:
+    expect(
+        max(map(abs, (*lows, *highs, *interiors)), default=0) < FAR, "its padding is larger than any tensor"
+    )
     edges = zip(shape, lows, highs, interiors)
     return [low + size + max(size - 1, 0) * interior + high for size, low, high, interior in edges]
 

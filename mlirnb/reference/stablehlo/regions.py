@@ -86,6 +86,7 @@ def _on_batches(frame: Frame, region: Region, arguments: Sequence[Array]) -> lis
         operands = [batches[x] if x in batches else frame[x] for x in op.operands]
         if isinstance(op, func.CallOp):
             callee = frame.interpreter.symbols.look_up(op, op.callee)
+            frame.interpreter.enters(callee)
             batches.update(zip(op.results, _on_batches(frame.interpreter.new_frame(), callee.body, operands)))
         elif batches.keys().isdisjoint(op.operands):
             frame.execute(op)
