@@ -22,6 +22,11 @@ from mlirnb.support.text import Text
 MOST_STATES_KEPT = 4
 
 
+def _aside(op: OpRecord) -> str:
+    others = len(op.layers) - 1
+    return f" ({op.site}, and {counted(others, 'more layer')})" if others > 0 else op.site.aside
+
+
 class Step(Generic[ModuleT]):
     """One pattern applied to one op."""
 
@@ -108,7 +113,7 @@ class Step(Generic[ModuleT]):
         return hash((self.trace, self.index))
 
     def __repr__(self) -> str:
-        where = f" on {self.application.op}{self.application.op.site.aside}" if self.application.op else ""
+        where = f" on {self.application.op}{_aside(self.application.op)}" if self.application.op else ""
         line = f", {self.application.place.title}" if self.application.place else ""
         return f"<Step {self.index} of {self.pass_name}{line}: {self.pattern}{where}>"
 

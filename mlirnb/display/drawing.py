@@ -8,8 +8,8 @@ from typing import Any
 from mlirnb.display.diagram import Arrow, Box, Diagram, Highlight
 from mlirnb.glossary import describe_op
 from mlirnb.ir.labels import Label
+from mlirnb.ir.locations import argument_name
 from mlirnb.ir.records import OpRecord
-from mlirnb.ir.sites import site_of
 from mlirnb.rewrite.history import Weave
 from mlirnb.support.text import one_line, shortened
 
@@ -141,11 +141,10 @@ class Drawing:
         return Diagram([*outside, *map(self._box, self._children[None])], arrows)
 
     def _argument_boxes(self, function: OpRecord) -> list[Box]:
-        """An argument may have the name that it has in Python."""
         blocks, boxes = [block for region in function.regions for block in region], []
         locations = {value: x for block in blocks for value, x in zip(block.arguments, block.locations)}
         for value, name in self._arguments.get(function, {}).items():
-            given = site_of(locations[value]).name if value in locations else ""
+            given = argument_name(value.name, locations[value]) if value in locations else ""
             details = [*_fitted([given] if given else []), *_details([value])]
             boxes.append(self._marked(Box(name, ["argument"], details, hint=given), [value]))
         return boxes

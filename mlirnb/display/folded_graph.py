@@ -12,10 +12,13 @@ from mlirnb.display.folding import Folding, Totals, own_path
 from mlirnb.display.graph import Graph, drawn_depths, plain_graph
 from mlirnb.display.layer_tree import Fold, around, at_a_glance, down_to
 from mlirnb.ir.records import OpRecord
-from mlirnb.ir.sites import find_layer, path_of
+from mlirnb.ir.sites import find_layer, path_of, site_of
 from mlirnb.rewrite.history import Weave
 from mlirnb.support import views
 from mlirnb.support.errors import Error, counted, suggestion
+
+CONTROL_FLOW = ("", "while", "scan", "cond", "loop", "if", "while_loop")
+"""What frameworks call it, if they name it at all."""
 
 
 class FoldedGraph(Graph):
@@ -28,14 +31,14 @@ class FoldedGraph(Graph):
         diagram, self.legend = folding.diagram(opened, totals)
         diagram.focus = focus
         layers = [x for x in folding.root.shown(opened) if isinstance(x, Fold) and x.title]
-        self.closed = [layer.key or "" for layer in layers]
-        """The paths of the layers that are drawn as one box."""
+        closed = [layer.key or "" for layer in layers]
         self.summary = (
             f"{counted(len(folding.root.boxes), 'op')}, with {counted(len(layers), 'layer')} closed"
         )
-        advice = f'.graph(open="{self.closed[0]}") opens one.' if self.closed else ""
+        advice = f'.graph(open="{closed[0]}") opens one.' if closed else ""
         bar = f'{self.legend}<span class="m-faint">{self.summary}. {escape(advice)}</span>'
         super().__init__(diagram, sum(1 for _ in folding.root.shown(opened)), bar)
+        self.closed = closed
 
     def toggled(self, key: str) -> FoldedGraph:
         """With this layer open if it was closed, and the other way round."""
@@ -51,12 +54,11 @@ class FoldedGraph(Graph):
 
 
 def _holds_layers(inner: OpRecord, holder: OpRecord) -> bool:
-    """As a loop over layers does. The body of a linalg op only has those of the ops that were fused into it."""
-    own, around_it = own_path(inner), own_path(holder)
-    is_inside = len(own) > len(around_it) and own[: len(around_it)] == around_it
-    return (
-        is_inside and bool(inner.operands) and not holder.name.startswith(("linalg.", "scf.for", "scf.par"))
-    )
+    """As a model's own loop does. The loops that passes make only hold the layers that were fused into them."""
+    own, site = own_path(inner), site_of(holder.location)
+    is_inside = len(own) > len(site.path) and own[: len(site.path)] == site.path
+    is_control_flow = site.op.lower() in CONTROL_FLOW and not holder.name.startswith("linalg.")
+    return is_inside and is_control_flow and bool(inner.operands)
 
 
 def _closed_regions(depths: Mapping[OpRecord, int], limit: int | None) -> dict[OpRecord, OpRecord]:

@@ -55,7 +55,7 @@ class Folding:
         called = {_callee(op) for op in ops}
         for fold in self.root.walk():
             if (name := self._function_name(fold)) in called and not any(map(self._path, fold.boxes)):
-                fold.key = name
+                fold.key = fold.title = name
 
     def _op(self, box: Box) -> OpRecord:
         assert box.op is not None
@@ -93,7 +93,7 @@ class Folding:
 
     @property
     def paths(self) -> list[Path]:
-        return list(dict.fromkeys(filter(None, self._paths.values())))
+        return list(dict.fromkeys(filter(None, reversed(self._paths.values()))))
 
     def diagram(self, opened: Set[str], totals: Totals | None) -> tuple[Diagram, str]:
         """With its legend."""
@@ -112,7 +112,9 @@ class Folding:
             for box, mark in zip(drawn.values(), marks):
                 box.mark = mark
         inputs, arrows = self._drawn_inputs(homes, [box.name for box in drawn.values()])
-        for arrow in self._diagram.arrows:
+        # Exporters share one tensor of zeros among all layers. That is no flow of data between them.
+        zeros = {x.name for x in self.root.boxes if x.name not in drawn and self._op(x).name == "linalg.fill"}
+        for arrow in (arrow for arrow in self._diagram.arrows if arrow.tail not in zeros):
             if (tail := homes.get(arrow.tail)) and (head := homes.get(arrow.head)) and tail != head:
                 arrows.append(Arrow(tail, head, arrow.status))
         return Diagram(self._boxes(self.root, opened, drawn, inputs), list(dict.fromkeys(arrows))), legend
@@ -123,7 +125,7 @@ class Folding:
         lines = dict.fromkeys(str(line) for box in boxes if (line := self._op(box).python_line))
         where = "" if fold.is_run else fold.key
         hint = "\n".join(filter(None, [where, *list(lines)[:MOST_IN_HINT]]))
-        title = [] if fold.is_run else [path_end(one_line(fold.title or fold.key or ""), WIDEST)]
+        title = [] if fold.is_run else [path_end(one_line(fold.title), WIDEST)]
         value = " ".join(last.details).partition(" ")[2].rpartition(" ")[2] if last else ""
         details = [", ".join(filter(None, [counted(len(boxes), "op"), value]))]
         return Box(f"closed_{boxes[0].name}", title, details, "layer", hint=hint, fold=fold.key)

@@ -35,6 +35,8 @@ class Graph:
 
     def __init__(self, diagram: Diagram, size: int, legend: str = "") -> None:
         self._diagram, self._size, self._legend = diagram, size, legend
+        self.closed: list[str] = []
+        """The paths of the layers that are drawn as one box."""
 
     @cached_property
     def dot(self) -> graphviz.Digraph:

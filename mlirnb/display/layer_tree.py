@@ -16,6 +16,8 @@ Path = tuple[str, ...]
 SHORTEST_RUN = 3
 FEW_OPS, FEW_BOXES, MOST_BOXES = 24, 14, 60
 """So few ops need no folding. Layers open up to the second, and one that is most of the model up to the third."""
+LITTLE, MOST = 0.1, 0.75
+"""Of a model's ops."""
 
 
 @dataclass(eq=False)
@@ -115,9 +117,10 @@ def at_a_glance(root: Fold) -> set[str]:
         shown = [x for x in root.shown(opened) if not (isinstance(x, Fold) and x.holder)]
         for kind in _by_kind(shown):
             more = sum(len(list(fold.shown(opened))) - 1 for fold in kind)
-            is_the_model = len(kind) == 1 and len(kind[0].boxes) > 0.75 * len(root.boxes)
+            share = sum(len(fold.boxes) for fold in kind) / len(root.boxes)
+            room = MOST_BOXES if len(kind) == 1 and share > MOST else FEW_BOXES if share > LITTLE else 0
             has_layers = any(isinstance(x, Fold) for fold in kind for x in fold.members)
-            if has_layers and (not more or len(shown) + more <= (MOST_BOXES if is_the_model else FEW_BOXES)):
+            if has_layers and (not more or len(shown) + more <= room):
                 opened.update(fold.key for fold in kind if fold.key)
                 break
         else:

@@ -39,7 +39,8 @@ def _below(text: str | None) -> str:
 def _where(row: OpTiming) -> str:
     layers = [row.layer, *(row.fused_with.split(", ") if row.fused_with else ())] if row.layer else []
     html = " ".join(filter(None, [layers_html(layers), line_html(row.python_line, has_room=False)]))
-    return f'<div style="white-space:normal">{html}</div>' if html else ""
+    shapes = f'<span class="m-faint" style="white-space:nowrap">{escape(row.shapes or "")}</span>'
+    return f'<div style="white-space:normal">{html} &nbsp; {shapes}</div>' if html else _below(row.shapes)
 
 
 def _row(row: OpTiming, longest: float) -> str:
@@ -47,7 +48,7 @@ def _row(row: OpTiming, longest: float) -> str:
     spread = f"middle half: {duration(row.first_quartile)} to {duration(row.third_quartile)}"
     meter = f'<div class="m-meter" style="width:{row.seconds / longest:.1%}"></div>'
     return (
-        f'<tr><td class="m-left">{escape(row.op)}{_where(row)}{_below(row.shapes)}</td>'
+        f'<tr><td class="m-left">{escape(row.op)}{_where(row)}</td>'
         f'<td style="width:14%;min-width:60px">{meter}</td>'
         f'<td title="{spread}">{duration(row.seconds)}</td><td>{row.share:.1%}</td>'
         f'{"".join(f"<td>{text}</td>" for text in rates)}<td class="m-left">{row.ran_as}{_below(row.reason)}</td></tr>'

@@ -7,7 +7,6 @@ from html import escape
 from typing import TYPE_CHECKING
 
 import numpy as np
-from xdsl.ir import BlockArgument
 
 from mlirnb.debug.values.mapping import MOST_ROWS, KeptValue, Values
 from mlirnb.debug.values.measures import Distance, Summary, compact
@@ -16,7 +15,6 @@ from mlirnb.display import pictures, styled
 from mlirnb.display.highlight import highlight
 from mlirnb.display.sites import line_html, site_aside
 from mlirnb.ir.elements import Array, holds_integers
-from mlirnb.ir.sites import site_of
 from mlirnb.support.errors import counted
 from mlirnb.support.text import shortened
 
@@ -87,18 +85,11 @@ def _measures(value: KeptValue) -> str:
     )
 
 
-def _where(value: KeptValue) -> str:
-    """An argument may have the name that it has in Python."""
-    is_named = value.is_argument and isinstance(value.ssa, BlockArgument)
-    return site_aside(value.site) or aside(
-        shortened(site_of(value.ssa.location).name, 40) if is_named else ""
-    )  # pyright: ignore
-
-
 def _row(value: KeptValue) -> str:
+    where = site_aside(value.site) or aside(shortened(value.python_name, 40))
     return (
         f'<tr><td class="m-left">{code(value.name, 28)}</td>'
-        f'<td class="m-left" title="{escape(value.place)}">{code(value.op, 30)}{_where(value)}</td>'
+        f'<td class="m-left" title="{escape(value.place)}">{code(value.op, 30)}{where}</td>'
         f'<td class="m-left">{code(value.type, 32)}{aside(value.when)}</td>{_measures(value)}</tr>'
     )
 

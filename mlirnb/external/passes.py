@@ -8,14 +8,26 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from time import perf_counter
+from typing import Any
 from weakref import WeakKeyDictionary
 
-from xdsl.dialects.builtin import FileLineColLoc, LocationAttr, ModuleOp, UnknownLoc
+from xdsl.dialects.builtin import (
+    CallSiteLoc,
+    FileLineColLoc,
+    FusedLoc,
+    LocationAttr,
+    ModuleOp,
+    NoneAttr,
+    UnknownLoc,
+)
+from xdsl.ir import Attribute
 
 from mlirnb.external.tool import Invocation
-from mlirnb.ir.locations import given_places
+from mlirnb.ir.location_parts import parts_of, walk
+from mlirnb.ir.locations import MOST_FUSED, given
 from mlirnb.ir.printer import generic_text
 from mlirnb.ir.reading import read
+from mlirnb.ir.sites import sites_of
 from mlirnb.ir.source import Source
 from mlirnb.rewrite import Pass, Pattern
 from mlirnb.rewrite.session import Session
@@ -25,6 +37,7 @@ TOKEN = re.compile(r""""[^"]*"|'[^']*'|[(){},]|[^(){},"']+""")
 BRACES = {"{": 1, "}": -1}
 MOST_CHARACTERS, MOST_LINES, MOST_ATTEMPTS = 2 * 10**6, 1000, 1500
 """Past these, a pass is refined only when asked, since that runs the tool many times for each rewrite."""
+DEEPEST_LOCATION = 4
 FOLDING = Pattern("fold_and_clean_up", "What the pass does without any of its patterns.")
 PRELOAD = "transform-preload-library"
 _PRELOADS = WeakKeyDictionary[Session, list[str]]()
@@ -73,10 +86,23 @@ class Exchange:
         except ParseError as error:
             raise PassError(f"mlirnb cannot read what {self.invocation.pipeline} made: {error}") from None
         for op in module.walk():
-            lines = (p.line.data for p in given_places(op.location) if isinstance(p, FileLineColLoc))
-            line = next(lines, 0)
-            op.location = self.locations[line - 1] if 0 < line <= len(self.locations) else UnknownLoc()
+            op.location = self._ours(next(iter(given(op.location)), UnknownLoc()))
+            for argument in (x for region in op.regions for block in region.blocks for x in block.args):
+                argument.location = UnknownLoc()  # It is only a place in the tool's input.
         return module
+
+    def _ours(self, theirs: Attribute, depth: int = DEEPEST_LOCATION) -> LocationAttr:
+        """The tool's locations are lines of its input. If ours have names, they are put together as it did those."""
+        lines = (place.line.data for place in walk([theirs]) if isinstance(place, FileLineColLoc))
+        line = next(lines, 0)
+        first = self.locations[line - 1] if 0 < line <= len(self.locations) else UnknownLoc()
+        parts: Any = [self._ours(part, depth - 1) for part in parts_of(theirs)[:MOST_FUSED]] if depth else []
+        if not any(map(sites_of, parts)):
+            return first
+        if isinstance(theirs, CallSiteLoc):
+            return CallSiteLoc(*parts)
+        parts[1:] = filter(sites_of, parts[1:])
+        return FusedLoc(tuple(parts), NoneAttr()) if len(parts) > 1 else parts[0]
 
     def pattern_at(self, attempts: int) -> Pattern:
         if not attempts:

@@ -15,9 +15,11 @@ from xdsl.dialects.builtin import (
     StringAttr,
     UnknownLoc,
 )
+from xdsl.utils.exceptions import ParseError
 from xdsl.utils.mlir_lexer import MLIRTokenKind
 
 from mlirnb.ir.amendments import AmendedParser, consume, peek, resume_from
+from mlirnb.ir.failure import Failure
 from mlirnb.ir.location_parts import RangeStart
 
 JUST_AN_ALIAS = re.compile(r"loc\((#\w+)\)")
@@ -41,7 +43,11 @@ class LocationReader(AmendedParser):
             self._lacks_alias = location is None
             resume_from(self, short.end())
         else:
-            location = super().parse_optional_location()
+            try:
+                location = super().parse_optional_location()
+            except ParseError as error:
+                # No guess at a mistake in the op before it could be right.
+                raise Failure(error.span.start, error.msg, self.pos, is_certain=True) from None
         if self._lacks_alias:
             location = UnknownLoc()
             self._postponed[id(location)] = location, start

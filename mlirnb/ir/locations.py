@@ -3,6 +3,7 @@
 The parser gives each op its position in the MLIR text, and fuses that in front of any `loc(…)` that the text gives.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -25,6 +26,17 @@ from mlirnb.ir.sites import site_of, sites_of
 
 MOST_FUSED = 8
 """Past these, a fused location takes in no more. A trace still knows every source."""
+MOVERS = (
+    "tensor.",
+    "memref.",
+    "bufferization.",
+    "linalg.",
+    "scf.",
+    "vector.",
+    "affine.",
+    "arith.constant",
+    "ub.",
+)
 
 
 def source_position(location: Attribute) -> FileLineColLoc | None:
@@ -45,17 +57,26 @@ def _is_position(location: Attribute | None) -> bool:
     return isinstance(location, FileLineColLoc) and not location.filename.data.endswith(".py")
 
 
+def _has_position(location: Attribute) -> bool:
+    return _is_position(source_position(location))
+
+
 def given(location: Any) -> list[LocationAttr]:
     """What the `loc(…)` of each op behind this location said, without their positions."""
     if isinstance(location, UnknownLoc) or _is_position(location):
         return []
-    if not _is_position(source_position(location)):
+    if not _has_position(location):
         return [location]
     if isinstance(location, CallSiteLoc):
         own, call = given(location.callee), given(location.caller)
         return [CallSiteLoc(part, call[0]) for part in own] if own and call else own or call
     first, *others = parts_of(location)
     return others if _is_position(first) else [part for op in (first, *others) for part in given(op)]
+
+
+def computes(name: str) -> bool:
+    """Whether an op of this name does a layer's work. The others move data, for whichever layer needs it."""
+    return not name.startswith(MOVERS) or name in ("vector.fma", "vector.contract")
 
 
 def fused(first: LocationAttr, others: Iterable[LocationAttr]) -> LocationAttr:
@@ -74,10 +95,25 @@ def fused(first: LocationAttr, others: Iterable[LocationAttr]) -> LocationAttr:
     return FusedLoc((position, *parts) if position and _is_position(position) else tuple(parts), NoneAttr())
 
 
+def working(ops: Iterable[Operation]) -> list[LocationAttr]:
+    """The locations of those that compute anything, themselves or in their regions."""
+    return [op.location for op in ops if any(computes(inner.name) for inner in op.walk())]
+
+
+def flattened(location: LocationAttr) -> LocationAttr:
+    """Another tool, or a pattern, may fuse the whole locations of ops. Done again and again, that would nest."""
+    if not isinstance(location, FusedLoc):
+        return location
+    parts = parts_of(location)
+    if any(isinstance(part, FusedLoc | CallSiteLoc) and _has_position(part) for part in parts[1:]):
+        return fused(parts[0], parts[1:])
+    return location
+
+
 def shared(locations: Sequence[LocationAttr]) -> LocationAttr:
     """For an op of a function that stands for each of these ops in turn. Its calls say the layer."""
     first, sites = locations[0], [site_of(location) for location in locations]
-    if len(set(sites)) == 1:
+    if len(set(sites)) == 1 and not sites[0].path:
         return first
     place: Any = NoneAttr()
     if (line := sites[0].line) and all(site.line == line for site in sites):
@@ -91,6 +127,11 @@ def given_places(location: Attribute) -> list[FileLineColLoc | str]:
     """The places and names in the op's own `loc(…)`, the innermost first."""
     found = (x for x in walk(given(location)) if isinstance(x, FileLineColLoc | NameLoc))
     return list(dict.fromkeys(x.desc.data if isinstance(x, NameLoc) else x for x in found))
+
+
+def argument_name(printed: str, location: Attribute) -> str:
+    """What an argument is called in Python, if its printed name is only a number."""
+    return site_of(location).name if re.fullmatch(r"%?arg\d+", printed) else ""
 
 
 def show_place(place: FileLineColLoc | str) -> str:

@@ -187,6 +187,8 @@ class LocatingPrinter(OutlinePrinter):
     def __init__(self) -> None:
         super().__init__(elide=False)
         self.aliases = LocationAliases(attribute_text)
+        self._after_attributes = ""
+        """In a function's signature, an argument's attributes come before its location."""
 
     def print_op(self, op: Operation) -> None:
         super().print_op(op)
@@ -194,13 +196,20 @@ class LocatingPrinter(OutlinePrinter):
 
     def print_block_argument(self, arg: BlockArgument, print_type: bool = True) -> None:
         super().print_block_argument(arg, print_type)
+        holder = arg.block.parent_op()
         # The syntax of a user's op may have no place for one.
-        if (
-            print_type
-            and not isinstance(arg.location, UnknownLoc)
-            and not is_users(type(arg.block.parent_op()))
-        ):
-            self.print_string(f" {self.aliases.reference(arg.location)}")
+        if holder and print_type and not isinstance(arg.location, UnknownLoc) and not is_users(type(holder)):
+            text = f" {self.aliases.reference(arg.location)}"
+            if "function_type" in holder.properties and arg.block.prev_block is None:
+                self._after_attributes = text
+            else:
+                self.print_string(text)
+
+    def print_op_attributes(self, *args: Any, **options: Any) -> Any:
+        printed = super().print_op_attributes(*args, **options)
+        self.print_string(self._after_attributes)
+        self._after_attributes = ""
+        return printed
 
 
 def _lines(printer: OutlinePrinter, op: Operation, depth: int) -> Iterator[tuple[str, Operation]]:

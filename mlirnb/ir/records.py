@@ -88,10 +88,17 @@ class OpRecord:
     def sites(self, state: int = NEVER) -> list[Site]:
         """Its own, or if it is in a function that several layers share, those of the ops that it stands for."""
         own = list(sites_of(self.location))
-        if not own or any(site.path for site in own):
+        if not own or any(site.path for site in own) or not self._is_outlined():
             return own
         behind = (site for source in self.sources(state) for site in sites_of(source.location) if site.path)
         return list(dict.fromkeys(behind)) or own
+
+    def _is_outlined(self) -> bool:
+        """Whether it is in a function that was made of other ops."""
+        op = self
+        while op and "function_type" not in op.properties:
+            op = op.parent(self.born)
+        return op is not None and "function_type" not in op.sources()[0].properties
 
     @property
     def layer(self) -> str | None:

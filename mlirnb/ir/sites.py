@@ -154,5 +154,8 @@ def find_layer(wanted: str, paths: Iterable[Sequence[str]]) -> tuple[str, ...]:
     if not known:
         raise Error(f"there is no layer {wanted}: no op here has a layer in its location")
     outermost = ", ".join(list(dict.fromkeys(other[0] for other in known))[:8])
-    hint = suggestion(wanted, ["/".join(other) for other in known]) or f"; the outermost are {outermost}"
+    hint = (
+        suggestion(wanted, {"/".join(other[-len(path) :]) for other in known})
+        or f"; the outermost are {outermost}"
+    )
     raise Error(f"there is no layer {wanted}{hint}")

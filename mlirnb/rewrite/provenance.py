@@ -73,7 +73,9 @@ class ProvenanceRecorder:
 
         def of_new(node: Node) -> list[OpRecord]:
             op, others = node.record, edits.derived.get(node.op, ())
-            if named := self._owners_of(source.location for source in (node.op, *others)):
+            # An op without a location was given that of `matched`, whose parts tell of an earlier step.
+            locations = (x.location for x in (node.op, *others) if x.location is not matched.location)
+            if named := self._owners_of(locations):
                 # Another tool names an op of its input, which an earlier step of its pass may have rewritten.
                 later = removed.by_location(op) if named[0].died < state else None
                 return [later] if later and later.position == op.position else named

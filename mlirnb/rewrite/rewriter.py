@@ -8,7 +8,7 @@ from xdsl.ir import Attribute, Block, BlockArgument, Operation, Region, SSAValue
 from xdsl.pattern_rewriter import PatternRewriter
 from xdsl.rewriter import BlockInsertPoint, InsertPoint
 
-from mlirnb.ir.locations import fused, shared
+from mlirnb.ir.locations import fused, shared, working
 from mlirnb.ir.names import Op
 from mlirnb.ir.tracker import Edits, Tracker
 from mlirnb.ir.verifier import is_isolated
@@ -74,7 +74,7 @@ class Rewriter(PatternRewriter):
 
     def derive(self, op: Op, first: Operation, *others: Operation) -> Op:
         """Says that the new `op` was made from these, and not from the op being rewritten. A clone needs no word."""
-        op.location = fused(first.location, (other.location for other in others))
+        op.location = fused(first.location, working(others))
         self.edits.derived[op] = (first, *others)
         return op
 

@@ -16,7 +16,7 @@ from mlirnb.ir.records import OpRecord
 from mlirnb.ir.sites import sites_of
 from mlirnb.ir.tracker import Edits, StateDifference, Tracker
 from mlirnb.ir.verifier import InvalidOp, is_isolated
-from mlirnb.rewrite.fused_locations import fuse_locations
+from mlirnb.rewrite.fused_locations import add_call_sites, fuse_locations
 from mlirnb.rewrite.history import History
 from mlirnb.rewrite.matching import morph
 from mlirnb.rewrite.pattern import NoMatch, Pattern
@@ -214,6 +214,8 @@ class Session:
                 self._pass_number, self.pass_name, pattern, self.history and op, seconds, self.place
             )
             self.applications.append(step)
+            if self._has_sites:
+                add_call_sites(change, op)
             if self.history and self._provenance:
                 self._provenance.extend(change, edits, origin or op)
                 self.history.extend(change)

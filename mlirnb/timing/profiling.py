@@ -15,7 +15,7 @@ from xdsl.ir import Operation, SSAValue
 from mlirnb.analysis.cost_model import USUAL_TRIPS, busiest, cost_of
 from mlirnb.core.module import BaseModule, shared_op
 from mlirnb.execution.comparison import fresh_copies
-from mlirnb.ir.locations import show_position
+from mlirnb.ir.locations import computes, show_position
 from mlirnb.ir.names import op_name
 from mlirnb.ir.python_lines import PythonLine
 from mlirnb.ir.sites import Site, by_layer, site_of, sites_of
@@ -158,9 +158,9 @@ def _place(ops: Sequence[Operation]) -> Place:
 
 
 def _layers_in(ops: Sequence[Operation]) -> dict[str | None, None]:
-    """Constants do no work, and serve any layer."""
-    working = (inner for op in ops for inner in op.walk() if inner.operands)
-    return {site.layer: None for op in working for site in sites_of(op.location)}
+    working = (inner for op in ops for inner in op.walk() if computes(inner.name))
+    loops = [busiest(ops, USUAL_TRIPS)] if ops else []
+    return {site.layer: None for op in (*loops, *working) for site in sites_of(op.location)}
 
 
 def _shapes(op: Operation) -> str | None:

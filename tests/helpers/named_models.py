@@ -20,7 +20,7 @@ FRAMEWORK = '"/venv/lib/site-packages/torch/nn/modules/linear.py":134:0'
 
 def named_text(file, blocks=3):
     """`file` is where `PYTHON` is. Each block has the layers `up`, `act` and `down`, and an op of its own."""
-    rng, lines, x = np.random.default_rng(0), [], "%x"
+    rng, lines, x = np.random.default_rng(0), [], "%arg0"
 
     def at(name, line):
         return f'loc("{name}"(callsite({FRAMEWORK} at callsite("{file}":{line}:0 at "{file}":7:0))))'
@@ -40,7 +40,7 @@ def named_text(file, blocks=3):
         lines.append(f"%x{i} = tosa.add {x}, %down{i} : ({X}, {X}) -> {X} {at(f'{block}/add', 4)}")
         x = f"%x{i}"
     body = "\n".join(lines)
-    return f"""func.func @main(%x: {X} loc("tokens")) -> {X} {{
+    return f"""func.func @main(%arg0: {X} loc("tokens")) -> {X} {{
 %zero = "tosa.const"() <{{values = dense<0.0> : tensor<1xf32>}}> : () -> tensor<1xf32>
 {body}
 %y = tosa.exp {x} : ({X}) -> {X} loc("head/exp"("{file}":8:11 to :17))
