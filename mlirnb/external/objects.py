@@ -1,7 +1,10 @@
 """What `parse` and `load` get from other libraries. Objects are told by what they can do, so none is imported."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+
+from mlirnb.ir.registry import dialect_names
 
 WEIGHTS = "weights, not MLIR; load them into their model, and call mlirnb.from_torch(model, *args)"
 CHECKPOINT = "a PyTorch checkpoint, not MLIR; load its model, and call mlirnb.from_torch(model, *args)"
@@ -23,15 +26,26 @@ OBJECTS = {
 """By an attribute that each has."""
 
 
+def _op_names(operation: Any) -> Iterator[str]:
+    yield operation.name
+    for region in operation.regions:
+        for block in region.blocks:
+            for op in block.operations:
+                yield from _op_names(op.operation)
+
+
 def text_of(module: Any) -> str | None:
-    """With its locations, and its constants in full. `None` if it is no module."""
+    """With its locations and whole constants, in generic form if we lack a dialect. `None` if it is no module."""
     if hasattr(module, "mlir_module"):  # jax.export.Exported
         return module.mlir_module()
     if hasattr(module, "compiler_ir"):  # jax.stages.Lowered
         module = module.compiler_ir()
     # MLIR's Python bindings, of which jaxlib, torch-mlir and IREE each have their own.
     operation: Any = getattr(module, "operation", None)
-    return operation.get_asm(enable_debug_info=True) if hasattr(operation, "get_asm") else None
+    if not hasattr(operation, "get_asm"):
+        return None
+    is_foreign = any(name.partition(".")[0] not in dialect_names() for name in _op_names(operation))
+    return operation.get_asm(enable_debug_info=True, print_generic_op_form=is_foreign)
 
 
 def advice_on_object(given: Any) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from importlib import import_module
+from inspect import Parameter, Signature
 from numbers import Number
 from typing import Any
 
@@ -11,7 +12,9 @@ import numpy as np
 from xdsl.dialects.builtin import CallSiteLoc, FileLineColLoc, FusedLoc, NameLoc, NoneAttr
 
 from mlirnb.execution.arrays import as_numpy, is_array
-from mlirnb.execution.trees import Branches, plain_key
+from mlirnb.execution.boundary import find_entry
+from mlirnb.execution.trees import Branches, paths, plain_key, show_path
+from mlirnb.external.objects import text_of
 from mlirnb.frontends import calls
 from mlirnb.ir.reading import read
 from mlirnb.ir.source import Source
@@ -22,7 +25,7 @@ from mlirnb.support.sequences import listed
 jax: Any = import_module("jax")
 
 JITTED = type(jax.jit(abs))
-CALLS_JAXLIB = re.compile(r"custom_call @(?:lapack|blas)_")
+CALLS_LAPACK = re.compile(r'(?:custom_call @|call_target_name = ")lapack_')
 NEEDS_A_VALUE = (jax.errors.ConcretizationTypeError, jax.errors.TracerIntegerConversionError)
 HINT = "If that is an argument, fix it with static_argnums= or static_argnames=."
 
@@ -39,7 +42,7 @@ def _branches(node: Any) -> Branches | None:
 
 
 def _is_traced(leaf: Any) -> bool:
-    return is_array(leaf) or isinstance(leaf, Number | jax.ShapeDtypeStruct | jax.core.Tracer)
+    return is_array(leaf) or isinstance(leaf, Number | jax.ShapeDtypeStruct)
 
 
 def _static_names(f: Any, names: list[str], count: int, numbers: Any, given: Any) -> set[str]:
@@ -56,31 +59,53 @@ def _static_names(f: Any, names: list[str], count: int, numbers: Any, given: Any
     return {names[:count][number] for number in listed(numbers)} | set(listed(given))
 
 
-def _examples(arrays: Sequence[Any], axes: Sequence[calls.Axes]) -> list[Any]:
-    scope, examples = jax.export.SymbolicScope(), []
-    for array, named in zip(arrays, axes):
-        if named:
-            sizes = ", ".join(named.get(axis, str(size)) for axis, size in enumerate(array.shape))
-            array = jax.ShapeDtypeStruct(jax.export.symbolic_shape(sizes, scope=scope), array.dtype)
-        examples.append(array)
-    return examples
+def _is_key(leaf: Any) -> bool:
+    return hasattr(leaf, "dtype") and jax.dtypes.issubdtype(leaf.dtype, jax.dtypes.prng_key)
+
+
+def _bits(leaf: Any) -> Any:
+    """A random key as the integers that it is made of."""
+    return jax.random.key_data(leaf) if _is_key(leaf) else leaf
+
+
+def _like(example: Any, tracer: Any) -> Any:
+    return jax.random.wrap_key_data(tracer, impl=jax.random.key_impl(example)) if _is_key(example) else tracer
+
+
+def _abstract(array: Any, axes: calls.Axes, scope: Any) -> Any:
+    """Its shape and type, without the devices that it lies on."""
+    if isinstance(array, Number):
+        return array
+    array = _bits(array) if isinstance(array, jax.Array) else as_numpy(array)
+    shape = [
+        jax.export.symbolic_shape(axes[axis], scope=scope)[0] if axis in axes else size
+        for axis, size in enumerate(array.shape)
+    ]
+    return jax.ShapeDtypeStruct(shape, array.dtype, weak_type=getattr(array, "weak_type", False))
 
 
 def _stablehlo(function: Any, examples: Sequence[Any]) -> str:
-    def lowered_for(platform: str) -> str:
+    def lowered_for(platform: str) -> Any:
         if any(jax.export.is_symbolic_dim(size) for x in examples for size in np.shape(x)):
-            # Only an export gives `main` the sizes, which a lowering takes as further arguments.
-            checks = [jax.export.DisabledSafetyCheck.platform()]
-            return jax.export.export(function, platforms=[platform], disabled_checks=checks)(
-                *examples
-            ).mlir_module()
-        return function.trace(*examples).lower(lowering_platforms=(platform,)).as_text(debug_info=True)
+            # Only an export works out the sizes in `main`. A lowering takes them as further arguments.
+            return text_of(jax.export.export(function, platforms=[platform])(*examples))
+        return text_of(function.trace(*examples).lower(lowering_platforms=(platform,)))
 
-    if CALLS_JAXLIB.search(text := lowered_for("cpu")):
-        # For a platform that it does not know, JAX spells out most of what it would leave to LAPACK.
+    if CALLS_LAPACK.search(text := lowered_for("cpu")):
+        # For a platform that it does not know, JAX spells out solves, inverses and the like.
         with suppress(NotImplementedError):
             return lowered_for("mlirnb")
     return text
+
+
+def _disguise(flat: Any, original: Any, names: Sequence[str]) -> None:
+    """So that JAX's locations and errors speak of the user's function and arguments."""
+    flat.__name__, flat.__wrapped__ = calls.name_of_callable(original), original
+    names = [re.sub(r"\W+", "_", name).strip("_") for name in names]
+    with suppress(ValueError):  # Two have the same name, or one is no identifier.
+        flat.__signature__ = Signature([Parameter(name, Parameter.POSITIONAL_ONLY) for name in names])
+        return
+    del flat.__wrapped__
 
 
 def _is_here(frame: Any) -> bool:
@@ -122,12 +147,11 @@ def export(
     arrays: list[Any] = []
     outliner = calls.Outliner(_branches, _is_traced)
     outline = {key: repr(x) if key in static else outliner.outline(x, arrays) for key, x in named.items()}
-    arrays = [x if isinstance(x, jax.Array) else as_numpy(x) for x in arrays]
     axes = calls.dynamic_axes(dynamic, outline, list(map(np.shape, arrays)))
     results: list[calls.Results] = []
 
     def flat(*tracers: Any) -> list[Any]:
-        remaining = iter(tracers)
+        remaining = map(_like, arrays, tracers)
         values = [
             tree if key in static else jax.tree.map(lambda x: next(remaining) if _is_traced(x) else x, tree)
             for key, tree in named.items()
@@ -135,18 +159,21 @@ def export(
         returned = original(*values[: len(args)], **dict(zip(kwargs, values[len(args) :])))
         leaves, structure = jax.tree.flatten(returned)
         of_results = calls.Outliner(_branches, lambda _: True)
-        shape = of_results.outline(returned, [])
+        nesting = of_results.outline(returned, [])
         results.append(
-            calls.Results(shape, str(structure) if of_results.classes else "", structure.unflatten)
+            calls.Results(nesting, str(structure) if of_results.classes else "", structure.unflatten)
         )
-        return leaves
+        return list(map(_bits, leaves))
 
-    flat.__name__ = name
+    _disguise(flat, original, list(map(show_path, paths(outline))))
     try:
-        text = _stablehlo(jax.jit(flat, keep_unused=True), _examples(arrays, axes))
+        scope = jax.export.SymbolicScope()
+        examples = [_abstract(array, named_axes, scope) for array, named_axes in zip(arrays, axes)]
+        text = _stablehlo(jax.jit(flat, keep_unused=True), examples)
     except Exception as error:
         raise calls.failure("JAX", name, error, HINT if isinstance(error, NEEDS_A_VALUE) else "") from error
     module, done = read(Source(text, name)), {}
     for op in module.walk():
         op.location = _without_callers(op.location, done) or op.location
+    find_entry(module, None).res_attrs = None  # JAX's names for the flat results say less than their outline.
     return calls.as_module(module, outline, results[-1])

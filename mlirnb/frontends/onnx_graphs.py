@@ -13,6 +13,7 @@ importer: Any = import_module("torch_mlir.extras.onnx_importer")
 
 OLDEST_OPSET = 17
 """torch-mlir knows many ops only in their later forms."""
+DOMAINS = ("", "ai.onnx", "com.microsoft")
 FRAME = re.compile(r'File "([^"]+)", line (\d+)')
 
 
@@ -44,6 +45,8 @@ def prepared(path: str, shapes: Mapping[str, Sequence[int | str]]) -> Any:
     _set_shapes(model.graph, shapes)
     if model.functions:
         model = inliner.inline_local_functions(model, convert_version=True)
+    for node in (node for node in _nodes(model.graph) if node.domain not in DOMAINS):
+        raise NotImplementedError(f"torch-mlir knows no op of {node.domain}, such as {node.op_type}")
     if _opset(model) < OLDEST_OPSET:
         model = onnx.version_converter.convert_version(model, OLDEST_OPSET)
     return _inferred(model)
