@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from mlirnb.dialects.stablehlo import ops  # noqa: F401 (it fills in the rows)
+from mlirnb.dialects.stablehlo import ops, rules  # noqa: F401 (they fill in the rows)
 from mlirnb.dialects.stablehlo.attributes import ATTRIBUTES
 from mlirnb.dialects.stablehlo.classes import ElementwiseOp, HloOp, OpaqueOp, WindowOp
 from mlirnb.ir.declaring import declared_dialect

@@ -141,8 +141,7 @@ computes("stablehlo.case", "index -> res*", regions=bodies("branches", count="*"
 hlo_op("stablehlo.while", "operand* -> res*", WHILE, regions=bodies("cond", "body"), fits_format=names_each_value_once)
 # No signature says where it stands, since it may also end a function.
 hlo_op("stablehlo.return", "values* ->", "%values {} |: !values|", IsTerminator, Pure, checked_by="irdl")
-computes("stablehlo.optimization_barrier", "operand* -> res*", "{}$passed_through",
-         fits_format=lambda op: op.operand_types == op.result_types)
+computes("stablehlo.optimization_barrier", "operand* -> res*", "{}$passed_through")
 computes("stablehlo.replica_id partition_id", "", "{} : !res")
 hlo_op("stablehlo.composite",
        "inputs* #name:string #composite_attributes?:dictionary #decomposition:symbol #version?:i32 -> res*",
