@@ -8,6 +8,8 @@ from xdsl.dialects.builtin import BoolAttr, f32
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from mlirnb.dialects import stablehlo
+from mlirnb.dialects.linalg import PARALLEL, REDUCTION
+from mlirnb.dialects.linalg.structured import projection
 from mlirnb.dialects.stablehlo.attributes import CHOICES
 from mlirnb.ir.types import bit_width, element_of, rank_of
 from mlirnb.passes.building import Size, Term
@@ -42,6 +44,13 @@ class Matrices(Lowering):
         batch = "".join(f"b{d}, " for d in range(self.rank - 2))
         return self.generic(subscripts.replace("(", f"({batch}"), inputs, output, body)
 
+    def less_product(self, total: SSAValue, left: SSAValue, right: SSAValue) -> SSAValue:
+        """total - left @ right. The innermost loop runs along the rows, as they lie in memory."""
+        *batch, i, k, j = range(self.rank + 1)
+        maps = [projection(self.rank + 1, [*batch, *loops]) for loops in ((i, k), (k, j), (i, j))]
+        iterators = [PARALLEL] * (self.rank - 1) + [REDUCTION, PARALLEL]
+        return self.generic_with_maps([left, right], [total], maps, iterators, lambda x, y, z: z - x * y)[0]
+
     def again(self, *operands: SSAValue, **changed: Attribute) -> SSAValue:
         """The same op, on other operands or with other properties. Its result is like its last operand."""
         return self.emit(
@@ -56,10 +65,6 @@ def _is_transposed(op: stablehlo.TriangularSolveOp) -> bool:
 
 def _transposition(transposed: bool) -> Attribute:
     return CHOICES["transpose"]("TRANSPOSE" if transposed else "NO_TRANSPOSE")
-
-
-def _less_product(x: Term, y: Term, total: Term) -> Term:
-    return total - x * y
 
 
 @pattern(on=["stablehlo.triangular_solve", "stablehlo.cholesky"])
@@ -104,8 +109,8 @@ def solve_by_substitution(op: stablehlo.TriangularSolveOp, rewriter: Rewriter) -
 
     def solve_row(done: Term, x: SSAValue) -> list[SSAValue]:
         i, solved = (done, (0, done)) if op.setting("lower") else (n - 1 - done, (n - done, done))
-        factors = [b.block(op.a, (i, 1), solved), b.block(x, solved, (0, width))]
-        row = b.each("(i, k), (k, j) -> (i, j)", factors, b.block(x, (i, 1), (0, width)), _less_product)
+        factors, rows = b.block(op.a, (i, 1), solved), b.block(x, solved, (0, width))
+        row = b.less_product(b.block(x, (i, 1), (0, width)), factors, rows)
         if not op.setting("unit_diagonal"):
             row = b.each("(i, i) -> (i, j)", [b.block(op.a, (i, 1), (i, 1))], row, lambda a, y: y / a)
         return [b.with_block(x, row, i, 0)]
@@ -137,9 +142,10 @@ def cholesky_by_rows(op: stablehlo.CholeskyOp, rewriter: Rewriter) -> None:
         return r / (pivot > 0).select(pivot.apply(math.SqrtOp), nan)
 
     def factor_row(i: Term, u: SSAValue) -> list[SSAValue]:
-        above, right = (0, i), (i, n - i)
-        factors = [b.block(u, above, (i, 1)), b.block(u, above, right)]
-        r = b.each("(k, i), (k, j) -> (i, j)", factors, b.block(u, (i, 1), right), _less_product)
+        # The minimum changes nothing, but tells compiled code how much room a row can need.
+        above, right = (0, i), (i, (n - i).minimum(n))
+        factors, rows = b.transposed(b.block(u, above, (i, 1))), b.block(u, above, right)
+        r = b.less_product(b.block(u, (i, 1), right), factors, rows)
         row = b.each(
             "(i, j), (i, i) -> (i, j)", [r, b.block(r, (0, 1), (0, 1))], b.block(u, (i, 1), right), scaled
         )

@@ -142,7 +142,7 @@ def polygamma(n: Term, x: Term) -> Term:
     """The nth derivative of digamma is (-1)^(n + 1) n! ζ(n + 1, x)."""
     s = n + 1
     factorial = _lgamma_of_positive(s).apply(math.ExpOp)
-    return (n == 0).select(digamma(x), _power(s.like(-1), s) * factorial * zeta(s, x))
+    return (n == 0).select(digamma(x), -_power(n.like(-1), n) * factorial * zeta(s, x))
 
 
 def bessel_i1e(x: Term) -> Term:

@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 from xdsl.dialects import memref
-from xdsl.dialects.builtin import MemRefType, SymbolRefAttr, i64
-from xdsl.traits import SymbolTable
+from xdsl.dialects.builtin import MemRefType, ModuleOp, SymbolRefAttr, i64
 
 from mlirnb.dialects import stablehlo
 from mlirnb.ir.elements import Array
@@ -99,7 +98,9 @@ def _count_draw(frame: Frame, op: stablehlo.RngOp) -> int:
     definition = frame.interpreter.symbols.look_up(op, SymbolRefAttr(DRAWS))
     known = frame.interpreter.globals
     if definition is None:
-        module: Any = SymbolTable.get_nearest_symbol_table(op)
+        module: Any = op
+        while not isinstance(module, ModuleOp):
+            module = module.parent_op()
         cell = known.setdefault(module, np.zeros((), np.int64))
     elif (
         isinstance(definition, memref.GlobalOp)
