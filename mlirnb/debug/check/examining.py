@@ -91,7 +91,7 @@ class Examination:
                 self.tally.too_large.setdefault(self.states.start, str(error))
                 break
             except RunError as error:
-                if isinstance(error, LeftOpen) and self.is_given and self.states.first.user_ops:
+                if isinstance(error, LeftOpen) and self.is_given:
                     raise CannotRun(str(error)) from None
                 self.tally.refusal = self.tally.refusal or str(error)
         return None
