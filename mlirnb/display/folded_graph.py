@@ -8,9 +8,9 @@ from typing import Any
 
 from mlirnb.display.diagram import Highlight
 from mlirnb.display.drawing import Drawing
-from mlirnb.display.folding import Folding, Totals, own_path
+from mlirnb.display.folding import Folding, Totals, every_box, own_path
 from mlirnb.display.graph import Graph, drawn_depths, plain_graph
-from mlirnb.display.layer_tree import Fold, around, at_a_glance, down_to
+from mlirnb.display.layer_tree import around, at_a_glance, down_to
 from mlirnb.ir.records import OpRecord
 from mlirnb.ir.sites import find_layer, path_of, site_of
 from mlirnb.rewrite.history import Weave
@@ -30,10 +30,9 @@ class FoldedGraph(Graph):
         self._folding, self._opened, self._totals = folding, opened, totals
         diagram, self.legend = folding.diagram(opened, totals)
         diagram.focus = focus
-        layers = [x for x in folding.root.shown(opened) if isinstance(x, Fold) and x.title]
-        closed = [layer.key or "" for layer in layers]
+        closed = [box.fold for box in every_box(diagram.boxes) if box.fold and box.title and not box.inside]
         self.summary = (
-            f"{counted(len(folding.root.boxes), 'op')}, with {counted(len(layers), 'layer')} closed"
+            f"{counted(len(folding.root.boxes), 'op')}, with {counted(len(closed), 'layer')} closed"
         )
         advice = f'.graph(open="{closed[0]}") opens one.' if closed else ""
         bar = f'{self.legend}<span class="m-faint">{self.summary}. {escape(advice)}</span>'

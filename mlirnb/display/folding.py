@@ -34,9 +34,9 @@ def _callee(op: OpRecord) -> str | None:
     return str(op.properties["callee"]) if "callee" in op.properties else None
 
 
-def _every(boxes: Sequence[Box]) -> Iterator[Box]:
+def every_box(boxes: Sequence[Box]) -> Iterator[Box]:
     for box in boxes:
-        yield from (box, *_every(box.inside))
+        yield from (box, *every_box(box.inside))
 
 
 class Folding:
@@ -48,7 +48,7 @@ class Folding:
         self._users: dict[str, list[str]] = defaultdict(list)
         for arrow in diagram.arrows:
             self._users[arrow.tail].append(arrow.head)
-        self._inputs = [box for box in _every(diagram.boxes) if self._is_input(box)]
+        self._inputs = [box for box in every_box(diagram.boxes) if self._is_input(box)]
         self._paths: dict[str, Path | None] = {}
         self._find_paths()
         self.root = Fold(None, "", sorted_into_layers(self._without_inputs(diagram.boxes), (), self._path))
@@ -77,7 +77,7 @@ class Folding:
 
     def _find_paths(self) -> None:
         """An op without a name, such as one that a pass made, goes with the ops that use it."""
-        for box in reversed([box for box in _every(self._diagram.boxes) if not self._is_input(box)]):
+        for box in reversed([box for box in every_box(self._diagram.boxes) if not self._is_input(box)]):
             op = self._op(box)
             site, users = (
                 site_of(op.location),

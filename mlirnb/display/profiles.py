@@ -133,8 +133,10 @@ def _roofline(profile: Profile, axes: Axes | None) -> Axes:
         )
         name, _, position = row.op.partition(" at ")
         label = f"{shortened(name, 26)}, line {position.split(':')[-2] if position.count(':') > 1 else '?'}"
-        if where := row.layer or row.python_line:
-            label = f"{shortened(name.rpartition('.')[2], 14)}, {path_end(str(where), 22)}"
+        if row.layer:
+            label = path_end(row.layer, 36)
+        elif row.python_line:
+            label = f"{shortened(name, 22)}, {path_end(str(row.python_line), 16)}"
         handles.append(
             Line2D(
                 [],

@@ -37,7 +37,8 @@ def line_html(line: PythonLine | None, *, has_room: bool = True) -> str:
     text = escape(path_end(before, LONGEST_PIECE))
     text += f'<span class="m-expression">{escape(shortened(marked, LONGEST_PIECE))}</span>' if marked else ""
     text += escape(shortened(after, LONGEST_PIECE if marked else 2 * LONGEST_PIECE))
-    link = f'data-line="{escape(str(line))}" title="{escape(line.file)}"'
+    file = "" if str(line).startswith("In[") else line.file  # A cell's file name is made up.
+    link = f'data-line="{escape(str(line))}" title="{escape(file)}"'
     return f'<span class="m-faint" {link}>{escape(str(line))}</span>' + (text and f" <code>{text}</code>")
 
 

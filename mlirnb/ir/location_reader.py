@@ -24,6 +24,8 @@ from mlirnb.ir.location_parts import RangeStart
 
 JUST_AN_ALIAS = re.compile(r"loc\((#\w+)\)")
 """Nearly every op of an exported model ends so, and this is quicker than four tokens."""
+SAID_UNKNOWN = UnknownLoc()
+"""Tells `loc(unknown)` from no location at all, so that it prints as it was written."""
 
 
 class LocationReader(AmendedParser):
@@ -79,6 +81,8 @@ class LocationReader(AmendedParser):
     def _parse_single_location(self) -> Any:
         if peek(self).kind == MLIRTokenKind.HASH_IDENT:
             return self._parse_location_alias()
+        if self.parse_optional_keyword("unknown"):
+            return SAID_UNKNOWN
         if self.parse_optional_keyword("fused"):
             metadata = NoneAttr()
             if self.parse_optional_punctuation("<"):

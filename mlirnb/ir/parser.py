@@ -24,6 +24,7 @@ from mlirnb.ir.attributes import AttributeReader
 from mlirnb.ir.diagnostics import namesakes_among
 from mlirnb.ir.failure import Failure
 from mlirnb.ir.labels import Label, set_label
+from mlirnb.ir.location_reader import SAID_UNKNOWN
 from mlirnb.ir.registry import dialect_names, is_built_in, is_open, op_types
 from mlirnb.ir.retired import ADVICE
 from mlirnb.ir.source import Source
@@ -180,7 +181,8 @@ class Reader(AttributeReader):
         """Last, since most aliases of locations come after the module."""
         later = self.postponed_locations()
         for op, written in self._given_locations:
-            if not isinstance(given := later.get(id(written), written), UnknownLoc):
+            given = later.get(id(written), written)
+            if given is SAID_UNKNOWN or not isinstance(given, UnknownLoc):
                 op.location = FusedLoc((op.location, given), builtin.NoneAttr())
             for argument in (x for region in op.regions for block in region.blocks for x in block.args):
                 argument.location = later.get(id(argument.location), argument.location)

@@ -176,6 +176,15 @@ def test_a_failed_pattern_names_the_layer(model):
     assert "(head, net.py:8), raised ValueError" in str(model.trace(broken).error)
 
 
+def test_a_verdict_names_the_layer():
+    @mlirnb.pattern(on=["math.exp"])
+    def dropped(op, rewriter):
+        rewriter.replace_with(op, op.operands[0])
+
+    module = function("(%x: f32) -> f32", '%y = math.exp %x : f32 loc("a/exp"("f.py":1:0))\nreturn %y : f32')
+    assert module.trace(dropped).check(1.0).headline.endswith("dropped. Its op is from a, f.py:1.")
+
+
 def test_a_profile_sums_by_layer_and_by_line(model):
     profile = model.profile(tokens(), seconds=0, threads=1)
     rows = {row.layer: row for row in profile}
@@ -209,7 +218,7 @@ def test_values_are_looked_up_by_layer(model):
         and "exp(x)" in values.show("head")._repr_html_()
     )
     assert "encoder/block.1/act, net.py:3" in values._repr_html_() and "hed" not in values
-    with pytest.raises(KeyError, match="act could be any of 3 layers: encoder/block.0/act, "):
+    with pytest.raises(KeyError, match=r"act could be any of 3 layers: encoder/block\.0/act, "):
         values["act"]
     with pytest.raises(KeyError, match=r"there is no layer encoder/blok.1; did you mean encoder/block.1\?"):
         values.in_layer("encoder/blok.1")

@@ -1,6 +1,7 @@
 """The graph of a model with layers."""
 
 import re
+from itertools import pairwise
 from xml.etree import ElementTree
 
 import pytest
@@ -29,7 +30,7 @@ def chain(names):
 
 def test_a_model_folds_into_the_chain_of_its_layers(model):
     names = ["argument", *(f"block.{i}" for i in range(8)), "head", "func.return"]
-    assert edges(model.graph()) == list(zip(names, names[1:]))
+    assert edges(model.graph()) == list(pairwise(names))
     assert "4 ops, 1x16x32xf32" in model.graph().svg and "tokens" in model.graph().svg
 
 
@@ -66,7 +67,7 @@ def test_a_thousand_ops_fold_into_a_few_boxes():
 
 def test_a_called_function_shows_only_with_a_call_of_it(model):
     optimized = model.apply("optimize")
-    assert "@layer" not in optimized.graph().svg
+    assert "@layer" not in optimized.graph().svg + str(optimized.graph().closed)
     assert "@layer" in optimized.graph(open="block.0/up").closed
     assert "scf.for" in optimized.graph(open="@layer").svg
 

@@ -63,6 +63,11 @@ def test_every_kind_of_location_is_printed_and_read_again():
         format(module, "x")
 
 
+def test_an_unknown_location_stays_unknown():
+    text = f"{located('unknown'):loc}"
+    assert "loc(unknown)" in text and f"{mlirnb.parse(text):loc}" == text
+
+
 def test_a_state_of_a_trace_keeps_the_locations_of_arguments():
     module = mlirnb.parse(EVERY_KIND)
     assert "ps['w']" in f"{module.trace('linalg-generalize-named-ops').result:loc}"

@@ -35,7 +35,8 @@ class Blame(NamedTuple):
             return f"One of steps {self.earliest} to {step.index} is wrong. No state between them could be compared."
         names = dict.fromkeys(filter(None, (step.pattern, step.pass_name)))
         asker = f" The script asked for it on {place.title}." if (place := step.application.place) else ""
-        return f"Step {step.index} is the first wrong one: {' in '.join(names)}.{asker}"
+        where = f" Its op is from {op.site}." if (op := step.application.op) and op.site else ""
+        return f"Step {step.index} is the first wrong one: {' in '.join(names)}.{asker}{where}"
 
 
 def bisect(good: int, bad: int, judge: Callable[[int], Finding]) -> tuple[int, int]:
