@@ -6,19 +6,25 @@ import ml_dtypes
 import numpy as np
 import pytest
 
-from helpers.common import EXECUTORS, assert_same, function, type_of
+from mlirnb.passes.stablehlo import linear_algebra
+
+from helpers.common import EXECUTORS, assert_same, function, reasons, type_of
 
 BOTH = (False, True)
 SLOW = pytest.mark.long
 
 
-def lowered(name, properties, *operands, dynamic=False):
+def program(name, properties, *operands, dynamic=False):
     types, names = [type_of(x, dynamic=dynamic) for x in operands], ["%a", "%b"][: len(operands)]
     return function(
         f"({', '.join(map(': '.join, zip(names, types)))}) -> {types[-1]}",
         f'%r = "stablehlo.{name}"({", ".join(names)}) <{{{properties}}}> : ({", ".join(types)}) -> {types[-1]}\n'
         f"return %r : {types[-1]}",
-    ).apply("lower-stablehlo")
+    )
+
+
+def lowered(*arguments, **options):
+    return program(*arguments, **options).apply("lower-stablehlo")
 
 
 def flag(value):
@@ -93,3 +99,13 @@ def test_narrow_floats_are_rounded_once(dtype):
     assert got.dtype == dtype
     half_ulp = float(ml_dtypes.finfo(dtype).eps) / 2
     np.testing.assert_allclose(got.astype(float), np.linalg.cholesky(a.astype(float)), half_ulp, 1e-6)
+
+
+def test_the_loops_wait_for_the_simplest_form():
+    a = np.eye(2)
+    properties = (
+        "left_side = false, lower = true, unit_diagonal = false, transpose_a = #stablehlo<transpose ADJOINT>"
+    )
+    solve, factor = program("triangular_solve", properties, a, a), program("cholesky", "lower = true", a)
+    assert reasons(solve.trace(linear_algebra.solve_by_substitution)) == ["it is not yet of the form A X = B"]
+    assert reasons(factor.trace(linear_algebra.cholesky_by_rows)) == ["it asks for the lower triangle"]

@@ -6,8 +6,9 @@ import pytest
 from scipy import stats
 
 import mlirnb
+from mlirnb.passes.stablehlo.random import philox_to_generic
 
-from helpers.common import EXECUTORS, assert_same, function, type_of
+from helpers.common import EXECUTORS, assert_same, function, reasons, type_of
 
 STATE = np.array([0xFEDCBA9876543210, 2**64 - 2, 7], np.uint64)
 """Its counter is about to carry."""
@@ -133,3 +134,8 @@ def test_draws_that_are_lowered_and_those_that_are_not_count_together():
 def test_undefined_draws(distribution, a, b, shape, words):
     with pytest.raises(mlirnb.RunError, match=words):
         two_draws(distribution, np.float32).run(*arguments(a, b, np.float32, shape))
+
+
+def test_philox_leaves_threefry_alone():
+    module = generator("THREE_FRY", STATE[:2], "tensor<2xui32>")
+    assert reasons(module.trace(philox_to_generic)) == ["the algorithm is Threefry"]

@@ -194,12 +194,12 @@ def rng_to_generic(op: stablehlo.RngOp, rewriter: Rewriter) -> None:
     """The op has no state, so a global counts the draws. That is Philox's key, and a position is its counter."""
     b = Drawing(op, rewriter)
     key = _count_draw(b, op)
-    parameters, sizes = [b.scalar(op.a), b.scalar(op.b)], b.declared_sizes(b.integers(op.shape))
+    first, second, sizes = b.scalar(op.a), b.scalar(op.b), b.declared_sizes(b.integers(op.shape))
 
     def element(number: Term) -> list[Term]:
-        bits = _joined(philox(key, number, number.like(0)))
+        bits, more_bits = _joined(philox(key, number, number.like(0)))
         is_normal = op.setting("rng_distribution") == "NORMAL"
-        return [_normal(*parameters, *bits) if is_normal else _uniform(*parameters, bits[0])]
+        return [_normal(first, second, bits, more_bits) if is_normal else _uniform(first, second, bits)]
 
     b.finish(*b.numbered(sizes, 1, element))
 
