@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.polynomial.polynomial import polyval, polyvander
-from scipy.special import erf
+from scipy.special import erf, erfcx
 
 
 def fit(
@@ -34,3 +34,4 @@ fit("EXP", lambda r: (np.expm1(r) - r) / r**2, -0.347, 0.347, 4)
 fit("LOG", lambda t: (2 * np.arctanh(np.sqrt(t)) / np.sqrt(t) - 2) / t, 1e-5, 0.0295, 2)
 fit("TANH", lambda t: np.tanh(np.sqrt(t)) / np.sqrt(t), 0, 9.0**2, 4, 4)
 fit("ERF", lambda t: erf(np.sqrt(t)) / np.sqrt(t), 0, 3.9**2, 5, 5)
+fit("ERFC", erfcx, 0, 11, 4, 5)

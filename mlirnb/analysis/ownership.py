@@ -7,12 +7,12 @@ by a loop or a condition that was itself allowed to overwrite it. So only that b
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from xdsl.dialects import bufferization, memref, scf
+from xdsl.dialects import bufferization, memref
 from xdsl.ir import Block, Operation, OpResult, SSAValue, Use
 
 from mlirnb.analysis.aliasing import VIEWS, is_bridge, passes_on, underlying, users_through_views
 from mlirnb.analysis.indexing_maps import is_permutation
-from mlirnb.analysis.updates import same_box
+from mlirnb.analysis.updates import BRANCHING, same_box
 from mlirnb.dialects import linalg
 
 MATERIALIZE = "bufferization.materialize_in_destination"
@@ -98,7 +98,7 @@ def _is_read_in_time(use: Use) -> bool:
 
 def _is_needed_elsewhere(tensor: SSAValue, buffer: SSAValue, user: Operation) -> bool:
     """Ops are converted from the top down, so any other use that is left may come later."""
-    is_wrapper, has_own_use = isinstance(user, scf.IfOp) or user.name == "vector.mask", False
+    is_wrapper, has_own_use = user.name in (*BRANCHING, "vector.mask"), False
     for use in tensor.uses:
         if use.operation is not user:
             if _needs_contents(use, buffer, buffer) and not (is_wrapper and user.is_ancestor(use.operation)):

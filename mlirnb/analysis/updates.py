@@ -11,6 +11,8 @@ from mlirnb.ir.elements import constant_int
 from mlirnb.ir.types import is_static, is_tensor
 
 INDEX_ARITHMETIC = ("affine.apply", "affine.min", "affine.max", "arith.addi", "arith.subi", "arith.muli")
+RESHAPES = ("tensor.collapse_shape", "tensor.expand_shape")
+BRANCHING = ("scf.if", "scf.index_switch")
 MOST_OPS_COMPARED = 4
 """In depth, to see that two indices are the same."""
 
@@ -37,7 +39,7 @@ def origin_of(value: SSAValue, block: Block) -> SSAValue:
     """Where the chain of updates that ends in `value` starts, or where it enters `block`."""
     origin = link = value
     while isinstance(link, OpResult) and link.op.parent is block:
-        if link.op.name in ("tensor.collapse_shape", "tensor.expand_shape"):
+        if link.op.name in RESHAPES:
             link = link.op.operands[0]
         elif (earlier := updated(link)) is None:
             break
@@ -58,9 +60,9 @@ def updated(value: OpResult) -> SSAValue | None:
     if op.name == "vector.mask":
         yielded = _yielded(op.regions[0].block)[value.index]
         return origin_of(yielded, op.regions[0].block)
-    if isinstance(op, scf.ForOp | affine.ForOp):
+    if isinstance(op, scf.ForOp | affine.ForOp) or only_tests(op):
         return op.operands[value.index - len(op.results)] if is_updated_by_loop(op, value.index) else None
-    if isinstance(op, scf.IfOp):
+    if op.name in BRANCHING:
         return updated_by_branches(op, value.index)
     return destination_of(value)
 
@@ -70,16 +72,34 @@ def _yielded(block: Block) -> list[SSAValue]:
     return list(block.last_op.operands)
 
 
-def is_updated_by_loop(loop: scf.ForOp | affine.ForOp, result: int) -> bool:
+def only_tests(op: Operation) -> bool:
+    """Whether it is an `scf.while` whose first region passes on the values that it got."""
+    if not isinstance(op, scf.WhileOp):
+        return False
+    return _yielded(op.before_region.block)[1:] == list(op.before_region.block.args)
+
+
+def is_updated_by_loop(loop: Operation, result: int) -> bool:
     """Whether each iteration passes on an update of the tensor that it got."""
-    block = loop.body.block
-    return origin_of(_yielded(block)[result], block) is block.args[1 + result]
+    block = loop.regions[-1].block
+    return origin_of(_yielded(block)[result], block) is block.args[result - len(loop.results)]
 
 
-def updated_by_branches(op: scf.IfOp, result: int) -> SSAValue | None:
-    """The tensor from outside that both branches give an update of, if there is one."""
-    first, second = (origin_of(_yielded(region.block)[result], region.block) for region in op.regions)
-    return first if first is second and is_tensor(first) else None
+def updated_by_branches(op: Operation, result: int) -> SSAValue | None:
+    """The tensor from outside that all branches give an update of, if there is one."""
+    first, *others = (origin_of(_yielded(region.block)[result], region.block) for region in op.regions)
+    is_from_outside = is_tensor(first) and not op.is_ancestor(first.owner)
+    return first if is_from_outside and all(other is first for other in others) else None
+
+
+def is_made_anew(value: SSAValue, block: Block) -> bool:
+    """Whether its updates start from an empty tensor in `block`, so that it shares no memory with an older one."""
+    link: SSAValue | None = value
+    while isinstance(link, OpResult) and link.op.parent is block:
+        if link.op.name == "tensor.empty":
+            return True
+        link = link.op.operands[0] if link.op.name in RESHAPES else updated(link)
+    return False
 
 
 def insertion_of(slice_: Any) -> Operation | None:

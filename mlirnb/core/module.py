@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 from xdsl.dialects import func
 from xdsl.dialects.builtin import ModuleOp
 
+from mlirnb.execution.boundary import find_entry, is_public
 from mlirnb.execution.library import Functions
 from mlirnb.execution.program import Program
 from mlirnb.ir.elements import Array, constant_of
@@ -115,8 +116,16 @@ class BaseModule:
         if threads is not None and (not isinstance(threads, int) or threads < 1):
             raise ValueError(f"threads must be a positive integer or None, not {threads!r}")
         is_lowered = not any(map(needs_lowering, self._op.walk()))
-        lowered = self if is_lowered else self.apply(BEFORE_COMPILING)
+        lowered = self if is_lowered else self._with_public(entry).apply(BEFORE_COMPILING)
         return Kernel(shared_op(lowered), entry, library, threads or usable_cores())
+
+    def _with_public(self, name: str | None) -> Self:
+        """A lowering may inline a private function, and erase it."""
+        if name is None or is_public(find_entry(self._op, name)):
+            return self
+        op = self.op
+        find_entry(op, name).sym_visibility = None
+        return self.unchecked(lambda: op)
 
 
 def shared_op(module: BaseModule) -> ModuleOp:

@@ -25,8 +25,8 @@ def _inlined_size(function: Operation, rewriter: Rewriter, sizes: dict[Operation
         ops = list(pending[-1].walk())
         callees = [_callee(op, rewriter) for op in ops if isinstance(op, func.CallOp)]
         sizes[pending[-1]] = inf  # as a callee that leads back here will find it
-        if unknown := next((callee for callee in callees if callee and callee not in sizes), None):
-            pending.append(unknown)
+        if unknown := [callee for callee in dict.fromkeys(callees) if callee and callee not in sizes]:
+            pending += unknown
         else:
             sizes[pending.pop()] = len(ops) + sum(sizes[callee] for callee in callees if callee)
     return sizes[function]
@@ -34,7 +34,7 @@ def _inlined_size(function: Operation, rewriter: Rewriter, sizes: dict[Operation
 
 @pattern
 def inline_call(op: func.CallOp, rewriter: Rewriter, *, sizes: dict[Operation, float]) -> None:
-    """Copy the function's body here, with the operands for its arguments. A private function goes with its last call."""
+    """Copy the function's body here, on the call's operands. A private function goes with its last call."""
     name, callee = op.callee.root_reference.data, _callee(op, rewriter)
     if not isinstance(callee, func.FuncOp) or len(callee.body.blocks) != 1:
         raise NoMatch(f"@{name} is only declared, or has more than one block")

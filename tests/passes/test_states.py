@@ -57,6 +57,36 @@ HALVES = function(
 )
 
 
+GRADIENT_STEPS = mlirnb.parse("""
+func.func @main(%w: tensor<3xf32>, %x: tensor<2x3xf32>, %rows: tensor<2x1xui8>) -> tensor<3xf32> {
+  %zero = stablehlo.constant dense<0> : tensor<i32>
+  %r:3 = stablehlo.while(%i = %zero, %v = %w, %data = %x) : tensor<i32>, tensor<3xf32>, tensor<2x3xf32>
+  cond {
+    %two = stablehlo.constant dense<2> : tensor<i32>
+    %goes_on = stablehlo.compare LT, %i, %two : (tensor<i32>, tensor<i32>) -> tensor<i1>
+    stablehlo.return %goes_on : tensor<i1>
+  } do {
+    %one = stablehlo.constant dense<1> : tensor<i32>
+    %next = stablehlo.add %i, %one : tensor<i32>
+    %new = stablehlo.composite "my.step" %v, %data, %rows {decomposition = @step}
+      : (tensor<3xf32>, tensor<2x3xf32>, tensor<2x1xui8>) -> tensor<3xf32>
+    stablehlo.return %next, %new, %data : tensor<i32>, tensor<3xf32>, tensor<2x3xf32>
+  }
+  return %r#1 : tensor<3xf32>
+}
+func.func private @step(%w: tensor<3xf32>, %x: tensor<2x3xf32>, %rows: tensor<2x1xui8>) -> tensor<3xf32> {
+  %last = stablehlo.not %rows : tensor<2x1xui8>
+  %batch = "stablehlo.gather"(%x, %last) <{slice_sizes = array<i64: 1, 3>, dimension_numbers = #stablehlo.gather<
+    offset_dims = [1], collapsed_slice_dims = [0], start_index_map = [0], index_vector_dim = 1>}>
+    : (tensor<2x3xf32>, tensor<2x1xui8>) -> tensor<2x3xf32>
+  %y = stablehlo.dot_general %batch, %w, contracting_dims = [1] x [0] : (tensor<2x3xf32>, tensor<3xf32>) -> tensor<2xf32>
+  %error = stablehlo.tanh %y : tensor<2xf32>
+  %slope = stablehlo.dot_general %error, %x, contracting_dims = [0] x [0] : (tensor<2xf32>, tensor<2x3xf32>) -> tensor<3xf32>
+  %new = stablehlo.subtract %w, %slope : tensor<3xf32>
+  return %new : tensor<3xf32>
+}""")
+
+
 def network(build):
     n = Network()
     return n.module(build(n)), *n.inputs
@@ -79,6 +109,7 @@ PROGRAMS = {
     "softmax": example(examples.softmax(rows=3, columns=20)),
     "branches": (BRANCHING, np.array(True), numbers(RNG, (3, 8))),
     "halves": example(HALVES),
+    "descent": (GRADIENT_STEPS, numbers(RNG, (3,)), numbers(RNG, (2, 3)), np.uint8([[255], [7]])),
     "script": example(mlirnb.parse(NESTED)),
     "bytes": layer(RNG, "conv2d", numbers(RNG, (1, 2, 3, 2), "b"), numbers(RNG, (4, 3, 3, 2), "b")),
 }
@@ -103,6 +134,7 @@ CASES = [
     ),
     ("script", "transform-interpreter"),
     ("softmax", "lower-dialects"),
+    ("descent", "lower-stablehlo"),
     ("halves", "eliminate-empty-tensors,one-shot-bufferize{bufferize-function-boundaries}"),
     ("softmax", "simplify-tensors,lower-to-loops,loop-invariant-code-motion"),
     ("branches", "canonicalize,lower-tosa,cse,lower-to-loops,convert-math-to-libm,convert-scf-to-cf"),
@@ -124,7 +156,8 @@ def test_each_state_runs(name, pipeline):
         assert_agree(module.run, mlirnb.parse(str(step.after)).compile(), *arguments, tolerance=1e-4)
 
 
-@pytest.mark.parametrize("name, pipeline", CASES)
+# mlir-opt lacks StableHLO.
+@pytest.mark.parametrize("name, pipeline", [case for case in CASES if case[0] != "descent"])
 def test_upstream_reads_each_state(upstream, name, pipeline):
     states = [str(step.after) for step in traced(name, pipeline)]
     assert (
@@ -134,6 +167,6 @@ def test_upstream_reads_each_state(upstream, name, pipeline):
 
 def test_the_cases_cover_every_pass_and_pipeline():
     stepping = {step.pass_name for case in CASES for step in traced(*case)}
-    # Neither has patterns of its own.
-    assert PASSES.keys() - stepping == {"require-no-tosa", "lower-dialects"}
+    # None has patterns of its own.
+    assert PASSES.keys() - stepping == {"require-no-tosa", "lower-dialects", "report-leftovers"}
     assert all(any(name in pipeline for _, pipeline in CASES) for name in PIPELINES)

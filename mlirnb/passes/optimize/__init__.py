@@ -6,6 +6,7 @@ from mlirnb.passes.optimize import (  # noqa: F401 (their passes register themse
     channels,
     constants,
     fusion,
+    leftovers,
     lifting,
     loop_fusion,
     merging,
@@ -73,6 +74,7 @@ register_pipeline(
     f"parallelize{{least-work={tuning.LEAST_WORK_FOR_THREADS}}}",
     "convert-linalg-to-loops",
     "dce",
+    "report-leftovers",
     verified_once=True,
     target=HOST,
 )

@@ -28,6 +28,10 @@ ERF = (
     (1.1283791, 0.18966714, 0.052668132, 0.0037383616, 0.0002850629, 2.0664752e-06),
     (1.0, 0.5014209, 0.11381909, 0.014914308, 0.0011573806, 3.827008e-05),
 )
+ERFC = (
+    (1.0, 1.2454249, 0.7389757, 0.23274176, 0.033539236),
+    (1.0, 2.3738048, 2.4175167, 1.3391324, 0.41254717, 0.059446163),
+)
 LN2_HIGH = 0.693359375
 LN2_LOW = constants.log(2) - LN2_HIGH
 """The high part has so few bits that its product with an exponent is exact."""
@@ -90,6 +94,30 @@ def _log(x: Term) -> Term:
     return ((x > 0) & (x < constants.inf)).select(y, special)
 
 
+def _expm1(x: Term) -> Term:
+    """Near 0, the polynomial of exp without its leading 1, which would swallow the digits of x."""
+    return (abs(x) < 0.347).select(x * _multiply_add(_horner(x, EXP), x, 1), _exp(x) - 1)
+
+
+def _log1p(x: Term) -> Term:
+    """1 + x is rounded. What that lost, times the slope of the logarithm there, makes up for it."""
+    rounded = x + 1
+    y = _log(rounded)
+    corrected = (abs(y) < constants.inf).select(y + (x - (rounded - 1)) / rounded, y)
+    return (rounded == 1).select(x, corrected)
+
+
+def _erfc(x: Term) -> Term:
+    """exp(-x²) times a ratio of polynomials. exp would magnify the rounding of x², so that is found and undone."""
+    size = abs(x)
+    size = (size > 11).select(11, size)
+    square, high = size * size, _bits_as(_bits_as(size, i32) & -(2**12), f32)  # whose square is exact
+    lost = _multiply_add(size - high, size + high, high * high - square)
+    ratio = _horner(size, ERFC[0]) / _horner(size, ERFC[1])
+    y = _exp(-square) * (ratio - ratio * lost)
+    return (x < 0).select(2 - y, y)
+
+
 def _saturating(above: Sequence[float], below: Sequence[float], limit: float) -> Callable[[Term], Term]:
     """An odd function that is 1 from `limit` on, and x P(x²) / Q(x²) before."""
 
@@ -103,9 +131,12 @@ def _saturating(above: Sequence[float], below: Sequence[float], limit: float) ->
 
 FORMULAS = {
     "math.exp": _exp,
+    "math.expm1": _expm1,
     "math.log": _log,
+    "math.log1p": _log1p,
     "math.tanh": _saturating(*TANH, 9),
     "math.erf": _saturating(*ERF, 3.9),
+    "math.erfc": _erfc,
 }
 
 
@@ -142,9 +173,10 @@ def power_to_products(op: Operation, rewriter: Rewriter) -> None:
 @register
 @dataclass(frozen=True)
 class ApproximateMath(SweepPass, TargetedPass):
-    """Replaces `exp`, `log`, `tanh` and `erf` with polynomials, and small whole powers with products.
+    """Replaces exponentials, logarithms, `tanh` and error functions with polynomials, and small powers with products.
 
-    In f32, `exp` and `log` are within 2 ulps, and `tanh` and `erf` within 8. Infinities and NaN come out right.
+    In f32, `exp`, `log` and `log1p` are within 2 ulps, and `expm1`, `tanh`, `erf` and `erfc` within 8. Infinities and
+    NaN come out right.
     """
 
     name = "approximate-math"

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from xdsl.dialects import func
 from xdsl.ir import Operation
 
 from mlirnb.dialects import stablehlo
@@ -21,13 +22,24 @@ from mlirnb.passes.stablehlo import (
     random,
     reductions,
     scalars,
+    sharding,
     slices,
     sorting,
     windows,
 )
 from mlirnb.passes.stablehlo.lowering import SIGNLESS, Lowering
-from mlirnb.rewrite import ConversionPass, NoMatch, Pattern, Rewriter, pattern, register, register_pipeline
+from mlirnb.rewrite import (
+    ConversionPass,
+    NoMatch,
+    Pattern,
+    Rewriter,
+    drivers,
+    pattern,
+    register,
+    register_pipeline,
+)
 from mlirnb.rewrite.conversion_rewriter import converting
+from mlirnb.rewrite.session import Session
 from mlirnb.rewrite.type_converter import is_round_trip
 
 CONTROL_FLOW = (stablehlo.IfOp, stablehlo.CaseOp, stablehlo.WhileOp)
@@ -41,8 +53,7 @@ def _is_call(op: Operation) -> bool:
 
 
 def _with_signless_types(*patterns: Pattern) -> list[Pattern]:
-    reconcile = replace(structural_conversion.reconcile_casts, is_worth_trying=is_round_trip)
-    return [converting(pattern, SIGNLESS) for pattern in (*patterns, reconcile)]
+    return [converting(pattern, SIGNLESS) for pattern in patterns]
 
 
 @pattern
@@ -99,11 +110,19 @@ class StablehloToLinalg(ConversionPass):
             *normalization.PATTERNS,
             *linear_algebra.PATTERNS,
             *random.PATTERNS,
+            *sharding.PATTERNS,
             has_no_lowering,
+            replace(structural_conversion.reconcile_casts, is_worth_trying=is_round_trip),
         )
 
+    def run(self, session: Session) -> None:
+        """A function that is the body of a dynamic window waits for that window, which looks at its ops."""
+        if waiting := windows.ops_of_dynamic_windows(session.module):
+            drivers.greedily(session, self.patterns(), lambda op: op not in waiting and self.offers(op))
+        super().run(session)
+
     def legality(self, op: Operation) -> bool:
-        if not op_name(op).startswith(("stablehlo.", "chlo.")):
+        if not op_name(op).startswith(("stablehlo.", "chlo.")) and not isinstance(op, sharding.OPS):
             return not is_round_trip(op) and not scalars.reads_a_list(op)
         return isinstance(op, (*CONTROL_FLOW, stablehlo.ReturnOp)) or _is_call(op)
 

@@ -2,19 +2,25 @@
 
 import re
 from collections.abc import Sequence
+from math import prod
+from typing import Any
 
-from xdsl.dialects.builtin import i1
+from xdsl.dialects.builtin import f64, i1
 from xdsl.ir import Attribute, SSAValue
 
 from mlirnb.dialects import stablehlo
 from mlirnb.dialects.linalg.named import CONTRACTIONS
-from mlirnb.ir.types import bit_width, element_of, is_float, rank_of
+from mlirnb.ir.labels import name_of
+from mlirnb.ir.types import DYNAMIC, bit_width, element_of, is_float, rank_of, shape_of
 from mlirnb.passes.building import Size, Term
 from mlirnb.passes.building.elements import computing_type, signless
 from mlirnb.passes.stablehlo.formulas import converted
-from mlirnb.passes.stablehlo.lowering import Lowering, reads_unsigned, typed_like
+from mlirnb.passes.stablehlo.lowering import SIGNLESS, Lowering, reads_unsigned, typed_like
+from mlirnb.passes.structured.generics import only_user
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
 from mlirnb.rewrite.conversion_rewriter import OpAdaptor
+
+LONGEST_F32_SUM = 2**14
 
 Subscripts = Sequence[Sequence[str]]
 """Of the two factors and the result."""
@@ -50,11 +56,20 @@ def converted_tensor(b: Lowering, value: SSAValue, old: Attribute, new: Attribut
     return b.elementwise(lambda x: converted(typed_like(x, old), new), value)
 
 
+def type_of_sum(element: Attribute, lengths: Sequence[int]) -> Attribute:
+    """What floats are added up in, over loops of these lengths.
+
+    One term after another, a sum of ones stops at 256 in bf16, and in f32 it drifts long before it stops at 2**24.
+    """
+    return f64 if DYNAMIC in lengths or prod(lengths) > LONGEST_F32_SUM else computing_type(element)
+
+
 def _accumulator(op: stablehlo.HloOp) -> Attribute:
-    """At least f32, and as wide as any of the factors, for floats."""
+    """At least f32, and as wide as any of the factors, for floats. A product of two vectors is a sum like any."""
     if not is_float(op.result):
         return element_of(op.result)
-    return max((computing_type(x) for x in (op.result, *op.operands[:2]) if is_float(x)), key=bit_width)
+    widest = max((element_of(x) for x in (op.result, *op.operands[:2]) if is_float(x)), key=bit_width)
+    return type_of_sum(widest, () if rank_of(op.result) else shape_of(op.operands[0]))
 
 
 def _factor(b: Lowering, value: SSAValue, original: SSAValue, wide: Attribute) -> SSAValue:
@@ -90,11 +105,22 @@ def contract(
     return converted_tensor(b, sums, wide, element_of(b.op.result))
 
 
-def _product(b: Lowering, adaptor: OpAdaptor, subscripts: Subscripts) -> None:
+def _product(b: Lowering, adaptor: OpAdaptor, subscripts: Subscripts) -> SSAValue:
     factors = [adaptor.lhs, adaptor.rhs]
-    places = {loop: (x, d) for x, own in zip(factors, subscripts) for d, loop in enumerate(own)}
+    places = {loop: (factors[i], d) for i in (1, 0) for d, loop in enumerate(subscripts[i])}
     sizes = [b.size(*places[loop]) for loop in subscripts[-1]]
-    b.finish(contract(b, factors, sizes, subscripts, named_op_for(subscripts)))
+    return contract(b, factors, sizes, subscripts, named_op_for(subscripts))
+
+
+def _subscripts_of(op: stablehlo.DotGeneralOp) -> list[list[str]]:
+    numbers = op.setting("dot_dimension_numbers")
+    left, right = [f"m{d}" for d in range(rank_of(op.lhs))], [f"n{d}" for d in range(rank_of(op.rhs))]
+    for i, j in zip(numbers.lhs_batching_dimensions, numbers.rhs_batching_dimensions):
+        left[i] = right[j] = f"b{i}"
+    for i, j in zip(numbers.lhs_contracting_dimensions, numbers.rhs_contracting_dimensions):
+        left[i] = right[j] = f"k{i}"
+    batch = [left[i] for i in numbers.lhs_batching_dimensions]
+    return [left, right, batch + [loop for loop in left + right if loop[0] in "mn"]]
 
 
 @pattern
@@ -104,22 +130,32 @@ def dot_general_to_linalg(op: stablehlo.DotGeneralOp, adaptor: OpAdaptor, rewrit
     The result has the batch, then the left factor's own loops, then the right one's. It lacks the contracting loops,
     so those are summed over. Where linalg has a name for these subscripts, such as `matmul`, the op gets it.
     """
-    numbers = op.setting("dot_dimension_numbers")
-    left, right = [f"m{d}" for d in range(rank_of(op.lhs))], [f"n{d}" for d in range(rank_of(op.rhs))]
-    for i, j in zip(numbers.lhs_batching_dimensions, numbers.rhs_batching_dimensions):
-        left[i] = right[j] = f"b{i}"
-    for i, j in zip(numbers.lhs_contracting_dimensions, numbers.rhs_contracting_dimensions):
-        left[i] = right[j] = f"k{i}"
-    batch = [left[i] for i in numbers.lhs_batching_dimensions]
-    own = [loop for loop in left + right if loop[0] in "mn"]
-    _product(Lowering(op, rewriter), adaptor, [left, right, batch + own])
+    b = Lowering(op, rewriter)
+    b.finish(_product(b, adaptor, _subscripts_of(op)))
+
+
+@pattern
+def transposed_dot_to_linalg(op: stablehlo.DotGeneralOp, adaptor: OpAdaptor, rewriter: Rewriter) -> None:
+    """A `dot_general` has no say in the order of its result, so einsums and gradients transpose it afterwards.
+
+    A linalg op writes in any order, and so does the work of both.
+    """
+    transpose: Any = only_user(op.result)
+    if not isinstance(transpose, stablehlo.TransposeOp):
+        raise NoMatch(f"{name_of(op.result)} is not used by just one transpose")
+    b, (left, right, result) = Lowering(op, rewriter), _subscripts_of(op)
+    product = _product(b, adaptor, [left, right, [result[d] for d in transpose.setting("permutation")]])
+    rewriter.absorb(transpose)
+    b.replace_op(transpose, b.cast(product, SIGNLESS.convert(transpose.result.type)))
+    rewriter.erase(op)
 
 
 @pattern
 def dot_to_linalg(op: stablehlo.DotOp, adaptor: OpAdaptor, rewriter: Rewriter) -> None:
     """The old form of a product, of vectors and matrices only."""
     rows, columns = ["m"] * (rank_of(op.lhs) - 1), ["n"] * (rank_of(op.rhs) - 1)
-    _product(Lowering(op, rewriter), adaptor, [[*rows, "k"], ["k", *columns], rows + columns])
+    b = Lowering(op, rewriter)
+    b.finish(_product(b, adaptor, [[*rows, "k"], ["k", *columns], rows + columns]))
 
 
 @pattern
@@ -132,7 +168,8 @@ def einsum_to_linalg(op: stablehlo.EinsumOp, adaptor: OpAdaptor, rewriter: Rewri
         *map(rank_of, (op.lhs, op.rhs, op.result))
     ]:
         raise NoMatch("its subscripts are not a letter for each dimension, as in ij,jk->ik")
-    _product(Lowering(op, rewriter), adaptor, [list(letters) for letters in spelt.groups()])
+    b = Lowering(op, rewriter)
+    b.finish(_product(b, adaptor, [list(letters) for letters in spelt.groups()]))
 
 
-PATTERNS = [dot_general_to_linalg, dot_to_linalg, einsum_to_linalg]
+PATTERNS = [transposed_dot_to_linalg, dot_general_to_linalg, dot_to_linalg, einsum_to_linalg]

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from math import inf
 from typing import Any
 
-from xdsl.dialects import arith, math
+from xdsl.dialects import math
 from xdsl.dialects.builtin import f32, f64, i1
 from xdsl.ir import Attribute
 
@@ -42,7 +42,7 @@ def _divide(_: Any, x: Term, y: Term) -> Term:
 
 def _remainder(_: Any, x: Term, y: Term) -> Term:
     if is_float(x.type):
-        return x.apply(arith.RemfOp, x, y)
+        return x.apply(op_type("arith.remf"), x, y)
     return (y == 0).select(x, x % _overflows(x, y).select(1, y))
 
 

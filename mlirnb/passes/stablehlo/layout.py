@@ -1,6 +1,7 @@
 """Ops that make tensors, or put the same elements in another shape or order."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -10,13 +11,15 @@ from xdsl.ir import SSAValue
 from xdsl.ir.affine import AffineExpr, AffineMap
 
 from mlirnb.analysis.effects import first_effect
+from mlirnb.analysis.sizes import sizes_of
 from mlirnb.dialects import stablehlo
 from mlirnb.ir.elements import constant_of, dense
-from mlirnb.ir.types import DYNAMIC, element_of, is_float, is_static, is_unsigned, rank_of, shape_of
+from mlirnb.ir.types import DYNAMIC, element_of, is_float, is_unsigned, rank_of, shape_of
 from mlirnb.passes.building import Size, Term, static_shape
 from mlirnb.passes.building.elements import signless
 from mlirnb.passes.building.scalars import is_known
-from mlirnb.passes.stablehlo.lowering import SIGNLESS, Lowering, element_count
+from mlirnb.passes.optimize.sizes import reshaped
+from mlirnb.passes.stablehlo.lowering import SIGNLESS, Lowering, element_count, product_of
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
 from mlirnb.rewrite.conversion_rewriter import OpAdaptor
 
@@ -66,7 +69,8 @@ def _broadcast(b: Lowering, source: SSAValue, sizes: Sequence[Size], dimensions:
     """Dimension `d` of the source becomes `dimensions[d]` of the result."""
     if rank_of(source) == 0:
         return b.filled(sizes, b.scalar(source)) if sizes else source
-    if not is_static(source):
+    pairs = zip(shape_of(source), sizes_of(source), dimensions)
+    if any(size == DYNAMIC and traced != product_of(sizes[d]) for size, traced, d in pairs):
         return _broadcast_at_run_time(b, source, sizes, dimensions)
     shape = static_shape(sizes)
     subscripts = tuple(
@@ -127,11 +131,14 @@ def reshape_to_tensor(op: stablehlo.ReshapeOp, adaptor: OpAdaptor, rewriter: Rew
 
 @pattern
 def dynamic_reshape_to_tensor(op: stablehlo.DynamicReshapeOp, adaptor: OpAdaptor, rewriter: Rewriter) -> None:
-    """`tensor.reshape` too takes its new sizes from a tensor."""
+    """`tensor.reshape` too takes its new sizes from a tensor. It is needed unless they just merge or split the old."""
     b = Lowering(op, rewriter)
     sizes = _result_sizes(b, [op.output_shape])
     if DYNAMIC not in static_shape(sizes):
         return b.finish(b.reshape(adaptor.operand, sizes))
+    if None not in (products := list(map(product_of, sizes))):
+        with suppress(NoMatch):
+            return b.finish(reshaped(b, adaptor.operand, op.result, products))  # pyright: ignore
     shape = b.listed(list(map(b.term, sizes)), [len(sizes)])
     type_ = TensorType(signless(op.result), static_shape(sizes))
     return b.finish(b.emit(tensor.ReshapeOp, adaptor.operand, shape, result=type_))

@@ -1,15 +1,18 @@
 """What the patterns that lower StableHLO share: signless integers, and tensors that are a few known scalars."""
 
 from collections.abc import Sequence
+from functools import reduce
 from math import prod
+from operator import mul
 from typing import Any
 
 import numpy as np
-from xdsl.dialects import tensor
+from xdsl.dialects import arith, tensor
 from xdsl.dialects.builtin import IntegerType, NoneAttr, TensorType, i64
 from xdsl.ir import Attribute, Operation, SSAValue
 
-from mlirnb.ir.elements import constant_of
+from mlirnb.analysis.sizes import Product, as_product
+from mlirnb.ir.elements import constant_int, constant_of
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.types import (
     DYNAMIC,
@@ -56,6 +59,10 @@ def require_plain_tensors(values: Sequence[SSAValue]) -> None:
             raise NoMatch(f"{name_of(value)} holds {element_of(value)}, which arith cannot compute with")
 
 
+def product_of(size: Size) -> Product | None:
+    return as_product(int(size) if is_known(size) else size.value)
+
+
 def greater(first: Size, second: Size) -> Size:
     """Of two sizes, without an op if both are known."""
     if is_known(first):
@@ -95,11 +102,13 @@ class Lowering(Builder):
         return self.emit(tensor.FromElementsOp, *elements, result=TensorType(elements[0].type, shape)).value
 
     def elements(self, original: SSAValue) -> list[Term]:
-        """Of a small tensor. Where it is a constant or a list of scalars, nothing has to be read from it."""
+        """Of a small tensor. Where it is a constant, a fill or a list of scalars, nothing has to be read from it."""
         element = signless(original)
         value = uncast(original, with_element(original, element)) or original
         if isinstance(value.owner, tensor.FromElementsOp):
             scalars = [self.term(x) for x in value.owner.operands]
+        elif is_filled(value):
+            scalars = [self.term(value.owner.operands[0])] * prod(shape_of(value))  # pyright: ignore
         elif is_plain_constant(value):
             numbers: Any = constant_of(value)
             scalars = [self.constant(number, element) for number in numbers.reshape(-1).tolist()]
@@ -125,9 +134,15 @@ class Lowering(Builder):
         return [self.as_size(element) for element in self.elements(original)]
 
     def as_size(self, element: Term) -> Size:
-        if (number := constant_of(element.value)) is None:
+        """A size that StableHLO has as an i32, and multiples of it, go back to the `tensor.dim` that they come from."""
+        if (number := constant_int(element.value)) is not None:
+            return min(number % 2 ** bit_width(element.type), FARTHEST) if element.unsigned else number
+        op: Any = element.value.owner
+        if not _is_multiple_of_size(element.value):
             return self.as_index(element)
-        return min(int(number) % 2 ** bit_width(element.type), FARTHEST) if element.unsigned else int(number)
+        if isinstance(op, tensor.DimOp):
+            return element
+        return reduce(mul, (self.as_size(self.term(x)) for x in op.operands))
 
     def declared_sizes(self, sizes: Sequence[Size]) -> list[Size]:
         """These sizes for the op's result, but static wherever its type is, which is checked."""
@@ -147,6 +162,18 @@ class Lowering(Builder):
         self.rewriter.replace_with(self.op, *map(self.cast, map(ssa, tensors), types))
 
 
+def _is_multiple_of_size(value: SSAValue, depth: int = 6) -> bool:
+    op = value.owner
+    if (
+        depth == 0
+        or bit_width(value) < 32
+        or not isinstance(op, arith.IndexCastOp | arith.ExtSIOp | arith.MuliOp)
+    ):
+        return isinstance(op, tensor.DimOp)
+    factors = [x for x in op.operands if constant_int(x) is None]
+    return bool(factors) and all(_is_multiple_of_size(x, depth - 1) for x in factors)
+
+
 def is_plain_constant(value: SSAValue) -> bool:
     """Any constant but a NaN with a sign or a payload, which a Python float may lose, and a bitcast could tell."""
     numbers = constant_of(value)
@@ -159,6 +186,15 @@ def is_listed(value: SSAValue) -> bool:
     """Whether it is a tensor that was put together from scalars."""
     source = uncast(value, SIGNLESS.convert(value.type)) or value
     return isinstance(source.owner, tensor.FromElementsOp)
+
+
+def is_filled(value: SSAValue) -> bool:
+    maker = value.owner
+    return (
+        isinstance(maker, Operation)
+        and maker.name == "linalg.fill"
+        and maker.operands[0].type == element_of(value)
+    )
 
 
 def known_scalar(value: SSAValue) -> Any:

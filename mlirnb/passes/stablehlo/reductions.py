@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 
-from xdsl.dialects.builtin import f32
 from xdsl.ir import Attribute, Block, SSAValue
 
 from mlirnb.dialects import stablehlo
-from mlirnb.ir.types import bit_width, element_of, is_float, rank_of
+from mlirnb.ir.types import element_of, is_float, rank_of, shape_of
 from mlirnb.passes.building import Size, Term
 from mlirnb.passes.building.subscripts import read_subscripts
-from mlirnb.passes.stablehlo.contractions import Subscripts, as_text, converted_tensor
+from mlirnb.passes.stablehlo.contractions import Subscripts, as_text, converted_tensor, type_of_sum
 from mlirnb.passes.stablehlo.formulas import FORMULAS, converted
 from mlirnb.passes.stablehlo.lowering import Lowering, typed_like
 from mlirnb.passes.stablehlo.regions import on_scalars, only_op, require_plain_body
@@ -20,15 +19,18 @@ from mlirnb.rewrite.conversion_rewriter import OpAdaptor
 class Reducer:
     """The body of a reduction, whose op has first its inputs and then a starting value for each."""
 
-    def __init__(self, b: Lowering, body: Block) -> None:
+    def __init__(self, b: Lowering, body: Block, lengths: Sequence[int]) -> None:
+        """`lengths` are those of the loops that one result is reduced over."""
         require_plain_body(body)
         self.b, self.body, self.op = b, body, only_op(body)
         count = len(b.op.results)
         self._inputs, self._starts = b.op.operands[:count], b.op.operands[count : 2 * count]
         self._narrow = [element_of(argument) for argument in body.args[:count]]
-        # In bf16, 256 + 1 is 256. So a sum or a product of half-precision floats is kept in f32, and rounded once.
-        rounds = isinstance(self.op, stablehlo.AddOp | stablehlo.MultiplyOp) and is_float(self._narrow[0])
-        self.types: list[Attribute] = [f32] if rounds and bit_width(self._narrow[0]) < 32 else self._narrow
+        self.types: list[Attribute] = self._narrow
+        if isinstance(self.op, stablehlo.AddOp | stablehlo.MultiplyOp) and is_float(self._narrow[0]):
+            self.types = [
+                type_of_sum(self._narrow[0], lengths if isinstance(self.op, stablehlo.AddOp) else ())
+            ]
 
     def starts(self) -> list[Term]:
         return [converted(self.b.scalar(start), type_) for start, type_ in zip(self._starts, self.types)]
@@ -40,7 +42,7 @@ class Reducer:
         )
         if self.types == self._narrow:
             return on_scalars(self.b, self.body, *totals, *elements)
-        return [FORMULAS[self.op.name](self.op, totals[0], converted(elements[0], f32))]
+        return [FORMULAS[self.op.name](self.op, totals[0], converted(elements[0], self.types[0]))]
 
     def reduce(
         self, inputs: Sequence[SSAValue], sizes: Sequence[Size], subscripts: Subscripts
@@ -74,7 +76,7 @@ def reduce_to_generic(op: stablehlo.ReduceOp, adaptor: OpAdaptor, rewriter: Rewr
     With several inputs, as for an argmax, the `linalg.generic` has as many results.
     """
     b, inputs = Lowering(op, rewriter), adaptor.inputs
-    reducer = Reducer(b, op.body.block)
+    reducer = Reducer(b, op.body.block, [shape_of(inputs[0])[d] for d in op.setting("dimensions")])
     loops = [f"i{d}" for d in range(rank_of(inputs[0]))]
     kept = [d for d in range(len(loops)) if d not in op.setting("dimensions")]
     subscripts = [loops] * len(inputs) + [[loops[d] for d in kept]]

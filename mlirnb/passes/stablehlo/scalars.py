@@ -1,5 +1,7 @@
 """Counters and sizes are tensors in StableHLO. As lists of scalars, they need no memory and stay in plain view."""
 
+from dataclasses import replace
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -8,14 +10,15 @@ from xdsl.ir import Operation
 
 from mlirnb.dialects import stablehlo
 from mlirnb.ir.elements import constant_int
-from mlirnb.ir.types import is_integer, shape_of
+from mlirnb.ir.types import is_integer, rank_of, shape_of
 from mlirnb.passes.building.elements import signless
 from mlirnb.passes.building.matching import match_producer
-from mlirnb.passes.stablehlo.lowering import Lowering, element_count, is_listed, is_plain_constant
+from mlirnb.passes.stablehlo.formulas import FORMULAS
+from mlirnb.passes.stablehlo.lowering import Lowering, element_count, is_filled, is_listed, is_plain_constant
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
 from mlirnb.rewrite.conversion_rewriter import OpAdaptor
 
-LONGEST_LIST = 32
+LONGEST_LIST = 16
 
 
 @pattern
@@ -32,15 +35,36 @@ def only_device(op: stablehlo.ReplicaIdOp | stablehlo.PartitionIdOp, rewriter: R
     b.finish(b.constant(0, signless(op.result)))
 
 
+def _require_short_lists(op: stablehlo.HloOp) -> None:
+    count = element_count(op.result) if rank_of(op.result) else None
+    if not is_integer(op.result) or not count or count > LONGEST_LIST:
+        raise NoMatch(f"it does not give a list of at most {LONGEST_LIST} integers")
+    if not all(is_listed(x) or is_filled(x) or is_plain_constant(x) for x in op.operands):
+        raise NoMatch("its operands are not all constants or lists of scalars")
+
+
 @pattern
 def list_scalars(op: stablehlo.ReshapeOp | stablehlo.ConcatenateOp, rewriter: Rewriter) -> None:
     """This puts a few known integers in a row, as for a shape. One `tensor.from_elements` lists them all."""
-    b, count = Lowering(op, rewriter), element_count(op.result)
-    if not is_integer(op.result) or not count or count > LONGEST_LIST or op.setting("dimension", 0) != 0:
-        raise NoMatch(f"it does not put at most {LONGEST_LIST} integers one after another")
-    if not all(is_listed(x) or is_plain_constant(x) for x in op.operands):
-        raise NoMatch("its operands are not all constants or lists of scalars")
+    b = Lowering(op, rewriter)
+    _require_short_lists(op)
+    if op.setting("dimension", 0) != 0:
+        raise NoMatch("it does not put its operands one after another")
     b.finish(b.listed([x for operand in op.operands for x in b.elements(operand)], shape_of(op.result)))
+
+
+@pattern
+def compute_on_lists(op: stablehlo.ElementwiseOp, rewriter: Rewriter) -> None:
+    """Arithmetic on shapes is done scalar by scalar, so that each size can still be traced to where it comes from."""
+    b = Lowering(op, rewriter)
+    _require_short_lists(op)
+    count = prod(shape_of(op.result))
+    lists = [b.elements(x) if rank_of(x) else b.elements(x) * count for x in op.operands]
+    b.finish(b.listed([FORMULAS[op.name](op, *scalars) for scalars in zip(*lists)], shape_of(op.result)))
+
+
+def _has_a_list(op: Operation) -> bool:
+    return any(rank_of(x) > 0 and is_listed(x) for x in op.operands)
 
 
 def reads_a_list(op: Operation) -> bool:
@@ -59,4 +83,10 @@ def read_listed_scalar(op: tensor.ExtractOp, rewriter: Rewriter) -> None:
     rewriter.replace_with(op, scalars[int(np.ravel_multi_index(at, shape_of(op.tensor))) if at else 0])
 
 
-PATTERNS = [size_to_dim, only_device, list_scalars.with_benefit(2), read_listed_scalar]
+PATTERNS = [
+    size_to_dim,
+    only_device,
+    replace(list_scalars, benefit=2, is_worth_trying=lambda op: is_integer(op.results[0])),
+    replace(compute_on_lists, benefit=2, is_worth_trying=_has_a_list),
+    read_listed_scalar,
+]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from xdsl.dialects import arith
 from xdsl.ir import SSAValue
 
 from mlirnb.dialects import stablehlo
@@ -22,6 +23,16 @@ def _given(b: Lowering, *names: str) -> list[Sequence[Size]]:
     return [op.setting(name) if name in op.properties else b.integers(getattr(op, name)) for name in names]
 
 
+def _span(b: Lowering, start: Size, limit: Size) -> Size:
+    """JAX makes a limit by adding a size to the start. Later passes know more of that size than of a difference."""
+    first, last = (None if is_known(x) else x.value.owner for x in (start, limit))
+    if isinstance(first, arith.IndexCastOp) and isinstance(last, arith.IndexCastOp):
+        total = last.input.owner
+        if isinstance(total, arith.AddiOp) and total.lhs is first.input:
+            return b.as_size(b.term(total.rhs))
+    return limit if _is_zero(start) else limit - start
+
+
 @pattern
 def slice_to_tensor(
     op: stablehlo.SliceOp | stablehlo.RealDynamicSliceOp, adaptor: OpAdaptor, rewriter: Rewriter
@@ -32,7 +43,7 @@ def slice_to_tensor(
     sizes = []
     for start, limit, stride in zip(starts, limits, strides):
         b.require(stride > 0, "the strides of a slice must be positive")
-        span = plus(limit, -start)
+        span = _span(b, start, limit)
         sizes.append(span if is_known(stride) and stride == 1 else (span + stride - 1) // greater(stride, 1))
     b.finish(b.slice(adaptor.operand, starts, b.declared_sizes(sizes), strides))
 
@@ -99,7 +110,7 @@ def padded(
 def pad_to_tensor(
     op: stablehlo.PadOp | stablehlo.DynamicPadOp, adaptor: OpAdaptor, rewriter: Rewriter
 ) -> None:
-    """`tensor.pad` only adds a border. For gaps, insert with strides into a filled tensor. To remove a border, slice."""
+    """`tensor.pad` only adds a border. For gaps, insert with strides into a filled tensor. To cut, take a slice."""
     b = Lowering(op, rewriter)
     low, high, gaps = _given(b, "edge_padding_low", "edge_padding_high", "interior_padding")
     for gap in gaps:

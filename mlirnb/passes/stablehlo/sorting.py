@@ -1,4 +1,4 @@
-"""`stablehlo.sort` as a merge sort, and the greatest elements by way of it."""
+"""`stablehlo.sort` as a merge sort, and the greatest elements."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -20,6 +20,9 @@ from mlirnb.rewrite.conversion_rewriter import OpAdaptor
 
 DYNAMIC_TOP_K = "stablehlo.dynamic_top_k"
 """The custom call that JAX emits for a `k` that is not known until the program runs."""
+
+MOST_KEPT_BY_INSERTION = 32
+"""On rising input every element is inserted, which takes k steps. A sort takes about this many for each."""
 
 Precedes = Callable[[Sequence[Term], Sequence[Term]], Term]
 """Takes one element of each tensor at two places, and says whether the first must come before the second."""
@@ -54,7 +57,7 @@ def _merge_runs(
         )
 
     return b.loop_nest(
-        sizes[:d] + sizes[d + 1 :], merge_row, [b.empty(sizes, element_of(x)) for x in tensors]
+        sizes[:d] + sizes[d + 1 :], merge_row, [b.empty(b.sizes(x), element_of(x)) for x in tensors]
     )
 
 
@@ -87,6 +90,48 @@ def is_top_k(op: Any) -> bool:
     return not isinstance(op, stablehlo.CustomCallOp) or op.setting("call_target_name") == DYNAMIC_TOP_K
 
 
+def _is_greater(b: Lowering, x: Term, y: Term) -> Term:
+    if is_float(x.type):
+        return in_total_order(x) > in_total_order(y)
+    return typed_like(x, b.op.operands[0]) > y
+
+
+@pattern
+def top_k_by_insertion(op: chlo.TopKOp, adaptor: OpAdaptor, rewriter: Rewriter) -> None:
+    """Keep the greatest `k` so far in order. Most elements only have to be compared with the least of those."""
+    b, k, source = Lowering(op, rewriter), op.setting("k"), adaptor.operand
+    if not 0 < k <= MOST_KEPT_BY_INSERTION:
+        raise NoMatch(f"k is not from 1 to {MOST_KEPT_BY_INSERTION}")
+    (*rows, length), counter = b.sizes(source), signless(op.indices)
+    b.require(length >= k, "the last dimension must have at least k elements")
+
+    def offer(at: list[Term], *best: SSAValue) -> Sequence[SSAValue]:
+        (*row, i), x = at, b.extract(source, *at)
+
+        def outranks(place: Term, values: SSAValue) -> Term:
+            return (place >= i) | _is_greater(b, x, b.extract(values, *row, place))
+
+        def settle(n: Term, *best: SSAValue) -> list[SSAValue]:
+            """From the last place up, each keeps its element, takes the one above it, or takes the new one."""
+            place = (k - 1) - n
+            above = (place - 1).maximum(0)
+            changes, goes_higher = outranks(place, best[0]), (place > 0) & outranks(above, best[0])
+            settled = []
+            for kept, new in zip(best, (x, i.to(counter))):
+                incoming = goes_higher.select(b.extract(kept, *row, above), new)
+                settled.append(
+                    b.with_element(kept, changes.select(incoming, b.extract(kept, *row, place)), *row, place)
+                )
+            return settled
+
+        return b.branch(
+            outranks(b.term(k - 1), best[0]), lambda: b.for_loop(0, k, 1, settle, best, "n"), lambda: best
+        )
+
+    nothing = [b.filled([*rows, k], b.constant(0, element)) for element in (element_of(source), counter)]
+    b.finish(*b.loop_nest([*rows, length], offer, nothing))
+
+
 @pattern
 def top_k_by_sorting(
     op: chlo.TopKOp | stablehlo.CustomCallOp, adaptor: OpAdaptor, rewriter: Rewriter
@@ -98,14 +143,8 @@ def top_k_by_sorting(
     source, k = adaptor.operands[0], b.integers(op.operands[1])[0] if op.operands[1:] else op.setting("k")
     sizes, counter = b.sizes(source), signless(op.results[1])
     positions = b.map([], sizes, counter, lambda: b.position(len(sizes) - 1).to(counter))
-
-    def key(x: Term) -> Term:
-        return in_total_order(x) if is_float(x.type) else typed_like(x, op.operands[0])
-
-    ordered = _sorted(
-        b, [source, positions], len(sizes) - 1, lambda first, second: key(first[0]) > key(second[0])
-    )
+    ordered = _sorted(b, [source, positions], len(sizes) - 1, lambda x, y: _is_greater(b, x[0], y[0]))
     b.finish(*(b.slice(x, [0] * len(sizes), [*sizes[:-1], k]) for x in ordered))
 
 
-PATTERNS = [sort_to_merges, replace(top_k_by_sorting, is_worth_trying=is_top_k)]
+PATTERNS = [sort_to_merges, top_k_by_insertion, replace(top_k_by_sorting, is_worth_trying=is_top_k)]

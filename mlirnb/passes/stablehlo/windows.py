@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from xdsl.dialects import func
 from xdsl.dialects.builtin import TensorType
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, SSAValue
 
 from mlirnb.dialects import stablehlo
 from mlirnb.dialects.stablehlo.classes import Window
@@ -13,7 +14,8 @@ from mlirnb.ir.types import DYNAMIC, element_of, shape_of
 from mlirnb.passes.building import Size, Term
 from mlirnb.passes.building.elements import signless
 from mlirnb.passes.building.scalars import is_known, static_shape
-from mlirnb.passes.stablehlo.lowering import Lowering, greater, known_scalar, plus, times
+from mlirnb.passes.stablehlo.bits import reinterpreted
+from mlirnb.passes.stablehlo.lowering import Lowering, bits_of, greater, known_scalar, plus, times
 from mlirnb.passes.stablehlo.reductions import Reducer
 from mlirnb.passes.stablehlo.slices import padded
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
@@ -52,8 +54,9 @@ def _slide(
 @pattern
 def reduce_window_to_generic(op: stablehlo.ReduceWindowOp, adaptor: OpAdaptor, rewriter: Rewriter) -> None:
     """Pad with the initial value, and reduce `input[x * stride + w * dilation]` over the loops `w` of the window."""
-    reducer = Reducer(Lowering(op, rewriter), op.body.block)
-    reducer.finish(_slide(reducer, adaptor.inputs, op.setting("window_dimensions"), op.window))
+    taps = op.setting("window_dimensions")
+    reducer = Reducer(Lowering(op, rewriter), op.body.block, taps)
+    reducer.finish(_slide(reducer, adaptor.inputs, taps, op.window))
 
 
 def _takes_start_once(reducer: Reducer) -> bool:
@@ -93,24 +96,53 @@ def _scan(reducer: Reducer, source: SSAValue, d: int, *, backwards: bool | Term)
     return b.loop_nest(sizes[:d] + sizes[d + 1 :], along_row, [b.empty(sizes, start.type)])[0]
 
 
+def _scan_if(
+    is_cumulative: Term, reducer: Reducer, source: SSAValue, taps: Sequence[Size], window: Window
+) -> SSAValue:
+    """For a window that turns out only when the program runs to be one that a running total can stand for."""
+    b, d = reducer.b, _long_dimension(taps, window)
+    assert d is not None
+    type_ = TensorType(signless(reducer.types[0]), shape_of(b.op.result))
+    return b.choose(
+        is_cumulative,
+        lambda: b.cast(_scan(reducer, source, d, backwards=window.padding[d][0] == 0), type_),
+        lambda: b.cast(_slide(reducer, [source], taps, window)[0], type_),
+    )
+
+
 @pattern
 def cumulative_window_to_loop(op: stablehlo.ReduceWindowOp, adaptor: OpAdaptor, rewriter: Rewriter) -> None:
     """This is how JAX spells `cumsum`: a window as long as the row, padded on one side. That is n² steps.
 
-    Each window is the one before it and one more element, so a running total takes n.
+    Each window is the one before it and one more element, so a running total takes n. The padding must make no
+    difference. For a body that is not a known op, the program tests that on the initial value.
     """
-    reducer, taps = Reducer(Lowering(op, rewriter), op.body.block), op.setting("window_dimensions")
-    d = _long_dimension(taps, op.window)
-    size = DYNAMIC if d is None else shape_of(op.inputs[0])[d]
-    if d is None or taps[d] != size or op.window.padding[d] not in ((size - 1, 0), (0, size - 1)):
-        raise NoMatch("its windows do not each run from one end of a row to a place in it")
-    if not _takes_start_once(reducer):
-        raise NoMatch("the padding may change the result, as the initial value is not known to do nothing")
-    reducer.finish([_scan(reducer, adaptor.inputs[0], d, backwards=op.window.padding[d][0] == 0)])
+    b, taps, (source, *others) = Lowering(op, rewriter), op.setting("window_dimensions"), adaptor.inputs
+    reducer, d = Reducer(b, op.body.block, taps), _long_dimension(taps, op.window)
+    size = DYNAMIC if d is None else shape_of(source)[d]
+    if d is None or others or taps[d] != size or op.window.padding[d] not in ((size - 1, 0), (0, size - 1)):
+        raise NoMatch("its windows do not each run from one end of a row of one tensor to a place in it")
+    backwards = op.window.padding[d][0] == 0
+    if _takes_start_once(reducer):
+        return reducer.finish([_scan(reducer, source, d, backwards=backwards)])
+    if backwards or reducer.types != [element_of(op.inputs[0])]:
+        raise NoMatch("a running total would combine the elements in another order, or without the padding")
+    (start,) = reducer.starts()
+    (twice,) = reducer.combine([start], [start])
+    is_idle = reinterpreted(twice, bits_of(source)) == reinterpreted(start, bits_of(source))
+    return reducer.finish([_scan_if(is_idle, reducer, source, taps, op.window)])
 
 
 def is_dynamic_window(op: Any) -> bool:
     return isinstance(op, stablehlo.CustomCallOp) and op.setting("call_target_name") == DYNAMIC_REDUCE_WINDOW
+
+
+def ops_of_dynamic_windows(module: Operation) -> set[Operation]:
+    """Those in the functions that are their bodies."""
+    calls: list[Any] = list(filter(is_dynamic_window, module.walk()))
+    names = {name for op in calls for name in op.setting("called_computations", ())}
+    functions = (op for op in module.walk() if isinstance(op, func.FuncOp) and op.sym_name.data in names)
+    return {op for function in functions for op in function.walk()}
 
 
 @pattern
@@ -133,19 +165,13 @@ def dynamic_window_to_generic(op: stablehlo.CustomCallOp, adaptor: OpAdaptor, re
     window = Window(
         tuple(strides), tuple(zip(borders[::2], borders[1::2])), tuple(base_dilations), tuple(dilations), ()
     )
-    reducer, inputs = Reducer(b, function.body.block), adaptor.inputs[:count]
+    reducer, inputs = Reducer(b, function.body.block, static_shape(taps)), adaptor.inputs[:count]
     d = _long_dimension(taps, window) if all(map(is_known, base_dilations)) else None
     if d is None or is_known(taps[d]) or not _takes_start_once(reducer):
         return reducer.finish(_slide(reducer, inputs, taps, window))
     size, (low, high) = b.term(b.size(inputs[0], d)), map(b.term, window.padding[d])
     is_cumulative = (size == taps[d]) & (low + high == size - 1) & ((low == 0) | (high == 0))
-    type_ = TensorType(signless(reducer.types[0]), shape_of(op.result))
-    totals = b.choose(
-        is_cumulative,
-        lambda: b.cast(_scan(reducer, inputs[0], d, backwards=low == 0), type_),
-        lambda: b.cast(_slide(reducer, inputs, taps, window)[0], type_),
-    )
-    return reducer.finish([totals])
+    return reducer.finish([_scan_if(is_cumulative, reducer, inputs[0], taps, window)])
 
 
 PATTERNS = [

@@ -80,6 +80,7 @@ class Writer:
         """A tensor of the shape of `t`. As a rule, it is made from `t`."""
         simple = [self.fill, self.add, self.add, self.insert, self.write, self.transpose, self.materialize]
         nested = [self.tile] * 5 + [self.loop] * 3 + [self.branch, self.forall, self.reshape, self.cast]
+        nested += [self.repeat, self.switch]
         for _ in range(self.rng.randint(1, 2)):
             t = self.like(t) if self.meddles() and self.meddles() else t
             t = self.rng.choice(nested)(t, depth - 1) if depth else self.rng.choice(simple)(t)
@@ -142,11 +143,12 @@ class Writer:
         body()
         self.tensors, self.scalars, self.ivs = outer
 
-    def yields(self, tensors, depth):
+    def yields(self, tensors, depth, *more):
         results = [t if self.meddles() else self.update(t, depth) for t in tensors]
         if self.meddles():
             results = self.rng.choice([results[::-1], results[:1] * len(results)])
-        self.lines.append(f"scf.yield {listed(t.name for t in results)} : {listed(t.type for t in results)}")
+        names, types = [*(t.name for t in results), *more], [t.type for t in results] + ["index"] * len(more)
+        self.lines.append(f"scf.yield {listed(names)} : {listed(types)}")
 
     def start_carrying(self, t, header):
         """Opens an op that carries `t`, and perhaps another. Gives its results, and what it carries."""
@@ -177,6 +179,40 @@ class Writer:
             self.lines.append(opening)
             self.region([], [], lambda: self.yields([t], depth))
         return self.end([result])
+
+    def repeat(self, t, depth):
+        """An `scf.while`, whose test may update and read what it gets."""
+        initial = [t, self.like(t)][: self.rng.choice([1, 2])]
+        results, tested, carried = ([Tensor(self.name(), t.shape) for _ in initial] for _ in range(3))
+        counter, iv, types = self.name(), self.name(), listed([t.type] * len(initial) + ["index"])
+        pairs = listed(f"{new.name} = {old.name}" for new, old in zip(tested, initial))
+        names = listed([*(x.name for x in results), self.name()])
+        self.lines.append(f"{names} = scf.while ({pairs}, {counter} = %c0) : ({types}) -> ({types}) {{")
+
+        def test():
+            passed = [self.update(x, 0) if self.meddles() else x for x in tested]
+            self.read()
+            passed = self.rng.choice([tested, tested, passed])
+            goes_on = self.emit(f"arith.cmpi slt, {counter}, %c2 : index")
+            self.lines.append(
+                f"scf.condition({goes_on}) {listed(x.name for x in passed)}, {counter} : {types}"
+            )
+
+        self.region(tested, [], test)
+        self.lines += ["} do {", f"^body({listed(f'{x.name}: {x.type}' for x in carried)}, {iv}: index):"]
+        self.region(
+            carried, [iv], lambda: self.yields(carried, depth, self.emit(f"arith.addi {iv}, %c1 : index"))
+        )
+        return self.end(results)
+
+    def switch(self, t, depth):
+        given, results = [t, self.like(t)], [Tensor(self.name(), t.shape) for _ in range(2)]
+        names = listed(x.name for x in results)
+        self.lines.append(f"{names} = scf.index_switch {self.index(2)} -> {t.type}, {t.type}")
+        for opening in ("case 0 {", "} case 1 {", "} default {"):
+            self.lines.append(opening)
+            self.region([], [], lambda: self.yields(given, min(depth, 1)))
+        return self.end(results)
 
     def forall(self, t, depth):
         if t.shape[0] < 2:

@@ -484,7 +484,7 @@ func.func @main(%x: !t, %flag: i1, %y: f32, %out: memref<3xf32>) -> !t {
 // CHECK-NOT:  independent
 
 // -----
-// A loop that swaps its tensors carries their buffers. It need not carry the one that it only updates.
+// A loop that swaps its tensors sets both aside before it writes either. What it only updates is not copied.
 // RUN: bufferize
 !t = tensor<3xindex>
 func.func @main(%x: !t, %y: !t, %z: !t) -> (!t, !t, !t) {
@@ -495,8 +495,62 @@ func.func @main(%x: !t, %y: !t, %z: !t) -> (!t, !t, !t) {
   }
   return %r#0, %r#1, %r#2 : !t, !t, !t
 }
-// CHECK:     affine.for {{.+}} -> (memref<3xindex>, memref<3xindex>) {
-// CHECK-NOT: {{memref.alloc|memref.copy}}
+// CHECK:      affine.for %i = 0 to 3 {
+// CHECK-NEXT:   memref.store %i, %[[A:.+]][%i]
+// CHECK-NEXT:   memref.store
+// CHECK-NEXT:   memref.alloc
+// CHECK-NEXT:   memref.copy %[[B:.+]], %[[OLD_B:.+]] :
+// CHECK-NEXT:   memref.alloc
+// CHECK-NEXT:   memref.copy %[[A]], %[[OLD_A:.+]] :
+// CHECK-NEXT:   memref.copy %[[OLD_B]], %[[A]] :
+// CHECK-NEXT:   memref.copy %[[OLD_A]], %[[B]] :
+// CHECK-NEXT: }
+
+// -----
+// A tensor that grows needs a new buffer in each iteration, so the loop carries it. It need not carry the other.
+// RUN: bufferize
+!t = tensor<?xindex>
+func.func @main(%x: !t, %z: !t) -> (!t, !t) {
+  // expected-remark @below {{update_in_loop: may have other sizes than the tensor that it got}}
+  %r:2 = affine.for %i = 0 to 3 iter_args(%a = %x, %c = %z) -> (!t, !t) {
+    %longer = tensor.concat dim(0) %a, %a : (!t, !t) -> !t
+    %new_c = tensor.insert %i into %c[%i] : !t
+    affine.yield %longer, %new_c : !t, !t
+  }
+  return %r#0, %r#1 : !t, !t
+}
+// CHECK: affine.for {{.+}} -> memref<?xindex> {
+
+// -----
+// A while loop updates in place too, and a choice within it gets one buffer.
+// RUN: bufferize
+!t = tensor<3xindex>
+func.func @main(%x: !t, %y: !t) -> (!t, !t) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c3 = arith.constant 3 : index
+  %r:3 = scf.while (%n = %c0, %a = %x, %b = %y) : (index, !t, !t) -> (index, !t, !t) {
+    %goes_on = arith.cmpi slt, %n, %c3 : index
+    scf.condition(%goes_on) %n, %a, %b : index, !t, !t
+  } do {
+  ^body(%i: index, %a: !t, %b: !t):
+    %new_a = tensor.insert %i into %a[%i] : !t
+    %chosen = scf.index_switch %i -> !t
+    case 1 { scf.yield %x : !t }
+    default { scf.yield %b : !t }
+    %next = arith.addi %i, %c1 : index
+    scf.yield %next, %new_a, %chosen : index, !t, !t
+  }
+  return %r#1, %r#2 : !t, !t
+}
+// CHECK:      scf.while (%n = %c0) : (index) -> index {
+// CHECK-NEXT:   arith.cmpi
+// CHECK-NEXT:   scf.condition
+// CHECK:        memref.store
+// CHECK-NEXT:   %[[CHOSEN:.+]] = memref.alloc
+// CHECK-NEXT:   scf.index_switch %i{{$}}
+// CHECK:          memref.copy %{{.+}}, %[[CHOSEN]]
+// CHECK:          memref.copy %{{.+}}, %[[CHOSEN]]
 
 // -----
 // The iterations of a forall see the tensor that it started with, wherever they look beyond their own slice.

@@ -15,6 +15,9 @@ from helpers.common import function, op_counts, type_of
         ("tanh", np.tanh, 8),
         ("erf", special.erf, 8),
         ("sigmoid", special.expit, 4),
+        ("expm1", np.expm1, 8),
+        ("log1p", np.log1p, 2),
+        ("erfc", special.erfc, 8),
     ],
 )
 def test_polynomials_are_within_their_ulps(name, exact, ulps):
@@ -23,10 +26,9 @@ def test_polynomials_are_within_their_ulps(name, exact, ulps):
         np.array([np.inf, -np.inf, 0, -0.0, 1, 88.72, 88.73], "f"),
     ]
     t = type_of(x)
-    optimized = function(f"(%x: {t}) -> {t}", f"%y = tosa.{name} %x : ({t}) -> {t}\nreturn %y : {t}").apply(
-        "optimize"
-    )
-    assert not op_counts(optimized).keys() & {"math.exp", "math.log", "math.tanh", "math.erf"}
+    op = f"tosa.sigmoid %x : ({t}) -> {t}" if name == "sigmoid" else f"math.{name} %x : {t}"
+    optimized = function(f"(%x: {t}) -> {t}", f"%y = {op}\nreturn %y : {t}").apply("optimize")
+    assert not op_counts(optimized).keys() & {"math.exp", f"math.{name}"}
     with np.errstate(all="ignore"):
         got, wanted = optimized.compile()(x), exact(x.astype(float))
         ordinary = np.isfinite(wanted.astype("f")) & np.isfinite(x) & ((x > -87) | (name != "sigmoid"))
