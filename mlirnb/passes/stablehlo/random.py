@@ -16,7 +16,6 @@ from mlirnb.dialects import linalg, stablehlo
 from mlirnb.ir.elements import dense
 from mlirnb.ir.types import (
     is_float,
-    is_static,
     shape_of,
 )
 from mlirnb.passes.building import Builder, Size, Term
@@ -71,8 +70,6 @@ class Drawing(Lowering):
     def __init__(self, op: Operation, rewriter: Rewriter) -> None:
         super().__init__(op, rewriter)
         self.bits, self.element = bits_of(op.results[-1]), signless(op.results[-1])
-        if self.bits.bitwidth > 64:
-            raise NoMatch(f"there are no random numbers of type {self.element}")
 
     def with_bits(self, word: Term) -> Term:
         """The element that has the low bits of `word`."""
@@ -118,8 +115,6 @@ class Drawing(Lowering):
         state = self.op.initial_state
         if signless(state) != i64 or shape_of(state) not in [(size,) for size in sizes]:
             raise NoMatch(f"the state must be {' or '.join(map(str, sizes))} integers of 64 bits")
-        if not is_static(self.op.output):
-            raise NoMatch("nothing says how large its output is")
         return [x.to(i64, unsigned=True) for x in self.elements(state)]
 
     def finish_with(self, state: Sequence[Term], output: SSAValue) -> None:

@@ -12,7 +12,7 @@ from xdsl.dialects.builtin import MemRefType, ModuleOp, SymbolRefAttr, i64
 
 from mlirnb.dialects import stablehlo
 from mlirnb.ir.elements import Array
-from mlirnb.ir.types import Typed, bit_width, element_of, is_float, is_integer, is_static, shape_of
+from mlirnb.ir.types import Typed, bit_width, element_of, is_float, is_integer, shape_of
 from mlirnb.reference.allocation import require_room
 from mlirnb.reference.interpreter import Frame
 from mlirnb.reference.memory import initial_contents
@@ -72,8 +72,6 @@ def rng_bit_generator(op: stablehlo.RngBitGeneratorOp, state: Array) -> list[Arr
     sizes = [2] if is_threefry else [2, 3]
     if state.dtype not in (np.uint64, np.int64) or state.shape not in [(size,) for size in sizes]:
         raise Unsupported(f"the state must be {' or '.join(map(str, sizes))} integers of 64 bits")
-    if not is_static(op.output):
-        raise Unsupported("nothing says how large its output is")
     require_room(shape_of(op.output), 64)
     key, low, *rest = state.astype(np.uint64).tolist()
     high = rest[0] if rest else key

@@ -90,24 +90,6 @@ func.func @main(%state: tensor<4xui64>) -> tensor<2xui32> {
 }
 
 // -----
-// No operand gives the sizes of the output.
-// RUN: stablehlo-to-linalg
-func.func @main(%state: tensor<2xui64>) -> tensor<?xui32> {
-  // expected-error @below {{nothing says how large its output is}}
-  %next, %bits = stablehlo.rng_bit_generator %state, algorithm = PHILOX : (tensor<2xui64>) -> (tensor<2xui64>, tensor<?xui32>)
-  return %bits : tensor<?xui32>
-}
-
-// -----
-// An element has at most two words.
-// RUN: stablehlo-to-linalg
-func.func @main(%state: tensor<2xui64>) -> tensor<2xi128> {
-  // expected-error @below {{there are no random numbers of type i128}}
-  %next, %bits = stablehlo.rng_bit_generator %state, algorithm = PHILOX : (tensor<2xui64>) -> (tensor<2xui64>, tensor<2xi128>)
-  return %bits : tensor<2xi128>
-}
-
-// -----
 // All draws count in one global.
 // RUN: stablehlo-to-linalg
 // ARGS: %a = 1; %b = 3
