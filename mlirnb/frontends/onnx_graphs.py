@@ -14,6 +14,8 @@ importer: Any = import_module("torch_mlir.extras.onnx_importer")
 OLDEST_OPSET = 17
 """torch-mlir knows many ops only in their later forms."""
 DOMAINS = ("", "ai.onnx", "com.microsoft")
+LOWERED_WRONGLY = ("HammingWindow",)
+"""torch-mlir's own patterns give other values than the definitions of these ops."""
 FRAME = re.compile(r'File "([^"]+)", line (\d+)')
 
 

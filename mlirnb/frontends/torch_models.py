@@ -7,6 +7,7 @@ from importlib import import_module
 from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from traceback import extract_tb
 from typing import Any
 
 import numpy as np
@@ -15,11 +16,13 @@ from mlirnb.execution.arrays import as_numpy, is_array
 from mlirnb.execution.trees import Branches, paths, plain_key, show_path
 from mlirnb.frontends import calls, lowering, torch_tracing
 from mlirnb.frontends.torch_decompositions import assert_ranges, decomposed
+from mlirnb.ir.python_lines import PythonLine, own_line
 from mlirnb.module import Module
 from mlirnb.support.errors import ExportError
 
 torch: Any = import_module("torch")
 pytree: Any = import_module("torch.utils._pytree")
+symbolic: Any = import_module("torch.fx.experimental.symbolic_shapes")
 ir: Any = import_module("torch_mlir.ir")
 fx_importer: Any = import_module("torch_mlir.extras.fx_importer")
 
@@ -89,7 +92,7 @@ class _Locations(fx_importer.ContextCache):
         return ir.Location.name(name, chain)
 
 
-def _require_pure(program: Any, name: str) -> None:
+def _require_exportable(program: Any, name: str) -> None:
     signature = program.graph_signature
     for state in (*signature.buffers_to_mutate.values(), *signature.parameters_to_mutate.values()):
         raise ExportError(
@@ -97,8 +100,13 @@ def _require_pure(program: Any, name: str) -> None:
             "pass that in as an argument, and return its new value"
         )
     for node in program.graph.nodes:
+        layer, _ = torch_tracing.place_of(node) or (node.name, ())
+        if torch.is_tensor(value := node.meta.get("val")) and symbolic.free_unbacked_symbols(value):
+            raise ExportError(
+                f"cannot export {name}: it makes a shape that depends on values, in {layer}; "
+                "keep the shape, and mask with torch.where"
+            )
         if torch.Tag.nondeterministic_seeded in getattr(node.target, "tags", ()):
-            layer, _ = torch_tracing.place_of(node) or (node.name, ())
             raise ExportError(
                 f"cannot export {name}: it draws random numbers in {layer}; pass them in as an argument"
             )
@@ -150,11 +158,19 @@ def export(
             with warnings.catch_warnings(action="ignore"), redirect_stderr(StringIO()):
                 program = torch_tracing.traced(flat, models, list(map(_example, arrays, axes)), shapes)
                 program = decomposed(program)
-                _require_pure(program, name)
+                _require_exportable(program, name)
                 assert_ranges(program, list(map(show_path, paths(outline))))
                 _write_torch_dialect(program, path)
         except ExportError:
             raise
+        except symbolic.GuardOnDataDependentSymNode as error:
+            line = own_line(
+                PythonLine(x.filename, x.lineno or 0) for x in reversed(extract_tb(error.__traceback__)[1:])
+            )
+            raise ExportError(
+                f"cannot export {name}: what Python does depends on a tensor's values; use torch.where\n"
+                f"  {line} | {line and line.text}"
+            ) from None
         except Exception as error:
             raise calls.failure("PyTorch", name, error) from error
         module = lowering.lower(

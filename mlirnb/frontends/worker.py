@@ -19,6 +19,7 @@ PassManager: Any = import_module("torch_mlir.passmanager").PassManager
 FROM_TORCH = "func.func(torch-match-quantized-custom-ops),torchdynamo-export-to-torch-backend-pipeline"
 FROM_ONNX = "inline,torch-onnx-to-torch-backend-pipeline"
 ILLEGAL = re.compile(r"(?:failed to legalize operation|unsupported op|found an op that was) ?'?([\w.]+)")
+HARMLESS = ("constant.", "vtensor.literal", "prim.ListConstruct", "torch_c.")
 TENSOR = re.compile(r"!torch\.vtensor<\[(.*)\],(.*)>")
 OPERATOR = re.compile(r'"torch\.operator".*?name = "([\w.]+)"')
 
@@ -85,7 +86,20 @@ def _run(pipeline: str, module: Any) -> None:
     try:
         PassManager.parse(f"builtin.module({pipeline})").run(module.operation)
     except ir.MLIRError as error:
-        raise _refusal(error) from None
+        refusal = _refusal(error)
+        if refusal.op.startswith(HARMLESS):
+            # It was kept only by an op that no pattern took.
+            refusal = next(_leftovers(module), refusal)
+        raise refusal from None
+
+
+def _leftovers(module: Any) -> Iterator[Refusal]:
+    for op in _ops(module):
+        name = op.attributes["name"].value if op.name == "torch.operator" else op.name.removeprefix("torch.")
+        if op.name.startswith("ml_program.global_"):
+            yield Refusal(f"it draws random numbers{_place(op.location)}; pass them in as an argument")
+        elif op.name.startswith(("torch.", "tm_tensor.")) and not name.startswith(HARMLESS):
+            yield Refusal(f"torch-mlir cannot lower {name}{_place(op.location)}", name)
 
 
 def _lower(module: Any, to_torch: str, from_torch: str) -> dict[str, Any]:
@@ -97,11 +111,8 @@ def _lower(module: Any, to_torch: str, from_torch: str) -> dict[str, Any]:
         if op.name == "torch.aten.view":
             _collapse_first(op)
     _run(from_torch, module)
-    for op in _ops(module):
-        if op.name.startswith("ml_program.global_"):
-            raise Refusal(f"it draws random numbers{_place(op.location)}; pass them in as an argument")
-        if op.name.startswith(("torch.", "torch_c.", "tm_tensor.")):
-            raise Refusal(f"torch-mlir cannot lower {op.name.removeprefix('torch.')}{_place(op.location)}")
+    for refusal in _leftovers(module):
+        raise refusal
     return report
 
 
@@ -114,7 +125,7 @@ def _from_onnx(job: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
     graphs = run_path(str(Path(__file__).with_name("onnx_graphs.py")))
     try:
         model = graphs["prepared"](job["onnx"], job["shapes"])
-        expanded: set[str] = set()
+        expanded = set(graphs["LOWERED_WRONGLY"])
         while True:
             module = graphs["imported"](model, expanded)
             try:
