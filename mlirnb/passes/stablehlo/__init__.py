@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from xdsl.dialects import func
 from xdsl.ir import Operation
 
 from mlirnb.dialects import stablehlo

@@ -64,21 +64,25 @@ def product_of(size: Size) -> Product | None:
 
 
 def greater(first: Size, second: Size) -> Size:
-    """Of two sizes, without an op if both are known."""
+    """Of two sizes. This and the next three emit no op where the answer is known."""
     if is_known(first):
         return max(first, second) if is_known(second) else second.maximum(first)
     return first.maximum(second)
 
 
+def lesser(first: Size, second: Size) -> Size:
+    if is_known(first):
+        return min(first, second) if is_known(second) else second.minimum(first)
+    return first.minimum(second)
+
+
 def plus(first: Size, second: Size) -> Size:
-    """Without an op for adding 0."""
     if is_known(first) and first == 0:
         return second
     return first if is_known(second) and second == 0 else first + second
 
 
 def times(size: Size, factor: Size) -> Size:
-    """Without an op for multiplying by 1."""
     return size if is_known(factor) and factor == 1 else size * factor
 
 

@@ -8,7 +8,7 @@ from xdsl.ir import SSAValue
 from mlirnb.dialects import stablehlo
 from mlirnb.passes.building import Size, Term
 from mlirnb.passes.building.scalars import is_known
-from mlirnb.passes.stablehlo.lowering import Lowering, greater, plus, times
+from mlirnb.passes.stablehlo.lowering import Lowering, greater, lesser, plus, times
 from mlirnb.rewrite import Rewriter, pattern
 from mlirnb.rewrite.conversion_rewriter import OpAdaptor
 
@@ -53,9 +53,7 @@ def clamped(start: Size, size: Size, whole: Size) -> Size:
     last = whole - size
     if (is_known(start) and start <= 0) or _is_zero(last):
         return 0
-    if is_known(start):
-        return min(start, last) if is_known(last) else last.minimum(start)
-    return start.clip(0, last)
+    return lesser(start if is_known(start) else start.maximum(0), last)
 
 
 def _corner(b: Lowering, whole: SSAValue, sizes: Sequence[Size]) -> list[Size]:
@@ -103,7 +101,9 @@ def padded(
     front, back = ([greater(-size, 0) for size in border] for border in (low, high))
     if all(map(_is_zero, (*front, *back))):
         return grown
-    return b.slice(grown, front, [plus(n, -plus(x, y)) for n, x, y in zip(b.sizes(grown), front, back)])
+    sizes = b.sizes(grown)
+    left = [greater(n - plus(x, y), 0) for n, x, y in zip(sizes, front, back)]
+    return b.slice(grown, [0 if _is_zero(x) else lesser(x, n) for x, n in zip(front, sizes)], left)
 
 
 @pattern

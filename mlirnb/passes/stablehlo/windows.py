@@ -15,7 +15,7 @@ from mlirnb.passes.building import Size, Term
 from mlirnb.passes.building.elements import signless
 from mlirnb.passes.building.scalars import is_known, static_shape
 from mlirnb.passes.stablehlo.bits import reinterpreted
-from mlirnb.passes.stablehlo.lowering import Lowering, bits_of, greater, known_scalar, plus, times
+from mlirnb.passes.stablehlo.lowering import Lowering, bits_of, greater, known_scalar, lesser, plus, times
 from mlirnb.passes.stablehlo.reductions import Reducer
 from mlirnb.passes.stablehlo.slices import padded
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
@@ -26,10 +26,12 @@ DYNAMIC_REDUCE_WINDOW = "stablehlo.dynamic_reduce_window"
 
 
 def window_count(size: Size, taps: Size, stride: int, dilation: int) -> Size:
-    """How many times a window fits."""
-    reach = plus(times(taps - 1, dilation), 1)
-    count = greater(size - reach + stride, 0)
-    return count if stride == 1 else count // stride
+    """How many times a window fits. None fits into nothing, not even an empty one."""
+    reach = greater(plus(times(taps - 1, dilation), 1), 0)
+    room = greater(size - reach + stride, 0)
+    if not (is_known(taps) and taps > 0):
+        room = lesser(room, size * (stride + 1))
+    return room if stride == 1 else room // stride
 
 
 def _slide(
