@@ -5,6 +5,7 @@ from typing import Any
 
 from xdsl.traits import Commutative, ConstantLike, IsTerminator, NoMemoryEffect, Pure, RecursiveMemoryEffect
 
+from mlirnb.dialects.stablehlo import properties  # noqa: F401 (it names the types of properties)
 from mlirnb.dialects.stablehlo.classes import ElementwiseOp, HloOp, OpaqueOp, WindowOp
 from mlirnb.dialects.stablehlo.region_syntax import REDUCE, WHILE, applied_op, names_each_value_once
 from mlirnb.dialects.stablehlo.syntax import PIECES, read_constant, refuse_custom_form, write_constant

@@ -38,7 +38,7 @@ def composite(frame: Frame, op: HloOp, *inputs: Array) -> Running[list[Array]]:
     return list((yield from frame.interpreter.call(decomposition, inputs)))
 
 
-@semantics("stablehlo.optimization_barrier", decides=NONE)
+@semantics("stablehlo.optimization_barrier", "sdy.sharding_constraint", decides=NONE)
 def optimization_barrier(op: HloOp, *operands: Array) -> list[Array]:
     return list(operands)
 
