@@ -190,11 +190,6 @@ def print_dense_element(attribute: DenseIntOrFPElementsAttr, element: Any, print
     attribute._print_one_elem(element, printer)
 
 
-def print_dense_lists(attribute: DenseIntOrFPElementsAttr, printer: Printer) -> None:
-    """The nested lists alone, without the `dense<…>` around them."""
-    attribute._print_dense_list(attribute.get_values(), attribute.get_shape(), printer)
-
-
 # Rewriting
 
 

@@ -304,9 +304,6 @@ class AttributeReader(LocationReader):
             self.raise_error(f"the constant has the shape {shape}, but its type is {type}", position)
         return dense_from_bytes(type, self._packed(elements, type))
 
-    def _packed(self, literals: list[Any], type_: Any) -> bytes:
-        return type_.element_type.pack([self._number(literal, type_.element_type) for literal in literals])
-
     def parse_literal_element(self) -> Any:
         if peek(self).kind != MLIRTokenKind.L_PAREN:
             return super().parse_literal_element()
@@ -315,14 +312,26 @@ class AttributeReader(LocationReader):
             self.parse_punctuation(",")
             return replace(real, value=(real, super().parse_literal_element()))
 
+    def _packed(self, literals: list[Any], type_: Any) -> bytes:
+        element: Any = type_.element_type
+        is_complex = isinstance(element, builtin.ComplexType)
+        for literal in literals:
+            if isinstance(literal.value, tuple) != is_complex:
+                rule = "the elements of a complex type, and only those, are pairs such as (1.0, 2.0)"
+                self.raise_error(rule, literal.span)
+        if is_complex:
+            literals, element = [part for literal in literals for part in literal.value], element.element_type
+        if isinstance(element, AnyFloat) and any("0x" in literal.span.text for literal in literals):
+            # As a Python float, a NaN would lose some of its bits.
+            return b"".join(
+                literal.value.to_bytes(element.compile_time_size, "little")
+                if "0x" in literal.span.text
+                else element.pack([self._number(literal, element)])
+                for literal in literals
+            )
+        return element.pack([self._number(literal, element) for literal in literals])
+
     def _number(self, literal: Any, element: Any) -> Any:
-        if isinstance(literal.value, tuple) != isinstance(element, builtin.ComplexType):
-            rule = "the elements of a complex type, and only those, are pairs such as (1.0, 2.0)"
-            self.raise_error(rule, literal.span)
-        if isinstance(element, builtin.ComplexType):
-            return tuple(self._number(part, element.element_type) for part in literal.value)
-        if isinstance(element, AnyFloat) and "0x" in literal.span.text:
-            return next(element.iter_unpack(literal.value.to_bytes(element.compile_time_size, "little")))
         if isinstance(element, AnyFloat):
             self._require_point(literal.span.text, literal.span.start)
         number = literal.to_type(self, element)

@@ -1,14 +1,14 @@
 """The text of `dense<…>` and `sparse<…>` constants. In hexadecimal, MLIR packs i1 as bits and i48 as six bytes."""
 
 import zlib
-from math import prod
+from math import isnan, prod
 from typing import Any
 
 import numpy as np
 from xdsl.dialects.builtin import DenseIntOrFPElementsAttr, DenseResourceAttr, IntegerType, StringAttr
 from xdsl.printer import Printer
 
-from mlirnb.ir.amendments import print_dense_element, print_dense_lists
+from mlirnb.ir.amendments import print_dense_element
 from mlirnb.ir.elements import Sparse, dense_from_bytes
 from mlirnb.ir.types import shape_of
 
@@ -76,18 +76,34 @@ def _to_hex(attribute: Any) -> str:
     return f'"0x{data.hex().upper()}"'
 
 
+def _print_lists(attribute: Any, shape: tuple[int, ...], start: int, printer: Printer) -> None:
+    """The elements from number `start` on, nested as `shape` says."""
+    if shape:
+        with printer.in_square_brackets():
+            starts = (start + row * prod(shape[1:]) for row in range(shape[0]))
+            return printer.print_list(
+                starts, lambda first: _print_lists(attribute, shape[1:], first, printer)
+            )
+    element = attribute.type.element_type
+    data = attribute.data.data[start * element.compile_time_size : (start + 1) * element.compile_time_size]
+    (value,) = element.unpack(data, 1)
+    if isinstance(value, float) and isnan(value):
+        return printer.print_string(f"0x{data[::-1].hex()}")
+    return print_dense_element(attribute, value, printer)
+
+
 def print_dense(attribute: Any, printer: Printer, *, elide: bool) -> None:
     data, size, count = attribute.data.data, attribute.type.element_type.compile_time_size, len(attribute)
     if count > 1 and data[:size] == data[size : 2 * size] and data == data[:size] * count:
         count = 1
     printer.print_string("dense<")
     if count == 1:
-        print_dense_element(attribute, attribute.type.element_type.unpack(data[:size], 1)[0], printer)
+        _print_lists(attribute, (), 0, printer)
     elif elide and count > LONGEST_DISPLAYED:
         # The checksum makes a change of values show in a diff.
         printer.print_string(f"…{count} values #{zlib.crc32(data):08x}…")
     elif count > LONGEST_LIST:
         printer.print_string(_to_hex(attribute))
     elif count:
-        print_dense_lists(attribute, printer)
+        _print_lists(attribute, shape_of(attribute.type), 0, printer)
     printer.print_string(">")

@@ -37,6 +37,7 @@ EXAMPLES = {
 
 EVERY_HOOK = """func.func @main(%m: memref<4xf32>) attributes {flags = #arith.fastmath<fast>, text = "a\\nb"} {
   %c = arith.constant dense_resource<blob> : tensor<1xi8> loc("model.py":1:2)
+  %d = arith.constant dense<1> : tensor<1xi8>
   return
 }
 {-# dialect_resources: {builtin: {blob: "0x0100000007"}}, external_resources: {} #-}"""
@@ -127,9 +128,8 @@ def test_a_tag_hides_nothing_and_is_not_cloned():
 
 def test_dense_elements_print_without_their_keyword(capsys):
     attribute = DenseIntOrFPElementsAttr.from_list(TensorType(i32, [2, 1]), [3, 4])
-    amendments.print_dense_lists(attribute, Printer())
     amendments.print_dense_element(attribute, 5, Printer())
-    assert capsys.readouterr().out == "[[3], [4]]5"
+    assert capsys.readouterr().out == "5"
 
 
 def test_a_dialects_interfaces_are_listed():
