@@ -63,7 +63,7 @@ SUPPORT = {
 
 @cache
 def lowered_types() -> tuple[type[Operation], ...]:
-    passes = resolve("lower-tosa,lower-to-loops")
+    passes = resolve("lower-stablehlo,lower-tosa,lower-to-loops")
     return tuple({kind for pass_ in passes for p in pass_.patterns() for kind in p.op_types} - {Operation})
 
 
@@ -73,7 +73,7 @@ def support(name: str) -> str:
         is_native = name in EMITTERS or name in BRANCHES or name == "linalg.index"
         return "Compiles" if is_native or issubclass(kind, lowered_types()) else "Runs"
     is_structure = kind.has_trait(IsTerminator) or name.endswith(
-        ("module", ".func", ".global", "parallel_insert_slice")
+        ("module", ".func", ".global", ".mesh", "parallel_insert_slice")
     )
     return "Structure" if is_structure else "Reads"
 
@@ -104,8 +104,9 @@ def ops_page() -> Iterator[str]:
     yield "# Ops"
     yield (
         "Every op of these dialects in MLIR 22 reads and prints, in custom and generic form; "
-        "of [transform](#transform), those listed do. Ops of other dialects "
-        "load in generic form, display, and pass through rewrites untouched, unless you [register them](dialects.md)."
+        "so does all of StableHLO. Of [chlo](#chlo), [sdy](#sdy) and [transform](#transform), those listed do. "
+        "Other ops load in generic form, display, and pass through rewrites untouched, "
+        "unless you [register them](dialects.md)."
     )
     yield table(["Group", "Meaning"], [[name, meaning] for name, meaning in SUPPORT.items()])
     scripts = sorted(name for name in DECLARATIONS if name.startswith("transform."))

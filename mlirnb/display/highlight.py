@@ -11,7 +11,7 @@ LONGEST_LINE = 2000
 
 TOKENS = re.compile(
     r"""
-      (?P<op>(?:^|(?<==\ ))"\w+\.[\w.]+"(?=\() | (?<![\w.$#!@%^<"])[a-z_]\w*(?:\.\w+)+
+      (?P<op>(?:^|(?<==\ ))"\w+\.[\w.-]+"(?=\() | (?<![\w.$#!@%^<"])[a-z_]\w*(?:\.\w+)+
          | ^(?:module|return)\b | \bcall(?=\ @))
     | (?P<str>"(?:\\.|[^"\\])*")
     | (?P<val>[%^][\w$.-]+)
@@ -21,7 +21,7 @@ TOKENS = re.compile(
     | (?P<type>(?:\b(?:tensor|memref|vector|complex) | ![\w.]+)<(?:->|[^<>"]|<(?:->|[^<>"])*+>)*+>
          | ![\w.]+ | \b(?:index|bf16|tf32|f\d+(?:E\dM\d\w*)?|[su]?i\d+)\b)
     | (?P<num>(?<![\w.])-?(?:0x[0-9A-Fa-f]+|\d+(?:\.\d*)?(?:e[-+]?\d+)?)\b | \b(?:true|false)\b)
-    | (?P<word>(?<![\w.$#])[a-z_]+\b)
+    | (?P<word>(?<![\w.$#])[a-z_]+\b | \#\w+\.\w+)
     """,
     re.VERBOSE,
 )

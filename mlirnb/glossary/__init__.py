@@ -4,6 +4,6 @@ from mlirnb.glossary.ops import describe_op
 from mlirnb.glossary.tables import table
 from mlirnb.glossary.types import describe_type
 
-KEYWORDS: dict[str, str] = table("keywords")
+KEYWORDS: dict[str, str] = table("keywords") | table("stablehlo")["keywords"]
 
 __all__ = ["KEYWORDS", "describe_op", "describe_type"]

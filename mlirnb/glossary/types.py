@@ -44,9 +44,13 @@ def _contents(type_: Match) -> str:
 
 
 def _tensor(type_: Match) -> str:
-    encoding = " What follows the comma is an encoding, such as a sparse format."
-    is_encoded = _after_element(type_).startswith(",")
-    return f"An array that never changes, of {_contents(type_)}.{encoding if is_encoded else ''}"
+    return f"An array that never changes, of {_contents(type_)}.{_encoding(_after_element(type_))}"
+
+
+def _encoding(rest: str) -> str:
+    if re.match(r", *#stablehlo\.bounds", rest):
+        return " The bounds say how large each such size may be."
+    return " What follows the comma is an encoding, such as a sparse format." if rest.startswith(",") else ""
 
 
 def _after_element(type_: Match) -> str:

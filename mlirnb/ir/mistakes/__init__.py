@@ -29,6 +29,7 @@ RULES: list[Callable[[Scene], Iterator[Mistake]]] = [
     habits.read_by_another_op,
     habits.assigned_element,
     names.for_another_type,
+    names.abbreviated,
     names.of_another_dialect,
     names.predicate,
     names.undefined,

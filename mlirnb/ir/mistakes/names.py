@@ -79,6 +79,13 @@ def for_another_type(scene: Scene) -> Iterator[Mistake]:
         yield replacing(match.span(1), right, message, is_sure)
 
 
+def abbreviated(scene: Scene) -> Iterator[Mistake]:
+    """`stablehlo.mul`: that dialect spells out what the others shorten."""
+    if scene.message.startswith("unknown operation") and (written := scene.ahead(r"stablehlo\.\w{3,}")):
+        for name in sorted((name for name in op_types() if name.startswith(written[0])), key=len):
+            yield replacing(written.span(), name, f"unknown operation {written[0]}; did you mean {name}?")
+
+
 def of_another_dialect(scene: Scene) -> Iterator[Mistake]:
     """`arith.sqrt`, or `yield` with no dialect."""
     if constant := scene.ahead(rf"{VALUE} *= *(const|constant) ++(?!@)", scene.failure.op_start):

@@ -25,6 +25,8 @@ def _types_to_try(scene: Scene, op_name: str, end: int) -> Iterator[str]:
         yield ", ".join(types[1:] if op_name == "scf.condition" else types)
     elif op_name.startswith("tosa.") and types:
         yield f"({', '.join(types)}) -> {types[0]}"
+    elif op_name.startswith("chlo.") and types:
+        yield f"{', '.join(types)} -> {types[0]}"
     elif op_name == "vector.extract" and types:
         yield f"{element_of(mentioned[0])} from {types[0]}"
     else:

@@ -92,9 +92,10 @@ SPELLINGS = [
              r"several result types go in parentheses: write (\1)", is_sure=False),
 
     Spelling(r"(?:(?<== )|^( *))(?P<at>@[\w.]+)(?=\()", r"\1func.call \2", r"a call is an op: write func.call \2(…)"),
-    Spelling(rf"\b((?:arith|math|tosa|scf|func)\.\w+|return) *(?P<at>\()({VALUE}(?:, *{VALUE})*|{NUMBER})\)", r"\1 \3",
+    Spelling(rf"\b((?:arith|math|tosa|stablehlo|chlo|scf|func)\.\w+|return) *"
+             rf"(?P<at>\()({VALUE}(?:, *{VALUE})*|{NUMBER})\)", r"\1 \3",
              r"the operands of \1 have no parentheses: write \1 \3", is_sure=False),
-    Spelling(r"\b(arith|math|memref|tensor|vector|linalg|scf|tosa)(?:::| +)([a-z_]+)\b", r"\1.\2",
+    Spelling(r"\b(arith|math|memref|tensor|vector|linalg|scf|tosa|stablehlo|chlo)(?:::| +)([a-z_]+)\b", r"\1.\2",
              r"a point joins an op to its dialect: write \1.\2", is_sure=False),
     Spelling(r"(?<=[\[ ])(parallel|reduction)(?= *[,\]])", r'"\1"', r'an iterator type is a string: write "\1"'),
     Spelling(r"\] *\[", ", ", "all indices go in one pair of brackets: write [%i, %j]", is_sure=False),
