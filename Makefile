@@ -6,8 +6,9 @@ BIN := .venv/bin
 lab: .venv/installed
 	$(BIN)/mlirnb lab $(LAB_OPTIONS)
 
+# Notebook 9 finds no pretrained model here, whatever is installed. .ci/run runs that part.
 test: .venv/installed
-	$(BIN)/pytest --nbval-lax --nbval-current-env -n 2 --dist loadscope -m "not long"
+	HF_HUB_OFFLINE=1 HF_HUB_CACHE=$(CURDIR)/.venv/no-models $(BIN)/pytest --nbval-lax --nbval-current-env -n 2 --dist loadscope -m "not long"
 
 lint: .venv/installed
 	$(BIN)/ruff check .

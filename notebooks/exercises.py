@@ -348,6 +348,15 @@ def convolutions(answer):
     )
 
 
+@exercise("answer = 3  # two for the output layer, but only one for the hidden layer")
+def backward_products(answer):
+    given = as_number(answer)
+    assert given != 5, "That is all of them. Two are in the forward direction."
+    assert given != 4, "Two for each would give the gradient of x too. Does anything ask for that?"
+    assert given == 3, f"It has {'more' if given < 3 else 'fewer'} than {given}. Look at each step's layer."
+    return "A layer needs one for its weights, and one for its input. The first layer's input needs none."
+
+
 RAGGED = """!t = tensor<50x50xf32>
 func.func @main(%a: !t, %b: !t, %c: !t) -> !t {
   %result = linalg.matmul ins(%a, %b : !t, !t) outs(%c : !t) -> !t

@@ -87,7 +87,7 @@ class Signature:
     def _are_leaves(arguments: Sequence[Any]) -> bool:
         return all(is_array(x) or isinstance(x, Number) for x in arguments)
 
-    def _named(self, arguments: Sequence[Any], keywords: Mapping[str, Any]) -> dict[str, Any]:
+    def _named(self, arguments: Sequence[Any], keywords: Mapping[str, Any]) -> dict[Any, Any]:
         names = list(self._parameters)
         takes = f"@{self._name} takes ({', '.join(map(str, names))})"
         if len(arguments) == 1 and not keywords and self._holds_keywords(arguments[0]):

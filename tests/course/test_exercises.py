@@ -161,6 +161,7 @@ RIGHT = {
         ),
     ],
     "subtract_itself": [InXdslsStyle(), [replacing(lambda op: op.lhs == op.rhs)]],
+    "backward_products": [3, "3"],
     "convolutions": [9, np.int64(9), 9.0],
     "ragged_tiles": [
         f"{TERMS}transform.structured.vectorize %term vector_sizes [8, 16, 2] : !op",
@@ -302,6 +303,7 @@ WRONG = {
         (only_returning.rewrite, "@mlirnb.pattern"),
         ("canonicalize", "pattern of your own"),
     ],
+    "backward_products": [(2, "more than 2"), (4, "gradient of x"), (5, "all of them")],
     "convolutions": [
         (3, "more than 3"),
         (16, "fewer than 16"),
