@@ -47,6 +47,8 @@ class SumNoise(Noise):
     """Whether anything goes if `sized_by` is not finite, since it may be multiplied by zeros or not."""
     is_normwise: bool = False
     """Whether each element's error goes by the size of all of `sized_by`."""
+    feeds_itself: bool = False
+    """Whether elements of the result are factors of later ones. Then one that is huge or tiny may spoil them all."""
 
     def for_shape(self, shape: Sequence[int]) -> Noise:
         count = max(self.terms * prod(shape[d] for d in self.dimensions), 1)

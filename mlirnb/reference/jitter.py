@@ -15,6 +15,11 @@ def _shares(op: JitterOp, x: Any, seed: Any) -> Any:
     return (x.view(np.int64) ^ op.key) * seed * 2.0**-63
 
 
+def _is_moderate(x: Any, noise: SumNoise) -> Any:
+    """Whether a product of two such numbers stays in range."""
+    return (x == 0) | ((abs(x) >= noise.least**0.5) & (abs(x) <= noise.most))
+
+
 @semantics(JitterOp, per_element=True)
 def jitter(op: JitterOp, value: Any, seed: Any, sized_by: Any = ()) -> Any:
     if not seed:
@@ -22,7 +27,8 @@ def jitter(op: JitterOp, value: Any, seed: Any, sized_by: Any = ()) -> Any:
     noise, x = op.noise.for_shape(np.shape(sized_by)), np.asarray(value)
     share, floor = _shares(op, x, seed), noise.floor
     if isinstance(noise, SumNoise):
-        if noise.needs_finite and not np.isfinite(sized_by).all():
+        is_spoilt = noise.feeds_itself and not _is_moderate(x, noise).all()
+        if is_spoilt or (noise.needs_finite and not np.isfinite(sized_by).all()):
             return np.full(x.shape, np.nan if seed > 0 else 0.0)
         if noise.is_normwise:
             floor += noise.spread * np.sqrt(np.square(sized_by).sum())

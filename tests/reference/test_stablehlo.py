@@ -49,6 +49,7 @@ ELEMENTWISE = [
     ("chlo.mulhi", "ui32", [2**32 - 1], [2**32 - 1], [2**32 - 2]),
     ("chlo.next_after", "f16", [1, 0.0, 0.0], [2, -1, -0.0], [1 + 2**-10, -(2**-24), -0.0]),
     ("chlo.zeta", "f32", [2, 1, 2, 3], [1, 1, -1, -1], [np.pi**2 / 6, INF, INF, NAN]),
+    ("chlo.erf_inv", "f32", [-0.0, 1, 2], [-0.0, INF, NAN]),
     ("chlo.polygamma", "f32", [0, 1, 0.5], [1, 1, 1], [-np.euler_gamma, np.pi**2 / 6, NAN]),
     ("not", "ui4", [5], [10]),
     ("abs", "i4", [-8, -7], [-8, 7]),
@@ -317,6 +318,11 @@ def test_triangular_ops_read_one_triangle():
 
 
 ROW, HUGE = ([1, 2, 3], "i64"), 10**15
+
+
+def test_zeta_far_below_zero_takes_no_time():
+    got = one_op("chlo.zeta", [([2, 1e30], "f64"), ([-0.5 - 2**50, 2], "f64")], "tensor<?xf64>")
+    np.testing.assert_allclose(got, [np.pi**2, 0], rtol=1e-13)
 
 
 def sizes(*lists):

@@ -30,12 +30,14 @@ STEEP = {
     *_names("math", "exp exp2 expm1 sin cos tan sinh cosh erfc sincos"),
     *_names("tosa", "exp sin cos sigmoid"),
     *_names("stablehlo", "exponential exponential_minus_one sine cosine tan logistic"),
-    *_names("chlo", "tan sinh cosh erfc lgamma digamma"),
+    *_names("chlo", "tan sinh cosh erfc"),
 }
 """These are computed from a reduced argument, whose own rounding they magnify."""
 VANISHING = {"math.exp", "math.exp2", "math.erfc", "tosa.exp", "tosa.sigmoid"}
 VANISHING |= {"stablehlo.exponential", "stablehlo.logistic", "chlo.erfc"}
-POWERS = {"math.powf", "math.fpowi", "tosa.pow", "stablehlo.power", "chlo.zeta", "chlo.polygamma"}
+POWERS = {"math.powf", "math.fpowi", "tosa.pow", "stablehlo.power"}
+SERIES = {"chlo.lgamma": 0, "chlo.digamma": 0, "chlo.polygamma": 1, "chlo.zeta": 1}
+"""Their terms cancel, so the error is that of a nearby argument, at this position."""
 FUNCTIONS = {
     "arith.divf",
     *_names("math", "acos acosh asin asinh atan atan2 atanh cbrt erf log log10 log1p log2 rsqrt sqrt tanh"),
@@ -44,6 +46,7 @@ FUNCTIONS = {
     *_names("chlo", "acos acosh asin asinh atan atanh bessel_i1e erf erf_inv square"),
     *STEEP,
     *POWERS,
+    *SERIES,
 }
 EITHER_ZERO = {
     *_names("arith", "maxnumf minnumf"),
@@ -162,18 +165,21 @@ def _of_many_terms(op: Operation, terms: Terms) -> Leeway:
     limits, rounding = _limits(accumulator), _rounding(op.results[0])
     shared = replace(terms.noise, spread=rounding.spread, per_term=_spread(accumulator))
     least = 0 if shared.factors else float(limits.smallest_normal)
-    operand = replace(
-        shared, least=least, most=float(limits.max), is_term=True, needs_finite=False, is_normwise=False
-    )
+    operand = replace(shared, least=least, most=float(limits.max), is_term=True)
+    operand = replace(operand, needs_finite=False, is_normwise=False, feeds_itself=False)
     # Each term may underflow. And TOSA and StableHLO leave open at which zero a sum starts.
     floor, either_zero = float(limits.smallest_subnormal), op.name.startswith(("tosa.", "stablehlo."))
     result = replace(shared, floor=floor, least=rounding.least, either_zero=either_zero, factors=1)
+    if result.feeds_itself:
+        result = replace(result, most=float(limits.max), factors=2)
     floats = (position for position in terms.operands if is_float(op.operands[position]))
     return Leeway(dict.fromkeys(floats, operand), result, terms.sized_by)
 
 
 def _of_function(typed: Typed, name: str) -> Leeway:
     rounding = _rounding(typed)
+    if name in SERIES:
+        return Leeway({SERIES[name]: Noise(rounding.spread)}, rounding)
     if name in POWERS and bit_width(typed) >= 32:  # As exp(y log x), the error grows with the exponent.
         return Leeway(result=replace(rounding, spread=rounding.spread * POWER_FACTOR))
     if name in VANISHING and bit_width(typed) == 64:  # Our own may give 0 early, with no wider float to tell.

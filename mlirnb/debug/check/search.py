@@ -10,7 +10,15 @@ from xdsl.ir import Attribute
 
 from mlirnb.debug.check.behaviour import CannotRun
 from mlirnb.debug.check.inferring import inferred_sizes
-from mlirnb.debug.check.numbers import UNUSUAL, Numbers, Style, alternating, between, everywhere
+from mlirnb.debug.check.numbers import (
+    UNUSUAL,
+    Numbers,
+    Style,
+    alternating,
+    between,
+    everywhere,
+    strong_diagonal,
+)
 from mlirnb.debug.check.sizes import MOST_ELEMENTS, Sizes, Slots, open_shape, resized
 from mlirnb.ir.elements import Array
 from mlirnb.ir.types import (
@@ -111,6 +119,8 @@ class Search:
             yield fit
             if fit.suits or turn < len(planned):  # Positive floats suit a logarithm, a root or an assert.
                 yield self._try_style(attempt, sizes, between(*ends, positive=True))
+            if not fit.suits and "stablehlo.cholesky" in self._numbers.op_names:
+                yield self._try_style(attempt, sizes, strong_diagonal)
             if fit.ops_run >= most_ops:
                 best, most_ops = (ends, sizes), fit.ops_run
 

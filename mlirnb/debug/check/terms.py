@@ -63,7 +63,7 @@ def _terms_in_stablehlo(op: Any, every: range, rank: int) -> Terms | None:
             summed = set(range(rank)) - {op.setting("feature_index")}
             return Terms(every, [0], replace(products, dimensions=sorted(summed)))
         case "cholesky" | "triangular_solve":
-            return Terms(every, [0], replace(products, dimensions=[rank - 1]))
+            return Terms(every, [0], replace(products, dimensions=[rank - 1], feeds_itself=True))
     return None
 
 

@@ -18,6 +18,11 @@ def _special(name: str) -> Callable[..., Array]:
     return function
 
 
+def _odd(name: str) -> Callable[..., Array]:
+    """SciPy drops the sign of a zero."""
+    return lambda x: np.copysign(_special(name)(x), x)
+
+
 def _is_pole(x: Array) -> Array:
     """Of the gamma function."""
     return (x <= 0) & (x == np.floor(x))
@@ -31,15 +36,25 @@ def _digamma(x: Array) -> Array:
     return np.where(_is_pole(x), np.nan, _special("psi")(x))
 
 
+def _zeta_of_positive(x: Array, q: Array) -> Array:
+    """For a huge `x`, SciPy's corrections overflow. The first term is then all that counts."""
+    total = _special("zeta")(x, q)
+    return np.where(np.isnan(total) & (x > 1), q**-x, total)
+
+
 def _zeta(x: Array, q: Array) -> Array:
-    """Hurwitz's. At a pole, it is infinite only if both sides agree on the sign."""
-    at_pole = np.where((x % 2 == 0) & (x > 1), np.inf, np.nan)
-    return np.where(_is_pole(q) & (x != 1), at_pole, _special("zeta")(x, q))
+    """Hurwitz's: the sum of `(q + k)**-x` for `k` from 0. SciPy would add the terms below zero one by one."""
+    sign = np.power(-1, x)
+    both_ways = _zeta_of_positive(x, q - np.floor(q)) + sign * _zeta_of_positive(x, np.ceil(q) - q)
+    total = np.where(q < 0, both_ways - sign * _zeta_of_positive(x, 1 + abs(q)), _zeta_of_positive(x, abs(q)))
+    # A pole is infinite only if both its sides agree on the sign.
+    total = np.where(_is_pole(q), np.where((sign > 0) & (x > 1), np.inf, np.nan), total)
+    return np.where(x == 1, np.inf, total)
 
 
 def _polygamma(n: Array, x: Array) -> Array:
-    derivative = np.where(n % 2 == 1, 1, -1) * _special("gamma")(n + 1) * _zeta(n + 1, x)
-    return np.where((n < 0) | (n != np.floor(n)), np.nan, np.where(n == 0, _digamma(x), derivative))
+    derivative = -np.power(-1, n) * _special("gamma")(n + 1) * _zeta(n + 1, x)
+    return np.where(n == 0, _digamma(x), derivative)
 
 
 def _logistic(x: Array) -> Array:
@@ -58,10 +73,10 @@ IN_DOUBLE: dict[str, Callable[..., Array]] = {
     "round_nearest_afz": round_half_away,
     "rsqrt": lambda x: 1 / np.sqrt(x),
     "sine": np.sin,
-    "bessel_i1e": _special("i1e"),
+    "bessel_i1e": _odd("i1e"),
     "digamma": _digamma,
     "erf": _special("erf"),
-    "erf_inv": _special("erfinv"),
+    "erf_inv": _odd("erfinv"),
     "erfc": _special("erfc"),
     "lgamma": _lgamma,
     "polygamma": _polygamma,

@@ -50,6 +50,27 @@ def test_unsigned_arguments_reach_the_top_bit():
     assert verdict.status == "wrong" and max(x.max() for x in verdict.arguments) >= 2**31
 
 
+def test_a_matrix_for_cholesky_is_made_up():
+    type_ = "tensor<6x6xf32>"
+    module = function(
+        f"(%a: {type_}) -> {type_}", f"%r = stablehlo.cholesky %a : {type_}\nreturn %r : {type_}"
+    )
+    (matrix,) = mlirnb.examples.inputs(module)
+    assert (np.diag(module.run(matrix)) > 0).all()
+
+
+def test_an_element_of_a_solution_that_overflows_may_spoil_the_others():
+    trace = function(
+        "(%a: tensor<2x2xf32>, %b: tensor<2x1xf32>) -> tensor<2x1xf32>",
+        """%r = "stablehlo.triangular_solve"(%a, %b) {left_side = true, lower = true, unit_diagonal = false,
+          transpose_a = #stablehlo<transpose NO_TRANSPOSE>} : (tensor<2x2xf32>, tensor<2x1xf32>) -> tensor<2x1xf32>
+        return %r : tensor<2x1xf32>""",
+    ).trace("lower-stablehlo")
+    arguments = np.array([[1e-30, 0], [0, 1]], np.float32), np.array([[1e10], [1]], np.float32)
+    assert trace[0].before.run(*arguments).tolist() == [[np.inf], [1]]
+    assert trace.check(*arguments).status != "wrong"
+
+
 def test_an_op_on_bits_stays_narrow_among_wide_floats():
     def module(divides):
         return function(

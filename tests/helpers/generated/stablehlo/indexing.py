@@ -77,6 +77,8 @@ def scatter(w):
         w.unlike_xla = "it drops a whole window if a part lies outside"
     if len(set(elements) & set(FLOATS)) > 1:
         w.unlike_xla = "it refuses floats of two precisions"
+    if 0 in indices.shape:
+        w.unlike_xla = "it does nothing if the indices are empty"
     count = len(elements)
     region = w.region(elements * 2, lambda *xs: [f(xs[i], xs[count + i])[0] for i, f in enumerate(bodies)])
     inputs, updates = ([w.small(sizes, element) for element in elements] for sizes in (whole, shape))

@@ -115,8 +115,8 @@ def sort(w):
     keys = w.pick([w.edgy, w.small])(shape, w.element())
     inputs = [keys, *(w.small(shape, w.element(), 9) for _ in range(w.pick([0, 1, 2])))]
     direction, by_two = w.pick(["LT", "GT"]), w.chance(0.5) and len(inputs) > 1
-    if keys.element == "i1":
-        w.unlike_xla = "it may leave booleans unsorted"
+    if any(x.element == "i1" for x in inputs):
+        w.unlike_xla = "with booleans, it may leave its inputs unsorted"
     order = "TOTALORDER" if keys.element in FLOATS else None
 
     def comparator(a, b, *others):
