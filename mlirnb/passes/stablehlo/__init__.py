@@ -64,15 +64,15 @@ def has_no_lowering(op: stablehlo.OpaqueOp, rewriter: Rewriter) -> None:
 
 @register
 class StablehloToFunc(ConversionPass):
-    """Turns composites and custom calls into calls of functions."""
+    """Turns composites and custom calls into calls of functions, and drops what spreads tensors over devices."""
 
     name = "stablehlo-to-func"
 
     def patterns(self) -> Sequence[Pattern]:
-        return calls.PATTERNS
+        return [*calls.PATTERNS, *sharding.PATTERNS]
 
     def legality(self, op: Operation) -> bool:
-        return not _is_call(op)
+        return not _is_call(op) and not isinstance(op, sharding.OPS)
 
 
 @register

@@ -7,7 +7,7 @@ OPS = (sdy.MeshOp, sdy.ShardingConstraintOp)
 
 
 @pattern
-def drop_sharding(op: sdy.ShardingConstraintOp, rewriter: Rewriter) -> None:
+def drop_constraint(op: sdy.ShardingConstraintOp, rewriter: Rewriter) -> None:
     """One device holds the whole tensor, however it was to be split."""
     rewriter.replace_with(op, op.input)
 
@@ -18,4 +18,4 @@ def drop_mesh(op: sdy.MeshOp, rewriter: Rewriter) -> None:
     rewriter.erase(op)
 
 
-PATTERNS = [drop_sharding, drop_mesh]
+PATTERNS = [drop_constraint, drop_mesh]

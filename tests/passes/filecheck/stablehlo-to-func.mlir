@@ -2,16 +2,19 @@
 // RUN: stablehlo-to-func,stablehlo-to-linalg
 // ARGS: %holds = True
 !t = tensor<2xf32>
+sdy.mesh @devices = <[]>
 func.func private @negated(%x: !t) -> !t {
   %y = stablehlo.negate %x : !t
   return %y : !t
 }
 func.func @main(%x: !t, %holds: tensor<i1>) -> !t {
   stablehlo.custom_call @shape_assertion(%holds) {error_message = "b is {0}", has_side_effect = true} : (tensor<i1>) -> ()
-  %placed = stablehlo.custom_call @Sharding(%x) : (!t) -> !t
+  %spread = sdy.sharding_constraint %x <@devices, [{}]> : !t
+  %placed = stablehlo.custom_call @Sharding(%spread) : (!t) -> !t
   %y = stablehlo.composite "my.negate" %placed {decomposition = @negated} : (!t) -> !t
   return %y : !t
 }
+// CHECK-NOT:  sdy
 // CHECK:      cf.assert %{{.+}}, "b is ?"
 // CHECK-NEXT: call @negated(%x)
 
