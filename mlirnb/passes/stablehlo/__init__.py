@@ -26,17 +26,8 @@ from mlirnb.passes.stablehlo import (
     sorting,
     windows,
 )
-from mlirnb.passes.stablehlo.lowering import SIGNLESS, Lowering
-from mlirnb.rewrite import (
-    ConversionPass,
-    NoMatch,
-    Pattern,
-    Rewriter,
-    drivers,
-    pattern,
-    register,
-    register_pipeline,
-)
+from mlirnb.passes.stablehlo.lowering import SIGNLESS
+from mlirnb.rewrite import ConversionPass, Pattern, drivers, register, register_pipeline
 from mlirnb.rewrite.conversion_rewriter import converting
 from mlirnb.rewrite.session import Session
 from mlirnb.rewrite.type_converter import is_round_trip
@@ -53,13 +44,6 @@ def _is_call(op: Operation) -> bool:
 
 def _with_signless_types(*patterns: Pattern) -> list[Pattern]:
     return [converting(pattern, SIGNLESS) for pattern in patterns]
-
-
-@pattern
-def has_no_lowering(op: stablehlo.OpaqueOp, rewriter: Rewriter) -> None:
-    """Some ops only read and print. This pattern is here to say why."""
-    Lowering(op, rewriter)
-    raise NoMatch("it needs several devices or a host, and so has no meaning here")
 
 
 @register
@@ -109,8 +93,6 @@ class StablehloToLinalg(ConversionPass):
             *normalization.PATTERNS,
             *linear_algebra.PATTERNS,
             *random.PATTERNS,
-            *sharding.PATTERNS,
-            has_no_lowering,
             replace(structural_conversion.reconcile_casts, is_worth_trying=is_round_trip),
         )
 
@@ -121,7 +103,7 @@ class StablehloToLinalg(ConversionPass):
         super().run(session)
 
     def legality(self, op: Operation) -> bool:
-        if not op_name(op).startswith(("stablehlo.", "chlo.")) and not isinstance(op, sharding.OPS):
+        if not op_name(op).startswith(("stablehlo.", "chlo.")):
             return not is_round_trip(op) and not scalars.reads_a_list(op)
         return isinstance(op, (*CONTROL_FLOW, stablehlo.ReturnOp)) or _is_call(op)
 

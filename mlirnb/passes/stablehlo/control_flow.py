@@ -60,7 +60,8 @@ def _passed_types(op: Operation) -> list[Any]:
 def if_to_scf(op: stablehlo.IfOp, rewriter: Rewriter) -> None:
     """`scf.if` takes an i1, and not a tensor of one."""
     b = Lowering(op, rewriter)
-    b.finish(*b.insert(scf.IfOp(b.scalar(op.pred).value, _passed_types(op), *_branches(b))).results)
+    condition, (if_true, if_false) = b.scalar(op.pred), _branches(b)
+    b.finish(*b.insert(scf.IfOp(condition.value, _passed_types(op), if_true, if_false)).results)
 
 
 @pattern

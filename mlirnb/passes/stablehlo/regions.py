@@ -28,7 +28,9 @@ def require_plain_body(body: Block) -> None:
 
 def on_scalars(b: Lowering, body: Block, *arguments: Term) -> list[Term]:
     """Emits what `body` returns for these scalars, which are first converted to the types that it takes."""
-    scalars = {old: converted(x, element_of(old)) for old, x in zip(body.args, arguments)}
+    scalars: dict[SSAValue, Term] = {
+        old: converted(x, element_of(old)) for old, x in zip(body.args, arguments)
+    }
     copies: dict[SSAValue, SSAValue] = {}
 
     def scalar(value: SSAValue) -> Term:

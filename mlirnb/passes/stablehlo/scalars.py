@@ -29,9 +29,13 @@ def size_to_dim(op: stablehlo.GetDimensionSizeOp, adaptor: OpAdaptor, rewriter: 
 
 
 @pattern
-def only_device(op: stablehlo.ReplicaIdOp | stablehlo.PartitionIdOp, rewriter: Rewriter) -> None:
-    """There is one device, and its number is 0."""
+def only_device(
+    op: stablehlo.ReplicaIdOp | stablehlo.PartitionIdOp | stablehlo.OpaqueOp, rewriter: Rewriter
+) -> None:
+    """There is one device, and its number is 0. An op that needs more has no lowering."""
     b = Lowering(op, rewriter)
+    if isinstance(op, stablehlo.OpaqueOp):
+        raise NoMatch("it needs several devices or a host, or sizes that are only bounded")
     b.finish(b.constant(0, signless(op.result)))
 
 

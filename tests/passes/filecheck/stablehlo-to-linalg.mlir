@@ -40,6 +40,22 @@ func.func @main(%x: !t, %low: !s, %table: tensor<2xf32>) -> !t {
 // CHECK:   arith.addf
 
 // -----
+// Once the ops in a branch are lowered, the tensor and the casts that led out of it go.
+// RUN: stablehlo-to-scf,stablehlo-to-linalg,dce
+!n = tensor<ui8>
+func.func @main(%go: tensor<i1>, %x: !n) -> !n {
+  %r = "stablehlo.if"(%go) ({
+    %twice = stablehlo.add %x, %x : !n
+    stablehlo.return %twice : !n
+  }, {
+    stablehlo.return %x : !n
+  }) : (tensor<i1>) -> !n
+  return %r : !n
+}
+// CHECK:      %[[TWICE:.+]] = arith.addi
+// CHECK-NEXT: scf.yield %[[TWICE]] : i8
+
+// -----
 // Bitcasts to the same width, a narrower one and a wider one.
 // RUN: stablehlo-to-linalg
 func.func @main(%x: tensor<2xf32>, %y: tensor<2x4xi8>) -> (tensor<2xi32>, tensor<2x2xf16>, tensor<2xui32>) {
