@@ -46,6 +46,24 @@ def _listed(keys: Any) -> str:
     return shortened(", ".join(map(repr, keys)), 200) or "nothing"
 
 
+def _gather(value: Any, outline: Any, found: list[Any]) -> bool:
+    """The usual call, at little cost: arrays, in just the outline's containers. False for any other."""
+    if (
+        type(value) is not type(outline)
+        or type(value) not in (dict, list, tuple)
+        or len(value) != len(outline)
+    ):
+        return False
+    if type(value) is dict:
+        value, outline = map(value.get, outline), outline.values()
+    for branch, wanted in zip(value, outline):
+        if wanted is ... and (type(branch) is np.ndarray or is_array(branch)):
+            found.append(branch)
+        elif not _gather(branch, wanted, found):
+            return False
+    return True
+
+
 class Signature:
     def __init__(self, function: func.FuncOp) -> None:
         self._name, types = function.sym_name.data, function.function_type
@@ -58,7 +76,7 @@ class Signature:
         self._builder = BUILDERS.get(getattr(function.attributes.get(CLASSES), "data", ""))
         self.is_exported = isinstance(self._parameters, dict)
         if self.is_exported:
-            self._paths = paths(self._parameters)
+            self._paths, self._in_order = paths(self._parameters), tuple(self._parameters.values())
             self._needed = list(dict.fromkeys(path[0] for path in self._paths))
 
     def flat(self, arguments: Sequence[Any], keywords: Mapping[str, Any]) -> Sequence[Any]:
@@ -69,7 +87,9 @@ class Signature:
                     f"@{self._name} takes its arguments by position, not as {next(iter(keywords))}="
                 )
             return arguments
-        if keywords or len(arguments) != len(self._types) or not self._are_leaves(arguments):
+        if not keywords and _gather(arguments, self._in_order, found := []):
+            arguments = found
+        elif keywords or len(arguments) != len(self._types) or not self._are_leaves(arguments):
             named, arguments = self._named(arguments, keywords), []
             for name, outline in self._parameters.items():
                 if name in named:
@@ -134,7 +154,7 @@ class Signature:
     def _converted(self, value: Any, position: int) -> Any:
         """Python's numbers and lists take the declared type, and 64 bits become 32, as in JAX."""
         dtype, takes_floats = self._types[position]
-        value = as_numpy(value)
+        value = value if type(value) is np.ndarray else as_numpy(value)
         if dtype is None or (type(value) is np.ndarray and value.dtype == dtype):
             return value
         is_untyped = not is_array(value)

@@ -126,7 +126,7 @@ def as_module(op: ModuleOp, arguments: Mapping[str, Any], results: Results | Non
         set_label(value, Label(name if re.match(r"[A-Za-z_]", name) else f"_{name}", value.type))
     function.attributes[signature.ARGUMENTS] = StringAttr(show_outline(arguments))
     count = len(function.function_type.outputs)
-    if results and (results.classes or results.outline != (... if count == 1 else (...,) * count)):
+    if results and (results.classes or results.outline != (... if count == 1 else (...,) * count or None)):
         function.attributes[signature.RESULTS] = StringAttr(show_outline(results.outline))
     if results and results.classes and results.build:
         key = sha256(results.classes.encode()).hexdigest()[:8]

@@ -60,7 +60,7 @@ def _static_names(f: Any, names: list[str], count: int, numbers: Any, given: Any
 
 
 def _is_key(leaf: Any) -> bool:
-    return hasattr(leaf, "dtype") and jax.dtypes.issubdtype(leaf.dtype, jax.dtypes.prng_key)
+    return isinstance(leaf, jax.Array) and jax.dtypes.issubdtype(leaf.dtype, jax.dtypes.prng_key)
 
 
 def _bits(leaf: Any) -> Any:

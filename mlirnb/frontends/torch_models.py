@@ -1,16 +1,15 @@
 """A PyTorch model or function as MLIR, through `torch.export` and torch-mlir."""
 
+import logging
 import warnings
-from collections.abc import Mapping, Sequence
-from contextlib import redirect_stderr
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, redirect_stderr
 from importlib import import_module
 from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from traceback import extract_tb
 from typing import Any
-
-import numpy as np
 
 from mlirnb.execution.arrays import as_numpy, is_array
 from mlirnb.execution.trees import Branches, paths, plain_key, show_path
@@ -45,14 +44,14 @@ def _with_plain_dictionaries(tree: Any) -> Any:
     return pytree.tree_map(lambda x: _with_plain_dictionaries(dict(x)) if isinstance(x, Mapping) else x, tree)
 
 
-def _example(array: Any, axes: calls.Axes) -> Any:
+def _example(array: Any, axes: calls.Axes, *, is_single: bool) -> Any:
     """A tensor of its own, since PyTorch takes two arguments that are one tensor for the same in every call."""
-    tensor = (
-        array.detach() if isinstance(array, torch.Tensor) else torch.from_numpy(np.array(as_numpy(array)))
-    )
     # It would take a size of 0 or 1 for fixed.
-    shape = [max(size, 2) if axis in axes else size for axis, size in enumerate(tensor.shape)]
-    return tensor.new_zeros(shape)
+    shape = [max(size, 2) if axis in axes else size for axis, size in enumerate(array.shape)]
+    if isinstance(array, torch.Tensor):
+        return array.new_zeros(shape)
+    dtype = getattr(torch, as_numpy(array).dtype.name)
+    return torch.zeros(shape, dtype=torch.float32 if dtype == torch.float64 and is_single else dtype)
 
 
 def _tie_sizes(tensors: Sequence[Any], axes: Sequence[calls.Axes]) -> None:
@@ -121,6 +120,18 @@ def _write_torch_dialect(program: Any, path: Path) -> None:
         importer.module.operation.write_bytecode(file)
 
 
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """PyTorch warns about its own insides, and logs a traceback or its whole graph before it raises an error."""
+    before = logging.root.manager.disable
+    logging.disable(logging.ERROR)
+    try:
+        with warnings.catch_warnings(action="ignore"), redirect_stderr(StringIO()):
+            yield
+    finally:
+        logging.disable(before)
+
+
 def export(
     model: Any, args: Sequence[Any], kwargs: Mapping[str, Any], dynamic: calls.Dynamic, dialect: str
 ) -> Module:
@@ -151,12 +162,14 @@ def export(
         return returned
 
     models = torch_tracing.models_in(model) | torch_tracing.models_among(named)
+    # NumPy makes float64 unasked, which a model in single precision would refuse.
+    is_single = {x.dtype for model in models.values() for x in model.parameters()} == {torch.float32}
     with TemporaryDirectory() as folder:
         path = Path(folder, "torch.mlirbc")
         try:
-            # PyTorch warns about its own insides, and prints its whole graph when it fails.
-            with warnings.catch_warnings(action="ignore"), redirect_stderr(StringIO()):
-                program = torch_tracing.traced(flat, models, list(map(_example, arrays, axes)), shapes)
+            with _quietly():
+                examples = [_example(*pair, is_single=is_single) for pair in zip(arrays, axes)]
+                program = torch_tracing.traced(flat, models, examples, shapes)
                 program = decomposed(program)
                 _require_exportable(program, name)
                 assert_ranges(program, list(map(show_path, paths(outline))))

@@ -39,26 +39,36 @@ def models_among(values: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in values.items() if isinstance(value, torch.nn.Module)}
 
 
+def _snapshot(layer: Any) -> list[tuple[Any, Any]]:
+    """Its dictionary of attributes, and each dictionary or list in that, beside a copy."""
+    attributes = vars(layer)
+    return [(x, x.copy()) for x in (attributes, *attributes.values()) if type(x) in (dict, list)]
+
+
 @contextmanager
-def evaluating() -> Iterator[None]:
-    """Each layer that this thread calls is in evaluation mode, and afterwards as it was.
+def evaluating(models: Mapping[str, Any]) -> Iterator[None]:
+    """These, and any other layer that this thread calls, are in evaluation mode, and afterwards as they were.
 
-    `eval()` itself is not called: some layers override it to change their weights.
+    A layer that caches a tensor would be left with one of the trace, which has no numbers. `eval()` itself is
+    not called, since some layers override it to change their weights.
     """
-    switched, thread = [], get_ident()
+    snapshots, thread = {}, get_ident()
 
-    def switch(model: Any, _: Any) -> None:
-        for layer in model.modules() if get_ident() == thread else ():
-            if layer.training:
-                switched.append(layer)
+    def switch(model: Any, *_: Any) -> None:
+        if id(model) not in snapshots and get_ident() == thread:
+            for layer in (layer for layer in model.modules() if id(layer) not in snapshots):
+                snapshots[id(layer)] = layer, _snapshot(layer)
                 layer.training = False
 
     try:
+        for model in models.values():
+            switch(model)
         with torch.no_grad(), torch.nn.modules.module.register_module_forward_pre_hook(switch):
             yield
     finally:
-        for layer in switched:
-            layer.training = True
+        for container, contents in (pair for _, pairs in snapshots.values() for pair in pairs):
+            container.clear()
+            (container.update if isinstance(container, dict) else container.extend)(contents)
 
 
 def _is_machinery(frame: FrameType) -> bool:
@@ -120,7 +130,7 @@ def traced(
             with Locating(models):
                 return tuple(function(*copies))
 
-    with evaluating(), annotations.preserve_node_meta():
+    with evaluating(models), annotations.preserve_node_meta():
         return torch.export.export(
             Flat(),
             tuple(tensors),

@@ -83,6 +83,27 @@ def test_a_function_with_nested_arguments_and_a_model_that_it_refers_to():
     assert (step.layer, step.python_line.text) == ("head.0", 'y = head(batch["x"].relu_()) * scale')
 
 
+def test_numpys_doubles_suit_a_model_in_single_precision():
+    model, x = nn.Linear(3, 2), np.arange(3.0)
+    assert_close(mlirnb.from_torch(model, x).run(x), model(torch.arange(3.0)))
+
+
+def test_a_layer_keeps_nothing_of_the_trace_even_if_a_function_hides_it():
+    class Caching(nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.offset, self.by_size = None, {}
+
+        def forward(self, x):
+            self.offset = self.by_size.setdefault(len(x), torch.arange(len(x)))
+            return nn.functional.dropout(x + self.offset, training=self.training)
+
+    layers = [Caching()]
+    for f in layers[0], lambda x: layers[0](x):
+        assert mlirnb.from_torch(f, torch.ones(3)).run(torch.ones(3)).tolist() == [1, 2, 3]
+        assert (layers[0].offset, layers[0].by_size, layers[0].training) == (None, {}, True)
+
+
 def test_scans_sorts_and_scatters():
     def f(x, i):
         return x.cumsum(1), *x.sort(1), *x.topk(2), x.scatter_add(1, i, x)
