@@ -112,6 +112,12 @@ def test_ops_and_attributes_that_we_lack_are_kept():
     assert op in str(with_op(f"{op} : (X, S) -> X"))
 
 
+def test_an_einsum_in_a_form_that_is_not_verified_does_not_run():
+    module = with_op('stablehlo.einsum %x, %x, config = "...j,jk->...k" : (X, X) -> X')
+    with pytest.raises(mlirnb.RunError, match="not a letter for each dimension"):
+        module.run(np.eye(2, dtype=np.float32), np.float32(0), np.ones((1, 1, 1), np.float32))
+
+
 SUM = """
     %0 = stablehlo.reduce(%x init: %s) applies stablehlo.add across dimensions = [0] : (X, S) -> S
     return %0 : S""".replace("X", "tensor<3xf32>").replace("S", "tensor<f32>")

@@ -222,10 +222,11 @@ def read_constant(op_type: Any, parser: Parser) -> Operation:
         parser.parse_punctuation(":")
         types = parser.parse_function_type().outputs.data
     else:
-        position, entries["value"] = parser.pos, parser.parse_optional_attribute()
-        if not PROPERTY_TYPES["tensor"].accepts(entries["value"]):
+        position = parser.pos
+        value: Any = parser.parse_optional_attribute()
+        if not PROPERTY_TYPES["tensor"].accepts(value):
             parser.raise_error("expected a constant such as dense<1.0> : tensor<f32>", position)
-        types = [entries["value"].type]
+        entries["value"], types = value, [value.type]
     properties, attributes = split_properties(op_type, entries)
     return op_type.create(result_types=types, properties=properties, attributes=attributes)
 

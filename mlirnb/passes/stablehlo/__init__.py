@@ -56,7 +56,7 @@ class StablehloToFunc(ConversionPass):
         return [*calls.PATTERNS, *sharding.PATTERNS]
 
     def legality(self, op: Operation) -> bool:
-        return not _is_call(op) and not isinstance(op, sharding.OPS)
+        return not (_is_call(op) or isinstance(op, sharding.OPS) or calls.ends_a_function(op))
 
 
 @register

@@ -5,6 +5,7 @@ from itertools import count
 
 from xdsl.dialects import func
 from xdsl.dialects.builtin import FunctionType, StringAttr
+from xdsl.ir import Operation
 from xdsl.rewriter import InsertPoint
 
 from mlirnb.dialects import stablehlo
@@ -23,6 +24,18 @@ def _require_target(op: stablehlo.CustomCallOp, name: str) -> None:
 def composite_to_call(op: stablehlo.CompositeOp, rewriter: Rewriter) -> None:
     """A composite has a name that a compiler may know, and a function for one that does not."""
     rewriter.replace(op, func.CallOp(op.setting("decomposition"), op.operands, op.result_types))
+
+
+def ends_a_function(op: Operation) -> bool:
+    return isinstance(op, stablehlo.ReturnOp) and isinstance(op.parent_op(), func.FuncOp)
+
+
+@pattern
+def return_to_func(op: stablehlo.ReturnOp, rewriter: Rewriter) -> None:
+    """StableHLO lets its own terminator end a function too."""
+    if not ends_a_function(op):
+        raise NoMatch("it ends a region of another op")
+    rewriter.replace(op, func.ReturnOp(*op.operands))
 
 
 @pattern
@@ -76,4 +89,4 @@ def _declares(function: func.FuncOp, name: str, type_: FunctionType) -> bool:
     return function.is_declaration and library_name_of(function) == name and function.function_type == type_
 
 
-PATTERNS = [composite_to_call, drop_sharding, shape_assertion_to_assert, custom_call_to_call]
+PATTERNS = [composite_to_call, return_to_func, drop_sharding, shape_assertion_to_assert, custom_call_to_call]

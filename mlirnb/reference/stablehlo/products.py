@@ -8,12 +8,13 @@ import numpy as np
 
 from mlirnb.dialects.stablehlo import HloOp, WindowOp
 from mlirnb.dialects.stablehlo.attributes import DotDimensions
+from mlirnb.dialects.stablehlo.rules.products import EINSUM
 from mlirnb.ir.elements import Array, holds_integers
 from mlirnb.ir.types import is_float
 from mlirnb.reference.allocation import require_room, zeros
 from mlirnb.reference.budget import keep_to_time
 from mlirnb.reference.matrices import matrix_product
-from mlirnb.reference.semantics import expect, semantics, storage
+from mlirnb.reference.semantics import Unsupported, expect, semantics, storage
 from mlirnb.reference.stablehlo.values import converted, in_double
 from mlirnb.reference.stablehlo.windows import windows_of
 
@@ -69,6 +70,8 @@ def dot_general(op: HloOp, lhs: Array, rhs: Array) -> Array:
 @semantics("stablehlo.einsum")
 def einsum(op: HloOp, lhs: Array, rhs: Array) -> Array:
     formula = op.setting("einsum_config").replace(" ", "")
+    if not EINSUM.fullmatch(formula):
+        raise Unsupported(f"its subscripts {formula} are not a letter for each dimension, as in ij,jk->ik")
     operands, _, result = formula.partition("->")
     letters = list(zip(operands.replace(",", ""), lhs.shape + rhs.shape))
     sizes = dict(letters)
@@ -114,7 +117,7 @@ def convolution(op: WindowOp, lhs: Array, rhs: Array, padding: Array | None = No
         *numbers.kernel_spatial_dimensions,
         numbers.kernel_output_feature_dimension,
     )
-    kernel = np.flip(kernel, [1 + d for d, is_reversed in enumerate(window.reversal) if is_reversed])
+    kernel = np.flip(kernel, tuple(1 + d for d, is_reversed in enumerate(window.reversal) if is_reversed))
 
     if (groups := op.setting("batch_group_count")) > 1:
         image = _in_groups(image, 1, groups, "images")

@@ -43,3 +43,12 @@ func.func @main(%t: !stablehlo.token) {
   stablehlo.custom_call @wait(%t) : (!stablehlo.token) -> ()
   return
 }
+
+// -----
+// StableHLO's terminator may end a function.
+// RUN: stablehlo-to-func
+// CHECK: func.func @main
+// CHECK-NEXT: {{^ *}}return %x : tensor<2xf32>
+func.func @main(%x: tensor<2xf32>) -> tensor<2xf32> {
+  stablehlo.return %x : tensor<2xf32>
+}

@@ -61,6 +61,11 @@ def sizes_without(typed: Typed, dims: Sequence[int]) -> list[int]:
     return [size for d, size in enumerate(shape_of(typed)) if d not in dims]
 
 
+def named_fields(record: Any) -> list[tuple[str, Any]]:
+    """Each with its name, as the checker's methods take them."""
+    return list(vars(record).items())
+
+
 def scalar(typed: Typed) -> Attribute:
     return TensorType(element_of(typed), ())
 

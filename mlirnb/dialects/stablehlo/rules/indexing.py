@@ -5,7 +5,7 @@ from typing import Any
 
 from xdsl.ir import SSAValue
 
-from mlirnb.dialects.stablehlo.rules.checker import Checker, rules_of, sizes_at, sizes_without
+from mlirnb.dialects.stablehlo.rules.checker import Checker, named_fields, rules_of, sizes_at, sizes_without
 from mlirnb.dialects.stablehlo.rules.reductions import accumulators
 from mlirnb.ir.types import DYNAMIC, compatible, rank_of, shape_of
 
@@ -40,7 +40,7 @@ def _check_numbers(
 ) -> None:
     """`windows` holds the parts of `operand` that `indices` point to: a gather's result, or a scatter's updates."""
     label = LABELS_BY_OP[check.op.name]
-    window, collapsed, batch, index_batch, indexed, (_, vector) = vars(numbers).items()
+    window, collapsed, batch, index_batch, indexed, (_, vector) = named_fields(numbers)
     named, rank = window[1] + collapsed[1] + batch[1], rank_of(operand)
     rule = "its {}, {} and {} must together have an entry for each dimension of {}, not {}"
     check(label["rank"], len(named) == rank, rule, window[0], collapsed[0], batch[0], operand, len(named))

@@ -5,7 +5,14 @@ from typing import Any
 
 from xdsl.dialects.builtin import ComplexType
 
-from mlirnb.dialects.stablehlo.rules.checker import Checker, real_part, rules_of, sizes_at, sizes_without
+from mlirnb.dialects.stablehlo.rules.checker import (
+    Checker,
+    named_fields,
+    real_part,
+    rules_of,
+    sizes_at,
+    sizes_without,
+)
 from mlirnb.ir.types import DYNAMIC, compatible, element_of, rank_of, shape_of
 
 EINSUM = re.compile(r"([a-zA-Z]*),([a-zA-Z]*)->([a-zA-Z]*)")
@@ -18,7 +25,7 @@ def check_precisions(op: Any, check: Checker, label: str) -> None:
 
 @rules_of("dot_general")
 def _dot_general(op: Any, check: Checker) -> None:
-    lhs_batch, rhs_batch, lhs_summed, rhs_summed = vars(op.setting("dot_dimension_numbers")).items()
+    lhs_batch, rhs_batch, lhs_summed, rhs_summed = named_fields(op.setting("dot_dimension_numbers"))
     check.count("C1", *rhs_batch, len(lhs_batch[1]))
     check.count("C2", *rhs_summed, len(lhs_summed[1]))
     lhs_named, rhs_named = lhs_batch[1] + lhs_summed[1], rhs_batch[1] + rhs_summed[1]
