@@ -35,7 +35,7 @@ def only_device(
     """There is one device, and its number is 0. An op that needs more has no lowering."""
     b = Lowering(op, rewriter)
     if isinstance(op, stablehlo.OpaqueOp):
-        raise NoMatch("it needs several devices or a host, or sizes that are only bounded")
+        raise NoMatch("it needs several devices or a host, or bounded sizes, or it has been retired")
     b.finish(b.constant(0, signless(op.result)))
 
 
