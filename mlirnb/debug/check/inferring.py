@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from xdsl.dialects import func
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import SSAValue
 from xdsl.ir.affine import AffineDimExpr
 from xdsl.utils.disjoint_set import DisjointSet
 
@@ -37,7 +37,7 @@ def _tied_by_product(op: Any) -> Iterator[tuple[Size, Size]]:
     yield from ((size, (op.result, d)) for d, size in enumerate(kept))
 
 
-def _equalities(op: Operation) -> Iterator[tuple[Size, Size]]:
+def _equalities(op: Any) -> Iterator[tuple[Size, Size]]:
     if isinstance(op, linalg.StructuredOp):
         structured = linalg.Structured.of(op)
         for loop in range(len(structured.iterators)):

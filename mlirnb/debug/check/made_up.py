@@ -17,13 +17,12 @@ from xdsl.ir import Attribute, Operation
 from mlirnb.debug.check.behaviour import Behaviour, CannotRun, Seen
 from mlirnb.debug.check.numbers import UNUSUAL, Numbers, between
 from mlirnb.debug.check.sizes import open_shape
-from mlirnb.dialects import stablehlo
 from mlirnb.dialects.func import library_name_of
 from mlirnb.execution.library import Library
 from mlirnb.ir.elements import Array
 from mlirnb.ir.types import DYNAMIC, array_shape, compatible, dtype_of, element_of, index, is_memref
 from mlirnb.reference.memory import laid_out
-from mlirnb.reference.stablehlo.custom_calls import BUILT_IN, declaration_for
+from mlirnb.reference.stablehlo.custom_calls import calls_library, declaration_for
 
 CLOCKS = ("rtclock", "nanoTime")
 """These are defined, but would not give the same twice."""
@@ -35,7 +34,7 @@ def _declarations(symbols: Mapping[str, Operation]) -> Iterator[func.FuncOp]:
     for op in (inner for symbol in symbols.values() for inner in symbol.walk()):
         if isinstance(op, func.FuncOp) and op.is_declaration:
             yield op
-        elif isinstance(op, stablehlo.CustomCallOp) and op.setting("call_target_name") not in BUILT_IN:
+        elif calls_library(op):
             yield declaration_for(op)
 
 

@@ -142,7 +142,7 @@ def between(low: int, high: int, *, positive: bool = False) -> Style:
 def strong_diagonal(numbers: Numbers, element: Attribute, shape: Sequence[int]) -> Any:
     """Square matrices of floats are positive definite."""
     plain = between(0, 2, positive=True)(numbers, element, shape)
-    return plain + shape[-1] * np.eye(*shape[-2:]) if is_float(element) and len(shape) > 1 else plain
+    return plain + shape[-1] * np.eye(shape[-2], shape[-1]) if is_float(element) and len(shape) > 1 else plain
 
 
 def everywhere(number: Any) -> Style:

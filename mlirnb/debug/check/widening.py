@@ -33,7 +33,6 @@ from mlirnb.debug.check.roundings import (
     rounds_on_purpose,
     spread_of_user_op,
 )
-from mlirnb.dialects import stablehlo
 from mlirnb.dialects.arith import flags_of
 from mlirnb.dialects.jitter import JitterOp, Noise
 from mlirnb.dialects.libm import Function, declared_function, in_double
@@ -42,7 +41,7 @@ from mlirnb.ir.names import clone, defined_values
 from mlirnb.ir.symbols import Symbols
 from mlirnb.ir.types import bit_width, dtype_of, is_float, is_memref, with_element
 from mlirnb.reference.semantics import has_user_semantics
-from mlirnb.reference.stablehlo.custom_calls import BUILT_IN
+from mlirnb.reference.stablehlo.custom_calls import calls_library
 
 SEED, SEED_TYPE = "mlirnb.seed", MemRefType(i64, [])
 ON_BITS = {
@@ -100,9 +99,7 @@ def _retype(op: Operation, copy: Operation) -> None:
 
 def _stays_narrow(op: Operation) -> bool:
     """Whether it works on the bits of its floats, or hands them to a function that knows only their own types."""
-    if isinstance(op, stablehlo.CustomCallOp):
-        return op.setting("call_target_name") not in BUILT_IN
-    return op.name in ON_BITS
+    return op.name in ON_BITS or calls_library(op)
 
 
 def _round_where_asked(op: Any, copy: Any) -> None:

@@ -5,13 +5,15 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
 from xdsl.dialects import func
+from xdsl.dialects.builtin import FunctionType
 from xdsl.ir import Attribute
 
 from mlirnb.dialects.stablehlo import HloOp
 from mlirnb.dialects.stablehlo.classes import Window
-from mlirnb.ir.elements import Array
-from mlirnb.ir.types import is_tensor, rank_of
+from mlirnb.ir.elements import Array, holds_integers
+from mlirnb.ir.types import is_static, is_tensor, rank_of
 from mlirnb.reference.interpreter import Frame
 from mlirnb.reference.semantics import Running, Undefined, expect, semantics, storage
 from mlirnb.reference.stablehlo.reductions import reduced_windows
@@ -22,12 +24,16 @@ from mlirnb.reference.stablehlo.values import listed
 
 def _require_form(op: HloOp, fits: bool, form: str) -> None:
     """The verifier knows nothing of what a target takes."""
-    expect(fits and all(map(is_tensor, op.operands)), f"@{op.setting('call_target_name')} must {form}")
+    expect(fits, f"@{op.setting('call_target_name')} must {form}")
+
+
+def _is_integer(operand: Any) -> bool:
+    return isinstance(operand, np.ndarray) and operand.ndim == 0 and holds_integers(operand)
 
 
 def _shape_assertion(frame: Frame, op: HloOp, *operands: Array) -> list[Array]:
     """Its message names the operands after the condition as `{0}`, `{1}` and so on."""
-    fits = bool(operands) and not op.results and not any(map(rank_of, op.operands))
+    fits = bool(operands) and not op.results and all(map(_is_integer, operands))
     _require_form(op, fits, "take a condition and sizes of rank 0, and give nothing")
     holds, *sizes = operands
     frame.branches_on(holds)
@@ -44,18 +50,27 @@ def _sharding(frame: Frame, op: HloOp, *operands: Array) -> list[Array]:
 
 
 def _dynamic_top_k(frame: Frame, op: HloOp, *operands: Array) -> list[Array]:
-    fits = len(operands) == len(op.results) == 2 and rank_of(op.operands[0]) > 0 == rank_of(op.operands[1])
+    fits = len(operands) == len(op.results) == 2 and np.ndim(operands[0]) > 0 and _is_integer(operands[1])
     _require_form(op, fits, "take a tensor and a count, and give values and indices")
     return _of_result_types(op, greatest(operands[0], int(operands[1])))
 
 
+def _is_reducer(function: Any, initial: tuple[Attribute, ...]) -> bool:
+    has_body = isinstance(function, func.FuncOp) and not function.is_declaration
+    takes_elements = all(is_tensor(type_) and is_static(type_) and not rank_of(type_) for type_ in initial)
+    return (
+        has_body
+        and takes_elements
+        and function.function_type == FunctionType.from_lists(initial * 2, initial)
+    )
+
+
 def _dynamic_reduce_window(frame: Frame, op: HloOp, *operands: Array) -> Running[list[Array]]:
     count, called = len(op.results), getattr(op.properties.get("called_computations"), "data", ())
-    reducer = frame.interpreter.symbols.look_up(op, called[0]) if len(called) == 1 else None
-    initial = tuple(op.operand_types[count : 2 * count])
-    fits = isinstance(reducer, func.FuncOp) and not reducer.is_declaration and len(operands) == 2 * count + 5
-    fits = fits and count > 0 and reducer.function_type == func.FunctionType.from_lists(initial * 2, initial)
-    fits = fits and not any(map(rank_of, initial))
+    reducer: Any = frame.interpreter.symbols.look_up(op, called[0]) if len(called) == 1 else None
+    fits = count > 0 and len(operands) == 2 * count + 5 and all(map(is_tensor, op.operands))
+    fits = fits and all(map(holds_integers, operands[-5:]))
+    fits = fits and _is_reducer(reducer, tuple(op.operand_types[count : 2 * count]))
     _require_form(op, fits, "take inputs, initial values and five settings of a window, and name its reducer")
     *settings, padding = operands[2 * count :]
     names, rank = ("window dimensions", "strides", "base dilations", "window dilations"), operands[0].ndim
@@ -90,7 +105,12 @@ def _declaration(name: str, inputs: tuple[Attribute, ...], outputs: tuple[Attrib
     return func.FuncOp.external(name, inputs, outputs)
 
 
-def declaration_for(op: HloOp) -> func.FuncOp:
+def calls_library(op: Any) -> bool:
+    """Whether it is a custom call that is not built in."""
+    return op.name == "stablehlo.custom_call" and op.setting("call_target_name") not in BUILT_IN
+
+
+def declaration_for(op: Any) -> func.FuncOp:
     """The function that a custom call stands for a call of. No module holds it."""
     return _declaration(op.setting("call_target_name"), tuple(op.operand_types), tuple(op.result_types))
 

@@ -145,7 +145,7 @@ def bitcast_convert(op: HloOp, array: Array) -> Array:
     dtype, old, new = storage(op.result), bit_width(op.operands[0]), bit_width(op.result)
     require_room([*array.shape, max(old // new, 1)], WORKING_BYTES)
     bits = unsigned(as_bits(array), op.operands[0])
-    shifts = np.arange(0, max(old, new), min(old, new), np.uint64)
+    shifts = np.arange(0, max(old, new), min(old, new), dtype=np.uint64)
     if new < old:
         bits = bits[..., None] >> shifts
     elif new > old:

@@ -1,6 +1,6 @@
 """`gather` and `scatter`. Both pair each element of one tensor with a position in another, by the same rule."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import astuple
 from math import prod
 from typing import Any
@@ -89,11 +89,12 @@ def torch_index_select(op: HloOp, array: Array, indices: Array) -> Array:
     return _gathered(numbers, array, indices, sizes)
 
 
-def _turns(offsets: Array) -> list[Array]:
+def _turns(offsets: Array) -> Iterator[Array]:
     """The numbers of the updates that come first at their offset, of those that come second, and so on."""
     order = np.argsort(offsets, kind="stable")
     earlier = np.arange(len(order)) - np.searchsorted(offsets[order], offsets[order])
-    return np.split(order[np.argsort(earlier, kind="stable")], np.cumsum(np.bincount(earlier))[:-1])
+    by_turn, counts = order[np.argsort(earlier, kind="stable")], np.bincount(earlier)
+    return (by_turn[end - count : end] for end, count in zip(np.cumsum(counts), counts))
 
 
 def combined_at(

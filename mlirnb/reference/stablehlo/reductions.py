@@ -10,6 +10,7 @@ from mlirnb.dialects.stablehlo import HloOp, WindowOp
 from mlirnb.dialects.stablehlo.classes import Window
 from mlirnb.ir.elements import Array, holds_integers
 from mlirnb.reference.allocation import as_bits, require_room
+from mlirnb.reference.control import points
 from mlirnb.reference.interpreter import Frame
 from mlirnb.reference.semantics import Running, expect, semantics
 from mlirnb.reference.stablehlo.indexing import combined_at
@@ -108,7 +109,7 @@ def reduced_windows(
         return (yield from body(*initial, totals))
     windows = [windows_of(array, sizes, window, value) for array, value in zip(inputs, initial)]
     totals = [np.broadcast_to(value, windows[0].shape[: len(sizes)]) for value in initial]
-    for place in np.ndindex(*sizes) if windows[0].size else ():
+    for place in points(list(map(range, sizes))) if windows[0].size else ():
         totals = yield from body(*totals, *(array[(..., *place)] for array in windows))
     return totals
 
@@ -133,7 +134,7 @@ def select_and_scatter(
     expect(source.shape == counts, f"its source must have the shape {counts}, not {source.shape}")
     require_room(counts, 48)
     selected = np.full(source.size, -1)
-    for place in np.ndindex(*sizes) if source.size else ():
+    for place in points(list(map(range, sizes))) if source.size else ():
         rivals = offsets[(..., *place)].reshape(-1)
         stays, is_contest = rivals < 0, (selected >= 0) & (rivals >= 0)
         (stays[is_contest],) = yield from keeps_first(

@@ -13,10 +13,11 @@ from xdsl.ir import Operation, Region, SSAValue
 from mlirnb.analysis.effects import first_effect
 from mlirnb.dialects.stablehlo import ElementwiseOp
 from mlirnb.ir.elements import Array
-from mlirnb.ir.types import rank_of
+from mlirnb.ir.types import is_tensor, rank_of
 from mlirnb.reference.allocation import require_room, zeros
 from mlirnb.reference.batches import DEEPEST
 from mlirnb.reference.budget import keep_to_time
+from mlirnb.reference.control import points
 from mlirnb.reference.interpreter import Frame, Interpreter
 from mlirnb.reference.scalars import WORKING_BYTES
 from mlirnb.reference.semantics import SEMANTICS, Running, built_in, storage
@@ -49,8 +50,7 @@ def _is_elementwise(op: Operation) -> bool:
     if any(map(rank_of, (*op.operands, *op.results))):
         return False
     entry = built_in(op)
-    is_same_width = op.name == "stablehlo.bitcast_convert"
-    is_known = isinstance(op, ElementwiseOp) or op.name in KEEP_RANK_0 or is_same_width
+    is_known = isinstance(op, ElementwiseOp) or op.name in (*KEEP_RANK_0, "stablehlo.bitcast_convert")
     return is_known or bool(entry and entry.per_element and len(op.results) == 1)
 
 
@@ -95,7 +95,8 @@ def _on_batches(frame: Frame, region: Region, arguments: Sequence[Array]) -> lis
         elif op.name in KEEP_RANK_0:
             batches[op.results[0]] = operands[0]
         else:
-            alike = np.broadcast_arrays(*operands) if op.name.startswith(("arith.", "math.")) else operands
+            shape = np.broadcast_shapes(*map(np.shape, operands))
+            alike = (np.broadcast_to(x, shape) if is_tensor(v) else x for x, v in zip(operands, op.operands))
             batches[op.results[0]] = np.asarray(SEMANTICS[type(op)].function(op, *alike))
     return [batches[x] if x in batches else frame[x] for x in end.operands]
 
@@ -121,7 +122,7 @@ class Computation:
         ends = (block.last_op for block in self.region.blocks if block.last_op)
         returned = next((end.operands for end in ends if not end.successors), ())
         results, alike = [zeros(shape, storage(x)) for x in returned], np.broadcast_arrays(*arguments)
-        for place in np.ndindex(shape):
+        for place in points(list(map(range, shape))):
             elements = yield from self._frame.run(self.region, [np.array(x[place]) for x in alike])
             for result, element in zip(results, elements):
                 self._frame.put(result, place, element)

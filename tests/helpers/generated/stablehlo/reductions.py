@@ -170,6 +170,8 @@ def control_flow(w):
         return w.ops("optimization_barrier", [x, y], results)
     if kind == "map":
         region = w.region([element] * 2, combiner(w, element)[0])
+        if w.functions:
+            w.unlike_xla = "it fails on a call in a map"
         return [w.op("map", [x, y], regions=[region], dimensions=list(range(len(shape))))]
     counter = w.element(NUMBERS)
     carried, limit, swaps = (
