@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Sequence
+from functools import reduce
 from importlib import import_module
 from typing import Any
 
@@ -34,7 +35,30 @@ def _clamp(x: Any, min: Any = None, max: Any = None) -> Any:
     return x if max is None else torch.where(x > max, max, x)
 
 
+def _hardtanh(x: Any, min_val: Any = -1, max_val: Any = 1) -> Any:
+    return _clamp(x, min_val, max_val)
+
+
+def _power(x: Any, exponent: Any) -> Any:
+    """torch-mlir has no powers of integers."""
+    if x.is_floating_point() or not isinstance(exponent, int) or not 0 < exponent < 64:
+        return NotImplemented
+    return reduce(torch.mul, [x] * (exponent - 1), x.clone())
+
+
+def _pad(x: Any, widths: Sequence[int], value: Any = 0) -> Any:
+    """A negative width crops, which `tensor.pad` cannot do."""
+    if not all(isinstance(width, int) for width in widths) or min(widths, default=0) >= 0:
+        return NotImplemented
+    for axis, (low, high) in enumerate(zip(widths[::2], widths[1::2]), 1):
+        x = x.narrow(-axis, max(-low, 0), x.shape[-axis] + min(low, 0) + min(high, 0))
+    return aten.constant_pad_nd(x, [max(width, 0) for width in widths], value)
+
+
 OWN = {
+    aten.hardtanh.default: _hardtanh,
+    aten.pow.Tensor_Scalar: _power,
+    aten.constant_pad_nd.default: _pad,
     aten.reciprocal.default: _reciprocal,
     aten.maximum.default: _maximum,
     aten.minimum.default: _minimum,

@@ -125,6 +125,14 @@ def test_nans_zeros_bytes_and_halves():
     assert_agrees(mlirnb.from_torch(f, *arguments), f, *arguments)
 
 
+def test_crops_powers_of_integers_and_nan_in_relu6():
+    def f(x, i):
+        return nn.functional.pad(x, (1, -2, -1, 0)), i**3, nn.functional.hardtanh(x.log(), 0, 6)
+
+    x, i = torch.randn(3, 5), torch.arange(-2, 3)
+    assert_close(mlirnb.from_torch(f, x, i).run(x, i), f(x, i))
+
+
 def test_sizes_that_the_trace_does_not_hold_for_are_refused():
     module = mlirnb.from_torch(lambda x: x + 1 if x.shape[0] < 4 else x, torch.ones(2), dynamic={0: "n"})
     assert module.run(torch.ones(3)).tolist() == [2, 2, 2]
