@@ -115,8 +115,6 @@ def sort(w):
     keys = w.pick([w.edgy, w.small])(shape, w.element())
     inputs = [keys, *(w.small(shape, w.element(), 9) for _ in range(w.pick([0, 1, 2])))]
     direction, by_two = w.pick(["LT", "GT"]), w.chance(0.5) and len(inputs) > 1
-    if any(x.element == "i1" for x in inputs):
-        w.unlike_xla = "with booleans, it may leave its inputs unsorted"
     order = "TOTALORDER" if keys.element in FLOATS else None
 
     def comparator(a, b, *others):
@@ -128,7 +126,8 @@ def sort(w):
         ]
 
     region = w.region([x.element for x in inputs for _ in range(2)], comparator)
-    along = w.rng.randrange(-len(shape), len(shape))
+    if (along := w.rng.randrange(-len(shape), len(shape))) < 0:
+        w.unlike_xla = "now and then, it drops a sort along a negative dimension"
     return w.ops("sort", inputs, list(map(w.like, inputs)), [region], dimension=along, is_stable=True)
 
 
