@@ -64,9 +64,11 @@ def _merge_runs(
 def _sorted(b: Lowering, tensors: Sequence[SSAValue], d: int, precedes: Precedes) -> Sequence[SSAValue]:
     last = greater(b.size(tensors[0], d) - 1, 0)
     rounds = int(last).bit_length() if is_known(last) else 64 - last.apply(math.CountLeadingZerosOp)
-    return b.for_loop(
-        0, rounds, 1, lambda n, *runs: _merge_runs(b, runs, d, 1 << n, precedes), tensors, "round"
-    )
+
+    def one_round(_: Term, width: SSAValue, *runs: SSAValue) -> list[Any]:
+        return [2 * b.term(width), *_merge_runs(b, runs, d, b.term(width), precedes)]
+
+    return b.for_loop(0, rounds, 1, one_round, [b.constant(1), *tensors], "round")[1:]
 
 
 @pattern
