@@ -9,6 +9,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Attribute, Block, Operation, Region
 
 from mlirnb.dialects import linalg
+from mlirnb.dialects.func import library_name_of
 from mlirnb.dialects.libm import declared_function
 from mlirnb.dialects.linalg.library import library_name
 from mlirnb.execution.boundary import FunctionParameter
@@ -38,7 +39,7 @@ class Library:
                 raise RunError(f"the library's entry {name!r} is a {type(function).__name__}, not a function")
 
     def __call__(self, declaration: func.FuncOp) -> External:
-        return self.find(declaration) or _nowhere(declaration.sym_name.data)
+        return self.find(declaration) or _nowhere(library_name_of(declaration))
 
     def find(self, declaration: func.FuncOp) -> External | None:
         if declaration not in self._found:
@@ -46,7 +47,7 @@ class Library:
         return self._found[declaration]
 
     def _search(self, declaration: func.FuncOp) -> External | None:
-        name = declaration.sym_name.data
+        name = library_name_of(declaration)
         if name in self.supplied:
             return _supplied(self.supplied[name], declaration)
         if function := declared_function(declaration):
@@ -67,7 +68,7 @@ def _nowhere(name: str) -> External:
 
 
 def _supplied(function: Callable[..., Any], declaration: func.FuncOp) -> External:
-    name, (inputs, outputs) = declaration.sym_name.data, declaration.function_type.parameters
+    name, (inputs, outputs) = library_name_of(declaration), declaration.function_type.parameters
     results = [
         FunctionParameter(f"result {position} of @{name}", value)
         for position, value in enumerate(Block(arg_types=outputs.data).args)  # pyright: ignore
