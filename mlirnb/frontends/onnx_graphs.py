@@ -4,6 +4,8 @@ import ast
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from importlib import import_module
+from pathlib import Path
+from runpy import run_path
 from typing import Any
 
 onnx: Any = import_module("onnx")
@@ -11,11 +13,15 @@ inliner: Any = import_module("onnx.inliner")
 ir: Any = import_module("torch_mlir.ir")
 importer: Any = import_module("torch_mlir.extras.onnx_importer")
 
+fold_shapes = run_path(str(Path(__file__).with_name("onnx_folding.py")))["fold_shapes"]
+
 OLDEST_OPSET = 17
 """torch-mlir knows many ops only in their later forms."""
 DOMAINS = ("", "ai.onnx", "com.microsoft")
 LOWERED_WRONGLY = ("HammingWindow",)
 """torch-mlir's own patterns give other values than the definitions of these ops."""
+SPELT_OUT = ("RMSNormalization", "RotaryEmbedding")
+"""It fails on these. Their definitions compute shapes, so they go in before those are folded."""
 FRAME = re.compile(r'File "([^"]+)", line (\d+)')
 
 
@@ -41,6 +47,26 @@ def _inferred(model: Any) -> Any:
     return onnx.shape_inference.infer_shapes(model, data_prop=True)
 
 
+def _keep_zeros(graph: Any) -> None:
+    """`LpNormalization` leaves a row of zeros as it is, where torch-mlir divides 0 by 0."""
+    for position, node in reversed(list(enumerate(graph.node))):
+        if node.op_type == "LpNormalization":
+            (x,), (y,) = node.input, node.output
+            node.output[0], is_not_zero = f"{y}.quotient", f"{y}.is_not_zero"
+            test = onnx.helper.make_node("Cast", [x], [is_not_zero], node.name, to=onnx.TensorProto.BOOL)
+            choice = onnx.helper.make_node("Where", [is_not_zero, node.output[0], x], [y], node.name)
+            graph.node.insert(position + 1, test)
+            graph.node.insert(position + 2, choice)
+
+
+def _spelt_out(model: Any, op_types: set[str]) -> Any:
+    """A definition depends on its operands' types, which the inliner does not look for among the weights."""
+    graph, typed = model.graph, onnx.helper.make_tensor_value_info
+    graph.value_info.extend(typed(x.name, x.data_type, x.dims) for x in graph.initializer)
+    names = [("", op_type) for op_type in op_types]
+    return inliner.inline_selected_functions(model, names, inline_schema_functions=True)
+
+
 def prepared(path: str, shapes: Mapping[str, Sequence[int | str]]) -> Any:
     model = onnx.load(path)
     model.graph.name = "main"
@@ -51,7 +77,13 @@ def prepared(path: str, shapes: Mapping[str, Sequence[int | str]]) -> Any:
         raise NotImplementedError(f"torch-mlir knows no op of {node.domain}, such as {node.op_type}")
     if _opset(model) < OLDEST_OPSET:
         model = onnx.version_converter.convert_version(model, OLDEST_OPSET)
-    return _inferred(model)
+    _keep_zeros(model.graph)
+    if present := {node.op_type for node in _nodes(model.graph)}.intersection(SPELT_OUT):
+        model = _spelt_out(_inferred(model), present)
+    model = _inferred(model)
+    while fold_shapes(model):
+        model = _inferred(model)
+    return model
 
 
 def has_definition(op_type: str) -> bool:

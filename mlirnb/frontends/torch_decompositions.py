@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Sequence
-from functools import reduce
+from functools import partial, reduce
 from importlib import import_module
 from typing import Any
 
@@ -39,6 +39,38 @@ def _hardtanh(x: Any, min_val: Any = -1, max_val: Any = 1) -> Any:
     return _clamp(x, min_val, max_val)
 
 
+def _place_of(extreme: Any, x: Any, dim: int | None = None, keepdim: bool = False) -> Any:
+    """torch-mlir passes over NaN in `argmax` and `argmin`. PyTorch gives the place of the first."""
+    if not x.is_floating_point():
+        return NotImplemented
+    best = extreme(x, [] if dim is None else [dim], True)
+    return aten.argmax(((x == best) | (x != x)).to(torch.int32), dim, keepdim)
+
+
+def _with_place(extreme: Any, x: Any, dim: int, keepdim: bool = False) -> Any:
+    place = _place_of(extreme, x, dim, keepdim)
+    return place if place is NotImplemented else (extreme(x, [dim], keepdim), place)
+
+
+def _sort(x: Any, dim: int = -1, descending: bool = False) -> Any:
+    """In PyTorch, NaN is greater than any number. So sort keys in which it takes the place of infinity."""
+    wide = x.double()
+    keys = torch.where(x != x, torch.inf, torch.where(wide == torch.inf, torch.finfo(wide.dtype).max, wide))
+    _, places = aten.sort.default(keys, dim, descending)
+    return x.gather(dim, places), places
+
+
+def _top_k(x: Any, k: int, dim: int = -1, largest: bool = True, sorted: bool = True) -> Any:
+    return tuple(part.narrow(dim, 0, k).clone() for part in _sort(x, dim, largest))
+
+
+def _index_put(x: Any, indices: Sequence[Any], values: Any, accumulate: bool = False) -> Any:
+    """torch-mlir takes a negative index for one that is out of bounds."""
+    if not any(i is not None and i.dtype == torch.bool for i in indices):
+        indices = [i if i is None else torch.where(i < 0, i + size, i) for i, size in zip(indices, x.shape)]
+    return aten.index_put.default(x, indices, values, accumulate)
+
+
 def _power(x: Any, exponent: Any) -> Any:
     """torch-mlir has no powers of integers."""
     if x.is_floating_point() or not isinstance(exponent, int) or not 0 < exponent < 64:
@@ -56,6 +88,10 @@ def _pad(x: Any, widths: Sequence[int], value: Any = 0) -> Any:
 
 
 OWN = {
+    aten.argmax.default: partial(_place_of, aten.amax),
+    aten.argmin.default: partial(_place_of, aten.amin),
+    aten.max.dim: partial(_with_place, aten.amax),
+    aten.min.dim: partial(_with_place, aten.amin),
     aten.hardtanh.default: _hardtanh,
     aten.pow.Tensor_Scalar: _power,
     aten.constant_pad_nd.default: _pad,
@@ -64,6 +100,10 @@ OWN = {
     aten.minimum.default: _minimum,
     aten.clamp.default: _clamp,
 }
+
+
+AROUND = {aten.sort.default: _sort, aten.topk.default: _top_k, aten.index_put.default: _index_put}
+"""These call the op that they stand for, so they are put in once, and not in a table that is applied again."""
 
 
 def _holds_bytes(node: Any) -> bool:
@@ -91,12 +131,20 @@ def _widen_bytes(graph: Any) -> None:
             narrowed.meta["val"] = node.meta["val"]
 
 
+def _needs_wrapping(node: Any) -> bool:
+    if node.target not in AROUND:
+        return False
+    return node.target == aten.index_put.default or node.args[0].meta["val"].is_floating_point()
+
+
 def _retarget(graph: Any, old: Any, new: Any) -> None:
     for node in graph.find_nodes(op="call_function", target=old):
         node.target = new
 
 
 def _again(program: Any) -> Any:
+    # PyTorch cannot trace this view again, although its own decompositions make it.
+    _retarget(program.graph, torch.ops.prims.squeeze.default, aten.squeeze.dims)
     program.graph_module.recompile()
     return program.run_decompositions(usual_table() | OWN)
 
@@ -105,6 +153,10 @@ def decomposed(program: Any) -> Any:
     # Once attention is spelt out, its result has other strides, of which a view may be impossible.
     _retarget(program.graph, aten.view.default, aten.reshape.default)
     program = _again(program)
+    if nodes := list(filter(_needs_wrapping, program.graph.nodes)):
+        for node in nodes:
+            node.target = AROUND[node.target]
+        program = _again(program)
     if any(map(_holds_bytes, program.graph.nodes)):
         results = program.graph.output_node().args[0]
         _widen_bytes(program.graph)

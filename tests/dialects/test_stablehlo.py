@@ -15,6 +15,7 @@ from mlirnb.ir.declaring import DECLARATIONS
 from mlirnb.ir.printer import generic_text
 
 from helpers.common import function, op_counts
+from helpers.extras import needs_jax
 
 FOLDER = Path(__file__).parent / "stablehlo"
 
@@ -208,11 +209,10 @@ def test_every_attribute_and_type_has_a_sentence_to_hover_over():
     ]
 
 
-@pytest.mark.long
+@needs_jax
 @pytest.mark.parametrize("name", sorted(PROGRAMS.keys() - {"quantized"}))
 def test_stablehlo_reads_what_we_print_and_we_read_what_it_prints(name):
     """JAX's context lacks the dialect of quantized types."""
-    pytest.importorskip("jax")
     from jax.interpreters import mlir
 
     def theirs(text, generic=True):

@@ -73,6 +73,23 @@ def test_an_op_that_only_its_definition_covers():
     assert_close(mlirnb.from_onnx(model).run(X), (X - mean) / deviation)
 
 
+def test_ops_whose_definitions_compute_shapes_and_a_row_of_zeros():
+    model = model_of(
+        """g (float[2, 3, 4] x) => (float[2, 3, 4] y, float[2, 3, 4] unit) {
+             scaled = RMSNormalization(x, scale)
+             y = RotaryEmbedding <num_heads = 1> (scaled, cosines, sines)
+             unit = LpNormalization(x) }""",
+        23,
+        scale=X[0, 0],
+        cosines=np.cos(X[..., :2]),
+        sines=np.sin(X[..., :2]),
+    )
+    x = X * np.float32([[1], [0], [1]])
+    y, unit = mlirnb.from_onnx(model).run(x)
+    assert_close(y, wanted(model, {"x": x})[0])
+    assert_close(unit, x / np.maximum(np.linalg.norm(x, axis=-1, keepdims=True), 1e-30))
+
+
 @pytest.mark.parametrize(
     "text, words",
     [

@@ -125,6 +125,17 @@ def test_nans_zeros_bytes_and_halves():
     assert_agrees(mlirnb.from_torch(f, *arguments), f, *arguments)
 
 
+def test_nan_is_the_greatest_and_negative_indices_count_from_the_end():
+    def f(x, i):
+        changed = x.clone()
+        changed[:, i] = 7
+        places = x.argmax(1), x.argmin(0), x.argmax(), *x.max(1), *x.sort(), x.topk(1)[1], x.argsort(0)
+        return *places, changed, nn.functional.max_pool1d(x[None], 2)
+
+    x, i = torch.tensor([[1, np.nan, 3, np.inf], [4, 5, -np.inf, 2]]), torch.tensor([-1, 0])
+    assert_close(mlirnb.from_torch(f, x, i).run(x, i), f(x, i))
+
+
 def test_crops_powers_of_integers_and_nan_in_relu6():
     def f(x, i):
         return nn.functional.pad(x, (1, -2, -1, 0)), i**3, nn.functional.hardtanh(x.log(), 0, 6)

@@ -20,6 +20,13 @@ def needing(*names):
     ]
 
 
+def needs_jax(test):
+    """For one test among others, which takes JAX's own StableHLO or XLA for its oracle. .ci/run runs `-m jax`."""
+    for mark in (*needing("jax"), pytest.mark.jax):
+        test = mark(test)
+    return test
+
+
 class Library:
     """Stands for a module, and imports it when it is first used, so that collecting tests loads none."""
 

@@ -4,6 +4,7 @@ import pytest
 
 import mlirnb
 
+from helpers.extras import needs_jax
 from helpers.generated.stablehlo import FAMILIES, assert_same, program
 
 WAYS = {
@@ -49,10 +50,9 @@ def test_native_code_agrees_on_more(seed, way):
     compare(seed, way)
 
 
-@pytest.mark.long
+@needs_jax
 @pytest.mark.parametrize("seed", [seed for seed in seeds(0, 16) if not program(seed).unlike_xla])
 def test_xla_agrees(seed):
-    pytest.importorskip("jax")
     from helpers import xla
 
     case = program(seed)
