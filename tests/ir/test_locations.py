@@ -119,7 +119,7 @@ def test_the_layer_in_a_name(name, layer):
     "files, chosen",
     [
         (
-            [f"{SITE}/torch/nn/linear.py", f"{SITE}/transformers/bert.py", "/work/mine.py", "top.py"],
+            [f"{SITE}/torch/nn/linear.py", f"{SITE}/transformers/bert.py", "/home/me/mine.py", "top.py"],
             "mine.py:3",
         ),
         (["torch/nn/linear.py", f"{SITE}/transformers/bert.py", "<frozen runpy>"], "bert.py:2"),

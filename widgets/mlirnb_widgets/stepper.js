@@ -44,7 +44,7 @@ const LAYOUT = `
       </div>
     </div>
     <div class="m-tools m-asks">
-      <input type="search" placeholder="Filter by pattern, op, pass, layer or line" aria-label="Filter steps">
+      <input type="search" placeholder="Filter by pattern, op, layer or line" aria-label="Filter steps">
       <span class="m-found"></span>
       <button type="button" class="m-button" data-action="graph" title="Show the graph in place of the script" hidden>Graph</button>
       <button type="button" class="m-button" data-panel="source" title="This pattern's Python">Source</button>
