@@ -8,10 +8,9 @@ from xdsl.dialects.builtin import i32
 from mlirnb.dialects.stablehlo.ops import computes, elementwise
 from mlirnb.dialects.stablehlo.rules.checker import Checker, rules_of
 from mlirnb.dialects.stablehlo.rules.kinds import ANY, BOOLEAN, FLOAT, INEXACT, INTEGER, Kind, has_kinds
-from mlirnb.ir.declaring import declared_dialect
+from mlirnb.ir.declaring import class_finder, declared_dialect
 from mlirnb.ir.registry import leave_open, register_dialect
 from mlirnb.ir.types import is_unranked, shape_of
-from mlirnb.support.errors import suggestion
 
 UNARY = "%operand {} : !operand -> !res"
 
@@ -73,14 +72,7 @@ def _top_k(op: Any, check: Checker) -> None:
 
 
 DIALECT = declared_dialect("chlo")
-CLASSES = {op_type.__name__: op_type for op_type in DIALECT.operations}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in CLASSES:
-        raise AttributeError(f"CHLO has no op class {name}{suggestion(name, CLASSES)}")
-    return CLASSES[name]
-
+__getattr__ = class_finder("CHLO", DIALECT.operations)
 
 register_dialect(DIALECT, lowering="lower-stablehlo")
 leave_open("chlo")

@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from hashlib import sha256
@@ -12,7 +12,7 @@ from xdsl.dialects.builtin import ModuleOp, StringAttr
 
 from mlirnb.execution import signature
 from mlirnb.execution.boundary import find_entry
-from mlirnb.execution.trees import OPENERS, Branches, branches_of, paths, show_outline, show_path
+from mlirnb.execution.trees import OPENERS, Branches, branches_of, paths, plain_key, show_outline, show_path
 from mlirnb.ir.labels import Label, set_label
 from mlirnb.module import Module
 from mlirnb.support.errors import ExportError, suggestion
@@ -49,6 +49,15 @@ class Outliner:
         if branches_of(tree) is None:
             OPENERS[type(tree)] = self.branches
         return outlines
+
+
+def by_key(pairs: Iterable[tuple[Any, Any]]) -> Branches:
+    """From the paths of one step and their branches, as JAX and PyTorch both list them."""
+
+    def key(step: Any) -> Any:
+        return next(getattr(step, name) for name in ("key", "idx", "name") if hasattr(step, name))
+
+    return {plain_key(key(path[0])): branch for path, branch in pairs}
 
 
 def name_of_callable(function: Any) -> str:

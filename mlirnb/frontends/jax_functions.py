@@ -13,7 +13,7 @@ from xdsl.dialects.builtin import CallSiteLoc, FileLineColLoc, FusedLoc, NameLoc
 
 from mlirnb.execution.arrays import as_numpy, is_array
 from mlirnb.execution.boundary import find_entry
-from mlirnb.execution.trees import Branches, paths, plain_key, show_path
+from mlirnb.execution.trees import Branches, paths, show_path
 from mlirnb.external.objects import text_of
 from mlirnb.frontends import calls
 from mlirnb.ir.reading import read
@@ -30,15 +30,11 @@ NEEDS_A_VALUE = (jax.errors.ConcretizationTypeError, jax.errors.TracerIntegerCon
 HINT = "If that is an argument, fix it with static_argnums= or static_argnames=."
 
 
-def _key(entry: Any) -> Any:
-    return next(getattr(entry, field) for field in ("key", "idx", "name") if hasattr(entry, field))
-
-
 def _branches(node: Any) -> Branches | None:
     pairs, structure = jax.tree_util.tree_flatten_with_path(node, is_leaf=lambda x: x is not node)
     if structure.node_data() is None:
         return None
-    return {plain_key(_key(path[0])): branch for path, branch in pairs}
+    return calls.by_key(pairs)
 
 
 def _is_traced(leaf: Any) -> bool:

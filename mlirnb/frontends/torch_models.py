@@ -12,7 +12,7 @@ from traceback import extract_tb
 from typing import Any
 
 from mlirnb.execution.arrays import as_numpy, is_array
-from mlirnb.execution.trees import Branches, paths, plain_key, show_path
+from mlirnb.execution.trees import Branches, paths, show_path
 from mlirnb.frontends import calls, lowering, torch_tracing
 from mlirnb.frontends.torch_decompositions import assert_ranges, decomposed
 from mlirnb.ir.python_lines import PythonLine, own_line
@@ -28,15 +28,11 @@ fx_importer: Any = import_module("torch_mlir.extras.fx_importer")
 SIZE_TYPES = {torch.SymInt: torch.int64, torch.SymFloat: torch.float64, torch.SymBool: torch.bool}
 
 
-def _key(entry: Any) -> Any:
-    return next(getattr(entry, field) for field in ("key", "idx", "name") if hasattr(entry, field))
-
-
 def _branches(node: Any) -> Branches | None:
     if pytree.tree_is_leaf(node):
         return None
     pairs, _ = pytree.tree_flatten_with_path(node, is_leaf=lambda x: x is not node)
-    return {plain_key(_key(path[0])): branch for path, branch in pairs}
+    return calls.by_key(pairs)
 
 
 def _with_plain_dictionaries(tree: Any) -> Any:

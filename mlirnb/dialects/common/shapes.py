@@ -19,6 +19,15 @@ def reassociation(op: Operation) -> list[list[int]]:
     return [[entry.value.data for entry in group] for group in groups]
 
 
+def one_group(rank: int, start: int, count: int) -> list[list[int]]:
+    """The reassociation in which just `count` dimensions from `start` on go together."""
+    return [
+        *([d] for d in range(start)),
+        [*range(start, start + count)],
+        *([d] for d in range(start + count, rank)),
+    ]
+
+
 def same_elements(first: Any, second: Any) -> None:
     require(
         element_of(first) == element_of(second),

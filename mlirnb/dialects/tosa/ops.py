@@ -12,9 +12,8 @@ from mlirnb.dialects.tosa import syntax
 from mlirnb.dialects.tosa.attributes import SINGLE
 from mlirnb.dialects.tosa.traits import BOOLS, FLOATS, INTEGERS, NUMBERS, same
 from mlirnb.ir.choices import Choice
-from mlirnb.ir.declaring import DECLARATIONS, Declaration, RegionSlot, declare
+from mlirnb.ir.declaring import DECLARATIONS, Declaration, RegionSlot, class_finder, declare
 from mlirnb.ir.elements import integers
-from mlirnb.support.errors import suggestion
 
 
 class TosaOp(IRDLOperation):
@@ -191,15 +190,4 @@ opaque("tosa.custom",
 # fmt: on
 
 OPS: dict[str, Any] = {name: row.op_type for name, row in DECLARATIONS.items() if name.startswith("tosa.")}
-CLASSES = {op_type.__name__: op_type for op_type in OPS.values()}
-
-
-def class_named(name: str) -> Any:
-    if name not in CLASSES:
-        raise AttributeError(f"TOSA has no op class {name}{suggestion(name, CLASSES)}")
-    return CLASSES[name]
-
-
-def __getattr__(name: str) -> Any:
-    """The classes that the rows made, as in `ops.ReduceSumOp`."""
-    return class_named(name)
+__getattr__ = class_finder("TOSA", OPS.values())

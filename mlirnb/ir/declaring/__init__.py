@@ -10,7 +10,7 @@ ends with `register_dialect(declared_dialect("memref"))`.
 from mlirnb.ir.declaring.adaptor import Adaptor, adaptor_of
 from mlirnb.ir.declaring.assembly_format import Piece
 from mlirnb.ir.declaring.declaration import DECLARATIONS, Declaration, Syntax, declare, refers, verifies
-from mlirnb.ir.declaring.dialect import declared_dialect
+from mlirnb.ir.declaring.dialect import class_finder, declared_dialect
 from mlirnb.ir.declaring.operation_state import OperationState
 from mlirnb.ir.declaring.signature import RegionSlot
 
@@ -23,6 +23,7 @@ __all__ = [
     "RegionSlot",
     "Syntax",
     "adaptor_of",
+    "class_finder",
     "declare",
     "declared_dialect",
     "refers",

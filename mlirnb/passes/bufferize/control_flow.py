@@ -203,9 +203,8 @@ def update_in_branches(op: Operation, rewriter: Rewriter) -> None:
     others = [x for x in tensors if x.index not in origins]
     if other := next((x for x in others if not is_static(x) or not _is_in_loop(op)), None):
         raise NoMatch(f"{name_of(other)} is no update of a tensor whose buffer is free to hold it")
-    buffers = {
-        x.index: b.allocate(shape_of(x), element_of(x)) for x in others
-    }  # These are handed back first.
+    # The new buffers are handed back first.
+    buffers = {x.index: b.allocate(shape_of(x), element_of(x)) for x in others}
     buffers |= {position: b.read(tensor) for position, tensor in origins.items()}
     for block in (region.block for region in op.regions):
         for position, tensor in origins.items():

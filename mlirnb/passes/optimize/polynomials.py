@@ -13,6 +13,7 @@ from xdsl.ir import Attribute, Operation
 
 from mlirnb.ir.types import bit_width, element_of, is_tensor, with_element
 from mlirnb.passes.building import Builder, Term
+from mlirnb.passes.building.horner import PolynomialBuilder, horner, multiply_add
 from mlirnb.passes.building.matching import uniform_number
 from mlirnb.passes.optimize.scheduling import TargetedPass
 from mlirnb.rewrite import NoMatch, Pattern, Rewriter, SweepPass, pattern, register
@@ -44,23 +45,6 @@ LARGEST_EXPONENT = 8
 """Of a power that becomes products. Each may add half an ulp of error, and each square doubles the error so far."""
 
 
-class _PolynomialBuilder(Builder):
-    has_fma = False
-
-
-def _multiply_add(a: Term, b: Term | float, c: Term | float) -> Term:
-    is_fused = isinstance(a.builder, _PolynomialBuilder) and a.builder.has_fma
-    return a.apply(math.FmaOp, a, a.like(b), a.like(c)) if is_fused else a * b + c
-
-
-def _horner(x: Term, coefficients: Sequence[float]) -> Term:
-    *lower, highest = coefficients
-    total = x.like(highest)
-    for coefficient in reversed(lower):
-        total = _multiply_add(total, x, coefficient)
-    return total
-
-
 def _bits_as(x: Term, element: Attribute) -> Term:
     return x.builder.emit(arith.BitcastOp, x, result=with_element(x.type, element))
 
@@ -69,10 +53,10 @@ def _exp(x: Term) -> Term:
     """exp(x) = 2**n * exp(r), where r = x - n ln 2 is small. The clamps leave a NaN as it is."""
     x = (x < -104).select(-104, x)
     x = (x > 89).select(89, x)
-    rounded = _multiply_add(x, 1 / constants.log(2), ROUNDER)
+    rounded = multiply_add(x, 1 / constants.log(2), ROUNDER)
     n = rounded - ROUNDER
-    r = _multiply_add(n, -LN2_LOW, _multiply_add(n, -LN2_HIGH, x))
-    small = _multiply_add(_horner(r, EXP), r * r, r) + 1
+    r = multiply_add(n, -LN2_LOW, multiply_add(n, -LN2_HIGH, x))
+    small = multiply_add(horner(r, EXP), r * r, r) + 1
     # In two factors, since 2**n itself may overflow or be subnormal.
     exponent = _bits_as(rounded, i32) - (ROUNDER_BITS - 2 * EXPONENT_BIAS)
     half = exponent >> 1
@@ -88,15 +72,15 @@ def _log(x: Term) -> Term:
     n = exponent.builder.emit(arith.SIToFPOp, exponent, result=x.type) - is_tiny.select(x.like(23), 0)
     s = f / (f + 2)
     square = s * s
-    near_one = _multiply_add(s, square * _horner(square, LOG) - f, f)  # since 2 s = f - s f
-    y = _multiply_add(n, LN2_HIGH, _multiply_add(n, LN2_LOW, near_one))
+    near_one = multiply_add(s, square * horner(square, LOG) - f, f)  # since 2 s = f - s f
+    y = multiply_add(n, LN2_HIGH, multiply_add(n, LN2_LOW, near_one))
     special = (x == 0).select(x.like(-constants.inf), (x < 0).select(constants.nan, x))
     return ((x > 0) & (x < constants.inf)).select(y, special)
 
 
 def _expm1(x: Term) -> Term:
     """Near 0, the polynomial of exp without its leading 1, which would swallow the digits of x."""
-    return (abs(x) < 0.347).select(x * _multiply_add(_horner(x, EXP), x, 1), _exp(x) - 1)
+    return (abs(x) < 0.347).select(x * multiply_add(horner(x, EXP), x, 1), _exp(x) - 1)
 
 
 def _log1p(x: Term) -> Term:
@@ -112,8 +96,8 @@ def _erfc(x: Term) -> Term:
     size = abs(x)
     size = (size > 11).select(11, size)
     square, high = size * size, _bits_as(_bits_as(size, i32) & -(2**12), f32)  # whose square is exact
-    lost = _multiply_add(size - high, size + high, high * high - square)
-    ratio = _horner(size, ERFC[0]) / _horner(size, ERFC[1])
+    lost = multiply_add(size - high, size + high, high * high - square)
+    ratio = horner(size, ERFC[0]) / horner(size, ERFC[1])
     y = _exp(-square) * (ratio - ratio * lost)
     return (x < 0).select(2 - y, y)
 
@@ -123,7 +107,7 @@ def _saturating(above: Sequence[float], below: Sequence[float], limit: float) ->
 
     def formula(x: Term) -> Term:
         square = x * x
-        y = x * (_horner(square, above) / _horner(square, below))
+        y = x * (horner(square, above) / horner(square, below))
         return ((square > limit**2) | (y * y > 1)).select(x.apply(math.CopySignOp, x.like(1), x), y)
 
     return formula
@@ -143,7 +127,7 @@ FORMULAS = {
 @pattern(on=list(FORMULAS))
 def math_to_polynomial(op: Operation, rewriter: Rewriter, *, target: str = HOST) -> None:
     """Bring the argument into a small range, where a polynomial is within a few units in the last place."""
-    b, type_ = _PolynomialBuilder(rewriter), op.results[0].type
+    b, type_ = PolynomialBuilder(rewriter), op.results[0].type
     b.has_fma = Target.named(target).has_fma
     if is_tensor(type_) or element_of(type_) not in (f16, bf16, f32):
         raise NoMatch(f"the polynomials are for numbers of up to 32 bits, not for {type_}")

@@ -10,6 +10,7 @@ from xdsl.ir import Attribute, SSAValue
 
 from mlirnb.dialects import stablehlo
 from mlirnb.dialects.linalg.named import CONTRACTIONS
+from mlirnb.dialects.stablehlo.rules.products import EINSUM
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.types import DYNAMIC, bit_width, element_of, is_float, rank_of, shape_of
 from mlirnb.passes.building import Size, Term
@@ -161,9 +162,7 @@ def dot_to_linalg(op: stablehlo.DotOp, adaptor: OpAdaptor, rewriter: Rewriter) -
 @pattern
 def einsum_to_linalg(op: stablehlo.EinsumOp, adaptor: OpAdaptor, rewriter: Rewriter) -> None:
     """It spells its subscripts out."""
-    spelt = re.fullmatch(
-        r"([A-Za-z]*),([A-Za-z]*)->([A-Za-z]*)", op.setting("einsum_config").replace(" ", "")
-    )
+    spelt = EINSUM.fullmatch(op.setting("einsum_config").replace(" ", ""))
     if not spelt or [len(letters) for letters in spelt.groups()] != [
         *map(rank_of, (op.lhs, op.rhs, op.result))
     ]:

@@ -7,6 +7,7 @@ from xdsl.dialects.builtin import VectorType, i64
 from xdsl.ir import Attribute, SSAValue
 
 from mlirnb.dialects import stablehlo
+from mlirnb.dialects.common.shapes import one_group
 from mlirnb.ir.elements import dense
 from mlirnb.ir.types import element_of, rank_of
 from mlirnb.passes.building import Size
@@ -59,13 +60,8 @@ def reverse_kernel(op: stablehlo.ConvolutionOp, adaptor: OpAdaptor, rewriter: Re
     _convolve_instead(b, op.lhs, reversed_along(b, adaptor.rhs, dimensions), without=["window_reversal"])
 
 
-def _placed(*loops: tuple[int, str]) -> list[str]:
-    return [loop for _, loop in sorted(loops)]
-
-
-def _groups_of(d: int, rank: int) -> list[list[int]]:
-    """Of the dimensions of a tensor in which dimension `d` is split in two."""
-    return [[i] if i < d else [d, d + 1] if i == d else [i + 1] for i in range(rank)]
+def _placed(layout: Sequence[int], loops: Sequence[str]) -> list[str]:
+    return [loop for _, loop in sorted(zip(layout, loops))]
 
 
 def _split(b: Lowering, value: SSAValue, loops: list[str], d: int, groups: int) -> SSAValue:
@@ -73,22 +69,16 @@ def _split(b: Lowering, value: SSAValue, loops: list[str], d: int, groups: int) 
     sizes = b.sizes(value)
     sizes[d : d + 1] = groups, sizes[d] // groups
     loops.insert(d, "g")
-    return b.regroup(value, _groups_of(d, rank_of(value)), sizes)
+    return b.regroup(value, one_group(len(sizes), d, 2), sizes)
 
 
 def _loops(op: Any, window: str) -> list[list[str]]:
     """Of the image, the kernel and the result. `window` is the format of a subscript that slides."""
-    n, strides, dilations = op.setting("dimension_numbers"), op.window.strides, op.window.window_dilations
+    strides, dilations = op.window.strides, op.window.window_dilations
     sliding = [window.format(f"x{s}", f"w{s}", *steps) for s, steps in enumerate(zip(strides, dilations))]
     taps, pixels = ([f"{letter}{s}" for s in range(len(strides))] for letter in "wx")
-    return [
-        _placed((n.input_batch_dimension, "n"), (n.input_feature_dimension, "c"),
-                *zip(n.input_spatial_dimensions, sliding)),
-        _placed((n.kernel_output_feature_dimension, "f"), (n.kernel_input_feature_dimension, "c"),
-                *zip(n.kernel_spatial_dimensions, taps)),
-        _placed((n.output_batch_dimension, "n"), (n.output_feature_dimension, "f"),
-                *zip(n.output_spatial_dimensions, pixels)),
-    ]  # fmt: skip
+    loops = [["n", "c", *sliding], ["c", "f", *taps], ["n", "f", *pixels]]
+    return list(map(_placed, op.setting("dimension_numbers").layouts, loops))
 
 
 def _result_sizes(b: Lowering, factors: Sequence[SSAValue], subscripts: Sequence[list[str]]) -> list[Size]:
@@ -137,7 +127,7 @@ def convolution_to_linalg(op: stablehlo.ConvolutionOp, adaptor: OpAdaptor, rewri
     sizes = _result_sizes(b, factors, subscripts)
     sums = contract(b, factors, sizes, subscripts, None)
     sizes[d : d + 2] = [groups * sizes[d + 1] if is_known(sizes[d + 1]) else None]
-    return b.finish(b.regroup(sums, _groups_of(d, rank_of(op.result)), sizes))
+    return b.finish(b.regroup(sums, one_group(rank_of(sums), d, 2), sizes))
 
 
 PATTERNS = [pad_image, reverse_kernel, convolution_to_linalg]

@@ -186,10 +186,14 @@ def is_plain_constant(value: SSAValue) -> bool:
     return all(x == x or x.tobytes() == numbers.dtype.type(np.nan).tobytes() for x in numbers.flat)
 
 
+def _signless_source(value: SSAValue) -> SSAValue:
+    """Looks through the cast that gives a lowered tensor its unsigned type back."""
+    return uncast(value, SIGNLESS.convert(value.type)) or value
+
+
 def is_listed(value: SSAValue) -> bool:
     """Whether it is a tensor that was put together from scalars."""
-    source = uncast(value, SIGNLESS.convert(value.type)) or value
-    return isinstance(source.owner, tensor.FromElementsOp)
+    return isinstance(_signless_source(value).owner, tensor.FromElementsOp)
 
 
 def is_filled(value: SSAValue) -> bool:
@@ -203,7 +207,7 @@ def is_filled(value: SSAValue) -> bool:
 
 def known_scalar(value: SSAValue) -> Any:
     """The number in a tensor of rank 0, if it is a constant, lowered or not."""
-    source = uncast(value, SIGNLESS.convert(value.type)) or value
+    source = _signless_source(value)
     number = constant_of(source.owner.operands[0] if is_listed(source) else source)  # pyright: ignore
     return None if number is None else number.item()
 

@@ -6,7 +6,7 @@ The generators are those of Salmon et al., "Parallel random numbers: as easy as 
 from collections.abc import Callable, Sequence
 from math import prod, tau
 
-from xdsl.dialects import arith, math, memref
+from xdsl.dialects import math, memref
 from xdsl.dialects.builtin import MemRefType, StringAttr, TensorType, f64, i32, i64
 from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineMap
@@ -21,6 +21,7 @@ from mlirnb.ir.types import (
 from mlirnb.passes.building import Builder, Size, Term
 from mlirnb.passes.building.elements import signless
 from mlirnb.passes.declarations import outermost
+from mlirnb.passes.stablehlo.bits import reinterpreted
 from mlirnb.passes.stablehlo.lowering import Lowering, bits_of
 from mlirnb.rewrite import NoMatch, Rewriter, pattern
 
@@ -73,8 +74,7 @@ class Drawing(Lowering):
 
     def with_bits(self, word: Term) -> Term:
         """The element that has the low bits of `word`."""
-        bits = word.to(self.bits)
-        return self.emit(arith.BitcastOp, bits, result=self.element) if is_float(self.element) else bits
+        return reinterpreted(word.to(self.bits), self.element)
 
     def numbered(
         self, sizes: Sequence[Size], count: int, formula: Callable[[Term], list[Term]]

@@ -11,6 +11,7 @@ from xdsl.dialects import math
 from xdsl.dialects.builtin import f32, f64
 
 from mlirnb.passes.building import Term
+from mlirnb.passes.building.horner import horner
 from mlirnb.passes.stablehlo import coefficients
 
 BERNOULLI = {
@@ -28,16 +29,8 @@ LARGE = 8
 """From here on, those series are right to the last digits of an f64."""
 
 
-def _horner(x: Term, factors: Sequence[float]) -> Term:
-    *lower, highest = factors
-    total = x.like(highest)
-    for factor in reversed(lower):
-        total = total * x + factor
-    return total
-
-
 def _ratio(x: Term, above: Sequence[float], below: Sequence[float]) -> Term:
-    return _horner(x, above) / _horner(x, below)
+    return horner(x, above) / horner(x, below)
 
 
 def _log(x: Term) -> Term:
@@ -80,7 +73,7 @@ def _lgamma_of_positive(x: Term) -> Term:
     log_x, below_one = _log(x), x < 1
     t = below_one.select(x, x - 1)
     near = t * (t - 1) * _ratio(t, *coefficients.LGAMMA) + below_one.select(-log_x, 0)
-    series = _horner(1 / (x * x), [number / (k * (k - 1)) for k, number in BERNOULLI.items()]) / x
+    series = horner(1 / (x * x), [number / (k * (k - 1)) for k, number in BERNOULLI.items()]) / x
     far = (x - 0.5) * (log_x - 1) + (log(tau) - 1) / 2 + series
     return (x < LARGE).select(near, far)
 
@@ -100,7 +93,7 @@ def _digamma_of_positive(x: Term) -> Term:
     root, rest = coefficients.DIGAMMA_ROOT
     near = (t - (root - 1) - rest) * _ratio(t, *coefficients.DIGAMMA) - below_one.select(inverse, 0)
     square = inverse * inverse
-    far = _log(x) - inverse * 0.5 - square * _horner(square, [number / k for k, number in BERNOULLI.items()])
+    far = _log(x) - inverse * 0.5 - square * horner(square, [number / k for k, number in BERNOULLI.items()])
     return (x < LARGE).select(near, far)
 
 

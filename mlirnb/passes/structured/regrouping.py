@@ -11,7 +11,7 @@ from xdsl.ir.affine import AffineDimExpr, AffineMap
 
 from mlirnb.analysis.indexing_maps import in_terms_of
 from mlirnb.dialects import linalg
-from mlirnb.dialects.common.shapes import reassociation
+from mlirnb.dialects.common.shapes import one_group, reassociation
 from mlirnb.dialects.linalg import Structured
 from mlirnb.ir.affine_expressions import Constant
 from mlirnb.ir.elements import mixed
@@ -49,15 +49,6 @@ def require_regroupable(structured: Structured, loops: Sequence[int]) -> None:
             raise NoMatch("its operands differ in which sizes are dynamic")
 
 
-def _groups(rank: int, start: int, count: int) -> list[list[int]]:
-    """The reassociation in which just `count` dimensions from `start` on go together."""
-    return [
-        *([d] for d in range(start)),
-        [*range(start, start + count)],
-        *([d] for d in range(start + count, rank)),
-    ]
-
-
 def _sizes(b: Builder, value: SSAValue) -> list[Size]:
     if isinstance(maker := value.owner, tensor.ExpandShapeOp):
         return mixed(maker, "static_output_shape", map(b.term, maker.operands[1:]))
@@ -81,7 +72,7 @@ def _start_of(value: SSAValue, loops: Sequence[int]) -> Structured | None:
 
 
 def _merged(b: Builder, value: SSAValue, start: int, count: int, *, is_output: bool) -> SSAValue:
-    maker, groups, shape = value.owner, _groups(rank_of(value), start, count), shape_of(value)
+    maker, groups, shape = value.owner, one_group(rank_of(value), start, count), shape_of(value)
     if isinstance(maker, tensor.ExpandShapeOp) and reassociation(maker) == groups:
         return maker.src
     if is_output and (fill := _start_of(value, groups[start])):
@@ -117,13 +108,13 @@ def merge_loops(b: Builder, structured: Structured, loops: Sequence[int]) -> SSA
     (result,) = with_loops_merged(b, structured, loops).results
     if start is None:
         return result
-    return b.regroup(result, _groups(rank_of(output), start, len(loops)), _sizes(b, output))
+    return b.regroup(result, one_group(rank_of(output), start, len(loops)), _sizes(b, output))
 
 
 def _split(
     b: Builder, value: SSAValue, dimension: int, parts: Sequence[Size], *, is_output: bool
 ) -> SSAValue:
-    maker, groups = value.owner, _groups(rank_of(value) + len(parts) - 1, dimension, len(parts))
+    maker, groups = value.owner, one_group(rank_of(value) + len(parts) - 1, dimension, len(parts))
     if is_output and (fill := _start_of(value, [dimension])):
         return with_loop_split(b, fill, dimension, parts).results[0]
     sizes = _sizes(b, value)
@@ -158,4 +149,4 @@ def split_loop(b: Builder, structured: Structured, loop: int, parts: Sequence[Si
     (output,), start = structured.outputs, _place_of(structured.maps[-1], [loop])
     assert start is not None
     (result,) = with_loop_split(b, structured, loop, parts).results
-    return b.regroup(result, _groups(rank_of(result), start, len(parts)), shape_of(output))
+    return b.regroup(result, one_group(rank_of(result), start, len(parts)), shape_of(output))

@@ -1,13 +1,12 @@
 """Branches, loops and composites, in a program that runs on one device."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from mlirnb.dialects.stablehlo import HloOp
 from mlirnb.ir.elements import Array
 from mlirnb.reference.interpreter import Frame
 from mlirnb.reference.semantics import FIRST, NONE, Running, semantics
+from mlirnb.reference.tosa.graphs import while_loop
 
 
 @semantics("stablehlo.if", in_context=True, decides=FIRST)
@@ -21,15 +20,8 @@ def case(frame: Frame, op: HloOp, index: Array) -> Running[list[Array]]:
     return (yield from frame.run(op.regions[int(index) if 0 <= index < len(op.regions) else -1]))
 
 
-@semantics("stablehlo.while", in_context=True)
-def while_(frame: Frame, op: HloOp, *initial: Array) -> Running[list[Array]]:
-    values: Sequence[Array] = initial
-    while True:
-        (go_on,) = yield from frame.run(op.regions[0], values)
-        frame.branches_on(go_on)
-        if not go_on:
-            return list(values)
-        values = yield from frame.run(op.regions[1], values)
+# The loop is the same as TOSA's.
+semantics("stablehlo.while", in_context=True)(while_loop)
 
 
 @semantics("stablehlo.composite", in_context=True)
