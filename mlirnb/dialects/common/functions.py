@@ -1,0 +1,30 @@
+"""What func.func and llvm.func have in common."""
+
+from typing import Any
+
+from xdsl.dialects.builtin import FunctionType
+
+FUNCTIONS = ("func.func", "llvm.func")
+
+
+def is_function(op: object) -> bool:
+    return getattr(op, "name", None) in FUNCTIONS
+
+
+def is_definition(op: Any) -> bool:
+    """Whether it is a function with a body."""
+    return is_function(op) and op.regions[0].first_block is not None
+
+
+def name_of_symbol(op: Any) -> str:
+    return op.properties["sym_name"].data
+
+
+def type_of_function(function: Any) -> FunctionType:
+    """An llvm.func that returns void has no results."""
+    type_ = function.properties["function_type"]
+    if isinstance(type_, FunctionType):
+        return type_
+    return FunctionType.from_lists(
+        type_.inputs.data, [] if type_.output.name == "llvm.void" else [type_.output]
+    )
