@@ -13,7 +13,7 @@ from mlirnb.frontends.dumps import load_dumps
 from mlirnb.frontends.einsum import from_einsum
 from mlirnb.frontends.models import from_jax, from_onnx, from_torch
 from mlirnb.ir.registry import register_dialect
-from mlirnb.module import Module, load, parse
+from mlirnb.module import Module, load, load_all, parse
 from mlirnb.passes.building import Builder
 from mlirnb.passes.building.matching import match_constant, match_producer
 from mlirnb.passes.registering import register_conversion, register_pass
@@ -55,6 +55,7 @@ __all__ = [
     "from_onnx",
     "from_torch",
     "load",
+    "load_all",
     "load_dumps",
     "match_constant",
     "match_producer",

@@ -6,6 +6,7 @@ Tools that are slow to load are imported by the methods that use them.
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -26,6 +27,7 @@ from mlirnb.display.steps import Diff
 from mlirnb.execution.library import Functions
 from mlirnb.external.objects import advice_on_file, advice_on_object, text_of
 from mlirnb.external.texts import difference
+from mlirnb.ir import pieces
 from mlirnb.ir.reading import read
 from mlirnb.ir.source import Source
 from mlirnb.rewrite.history import Weave
@@ -158,6 +160,35 @@ def from_source(source: Source) -> Module:
 
 def load(path: str | os.PathLike[str]) -> Module:
     """The module in a UTF-8 text file."""
+    source = source_of(path)
+    try:
+        return from_source(source)
+    except ParseError as error:
+        if (count := len(pieces.split(source))) > 1 and pieces.is_fault_of_joining(source, error):
+            advice = (
+                f"`{pieces.MARKER}` splits this file into {count} pieces, which mlirnb.load_all reads apart."
+            )
+            raise ParseError(f"{error}\n{advice}") from None
+        raise
+
+
+def load_all(path: str | os.PathLike[str], *, skip_invalid: bool = False) -> list[Module]:
+    """A module for each piece of a test file that `// -----` splits. Errors give the lines of the whole file.
+
+    With `skip_invalid`, a piece that cannot be read, such as one with an `expected-error`, gives only a warning.
+    """
+    modules = []
+    for piece in pieces.split(source_of(path)):
+        try:
+            modules.append(from_source(piece))
+        except ParseError as error:
+            if not skip_invalid:
+                raise
+            warnings.warn(f"skipped a piece: {str(error).splitlines()[0]}", stacklevel=2)
+    return modules
+
+
+def source_of(path: str | os.PathLike[str]) -> Source:
     size = Path(path).stat().st_size
     if advice := advice_on_file(Path(path)):
         raise ParseError(f"{path} is {advice}")
@@ -171,4 +202,4 @@ def load(path: str | os.PathLike[str]) -> Module:
         raise ParseError(
             f"{path} is not UTF-8 text ({error.reason} at byte {error.start}); save it as UTF-8"
         ) from None
-    return parse(text, Path(path).name)
+    return Source(text, Path(path).name)

@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from mlirnb.cli import commands
+from mlirnb.cli.opt import flags
+from mlirnb.cli.opt.command import opt
 from mlirnb.cli.verdicts import with_options
 from mlirnb.support.errors import Error
 
@@ -73,10 +75,7 @@ def _parser() -> argparse.ArgumentParser:
         default=[],
         help="get a fresh copy of this file, and keep yours beside it",
     )
-    opt = on_a_file(
-        "opt", commands.opt, "apply passes and print the result", "write here instead of printing"
-    )
-    opt.add_argument("--mlir-print-debuginfo", action="store_true", help="print each op's location")
+    flags.add_to(command("opt", opt, "apply passes and print the result, with mlir-opt's flags"))
     trace = on_a_file(
         "trace", commands.trace, "save every step as one HTML page", "the page, if not FILE's name with .html"
     )
@@ -118,9 +117,10 @@ def _mistake_in(options: argparse.Namespace) -> str | None:
     return None
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # On Windows, a pipe or a file would get a legacy code page.
+def _options(arguments: Sequence[str]) -> argparse.Namespace:
+    if list(arguments[:1]) == ["opt"]:
+        # argparse would read -one-shot-bufferize as -o with a file.
+        return flags.parse(_parser().parse_args(["opt"]).parser, arguments[1:])
     options, unknown = _parser().parse_known_args(arguments)
     options.passed_on = unknown
     files = [word for word in options.passed_on if word == "-" or not word.startswith("-")]
@@ -130,6 +130,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         options.passed_on.remove(files[0])
     if mistake := _mistake_in(options):
         options.parser.error(mistake)
+    return options
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # On Windows, a pipe or a file would get a legacy code page.
+    options = _options(sys.argv[1:] if arguments is None else arguments)
     try:
         status = options.action(options)
         sys.stdout.flush()

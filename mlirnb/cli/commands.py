@@ -13,17 +13,22 @@ from mlirnb.execution import npz
 from mlirnb.execution.boundary import find_entry
 from mlirnb.execution.trees import leaves
 from mlirnb.ir.elements import Array
-from mlirnb.module import Module, load, parse
+from mlirnb.ir.source import Source
+from mlirnb.module import Module, from_source, load, source_of
 from mlirnb.support.errors import Error
 
 CHECK_OPTIONS = "entry", "seconds", "seed", "tolerance", "compiled"
 """The command line and `check` have the same names for these."""
 
 
-def _module(file: str) -> Module:
+def source_in(file: str) -> Source:
     if file != "-":
-        return load(file)
-    return parse(io.TextIOWrapper(sys.stdin.buffer, "utf-8").read(), "<stdin>")  # whatever the locale
+        return source_of(file)
+    return Source(io.TextIOWrapper(sys.stdin.buffer, "utf-8").read(), "<stdin>")  # whatever the locale
+
+
+def _module(file: str) -> Module:
+    return from_source(source_in(file)) if file == "-" else load(file)
 
 
 def _arguments(module: Module, options: Namespace) -> list[Array]:
@@ -38,14 +43,6 @@ def _arguments(module: Module, options: Namespace) -> list[Array]:
 def check_options(options: Namespace) -> dict[str, Any]:
     """Those that were given."""
     return {name: value for name in CHECK_OPTIONS if (value := getattr(options, name)) is not None}
-
-
-def opt(options: Namespace) -> None:
-    text = _module(options.file).apply(options.pipeline).text(locations=options.mlir_print_debuginfo)
-    if options.output:
-        options.output.write_text(text, encoding="utf-8")
-    else:
-        sys.stdout.write(text)
 
 
 def trace(options: Namespace) -> int:

@@ -184,8 +184,8 @@ class OutlinePrinter(AmendedPrinter):
 class LocatingPrinter(OutlinePrinter):
     """Prints each op with its location, and each argument that has one."""
 
-    def __init__(self) -> None:
-        super().__init__(elide=False)
+    def __init__(self, *, elide: bool = False, generic: bool = False) -> None:
+        super().__init__(elide=elide, generic=generic)
         self.aliases = LocationAliases(attribute_text)
         self._after_attributes = ""
         """In a function's signature, an argument's attributes come before its location."""
@@ -232,15 +232,18 @@ def excerpt(op: Operation) -> str:
     return "\n".join(line for line, _ in _lines(OutlinePrinter(elide=True), op, 0))
 
 
+def printed_by(printer: OutlinePrinter, module: ModuleOp) -> str:
+    lines = [line for line, _ in _lines(printer, module, 0)]
+    aliases = printer.aliases.definitions() if isinstance(printer, LocatingPrinter) else []
+    return _with_resources(lines + aliases, printer)
+
+
 def print_module(module: ModuleOp) -> str:
-    printer = OutlinePrinter(elide=False)
-    return _with_resources([line for line, _ in _lines(printer, module, 0)], printer)
+    return printed_by(OutlinePrinter(elide=False), module)
 
 
 def print_with_locations(module: ModuleOp) -> str:
-    printer = LocatingPrinter()
-    lines = [line for line, _ in _lines(printer, module, 0)]
-    return _with_resources(lines + printer.aliases.definitions(), printer)
+    return printed_by(LocatingPrinter(), module)
 
 
 def generic_text(module: ModuleOp) -> tuple[str, Sequence[Operation]]:

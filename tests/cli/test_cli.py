@@ -34,7 +34,7 @@ def test_run(tmp_path, mlp_data):
     [
         (["opt", "missing.mlir"], "missing.mlir: No such file"),
         (["opt", DATA], "is not UTF-8 text"),
-        (["opt", __file__], "test_cli.py:1:1: unknown operation import"),
+        (["run", __file__], "test_cli.py:1:1: unknown operation import"),
         (["opt", MLP, "-p", "nope"], "no pass named nope"),
         (["run", MLP], "takes 1 argument"),
         (["run", MLP, "--inputs", MLP], "is not an .npz file"),
