@@ -11,9 +11,9 @@ from mlirnb.passes import structural_conversion
 from mlirnb.rewrite import ConversionPass, GreedyPass, Pass, Pattern, SweepPass, register
 from mlirnb.rewrite.conversion_rewriter import converting
 from mlirnb.rewrite.conversion_target import ConversionTarget
+from mlirnb.rewrite.options import OPTION_READERS
 from mlirnb.rewrite.passes import PASSES, PIPELINES
 from mlirnb.rewrite.pattern import as_patterns
-from mlirnb.rewrite.pipeline import OPTION_READERS
 from mlirnb.rewrite.type_converter import TypeConverter, is_round_trip
 from mlirnb.support.errors import Error
 

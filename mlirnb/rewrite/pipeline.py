@@ -1,9 +1,7 @@
 """From what a user writes as a pipeline to a list of passes, and running them."""
 
-import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import MISSING, fields
-from typing import Any, TypeAlias, get_type_hints
+from collections.abc import Sequence
+from typing import TypeAlias
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
@@ -12,32 +10,24 @@ from xdsl.transforms import get_all_passes
 from xdsl.utils.arg_spec import parse_spec
 
 from mlirnb.rewrite.foreign import PatternPass, XdslPass
+from mlirnb.rewrite.options import configured, require_nothing_asked
 from mlirnb.rewrite.passes import PASSES, PIPELINES, ConversionPass, Pass
 from mlirnb.rewrite.pattern import Pattern, advice_on
 from mlirnb.rewrite.runs import PassRun
 from mlirnb.rewrite.session import RefusalListener, Session
+from mlirnb.rewrite.spelling import Item, items_in, options_in
+from mlirnb.rewrite.upstream import how_to_run_upstream, upstream_options, upstream_passes
 from mlirnb.support.errors import PassError, suggestion
 
 Pipeline: TypeAlias = "str | Pattern | RewritePattern | ModulePass | Pass | Sequence[Pipeline]"
 
 ANCHORS = ("builtin.module", "func.func", "any")
-ITEM = re.compile(r"""\s*(?P<name>[\w.-]+)\s*(?:(?P<opens>\()|\{(?P<options>(?:[^{}"]|"[^"]*")*)\})?""")
-OPTION = re.compile(r"""([^\s=]+)(?:\s*=\s*("[^"]*"|(?:[^\s,]*,\s*)*[^\s,]*))?""")
-
-BOOLEANS = {"true": True, "1": True, "": True, "false": False, "0": False}
-OPTION_READERS: dict[Any, tuple[str, Callable[[str], Any]]] = {
-    int: ("an integer", int),
-    bool: ("true or false", BOOLEANS.__getitem__),
-    float: ("a number", float),
-    str: ("text", str),
-    tuple[int, ...]: ("a list of integers", lambda text: tuple(map(int, text.split(","))) if text else ()),
-}
 
 
 def resolve(pipeline: Pipeline) -> list[Pass]:
     match pipeline:
         case str():
-            return [pass_ for name, options in _items(pipeline) for pass_ in _named(name, options)]
+            return [pass_ for item in items_in(pipeline) for pass_ in _named(item)]
         case Pass():
             return [pipeline]
         case Pattern():
@@ -99,7 +89,7 @@ def apply(module: ModuleOp, pipeline: Pipeline, on_refusal: RefusalListener | No
     """A changed copy."""
     passes, session = resolve(pipeline), Session(module, record=False)
     session.on_refusal = on_refusal
-    names = [name for name, _ in _items(pipeline)] if isinstance(pipeline, str) else []
+    names = [item.name for item in items_in(pipeline)] if isinstance(pipeline, str) else []
     session.verifies_our_steps = (
         len(names) != 1 or names[0] not in PIPELINES or not PIPELINES[names[0]].is_verified_once
     )
@@ -109,77 +99,44 @@ def apply(module: ModuleOp, pipeline: Pipeline, on_refusal: RefusalListener | No
     return session.module
 
 
-def _items(text: str) -> Iterator[tuple[str, str]]:
-    """Each pass's name and options. Anchors are dropped: every pass here runs on the whole module."""
-
-    def error(expected: str) -> PassError:
-        return PassError(
-            f"expected {expected} in this pipeline:\n  {' '.join(text.splitlines())}\n  {' ' * position}^"
-        )
-
-    position = depth = 0
-    while rest := text[position:].lstrip():
-        position = len(text) - len(rest)
-        if rest[0] == ",":
-            position += 1
-            continue
-        if rest[0] == ")" and depth:
-            position, depth = position + 1, depth - 1
-            continue
-        if not (item := ITEM.match(text, position)):
-            raise error("the name of a pass")
-        if item["opens"] and item["name"] not in ANCHORS:
-            raise error("builtin.module(…) or func.func(…); options go in braces")
-        position = item.end()
-        if item["opens"]:
-            depth += 1
-            continue
-        if text[position:].lstrip()[:1] not in ("", ",", ")"):
-            raise error("'}' after the options" if text[position] == "{" else "',' between passes")
-        yield item["name"], item["options"] or ""
-    if depth:
-        raise error("')'")
-
-
-def _named(name: str, options: str) -> list[Pass]:
+def _named(item: Item) -> list[Pass]:
+    """Anchors are dropped: every pass here runs on the whole module."""
+    name = item.name
+    if anchor := next((anchor for anchor in item.anchors if anchor not in ANCHORS), None):
+        if hint := suggestion(anchor, ANCHORS, 0.8):
+            raise PassError(f"a pass cannot be nested in {anchor}{hint}")
+        raise PassError(f"mlirnb cannot confine {name} to each {anchor}.{how_to_run_upstream(item)}")
     if name in PIPELINES:
-        return resolve(_spelt_out(name, options))
+        return resolve(_spelt_out(item))
     if name in PASSES:
-        return [_configured(PASSES[name], options)]
-    theirs = get_all_passes()
-    if name not in theirs:
-        hint = suggestion(name, [*PIPELINES, *PASSES]) or suggestion(name, theirs)
-        raise PassError(f"there is no pass named {name}{hint}")
-    try:
-        return [XdslPass(theirs[name]().from_spec(parse_spec(f"{name}{{{options}}}" if options else name)))]
-    except Exception as error:
-        raise PassError(f"the options of {name} are wrong: {error}") from None
-
-
-def _spelt_out(name: str, options: str) -> str:
-    pipeline, given = PIPELINES[name], {key: text.strip('"') for key, text in OPTION.findall(options)}
-    if options.strip() and not pipeline.options:
-        raise PassError(f"{name} takes no options. It stands for {pipeline.text()}")
-    for key in given.keys() - pipeline.options.keys():
-        raise PassError(f"{name} has no option {key}; it has {', '.join(pipeline.options)}")
-    return pipeline.text(**{key: f'"{text}"' for key, text in given.items()})
-
-
-def _configured(pass_type: type[Pass], options: str) -> Pass:
-    known = {field.name.replace("_", "-"): field for field in fields(pass_type)}
-    types, values = get_type_hints(pass_type), {}
-    for key, text in OPTION.findall(options):
-        if (field := known.get(key.replace("_", "-"))) is None:
-            hint = suggestion(key, known) or f"; it has {', '.join(known) or 'none'}"
-            raise PassError(f"{pass_type.name} has no option {key}{hint}")
-        description, read = OPTION_READERS[types[field.name]]
+        return [configured(PASSES[name], item)]
+    theirs, upstream = get_all_passes(), upstream_passes()
+    if name in theirs:
         try:
-            values[field.name] = read(text.strip('"'))
-        except (ValueError, KeyError):
-            raise PassError(
-                f"the option {key} of {pass_type.name} must be {description}, not {text!r}"
-            ) from None
-    for key, field in known.items():
-        if field.name not in values and field.default is MISSING and field.default_factory is MISSING:
-            raise PassError(f"{pass_type.name} needs the option {key}, as in {pass_type.name}{{{key}=…}}")
-    return pass_type(**values)
+            return [XdslPass(theirs[name]().from_spec(parse_spec(str(Item(name, item.options)))))]
+        except Exception as error:
+            hint = how_to_run_upstream(item) if name in upstream else ""
+            raise PassError(f"the options of {name} are wrong: {error}{hint}") from None
+    if name in upstream:
+        raise PassError(
+            f"there is no pass named {name} in mlirnb, but MLIR has one.{how_to_run_upstream(item)}"
+        )
+    ours = [*PIPELINES, *PASSES]
+    hint = (
+        suggestion(name, [*ours, *upstream, *theirs], 0.85)
+        or suggestion(name, ours)
+        or suggestion(name, theirs)
+    )
+    raise PassError(f"there is no pass named {name}{hint}")
+
+
+def _spelt_out(item: Item) -> str:
+    pipeline, given = PIPELINES[item.name], {}
+    if item.options and not pipeline.options and not upstream_options(item.name):
+        raise PassError(f"{item.name} takes no options. It stands for {pipeline.text()}")
+    for key, text in options_in(item.options):
+        if key in pipeline.options:
+            given[key] = f'"{text}"'
+        else:
+            require_nothing_asked(item, key, text, pipeline.options)
+    return pipeline.text(**given)
