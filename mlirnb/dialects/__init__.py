@@ -4,7 +4,7 @@
 # isort: off
 from mlirnb.dialects import builtin, func, arith, math, index, ub, cf, scf, affine  # noqa: F401
 from mlirnb.dialects import memref, tensor, bufferization, linalg, vector, tosa, transform  # noqa: F401
-from mlirnb.dialects import stablehlo, chlo, sdy  # noqa: F401
+from mlirnb.dialects import stablehlo, chlo, sdy, llvm  # noqa: F401
 
 # isort: on
 from xdsl.traits import ConstantLike

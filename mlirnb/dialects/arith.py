@@ -62,15 +62,15 @@ class SelectTypes(Piece):
         printer.print_list((value.type for value in values), printer.print_attribute)
 
 
-def _unsigned_divisor(op: Operation) -> str | None:
+def unsigned_divisor(op: Operation) -> str | None:
     divisor = constant_of(op.operands[1])
     if divisor is None or not divisor.all():
         return f"its divisor {name_of(op.operands[1])} may be zero"
     return None
 
 
-def _signed_divisor(op: Operation) -> str | None:
-    if risk := _unsigned_divisor(op):
+def signed_divisor(op: Operation) -> str | None:
+    if risk := unsigned_divisor(op):
         return risk
     # A true i1 is -1.
     if bit_width(op.operands[1]) == 1 or np.any(constant_of(op.operands[1]) == -1):
@@ -87,12 +87,12 @@ declare("arith.subi shli", f"{BINARY} {WRAPS} -> result:integers", f"%lhs, %rhs 
 declare("arith.andi ori xori maxsi maxui minsi minui", f"{BINARY} -> result:integers", "%lhs, %rhs {} : !result",
         [Pure, Elementwise, Commutative])
 declare("arith.shrsi shrui", EXACT, EXACT_TEXT, [Pure, Elementwise])
-declare("arith.divsi", EXACT, EXACT_TEXT, [NoMemoryEffect, SpeculatableUnless(_signed_divisor)])
-declare("arith.divui", EXACT, EXACT_TEXT, [NoMemoryEffect, SpeculatableUnless(_unsigned_divisor)])
+declare("arith.divsi", EXACT, EXACT_TEXT, [NoMemoryEffect, SpeculatableUnless(signed_divisor)])
+declare("arith.divui", EXACT, EXACT_TEXT, [NoMemoryEffect, SpeculatableUnless(unsigned_divisor)])
 declare("arith.remsi ceildivsi floordivsi", f"{BINARY} -> result:integers", "%lhs, %rhs {} : !result",
-        [NoMemoryEffect, SpeculatableUnless(_signed_divisor)])
+        [NoMemoryEffect, SpeculatableUnless(signed_divisor)])
 declare("arith.remui ceildivui", f"{BINARY} -> result:integers", "%lhs, %rhs {} : !result",
-        [NoMemoryEffect, SpeculatableUnless(_unsigned_divisor)])
+        [NoMemoryEffect, SpeculatableUnless(unsigned_divisor)])
 declare("arith.addf mulf maximumf minimumf maxnumf minnumf", f"{BINARY} {FAST} -> result:floats",
         f"%lhs, %rhs {FAST_TEXT} {{}} : !result", [Pure, Elementwise, Commutative])
 declare("arith.subf divf remf", f"{BINARY} {FAST} -> result:floats", f"%lhs, %rhs {FAST_TEXT} {{}} : !result",

@@ -22,7 +22,7 @@ declare("cf.switch", "flag default_operands* case_operands* #case_values?:any #c
 # fmt: on
 
 
-def _passes(arguments: Sequence[SSAValue], block: Block) -> None:
+def passes(arguments: Sequence[SSAValue], block: Block) -> None:
     given = [argument.type for argument in arguments]
     require(
         given == list(block.arg_types),
@@ -31,19 +31,19 @@ def _passes(arguments: Sequence[SSAValue], block: Block) -> None:
 
 
 @verifies("cf.br", "cf.cond_br")
-def _branch(op: Operation) -> None:
+def branches_rightly(op: Operation) -> None:
     groups = [values for name, values in adaptor_of(op).items() if name != "cond"]
     require(len(op.successors) == len(groups), f"it needs {len(groups)} successors")
     for arguments, block in zip(groups, op.successors):
-        _passes(arguments, block)
+        passes(arguments, block)
 
 
 @verifies("cf.switch")
 def _switch(op: cf.SwitchOp) -> None:
-    _passes(op.default_operands, op.default_block)
+    passes(op.default_operands, op.default_block)
     require(len(op.case_values or ()) == len(op.case_blocks), "it needs one value for each case")
     for arguments, block in zip(op.case_operand, op.case_blocks, strict=True):
-        _passes(arguments, block)
+        passes(arguments, block)
 
 
 register_dialect(declared_dialect("cf", extends=cf.Cf))

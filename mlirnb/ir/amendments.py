@@ -8,18 +8,20 @@ import inspect
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 from xdsl.context import Context
 from xdsl.dialect_interfaces import DialectInterface
 from xdsl.dialect_interfaces.op_asm import OpAsmDialectInterface
 from xdsl.dialects.builtin import DenseIntOrFPElementsAttr, DenseResourceAttr, LocationAttr
-from xdsl.ir import Attribute, Block, Dialect, Operation, Region, SSAValue
+from xdsl.ir import Attribute, Block, Dialect, Operation, ParametrizedAttribute, Region, SSAValue
 from xdsl.parser import AttrParser, Parser, ParserState
 from xdsl.pattern_rewriter import PatternRewriteWalker, RewritePattern
 from xdsl.printer import Printer
 from xdsl.utils.lexer import Input, Span
 from xdsl.utils.mlir_lexer import MLIRLexer, MLIRToken
+
+Parametrized = TypeVar("Parametrized", bound=ParametrizedAttribute)
 
 # Definitions
 
@@ -31,6 +33,14 @@ def is_from_xdsl(op_type: type[Operation]) -> bool:
 def interfaces_of(dialect: Dialect) -> list[DialectInterface]:
     """xDSL finds one by its class, but does not list them, which a dialect that extends another needs."""
     return list(dialect._interfaces)
+
+
+def unverified(kind: type[Parametrized], *parameters: Attribute) -> Parametrized:
+    """An attribute that MLIR allows, and that xDSL's class would refuse."""
+    attribute = kind.__new__(kind)
+    for (name, _), parameter in zip(kind.get_irdl_definition().parameters, parameters, strict=True):
+        object.__setattr__(attribute, name, parameter)
+    return attribute
 
 
 # Names. xDSL's `name_hint` refuses `%0` and drops the suffix of `%x_1`, so ours hangs on the value or the block.

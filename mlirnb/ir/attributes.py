@@ -15,6 +15,7 @@ from xdsl.utils.mlir_lexer import MLIRTokenKind, StringLiteral
 
 from mlirnb.ir.affine_syntax import read_map, read_set
 from mlirnb.ir.amendments import AmendedParser, consume, peek
+from mlirnb.ir.attribute_syntax import READERS
 from mlirnb.ir.elements import Blob, dense_from_bytes
 from mlirnb.ir.failure import Failure
 from mlirnb.ir.literals import from_hex, from_sparse
@@ -43,7 +44,8 @@ def _is_foreign(name: str) -> bool:
     if is_open(dialect):
         known = [kind.name.partition(".")[2] for kind in dialect_named(dialect).attributes]
         # One that is nearly ours is a slip, and gets an error.
-        return not suggestion(name.partition(".")[2], known, 0.8)
+        own = name.partition(".")[2]
+        return own not in known and not suggestion(own, known, 0.8)
     return dialect not in dialect_names()
 
 
@@ -164,6 +166,8 @@ class AttributeReader(LocationReader):
 
     def parse_dialect_attribute(self, name: str, is_type: bool, opaque_start: int | None) -> Attribute:
         dialect = name.partition(".")[0]
+        if read := READERS.get(with_sigil(name, is_type)):
+            return read(self)
         if is_built_in(dialect):
             return super().parse_dialect_attribute(name, is_type, opaque_start)
         start = self.lexer.input.content.rfind(with_sigil(dialect, is_type), 0, self.pos)
@@ -197,7 +201,7 @@ class AttributeReader(LocationReader):
         """As xDSL's class for it, if there is one and that prints the same. Otherwise as text."""
         text = with_sigil(name, is_type)
         if peek(self).text == "<":
-            text += self._parse_verbatim_body()
+            text += self.parse_verbatim_body()
         if not is_type and self.parse_optional_punctuation(":"):
             text += f" : {attribute_text(self.parse_type())}"
         try:
@@ -208,7 +212,7 @@ class AttributeReader(LocationReader):
             pass  # xDSL knows the dialect, but not this spelling.
         return (VerbatimType if is_type else Verbatim)(text)
 
-    def _parse_verbatim_body(self) -> str:
+    def parse_verbatim_body(self) -> str:
         """`<…>` as it is written, but with each alias replaced by what it stands for."""
         position = self.pos
 
@@ -228,7 +232,7 @@ class AttributeReader(LocationReader):
         if self.parse_optional_keyword("distinct"):
             with self.in_square_brackets():
                 number = self.parse_integer()
-            return Verbatim(f"distinct[{number}]{self._parse_verbatim_body()}")
+            return Verbatim(f"distinct[{number}]{self.parse_verbatim_body()}")
         return super().parse_optional_keyword_attribute()
 
     def parse_elements(self, type_: Any) -> Attribute:

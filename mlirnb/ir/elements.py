@@ -28,6 +28,8 @@ from mlirnb.ir.types import (
     compatible,
     dtype_of,
     element_of,
+    is_float,
+    is_integer,
     is_unranked,
     is_unsigned,
     shape_of,
@@ -110,6 +112,23 @@ def to_array(attribute: Attribute | None) -> Array | None:
     return flat.reshape(shape) if flat.size == prod(shape) else np.broadcast_to(flat[0], shape)
 
 
+def to_array_of(type_: Attribute, attribute: Any) -> Array | None:
+    """For the llvm dialect, which may give integers at any width, and has integers for the floats that it lacks."""
+    array = to_array(attribute)
+    if array is None or attribute.type is type_ or not (is_integer(type_) or is_float(type_)):
+        return array
+    array = array.reshape(shape_of(type_))
+    if element_of(attribute.type) == element_of(type_):
+        return array
+    width, dtype = bit_width(type_), dtype_of(type_)
+    if is_float(attribute.type):
+        return array.view(dtype)
+    # As LLVM does, this extends the sign of all but an i1.
+    half = 2 ** (width - 1)
+    wrapped = (array.astype(object) + half) % (2 * half) - half
+    return np.asarray(wrapped, object).astype(dtype or object)
+
+
 def dense_from_bytes(type_: Any, data: bytes) -> DenseIntOrFPElementsAttr:
     """`data` holds every element, or one for a splat."""
     count, size = prod(shape_of(type_)), type_.element_type.compile_time_size
@@ -147,6 +166,8 @@ def constant_of(value: SSAValue) -> Array | None:
     attribute: Any = constant_attribute(value.op)
     if attribute is None:
         return None
+    if value.op.name == "llvm.mlir.constant":
+        return to_array_of(value.type, attribute)
     array = to_array(attribute)
     if array is None or attribute.type is value.type or dtype_of(value) is None:
         return array

@@ -22,6 +22,7 @@ from xdsl.traits import IsTerminator
 
 from mlirnb.ir.affine_syntax import show_map, show_set
 from mlirnb.ir.amendments import AmendedPrinter
+from mlirnb.ir.attribute_syntax import WRITERS
 from mlirnb.ir.elements import Blob, Sparse
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.literals import print_dense, print_sparse
@@ -154,7 +155,9 @@ class OutlinePrinter(AmendedPrinter):
             self._print_by_class(attribute)
 
     def _print_by_class(self, attribute: Any) -> None:
-        if is_plain_enum(type(attribute)) and not isinstance(attribute, OpaqueSyntaxAttribute):
+        if write := WRITERS.get(type(attribute)):
+            self._text.write(write(attribute))
+        elif is_plain_enum(type(attribute)) and not isinstance(attribute, OpaqueSyntaxAttribute):
             # xDSL would run the name and the case together.
             self.print_string(with_sigil(attribute.name, isinstance(attribute, TypeAttribute)))
             with self.in_angle_brackets():

@@ -18,6 +18,7 @@ from mlirnb.ir.diagnostics import accident, namesakes_around, with_its_rule
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.names import op_name
 from mlirnb.ir.rules import require
+from mlirnb.ir.traits import has_trait
 from mlirnb.support.errors import suggestion
 
 
@@ -27,7 +28,7 @@ class InvalidOp(Exception):
         self.op = op
 
 
-ENDINGS = {"func.func": "return", "transform.named_sequence": "transform.yield"}
+ENDINGS = {"func.func": "return", "llvm.func": "llvm.return", "transform.named_sequence": "transform.yield"}
 """The terminators that are easily forgotten."""
 _ISOLATED: dict[type[Operation], bool] = {}
 
@@ -35,7 +36,9 @@ _ISOLATED: dict[type[Operation], bool] = {}
 def is_isolated(op: Operation) -> bool:
     """Whether the ops inside are cut off from the values outside, as in a function."""
     if type(op) not in _ISOLATED:
-        _ISOLATED[type(op)] = op.has_trait(IsolatedFromAbove, value_if_unregistered=False)
+        _ISOLATED[type(op)] = has_trait(op, IsolatedFromAbove) or op.has_trait(
+            IsolatedFromAbove, value_if_unregistered=False
+        )
     return _ISOLATED[type(op)]
 
 
@@ -69,7 +72,7 @@ class Verifier:
                 op.verify_()
             else:
                 verify_declared(declaration, op)
-                if declaration.reference:
+                if declaration.reference and declaration.reference.property in op.properties:
                     self._verify_reference(op, declaration.reference)
         except Exception as error:
             raise _refusal(op, error) from None
@@ -108,10 +111,12 @@ class Verifier:
         for inner in path.nested_references:
             name = inner.data
             found = self.symbols.get((found.body.block, name)) if isinstance(found, ModuleOp) else None
-        if not found or found.name != reference.target:
-            others = (other for (_, other), symbol in self.symbols.items() if symbol.name == reference.target)
+        if not found or op_name(found) not in reference.targets:
+            others = (
+                other for (_, other), symbol in self.symbols.items() if symbol.name in reference.targets
+            )
             hint = "" if found else suggestion(name, others).replace("mean ", "mean @")
-            raise VerifyException(f"there is no {reference.target} @{name}{hint}")
+            raise VerifyException(f"there is no {reference.targets[0]} @{name}{hint}")
         reference.rule(op, found)
 
 

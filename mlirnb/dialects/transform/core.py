@@ -2,7 +2,8 @@
 
 from xdsl.traits import IsolatedFromAbove, SymbolOpInterface
 
-from mlirnb.dialects.func import CALL_ATTRIBUTES, FunctionDefinition
+from mlirnb.dialects.common.formats import CALL_ATTRIBUTES
+from mlirnb.dialects.func import FunctionDefinition
 from mlirnb.dialects.transform.rows import FUNCTIONAL, IN_PLACE, body, flags, row
 from mlirnb.ir.declaring import RegionSlot
 

@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from xdsl.dialects.builtin import DenseArrayBase, FunctionType, i64
+from xdsl.dialects.builtin import DenseArrayBase, FunctionType, IntegerType, i64
 from xdsl.ir import Attribute, Operation
 from xdsl.parser import Parser
 from xdsl.printer import Printer
@@ -185,22 +185,23 @@ class PropertyValue(Piece):
 
 
 class Mixed(Piece):
-    def __init__(self, operands: str, name: str) -> None:
+    def __init__(self, operands: str, name: str, element: IntegerType = i64, dynamic: int = DYNAMIC) -> None:
         self.operands, self.name, self.spells = operands, name, [name]
+        self.element, self.dynamic = element, dynamic
 
     def read(self, parser: Parser, state: OperationState) -> None:
         entries = read_list(
             parser, lambda: parser.parse_optional_unresolved_operand() or parser.parse_optional_integer(False)
         )
         state.operands[self.operands] = [entry for entry in entries if not isinstance(entry, int)]
-        static = [entry if isinstance(entry, int) else DYNAMIC for entry in entries]
-        state.properties[self.name] = DenseArrayBase.from_list(i64, static)
+        static = [entry if isinstance(entry, int) else self.dynamic for entry in entries]
+        state.properties[self.name] = DenseArrayBase.from_list(self.element, static)
 
     def write(self, printer: Printer, adaptor: Adaptor) -> None:
         dynamic = iter(adaptor[self.operands])
 
         def write_entry(entry: int) -> None:
-            if entry == DYNAMIC:
+            if entry == self.dynamic:
                 printer.print_ssa_value(next(dynamic))
             else:
                 printer.print_int(entry)

@@ -45,7 +45,7 @@ class Reference:
     """An op's use of a symbol."""
 
     property: str
-    target: str
+    targets: Sequence[str]
     rule: Callable[[Any, Any], None]
     """Takes the op, and the one that defines the symbol."""
 
@@ -190,10 +190,10 @@ def verifies(*names: str) -> Callable[[Function], Function]:
 
 
 def refers(name: str, *, by: str, to: str) -> Callable[[Function], Function]:
-    """The property `by` of the op `name` names a symbol, which an op `to` must define."""
+    """The property `by` of the op `name` names a symbol, which one of the ops `to` must define."""
 
     def add(rule: Function) -> Function:
-        DECLARATIONS[name].reference = Reference(by, to, rule)
+        DECLARATIONS[name].reference = Reference(by, to.split(), rule)
         return rule
 
     return add

@@ -76,10 +76,12 @@ def _verify_types(adaptor: Adaptor, groups: Mapping[str, Sequence[SSAValue]]) ->
             require(False, f"{title(name)} must be {_listed(wanted)}, not {_listed(found)}")
 
 
-def _may_end_any_region(terminator: Operation) -> bool:
-    """A branch may, and so may a terminator whose place no signature checks."""
+def _may_end(terminator: Operation, holder: Operation) -> bool:
+    """A branch may end any region of several blocks, and so may a terminator whose row does not say otherwise."""
     declaration = DECLARATIONS.get(terminator.name)
-    return bool(terminator.successors) or declaration is None or declaration.checked_by != "signature"
+    if declaration is None or declaration.checked_by != "signature" or declaration.inside is None:
+        return True
+    return holder.name in declaration.inside.split()
 
 
 def _verify_region(adaptor: Adaptor, body: RegionSlot, region: Region) -> None:
@@ -94,7 +96,7 @@ def _verify_region(adaptor: Adaptor, body: RegionSlot, region: Region) -> None:
     for block in region.blocks:
         last = block.last_op
         if last is None or last.name != body.ends_in:
-            may_leave = last and "+" in body.count and _may_end_any_region(last)
+            may_leave = last and "+" in body.count and _may_end(last, adaptor.op)
             require(may_leave, f"its {body.name} must end in {body.ends_in}")
             continue
         wanted, found = body.yielded.derived(adaptor.look_up, 1), list(last.operand_types)
