@@ -9,6 +9,7 @@ from xdsl.dialects.builtin import FloatAttr, IntegerAttr, ModuleOp, StringAttr, 
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.traits import IsTerminator
 
+from mlirnb.ir.blocks import Dominance
 from mlirnb.ir.declaring import DECLARATIONS
 from mlirnb.ir.labels import Label, label_of, set_label
 from mlirnb.ir.namer import Namer, name_blocks
@@ -113,6 +114,13 @@ def _scalar_constant(record: OpRecord) -> Attribute | None:
     return value if isinstance(value, (IntegerAttr, FloatAttr)) else None
 
 
+def _shapes_control_flow(node: Node) -> bool:
+    """Whether it is or was a branch, or holds several blocks. Only such ops change which block dominates which."""
+    new, old = node.record, node.record.origin
+    was_branch = new.is_revision and old is not None and old.successors
+    return bool(new.successors or was_branch) or any(len(region) > 1 for region in new.regions)
+
+
 def _only_moved(node: Node) -> bool:
     """As a loop's body does when the loop is made anew. These ops have no rules about where they stand."""
     new, old = node.record, node.record.origin
@@ -139,6 +147,7 @@ class Tracker:
         self._blocks: dict[Block, BlockRecord] = {}
         self._earlier: dict[Operation, Node] = {}
         self._root: OpRecord | None = None
+        self._dominance = Dominance()
         self.initial = StateDifference()
         self._place(module, None, 0, self.initial, region_is_new=True)
         self._wire(self.initial.placed)
@@ -172,6 +181,8 @@ class Tracker:
                     change.revised.append(node)
                 else:
                     change.rewired.append(node)
+        if any(map(_shapes_control_flow, (*change.removed, *change.placed, *change.revised))):
+            self._dominance = Dominance()
         if not change:
             self.state -= 1
         return change
@@ -191,7 +202,7 @@ class Tracker:
                 touched.append(node.op.prev_op)
         for node in (*change.removed, *change.revised):
             touched += (user.op for user in self.symbol_users.get(_symbol(node.record), ()))
-        verifier = Verifier(self.precedes, self.symbols)
+        verifier = Verifier(self.precedes, self.symbols, self._dominance)
         for node in (*change.rewired, *carried_along):
             verifier.verify_operands(node.op)
         for op in sorted(dict.fromkeys(touched), key=lambda op: bool(op.regions)):

@@ -4,68 +4,32 @@ Each pattern cuts its op's block in two, and puts the op's own blocks between th
 stay a single block, so outer ops go first.
 """
 
-from collections.abc import Sequence
-from itertools import count
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 
-from xdsl.dialects import arith, cf, func, scf
+from xdsl.dialects import arith, cf, scf
 from xdsl.dialects.builtin import VectorType, i64
 from xdsl.ir import Block, Operation, Region, SSAValue
-from xdsl.irdl import IRDLOperation, OptSingleBlockRegionDef, SingleBlockRegionDef, VarSingleBlockRegionDef
 from xdsl.rewriter import BlockInsertPoint, InsertPoint
-from xdsl.traits import IsTerminator, SingleBlockImplicitTerminator
 
-from mlirnb.analysis.aliasing import is_foreign
 from mlirnb.dialects.scf import induction_variable_may_wrap
 from mlirnb.ir.elements import dense, integers
 from mlirnb.ir.labels import label_of, set_label
-from mlirnb.ir.names import block_name, op_name, set_block_name
 from mlirnb.passes.building import Builder, Term
+from mlirnb.passes.building.blocks import cut_after, name_block, number_blocks, require_room_for_blocks
 from mlirnb.passes.loops.foralls import as_parallel
 from mlirnb.rewrite import GreedyPass, NoMatch, Pattern, Rewriter, pattern, register
 
-SINGLE_BLOCK = (SingleBlockRegionDef, OptSingleBlockRegionDef, VarSingleBlockRegionDef)
-
-
-def _may_have_several_blocks(holder: Operation) -> bool:
-    if not is_foreign(holder):
-        return isinstance(holder, (func.FuncOp, scf.ExecuteRegionOp))
-    # An op of another dialect, such as `llvm.func`, is taken to allow them unless it says otherwise.
-    if holder.has_trait(SingleBlockImplicitTerminator, value_if_unregistered=False):
-        return False
-    regions = holder.get_irdl_definition().regions if isinstance(holder, IRDLOperation) else []
-    return not any(isinstance(region, SINGLE_BLOCK) for _, region in regions)
-
-
-def _require_room_for_blocks(op: Operation) -> None:
-    holder, block = op.parent_op(), op.parent
-    assert holder is not None and block is not None and block.last_op is not None
-    if not _may_have_several_blocks(holder):
-        raise NoMatch(f"the body of the {op_name(holder)} around it must stay a single block")
-    if not block.last_op.has_trait(IsTerminator):
-        raise NoMatch("its block has no terminator, so it cannot be one of several")
-
-
-def _name(block: Block, wanted: str) -> None:
-    assert block.parent is not None
-    taken = {block_name(other) for other in block.parent.blocks}
-    names = (f"{wanted}_{number}" if number else wanted for number in count())
-    set_block_name(block, next(name for name in names if name not in taken))
-
-
-def _cut_after(op: Operation, rewriter: Rewriter) -> Block:
-    """Moves what follows `op` into a new block, which gets the op's results as its arguments."""
-    assert op.parent is not None and op.next_op is not None
-    rest = op.parent.split_before(op.next_op, arg_types=op.result_types)
-    _name(rest, "done")
-    rewriter.handle_block_creation(rest)
-    return rest
+MOST_RESTATED = 30_000
+"""Of a function's scf ops times all its ops. Past it, they are lowered in one step."""
 
 
 def _move_before(rest: Block, region: Region, name: str, rewriter: Rewriter) -> Block:
     """Moves the region's blocks in front of `rest`, and gives the first of them."""
     entry = region.blocks[0]
     rewriter.inline_region(region, BlockInsertPoint.before(rest))
-    _name(entry, name)
+    name_block(entry, name)
     return entry
 
 
@@ -86,8 +50,8 @@ def _alternative(rest: Block, region: Region, name: str, rewriter: Rewriter) -> 
 @pattern
 def lower_if(op: scf.IfOp, rewriter: Rewriter) -> None:
     """Branch to one of two blocks. Both go on to a third, and hand it what they yielded."""
-    _require_room_for_blocks(op)
-    rest = _cut_after(op, rewriter)
+    require_room_for_blocks(op)
+    rest = cut_after(op, rewriter)
     then = _alternative(rest, op.true_region, "then", rewriter)
     otherwise = _alternative(rest, op.false_region, "else", rewriter)
     rewriter.replace(op, cf.ConditionalBranchOp(op.cond, then, (), otherwise, ()), rest.args)
@@ -96,8 +60,8 @@ def lower_if(op: scf.IfOp, rewriter: Rewriter) -> None:
 @pattern
 def lower_index_switch(op: scf.IndexSwitchOp, rewriter: Rewriter) -> None:
     """Each case becomes a block. `cf.switch` takes no index, so it gets an i64, which loses no bits."""
-    _require_room_for_blocks(op)
-    rest, values = _cut_after(op, rewriter), integers(op, "cases")
+    require_room_for_blocks(op)
+    rest, values = cut_after(op, rewriter), integers(op, "cases")
     cases = [_alternative(rest, region, "case", rewriter) for region in op.case_regions]
     default = _alternative(rest, op.default_region, "default", rewriter)
     if cases:
@@ -112,16 +76,16 @@ def lower_index_switch(op: scf.IndexSwitchOp, rewriter: Rewriter) -> None:
 @pattern
 def lower_execute_region(op: scf.ExecuteRegionOp, rewriter: Rewriter) -> None:
     """Branch into the region's blocks, and out again wherever one of them yields."""
-    _require_room_for_blocks(op)
-    rest = _cut_after(op, rewriter)
+    require_room_for_blocks(op)
+    rest = cut_after(op, rewriter)
     rewriter.replace(op, cf.BranchOp(_alternative(rest, op.region, "region", rewriter)), rest.args)
 
 
 @pattern
 def lower_while(op: scf.WhileOp, rewriter: Rewriter) -> None:
     """The first region ends in a branch to the second or out of the loop, and the second branches back."""
-    _require_room_for_blocks(op)
-    rest, condition = _cut_after(op, rewriter), op.before_region.block.last_op
+    require_room_for_blocks(op)
+    rest, condition = cut_after(op, rewriter), op.before_region.block.last_op
     assert isinstance(condition, scf.ConditionOp)
     head = _move_before(rest, op.before_region, "head", rewriter)
     _branch_on_yield(op.after_region, head, rewriter)
@@ -135,13 +99,13 @@ def lower_while(op: scf.WhileOp, rewriter: Rewriter) -> None:
 def lower_for(op: scf.ForOp, rewriter: Rewriter) -> None:
     """A head block takes the induction variable and the carried values, and tests the former. The body steps it and
     branches back. Where a whole step might wrap around, the last one is cut short, to end at the upper bound."""
-    _require_room_for_blocks(op)
-    b, rest = Builder(rewriter), _cut_after(op, rewriter)
+    require_room_for_blocks(op)
+    b, rest = Builder(rewriter), cut_after(op, rewriter)
     head = _move_before(rest, op.body, "head", rewriter)
     first, last = head.first_op, head.last_op
     assert first is not None and last is not None
     body = head.split_before(first)
-    _name(body, "body")
+    name_block(body, "body")
     iv = Term(b, head.args[0], unsigned="unsignedCmp" in op.properties)
     upper = b.term(op.ub)
     with b.inside(head):
@@ -158,7 +122,7 @@ def lower_for(op: scf.ForOp, rewriter: Rewriter) -> None:
 @pattern
 def lower_parallel(op: scf.ParallelOp, rewriter: Rewriter) -> None:
     """Any order will do, so nest an `scf.for` for each induction variable. They carry each reduction's total."""
-    _require_room_for_blocks(op)
+    require_room_for_blocks(op)
     b, block = Builder(rewriter), op.body.block
     *_, reduce = block.ops
 
@@ -181,8 +145,57 @@ def lower_parallel(op: scf.ParallelOp, rewriter: Rewriter) -> None:
 @pattern(on=["scf.forall"])
 def lower_forall(op: Operation, rewriter: Rewriter) -> None:
     """With no tensors to assemble, this is an `scf.parallel` whose bounds are partly written as numbers."""
-    _require_room_for_blocks(op)
+    require_room_for_blocks(op)
     rewriter.replace(op, as_parallel(op, rewriter))
+
+
+ONE_BY_ONE = [
+    lower_if,
+    lower_index_switch,
+    lower_execute_region,
+    lower_while,
+    lower_for,
+    lower_parallel,
+    lower_forall,
+]
+BY_OP = {kind: lowering for lowering in ONE_BY_ONE for kind in lowering.op_types}
+
+
+def _is_long(function: Operation) -> bool:
+    ops = list(function.walk())
+    return len(ops) * sum(type(op) in BY_OP for op in ops) > MOST_RESTATED
+
+
+def _lower_as_part(op: Operation, rewriter: Rewriter, known: set[Operation]) -> Iterator[Operation]:
+    """Applies the pattern for `op` within a larger step. Gives the ops that now stand where it stood."""
+    assert op.parent is not None
+    block, before, after, end = op.parent, op.prev_op, op.next_op, op.parent.next_block
+    rewriter.root, rewriter.insertion_point = op, InsertPoint.before(op)
+    with suppress(NoMatch):
+        BY_OP[type(op)].rewrite(op, rewriter)
+    current = before.next_op if before else block.first_op
+    while op.parent is None and current is not None and current is not after:
+        for new in () if current in known else current.walk():
+            known.add(rewriter.derive(new, op))
+        yield current
+        assert current.parent is not None
+        following = current.parent.next_block
+        current = current.next_op or (following.first_op if following and following is not end else None)
+
+
+@pattern(on=["func.func"])
+def lower_long_function(op: Operation, rewriter: Rewriter) -> None:
+    """A step that adds blocks restates its whole function. So in a long one, the other patterns share a single step."""
+    if not _is_long(op):
+        raise NoMatch("it is short enough for a step for each op")
+    body, known = op.regions[0], set(op.walk())
+    old_blocks = set(body.blocks)
+    # From the bottom up, each cut moves only the ops as far as the last cut.
+    pending = [inner for block in body.blocks for inner in block.ops]
+    while pending:
+        if type(inner := pending.pop()) in BY_OP:
+            pending += _lower_as_part(inner, rewriter, known)
+    number_blocks([block for block in body.blocks if block not in old_blocks])
 
 
 @register
@@ -193,12 +206,4 @@ class ConvertScfToCf(GreedyPass):
     name = "convert-scf-to-cf"
 
     def patterns(self) -> Sequence[Pattern]:
-        return [
-            lower_if,
-            lower_index_switch,
-            lower_execute_region,
-            lower_while,
-            lower_for,
-            lower_parallel,
-            lower_forall,
-        ]
+        return [replace(lower_long_function, is_worth_trying=_is_long), *ONE_BY_ONE]

@@ -1,23 +1,28 @@
 """Cutting a block in two, to put other blocks between the halves."""
 
-from itertools import count
+from collections import Counter
+from collections.abc import Sequence
+from itertools import count, islice
 
-from xdsl.dialects import func, scf
+from xdsl.dialects import scf
 from xdsl.ir import Block, Operation
 from xdsl.irdl import IRDLOperation, OptSingleBlockRegionDef, SingleBlockRegionDef, VarSingleBlockRegionDef
 from xdsl.traits import IsTerminator, SingleBlockImplicitTerminator
 
 from mlirnb.analysis.aliasing import is_foreign
+from mlirnb.dialects.common.functions import is_function
 from mlirnb.ir.names import block_name, op_name, set_block_name
 from mlirnb.rewrite import NoMatch, Rewriter
 
 SINGLE_BLOCK = (SingleBlockRegionDef, OptSingleBlockRegionDef, VarSingleBlockRegionDef)
+NAMES_COMPARED = 200
+"""A new block's name differs from those of this many others. A step that adds more numbers them afterwards."""
 
 
 def _may_have_several_blocks(holder: Operation) -> bool:
     if not is_foreign(holder):
-        return isinstance(holder, (func.FuncOp, scf.ExecuteRegionOp))
-    # An op of another dialect, such as `llvm.func`, is taken to allow them unless it says otherwise.
+        return is_function(holder) or isinstance(holder, scf.ExecuteRegionOp)
+    # An op of another dialect, such as `gpu.func`, is taken to allow them unless it says otherwise.
     if holder.has_trait(SingleBlockImplicitTerminator, value_if_unregistered=False):
         return False
     regions = holder.get_irdl_definition().regions if isinstance(holder, IRDLOperation) else []
@@ -35,9 +40,18 @@ def require_room_for_blocks(op: Operation) -> None:
 
 def name_block(block: Block, wanted: str) -> None:
     assert block.parent is not None
-    taken = {block_name(other) for other in block.parent.blocks}
+    taken = {block_name(other) for other in islice(block.parent.blocks, NAMES_COMPARED)}
     names = (f"{wanted}_{number}" if number else wanted for number in count())
     set_block_name(block, next(name for name in names if name not in taken))
+
+
+def number_blocks(blocks: Sequence[Block]) -> None:
+    """`^head`, `^head_1` and so on, from the top down."""
+    seen: Counter[str] = Counter()
+    for block in blocks:
+        stem = block_name(block).rstrip("0123456789").removesuffix("_")
+        set_block_name(block, f"{stem}_{seen[stem]}" if seen[stem] else stem)
+        seen[stem] += 1
 
 
 def cut_after(op: Operation, rewriter: Rewriter) -> Block:

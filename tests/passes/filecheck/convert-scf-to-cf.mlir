@@ -150,3 +150,36 @@ func.func @main(%flag: i1, %t: tensor<4xf32>) {
   %r = scf.forall (%i) in (4) shared_outs(%out = %t) -> tensor<4xf32> {}
   return
 }
+
+// -----
+
+// A long function takes one step, and its blocks are numbered from the top down.
+// RUN: affine-loop-unroll{factor=40},lower-affine,convert-scf-to-cf
+// ARGS: %n = 3
+func.func @main(%n: index, %start: f32) -> f32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %r = affine.for %i = 0 to 40 iter_args(%x = %start) -> f32 {
+    %total = scf.parallel (%j) = (%c0) to (%n) step (%c1) init (%x) -> f32 {
+      %is_first = arith.cmpi eq, %j, %c0 : index
+      %term = scf.if %is_first -> f32 {
+        %negated = arith.negf %start : f32
+        scf.yield %negated : f32
+      } else {
+        scf.yield %start : f32
+      }
+      scf.reduce(%term : f32) {
+      ^bb0(%a: f32, %b: f32):
+        %sum = arith.addf %a, %b : f32
+        scf.reduce.return %sum : f32
+      }
+    }
+    affine.yield %total : f32
+  }
+  return %r : f32
+}
+// CHECK-NOT: scf.
+// CHECK: ^then:
+// CHECK: ^then_1:
+// CHECK: ^then_39:
+// CHECK-NOT: scf.
