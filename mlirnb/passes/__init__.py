@@ -9,14 +9,19 @@ from mlirnb.passes import (  # noqa: F401
     canonicalize,
     cleanup,
     default_lowering,
+    elementwise_fusion,
+    inlining,
     interchange,
     licm,
     linalg_to_loops,
     linalg_to_std,
+    llvm,
     math_to_libm,
     optimize,
+    sccp,
     scf_to_cf,
     stablehlo,
+    symbol_dce,
     tosa_to_arith,
     tosa_to_linalg,
     tosa_to_linalg_named,
@@ -24,7 +29,7 @@ from mlirnb.passes import (  # noqa: F401
     tosa_to_tensor,
     transform,
 )
-from mlirnb.passes.affine import lowering, raising, scheduling  # noqa: F401
+from mlirnb.passes.affine import from_linalg, lowering, raising, scheduling, tiling  # noqa: F401
 from mlirnb.rewrite import ConversionPass, register, register_pipeline
 
 

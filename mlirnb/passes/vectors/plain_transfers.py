@@ -19,7 +19,7 @@ OPERANDS = {
 }
 
 
-def _like(
+def like(
     op: Operation, types: Sequence[Attribute], properties: dict[str, Attribute], **new: SSAValue
 ) -> Operation:
     """The same transfer, but for these properties and operands."""
@@ -35,7 +35,7 @@ def mask_to_operand(op: Operation, rewriter: Rewriter) -> None:
     if transfer is None or transfer.name not in OPERANDS or otherwise or adaptor_of(transfer)["mask"]:
         raise NoMatch("it masks no transfer, or says what the other lanes get")
     rewriter.absorb(transfer)
-    rewriter.replace(op, _like(transfer, transfer.result_types, {}, mask=mask))
+    rewriter.replace(op, like(transfer, transfer.result_types, {}, mask=mask))
 
 
 def _in_order(op: Any) -> tuple[list[int], dict[str, Attribute]]:
@@ -60,7 +60,7 @@ def _in_order(op: Any) -> tuple[list[int], dict[str, Attribute]]:
 def read_in_order(op: Operation, rewriter: Rewriter) -> None:
     """Read each element once, as they lie in memory. Then broadcast and transpose in registers."""
     b, (order, properties), shape = VectorBuilder(rewriter), _in_order(op), shape_of(op.results[0])
-    read = b.insert(_like(op, [shaped_like(op.results[0], [shape[d] for d in order])], properties))
+    read = b.insert(like(op, [shaped_like(op.results[0], [shape[d] for d in order])], properties))
     spread = [
         *(d for d in range(len(shape)) if d not in order),
         *order,
@@ -74,4 +74,4 @@ def write_in_order(op: Operation, rewriter: Rewriter) -> None:
     """Transpose in registers, and then write the elements as they lie in memory."""
     order, properties = _in_order(op)
     value = VectorBuilder(rewriter).transposed(op.operands[0], order)
-    rewriter.replace(op, _like(op, op.result_types, properties, value=value))
+    rewriter.replace(op, like(op, op.result_types, properties, value=value))
