@@ -46,7 +46,7 @@ def pass_section(pass_type: type[Pass]) -> Iterator[str]:
     if options:
         rows = [[f"`{f.name.replace('_', '-')}`", spelled(f.default), f.metadata["doc"]] for f in options]
         yield table(["Option", "Default", "Meaning"], rows)
-    examples = {f.name: f.metadata["example"] for f in options if f.default is MISSING}
+    examples = {f.name: f.metadata["example"] for f in options if "example" in f.metadata}
     if patterns := pass_type(**examples).patterns():
         docs = {p.name: p.doc if p.is_ours else "From xDSL." for p in patterns}
         rows = [[f"`{name}`", doc] for name, doc in docs.items()]

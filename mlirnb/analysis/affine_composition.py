@@ -79,16 +79,20 @@ class Composer:
         renumbered = tuple(substitute(result, new_dimensions, new_symbols) for result in results)
         return AffineMap(len(dimensions), len(symbols), renumbered), dimensions + symbols
 
+    def symbol(self, value: SSAValue) -> AffineExpr:
+        """Takes a valid symbol as it is."""
+        if value not in self.symbols:
+            self.symbols.append(value)
+        return AffineSymExpr(self.symbols.index(value))
+
     def _as_input(self, value: SSAValue) -> list[AffineExpr] | None:
         if is_symbol(value):
-            inputs, expression_type = self.symbols, AffineSymExpr
-        elif is_dimension(value):
-            inputs, expression_type = self.dimensions, AffineDimExpr
-        else:
+            return [self.symbol(value)]
+        if not is_dimension(value):
             return None
-        if value not in inputs:
-            inputs.append(value)
-        return [expression_type(inputs.index(value))]
+        if value not in self.dimensions:
+            self.dimensions.append(value)
+        return [AffineDimExpr(self.dimensions.index(value))]
 
     def _composed(self, value: SSAValue, extreme: str) -> list[AffineExpr]:
         if (number := constant_int(value)) is not None and abs(number) < 2**63:

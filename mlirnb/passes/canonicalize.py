@@ -1,11 +1,11 @@
 """`canonicalize`: simplifications that are always worth making."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 
 from xdsl.dialects import affine, arith, memref, scf, tensor
 from xdsl.ir import Operation
 from xdsl.traits import HasCanonicalizationPatternsTrait
-from xdsl.transforms.canonicalization_patterns import arith as arith_patterns
 from xdsl.transforms.canonicalization_patterns import scf as scf_patterns
 
 from mlirnb.ir.declaring import DECLARATIONS, adaptor_of
@@ -21,15 +21,19 @@ from mlirnb.ir.registry import (
 )
 from mlirnb.ir.types import DYNAMIC, shape_of
 from mlirnb.passes.building import Builder
-from mlirnb.passes.canonical import casts, sizes, slices
+from mlirnb.passes.canonical import arithmetic, branches, casts, sizes, slices
 from mlirnb.passes.canonical.affine import compose_affine
 from mlirnb.passes.cleanup import erase_unused
 from mlirnb.passes.folding import fold_constants
 from mlirnb.passes.loops.foralls import drop_single_iterations
 from mlirnb.passes.loops.unrolling import inline_single_iteration
-from mlirnb.rewrite import GreedyPass, NoMatch, Pattern, Rewriter, pattern, register
+from mlirnb.rewrite import GreedyPass, NoMatch, Pattern, Rewriter, drivers, pattern, register
 from mlirnb.rewrite.passes import bound_to
 from mlirnb.rewrite.pattern import as_patterns
+from mlirnb.rewrite.session import Session
+from mlirnb.rewrite.spelling import Item
+from mlirnb.rewrite.upstream import how_to_run_upstream
+from mlirnb.support.errors import PassError, suggestion
 
 
 @pattern
@@ -44,13 +48,25 @@ def fold_static_size(op: tensor.DimOp | memref.DimOp, rewriter: Rewriter) -> Non
 
 
 @pattern
+def reuse_constant(op: arith.ConstantOp, rewriter: Rewriter) -> None:
+    """An earlier constant is the same number."""
+    if (earlier := rewriter.find_constant(op.value)) is None:
+        raise NoMatch("no earlier scalar constant is the same")
+    rewriter.replace_with(op, earlier)
+
+
+@pattern
 def stop_carrying_unchanged(op: scf.ForOp | affine.ForOp, rewriter: Rewriter) -> None:
     """A value that every iteration passes on as it came is just the value that the loop started with."""
     block = op.body.block
     *bounds, initial = (group for name, group in adaptor_of(op).items() if name != "res")
     *_, terminator = block.ops
     arguments, yielded = list(block.args[1:]), list(terminator.operands)
-    changing = [position for position, value in enumerate(yielded) if value is not arguments[position]]
+    changing = [
+        position
+        for position, value in enumerate(yielded)
+        if value not in (arguments[position], initial[position])
+    ]
     if len(changing) == len(arguments):
         raise NoMatch("the body changes every value that the loop carries")
     rewriter.replace(terminator, terminator.create(operands=[yielded[position] for position in changing]))
@@ -68,15 +84,10 @@ def stop_carrying_unchanged(op: scf.ForOp | affine.ForOp, rewriter: Rewriter) ->
 
 
 CANONICALIZATIONS = {
-    "arith": [
-        fold_constants,
-        Pattern.from_xdsl(
-            arith_patterns.SignlessIntegerBinaryOperationZeroOrUnitRight(),
-            arith.SignlessIntegerBinaryOperation,
-        ),
-        Pattern.from_xdsl(arith_patterns.SelectConstPattern(), arith.SelectOp),
-        Pattern.from_xdsl(arith_patterns.SelectSamePattern(), arith.SelectOp),
-    ],
+    "arith": [fold_constants, *arithmetic.PATTERNS, reuse_constant],
+    "cf": [branches.erase_true_assertion, branches.take_known_branch, *branches.ON_REGIONS],
+    "func": [branches.call_directly],
+    "index": [fold_constants],
     "math": [fold_constants],
     "scf": [
         stop_carrying_unchanged,
@@ -120,13 +131,39 @@ def _canonicalizations(registration: Registration) -> list[Pattern]:
 
 
 @register
+@dataclass(frozen=True)
 class Canonicalize(GreedyPass):
-    """Applies each dialect's canonicalizations, which fold constants and simplify loops and conditions.
-
-    It makes sizes static where they are known, and erases what is unused.
+    """Applies each dialect's canonicalizations, which fold constants, use the identities of arithmetic, and simplify
+    loops and branches. It makes sizes static where they are known, and erases what is unused.
     """
 
     name = "canonicalize"
+    top_down: bool = field(default=True, metadata={"doc": "Start with the first op, and not with the last."})
+    max_iterations: int = field(
+        default=-1, metadata={"doc": "The most rounds over all ops, or -1 for no limit."}
+    )
+    max_num_rewrites: int = field(
+        default=-1, metadata={"doc": "The most steps in one round, or -1 for no limit."}
+    )
+    test_convergence: bool = field(
+        default=False, metadata={"doc": "Fail if the last round that is allowed still changes something."}
+    )
+    region_simplify: str = field(
+        default="normal",
+        metadata={
+            "doc": "With `disabled`, unreachable blocks stay.",
+            "choices": ("normal", "disabled"),
+            "only_upstream": ("aggressive",),
+        },
+    )
+    disable_patterns: str = field(default="", metadata={"doc": "Patterns to leave out, between commas."})
+    enable_patterns: str = field(default="", metadata={"doc": "The only patterns to apply, between commas."})
+
+    def run(self, session: Session) -> None:
+        config = drivers.GreedyConfig(self.top_down, self.max_iterations, self.max_num_rewrites)
+        has_converged = drivers.greedily(session, self.patterns_for(session.scope), config=config)
+        if self.test_convergence and not has_converged:
+            raise PassError(f"{self.name} does not converge with max-iterations={self.max_iterations}")
 
     def patterns(self) -> Sequence[Pattern]:
         return self._of(registrations())
@@ -139,4 +176,18 @@ class Canonicalize(GreedyPass):
 
     def _of(self, dialects: Iterable[Registration]) -> list[Pattern]:
         patterns = (pattern for registration in dialects for pattern in _canonicalizations(registration))
-        return [erase_unused.with_benefit(2), *dict.fromkeys(patterns)]
+        every = [erase_unused.with_benefit(2), *dict.fromkeys(patterns)]
+        enabled = self._named("enable-patterns", self.enable_patterns, every) or every
+        disabled = self._named("disable-patterns", self.disable_patterns, every)
+        if self.region_simplify == "disabled":
+            disabled += [
+                pattern for pattern in every if pattern.name == branches.erase_unreachable_blocks.name
+            ]
+        return [pattern for pattern in enabled if pattern not in disabled]
+
+    def _named(self, option: str, text: str, patterns: Sequence[Pattern]) -> list[Pattern]:
+        names, known = text.replace(",", " ").split(), [pattern.name for pattern in patterns]
+        if unknown := next((name for name in names if name not in known), None):
+            hint = suggestion(unknown, known, 0.8) or how_to_run_upstream(Item(self.name, f"{option}={text}"))
+            raise PassError(f"mlirnb's {self.name} has no pattern named {unknown}{hint}")
+        return [pattern for pattern in patterns if pattern.name in names]

@@ -1,63 +1,162 @@
 """`inline`: the body of a function in place of each call of it."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from math import inf
-from typing import Any
 
-from xdsl.dialects import func
-from xdsl.ir import Operation
+from xdsl.dialects import cf, func, scf
+from xdsl.ir import Operation, Region
+from xdsl.rewriter import BlockInsertPoint, InsertPoint
+from xdsl.utils.exceptions import VerifyException
 
-from mlirnb.passes.building import Builder
-from mlirnb.rewrite import GreedyPass, NoMatch, Pattern, Rewriter, pattern, register
+from mlirnb.analysis.call_graph import CallGraph, is_marked_no_inline
+from mlirnb.analysis.symbol_uses import paths_of
+from mlirnb.dialects.affine.ops import WITH_MAPS
+from mlirnb.dialects.common.functions import is_definition, is_function
+from mlirnb.ir.declaring import DECLARATIONS
+from mlirnb.ir.declaring.verification import verify_declared
+from mlirnb.ir.names import clone
+from mlirnb.passes.affine.symbols import mind_symbols
+from mlirnb.passes.building.blocks import cut_after, require_room_for_blocks
+from mlirnb.passes.symbol_dce import erase_dead_symbol, erase_dead_symbols
+from mlirnb.rewrite import NoMatch, Pass, Pattern, Rewriter, drivers, pattern, register
+from mlirnb.rewrite.pipeline import resolve, run_pass
+from mlirnb.rewrite.session import Session
 
 MOST_OPS_COPIED = 5000
 """For one call. A chain of functions that each call the next twice would otherwise double with every link."""
 
 
-def _callee(op: func.CallOp, rewriter: Rewriter) -> Any:
-    return rewriter.find_symbol(op.callee.root_reference.data)
+def _is_last_use(op: func.CallOp, callee: func.FuncOp, rewriter: Rewriter, graph: CallGraph) -> bool:
+    is_only_call = rewriter.symbol_users(callee.sym_name.data) == [op] and not op.callee.nested_references
+    return is_only_call and callee in graph.only_called
 
 
-def _inlined_size(function: Operation, rewriter: Rewriter, sizes: dict[Operation, float]) -> float:
-    """How many ops it has once all its calls are inlined. That is infinite if they lead to a recursion."""
-    pending = [function] if function not in sizes else []
-    while pending:
-        ops = list(pending[-1].walk())
-        callees = [_callee(op, rewriter) for op in ops if isinstance(op, func.CallOp)]
-        sizes[pending[-1]] = inf  # as a callee that leads back here will find it
-        if unknown := [callee for callee in dict.fromkeys(callees) if callee and callee not in sizes]:
-            pending += unknown
-        else:
-            sizes[pending.pop()] = len(ops) + sum(sizes[callee] for callee in callees if callee)
-    return sizes[function]
+def _inlinable_callee(op: func.CallOp, rewriter: Rewriter, graph: CallGraph, threshold: float) -> func.FuncOp:
+    callee = graph.uses.callee_of(op)
+    if callee is None or callee.is_declaration:
+        raise NoMatch(f"{op.callee} is only declared, or is not a function of the module")
+    if is_marked_no_inline(op) or is_marked_no_inline(callee):
+        raise NoMatch("it is marked no_inline")
+    if callee in graph.recursive:
+        raise NoMatch(f"{op.callee} leads to a recursion, which inlining would never end")
+    if op.callee.nested_references and any(map(paths_of, callee.body.walk())):
+        raise NoMatch(f"{op.callee} refers to symbols of its own module")
+    if graph.inlined_sizes[callee] > MOST_OPS_COPIED and not _is_last_use(op, callee, rewriter, graph):
+        raise NoMatch(
+            f"{op.callee} is needed elsewhere too, and a copy would have more than {MOST_OPS_COPIED} ops"
+        )
+    if (percentage := graph.relative_size(callee, graph.uses.member_around(op))) > threshold:
+        raise NoMatch(f"{op.callee} has {percentage}% as many ops as its caller, which is past the threshold")
+    return callee
+
+
+def _copy_for(op: func.CallOp, callee: func.FuncOp) -> Region:
+    """The callee's body on the call's operands, in no module yet."""
+    copy = scf.ExecuteRegionOp([], clone(callee).detach_region(0))
+    entry = copy.region.blocks[0]
+    for argument, operand in reversed(list(zip(entry.args, op.operands))):
+        argument.replace_all_uses_with(operand)
+        entry.erase_arg(argument)
+    return copy.region
+
+
+def _require_valid_affine_ops(op: func.CallOp, body: Region) -> None:
+    """What stands directly in a function is a valid symbol. In a loop or a condition, it may not be."""
+    holder = op.parent_op()
+    for inner in () if holder and is_function(holder) else body.walk():
+        try:
+            if inner.name in WITH_MAPS:
+                verify_declared(DECLARATIONS[inner.name], inner)
+        except VerifyException as broken:
+            raise NoMatch(f"its {inner.name} would be invalid here: {broken}") from None
+
+
+def _insert_blocks(op: func.CallOp, body: Region, rewriter: Rewriter) -> None:
+    """The call becomes a branch to the first, and each return a branch to what follows the call."""
+    rest, entry = cut_after(op, rewriter), body.blocks[0]
+    for block in body.blocks:
+        if isinstance(end := block.last_op, func.ReturnOp):
+            branch = cf.BranchOp(rest, *end.operands)
+            branch.location = end.location
+            block.erase_op(end)
+            block.add_op(branch)
+    rewriter.inline_region(body, BlockInsertPoint.before(rest))
+    rewriter.replace(op, cf.BranchOp(entry), rest.args)
 
 
 @pattern
-def inline_call(op: func.CallOp, rewriter: Rewriter, *, sizes: dict[Operation, float]) -> None:
-    """Copy the function's body here, on the call's operands. A private function goes with its last call."""
-    name, callee = op.callee.root_reference.data, _callee(op, rewriter)
-    if not isinstance(callee, func.FuncOp) or len(callee.body.blocks) != 1:
-        raise NoMatch(f"@{name} is only declared, or has more than one block")
-    if any("no_inline" in (marked.properties | marked.attributes) for marked in (op, callee)):
-        raise NoMatch("it is marked no_inline")
-    size = _inlined_size(callee, rewriter, sizes)
-    is_last_use = str(callee.sym_visibility) == '"private"' and rewriter.symbol_users(name) == [op]
-    if size == inf:
-        raise NoMatch(f"@{name} leads to a recursion, which inlining would never end")
-    if size > MOST_OPS_COPIED and not is_last_use:
-        raise NoMatch(
-            f"@{name} is needed elsewhere too, and a copy would have more than {MOST_OPS_COPIED} ops"
-        )
-    rewriter.replace_with(op, *Builder(rewriter).copy_body(callee.body.block, op.operands))
+def inline_call(op: func.CallOp, rewriter: Rewriter, *, graph: CallGraph, threshold: float = inf) -> None:
+    """Copy the function's body here, on the call's operands. If it has several blocks, the call's own block is cut in
+    two around them. A private function goes with its last call."""
+    callee = _inlinable_callee(op, rewriter, graph, threshold)
+    is_last_use, body = _is_last_use(op, callee, rewriter, graph), _copy_for(op, callee)
+    end = body.blocks[0].last_op
+    try:
+        _require_valid_affine_ops(op, body)
+        if len(body.blocks) == 1 and isinstance(end, func.ReturnOp):
+            results = list(end.operands)
+            mind_symbols(rewriter, op.results, results)
+            body.block.erase_op(end)
+            rewriter.inline_block(body.detach_block(0), InsertPoint.before(op))
+            rewriter.replace_with(op, *results)
+        else:
+            require_room_for_blocks(op)
+            _insert_blocks(op, body, rewriter)
+    finally:
+        body.drop_all_references()  # If the copy was declined, it must not count as a user of the operands.
     if is_last_use:
         rewriter.erase(callee)
 
 
 @register
-class Inline(GreedyPass):
-    """Replaces calls with the bodies of their functions, so that later passes see across them."""
+@dataclass(frozen=True)
+class Inline(Pass):
+    """Replaces calls with the bodies of their functions, so that later passes see across them. As in MLIR, it takes
+    turns with `canonicalize`, which may uncover more calls, and then erases the private functions that are unused."""
 
     name = "inline"
+    default_pipeline: str = field(
+        default="canonicalize", metadata={"doc": "What runs before each round of inlining. It may be empty."}
+    )
+    max_iterations: int = field(default=4, metadata={"doc": "The most rounds."})
+    inlining_threshold: int = field(
+        default=-1,
+        metadata={
+            "doc": "The most ops that a callee may have, as a percentage of its caller's. -1 is no limit."
+        },
+    )
+    erase_unused: bool = field(
+        default=True,
+        metadata={"doc": "Also erase private functions that were never called. MLIR always does."},
+    )
+
+    def __post_init__(self) -> None:
+        resolve(self.default_pipeline)
 
     def patterns(self) -> Sequence[Pattern]:
-        return [inline_call.using(sizes={})]
+        return [inline_call, *([erase_dead_symbol] if self.erase_unused else [])]
+
+    def patterns_for(self, module: Operation) -> Sequence[Pattern]:
+        return [self._inlining(CallGraph(module))]
+
+    def run(self, session: Session) -> None:
+        for _ in range(max(self.max_iterations, 1)):
+            for pass_ in resolve(self.default_pipeline):
+                run_pass(session, pass_)
+            if not self._inline_calls(session):
+                break
+        if self.erase_unused:
+            erase_dead_symbols(session, lambda op: isinstance(op, func.FuncOp) and is_definition(op))
+
+    def _inlining(self, graph: CallGraph) -> Pattern:
+        threshold = inf if self.inlining_threshold < 0 else self.inlining_threshold
+        return inline_call.using(graph=graph, threshold=threshold)
+
+    def _inline_calls(self, session: Session) -> bool:
+        """Callers come first, so that no body is filled and then copied again. Gives whether any call went."""
+        graph, steps = CallGraph(session.module), len(session.applications)
+        for caller in graph.callers_first:
+            if caller in session.tracker.nodes:
+                drivers.greedily(session, [self._inlining(graph)], within=caller)
+        return len(session.applications) > steps

@@ -1,6 +1,6 @@
 """`convert-linalg-to-loops` and `linalg-generalize-named-ops`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from xdsl.dialects import memref
 from xdsl.ir import Operation, SSAValue
@@ -32,7 +32,19 @@ def checked_loop_sizes(b: Builder, structured: Structured, operands: Sequence[SS
     return sizes
 
 
-def _one_iteration(b: Builder, structured: Structured, ivs: Sequence[Term]) -> None:
+def on_buffers(op: Operation) -> Structured:
+    if tensors := list(filter(is_tensor, op.operands)):
+        raise NoMatch(f"{name_of(tensors[0])} is a tensor, and loops need buffers: run bufferize first")
+    return Structured.of(op)
+
+
+def one_iteration(
+    b: Builder,
+    structured: Structured,
+    ivs: Sequence[Term],
+    load: Callable[..., Operation] = memref.LoadOp.get,
+    store: Callable[..., Operation] = memref.StoreOp.get,
+) -> None:
     indices: dict[AffineExpr, SSAValue] = {}
 
     def place(position: int) -> list[SSAValue]:
@@ -45,28 +57,26 @@ def _one_iteration(b: Builder, structured: Structured, ivs: Sequence[Term]) -> N
         if not is_memref(operand):
             copies[argument] = operand
         elif argument.first_use:
-            copies[argument] = b.insert(memref.LoadOp.get(operand, place(argument.index))).res
+            copies[argument] = b.insert(load(operand, place(argument.index))).results[0]
     for inner in list(structured.body.ops)[:-1]:
         if isinstance(inner, linalg.IndexOp):
             copies[inner.result] = ivs[inner.dim.value.data].value
         else:
             copy_names(inner, b.insert(inner.clone(copies)))
     for position, value in enumerate(structured.yielded, len(structured.inputs)):
-        b.insert(memref.StoreOp.get(copies.get(value, value), structured.operands[position], place(position)))
+        b.insert(store(copies.get(value, value), structured.operands[position], place(position)))
 
 
 @pattern
 def linalg_to_loops(op: linalg.StructuredOp, rewriter: Rewriter) -> None:
     """One loop for each dimension, in the order written. Inside: load the operands, compute the body, store."""
-    if tensors := list(filter(is_tensor, op.operands)):
-        raise NoMatch(f"{name_of(tensors[0])} is a tensor, and loops need buffers: run bufferize first")
-    b, structured = Builder(rewriter), Structured.of(op)
+    b, structured = Builder(rewriter), on_buffers(op)
     sizes = checked_loop_sizes(b, structured, structured.operands)
 
     def nest(*ivs: Term) -> None:
         depth = len(ivs)
         if depth == len(sizes):
-            _one_iteration(b, structured, ivs)
+            one_iteration(b, structured, ivs)
         else:
             b.for_loop(0, sizes[depth], 1, lambda iv: nest(*ivs, iv), name=induction_variable_name(depth))
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cache
 
 from xdsl.ir import Operation
@@ -19,6 +20,20 @@ MOST_OPS_LISTED = 10
 
 Legality = Callable[[Operation], bool | None]
 """Whether an op may stay after a conversion, or `None` if the target does not say."""
+
+
+@dataclass(frozen=True)
+class GreedyConfig:
+    """As in MLIR, a limit of -1 is none."""
+
+    top_down: bool = True
+    max_iterations: int = -1
+    """Of rounds in which every op is tried."""
+    max_num_rewrites: int = -1
+    """In one round."""
+
+
+UNLIMITED = GreedyConfig()
 
 
 def _trying(session: Session, patterns: Sequence[Pattern]) -> Callable[[Operation], StateDifference | None]:
@@ -65,17 +80,22 @@ def greedily(
     wanted: Callable[[Operation], bool] = lambda _: True,
     *,
     within: Operation | None = None,
-) -> None:
-    """Applies patterns from the top down until none applies. After a rewrite, what it touched is tried next."""
+    config: GreedyConfig = UNLIMITED,
+) -> bool:
+    """Applies patterns from the top down until none applies. After a rewrite, what it touched is tried next.
+
+    Gives whether it converged within the limits of `config`.
+    """
     rewrite = _trying(session, patterns)
     has_patterns = cache(lambda kind: any(issubclass(kind, pattern.op_types) for pattern in patterns))
     chains: dict[Operation, int] = {}
     limit = max(LONGEST_CHAIN, len(session.tracker.nodes))
-    has_changed = True
-    while has_changed:
-        has_changed = False
-        pending = dict.fromkeys(reversed(_ops(session, within)))
-        while pending:
+    has_changed, rounds = True, 0
+    while has_changed and rounds != config.max_iterations:
+        has_changed, rounds, rewrites = False, rounds + 1, 0
+        ops = _ops(session, within, inside_out=not config.top_down)
+        pending = dict.fromkeys(reversed(ops) if config.top_down else ops)
+        while pending and rewrites != config.max_num_rewrites:
             op, _ = pending.popitem()
             if not (op in session.tracker.nodes and has_patterns(type(op))):
                 continue
@@ -87,7 +107,7 @@ def greedily(
                 continue
             if not (change := rewrite(op)):
                 continue
-            has_changed = True
+            has_changed, rewrites = True, rewrites + 1
             length = chains[op] = chains.get(op, 0) + 1
             if length > limit:
                 raise _cycle(session, op, change)
@@ -97,6 +117,7 @@ def greedily(
             for touched in reversed([*producers, *(node.op for node in change.placed), op]):
                 pending.pop(touched, None)
                 pending[touched] = None
+    return not has_changed
 
 
 def _operations(owners: Iterable[object]) -> Iterator[Operation]:

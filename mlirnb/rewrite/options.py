@@ -36,7 +36,7 @@ def require_nothing_asked(item: Item, key: str, text: str, known: Iterable[str])
 
 
 def configured(pass_type: type[Pass], item: Item) -> Pass:
-    """A field's metadata may list its `choices`."""
+    """A field's metadata may list its `choices`, and as `only_upstream` the further ones of `mlir-opt`."""
     known = {field.name.replace("_", "-"): field for field in fields(pass_type)}
     types, values = get_type_hints(pass_type), {}
     for key, text in options_in(item.options):
@@ -48,10 +48,11 @@ def configured(pass_type: type[Pass], item: Item) -> Pass:
             value = read(text)
         except (ValueError, KeyError):
             raise PassError(f"the option {key} of {item.name} must be {description}, not {text!r}") from None
+        if value in field.metadata.get("only_upstream", ()):
+            raise PassError(f"mlirnb's {item.name} lacks {key}={text}.{how_to_run_upstream(item)}")
         if value not in (choices := field.metadata.get("choices", [value])):
-            hint = how_to_run_upstream(item) if key in upstream_options(item.name) else ""
             raise PassError(
-                f"the option {key} of {item.name} must be one of {', '.join(choices)}, not {text!r}{hint}"
+                f"the option {key} of {item.name} must be one of {', '.join(choices)}, not {text!r}"
             )
         # As in MLIR, a list that is given again goes on.
         values[field.name] = values.get(field.name, ()) + value if isinstance(value, tuple) else value

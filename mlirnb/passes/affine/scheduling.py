@@ -1,4 +1,4 @@
-"""Tiling, interchange and unrolling of affine loops, wherever their dependences allow."""
+"""Interchange and unrolling of affine loops, wherever their dependences allow."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -71,13 +71,19 @@ def starts_nest(op: Operation) -> bool:
     return isinstance(op, affine.ForOp) and not is_perfectly_nested
 
 
-def _band(op: affine.ForOp, depth: int) -> list[affine.ForOp]:
+def perfect_nest(op: affine.ForOp) -> list[affine.ForOp]:
+    """The loop, and those inside it with nothing between them."""
+    loops = [op]
+    while isinstance(inner := _only_op_in(loops[-1]), affine.ForOp):
+        loops.append(inner)
+    return loops
+
+
+def band_of(op: affine.ForOp, depth: int) -> list[affine.ForOp]:
     """`depth` loops with nothing between them, whose bounds do not depend on each other."""
     if not starts_nest(op):
         raise NoMatch("it is an inner loop of a nest, which is rewritten from its outermost loop")
-    band = [op]
-    while len(band) < depth and isinstance(inner := _only_op_in(band[-1]), affine.ForOp):
-        band.append(inner)
+    band = perfect_nest(op)[:depth]
     if len(band) < depth:
         raise NoMatch(f"it heads {counted(len(band), 'perfectly nested loop')}, but the option lists {depth}")
     for loop in band:
@@ -86,7 +92,7 @@ def _band(op: affine.ForOp, depth: int) -> list[affine.ForOp]:
     return band
 
 
-def _renest(
+def renest(
     rewriter: Rewriter,
     band: Sequence[affine.ForOp],
     blocks: Sequence[Block],
@@ -108,7 +114,7 @@ def _renest(
 @pattern
 def interchange_loops(op: affine.ForOp, rewriter: Rewriter, *, order: Sequence[int]) -> None:
     """New loop `i` is old loop `order[i]`. That is allowed if every dependence still points forwards."""
-    band = _band(op, len(order))
+    band = band_of(op, len(order))
     if list(order) == sorted(order):
         raise NoMatch("this order leaves every loop where it is")
 
@@ -119,34 +125,7 @@ def interchange_loops(op: affine.ForOp, rewriter: Rewriter, *, order: Sequence[i
     rely_on(Dependences(band, rewriter).independence(points_backwards), rewriter)
     blocks = [Block(arg_types=[index]) for _ in band]
     ivs = [blocks[order.index(old)].args[0] for old in range(len(band))]
-    _renest(rewriter, band, blocks, [Header.of(band[old]) for old in order], ivs)
-
-
-def _end_of_tile(bound: Bound, start: SSAValue, length: int) -> Bound:
-    """The lesser of `start + length` and the loop's own upper `bound`."""
-    map_, inputs = bound
-    dimensions, symbols = inputs[: map_.num_dims], inputs[map_.num_dims :]
-    ends = (AffineDimExpr(len(dimensions)) + length, *map_.results)
-    return AffineMap(len(dimensions) + 1, len(symbols), ends), [*dimensions, start, *symbols]
-
-
-@pattern
-def tile_affine_loops(op: affine.ForOp, rewriter: Rewriter, *, sizes: Sequence[int]) -> None:
-    """Outer loops step from tile to tile, and inner ones within a tile.
-
-    No dependence may point backwards in any loop.
-    """
-    band = _band(op, len(sizes))
-    rely_on(Dependences(band, rewriter).independence(lambda direction: ">" in direction), rewriter)
-    outer = [Block(arg_types=[index]) for _ in band]
-    inner = [Block(arg_types=[index]) for _ in band]
-    tiles, points = [], []
-    for header, size, block in zip(map(Header.of, band), sizes, outer):
-        start, length = block.args[0], size * header.step
-        tiles.append(replace(header, name=f"{header.name}_tile", step=length))
-        lower, upper = (AffineMap.identity(1), [start]), _end_of_tile(header.upper, start, length)
-        points.append(replace(header, lower=lower, upper=upper))
-    _renest(rewriter, band, outer + inner, tiles + points, [block.args[0] for block in inner])
+    renest(rewriter, band, blocks, [Header.of(band[old]) for old in order], ivs)
 
 
 def _loop_of_copies(
@@ -208,24 +187,6 @@ class AffineLoopInterchange(ChoosingPass):
     def patterns(self) -> Sequence[Pattern]:
         require_permutation(self.name, self.order)
         return [interchange_loops.using(order=self.order)]
-
-    def is_for(self, op: Operation) -> bool:
-        return starts_nest(op)
-
-
-@register
-@dataclass(frozen=True)
-class AffineLoopTile(ChoosingPass):
-    """Tiles the outer loops of each perfect nest of `affine.for`."""
-
-    name = "affine-loop-tile"
-    sizes: tuple[int, ...] = field(
-        metadata={"doc": "Iterations in a tile, for each loop from the outermost.", "example": (4,)}
-    )
-
-    def patterns(self) -> Sequence[Pattern]:
-        require_at_least(1, self.name, sizes=min(self.sizes, default=0))
-        return [tile_affine_loops.using(sizes=self.sizes)]
 
     def is_for(self, op: Operation) -> bool:
         return starts_nest(op)

@@ -40,7 +40,6 @@ LEFT_IF_NEED_BE = (
     "linalg.winograd",
 )
 """These still run on tensors, if no pattern takes them."""
-IGNORED = {"doc": "Accepted for MLIR's scripts. It changes nothing here."}
 
 
 @register
@@ -91,25 +90,59 @@ class OneShotBufferize(Bufferize):
     function_boundary_type_conversion: str = field(
         default="infer-layout-map",
         metadata={
-            "doc": "With `identity-layout-map`, arguments are contiguous. Otherwise they may have any strides."
+            "doc": "With `identity-layout-map`, arguments are contiguous. Otherwise they may have any strides, and "
+            "with `fully-dynamic-layout-map` so may results.",
+            "choices": tuple(functions.LAYOUTS),
         },
     )
-    allow_return_allocs_from_loops: bool = field(default=True, metadata=IGNORED)
-    allow_unknown_ops: bool = field(default=True, metadata=IGNORED)
-    check_parallel_regions: bool = field(default=True, metadata=IGNORED)
-    analysis_heuristic: str = field(default="top-down", metadata=IGNORED)
-    unknown_type_conversion: str = field(default="identity-layout-map", metadata=IGNORED)
+    buffer_alignment: int = field(default=64, metadata={"doc": "Of new buffers, in bytes. 0 asks for none."})
+    allow_return_allocs_from_loops: bool = field(
+        default=True, metadata={"doc": "No effect: a loop may always yield a new buffer."}
+    )
+    allow_unknown_ops: bool = field(
+        default=True, metadata={"doc": "No effect: an op of another dialect always keeps its tensors."}
+    )
+    check_parallel_regions: bool = field(
+        default=True,
+        metadata={"doc": "No effect: a parallel loop never writes a buffer that it does not own."},
+    )
+    analysis_heuristic: str = field(
+        default="top-down",
+        metadata={
+            "doc": "No effect: each op decides for itself, from the uses that follow it.",
+            "choices": ("top-down", "bottom-up", "bottom-up-from-terminators"),
+        },
+    )
+    unknown_type_conversion: str = field(
+        default="identity-layout-map",
+        metadata={
+            "doc": "No effect: no layout is unknown, since a tensor from elsewhere gets a contiguous buffer.",
+            "choices": tuple(functions.LAYOUTS),
+        },
+    )
 
     def patterns(self) -> Sequence[Pattern]:
-        if (layout := self.function_boundary_type_conversion) not in functions.LAYOUTS:
-            choices = ", ".join(functions.LAYOUTS)
-            raise PassError(f"function-boundary-type-conversion must be one of {choices}, not {layout!r}")
-        return [functions.function_to_buffers.using(layout=layout), *super().patterns()]
+        return [
+            self._on_functions(),
+            *super().patterns(),
+            compute.align_buffer.using(to=self.buffer_alignment),
+        ]
+
+    def _on_functions(self) -> Pattern:
+        return functions.function_to_buffers.using(layout=self.function_boundary_type_conversion)
 
     def run(self, session: Session) -> None:
         """Boundaries come first, so that a caller knows that the results of a call are its own."""
-        drivers.greedily(session, self.patterns()[:1], self.offers)
+        if (alignment := self.buffer_alignment) and (
+            alignment.bit_count() > 1 or alignment not in range(2**32)
+        ):
+            raise PassError(f"buffer-alignment must be 0 or a power of two below 2^32, not {alignment}")
+        align, given = self.patterns()[-1], set(session.module.walk())
+        drivers.greedily(session, [self._on_functions()], self.offers)
         super().run(session)
+        for op in list(session.module.walk()) if alignment else ():
+            if isinstance(op, align.op_types) and op not in given:
+                session.attempt(align, op)
 
     def legality(self, op: Operation) -> bool | None:
         if isinstance(op, func.FuncOp) and self.bufferize_function_boundaries:

@@ -1,7 +1,7 @@
 """Constants and linalg ops."""
 
 from xdsl.dialects import arith, memref
-from xdsl.dialects.builtin import StringAttr, UnitAttr
+from xdsl.dialects.builtin import IntegerAttr, StringAttr, UnitAttr, i64
 from xdsl.rewriter import InsertPoint
 
 from mlirnb.dialects import linalg
@@ -10,7 +10,7 @@ from mlirnb.ir.labels import name_of
 from mlirnb.ir.types import is_tensor
 from mlirnb.passes.bufferize.bridges import Bufferizer, buffer_type
 from mlirnb.passes.declarations import outermost
-from mlirnb.rewrite import Rewriter, pattern
+from mlirnb.rewrite import NoMatch, Rewriter, pattern
 
 
 @pattern
@@ -44,3 +44,12 @@ def linalg_to_buffers(op: linalg.StructuredOp, rewriter: Rewriter) -> None:
         )
     )
     b.finish(*outputs)
+
+
+@pattern
+def align_buffer(op: memref.AllocOp | memref.GlobalOp, rewriter: Rewriter, *, to: int) -> None:
+    """A new buffer starts at a multiple of `buffer-alignment`, so that vectors do not straddle cache lines."""
+    if "alignment" in op.properties:
+        raise NoMatch("it has an alignment already")
+    op.properties["alignment"] = IntegerAttr(to, i64)
+    rewriter.notify_op_modified(op)

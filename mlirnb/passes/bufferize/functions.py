@@ -70,8 +70,8 @@ def function_to_buffers(op: func.FuncOp, rewriter: Rewriter, *, layout: str = "i
 
     It only reads those that stand for tensors, and each that it gives back is the caller's to keep.
     """
-    if op.is_declaration:
-        raise NoMatch("its body is elsewhere, and takes tensors")
+    if op.is_declaration and any(map(is_tensor, op.function_type.outputs)):
+        raise NoMatch("its body is elsewhere, so it is not known whose buffer it would give")
     users = rewriter.symbol_users(op.sym_name.data)
     if other := next((user for user in users if not isinstance(user, func.CallOp)), None):
         raise NoMatch(f"{describe(other)} refers to it, so its type must stay")
@@ -86,7 +86,8 @@ def function_to_buffers(op: func.FuncOp, rewriter: Rewriter, *, layout: str = "i
     for call in calls:
         _convert_call(call, signature, rewriter)
     b = Bufferizer(op, rewriter)
-    _convert_arguments(b, op.body.blocks[0], signature)
+    if not op.is_declaration:
+        _convert_arguments(b, op.body.blocks[0], signature)
     for end in (block.last_op for block in op.body.blocks):
         if isinstance(end, func.ReturnOp):
             rewriter.insertion_point = InsertPoint.before(end)

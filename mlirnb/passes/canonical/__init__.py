@@ -1,1 +1,1 @@
-"""The patterns of `canonicalize` that make sizes static, after tiling and peeling have made them known."""
+"""The patterns of `canonicalize`."""

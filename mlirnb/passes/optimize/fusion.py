@@ -111,6 +111,12 @@ def _is_once_per_row(consumer: Structured, map_: AffineMap) -> bool:
     )
 
 
+def require_short_body(consumer: Structured, producer: Structured) -> None:
+    if len(producer.body.ops) + len(consumer.body.ops) > LONGEST_FUSED_BODY:
+        name = name_of(producer.op.results[0])
+        raise NoMatch(f"with {name}, its body would have more than {LONGEST_FUSED_BODY} ops")
+
+
 def _require_computed_once(consumer: Structured, producer: Structured, maps: Sequence[AffineMap]) -> None:
     result = producer.op.results[0]
     name = name_of(result)
@@ -122,8 +128,7 @@ def _require_computed_once(consumer: Structured, producer: Structured, maps: Seq
         raise NoMatch(f"{name} is needed elsewhere too")
     if len(set(maps)) > 1 or not (is_permutation(maps[0]) or _is_once_per_row(consumer, maps[0])):
         raise NoMatch(f"each element of {name} is read more than once, and would be computed as often")
-    if len(producer.body.ops) + len(consumer.body.ops) > LONGEST_FUSED_BODY:
-        raise NoMatch(f"with {name}, its body would have more than {LONGEST_FUSED_BODY} ops")
+    require_short_body(consumer, producer)
 
 
 @pattern

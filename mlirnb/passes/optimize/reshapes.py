@@ -38,7 +38,7 @@ def _is_fresh_sum(value: SSAValue) -> bool:
     )
 
 
-def _first_group(reshape: Any) -> tuple[int, list[int]]:
+def first_group(reshape: Any) -> tuple[int, list[int]]:
     """The first dimension that it splits or that it makes by merging, and the parts of that."""
     return next(((d, group) for d, group in enumerate(reassociation(reshape)) if len(group) > 1), (0, []))
 
@@ -71,7 +71,7 @@ def compute_before_reshape(op: linalg.GenericOp, rewriter: Rewriter) -> None:
             and _is_fresh_sum(reshape.src)
             and is_permutation(map_)
         ):
-            dimension, group = _first_group(reshape)
+            dimension, group = first_group(reshape)
             if isinstance(reshape, tensor.ExpandShapeOp) and group:
                 require_regroupable(structured, loops := [loops_in(map_)[d] for d in group])
                 return rewriter.replace_with(op, merge_loops(b, structured, loops))
@@ -91,7 +91,7 @@ def split_batch_loop(op: linalg.GenericOp, rewriter: Rewriter) -> None:
     expand = only_user(op.results[0])
     if not isinstance(expand, tensor.ExpandShapeOp):
         raise NoMatch("its result is not just expanded")
-    dimension, group = _first_group(expand)
+    dimension, group = first_group(expand)
     loop = loops_in(structured.maps[-1])[dimension]
     if not group or not all(loop in loops_in(map_) for map_ in structured.maps) or not is_sure_to_fit(expand):
         raise NoMatch("its result is not known to be expanded along a batch loop")

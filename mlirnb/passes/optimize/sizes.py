@@ -5,7 +5,7 @@ from functools import reduce
 from operator import mul
 from typing import Any
 
-from xdsl.dialects import affine, arith, cf, tensor
+from xdsl.dialects import affine, arith, tensor
 from xdsl.dialects.builtin import AffineMapAttr, i1
 from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineDimExpr, AffineExpr, AffineMap
@@ -21,6 +21,7 @@ from mlirnb.ir.labels import name_of
 from mlirnb.ir.types import DYNAMIC, index, is_scalar, is_unranked, shape_of
 from mlirnb.passes.building import Builder, Size, Term
 from mlirnb.passes.building.matching import match_producer
+from mlirnb.passes.canonical.branches import erase_true_assertion
 from mlirnb.passes.cleanup import tidy_up
 from mlirnb.passes.folding import COMPARISONS, fold_on_constants
 from mlirnb.passes.structured.generics import on_tensors, part_of_body
@@ -104,14 +105,6 @@ def decide_comparison(op: arith.CmpiOp, rewriter: Rewriter) -> None:
     else:
         raise NoMatch("its outcome depends on the sizes")
     rewriter.replace_with(op, Builder(rewriter).constant(int(outcome), i1).value)
-
-
-@pattern
-def erase_true_assertion(op: cf.AssertOp, rewriter: Rewriter) -> None:
-    """Its condition is the constant `true`."""
-    if not constant_int(op.arg):
-        raise NoMatch(f"{name_of(op.arg)} is not known to be true")
-    rewriter.erase(op)
 
 
 @pattern

@@ -7,7 +7,7 @@ from xdsl.ir import Operation
 
 from mlirnb.dialects import stablehlo
 from mlirnb.ir.names import op_name
-from mlirnb.passes import inlining, structural_conversion  # noqa: F401 (the pipeline names `inline`)
+from mlirnb.passes import structural_conversion
 from mlirnb.passes.stablehlo import (
     calls,
     contractions,
@@ -112,7 +112,7 @@ register_pipeline(
     "lower-stablehlo",
     "From StableHLO and CHLO to linalg, tensor, arith and scf.",
     "stablehlo-to-func",
-    "inline",
+    "inline{default-pipeline= erase-unused=false}",
     "stablehlo-to-scf",
     "stablehlo-to-linalg",
     "dce",

@@ -8,11 +8,12 @@ from xdsl.ir import Operation
 
 from mlirnb.dialects.transform.attributes import ParamOperandAttr
 from mlirnb.ir.printer import attribute_text
+from mlirnb.passes.registering import UsersPass
 from mlirnb.passes.transform.calls import Call, plain
 from mlirnb.passes.transform.failures import ASK_UPSTREAM
 from mlirnb.passes.transform.registry import Results, transform_each
 from mlirnb.rewrite.foreign import XdslPass
-from mlirnb.rewrite.passes import PASSES, PIPELINES
+from mlirnb.rewrite.passes import PASSES, Pass
 from mlirnb.rewrite.pipeline import resolve, run_pass
 from mlirnb.support.errors import PassError
 
@@ -20,11 +21,7 @@ OUR_NAMES = {
     "linalg-fuse-elementwise-ops": "linalg-fuse",
     "linalg-fold-unit-extent-dims": "linalg-drop-unit-dims",
 }
-"""For MLIR's passes that go by another name here."""
-TUNING = {
-    "canonicalize": ("top-down", "max-iterations", "max-num-rewrites", "region-simplify", "test-convergence")
-}
-"""Options that only steer MLIR's driver."""
+"""In a script, these names stand for the passes that `optimize` uses."""
 
 
 def run_on(call: Call, target: Operation, pipeline: str) -> list[Operation]:
@@ -70,11 +67,11 @@ def _options(call: Call) -> Iterator[tuple[str, str]]:
 def apply_registered_pass(call: Call, target: Operation) -> Results:
     """Runs a pass or a pipeline, with its options, inside the target."""
     given: str = call.option("pass_name")
-    name = given if given in PASSES or given in PIPELINES else OUR_NAMES.get(given, given)
-    options = " ".join(f'{key}="{text}"' for key, text in _options(call) if key not in TUNING.get(name, ()))
+    name = given if issubclass(PASSES.get(given, Pass), UsersPass) else OUR_NAMES.get(given, given)
+    options = " ".join(f'{key}="{text}"' for key, text in _options(call))
     try:
         resolve(name)
     except PassError as error:
         if str(error).startswith("there is no pass"):
-            raise PassError(f"{error}\n{ASK_UPSTREAM}") from None
+            raise PassError(f"{str(error).splitlines()[0]}\n{ASK_UPSTREAM}") from None
     return [run_on(call, target, f"{name}{{{options}}}" if options else name)]
