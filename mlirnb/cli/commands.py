@@ -10,7 +10,7 @@ from mlirnb.cli import verdicts
 from mlirnb.core.module import shared_op
 from mlirnb.debug.check import pairs
 from mlirnb.execution import npz
-from mlirnb.execution.boundary import find_entry
+from mlirnb.execution.entries import find_entry
 from mlirnb.execution.trees import leaves
 from mlirnb.ir.elements import Array
 from mlirnb.ir.source import Source

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from xdsl.dialects import func
 from xdsl.dialects.builtin import ModuleOp
 
-from mlirnb.execution.boundary import find_entry, is_public
+from mlirnb.dialects.common.functions import is_function, name_of_symbol
+from mlirnb.execution.entries import find_function, is_public
 from mlirnb.execution.library import Functions
 from mlirnb.execution.program import Program
 from mlirnb.ir.elements import Array, constant_of
@@ -74,7 +74,7 @@ class BaseModule:
 
     def __repr__(self) -> str:
         ops = list(self._op.walk())[1:]
-        names = ", ".join(f"@{op.sym_name.data}" for op in ops if isinstance(op, func.FuncOp))
+        names = ", ".join(f"@{name_of_symbol(op)}" for op in ops if is_function(op))
         return f"<Module{f' {names}:' if names else ''} {counted(len(ops), 'op')}>"
 
     def constant(self, name: str) -> Array:
@@ -101,7 +101,7 @@ class BaseModule:
 
         What was exported from Python takes the arguments and keywords of its original, and nests its results alike.
         """
-        signature = self._program.entry(entry)[1].signature
+        signature = self._program.entry(entry, args)[1].signature
         return signature.nested(self._program.run(signature.flat(args, keywords), entry, library))
 
     def compile(
@@ -121,10 +121,10 @@ class BaseModule:
 
     def _with_public(self, name: str | None) -> Self:
         """A lowering may inline a private function, and erase it."""
-        if name is None or is_public(find_entry(self._op, name)):
+        if name is None or is_public(find_function(self._op, name)):
             return self
         op = self.op
-        find_entry(op, name).sym_visibility = None
+        find_function(op, name).properties.pop("sym_visibility", None)
         return self.unchecked(lambda: op)
 
 

@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
-from xdsl.dialects import func
 from xdsl.dialects.builtin import FunctionType, f32, f64
 from xdsl.ir import Attribute
+
+from mlirnb.dialects.common.functions import is_definition, is_function, name_of_symbol, type_of_function
 
 UNARY = (
     "acos acosh asin asinh atan atanh cbrt ceil cos cosh erf erfc exp exp2 expm1 floor log log10 log1p log2 "
@@ -37,10 +38,10 @@ FUNCTIONS = {
 
 def declared_function(op: object) -> Function | None:
     """The C function that `op` declares. One with a body, or of another type, is the program's own."""
-    if not isinstance(op, func.FuncOp) or not op.is_declaration:
+    if not is_function(op) or is_definition(op):
         return None
-    function = FUNCTIONS.get(op.sym_name.data)
-    return function if function and function.type == op.function_type else None
+    function = FUNCTIONS.get(name_of_symbol(op))
+    return function if function and function.type == type_of_function(op) else None
 
 
 def in_double(function: Function) -> Function:

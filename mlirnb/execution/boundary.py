@@ -1,13 +1,12 @@
 """From Python's arguments to a function's, and from its results back."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 from xdsl.dialects import func
-from xdsl.dialects.builtin import ModuleOp
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import SSAValue
 
 from mlirnb.analysis.aliasing import NO_ALIAS, fallback_of, is_noalias
 from mlirnb.execution.arrays import as_numpy
@@ -15,7 +14,6 @@ from mlirnb.execution.signature import Signature
 from mlirnb.ir.elements import Array
 from mlirnb.ir.labels import label_of, name_of
 from mlirnb.ir.layouts import layout_of
-from mlirnb.ir.names import op_name
 from mlirnb.ir.types import (
     array_shape,
     bit_width,
@@ -36,49 +34,7 @@ from mlirnb.reference.numbers import rounded, wrapped
 from mlirnb.reference.objects import Opaque, is_opaque
 from mlirnb.reference.ownership import fenced, sees_allocations
 from mlirnb.reference.semantics import Undefined
-from mlirnb.support.errors import RunError, counted, suggestion
-
-
-def _functions_by_depth(module: ModuleOp) -> Iterator[list[func.FuncOp]]:
-    """The module's own functions, then those of the modules in it, and so on."""
-    members: list[Operation] = list(module.ops)
-    while members:
-        yield [op for op in members if isinstance(op, func.FuncOp) and not op.is_declaration]
-        members = [inner for op in members if isinstance(op, ModuleOp) for inner in op.ops]
-
-
-def is_public(symbol: Operation) -> bool:
-    return getattr(symbol.properties.get("sym_visibility"), "data", "public") == "public"
-
-
-def find_entry(module: ModuleOp, entry: str | None) -> func.FuncOp:
-    """The function named `entry`, or else `main`, or else the only public one. Outer functions hide nested ones."""
-    levels = list(_functions_by_depth(module))
-    found: list[func.FuncOp] = []
-    for functions in levels:
-        named = [op for op in functions if op.sym_name.data == ("main" if entry is None else entry)]
-        if len(named) > 1:
-            raise RunError(
-                f"{len(named)} nested modules define @{named[0].sym_name.data}; rename all but one"
-            )
-        if found := named or [op for op in functions if entry is None and is_public(op)]:
-            break
-    if len(found) == 1:
-        return found[0]
-    names = list(dict.fromkeys(op.sym_name.data for functions in levels for op in functions))
-    if entry is not None:
-        hint = suggestion(entry, names) or f"; it has {', '.join(names) or 'none'}"
-        raise RunError(f"the module defines no function @{entry}{hint}")
-    choices = f"choose one with entry=: {', '.join(names)}" if names else _why_no_function(module)
-    raise RunError(f"the module has no @main and {counted(len(found), 'public function')}; {choices}")
-
-
-def _why_no_function(module: ModuleOp) -> str:
-    for op in module.ops:
-        has_signature = "function_type" in op.properties or "function_type" in op.attributes
-        if has_signature and not isinstance(op, func.FuncOp):
-            return f"only a func.func can run, so lower its {op_name(op)} to one first"
-    return "it defines no function at all"
+from mlirnb.support.errors import RunError, counted
 
 
 def flat_arguments(function: func.FuncOp, arguments: Sequence[Any]) -> Sequence[Any]:

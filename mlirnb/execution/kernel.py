@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from xdsl.dialects.builtin import ModuleOp
 
-from mlirnb.execution.boundary import Boundary, find_entry
+from mlirnb.execution.boundary import Boundary
+from mlirnb.execution.entries import find_entry
 from mlirnb.execution.library import Functions, Library
 from mlirnb.native.driver import Driver
 from mlirnb.native.machine import target_machine

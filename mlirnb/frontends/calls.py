@@ -11,7 +11,7 @@ from typing import Any
 from xdsl.dialects.builtin import ModuleOp, StringAttr
 
 from mlirnb.execution import signature
-from mlirnb.execution.boundary import find_entry
+from mlirnb.execution.entries import find_entry
 from mlirnb.execution.trees import OPENERS, Branches, branches_of, paths, plain_key, show_outline, show_path
 from mlirnb.ir.labels import Label, set_label
 from mlirnb.module import Module

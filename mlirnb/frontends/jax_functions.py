@@ -12,7 +12,7 @@ import numpy as np
 from xdsl.dialects.builtin import CallSiteLoc, FileLineColLoc, FusedLoc, NameLoc, NoneAttr
 
 from mlirnb.execution.arrays import as_numpy, is_array
-from mlirnb.execution.boundary import find_entry
+from mlirnb.execution.entries import find_entry
 from mlirnb.execution.trees import Branches, paths, show_path
 from mlirnb.external.objects import text_of
 from mlirnb.frontends import calls

@@ -16,7 +16,7 @@ from typing import Any
 import psutil
 from xdsl.dialects.builtin import ModuleOp
 
-from mlirnb.execution.boundary import find_entry
+from mlirnb.execution.entries import find_entry
 from mlirnb.frontends.repairs import repair, restore_unsigned
 from mlirnb.ir.reading import read
 from mlirnb.ir.source import Source

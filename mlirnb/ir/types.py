@@ -143,6 +143,14 @@ def dtype_of(typed: Typed) -> np.dtype[Any] | None:
     return dtype and np.dtype(dtype)
 
 
+def element_for(dtype: np.dtype[Any]) -> Attribute | None:
+    """The type whose elements NumPy stores so."""
+    if dtype.kind in "biu":
+        signedness = Signedness.UNSIGNED if dtype.kind == "u" else Signedness.SIGNLESS
+        return IntegerType(1 if dtype.kind == "b" else 8 * dtype.itemsize, signedness)
+    return next((kind() for kind, own in FLOAT_DTYPES.items() if dtype == own), None)
+
+
 def strides_of(typed: Typed) -> Sequence[int | None] | None:
     """A memref's strides in elements, `None` for each that is dynamic, or `None` for no strided layout."""
     type_ = type_of(typed)

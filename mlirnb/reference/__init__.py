@@ -18,6 +18,7 @@ from mlirnb.reference import (  # noqa: F401
     views,
 )
 from mlirnb.reference.interpreter import Interpreter
+from mlirnb.reference.llvm import operations  # noqa: F401
 from mlirnb.reference.semantics import seal
 
 __all__ = ["Interpreter"]

@@ -7,6 +7,7 @@ from xdsl.ir import Operation
 
 from mlirnb.ir.locations import describe, name_and_position
 from mlirnb.ir.names import op_name
+from mlirnb.ir.opaque import unknown_properties
 from mlirnb.ir.registry import op_types
 from mlirnb.ir.sites import Site, site_of, sites_of
 from mlirnb.reference.budget import Abandoned
@@ -15,7 +16,7 @@ from mlirnb.reference.semantics import SEMANTICS, Undefined, Unsupported
 from mlirnb.support.errors import Error, RunError
 from mlirnb.support.text import shortened
 
-FAULT, CALLS, LONGEST_LINE = "fault", ("func.call", "func.call_indirect"), 160
+FAULT, CALLS, LONGEST_LINE = "fault", ("func.call", "func.call_indirect", "llvm.call"), 160
 OUR_BUG = "This is a bug in mlirnb, and no fault of the program"
 NO_BUGS = (Error, Abandoned, RecursionError, OSError)
 """A user's ops can use up Python's stack, and printing can fail."""
@@ -83,6 +84,8 @@ def without_semantics(op: Operation) -> UnsupportedOp:
 
 
 def _advice(op: Operation) -> str:
+    if unknown := unknown_properties(op):
+        return f"Its property {unknown[0]} is one that MLIR 22 does not have"
     if isinstance(op, UnregisteredOp):
         return "Define it, call mlirnb.register_dialect and mlirnb.semantics, and parse the module again"
     has_namesake = any(kind.name == op.name for kind in SEMANTICS)

@@ -6,9 +6,11 @@ way in a list, so that a program's recursion takes none of Python's stack.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+import weakref
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from math import prod
 from types import GeneratorType
 from typing import Any
@@ -18,6 +20,7 @@ from xdsl.dialects import func
 from xdsl.ir import Block, Operation, Region, SSAValue
 from xdsl.traits import IsTerminator
 
+from mlirnb.analysis.block_loops import BlockLoops
 from mlirnb.ir.elements import Array
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.locations import describe
@@ -33,6 +36,7 @@ from mlirnb.ir.types import (
 )
 from mlirnb.reference.allocation import copied, has_layout
 from mlirnb.reference.failures import blame, failure, without_semantics
+from mlirnb.reference.llvm.pointers import AddressSpace
 from mlirnb.reference.ownership import owner_of
 from mlirnb.reference.semantics import (
     SEMANTICS,
@@ -55,10 +59,17 @@ External = Callable[..., Sequence[Any]]
 """Runs in place of a declared function."""
 
 Shortcut = Callable[[Operation], "Callable[[Frame], Sequence[Any]] | None"]
-"""Gives a faster way to run an op that has regions, if there is one."""
+"""Gives a faster way to run an op that has regions, or a `BlockLoop`, which gives the `Jump` that leaves it."""
 
 
-PASS_BUFFERS_ON = {"cf.br", "cf.cond_br", "arith.select", "bufferization.dealloc", "memref.dim"}
+PASS_BUFFERS_ON = {
+    "cf.br",
+    "cf.cond_br",
+    "arith.select",
+    "bufferization.dealloc",
+    "memref.dim",
+    "builtin.unrealized_conversion_cast",
+}
 """These touch no element, so their operands may have been freed."""
 
 
@@ -115,12 +126,20 @@ class Interpreter:
     frames: list[Frame] | None = None
     """If it is a list, it gets the frame of the outermost call."""
     symbols: Symbols = field(default_factory=Symbols)
-    """Runs of one module can share this."""
+    block_loops: BlockLoops = field(default_factory=BlockLoops)
+    """Runs of one module can share these two."""
     per_element: dict[Operation | Region, bool] = field(default_factory=dict)
     """For each function or region that was asked about, whether it can take a batch of arguments at once."""
 
-    def call(self, function: func.FuncOp, arguments: Sequence[Any]) -> Running[Sequence[Any]]:
-        if function.is_declaration:
+    declarations: Mapping[str, func.FuncOp] = field(default_factory=dict)
+    """What the declared functions were before they became llvm's, where that is known."""
+
+    @cached_property
+    def addresses(self) -> AddressSpace:
+        return AddressSpace(self.freed)
+
+    def call(self, function: Any, arguments: Sequence[Any]) -> Running[Sequence[Any]]:
+        if (body := function.regions[0]).first_block is None:
             return self.call_declared(function, arguments)
         if self.depth >= MAX_CALL_DEPTH:
             raise Undefined(f"calls are nested more than {MAX_CALL_DEPTH:,} deep: is the recursion endless?")
@@ -128,11 +147,12 @@ class Interpreter:
         if self.frames is not None and not self.depth:
             self.frames.append(frame)
         if faster := self.shortcut(function):
-            frame.update(zip(function.args, arguments))
+            frame.update(zip(body.first_block.args, arguments))
             return faster(frame)
         self.depth += 1
-        results = yield frame.run(function.body, arguments)
+        results = yield frame.run(body, arguments)
         self.depth -= 1
+        frame.pop_stack(0, function)
         return results
 
     def enters(self, function: func.FuncOp) -> None:
@@ -141,6 +161,9 @@ class Interpreter:
 
     def call_declared(self, function: func.FuncOp, arguments: Sequence[Any]) -> Sequence[Any]:
         return self.library(function)(*arguments)
+
+    def note_printed_undefined(self) -> None:
+        """For a check to learn that the program printed poison."""
 
     def new_frame(self) -> Frame:
         return Frame(self)
@@ -179,6 +202,13 @@ class Frame(dict[SSAValue, Any]):
         self.interpreter = interpreter
         self.induction_variables: Sequence[Any] = ()
         """Of the linalg op whose body is running."""
+        self.stack: list[weakref.ref[Array]] = []
+        """What `llvm.alloca` gave in this call."""
+
+    def pop_stack(self, height: int, op: Operation) -> None:
+        while len(self.stack) > height:
+            if (memory := self.stack.pop()()) is not None:
+                self.interpreter.free(memory, op)
 
     def run(self, region: Region, arguments: Sequence[Any] = ()) -> Running[list[Any]]:
         """Gives the operands of the terminator that leaves `region`."""
@@ -200,8 +230,24 @@ class Frame(dict[SSAValue, Any]):
                 return values
             jump = self._evaluate(op)
             assert isinstance(jump, Jump)
+            jump = self._past_fast_loops(block, jump)
             block, arguments = jump.block, jump.arguments
         return []
+
+    def _past_fast_loops(self, source: Block, jump: Jump) -> Jump:
+        """If `jump` starts a loop that has a shortcut, this runs it, and gives the branch that leaves it."""
+        interpreter = self.interpreter
+        while (loop := interpreter.block_loops.started_by(source, jump.block)) and (
+            faster := interpreter.shortcut(loop)
+        ):
+            for initial, argument in zip(loop.initial, jump.arguments):
+                self[initial] = argument
+            try:
+                (jump,) = faster(self)
+            except Exception as error:
+                blame(loop, error)
+            source = loop.header
+        return jump
 
     def _run_last(self, op: Operation | None) -> list[Any]:
         """The region of a user's op may do without a terminator."""
@@ -224,6 +270,16 @@ class Frame(dict[SSAValue, Any]):
 
     def duplicate(self, array: Any) -> Array:
         return copied(np.asarray(array))
+
+    def undefined(self, value: Any) -> Array | None:
+        """Which of its elements are poison or were never written, if any. Only a check knows."""
+
+    def marked(self, value: Any, undefined: Any) -> Any:
+        """`value`, with these elements poison."""
+        return value
+
+    def leave_unwritten(self, array: Array) -> None:
+        """Says that the program may count on nothing that `array` holds."""
 
     def depends_on(self, array: Array, elements: Any) -> None:
         """Says that `array` was computed from `elements` behind the frame's back."""

@@ -5,13 +5,14 @@ from typing import Any
 import numpy as np
 
 from mlirnb.ir.elements import Array
-from mlirnb.reference.allocation import as_bits, require_addressable, strided
+from mlirnb.reference.allocation import as_bits, read_only, require_addressable, strided
 from mlirnb.reference.semantics import expect
 
 ON_WHOLE_ALLOCATIONS = {
     *(f"memref.{name}" for name in "dealloc realloc reinterpret_cast extract_strided_metadata".split()),
     "memref.extract_aligned_pointer_as_index",
     "bufferization.dealloc",
+    "mlirnb.call_lowered",
 }
 
 
@@ -19,6 +20,7 @@ def sees_allocations(module: Any) -> bool:
     """The runner's functions print a view's offset in its allocation."""
     return any(
         op.name in ON_WHOLE_ALLOCATIONS
+        or op.name.startswith("llvm.")
         or (op.name == "func.func" and op.sym_name.data.startswith("printMemref"))
         for op in module.walk()
     )
@@ -63,7 +65,25 @@ def offset_of(array: Array) -> int:
 
 def start_of_allocation(array: Array) -> Array:
     """Its first element. Where a type's offset reaches before the memory that we hold, the first that we do."""
-    return restrided(array, _extent(array)[1], [], [])
+    return restrided(array, max(_extent(array)[1], 0), [], [])
+
+
+def set_origin(array: Array, origin: int) -> None:
+    """Says at which offset the allocation of `array` starts. Padding for alignment lies before 0."""
+    if isinstance(owner := owner_of(array), _Fence):
+        owner.origin = origin
+
+
+def bytes_of_allocation(array: Array) -> Array:
+    """All of it in one row, which is read-only if `array` is."""
+    whole = _extent(array)[0]
+    if whole.size:
+        low, high = np.lib.array_utils.byte_bounds(whole)
+        corner = whole[(*(slice(-1, None) if step < 0 else slice(1) for step in whole.strides), ...)]
+        row = strided(corner, [(high - low) // whole.itemsize], [whole.itemsize]).view(np.uint8)
+    else:
+        row = strided(whole, [0], [whole.itemsize]).view(np.uint8)
+    return row if array.flags.writeable else read_only(row)
 
 
 def restrided(array: Array, offset: int, sizes: list[int], strides: list[int]) -> Array:

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from xdsl.ir import Operation
 
-from mlirnb.dialects.arith import flags_of
+from mlirnb.dialects.common.flags import flags_of
 from mlirnb.dialects.index import INDEX_TWINS
+from mlirnb.dialects.llvm.twins import TWINS
 from mlirnb.dialects.vector.rules import POISON
 from mlirnb.ir.affine_expressions import expressions_of
 from mlirnb.ir.elements import constant_of, integers
@@ -71,15 +72,24 @@ BY_FLAG: dict[str, Rule] = {
     "nsw": _wraps(signed),
     "nuw": _wraps(unsigned),
     "exact": _is_inexact,
+    "disjoint": lambda op, operands, result: np.bitwise_and(*operands) != 0,
+    "nneg": lambda op, operands, result: signed(operands[0], op.operands[0]) < 0,
+    "is_zero_poison": lambda op, operands, result: operands[0] == 0,
+    "is_int_min_poison": lambda op, operands, result: signed(result, op.results[0]) < 0,
     "nnan": _meets(np.isnan),
     "ninf": _meets(np.isinf),
 }
 BY_NAME: dict[str, Rule] = {
     **dict.fromkeys(("arith.shli", "arith.shrsi", "arith.shrui"), _shifts_too_far),
     **dict.fromkeys(("arith.fptosi", "arith.fptoui"), _does_not_fit),
+    **dict.fromkeys(("llvm.intr.sshl.sat", "llvm.intr.ushl.sat"), _shifts_too_far),
     "tosa.cast": _casts_nan,
     "ub.poison": lambda op, operands, result: np.True_,
 }
+
+
+def _twin_name(op: Operation) -> str:
+    return INDEX_TWINS.get(op.name) or TWINS.get(op.name, op.name)
 
 
 def poison_flags(op: Operation) -> list[str]:
@@ -89,14 +99,16 @@ def poison_flags(op: Operation) -> list[str]:
 
 def sources_of_poison(op: Operation) -> list[str]:
     """Its flags, and its name if some operands give poison."""
-    rule = BY_NAME.get(INDEX_TWINS.get(op.name, op.name))
+    if op.name == "llvm.getelementptr":
+        return []  # Wherever its flags are broken, an access is out of bounds too, unless the pointer comes back.
+    rule = BY_NAME.get(_twin_name(op))
     if rule is _shifts_too_far and (amount := constant_of(op.operands[1])) is not None:
         rule = rule if np.any(_shifts_too_far(op, [None, amount], None)) else None
     return [*poison_flags(op), op.name] if rule in (_shifts_too_far, _does_not_fit) else poison_flags(op)
 
 
 def rules_for(op: Operation) -> list[Rule]:
-    own = BY_NAME.get(INDEX_TWINS.get(op.name, op.name))
+    own = BY_NAME.get(_twin_name(op))
     return [BY_FLAG[flag] for flag in poison_flags(op)] + ([own] if own else [])
 
 

@@ -43,7 +43,7 @@ WORKING_BYTES = 24
 """For each element: the result and two 64-bit copies."""
 
 
-@semantics(*CONSTANT_OPS, per_element=True)
+@semantics(*(name for name in CONSTANT_OPS if not name.startswith("llvm.")), per_element=True)
 def constant(op: Operation) -> Array:
     attribute = constant_attribute(op)
     if (array := to_array(attribute)) is None:
@@ -239,8 +239,12 @@ def float_to_integer(op: Operation, x: Any) -> Array:
 
 @semantics("arith.truncf", per_element=True)
 def narrow(op: Any, x: Any) -> Array:
-    nearest, exact = rounded(x, op.result), np.asarray(x).astype(np.float64)
-    mode = ROUNDING_MODES[op.properties["roundingmode"].value.data if "roundingmode" in op.properties else 0]
+    number = op.properties["roundingmode"].value.data if "roundingmode" in op.properties else 0
+    return rounded_in_mode(x, op.result, ROUNDING_MODES[number])
+
+
+def rounded_in_mode(x: Any, typed: Typed, mode: str) -> Array:
+    nearest, exact = rounded(x, typed), np.asarray(x).astype(np.float64)
     if mode == "to_nearest_even":
         return nearest
     other = np.nextafter(nearest, np.where(nearest < exact, np.inf, -np.inf).astype(nearest.dtype))

@@ -56,6 +56,11 @@ class Shadows:
             )
         return _laid_over(shadows[key][1], whole, array, f"u{array.itemsize}")
 
+    def mark(self, array: Array, place: Any, undefined: Any) -> None:
+        """Every byte of an undefined element is marked, since a pointer may read any part of it."""
+        shadow = self.of(array)
+        shadow[place] = (np.asarray(undefined) != 0) * ~shadow.dtype.type(0)
+
     def undefined(self, value: Any) -> Array | None:
         """Which elements of `value` are, or `None` if none is."""
         shadow = self.find(value)
@@ -66,7 +71,7 @@ class Shadows:
         if undefined is None or not np.any(undefined):
             return value
         copy = np.array(np.broadcast_arrays(value, undefined)[0], order="C")
-        self.of(copy)[...] = np.asarray(undefined) != 0
+        self.mark(copy, ..., undefined)
         return copy
 
     def scramble(self, value: Any, variant: int) -> None:

@@ -24,7 +24,7 @@ from mlirnb.ir.labels import name_of
 from mlirnb.ir.locations import describe
 from mlirnb.ir.types import is_float, is_memref, rank_of
 from mlirnb.reference.allocation import as_bits, require_room
-from mlirnb.reference.casts import cast
+from mlirnb.reference.casts import bridges_llvm, cast
 from mlirnb.reference.failures import LeftOpen, blame
 from mlirnb.reference.interpreter import Frame, complete
 from mlirnb.reference.limited import LimitedFrame, LimitedInterpreter
@@ -68,11 +68,14 @@ class TrackingInterpreter(LimitedInterpreter):
             return super().call_declared(function, arguments)
         call = self.library(function)
         if function.sym_name.data in RUNNER:
-            self.printed_undefined = True
+            self.note_printed_undefined()
             return call(*arguments)
         if declared_function(function):
             return [self.shadows.marked(x, reduce(np.logical_or, masks)) for x in call(*arguments)]
         return self.twice(call, function.function_type.inputs.data, arguments)
+
+    def note_printed_undefined(self) -> None:
+        self.printed_undefined = True
 
     def masks(self, values: Sequence[Any]) -> list[Array]:
         """Of those that have undefined elements."""
@@ -100,7 +103,7 @@ class TrackingInterpreter(LimitedInterpreter):
             outcomes.append([np.array(x) for x in (*buffers, *run(variant))])
         differences = list(map(_differs, *outcomes))
         for buffer, differs in zip(buffers, differences):
-            self.shadows.of(buffer)[...] = differs
+            self.shadows.mark(buffer, ..., differs)
         return list(map(self.shadows.marked, outcomes[1], differences))[len(buffers) :]
 
 
@@ -118,16 +121,25 @@ class TrackingFrame(LimitedFrame):
     def put(self, array: Array, place: Any, elements: Any) -> None:
         array[place] = elements
         if (undefined := self._shadows.undefined(elements)) is not None:
-            self._shadows.of(array)[place] = undefined
+            self._shadows.mark(array, place, undefined)
         elif (shadow := self._shadows.find(array)) is not None:
             shadow[place] = 0
 
     def duplicate(self, array: Any) -> Array:
         return self._shadows.marked(super().duplicate(array), self._shadows.undefined(array))
 
+    def undefined(self, value: Any) -> Array | None:
+        return self._shadows.undefined(value)
+
+    def marked(self, value: Any, undefined: Any) -> Any:
+        return self._shadows.marked(value, undefined)
+
+    def leave_unwritten(self, array: Array) -> None:
+        self._shadows.mark(array, ..., True)
+
     def depends_on(self, array: Array, elements: Any) -> None:
         if (undefined := self._shadows.undefined(elements)) is not None:
-            self._shadows.of(array)[np.broadcast_to(undefined, array.shape)] = 1
+            self._shadows.mark(array, np.broadcast_to(undefined, array.shape), True)
 
     def branches_on(self, condition: Any) -> None:
         expect(self._shadows.undefined(condition) is None, "its condition is poison, or was never written")
@@ -148,6 +160,8 @@ class TrackingFrame(LimitedFrame):
     def _tracked(self, op: Operation, options: dict[str, Any]) -> Any:
         if (entry := built_in(op)) is None:
             return super()._evaluate(op)
+        if op.name == CAST and bridges_llvm(op, [self[x] for x in op.operands]):
+            return super()._evaluate(op)
         if op.name == CAST and any(map(is_opaque, (*op.operands, *op.results))):
             operands = [self[x] for x in op.operands]
             return self._through_python(op, operands, lambda given: [self._cast(op, given)])
@@ -159,7 +173,7 @@ class TrackingFrame(LimitedFrame):
             return self._unwritten(op)
         if entry.in_batches:
             return self._in_batches(op)
-        if entry.in_context or entry.decides is not None:
+        if (entry.in_context and op.name != CAST) or entry.decides is not None:
             return self._in_context(op, entry)
         if all(self._shadows.find(self[x]) is None for x in op.operands):
             return super()._evaluate(op, **options)
@@ -170,7 +184,7 @@ class TrackingFrame(LimitedFrame):
 
     def _cast(self, op: Operation, operands: Sequence[Any]) -> Any:
         """To or from a user's type."""
-        return cast(op, *operands)
+        return cast(self, op, *operands)
 
     def _run_user_op(self, entry: UserSemantics, op: Operation, operands: Sequence[Any]) -> list[Any]:
         return self._through_python(op, operands, partial(super()._run_user_op, entry, op))
@@ -239,7 +253,7 @@ class TrackingFrame(LimitedFrame):
         fresh = super()._evaluate(op)
         if not any(fresh is self[x] for x in op.operands):  # alloc_tensor may take a tensor to copy.
             self._require_defined(op.operands)
-            self._shadows.of(fresh)[...] = 1
+            self.leave_unwritten(fresh)
         return fresh
 
     def _in_batches(self, op: Operation) -> Any:
@@ -255,7 +269,7 @@ class TrackingFrame(LimitedFrame):
             self._require_defined(op.operands[: len(op.operands) - len(op.results)])
         outcome = super()._evaluate(op)
         if op.name == "memref.realloc":
-            self._shadows.of(outcome)[...] = 1
+            self.leave_unwritten(outcome)
             old = self[op.operands[0]]
             kept = slice(min(len(outcome), len(old)))
             self.put(outcome, kept, old[kept])
@@ -275,7 +289,7 @@ class TrackingFrame(LimitedFrame):
             return outcome
         if not is_memref(op.results[0]):
             return self._shadows.marked(outcome, undefined)
-        self._shadows.of(outcome)[...] = undefined != 0  # In place, since its layout matters.
+        self._shadows.mark(outcome, ..., undefined)  # In place, since its layout matters.
         return outcome
 
     def _shadow_to_move(self, value: SSAValue) -> Array:

@@ -8,8 +8,10 @@ from xdsl.ir import Operation
 
 from mlirnb.dialects.common.subviews import mixed_lists
 from mlirnb.ir.elements import Array
-from mlirnb.ir.types import array_shape
+from mlirnb.ir.types import array_shape, element_of
 from mlirnb.reference.allocation import require_addressable
+from mlirnb.reference.interpreter import Frame
+from mlirnb.reference.llvm.pointers import Pointer
 from mlirnb.reference.ownership import offset_of, restrided, start_of_allocation
 from mlirnb.reference.semantics import expect, semantics, storage
 from mlirnb.reference.tensors import filled_in, reshaped_view
@@ -28,8 +30,11 @@ def metadata(op: Operation, buffer: Array) -> list[Any]:
     return [base, *np.array([offset_of(buffer) if buffer.size else 0, *buffer.shape, *strides], np.int64)]
 
 
-@semantics("memref.extract_aligned_pointer_as_index")
-def address(op: Operation, buffer: Array) -> np.int64:
+@semantics("memref.extract_aligned_pointer_as_index", in_context=True)
+def address(frame: Frame, op: Operation, buffer: Array) -> np.int64:
+    if buffer.dtype != object:
+        space = frame.interpreter.addresses
+        space.address_of(Pointer(space.holding(buffer, None, element_of(element_of(op.operands[0]))), 0))
     return np.int64(buffer.ctypes.data - offset_of(buffer) * buffer.itemsize)
 
 

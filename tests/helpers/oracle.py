@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 import mlirnb
-from mlirnb.execution.boundary import find_entry
+from mlirnb.execution.entries import find_entry
 from mlirnb.ir.types import dtype_of, element_of, is_memref, is_scalar, rank_of
 
 ROOT = Path(os.environ.get("LLVM_ROOT", "/usr/lib/llvm-22"))

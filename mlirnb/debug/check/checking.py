@@ -27,8 +27,8 @@ from mlirnb.debug.check.pasting import call_text
 from mlirnb.debug.check.refinement import SaysNothing
 from mlirnb.debug.check.search import by_turns
 from mlirnb.debug.check.states import States
-from mlirnb.debug.check.symbols import is_defined
 from mlirnb.debug.verdict import Doubt, Verdict
+from mlirnb.dialects.common.functions import is_definition
 from mlirnb.execution.boundary import flat_arguments
 from mlirnb.support.errors import Error
 from mlirnb.support.progress import Progress
@@ -58,12 +58,12 @@ class _Check:
             return [states.chosen]
         default = states.name_of(None) if self.options.is_given else states.setting.default
         defined = [
-            name for name, op in states.symbols.items() if is_defined(op) and name not in changes.called
+            name for name, op in states.symbols.items() if is_definition(op) and name not in changes.called
         ]
         affected = [name for name in defined if self._may_differ(name)]
         if default and (self.options.is_given or default in affected or not affected):
             return list(dict.fromkeys([default, *affected]))
-        return affected or [next(name for name, op in states.symbols.items() if is_defined(op))]
+        return affected or [next(name for name, op in states.symbols.items() if is_definition(op))]
 
     def _may_differ(self, name: str) -> bool:
         return name in self.states.changes.affected or self.options.every_step or self.options.compiled
@@ -98,7 +98,9 @@ class _Check:
             self.progress.update(f"trying input {done:,}", (1 + share) / 2)
 
     def _examine_given(self, name: str) -> None:
-        arguments = flat_arguments(self.states.first.function(name), self.options.arguments)
+        arguments = self.options.arguments
+        with suppress(CannotRun):  # That is reported below.
+            arguments = flat_arguments(self.states.setting.function(name, arguments), arguments)
         if (examination := self._begin(name, arguments, inf)).first is None:
             return
         try:
@@ -116,7 +118,7 @@ class _Check:
 
     def _examine_unreached(self, name: str) -> None:
         """A pass may fit a private function to its callers, so it is no fault if it differs on other arguments."""
-        if can_run := is_defined(self.states.symbols[name]):
+        if can_run := is_definition(self.states.symbols[name]):
             with suppress(Found):
                 self._examine([name])
                 return
@@ -194,7 +196,7 @@ def check(trace: BaseTrace, options: Options, caller: str = "trace.check(") -> V
     verdict = _from_first_that_runs(trace, options, caller)
     if current := series.get():
         current.statuses.add(verdict.status)
-    return verdict
+    return replace(verdict, checked=(trace, options))
 
 
 def _from_first_that_runs(trace: BaseTrace, options: Options, caller: str) -> Verdict:

@@ -37,12 +37,16 @@ def _sentence(text: str) -> str:
 
 
 def nothing_runs(reason: str) -> Doubt:
-    return Doubt(f"No state can run: {_sentence(reason)}", "A check needs a func.func with a body.")
+    return Doubt(
+        f"No state can run: {_sentence(reason)}", "A check needs a func.func or an llvm.func with a body."
+    )
 
 
 def never_ran(name: str, *, can_run: bool) -> Doubt:
     advice = f'Pass arguments that reach it, or check it alone with entry="{name}".'
-    return Doubt(f"@{name} changed, but never ran.", advice if can_run else "mlirnb runs only func.func.")
+    return Doubt(
+        f"@{name} changed, but never ran.", advice if can_run else "mlirnb runs only func.func and llvm.func."
+    )
 
 
 def about_trace(trace: BaseTrace, start: int) -> Iterator[Doubt]:
@@ -53,7 +57,7 @@ def about_trace(trace: BaseTrace, start: int) -> Iterator[Doubt]:
         steps = "Step 0 was" if start == 1 else f"Steps 0 to {start - 1} were"
         reason = f"{steps} not compared, since the input is missing or cannot run."
         yield Doubt(
-            reason, "A check needs a func.func in it. For a log, give it as load_dumps(path, start=module)."
+            reason, "A check needs a function in it. For a log, give it as load_dumps(path, start=module)."
         )
 
 

@@ -17,10 +17,12 @@ from xdsl.ir import Attribute, Operation
 from mlirnb.debug.check.behaviour import Behaviour, CannotRun, Seen
 from mlirnb.debug.check.numbers import UNUSUAL, Numbers, between
 from mlirnb.debug.check.sizes import open_shape
+from mlirnb.dialects.common.functions import is_definition
 from mlirnb.dialects.func import library_name_of
 from mlirnb.execution.library import Library
 from mlirnb.ir.elements import Array
 from mlirnb.ir.types import DYNAMIC, array_shape, compatible, dtype_of, element_of, index, is_memref
+from mlirnb.reference.llvm.declarations import with_known_type
 from mlirnb.reference.memory import laid_out
 from mlirnb.reference.stablehlo.custom_calls import calls_library, declaration_for
 
@@ -34,6 +36,8 @@ def _declarations(symbols: Mapping[str, Operation]) -> Iterator[func.FuncOp]:
     for op in (inner for symbol in symbols.values() for inner in symbol.walk()):
         if isinstance(op, func.FuncOp) and op.is_declaration:
             yield op
+        elif op.name == "llvm.func" and not is_definition(op) and (declaration := with_known_type(op)):
+            yield declaration
         elif calls_library(op):
             yield declaration_for(op)
 
@@ -118,7 +122,9 @@ class World:
         ]
 
     def contents(self, name: str, definition: Any) -> Array:
-        return self._result(name, (), self._made_up.globals[name].type, definition.type)
+        return self._result(
+            name, (), first := self._made_up.globals[name].type, definition.properties.get("type", first)
+        )
 
     def _result(self, name: str, place: Sequence[int], type_: Attribute, declared: Attribute) -> Array:
         """`declared` is the type in this state, which may be a buffer or a wider float."""

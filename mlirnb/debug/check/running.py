@@ -4,7 +4,8 @@ import io
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -15,24 +16,33 @@ from xdsl.ir import Attribute, Operation
 from mlirnb.debug.check.behaviour import Behaviour, CannotRun, Seen, Trial
 from mlirnb.debug.check.loops import Loops
 from mlirnb.debug.check.made_up import MadeUp, World
-from mlirnb.debug.check.symbols import is_defined, symbols_of
+from mlirnb.debug.check.symbols import symbols_of
 from mlirnb.debug.check.user_effects import ObservingInterpreter
 from mlirnb.debug.check.user_values import converted, is_object, see_object, take_alike
-from mlirnb.execution.boundary import Boundary, find_entry
+from mlirnb.dialects.common.functions import is_definition
+from mlirnb.dialects.llvm.layout import is_pointer
+from mlirnb.dialects.llvm.lowered_types import C_INTERFACE, stated_type_of
+from mlirnb.execution.boundary import Boundary
 from mlirnb.execution.comparison import fresh_copies
+from mlirnb.execution.entries import as_function_of, find_function, outline_of, with_builtin_type
 from mlirnb.execution.library import Library
+from mlirnb.ir.elements import Array
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.symbols import Symbols
-from mlirnb.ir.types import is_memref
+from mlirnb.ir.types import array_shape, is_memref
 from mlirnb.reference.budget import OutOfTime
 from mlirnb.reference.failures import UnsupportedOp
 from mlirnb.reference.interpreter import Frame, complete
 from mlirnb.reference.limited import LimitedInterpreter, TooManyOps
+from mlirnb.reference.llvm.facade import function_behind
+from mlirnb.reference.llvm.symbols import numbers_of_global
 from mlirnb.reference.memory import initial_contents
 from mlirnb.reference.objects import Opaque
 from mlirnb.reference.ownership import owner_of
-from mlirnb.reference.semantics import has_user_semantics
+from mlirnb.reference.semantics import Unsupported, has_user_semantics
 from mlirnb.support.errors import RunError
+
+GLOBALS = ("memref.global", "llvm.mlir.global")
 
 
 class BrokenNoalias(RunError):
@@ -52,9 +62,27 @@ class Setting:
     examples: dict[Attribute, Any] = field(default_factory=dict)
     """How a user's semantics hold the values of each of their types. The first state's runs fill this."""
 
+    _functions: dict[str, func.FuncOp] = field(default_factory=dict)
+
+    def function(self, name: str, arguments: Sequence[Any] | None = None) -> func.FuncOp:
+        """Of the first state. The builtin type of an llvm.func may depend on the first arguments that it is given."""
+        if name not in self._functions:
+            try:
+                self._functions[name] = with_builtin_type(
+                    self.first[name], outline_of(self.first[name], arguments)
+                )
+            except UnsupportedOp as error:
+                raise CannotRun(str(error)) from None
+        return self._functions[name]
+
+    @cached_property
+    def declarations(self) -> dict[str, func.FuncOp]:
+        functions = (op for op in self.first.values() if isinstance(op, func.FuncOp) and op.is_declaration)
+        return {op.sym_name.data: op for op in functions}
+
     def buffers(self, trial: Trial) -> list[int]:
         """A tensor that bufferization has made a memref may be overwritten, so only the first state's count."""
-        return [x.index for x in self.first[trial.function].args if is_memref(x)]
+        return [x.index for x in self.function(trial.function).args if is_memref(x)]
 
 
 @contextmanager
@@ -77,8 +105,9 @@ class State:
         self._variables: dict[str, Any] = {
             name: op
             for name, op in self.symbols.items()
-            if op.name == "memref.global" and "constant" not in op.properties and name in setting.first
+            if op.name in GLOBALS and "constant" not in op.properties and name in setting.first
         }
+        self._facade = cache(self._make_facade)
         self._lookup, self._rules, self._boundary = Symbols(), {}, cache(Boundary)
         self._loops = Loops(module, frozenset(setting.library.supplied), self._lookup)
         self.ops_run = 0
@@ -87,28 +116,38 @@ class State:
         self.seen_to_act: set[str] = set()
 
     def function(self, name: str) -> func.FuncOp:
+        """An llvm.func gets a facade with the type of the first state's function."""
         function: Any = self.symbols.get(name)
-        if not is_defined(function) and name == self.setting.default:
+        if not is_definition(function) and name == self.setting.default:
             try:
-                function = find_entry(self.module, None)
+                function = find_function(self.module, None)
             except RunError:
                 function = None
-        if not is_defined(function):
-            raise CannotRun("it is no func.func with a body there")
-        return function
+        if not is_definition(function):
+            raise CannotRun("it is no function with a body there")
+        return self._facade(function, name)
+
+    def _make_facade(self, function: Operation, name: str) -> func.FuncOp:
+        if isinstance(function, func.FuncOp):
+            return function
+        types = self.setting.function(name).function_type, stated_type_of(function)
+        facades = (as_function_of(type_, function) for type_ in types if type_)
+        if (facade := next(filter(None, facades), None)) is None:
+            raise CannotRun(f"its type is no lowering of {types[0]}")
+        return facade
 
     def behaviour(self, trial: Trial, *, patient: bool = True) -> Behaviour:
         """Raises `CannotRun`, `OutOfTime`, or `RunError` for undefined behaviour.
 
         Unless `patient`, it gives up where only the arguments make a loop so long that it would have to be compiled.
         """
-        if not take_alike(self.setting.first[trial.function].args, self.function(trial.function).args):
+        if not take_alike(self.setting.function(trial.function).args, self.function(trial.function).args):
             raise CannotRun("it takes other arguments")
         return self._run(self._converted(trial), patient=patient)
 
     def _converted(self, trial: Trial) -> Trial:
         """A conversion may have given a parameter of a user's type a builtin one."""
-        first, ours = self.setting.first[trial.function], self.function(trial.function)
+        first, ours = self.setting.function(trial.function), self.function(trial.function)
         if first.function_type.inputs == ours.function_type.inputs:
             return trial
         return replace(trial, arguments=converted(trial.arguments, first.args, ours.args))
@@ -117,9 +156,9 @@ class State:
         """Each value that the function's own ops define, in order. A buffer is as the call leaves it."""
         frames: list[Frame] = []
         self._run(self._converted(trial), frames=frames)
-        frame, blocks = frames[-1], self.function(trial.function).body.blocks
+        frame, blocks = frames[-1], function_behind(self.function(trial.function)).regions[0].blocks
         own = (x for block in blocks for op in block.ops for x in op.results if x in frame)
-        kept = (x for x in own if not isinstance(frame[x], func.FuncOp))
+        kept = (x for x in own if not isinstance(frame[x], Operation | tuple) and not is_pointer(x))
         seen = {name_of(x): self._see(frame.interpreter, frame[x]) for x in kept}
         return {name: value for name, value in seen.items() if not is_object(value.values)}
 
@@ -151,7 +190,18 @@ class State:
             return function
         if not boundary.fallback:
             raise BrokenNoalias(complaint)
-        return find_entry(self.module, boundary.fallback)
+        return self._facade(find_function(self.module, boundary.fallback), trial.function)
+
+    def _from_outside(self, function: func.FuncOp, name: str) -> func.FuncOp:
+        """Through its wrapper for C, if a step has given it one, so that this is checked too."""
+        scope, _, _ = name.rpartition("::")
+        wrapper = f"{scope}{'::' if scope else ''}{C_INTERFACE}{function.sym_name.data}"
+        is_new = is_definition(self.symbols.get(wrapper)) and wrapper not in self.setting.first
+        return (
+            self._facade(self.symbols[wrapper], name)
+            if is_new and function_behind(function) is not function
+            else function
+        )
 
     def _run(self, trial: Trial, *, patient: bool = True, frames: list[Frame] | None = None) -> Behaviour:
         if not (self._loops.are_all_compiled and patient) or trial.has_huge_index:
@@ -171,14 +221,18 @@ class State:
         made_up, see = self.setting.made_up, partial(self._see, interpreter)
         world = World(made_up, trial.world, behaviour, see, interpreter.new_frame().put)
         interpreter.symbols, interpreter.frames = self._lookup, frames
+        interpreter.block_loops = self._loops.of_blocks
+        interpreter.declarations = self.setting.declarations
         interpreter.stand_ins = dict.fromkeys(made_up.functions, world.call)
         interpreter.shortcut = partial(self._shortcut, behaviour, compiles, not trial.has_huge_index)
         interpreter.ops_left = ops_allowed = 2**62 if compiles else self._loops.ops_to_interpret
         for name in made_up.globals.keys() & self.symbols.keys():
             interpreter.globals[self.symbols[name]] = world.contents(name, self.symbols[name])
 
+        called = self._from_outside(function, trial.function) if frames is None else function
+
         def body(values: list[Any]) -> Sequence[Any]:
-            results = complete(interpreter.call(function, values))
+            results = complete(interpreter.call(called, values))
             behaviour.note_call(
                 list(map(see, results)), {i: see(values[i]) for i in self.setting.buffers(trial)}
             )
@@ -191,9 +245,19 @@ class State:
             self.ops_run = int(ops_allowed - interpreter.ops_left)
         self._note_findings(interpreter, behaviour)
         for name, op in self._variables.items():
-            contents = interpreter.globals[op] if op in interpreter.globals else initial_contents(op)
-            behaviour.arrays[f"the global @{name}"] = see(contents)
+            if (contents := self._contents(interpreter, name, op)) is not None:
+                behaviour.arrays[f"the global @{name}"] = see(contents)
         return behaviour
+
+    def _contents(self, interpreter: LimitedInterpreter, name: str, op: Any) -> Array | None:
+        if op in interpreter.globals or op.name == "memref.global":
+            return interpreter.globals[op] if op in interpreter.globals else initial_contents(op)
+        try:
+            numbers = numbers_of_global(interpreter.new_frame(), op)
+        except Unsupported:
+            return None  # It is only declared, and was never used.
+        shape = array_shape(self.setting.first[name].properties.get("type", op.properties["global_type"]))
+        return numbers.reshape(shape) if numbers is not None and numbers.size == prod(shape) else numbers
 
     def _shortcut(
         self, behaviour: Behaviour, compiles: bool, reuses: bool, op: Operation

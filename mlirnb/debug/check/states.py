@@ -16,9 +16,10 @@ from mlirnb.debug.check.compiled_state import CompiledState
 from mlirnb.debug.check.made_up import MadeUp
 from mlirnb.debug.check.numbers import Numbers
 from mlirnb.debug.check.running import Setting, State
-from mlirnb.debug.check.symbols import ChangedSymbols, is_defined, reachable, symbols_of
+from mlirnb.debug.check.symbols import ChangedSymbols, reachable, symbols_of
 from mlirnb.debug.check.wide_state import WideState
-from mlirnb.execution.boundary import find_entry
+from mlirnb.dialects.common.functions import is_definition
+from mlirnb.execution.entries import find_function
 from mlirnb.execution.library import Functions, Library
 from mlirnb.support.errors import ParseError, RunError
 
@@ -40,7 +41,7 @@ class States:
         self.trace, self.start, self.last = trace, start, len(trace)
         self._module = module = _op_of(trace.state(start))
         self.symbols = symbols_of(module)
-        if not any(map(is_defined, self.symbols.values())):
+        if not any(map(is_definition, self.symbols.values())):
             raise CannotRun("it defines no function")
         self.ends = [span.steps.stop for span in trace.recording.passes() if span.steps.stop > start]
         """The states after each pass."""
@@ -58,7 +59,7 @@ class States:
         return 0
 
     def name_of(self, entry: str | None) -> str:
-        function = find_entry(self._module, entry)
+        function = find_function(self._module, entry)
         return next(name for name, op in self.symbols.items() if op is function)
 
     def _default(self) -> str | None:
@@ -71,6 +72,8 @@ class States:
         return State(_op_of(module), self.setting, may_lower=True)
 
     def _make(self, number: int) -> State:
+        if reason := self.trace.recording.why_guessed(min(number, self.last)):
+            raise CannotRun(reason)
         if number <= self.last:
             return self.of(self.trace.state(number))
         return CompiledState(self.trace.state(self.last), self.setting)

@@ -4,11 +4,10 @@ from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from xdsl.dialects import func
 from xdsl.dialects.builtin import ModuleOp, StringAttr
 from xdsl.ir import Operation
 
-from mlirnb.execution.boundary import is_public
+from mlirnb.execution.entries import is_public
 from mlirnb.ir.names import defined_values, op_name
 from mlirnb.ir.verifier import referenced_symbol
 
@@ -27,10 +26,6 @@ def _named(module: Operation, scope: str) -> Iterator[tuple[str, Operation]]:
 def symbols_of(module: ModuleOp) -> dict[str, Operation]:
     """By name. In a nested module that is `outer::name`."""
     return dict(_named(module, ""))
-
-
-def is_defined(op: object) -> bool:
-    return isinstance(op, func.FuncOp) and not op.is_declaration
 
 
 def _structure(root: Operation) -> list[Hashable]:
@@ -81,7 +76,9 @@ class ChangedSymbols:
         with_code = [
             name
             for name, op in first.items()
-            if any(region.blocks for region in op.regions) and (name in last or name not in private)
+            if any(region.blocks for region in op.regions)
+            and op.name != "llvm.mlir.global"
+            and (name in last or name not in private)
         ]
         return ChangedSymbols(
             [name for name in with_code if name in differing],

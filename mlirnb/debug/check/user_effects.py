@@ -11,6 +11,7 @@ from xdsl.ir import Attribute, Operation
 
 from mlirnb.analysis.effects import is_pure
 from mlirnb.debug.check.user_values import held_like
+from mlirnb.dialects.common.functions import is_definition
 from mlirnb.ir.types import is_memref
 from mlirnb.reference.interpreter import Frame
 from mlirnb.reference.objects import Opaque
@@ -30,7 +31,7 @@ class ObservingInterpreter(TrackingInterpreter):
     """For each of a user's types, an object that their semantics took. All states of a check share this."""
 
     def call(self, function: func.FuncOp, arguments: Sequence[Any]) -> Running[Sequence[Any]]:
-        if not self.depth and not function.is_declaration:
+        if not self.depth and is_definition(function):
             self.arguments = arguments
         return super().call(function, arguments)
 

@@ -59,7 +59,7 @@ class WideState(State):
     def sample(self, trial: Trial, number: int) -> Behaviour:
         """Number 0 has no errors."""
         self._seed = number and (-1) ** number * odd_number(number)
-        types = zip(self.setting.first[trial.function].args, self.function(trial.function).args)
+        types = zip(self.setting.function(trial.function).args, self.function(trial.function).args)
         # By identity, so that a buffer that is passed twice stays one.
         widened = {
             id(x): np.asarray(x, dtype_of(narrow)).astype(np.float64)

@@ -12,7 +12,7 @@ from xdsl.ir import Block, Region
 from mlirnb.core.module import BaseModule, shared_op
 from mlirnb.debug.check.checking import ordinary_arguments
 from mlirnb.debug.values.measures import as_floats
-from mlirnb.execution.boundary import find_entry
+from mlirnb.execution.entries import find_entry
 from mlirnb.ir.elements import Array, holds_integers
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.types import bit_width, dtype_of, element_of, integer_range, is_float, is_unsigned

@@ -19,7 +19,8 @@ from mlirnb.debug.values.arguments import made_up
 from mlirnb.debug.values.mapping import UNWRITTEN, KeptValue, Values
 from mlirnb.debug.values.watching import BATCHED, Limits, Watcher, as_array, is_batched
 from mlirnb.dialects.common.control_flow import LOOPS, is_loop
-from mlirnb.execution.boundary import find_entry, flat_arguments
+from mlirnb.execution.boundary import flat_arguments
+from mlirnb.execution.entries import find_entry
 from mlirnb.execution.library import Functions
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.names import defined_values, op_name

@@ -7,7 +7,8 @@ from mlirnb.core.module import BaseModule, shared_op
 from mlirnb.debug.values.accuracy import Errors
 from mlirnb.debug.values.arguments import Quantization, converted
 from mlirnb.debug.values.collecting import values
-from mlirnb.execution.boundary import Boundary, find_entry
+from mlirnb.execution.boundary import Boundary
+from mlirnb.execution.entries import find_entry
 from mlirnb.execution.library import Functions
 from mlirnb.support.errors import RunError
 

@@ -18,7 +18,8 @@ from xdsl.ir import Operation, Region, SSAValue
 
 from mlirnb.debug.values.buffers import written_by
 from mlirnb.debug.values.measures import compact
-from mlirnb.execution.boundary import Boundary, find_entry
+from mlirnb.execution.boundary import Boundary
+from mlirnb.execution.entries import find_entry
 from mlirnb.execution.comparison import fresh_copies
 from mlirnb.execution.library import Functions, Library
 from mlirnb.execution.program import Program

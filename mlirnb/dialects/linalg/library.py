@@ -1,5 +1,6 @@
 """The names under which named linalg ops are called in a library."""
 
+import re
 from collections.abc import Sequence
 
 from xdsl.dialects.builtin import IntegerAttr, MemRefType, VectorType
@@ -21,3 +22,9 @@ def _mangled(type_: Attribute) -> str:
 def library_name(op_name: str, operand_types: Sequence[Attribute]) -> str:
     """Such as `linalg_fill_f32_view4xsxf32`."""
     return "_".join([op_name.replace(".", "_"), *map(_mangled, operand_types)])
+
+
+def shapes_in(name: str) -> list[list[int]]:
+    """Of the memrefs that such a name tells of."""
+    found = re.findall(r"_view((?:(?:\d+|s)x)*)", name) if name.startswith("linalg_") else []
+    return [[DYNAMIC if size == "s" else int(size) for size in sizes.split("x")[:-1]] for sizes in found]

@@ -109,13 +109,3 @@ def innermost_element(typed: Typed) -> Attribute:
     """The `f32` of an `!llvm.array<2 x vector<4xf32>>`."""
     type_ = type_of(typed)
     return innermost_element(type_.type) if type(type_) is LLVMArrayType else element_of(type_)
-
-
-def rank_of_descriptor(type_: Attribute) -> int | None:
-    """A memref's descriptor is two pointers and an offset, and then an array each of sizes and strides."""
-    members: Any = members_of(type_) if is_struct(type_) else ()
-    if len(members) not in (3, 5) or not all(map(is_pointer, members[:2])) or is_pointer(members[2]):
-        return None
-    if len(members) == 3:
-        return 0
-    return members[3].size.data if type(members[3]) is LLVMArrayType and members[3] == members[4] else None

@@ -11,7 +11,6 @@ from xdsl.dialects.builtin import (
     FloatAttr,
     IntegerAttr,
     IntegerType,
-    Signedness,
     StringAttr,
     TensorType,
     i32,
@@ -23,9 +22,9 @@ from mlirnb.dialects.tosa.attributes import CHOICES
 from mlirnb.ir.declaring.properties import PROPERTY_TYPES, PropertyType
 from mlirnb.ir.elements import dense
 from mlirnb.ir.types import (
-    FLOAT_DTYPES,
     bit_width,
     dtype_of,
+    element_for,
     index,
     integer_range,
     is_float,
@@ -80,16 +79,9 @@ def _number(value: Any, element: Any) -> Attribute:
 
 
 def _element_for(dtype: np.dtype[Any]) -> Attribute:
-    if dtype.kind == "b":
-        return IntegerType(1)
-    if dtype.kind in "iu":
-        return IntegerType(
-            8 * dtype.itemsize, Signedness.UNSIGNED if dtype.kind == "u" else Signedness.SIGNLESS
-        )
-    for float_type, known in FLOAT_DTYPES.items():
-        if dtype.type is known:
-            return float_type()
-    raise ValueError(f"must hold booleans, integers or floats, not {dtype}")
+    if (element := element_for(dtype)) is None:
+        raise ValueError(f"must hold booleans, integers or floats, not {dtype}")
+    return element
 
 
 def _data(value: Any, element: Attribute | None) -> Attribute:

@@ -15,7 +15,7 @@ from filecheck.options import Options
 from filecheck.parser import Parser, pattern_for_opts
 
 import mlirnb
-from mlirnb.execution.boundary import find_entry
+from mlirnb.execution.entries import find_entry
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.types import DYNAMIC, dtype_of, index, shape_of
 from mlirnb.target import targets
