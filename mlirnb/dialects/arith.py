@@ -18,6 +18,7 @@ from mlirnb.ir.declaring import (
     declared_dialect,
     verifies,
 )
+from mlirnb.ir.declaring.newer import newer_entries
 from mlirnb.ir.declaring.properties import PROPERTY_TYPES, numbered
 from mlirnb.ir.elements import constant_of
 from mlirnb.ir.labels import name_of
@@ -47,6 +48,8 @@ PROPERTY_TYPES |= {
 BINARY = "lhs=result rhs=result"
 EXACT, EXACT_TEXT = f"{BINARY} #isExact?:flag -> result:integers", "%lhs, %rhs |exact#isExact| {} : !result"
 WRAPS, WRAPS_TEXT = "#overflowFlags:overflow", "|overflow#overflowFlags|"
+OF_FLOATS, FLOATS_TEXT = f"{BINARY} {FAST} -> result:floats", f"%lhs, %rhs {FAST_TEXT} {{}} : !result"
+ROUNDED_TEXT = f"%lhs, %rhs |#roundingmode| {FAST_TEXT} {{}} : !result"
 CASTS = "{} : !input to !result"
 
 
@@ -93,10 +96,10 @@ declare("arith.remsi ceildivsi floordivsi", f"{BINARY} -> result:integers", "%lh
         [NoMemoryEffect, SpeculatableUnless(signed_divisor)])
 declare("arith.remui ceildivui", f"{BINARY} -> result:integers", "%lhs, %rhs {} : !result",
         [NoMemoryEffect, SpeculatableUnless(unsigned_divisor)])
-declare("arith.addf mulf maximumf minimumf maxnumf minnumf", f"{BINARY} {FAST} -> result:floats",
-        f"%lhs, %rhs {FAST_TEXT} {{}} : !result", [Pure, Elementwise, Commutative])
-declare("arith.subf divf remf", f"{BINARY} {FAST} -> result:floats", f"%lhs, %rhs {FAST_TEXT} {{}} : !result",
-        [Pure, Elementwise])
+declare("arith.addf mulf", OF_FLOATS, ROUNDED_TEXT, [Pure, Elementwise, Commutative])
+declare("arith.maximumf minimumf maxnumf minnumf", OF_FLOATS, FLOATS_TEXT, [Pure, Elementwise, Commutative])
+declare("arith.subf divf", OF_FLOATS, ROUNDED_TEXT, [Pure, Elementwise])
+declare("arith.remf", OF_FLOATS, FLOATS_TEXT, [Pure, Elementwise])
 declare("arith.addui_extended", "lhs=sum rhs=sum -> sum:integers overflow=bools(sum)",
         "%lhs, %rhs {} : !sum, !overflow", [Pure, Elementwise, Commutative])
 declare("arith.mulsi_extended mului_extended", "lhs:integers rhs=lhs -> low=lhs high=lhs", "%lhs, %rhs {} : !lhs",
@@ -143,11 +146,12 @@ def predicate_of(op: Any) -> str:
 
 
 def flags_of(op: Operation) -> set[str]:
-    """Its fast-math, overflow and `exact` flags, as they are spelt in MLIR."""
-    attributes = (op.properties.get(name) for name in ("fastmath", "overflowFlags"))
+    """Its fast-math, overflow, `exact` and `nneg` flags, as they are spelt in MLIR."""
+    entries = op.properties | {name: op.attributes[name] for name in newer_entries(op.name, op.attributes)}
+    attributes = (entries.get(name) for name in ("fastmath", "overflowFlags"))
     sets = (x for x in attributes if isinstance(x, arith.FastMathFlagsAttr | arith.IntegerOverflowAttr))
     flags = {str(flag.value) for attribute in sets for flag in attribute.data}
-    return flags | {"exact"} if "isExact" in op.properties else flags
+    return flags | {word for name, word in (("isExact", "exact"), ("nonNeg", "nneg")) if name in entries}
 
 
 def _same_shape(first: Any, second: Any) -> None:

@@ -29,7 +29,7 @@ declare("bufferization.materialize_in_destination", f"source:any_tensor dest {FL
 declare("bufferization.dealloc_tensor", "source:any_tensor", "%source {} : !source", [MemoryFreeEffect])
 declare("bufferization.dealloc",
         "buffers*:any_memref conditions*=flag_for_each(buffers) retained*:any_memref -> owned*=flag_for_each(retained)",
-        "|(%buffers : !buffers) if (%conditions)| |retain (%retained : !retained)| {}", [MemoryFreeEffect])
+        " |(%buffers : !buffers) if (%conditions)| |retain (%retained : !retained)| {}", [MemoryFreeEffect])
 # fmt: on
 
 

@@ -19,7 +19,8 @@ declare("math.atan2 copysign powf", f"{BINARY} {FAST} -> result:floats", f"%lhs,
 declare("math.ipowi", f"{BINARY} -> result:integers", "%lhs, %rhs {} : !result", [NoMemoryEffect, Elementwise])
 declare("math.fpowi", f"lhs:floats rhs:integers {FAST} -> result=lhs", f"%lhs, %rhs {FAST_TEXT} {{}} : !lhs, !rhs",
         [Pure, Elementwise], verifiers=[keeps_shape])
-declare("math.fma", f"a=result b=result c=result {FAST} -> result:floats", f"%a, %b, %c {FAST_TEXT} {{}} : !result",
+declare("math.fma", f"a=result b=result c=result {FAST} -> result:floats",
+        f"%a, %b, %c |#roundingmode| {FAST_TEXT} {{}} : !result",
         [Pure, Elementwise])
 declare("math.clampf", f"value=result min=result max=result {FAST} -> result:floats",
         f"%value to [%min, %max] {FAST_TEXT} {{}} : !result", [Pure, Elementwise])

@@ -14,8 +14,17 @@ from xdsl.traits import (
     RecursiveMemoryEffect,
 )
 
-from mlirnb.dialects.common.formats import CONVERTS, HINTS, PREFETCH, PREFETCH_TEXT, RESULTS, YIELDS, branch
+from mlirnb.dialects.common.formats import (
+    CONVERTS,
+    ENCLOSED_RESULTS,
+    HINTS,
+    PREFETCH,
+    PREFETCH_TEXT,
+    YIELDS,
+    branch,
+)
 from mlirnb.dialects.common.shapes import (
+    dimension_risk,
     fits_its_shape,
     has_dimensions,
     one_index_per_dimension,
@@ -48,6 +57,7 @@ from mlirnb.ir.elements import integers
 from mlirnb.ir.layouts import known, layout_of
 from mlirnb.ir.registry import register_dialect
 from mlirnb.ir.rules import require
+from mlirnb.ir.traits import SpeculatableUnless
 from mlirnb.ir.types import (
     compatible,
     element_of,
@@ -101,7 +111,7 @@ declare("memref.realloc", "source:memref sizes?:index #alignment?:i64 -> result:
         f"%source|(%sizes?)| {CONVERTS}", [MemoryAllocEffect, MemoryFreeEffect],
         verifiers=[one_operand_per_dynamic_size])
 declare("memref.dealloc", "base:any_memref", "%base {} : !base", [MemoryFreeEffect])
-declare("memref.alloca_scope", "-> res*", f"{RESULTS} {{body}} {{}}", [RecursiveMemoryEffect],
+declare("memref.alloca_scope", "-> res*", f"{ENCLOSED_RESULTS} {{body}} {{}}", [RecursiveMemoryEffect],
         regions=[branch("body", "memref.alloca_scope.return")])
 declare("memref.alloca_scope.return", "arguments*", YIELDS, [NoMemoryEffect], inside="memref.alloca_scope")
 declare("memref.global",
@@ -129,8 +139,8 @@ declare("memref.dma_start", "arguments*", "$all", [MemoryReadEffect, MemoryWrite
 declare("memref.dma_wait", f"{ELEMENT} count:index", "%base[%indices], %count {} : !base", [MemoryWriteEffect],
         verifiers=[one_index_per_dimension])
 
-declare("memref.dim", "source:any_memref index:index -> result:index", "{} %source, %index : !source", [NoMemoryEffect],
-        verifiers=[has_dimensions])
+declare("memref.dim", "source:any_memref index:index -> result:index", "{} %source, %index : !source",
+        [NoMemoryEffect, SpeculatableUnless(dimension_risk)], verifiers=[has_dimensions])
 declare("memref.rank", "source:any_memref -> result:index", "%source {} : !source", [NoMemoryEffect])
 declare("memref.extract_aligned_pointer_as_index", "source:any_memref -> result:index",
         "%source : !source -> !result {}", [NoMemoryEffect])

@@ -8,7 +8,7 @@ from xdsl.ir import Operation
 from xdsl.traits import NoMemoryEffect, Pure, RecursivelySpeculatable, RecursiveMemoryEffect
 
 from mlirnb.dialects.common.control_flow import has_else, show_types
-from mlirnb.dialects.common.formats import RESULTS, YIELDS, branch
+from mlirnb.dialects.common.formats import ENCLOSED_RESULTS, RESULTS, YIELDS, branch
 from mlirnb.ir.amendments import peek
 from mlirnb.ir.declaring import (
     Adaptor,
@@ -84,14 +84,14 @@ class Ranges(Piece):
 declare("scf.yield", "arguments*", YIELDS, [Pure],
         inside="scf.for scf.if scf.while scf.execute_region scf.index_switch")
 declare("scf.for", "lb:integer ub=lb step=lb iter_args*=res #unsignedCmp?:flag -> res*",
-        "|unsigned#unsignedCmp| &iv = %lb to %ub step %step |iter_args(&carried=%iter_args) -> !(res)| |: !lb| "
+        "|unsigned#unsignedCmp| &iv = %lb to %ub step %step |iter_args(&carried=%iter_args) -> !((res))| |: !lb| "
         "{body} {}", [RecursiveMemoryEffect],
         regions=[RegionSlot("body", "iv=lb carried*=res", "scf.yield", implicit=True)])
-declare("scf.if", "cond:i1 -> res*", f"%cond {RESULTS} {{then}} |else {{otherwise}}| {{}}",
+declare("scf.if", "cond:i1 -> res*", f"%cond {ENCLOSED_RESULTS} {{then}} |else {{otherwise}}| {{}}",
         [RecursiveMemoryEffect, RecursivelySpeculatable],
         regions=[branch("then", "scf.yield"), branch("otherwise", "scf.yield", "?")], verifiers=[has_else])
 # It may never end, so it does not count as free of effects.
-declare("scf.while", "arguments* -> res*", "|(&carried=%arguments)| : !! {before} do {after} |attributes {}|",
+declare("scf.while", "arguments* -> res*", " |(&carried=%arguments)| : !! {before} do {after} |attributes {}|",
         regions=[RegionSlot("before", "carried*=arguments", "scf.condition", ""),
                  RegionSlot("after", "passed*=res", "scf.yield", "=arguments")])
 declare("scf.condition", "condition:i1 args*", "(%condition) {} |%args : !args|", [NoMemoryEffect], inside="scf.while")
@@ -101,15 +101,15 @@ declare("scf.index_switch", "arg:index #cases:i64s -> res*", "%arg {} |-> !res|$
         [RecursiveMemoryEffect], regions=[branch("default", "scf.yield"), branch("cases", "scf.yield", "*")],
         pieces={"cases": Cases()})
 declare("scf.parallel", "lower*:index upper*:index step*:index initial*=res -> res*",
-        f" (&ivs) = (%lower) to (%upper) step (%step) |init (%initial)| {RESULTS} {{body}} {{}}",
-        [RecursiveMemoryEffect], regions=[RegionSlot("body", "ivs*:index", "scf.reduce", implicit=True)])
+        f"|unsigned#unsignedCmp| (&ivs) = (%lower) to (%upper) step (%step) |init (%initial)| {RESULTS} {{body}} {{}}",
+        [RecursiveMemoryEffect], regions=[RegionSlot("body", "ivs*:index", "scf.reduce", implicit=True, shown=True)])
 declare("scf.reduce", "args*", "|(%args : !args)| {reductions} {}", [RecursiveMemoryEffect], inside="scf.parallel",
         regions=[RegionSlot("reductions", "pair*", "scf.reduce.return", "", count="*")])
 declare("scf.reduce.return", "result", "%result {} : !result", [NoMemoryEffect], inside="scf.reduce")
 declare("scf.forall",
         "lower*:index upper*:index step*:index outputs*=res #staticLowerBound:i64s #staticUpperBound:i64s "
         "#staticStep:i64s #mapping?:any -> res*:tensor",
-        " (&ivs) $ranges |shared_outs(&shared=%outputs) -> !(res)| {body} {}", [RecursiveMemoryEffect],
+        " (&ivs) $ranges |shared_outs(&shared=%outputs) -> !((res))| {body} {}", [RecursiveMemoryEffect],
         pieces={"ranges": Ranges()},
         regions=[RegionSlot("body", "ivs*:index shared*=res", "scf.forall.in_parallel", "", implicit=True)])
 declare("scf.forall.in_parallel", "", "{body} {}", [RecursiveMemoryEffect], regions=[RegionSlot("body")],

@@ -1,13 +1,10 @@
 """Building, composing and simplifying affine expressions. Unlike xDSL's operators, these allow semi-affine ones."""
 
-import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import reduce
 
 from xdsl.ir.affine import (
     AffineBinaryOpExpr,
-    AffineBinaryOpKind,
-    AffineConstantExpr,
     AffineDimExpr,
     AffineExpr,
     AffineMap,
@@ -15,41 +12,13 @@ from xdsl.ir.affine import (
     AffineSymExpr,
 )
 
-BinaryKind = AffineBinaryOpKind
-Binary, Constant = AffineBinaryOpExpr, AffineConstantExpr
-ON_NUMBERS: dict[BinaryKind, Callable[[int, int], int]] = {
-    BinaryKind.Add: operator.add,
-    BinaryKind.Mul: operator.mul,
-    BinaryKind.Mod: operator.mod,
-    BinaryKind.FloorDiv: operator.floordiv,
-    BinaryKind.CeilDiv: lambda a, b: -(-a // b),
-}
+from mlirnb.ir.affine_folding import ON_NUMBERS, Binary, BinaryKind, Constant, binary
+
+__all__ = ["ON_NUMBERS", "Binary", "BinaryKind", "Constant", "binary"]
+
 Terms = dict[AffineExpr, int]
 """A sum, as each term's factor. The constant is the factor of `ONE`."""
 ONE = Constant(1)
-
-
-def binary(kind: BinaryKind, left: AffineExpr, right: AffineExpr) -> AffineExpr:
-    """Folds only what MLIR's parser also would, so that an expression prints as it was written."""
-    commutes = kind in (BinaryKind.Add, BinaryKind.Mul)
-    if commutes and isinstance(left, Constant):
-        left, right = right, left
-    if not isinstance(right, Constant) or not (commutes or right.value > 0):
-        return Binary(kind, left, right)
-    if isinstance(left, Constant):
-        folded = ON_NUMBERS[kind](left.value, right.value)
-        return Constant(folded) if abs(folded) < 2**63 else Binary(kind, left, right)
-    if (kind, right.value) in ((BinaryKind.Mul, 0), (BinaryKind.Mod, 1)):
-        return Constant(0)
-    neutral = 0 if kind == BinaryKind.Add else 1
-    if right.value == neutral:
-        return left
-    match kind, left:
-        case BinaryKind.Mul, AffineBinaryOpExpr(BinaryKind.Mul, inner, AffineConstantExpr(factor)) if (
-            abs(factor * right.value) < 2**63
-        ):
-            return binary(kind, inner, Constant(factor * right.value))
-    return Binary(kind, left, right)
 
 
 def negated(expression: AffineExpr) -> AffineExpr:

@@ -1,4 +1,8 @@
-"""The text of `dense<…>` and `sparse<…>` constants. In hexadecimal, MLIR packs i1 as bits and i48 as six bytes."""
+"""The text of `dense<…>` and `sparse<…>` constants.
+
+In hexadecimal, an i48 takes six bytes. An i1 takes a bit in MLIR 22 and a byte in MLIR 24, and neither reads the
+other's. So we read both, and print i1 as a list however long it is.
+"""
 
 import zlib
 from math import isnan, prod
@@ -10,6 +14,7 @@ from xdsl.printer import Printer
 
 from mlirnb.ir.amendments import print_dense_element
 from mlirnb.ir.elements import Sparse, dense_from_bytes
+from mlirnb.ir.floats import bits_text
 from mlirnb.ir.types import shape_of
 
 LONGEST_LIST = 100
@@ -25,16 +30,21 @@ def _sizes(element: Any) -> tuple[int, int]:
     return stored, (element.bitwidth + 7) // 8 if isinstance(element, IntegerType) else stored
 
 
+def _truths(data: bytes, count: int) -> Any:
+    stored = np.frombuffer(data, np.uint8)
+    if len(data) == (count + 7) // 8 and data not in (b"\0", b"\xff"):
+        return np.unpackbits(stored, bitorder="little")[:count]
+    return stored != 0
+
+
 def from_hex(type_: Any, text: str) -> DenseIntOrFPElementsAttr:
     """Raises `ValueError` unless `text` holds one element or all of them."""
     if not text.startswith("0x"):
         raise ValueError("a string in a constant must start with 0x")
     data, element, count = bytes.fromhex(text[2:]), type_.element_type, prod(shape_of(type_))
     stored, written = _sizes(element)
-    if element == IntegerType(1) and len(data) in (1, (count + 7) // 8):
-        bits = np.unpackbits(np.frombuffer(data, np.uint8), bitorder="little")
-        is_splat = data in (b"\0", b"\xff")
-        data = (bits[: 1 if is_splat else count] * 255).tobytes()
+    if element == IntegerType(1):
+        data = (_truths(data, count) * np.uint8(255)).tobytes()
     if len(data) not in (written, written * count):
         raise ValueError(f"{type_} takes {written * count} bytes, but the constant has {len(data)}")
     if stored != written:
@@ -69,9 +79,7 @@ def print_sparse(sparse: Sparse, printer: Printer, *, elide: bool) -> None:
 
 def _to_hex(attribute: Any) -> str:
     data, (stored, written) = attribute.data.data, _sizes(attribute.type.element_type)
-    if attribute.type.element_type == IntegerType(1):
-        data = np.packbits(np.frombuffer(data, np.uint8) != 0, bitorder="little").tobytes()
-    elif stored != written:
+    if stored != written:
         data = np.frombuffer(data, np.uint8).reshape(-1, stored)[:, :written].tobytes()
     return f'"0x{data.hex().upper()}"'
 
@@ -88,7 +96,7 @@ def _print_lists(attribute: Any, shape: tuple[int, ...], start: int, printer: Pr
     data = attribute.data.data[start * element.compile_time_size : (start + 1) * element.compile_time_size]
     (value,) = element.unpack(data, 1)
     if isinstance(value, float) and isnan(value):
-        return printer.print_string(f"0x{data[::-1].hex()}")
+        return printer.print_string(bits_text(data))
     return print_dense_element(attribute, value, printer)
 
 
@@ -102,6 +110,9 @@ def print_dense(attribute: Any, printer: Printer, *, elide: bool) -> None:
     elif elide and count > LONGEST_DISPLAYED:
         # The checksum makes a change of values show in a diff.
         printer.print_string(f"…{count} values #{zlib.crc32(data):08x}…")
+    elif count and attribute.type.element_type == IntegerType(1):
+        truths = np.frombuffer(data, np.uint8).reshape(shape_of(attribute.type)) != 0
+        printer.print_string(str(truths.tolist()).lower())
     elif count > LONGEST_LIST:
         printer.print_string(_to_hex(attribute))
     elif count:

@@ -1,6 +1,6 @@
 """Reads MLIR text. On top of xDSL's parser it knows more syntax, and keeps names and positions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from xdsl.dialects import builtin
@@ -21,10 +21,12 @@ from xdsl.utils.mlir_lexer import MLIRTokenKind
 
 from mlirnb.ir.amendments import SharedScope, peek
 from mlirnb.ir.attributes import AttributeReader
+from mlirnb.ir.declaring.newer import NEWER_OPS, set_aside_newer_properties
 from mlirnb.ir.diagnostics import namesakes_among
 from mlirnb.ir.failure import Failure
 from mlirnb.ir.labels import Label, set_label
 from mlirnb.ir.location_reader import SAID_UNKNOWN
+from mlirnb.ir.opaque import as_opaque, must_be_opaque
 from mlirnb.ir.registry import dialect_names, is_built_in, is_open, op_types
 from mlirnb.ir.retired import ADVICE
 from mlirnb.ir.source import Source
@@ -43,11 +45,11 @@ SHORT_NAMES = {
 T = TypeVar("T", bound=Attribute)
 
 
-def parse_module(source: Source) -> ModuleOp:
+def parse_module(source: Source, kind: "Callable[[Source], Reader] | None" = None) -> ModuleOp:
     """The module in `source`, not yet verified. Raises `Failure`, or `ParseError` if a user's code is at fault."""
     reader = None
     try:
-        reader = Reader(source)
+        reader = (kind or Reader)(source)
         return reader.parse_module()
     except Failure:
         raise
@@ -117,6 +119,9 @@ class Reader(AttributeReader):
         else:
             op = self.parse_generic_operation(op_type)
             complete_properties(op)
+        set_aside_newer_properties(op)
+        if must_be_opaque(op):
+            op = as_opaque(op, self._unregistered(op.name))
         self.dialect_stack.pop()
         self._unfinished.pop()
         self._locate(op, start)
@@ -143,7 +148,7 @@ class Reader(AttributeReader):
         if name in ADVICE:
             self.raise_error(f"{name} no longer exists. {ADVICE[name]}", span)
         dialect = name.partition(".")[0]
-        if not is_custom and (dialect not in dialect_names() or is_open(dialect)):
+        if not is_custom and (dialect not in dialect_names() or is_open(dialect) or name in NEWER_OPS):
             return self._unregistered(name), False
         if dialect not in dialect_names():
             theirs = self.ctx.get_optional_op(name, dialect_stack=self.dialect_stack)

@@ -1,6 +1,6 @@
 """Prints IR as text that MLIR reads, one op at a time."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from io import StringIO
 from typing import Any
@@ -11,9 +11,12 @@ from xdsl.dialects.builtin import (
     ArrayAttr,
     DenseIntOrFPElementsAttr,
     DenseResourceAttr,
+    FloatAttr,
     IntegerAttr,
     ModuleOp,
+    NoneAttr,
     UnknownLoc,
+    f64,
     i64,
 )
 from xdsl.ir import Attribute, Block, BlockArgument, OpaqueSyntaxAttribute, Operation, SSAValue, TypeAttribute
@@ -24,12 +27,14 @@ from mlirnb.ir.affine_syntax import show_map, show_set
 from mlirnb.ir.amendments import AmendedPrinter
 from mlirnb.ir.attribute_syntax import WRITERS
 from mlirnb.ir.elements import Blob, Sparse
+from mlirnb.ir.floats import float_text
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.literals import print_dense, print_sparse
 from mlirnb.ir.location_aliases import LocationAliases
 from mlirnb.ir.locations import describe
 from mlirnb.ir.names import block_name
 from mlirnb.ir.syntax import custom_writer, write_generic
+from mlirnb.ir.types import MEMREFS, is_unranked, shape_of, show_shape
 from mlirnb.ir.unknown import with_sigil
 from mlirnb.ir.user_code import fault_in_user_code, is_plain_enum, is_users, lacks_parse
 from mlirnb.support.errors import Error
@@ -150,13 +155,15 @@ class OutlinePrinter(AmendedPrinter):
             self._text.write(f"affine_set<{show_set(attribute.data)}>")
         elif isinstance(attribute, ArrayAttr):
             with self.in_square_brackets():
-                self.print_list(attribute, self._print_array_entry)
+                self.print_list(attribute, self._print_briefly)
         else:
             self._print_by_class(attribute)
 
     def _print_by_class(self, attribute: Any) -> None:
         if write := WRITERS.get(type(attribute)):
             self._text.write(write(attribute))
+        elif type(attribute) in MEMREFS:
+            self._print_memref(attribute)
         elif is_plain_enum(type(attribute)) and not isinstance(attribute, OpaqueSyntaxAttribute):
             # xDSL would run the name and the case together.
             self.print_string(with_sigil(attribute.name, isinstance(attribute, TypeAttribute)))
@@ -165,11 +172,36 @@ class OutlinePrinter(AmendedPrinter):
         else:
             super().print_attribute(attribute)
 
-    def _print_array_entry(self, entry: Attribute) -> None:
+    def _print_briefly(self, entry: Attribute) -> None:
+        """In a list, and as a memory space, an i64 or an f64 goes without its type."""
         if isinstance(entry, IntegerAttr) and entry.type == i64:
             self.print_int(entry.value.data)
+        elif isinstance(entry, FloatAttr) and entry.type == f64 and "." in float_text(entry.value.data, f64):
+            self.print_float(entry.value.data, f64)
         else:
             self.print_attribute(entry)
+
+    def _print_memref(self, memref: Any) -> None:
+        sizes = (
+            "*x" if is_unranked(memref) else f"{show_shape(shape_of(memref))}x" if shape_of(memref) else ""
+        )
+        with self.delimited(f"memref<{sizes}", ">"):
+            parts = (memref.element_type, getattr(memref, "layout", NoneAttr()), memref.memory_space)
+            self.print_list((part for part in parts if not isinstance(part, NoneAttr)), self._print_briefly)
+
+    def print_float(self, value: float, type: Any) -> None:
+        if type.bitwidth > 64:
+            super().print_float(value, type)
+        else:
+            self._text.write(float_text(value, type))
+
+    def print_attr_dict(self, attr_dict: Mapping[str, Attribute]) -> None:
+        super().print_attr_dict({name: attr_dict[name] for name in sorted(attr_dict)})
+
+    def print_successors(self, successors: Sequence[Block]) -> None:
+        if successors:
+            with self.in_square_brackets():
+                self.print_list(successors, self.print_block_name)
 
     def print_elements(self, attribute: Any) -> None:
         """A constant's data, without its type."""

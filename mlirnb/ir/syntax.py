@@ -11,14 +11,10 @@ from xdsl.printer import Printer
 
 from mlirnb.ir.declaring import DECLARATIONS, Syntax
 from mlirnb.ir.declaring.assembly_format import assembly_format_of
-from mlirnb.ir.names import op_name
+from mlirnb.ir.declaring.newer import TAKE_ANY_DICTIONARY, newer_entries
 
-SHORT_NAMES = {
-    "builtin.module": ("module", "builtin.module"),
-    "func.return": ("return", "func.func"),
-    "func.call": ("call", "func.func"),
-}
-"""MLIR leaves out the dialect of these, when they stand directly inside the second op named."""
+DEFAULT_DIALECTS = {"builtin.module": "builtin", "func.func": "func", "transform.sequence": "transform"}
+"""Directly inside these ops, MLIR leaves that dialect out of a name, unless what remains has a dot."""
 
 
 def read_custom(op_type: type[Operation], parser: Parser) -> Operation:
@@ -35,7 +31,7 @@ def custom_writer(op: Operation) -> Callable[[Operation, Printer], None] | None:
     declaration = DECLARATIONS.get(op.name)
     if declaration is None:
         return None
-    if not declaration.fits_format(op):
+    if not declaration.fits_format(op) or _needs_generic_form(op):
         return write_generic
     if isinstance(declaration.assembly_format, str):
         return _write_declared
@@ -43,9 +39,20 @@ def custom_writer(op: Operation) -> Callable[[Operation, Printer], None] | None:
     return partial(_write_by_hand, write) if write else None
 
 
+def _needs_generic_form(op: Operation) -> bool:
+    """No other would carry a newer property to MLIR 22 and 24 alike."""
+    return bool(newer_entries(op.name, op.attributes)) and op.name not in TAKE_ANY_DICTIONARY
+
+
+def _printed_name(op: Operation) -> str:
+    dialect, _, own = op.name.partition(".")
+    holder = op.parent_op()
+    around = DEFAULT_DIALECTS.get(holder.name) if holder else "builtin"
+    return own if around == dialect and "." not in own else op.name
+
+
 def _write_declared(op: Operation, printer: Printer) -> None:
-    short_name, inside = SHORT_NAMES.get(op.name, (op.name, None))
-    printer.print_string(short_name if inside == op_name(op.parent_op() or op) else op.name)
+    printer.print_string(_printed_name(op))
     assembly_format_of(op.name).write(printer, op)
 
 
@@ -55,11 +62,11 @@ def write_generic(op: Operation, printer: Printer) -> None:
 
 
 def _write_by_hand(write: Callable[[Any, Printer], None], op: Operation, printer: Printer) -> None:
-    printer.print_string(op.name)
+    printer.print_string(_printed_name(op))
     write(op, printer)
 
 
-def _property_names(op_type: type[Operation]) -> Collection[str]:
+def property_names(op_type: type[Operation]) -> Collection[str]:
     if declaration := DECLARATIONS.get(op_type.name):
         is_complete = declaration.checked_by == "signature"
         return declaration.properties if is_complete else declaration.definition.properties
@@ -68,7 +75,7 @@ def _property_names(op_type: type[Operation]) -> Collection[str]:
 
 def complete_properties(op: Operation) -> None:
     """In generic form, a property may stand among the attributes, and one with a default may be left out."""
-    known = _property_names(type(op))
+    known = property_names(type(op))
     defaults = DECLARATIONS[op.name].stored_defaults if op.name in DECLARATIONS else {}
     misplaced = [name for name in op.attributes if name in known and name not in op.properties]
     op.properties = defaults | op.properties | {name: op.attributes.pop(name) for name in misplaced}
@@ -80,7 +87,7 @@ def split_properties(
     op_type: type[Operation], entries: dict[str, Attribute]
 ) -> tuple[dict[str, Attribute], dict[str, Attribute]]:
     """Sorts the entries of one `{…}` into the op's properties and its other attributes."""
-    known = _property_names(op_type)
+    known = property_names(op_type)
     properties = {name: value for name, value in entries.items() if name in known}
     attributes = {name: value for name, value in entries.items() if name not in known}
     return properties, attributes

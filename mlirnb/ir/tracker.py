@@ -114,11 +114,13 @@ def _scalar_constant(record: OpRecord) -> Attribute | None:
     return value if isinstance(value, (IntegerAttr, FloatAttr)) else None
 
 
-def _shapes_control_flow(node: Node) -> bool:
-    """Whether it is or was a branch, or holds several blocks. Only such ops change which block dominates which."""
-    new, old = node.record, node.record.origin
-    was_branch = new.is_revision and old is not None and old.successors
-    return bool(new.successors or was_branch) or any(len(region) > 1 for region in new.regions)
+def _changes_control_flow(change: StateDifference) -> bool:
+    """Whether a branch, or an op of several blocks, came or went. Only that changes which block dominates which."""
+    moved = (node.record for node in (*change.removed, *change.placed))
+    revised = (node.record for node in change.revised)
+    return any(op.successors or any(len(region) > 1 for region in op.regions) for op in moved) or any(
+        op.origin and op.origin.successors != op.successors for op in revised
+    )
 
 
 def _only_moved(node: Node) -> bool:
@@ -181,7 +183,7 @@ class Tracker:
                     change.revised.append(node)
                 else:
                     change.rewired.append(node)
-        if any(map(_shapes_control_flow, (*change.removed, *change.placed, *change.revised))):
+        if _changes_control_flow(change):
             self._dominance = Dominance()
         if not change:
             self.state -= 1

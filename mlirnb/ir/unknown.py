@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from xdsl.ir import Dialect, TypeAttribute
 
+from mlirnb.ir.declaring.newer import NEWER_OPS
 from mlirnb.ir.registry import dialect_names, is_built_in, is_open, op_types
 from mlirnb.support.errors import suggestion
 
@@ -20,6 +21,8 @@ def unknown_op(name: str) -> str:
         namesake = next((known for known in op_types() if known.partition(".")[2] == name), name)
         rule = "; the name of an op starts with its dialect, as in arith.addf"
         hint = suggestion(namesake, op_types()) or rule
+    elif name in NEWER_OPS:
+        hint = "; it is newer than MLIR 22, and mlirnb can keep it only in generic form"
     elif is_open(dialect):
         lacking = f"; mlirnb lacks this op of the {dialect} dialect, and can keep it only in generic form"
         hint = _nearest_in_dialect(name, op_types(), 0.8, lacking)

@@ -117,7 +117,8 @@ class Verifier:
             )
             hint = "" if found else suggestion(name, others).replace("mean ", "mean @")
             raise VerifyException(f"there is no {reference.targets[0]} @{name}{hint}")
-        reference.rule(op, found)
+        if not isinstance(found, UnregisteredOp):
+            reference.rule(op, found)
 
 
 def _refusal(op: Operation, error: Exception) -> InvalidOp:

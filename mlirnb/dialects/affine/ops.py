@@ -11,11 +11,11 @@ from xdsl.traits import MemoryReadEffect, MemoryWriteEffect, NoMemoryEffect, Rec
 
 from mlirnb.dialects.affine.syntax import Applied, Bound, ParallelBounds, Subscripts, parallel_bounds
 from mlirnb.dialects.common.control_flow import has_else
-from mlirnb.dialects.common.formats import PREFETCH, PREFETCH_TEXT, RESULTS, YIELDS, branch
+from mlirnb.dialects.common.formats import ENCLOSED_RESULTS, PREFETCH, PREFETCH_TEXT, RESULTS, YIELDS, branch
 from mlirnb.dialects.common.subscripts import input_count
 from mlirnb.dialects.common.transfers import TRANSFER_OPTIONS
 from mlirnb.ir.affine_syntax import show
-from mlirnb.ir.declaring import RegionSlot, adaptor_of, declare, verifies
+from mlirnb.ir.declaring import Adaptor, OperationState, Piece, RegionSlot, adaptor_of, declare, verifies
 from mlirnb.ir.declaring.properties import NUMBERS, PROPERTY_TYPES, REDUCTIONS, PropertyType, number
 from mlirnb.ir.elements import integers
 from mlirnb.ir.rules import require
@@ -51,6 +51,21 @@ ACCESS, SUBSCRIPTS = "memref:memref indices*:index #map:map", {"at": Subscripts(
 BASIS = "dynamic_basis*:index #static_basis:i64s"
 
 
+class Steps(Piece):
+    """Steps that are all 1 go without saying."""
+
+    spells = ("steps",)
+
+    def read(self, parser: Any, state: OperationState) -> None:
+        state.properties["steps"] = PROPERTY_TYPES["steps"].read(parser)
+
+    def write(self, printer: Any, adaptor: Adaptor) -> None:
+        PROPERTY_TYPES["steps"].write(printer, adaptor.look_up("#steps"))
+
+    def is_present(self, adaptor: Adaptor) -> bool:
+        return any(step != 1 for step in integers(adaptor.op, "steps"))
+
+
 def _unit_steps(look_up: Any) -> dict[str, Any]:
     return {"steps": ArrayAttr([IntegerAttr(1, i64)] * len(look_up("#lowerBoundsGroups")))}
 
@@ -72,7 +87,7 @@ declare("affine.apply min max", "arguments*:index #map:map -> result:index", "$m
         [NoMemoryEffect, SpeculatableUnless(_map_divisors)], pieces={"map": Applied("map", "arguments")})
 declare("affine.yield", "arguments*", YIELDS, [NoMemoryEffect], inside="affine.for affine.if affine.parallel")
 declare("affine.for", "lower*:index upper*:index inits*=res #lowerBoundMap:map #upperBoundMap:map #step:step -> res*",
-        "&iv = $lower to $upper |step #step| |iter_args(&carried=%inits) -> !(res)| {body} {}",
+        "&iv = $lower to $upper |step #step| |iter_args(&carried=%inits) -> !((res))| {body} {}",
         [RecursiveMemoryEffect],
         pieces={"lower": Bound("lowerBoundMap", "lower", "max"), "upper": Bound("upperBoundMap", "upper", "min")},
         regions=[RegionSlot("body", "iv:index carried*=res", "affine.yield", implicit=True)])
@@ -82,9 +97,9 @@ declare("affine.if", "args*:index #condition:set -> res*", f"$set {RESULTS} {{th
 declare("affine.parallel",
         "map_operands*:index #reductions:reductions #lowerBoundsMap:map #lowerBoundsGroups:elements "
         "#upperBoundsMap:map #upperBoundsGroups:elements #steps:steps -> res*",
-        f" (&ivs) = $lower to $upper |step (#steps)| |reduce (#reductions)| {RESULTS} {{body}} {{}}",
+        f" (&ivs) = $lower to $upper |step ($steps)| |reduce (#reductions)| {ENCLOSED_RESULTS} {{body}} {{}}",
         [RecursiveMemoryEffect],
-        pieces={"lower": ParallelBounds("lower", "max"), "upper": ParallelBounds("upper", "min")},
+        pieces={"lower": ParallelBounds("lower", "max"), "upper": ParallelBounds("upper", "min"), "steps": Steps()},
         regions=[RegionSlot("body", "ivs*:index", "affine.yield", implicit=True)], implied=_unit_steps)
 declare("affine.load", f"{ACCESS} -> result=element(memref)", "%memref$at {} : !memref", [MemoryReadEffect],
         pieces=SUBSCRIPTS)

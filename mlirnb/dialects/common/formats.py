@@ -4,7 +4,7 @@ from mlirnb.ir.declaring import RegionSlot
 
 CONVERTS = "{} : !source to !result"
 YIELDS = "{} |%arguments : !arguments|"
-RESULTS = "|-> !(res)|"
+RESULTS, ENCLOSED_RESULTS = "|-> !(res)|", "|-> !((res))|"
 FAST, FAST_TEXT = "#fastmath:fastmath", "|fastmath#fastmath|"
 CALL_ATTRIBUTES = "#arg_attrs?:dictionaries #res_attrs?:dictionaries"
 HINTS = "#nontemporal?:bool #alignment?:i64"

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from xdsl.dialects.builtin import UnregisteredOp
 from xdsl.dialects.linalg.ops import IndexOp, TransposeOp, YieldOp
 from xdsl.ir import Operation
 from xdsl.ir.affine import AffineDimExpr
@@ -47,12 +48,13 @@ declare("linalg.index", "#dim:i64 -> result:index", "#dim {} : !result", [NoMemo
 structured_op("linalg.generic",
               "inputs* outputs* #indexing_maps:maps #iterator_types:any #doc?:string #library_call?:string -> res*",
               syntax.GENERIC)
-structured_op("linalg.map", "inputs* init -> result*", syntax.LISTED, base=MapBase,
+structured_op("linalg.map", "inputs* init -> result*", syntax.LISTED, base=MapBase, shorthand=syntax.applied_op,
               regions=[RegionSlot("mapper", ends_in="linalg.yield")])
 structured_op("linalg.transpose", "input init #permutation:i64s -> result*", syntax.LISTED)
 structured_op("linalg.broadcast", "input init #dimensions:i64s -> result*", syntax.LISTED)
 # xDSL's definition takes one input and one output. MLIR's takes any number of each.
-structured_op("linalg.reduce", "inputs_and_inits* #dimensions:i64s -> result*", syntax.LISTED, checked_by="verifiers")
+structured_op("linalg.reduce", "inputs_and_inits* #dimensions:i64s -> result*", syntax.LISTED, checked_by="verifiers",
+              shorthand=syntax.applied_op)
 for _name in NAMED:
     structured_op(_name, f"inputs* outputs* {NAMED_PROPERTIES.get(_name, '')} -> res*", syntax.NAMED_OP, base=NamedOp)
 # fmt: on
@@ -64,6 +66,8 @@ STRUCTURED = [*NAMED, *(f"linalg.{name}" for name in ("generic", "map", "reduce"
 @verifies("linalg.yield", "linalg.index")
 def _inside_structured(op: Operation) -> None:
     parent = op.parent_op()
+    if isinstance(parent, UnregisteredOp):
+        return
     require(isinstance(parent, StructuredOp), "it must be directly inside a linalg op")
     if isinstance(op, IndexOp) and parent:
         loops = len(Structured.of(parent).iterators)

@@ -17,6 +17,7 @@ from mlirnb.ir.declaring import DECLARATIONS, Syntax
 from mlirnb.ir.declaring.properties import PROPERTY_TYPES
 from mlirnb.ir.elements import integers
 from mlirnb.ir.syntax import (
+    complete_properties,
     read_result_types,
     read_typed_operands,
     split_properties,
@@ -77,7 +78,7 @@ def _write_generic(op: GenericOp, printer: Printer) -> None:
         "iterator_types": ArrayAttr(StringAttr(str(kind.data.value)) for kind in op.iterator_types),
         **{name: op.properties[name] for name in ("doc", "library_call") if name in op.properties},
     }
-    for position, (name, value) in enumerate(traits.items()):
+    for position, (name, value) in enumerate(sorted(traits.items())):
         printer.print_string(f"{',' if position else ' {'}{CONTINUED}{name} = ")
         printer.print_attribute(value)
     printer.print_string("}")
@@ -118,9 +119,7 @@ def _write_named(op: Operation, printer: Printer) -> None:
         printer.print_string(" indexing_maps = ")
         printer.print_attribute(op.properties["indexing_maps"])
     implied = ("kind", "indexing_maps", "operandSegmentSizes", "linalg.memoized_indexing_maps")
-    printer.print_op_attributes(
-        dict(sorted((op.properties | op.attributes).items())), reserved_attr_names=implied
-    )
+    printer.print_op_attributes(op.properties | op.attributes, reserved_attr_names=implied)
     _write_groups(printer, op)
     write_result_types(printer, op.result_types)
 
@@ -147,7 +146,10 @@ def _read_listed(op_type: Any, parser: Parser) -> Operation:
     body = BodyBuilder([element_of(operand) for operand in (*inputs, *outputs)], unsigned=False)
     if combiner:
         operands = body.block.args[:-1] if is_map else body.block.args[::-1]
-        region = body.yielding(body.emit(combiner[0], *operands, **combiner[1]))
+        inner = body.emit(combiner[0], *operands)
+        inner.owner.attributes = combiner[1]  # pyright: ignore
+        complete_properties(inner.owner)  # pyright: ignore
+        region = body.yielding(inner)
     elif has_body:
         arguments = parser.parse_comma_separated_list(parser.Delimiter.PAREN, lambda: _read_argument(parser))
         region = parser.parse_region(arguments)
@@ -175,12 +177,37 @@ def _read_op_name(parser: Parser) -> type[Operation]:
     return DECLARATIONS[name].op_type
 
 
+def applied_op(op: Operation) -> tuple[str, tuple[tuple[str, Attribute], ...]] | None:
+    """The name and attributes of the one op that a `linalg.map` or `linalg.reduce` applies in the usual order."""
+    if op.name not in ("linalg.map", "linalg.reduce") or len(op.regions[0].blocks) != 1:
+        return None
+    block = op.regions[0].block
+    inner, last = block.first_op, block.last_op
+    if inner is None or last is None or inner.next_op is not last or last.attributes or inner.regions:
+        return None
+    usual = block.args[:-1] if op.name == "linalg.map" else block.args[::-1]
+    if not usual or tuple(inner.operands) != usual or tuple(last.operands) != inner.results:
+        return None
+    if inner.name not in DECLARATIONS or inner.result_types != block.arg_types[-1:]:
+        return None
+    row = DECLARATIONS[inner.name]
+    if row.has_segments or not inner.properties.keys() <= row.properties.keys():
+        return None
+    said = {
+        name: x for name, x in inner.properties.items() if name != "fastmath" or x != row.defaults.get(name)
+    }
+    return inner.name, tuple((said | inner.attributes).items())
+
+
 def _write_listed(op: Operation, printer: Printer) -> None:
+    if applied := applied_op(op):
+        with printer.delimited(f" {{ {applied[0]}", " }"):
+            printer.print_op_attributes(dict(applied[1]))
     _write_groups(printer, op)
     if name := LISTS.get(type(op)):  # pyright: ignore
         printer.print_string(f" {name} = {list(integers(op, name))}")
     printer.print_op_attributes(op.attributes)
-    if op.name in ("linalg.map", "linalg.reduce"):
+    if op.name in ("linalg.map", "linalg.reduce") and not applied:
         printer.print_string(f"{CONTINUED}(")
         printer.print_list(op.regions[0].block.args, printer.print_block_argument)
         printer.print_string(") ")

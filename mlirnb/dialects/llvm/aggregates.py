@@ -33,7 +33,8 @@ def shuffled(vector: Any, mask: Any) -> Attribute:
 # fmt: off
 declare("llvm.extractvalue", "container:llvm_aggregate #position:i64s -> res=member(container,#position)",
         "%container#position {} : !container", [Pure])
-declare("llvm.insertvalue", "container:llvm_aggregate value=member(container,#position) #position:i64s -> res=container",
+declare("llvm.insertvalue",
+        "container:llvm_aggregate value=member(container,#position) #position:i64s -> res=container",
         "%value, %container#position {} : !container", [Pure])
 declare("llvm.extractelement", "vector:llvm_vector position:llvm_int -> res=element(vector)",
         "%vector[%position : !position] {} : !vector", [Pure])

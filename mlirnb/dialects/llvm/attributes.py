@@ -201,6 +201,9 @@ PROPERTY_TYPES |= {
     "tail": _worded(TailCallKindAttr, list(TailCallKind), lambda word: TailCallKindAttr(TailCallKind(word))),
     "visibility": numbered(["default", "hidden", "protected"]).with_default("default"),
     "unnamed_addr": numbered(["named_addr", "local_unnamed_addr", "unnamed_addr"]).with_default("named_addr"),
+    "tls_mode": numbered("shared generaldynamic localdynamic initialexec localexec".split()).with_default(
+        "shared"
+    ),
     "ordering": _coded(ORDERINGS),
     "atomic_operation": numbered(ATOMIC_OPERATIONS),
     "llvm_rounding": _coded(ROUNDINGS),
@@ -214,7 +217,7 @@ PROPERTY_TYPES |= {
         _kept("dereferenceable"),
         write=lambda printer, kept: printer.print_string(kept.data.removeprefix("#llvm.dereferenceable")),
     ),
-    **{name: _kept(name) for name in ("alias_scope", "di_local_variable", "di_label")},
+    **{name: _kept(name) for name in ("alias_scope", "di_local_variable", "di_label", "loop_annotation")},
     "di_expression": PropertyType(
         "a #llvm.di_expression",
         lambda attribute: isinstance(attribute, Verbatim),

@@ -68,7 +68,7 @@ class Cases(Piece):
         printer.print_string("\n]")
 
 
-LOOP, WEIGHTS = "#loop_annotation?:any", "#branch_weights?:i32s"
+LOOP, WEIGHTS = "#loop_annotation?:loop_annotation", "#branch_weights?:i32s"
 BRANCH = [NoMemoryEffect, IsTerminator]
 
 # fmt: off

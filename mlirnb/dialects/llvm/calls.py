@@ -85,7 +85,8 @@ declare("llvm.call_intrinsic", f"arguments*:llvm {BUNDLES} #intrin:string {FAST}
 declare("llvm.inline_asm", """arguments*:llvm #asm_string:bytes #constraints:string #has_side_effects?:flag
         #is_align_stack?:flag #tail_call_kind:tail #asm_dialect?:asm_dialect #operand_attrs?:any -> res?:llvm""",
         "|has_side_effects#has_side_effects| |is_align_stack#is_align_stack| |tail_call_kind = <#tail_call_kind>| "
-        "|asm_dialect = #asm_dialect| |operand_attrs = #operand_attrs| {} #asm_string, #constraints %arguments : !!")
+        "|convergent#convergent| |asm_dialect = #asm_dialect| |operand_attrs = #operand_attrs| {} "
+        "#asm_string, #constraints %arguments : !!")
 # fmt: on
 
 verifies("llvm.call", "llvm.call_intrinsic")(has_a_tag_for_each_bundle)

@@ -76,7 +76,7 @@ class GlobalType(Piece):
 
 SYMBOL = """#sym_name:name #linkage:linkage #visibility_:visibility #unnamed_addr:unnamed_addr #dso_local?:flag
     #thread_local_?:flag"""
-KEYWORDS = "$linkage |#visibility_| |thread_local#thread_local_| |#unnamed_addr|"
+KEYWORDS = "$linkage |#visibility_| |thread_local#thread_local_||(#tls_mode)| |#unnamed_addr|"
 PIECES = {"linkage": Linkage(), "value": InitialValue(), "type": GlobalType()}
 INITIALIZER = [RegionSlot("body", "", "llvm.return", "", count="?")]
 
@@ -95,8 +95,8 @@ declare("llvm.mlir.global_ctors", "#ctors:any #priorities:any #data:any",
         "ctors = #ctors, priorities = #priorities, data = #data {}")
 declare("llvm.mlir.global_dtors", "#dtors:any #priorities:any #data:any",
         "dtors = #dtors, priorities = #priorities, data = #data {}")
-declare("llvm.comdat", "#sym_name:name", "#sym_name {body} {}", regions=[RegionSlot("body")])
-declare("llvm.comdat_selector", "#sym_name:name #comdat:comdat_kind", "#sym_name #comdat {}")
+declare("llvm.comdat", "#sym_name:name", "|#sym_visibility| #sym_name {body} {}", regions=[RegionSlot("body")])
+declare("llvm.comdat_selector", "#sym_name:name #comdat:comdat_kind", "|#sym_visibility| #sym_name #comdat {}")
 declare("llvm.module_flags", "#flags:any", "#flags {}")
 declare("llvm.linker_options", "#options:strings", "#options {}")
 # fmt: on

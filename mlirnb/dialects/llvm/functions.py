@@ -80,7 +80,8 @@ class Body(Piece):
 declare("llvm.func", f"""#sym_name:name #function_type:llvm_function #linkage:linkage #CConv:cconv
         #visibility_:visibility #unnamed_addr:unnamed_addr #comdat?:nested_symbol {CALL_ATTRIBUTES} {HINTS}""",
         "|#linkage| |#visibility_| |#unnamed_addr| |#CConv| #sym_name$signature |comdat(#comdat)| |attributes {}|$body",
-        [IsolatedFromAbove], regions=[RegionSlot("body", "arguments*=inputs(#function_type)", "llvm.return", "", count="?+")],
+        [IsolatedFromAbove],
+        regions=[RegionSlot("body", "arguments*=inputs(#function_type)", "llvm.return", "", count="?+")],
         pieces={"signature": Signature(), "body": Body()})
 declare("llvm.return", "arguments*:llvm", YIELDS, [NoMemoryEffect],
         inside="llvm.func llvm.mlir.global llvm.mlir.alias func.func")

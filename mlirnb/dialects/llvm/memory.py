@@ -96,10 +96,11 @@ declare("llvm.getelementptr", """base:llvm_ptrs indices*:llvm_ints #rawConstantI
         #noWrapFlags:no_wrap_bits -> res:llvm_ptrs""", "|#noWrapFlags| %base[$indices] {} : !!, #elem_type", [Pure],
         pieces={"indices": Mixed("indices", "rawConstantIndices", i32, DYNAMIC_INDEX)})
 declare("llvm.load", f"addr:llvm_ptr {ACCESS} #invariant?:flag #dereferenceable?:dereferenceable -> res:llvm",
-        f"{VOLATILE} %addr $atomic |invariant#invariant| {GROUP} |dereferenceable#dereferenceable| {{}} : !addr -> !res",
-        [ReadsUnlessOrdered], pieces={"atomic": Atomic()})
+        f"{VOLATILE} %addr $atomic |invariant#invariant| {GROUP} |dereferenceable#dereferenceable| {{}} "
+        ": !addr -> !res", [ReadsUnlessOrdered], pieces={"atomic": Atomic()})
 declare("llvm.store", f"value:llvm addr:llvm_ptr {ACCESS}",
-        f"{VOLATILE} %value, %addr $atomic {GROUP} {{}} : !value, !addr", [MemoryWriteEffect], pieces={"atomic": Atomic()})
+        f"{VOLATILE} %value, %addr $atomic {GROUP} {{}} : !value, !addr", [MemoryWriteEffect],
+        pieces={"atomic": Atomic()})
 declare("llvm.atomicrmw", f"""addr:llvm_ptr value:llvm_plain #bin_op:atomic_operation #ordering:ordering {ALIGNED}
         {ALIASING} -> res=value""", f"{VOLATILE} #bin_op %addr, %value {SCOPE} #ordering {{}} : !addr, !value")
 declare("llvm.cmpxchg", f"""addr:llvm_ptr expected=value value:llvm_plain #success_ordering:ordering

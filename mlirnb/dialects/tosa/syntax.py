@@ -22,8 +22,9 @@ from mlirnb.dialects.tosa.attributes import CHOICES
 from mlirnb.ir.amendments import peek, resume_from
 from mlirnb.ir.choices import Choice
 from mlirnb.ir.declaring import DECLARATIONS, Syntax
-from mlirnb.ir.declaring.properties import PropertyType
-from mlirnb.ir.elements import dense
+from mlirnb.ir.declaring.assembly_format import properties_read_by
+from mlirnb.ir.declaring.properties import PROPERTY_TYPES, PropertyType
+from mlirnb.ir.elements import dense, integers
 from mlirnb.ir.retired import OLDER_TOSA
 from mlirnb.ir.syntax import (
     read_result_types,
@@ -32,7 +33,7 @@ from mlirnb.ir.syntax import (
     write_result_types,
     write_typed_operands,
 )
-from mlirnb.ir.types import element_of, index, shape_of
+from mlirnb.ir.types import DYNAMIC, element_of, index, shape_of
 from mlirnb.support.errors import suggestion
 
 
@@ -68,7 +69,7 @@ def _read(op_type: Any, parser: Parser) -> Operation:
         parser.parse_optional_unresolved_operand, parser.parse_unresolved_operand
     )
     entries: dict[str, Attribute] = {}
-    known, position = DECLARATIONS[op_type.name].properties, parser.pos
+    known, position = properties_read_by(DECLARATIONS[op_type.name]), parser.pos
     while (name := parser.parse_optional_identifier()) is not None:
         if name not in known and peek(parser).text not in ("(", "<"):
             resume_from(parser, position)  # It is no clause, and may well be the next op.
@@ -97,16 +98,19 @@ def _write(op: Operation, printer: Printer) -> None:
     def write_entry(entry: tuple[str, Attribute]) -> None:
         name, value = entry
         printer.print_identifier_or_string_literal(name)
-        printer.print_string(" = ")
         if isinstance(value, Choice):
-            printer.print_string(value.data)
-        else:
+            printer.print_string(f" = {value.data}")
+        elif not isinstance(value, UnitAttr):
+            printer.print_string(" = ")
             printer.print_attribute(value)
 
     if op.operands:
         printer.print_string(" ")
     printer.print_list(op.operands, printer.print_ssa_value)
-    if entries := op.properties | op.attributes:
+    entries = op.properties | op.attributes
+    if entries.get("nan_mode") == PROPERTY_TYPES["nan_mode"].default:
+        del entries["nan_mode"]
+    if entries:
         with printer.delimited(" {", "}"):
             printer.print_list(sorted(entries.items()), write_entry)
     printer.print_string(" : ")
@@ -192,14 +196,12 @@ def _write_while_loop(op: Operation, printer: Printer) -> None:
     printer.print_op_attributes(op.attributes, print_keyword=True)
 
 
-def _write_yield(op: Operation, printer: Printer) -> None:
-    printer.print_string(" ")
-    write_typed_operands(printer, op.operands)
-
-
 def _read_variable(op_type: Any, parser: Parser) -> Operation:
+    visibility = parser.parse_optional_str_literal()
     properties: dict[str, Attribute] = {"sym_name": parser.parse_symbol_name()}
     attributes = parser.parse_optional_attr_dict()
+    if visibility is not None:
+        attributes["sym_visibility"] = StringAttr(visibility)
     if parser.parse_optional_punctuation("="):
         value: Any = parser.parse_attribute()
         properties["initial_value"], type_ = value, value.type
@@ -209,6 +211,26 @@ def _read_variable(op_type: Any, parser: Parser) -> Operation:
     shape = [max(size, -1) for size in shape_of(type_)]
     properties |= {"type": element_of(type_), "var_shape": dense(TensorType(index, [len(shape)]), shape)}
     return op_type.create(properties=properties, attributes=attributes)
+
+
+def _write_variable(op: Any, printer: Printer) -> None:
+    printer.print_string(" ")
+    printer.print_symbol_name(op.properties["sym_name"])
+    printer.print_op_attributes(op.attributes)
+    shape = [DYNAMIC if size < 0 else size for size in integers(op, "var_shape")]
+    printer.print_string(" = " if "initial_value" in op.properties else " : ")
+    printer.print_attribute(op.properties.get("initial_value", TensorType(op.properties["type"], shape)))
+
+
+def _write_variable_access(op: Any, printer: Printer) -> None:
+    printer.print_string(" ")
+    printer.print_symbol_name(op.properties["name"])
+    printer.print_op_attributes(op.attributes)
+    printer.print_string(", " if op.operands else " : ")
+    if op.operands:
+        write_typed_operands(printer, op.operands)
+    else:
+        printer.print_attribute(op.results[0].type)
 
 
 def _read_variable_access(op_type: Any, parser: Parser) -> Operation:
@@ -227,8 +249,8 @@ def _read_variable_access(op_type: Any, parser: Parser) -> Operation:
 USUAL = Syntax(_read, _write)
 COND_IF = Syntax(_read_cond_if, _write_cond_if)
 WHILE_LOOP = Syntax(_read_while_loop, _write_while_loop)
-YIELD = Syntax(lambda op_type, parser: op_type.create(operands=read_typed_operands(parser)), _write_yield)
-# These print in generic form: MLIR 22 has no other for tosa.const, and variables are rare.
+YIELD = "%inputs {} : !inputs"
 CONST = Syntax(_read)
-VARIABLE = Syntax(_read_variable)
-VARIABLE_ACCESS = Syntax(_read_variable_access)
+"""It prints in generic form, since MLIR 22 has no other."""
+VARIABLE = Syntax(_read_variable, _write_variable)
+VARIABLE_ACCESS = Syntax(_read_variable_access, _write_variable_access)

@@ -187,7 +187,7 @@ class MatchersAndActions(Piece):
 
     def write(self, printer: Any, adaptor: Adaptor) -> None:
         pairs = zip(adaptor.look_up("#matchers"), adaptor.look_up("#actions"))
-        printer.print_string(", ".join(f"{matcher} -> {action}" for matcher, action in pairs))
+        printer.print_string(", ".join(f"\n    {matcher} -> {action}" for matcher, action in pairs))
 
 
 class PassOptions(Piece):

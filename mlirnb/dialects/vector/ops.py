@@ -104,6 +104,24 @@ class ContractionTraits(Piece):
         printer.print_attr_dict(adaptor.op.properties | {"iterator_types": iterators})
 
 
+class AccumulationKind(Piece):
+    """The `{…}` of an outer product, which says even the default kind if there is an accumulator."""
+
+    def read(self, parser: Any, state: OperationState) -> None:
+        state.add_entries(parser.parse_optional_attr_dict())
+
+    def entries(self, adaptor: Adaptor) -> dict[str, Attribute]:
+        defaults, op = adaptor.declaration.defaults, adaptor.op
+        is_said = adaptor["acc"] or defaults | op.properties != defaults
+        return (defaults | op.properties if is_said else {}) | op.attributes
+
+    def write(self, printer: Any, adaptor: Adaptor) -> None:
+        printer.print_attr_dict(self.entries(adaptor))
+
+    def is_present(self, adaptor: Adaptor) -> bool:
+        return bool(self.entries(adaptor))
+
+
 class PrintedPunctuation(Piece):
     """Even the default is spelt out if nothing else is: a bare `vector.print` would take in the next line's `%x`."""
 
@@ -168,7 +186,7 @@ declare("vector.scan",
         "source:vector initial:vector #kind:combining #reduction_dim:i64 #inclusive:bool -> result=source last=initial",
         "#kind, %source, %initial {} : !source, !initial", [NoMemoryEffect])
 declare("vector.outerproduct", "lhs:vector rhs acc?=result #kind:combining_or_add -> result=outer_product(lhs,rhs)",
-        "%lhs, %rhs|, %acc| {} : !lhs, !rhs", [Pure])
+        "%lhs, %rhs|, %acc| $kind : !lhs, !rhs", [Pure], pieces={"kind": AccumulationKind()})
 declare("vector.contract",
         "lhs:vector rhs:vector acc=result #indexing_maps:maps #iterator_types:iterators #kind:combining_or_add "
         "-> result", "$traits %lhs, %rhs, %acc {} : !lhs, !rhs into !result", [Pure],

@@ -7,14 +7,14 @@
 | `%a?`  | an operand that may be missing from its group        | `|…|~|…|` | optional, in either order       |
 | `$a`   | a hand-written piece                                 | `|…|`    | optional; its first piece decides |
 
-Anything else is literal, and spaces are printed as they stand.
+`!((a))` always prints its parentheses. Anything else is literal, and spaces are printed as they stand.
 """
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
@@ -25,8 +25,11 @@ from xdsl.printer import Printer
 
 from mlirnb.ir.amendments import peek
 from mlirnb.ir.declaring.adaptor import Adaptor
+from mlirnb.ir.declaring.clauses import clauses_for, read_clauses
 from mlirnb.ir.declaring.declaration import DECLARATIONS, SEGMENTS, Declaration
+from mlirnb.ir.declaring.newer import NEWER_PROPERTIES
 from mlirnb.ir.declaring.operation_state import OperationState
+from mlirnb.ir.declaring.properties import PropertyType
 from mlirnb.ir.declaring.signature import RegionSlot, Slot
 from mlirnb.ir.types import DYNAMIC
 
@@ -128,7 +131,10 @@ class Types(Piece):
         return None if values and values[0].type == self.slot.constraint.usual else bool(values)
 
 
+@dataclass
 class TypeList(Types):
+    may_be_bare: bool
+
     def read(self, parser: Parser, state: OperationState) -> None:
         types = parser.parse_optional_comma_separated_list(parser.Delimiter.PAREN, parser.parse_type)
         state.types[self.slot.name] = (
@@ -137,7 +143,7 @@ class TypeList(Types):
 
     def write(self, printer: Printer, adaptor: Adaptor) -> None:
         values = adaptor[self.slot.name]
-        is_bare = len(values) == 1 and not isinstance(values[0].type, FunctionType)
+        is_bare = self.may_be_bare and len(values) == 1 and not isinstance(values[0].type, FunctionType)
         with printer.delimited("" if is_bare else "(", "" if is_bare else ")"):
             super().write(printer, adaptor)
 
@@ -167,9 +173,14 @@ class Signature(Piece):
         printer.print_operation_type(adaptor.op)
 
 
+def properties_read_by(declaration: Declaration) -> dict[str, Any]:
+    """A format may have a place for a newer property, which is read and never printed."""
+    return declaration.properties | NEWER_PROPERTIES.get(declaration.name, {})
+
+
 class PropertyValue(Piece):
     def __init__(self, declaration: Declaration, name: str) -> None:
-        self.name, self.spells, self.property = name, [name], declaration.properties[name]
+        self.name, self.spells, self.property = name, [name], properties_read_by(declaration)[name]
 
     def read(self, parser: Parser, state: OperationState) -> None:
         state.properties[self.name] = self.property.type.read(parser)
@@ -212,8 +223,10 @@ class Mixed(Piece):
 @dataclass
 class Dictionary(Piece):
     spelled: set[str]
+    clauses: dict[str, tuple[str, PropertyType]] = field(default_factory=dict)
 
     def read(self, parser: Parser, state: OperationState) -> None:
+        state.properties |= read_clauses(parser, self.clauses)
         state.add_entries(parser.parse_optional_attr_dict())
 
     def entries(self, adaptor: Adaptor) -> dict[str, Attribute]:
@@ -289,7 +302,10 @@ class Regions(Piece):
             if position:
                 printer.print_string(", ")
             printer.print_region(
-                region, self.names_its_arguments, False, not (self.body.implicit and is_bare)
+                region,
+                self.names_its_arguments,
+                False,
+                self.body.shown or not (self.body.implicit and is_bare),
             )
 
     def is_present(self, adaptor: Adaptor) -> bool:
@@ -354,7 +370,7 @@ class AnyOrder(PieceSequence):
 
 
 TOKEN = re.compile(
-    r"(\s*)(\|(?:[^|]*\|~\|)*[^|]*\||\{\w*\}|!!|!\(\w+\)|&\w+(?:=%\w+)?|%\w+(?:/\w+|\?)?|[!#$]?\w+|->|\S)"
+    r"(\s*)(\|(?:[^|]*\|~\|)*[^|]*\||\{\w*\}|!!|!\(\(\w+\)\)|!\(\w+\)|&\w+(?:=%\w+)?|%\w+(?:/\w+|\?)?|[!#$]?\w+|->|\S)"
 )
 
 
@@ -363,8 +379,11 @@ class AssemblyFormat:
         self._declaration, self._text = declaration, text
         self._successors = 0
         self._dictionary = Dictionary({SEGMENTS})
-        self._whole = self._group(text if text.startswith("(") else f" {text}")
+        self._whole = self._group(text if text.startswith(("(", "|(")) else f" {text}")
         self._dictionary.spelled.update(self._whole.spells)
+        known = properties_read_by(declaration)
+        listed = {name: each.type for name, each in known.items() if name not in self._dictionary.spelled}
+        self._dictionary.clauses = clauses_for(listed)
 
     def read(self, parser: Parser) -> Operation:
         state = OperationState(self._declaration, parser)
@@ -393,7 +412,7 @@ class AssemblyFormat:
             case "!" if token == "!!":
                 return Signature()
             case "!" if name.startswith("("):
-                return TypeList(declaration.slots[name.strip("()")])
+                return TypeList(declaration.slots[name.strip("()")], not name.startswith("(("))
             case "!":
                 return Types(declaration.slots[name])
             case "%" if name.endswith("?"):

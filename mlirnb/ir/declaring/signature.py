@@ -154,6 +154,8 @@ class RegionSlot:
     """The types of the terminator's operands, as a slot's rule."""
     implicit: bool = False
     """Whether a terminator with no operands goes without saying."""
+    shown: bool = False
+    """Whether that terminator is printed all the same."""
     forwards: bool = False
     """Whether that terminator takes the results of the op before it."""
     count: str = ""

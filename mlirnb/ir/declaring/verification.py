@@ -8,7 +8,7 @@ from mlirnb.ir.declaring.adaptor import Adaptor
 from mlirnb.ir.declaring.declaration import DECLARATIONS, SEGMENTS, Declaration
 from mlirnb.ir.declaring.signature import RegionSlot
 from mlirnb.ir.rules import require
-from mlirnb.support.errors import counted
+from mlirnb.support.errors import counted, suggestion
 
 
 def verify_declared(declaration: Declaration, op: Operation) -> None:
@@ -43,7 +43,8 @@ def _verify_signature(declaration: Declaration, op: Operation) -> None:
 def _verify_properties(declaration: Declaration, op: Operation) -> None:
     for name, value in op.properties.items():
         if (known := declaration.properties.get(name)) is None:
-            require(name == SEGMENTS and declaration.has_segments, f"it has no property {name}")
+            if name != SEGMENTS or not declaration.has_segments:
+                require(False, f"it has no property {name}{suggestion(name, declaration.properties)}")
         elif not known.type.accepts(value):
             require(False, f"its {name} must be {known.type.description}")
     for name, known in declaration.properties.items():

@@ -28,7 +28,7 @@ func.func @constants() {
   %0 = stablehlo.constant dense<[-2, 1]> : tensor<2xi2>
   %1 = stablehlo.constant dense<[-8, 7]> : tensor<2xi4>
   %2 = stablehlo.constant dense<[0, 15]> : tensor<2xui4>
-  %3 = stablehlo.constant dense<[1.500000e+00, 0x7f]> : tensor<2xf8E4M3FN>
+  %3 = stablehlo.constant dense<[1.500000e+00, 0x7F]> : tensor<2xf8E4M3FN>
   %4 = stablehlo.constant dense<[1.500000e+00, 0x80]> : tensor<2xf8E5M2FNUZ>
   %5 = stablehlo.constant dense<[5.000000e-01, 6.000000e+00]> : tensor<2xf4E2M1FN>
   %6 = stablehlo.constant dense<[5.000000e-01, 0xff]> : tensor<2xf8E8M0FNU>
