@@ -224,7 +224,7 @@ class Frame(dict[SSAValue, Any]):
                 op = op.next_op
             if op is None or not (op.successors or _ends_region(op)):
                 return self._run_last(op)
-            if not op.successors:
+            if not op.successors and op.name != "llvm.unreachable":
                 values = [self[operand] for operand in op.operands]
                 self.interpreter.require_live([op], op.operands if op.name == "func.return" else (), values)
                 return values

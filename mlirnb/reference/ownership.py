@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from mlirnb.ir.elements import Array
-from mlirnb.reference.allocation import as_bits, read_only, require_addressable, strided
+from mlirnb.reference.allocation import as_bits, require_addressable, strided
 from mlirnb.reference.semantics import expect
 
 ON_WHOLE_ALLOCATIONS = {
@@ -77,13 +77,10 @@ def set_origin(array: Array, origin: int) -> None:
 def bytes_of_allocation(array: Array) -> Array:
     """All of it in one row, which is read-only if `array` is."""
     whole = _extent(array)[0]
-    if whole.size:
-        low, high = np.lib.array_utils.byte_bounds(whole)
-        corner = whole[(*(slice(-1, None) if step < 0 else slice(1) for step in whole.strides), ...)]
-        row = strided(corner, [(high - low) // whole.itemsize], [whole.itemsize]).view(np.uint8)
-    else:
-        row = strided(whole, [0], [whole.itemsize]).view(np.uint8)
-    return row if array.flags.writeable else read_only(row)
+    low, high = np.lib.array_utils.byte_bounds(whole) if whole.size else (array.ctypes.data,) * 2
+    # It is made from `array`, so that it has the same owner.
+    first_byte = strided(array, [1], [array.itemsize]).view(np.uint8)
+    return strided(strided(first_byte, [2], [low - array.ctypes.data])[1:], [high - low], [1])
 
 
 def restrided(array: Array, offset: int, sizes: list[int], strides: list[int]) -> Array:

@@ -60,14 +60,14 @@ def refusals(texts):
     return [not text.strip() for text in printed]
 
 
-def execute(text, entry="main", given=b""):
+def execute(text, entry="main", given=b"", flags=()):
     """What a program without arguments or results writes."""
     with tempfile.NamedTemporaryFile("w", suffix=".mlir") as file:
         file.write(opt(text, f"{FROM_TOSA},{TO_LLVM}"))
         file.flush()
         libraries = ",".join(map(str, LIBRARIES))
         options = ["-e", entry, "--entry-point-result=void", f"--shared-libs={libraries}", SAME_ON_ANY_HOST]
-        return _tool(RUNNER, file.name, *options, given=given)
+        return _tool(RUNNER, file.name, *options, *flags, given=given)
 
 
 def _transfer(call, buffer, type_, size):

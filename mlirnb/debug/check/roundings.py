@@ -5,15 +5,16 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import ml_dtypes
-from xdsl.dialects import func
 from xdsl.dialects.builtin import f32
 from xdsl.ir import BlockArgument, Operation, SSAValue
 
 from mlirnb.debug.check.terms import Terms, accumulator_of, is_reducer, terms_of
 from mlirnb.dialects import linalg
-from mlirnb.dialects.arith import flags_of
+from mlirnb.dialects.common.flags import flags_of
+from mlirnb.dialects.common.functions import is_function
 from mlirnb.dialects.jitter import Noise, root
 from mlirnb.dialects.libm import C_NAMES, Function, in_double
+from mlirnb.dialects.llvm.twins import TWINS
 from mlirnb.dialects.vector.rules import combining_kind
 from mlirnb.ir.elements import constant_of
 from mlirnb.ir.types import Typed, bit_width, dtype_of, is_float, is_memref
@@ -54,6 +55,13 @@ EITHER_ZERO = {
     *_names("tosa", "maximum minimum clamp reduce_max reduce_min max_pool2d"),
 }
 """Their definitions do not say which of two zeros is the greater."""
+
+STEEP |= {"llvm.intr.exp10"}
+FUNCTIONS |= {"llvm.intr.exp10"}
+EITHER_ZERO |= _names("llvm.intr.vector.reduce", "fmax fmin")
+for _kind in (FUSED, SUMS, PRODUCTS, STEEP, VANISHING, POWERS, FUNCTIONS, EITHER_ZERO):
+    _kind |= {name for name, twin in TWINS.items() if twin in _kind}
+LLVM_REDUCTIONS = _names("llvm.intr", "vector.reduce.fadd vector.reduce.fmul matrix.multiply")
 
 EXACT_IN_LIBM = "fabs ceil floor round roundeven rint trunc fmod copysign fmax fmin".split()
 
@@ -118,7 +126,9 @@ def _is_carried(value: SSAValue, op: Operation) -> bool:
         holder = value.block.parent_op()
         if isinstance(holder, linalg.StructuredOp):
             return value.index >= len(linalg.Structured.of(holder).inputs)
-        return not isinstance(holder, func.FuncOp) or value.block is not holder.body.first_block
+        return not is_function(holder) or value.block is not value.block.parent.first_block  # pyright: ignore
+    if value.owner.name == "llvm.load":  # pyright: ignore
+        return any(use.operation.name == "llvm.store" for use in op.results[0].uses)
     buffers = set(filter(is_memref, value.owner.operands))  # pyright: ignore
     return any(buffers.intersection(use.operation.operands) for use in op.results[0].uses)
 
@@ -200,6 +210,11 @@ def _of_arithmetic(op: Operation) -> Leeway:
         return _of_function(op.results[0], op.name)
     if op.name == "arith.truncf" and "contract" in flags_of(op):
         return Leeway(result=_rounding(op.results[0]))
+    if op.name in LLVM_REDUCTIONS:
+        term = Noise(
+            _spread(op.results[0]), most=float(_limits(op.results[0]).max) / MANY_TERMS, is_term=True
+        )
+        return Leeway(dict.fromkeys(range(len(op.operands)), term), _rounding(op.results[0]))
     terms = terms_of(op)
     return _of_many_terms(op, terms) if terms else Leeway()
 

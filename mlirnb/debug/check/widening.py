@@ -1,6 +1,7 @@
 """A copy of a program that computes in f64, with a random error wherever the program itself has to round.
 
 With a seed of 0 it gives nearly the exact result. With others it shows how far rounding alone can move each element.
+The llvm dialect counts bytes, so a program that uses it keeps its types, and only gets the errors.
 """
 
 from itertools import product
@@ -24,7 +25,6 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
 
-from mlirnb.analysis.aliasing import function_around
 from mlirnb.debug.check.roundings import (
     FUSED,
     Leeway,
@@ -34,6 +34,7 @@ from mlirnb.debug.check.roundings import (
     spread_of_user_op,
 )
 from mlirnb.dialects.arith import flags_of
+from mlirnb.dialects.common.functions import function_holding
 from mlirnb.dialects.jitter import JitterOp, Noise
 from mlirnb.dialects.libm import Function, declared_function, in_double
 from mlirnb.ir.elements import dense, to_array
@@ -76,12 +77,12 @@ def _wide_numbers(attribute: Any) -> Attribute:
     return dense(TensorType(f64, array.shape), array.flat[0] if is_splat else array)
 
 
-def _follow(value: SSAValue, op: Operation) -> SSAValue:
-    """Puts `op`, which takes `value`, between `value` and its other uses."""
+def _follow(value: SSAValue, *ops: Operation) -> SSAValue:
+    """Puts `ops`, which take `value`, between `value` and its other uses."""
     holder: Any = value.owner
-    value.replace_uses_with_if(op.results[0], lambda use: use.operation is not op)
-    Rewriter.insert_op(op, InsertPoint.after(holder))
-    return op.results[0]
+    value.replace_uses_with_if(ops[-1].results[0], lambda use: use.operation not in ops)
+    Rewriter.insert_op(ops, InsertPoint.after(holder))
+    return ops[-1].results[0]
 
 
 def _retype(op: Operation, copy: Operation) -> None:
@@ -130,7 +131,7 @@ def _unfuse(op: Operation, copy: Operation) -> None:
 
 
 def _call_in_double(call: Any, function: Function) -> None:
-    double, around = in_double(function), cast(Any, function_around(call))
+    double, around = in_double(function), cast(Any, function_holding(call))
     around.parent.add_op(func.FuncOp.external(double.name, double.type.inputs.data, [f64]))
     call.properties["callee"] = SymbolRefAttr(double.name)
 
@@ -156,17 +157,22 @@ class Widened:
         self.rounds = bool(self.user_spreads)
         """Whether any error does more than change the sign of a zero."""
         self._loaded: dict[Operation, SSAValue] = {}
-        for op, copy in pairs:
+        self._keeps_types = any(op.name.startswith("llvm.") and function_holding(op) for op, _ in pairs)
+        for op, copy in () if self._keeps_types else pairs:
             _retype(op, copy)
         for op, copy in pairs:
-            callee = symbols.look_up(op, op.callee) if isinstance(op, func.CallOp) else None
-            if function := declared_function(callee):
+            is_call = op.name in ("func.call", "llvm.call") and "callee" in op.properties
+            if function := declared_function(
+                symbols.look_up(op, op.properties["callee"]) if is_call else None
+            ):
                 self._add_noise(copy, of_libm(function))
-                _call_in_double(copy, function)
-            elif function_around(op) and not has_user_semantics(op):
+                if not self._keeps_types:
+                    _call_in_double(copy, function)
+            elif function_holding(op) and not has_user_semantics(op):
                 self._add_noise(copy, leeway_of(op))
-                _round_where_asked(op, copy)
-                _unfuse(op, copy)
+                if not self._keeps_types:
+                    _round_where_asked(op, copy)
+                    _unfuse(op, copy)
 
     def _add_noise(self, op: Operation, leeway: Leeway) -> None:
         # Nothing else may stand in the region of a vector.mask, so the noise goes around that.
@@ -176,20 +182,28 @@ class Widened:
         for position, noise in leeway.operands.items():
             jitter = self._jitter(op, op.operands[position], sizers[0], noise)
             Rewriter.insert_op(jitter, InsertPoint.before(outer))
-            op.operands[position] = jitter.result
+            op.operands[position] = jitter[-1].results[0]
         if leeway.result:
             for result, sized_by in product(outer.results, sizers):
-                _follow(result, self._jitter(op, result, sized_by, leeway.result))
+                _follow(result, *self._jitter(op, result, sized_by, leeway.result))
 
-    def _jitter(self, op: Operation, value: SSAValue, sized_by: SSAValue | None, noise: Noise) -> JitterOp:
+    def _jitter(
+        self, op: Operation, value: SSAValue, sized_by: SSAValue | None, noise: Noise
+    ) -> list[Operation]:
+        """The last gives the number with its error."""
         self.jitters += 1
         self.rounds |= noise.spread > 0
-        return JitterOp(value, self._seed_in(function_around(op)), sized_by, noise, odd_number(self.jitters))
+        seed, salt = self._seed_in(function_holding(op)), odd_number(self.jitters)
+        if value.type == wide(value.type):
+            return [JitterOp(value, seed, sized_by, noise, salt)]
+        widened = arith.ExtFOp(value, wide(value.type))  # pyright: ignore
+        jitter = JitterOp(widened.result, seed, sized_by, noise, salt)
+        return [widened, jitter, arith.TruncFOp(jitter.result, value.type)]  # pyright: ignore
 
     def _seed_in(self, function: Any) -> SSAValue:
         if function not in self._loaded:
             cell = memref.GetGlobalOp(SEED, SEED_TYPE)
             load = memref.LoadOp.get(cell, [])
-            Rewriter.insert_op([cell, load], InsertPoint.at_start(function.body.first_block))
+            Rewriter.insert_op([cell, load], InsertPoint.at_start(function.regions[0].first_block))
             self._loaded[function] = load.res
         return self._loaded[function]

@@ -3,6 +3,7 @@
 from typing import Any
 
 from xdsl.dialects.builtin import FunctionType
+from xdsl.ir import Operation
 
 FUNCTIONS = ("func.func", "llvm.func")
 
@@ -14,6 +15,14 @@ def is_function(op: object) -> bool:
 def is_definition(op: Any) -> bool:
     """Whether it is a function with a body."""
     return is_function(op) and op.regions[0].first_block is not None
+
+
+def function_holding(op: Operation) -> Any:
+    """The nearest around `op`, if there is one."""
+    holder = op.parent_op()
+    while holder is not None and not is_function(holder):
+        holder = holder.parent_op()
+    return holder
 
 
 def name_of_symbol(op: Any) -> str:

@@ -87,7 +87,7 @@ def _copy_memref(frame: Frame, op: Operation, size: Any, source: Pointer, target
 def _string(pointer: Pointer) -> bytes:
     pointer.reach(1)
     text, end, _ = pointer.allocation.bytes[pointer.offset :].tobytes().partition(b"\0")  # pyright: ignore
-    expect(end, f"the string at {pointer} does not end")
+    expect(bool(end), f"the string at {pointer} does not end")
     return text
 
 
