@@ -30,6 +30,7 @@ from mlirnb.debug.check.states import States
 from mlirnb.debug.verdict import Doubt, Verdict
 from mlirnb.dialects.common.functions import is_definition
 from mlirnb.execution.boundary import flat_arguments
+from mlirnb.execution.entries import is_public
 from mlirnb.support.errors import Error
 from mlirnb.support.progress import Progress
 
@@ -57,9 +58,11 @@ class _Check:
         if states.chosen:
             return [states.chosen]
         default = states.name_of(None) if self.options.is_given else states.setting.default
-        defined = [
-            name for name, op in states.symbols.items() if is_definition(op) and name not in changes.called
-        ]
+        erased = {
+            n for n, op in states.symbols.items() if not is_public(op) and n not in states.last_read.symbols
+        }
+        left_out = changes.called | erased
+        defined = [name for name, op in states.symbols.items() if is_definition(op) and name not in left_out]
         affected = [name for name in defined if self._may_differ(name)]
         if default and (self.options.is_given or default in affected or not affected):
             return list(dict.fromkeys([default, *affected]))
