@@ -151,7 +151,7 @@ class Canonicalize(GreedyPass):
     region_simplify: str = field(
         default="normal",
         metadata={
-            "doc": "With `disabled`, unreachable blocks stay.",
+            "doc": "With `disabled`, blocks keep their unused arguments.",
             "choices": ("normal", "disabled"),
             "only_upstream": ("aggressive",),
         },
@@ -181,7 +181,7 @@ class Canonicalize(GreedyPass):
         disabled = self._named("disable-patterns", self.disable_patterns, every)
         if self.region_simplify == "disabled":
             disabled += [
-                pattern for pattern in every if pattern.name == branches.erase_unreachable_blocks.name
+                pattern for pattern in every if pattern.name == branches.erase_unused_block_arguments.name
             ]
         return [pattern for pattern in enabled if pattern not in disabled]
 

@@ -57,6 +57,17 @@ HALVES = function(
 )
 
 
+CALLS = mlirnb.parse("""
+func.func private @unused()
+func.func private @scale(%x: i32, %by: i32) -> i32 {
+  %y = arith.muli %x, %by : i32
+  return %y : i32
+}
+func.func @main(%x: i32) -> i32 {
+  %three = arith.constant 3 : i32
+  %y = call @scale(%x, %three) : (i32, i32) -> i32
+  return %y : i32
+}""")
 GRADIENT_STEPS = mlirnb.parse("""
 func.func @main(%w: tensor<3xf32>, %x: tensor<2x3xf32>, %rows: tensor<2x1xui8>) -> tensor<3xf32> {
   %zero = stablehlo.constant dense<0> : tensor<i32>
@@ -108,6 +119,7 @@ PROGRAMS = {
     "vecmat": on_memrefs("vecmat", "40", "40x2000", "2000"),
     "softmax": example(examples.softmax(rows=3, columns=20)),
     "branches": (BRANCHING, np.array(True), numbers(RNG, (3, 8))),
+    "calls": (CALLS, np.int32(5)),
     "halves": example(HALVES),
     "descent": (GRADIENT_STEPS, numbers(RNG, (3,)), numbers(RNG, (2, 3)), np.uint8([[255], [7]])),
     "script": example(mlirnb.parse(NESTED)),
@@ -132,6 +144,9 @@ CASES = [
         "matmul",
         f"lower-to-loops,raise-scf-to-affine,{AFFINE},lower-affine,canonicalize,licm,convert-scf-to-cf",
     ),
+    ("calls", "sccp,symbol-dce,inline"),
+    ("softmax", "lower-tosa,linalg-fuse-elementwise-ops"),
+    ("matmul", "convert-linalg-to-affine-loops,affine-loop-tile{tile-size=4}"),
     ("script", "transform-interpreter"),
     ("softmax", "lower-dialects"),
     ("descent", "lower-stablehlo"),

@@ -67,7 +67,8 @@ def linalg_to_affine_loops(op: linalg.StructuredOp, rewriter: Rewriter) -> None:
     """One `affine.for` for each dimension, in the order written. Inside: load the operands, compute the body, store."""
     b, structured = Builder(rewriter), on_buffers(op)
     _require_symbolic_sizes(structured)
-    keep_only_true_symbols(rewriter, op.walk())
+    # A linalg.index passes for a symbol, but it is about to be an induction variable.
+    keep_only_true_symbols(rewriter, op.walk(), lambda x: is_symbol(x) and not op.is_ancestor(x.owner))
     sizes = checked_loop_sizes(b, structured, structured.operands)
 
     def nest(*ivs: Term) -> None:

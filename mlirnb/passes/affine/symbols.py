@@ -1,6 +1,6 @@
 """An `affine.apply` may take any index as a symbol, but not once that index is a dimension. This keeps it valid."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from xdsl.dialects import affine
 from xdsl.dialects.builtin import AffineMapAttr
@@ -14,7 +14,9 @@ from mlirnb.ir.types import index
 from mlirnb.rewrite import NoMatch, Rewriter
 
 
-def _with_true_symbols(op: affine.ApplyOp) -> tuple[list[SSAValue], AffineMapAttr]:
+def _with_true_symbols(
+    op: affine.ApplyOp, is_symbol: Callable[[SSAValue], bool]
+) -> tuple[list[SSAValue], AffineMapAttr]:
     map_ = op.map.data
     given = op.operands[map_.num_dims :]
     symbols = [x for x in given if is_symbol(x)]
@@ -28,9 +30,11 @@ def _with_true_symbols(op: affine.ApplyOp) -> tuple[list[SSAValue], AffineMapAtt
     return dimensions + symbols, AffineMapAttr(AffineMap(len(dimensions), len(symbols), (result,)))
 
 
-def keep_only_true_symbols(rewriter: Rewriter, ops: Iterable[Operation]) -> None:
+def keep_only_true_symbols(
+    rewriter: Rewriter, ops: Iterable[Operation], is_symbol: Callable[[SSAValue], bool] = is_symbol
+) -> None:
     """Raises `NoMatch`, or has each `affine.apply` among `ops` take what is no valid symbol as a dimension."""
-    applies = {op: _with_true_symbols(op) for op in ops if isinstance(op, affine.ApplyOp)}
+    applies = {op: _with_true_symbols(op, is_symbol) for op in ops if isinstance(op, affine.ApplyOp)}
     for op, (operands, map_) in applies.items():
         op.operands, op.map = operands, map_
         rewriter.notify_op_modified(op)

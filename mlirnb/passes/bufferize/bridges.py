@@ -133,8 +133,10 @@ class Bufferizer(Builder):
 def fold_round_trip(op: bufferization.ToBufferOp, rewriter: Rewriter) -> None:
     """This tensor came from a buffer, so use that: as it is if it is only read or no longer needed, or else a copy."""
     source = op.tensor.owner
-    if not isinstance(source, bufferization.ToTensorOp) or not isinstance(op.tensor.type, TensorType):
-        raise NoMatch(f"{name_of(op.tensor)} does not come from a ranked buffer")
+    if not isinstance(source, bufferization.ToTensorOp):
+        raise NoMatch(f"{name_of(op.tensor)} does not come from a buffer")
+    if is_unranked(op.tensor) and not (op.read_only and source.memref.type == op.memref.type):
+        raise NoMatch(f"{name_of(op.tensor)} may need a copy, and it is unranked")
     if not is_bridge(source) and (risk := change_risk(source, op)):
         raise NoMatch(risk)
     b = Bufferizer(op, rewriter)

@@ -1,10 +1,11 @@
 """Branches, checks and calls whose outcome is known, and the blocks that they leave behind."""
 
+from collections.abc import Set
 from dataclasses import replace
 from typing import Any
 
 from xdsl.dialects import cf, func
-from xdsl.ir import Block, Operation
+from xdsl.ir import Block, Operation, SSAValue
 from xdsl.rewriter import InsertPoint
 
 from mlirnb.analysis.block_loops import Edge, edges_from
@@ -95,7 +96,38 @@ def merge_blocks(op: Operation, rewriter: Rewriter) -> None:
             rewriter.inline_block(target, InsertPoint.at_end(block), arguments)
 
 
+def _is_reached_by_cf_alone(block: Block) -> bool:
+    return all(isinstance(use.operation, cf.BranchOp | cf.ConditionalBranchOp) for use in block.uses)
+
+
+def _stop_passing(branch: Any, unused: Set[SSAValue], rewriter: Rewriter) -> None:
+    edges = [
+        (edge.target, [x for x, argument in zip(edge.arguments, edge.target.args) if argument not in unused])
+        for edge in edges_from(branch.parent)
+    ]
+    if isinstance(branch, cf.BranchOp):
+        new = cf.BranchOp(edges[0][0], *edges[0][1])
+    else:
+        new = cf.ConditionalBranchOp(branch.cond, *edges[0], *edges[1])
+    new.properties = branch.properties | new.properties
+    new.attributes = branch.attributes
+    rewriter.replace(branch, new)
+
+
+@pattern(on=WITH_BLOCKS)
+def erase_unused_block_arguments(op: Operation, rewriter: Rewriter) -> None:
+    """Nothing uses them, so the branches need not pass them."""
+    blocks = filter(_is_reached_by_cf_alone, list(op.regions[0].blocks)[1:])
+    unused = dict.fromkeys(argument for block in blocks for argument in block.args if not argument.first_use)
+    if not unused:
+        raise NoMatch("each argument of a block after a cf.br or a cf.cond_br is used")
+    for branch in dict.fromkeys(use.operation for argument in unused for use in argument.block.uses):
+        _stop_passing(branch, unused.keys(), rewriter)
+    for argument in unused:
+        rewriter.erase_block_argument(argument)
+
+
 ON_REGIONS = [
     replace(pattern, is_worth_trying=_has_several_blocks)
-    for pattern in (erase_unreachable_blocks, merge_blocks)
+    for pattern in (erase_unreachable_blocks, merge_blocks, erase_unused_block_arguments)
 ]

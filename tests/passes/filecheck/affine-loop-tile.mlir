@@ -40,3 +40,55 @@ func.func @main(%m: !m, %n: index) {
 // RUN: affine-loop-tile{sizes=2,0}
 // expected-error {{the option sizes of affine-loop-tile must be at least 1, not 0}}
 module {}
+
+// -----
+// `tile-size` tiles every loop. Only where it does not divide the trips can the range end first.
+// RUN: func.func(affine-loop-tile{tile-size=4})
+func.func @main(%m: memref<8x7x3xindex>) {
+  affine.for %i = 0 to 8 {
+    affine.for %j = 1 to 7 {
+      affine.for %k = 0 to 3 {
+        affine.store %j, %m[%i, %j, %k] : memref<8x7x3xindex>
+      }
+    }
+  }
+  return
+}
+// CHECK:      affine.for %i_tile = 0 to 8 step 4 {
+// CHECK-NEXT:   affine.for %j_tile = 1 to 7 step 4 {
+// CHECK-NEXT:     affine.for %k_tile = 0 to 3 step 4 {
+// CHECK-NEXT:       affine.for %i = {{.+}} to affine_map<(d0) -> (d0 + 4)>(%i_tile) {
+// CHECK-NEXT:         affine.for %j = {{.+}} to min affine_map<(d0) -> (d0 + 4, 7)>(%j_tile) {
+// CHECK-NEXT:           affine.for %k = {{.+}} to affine_map<(d0) -> (d0 + 3)>(%k_tile) {
+
+// -----
+// `tile-sizes` may be too short or too long for a nest. Only outermost nests are tiled.
+// RUN: func.func(affine-loop-tile{tile-sizes=2,3})
+func.func @main(%m: memref<5x7x9xindex>) {
+  affine.for %i = 0 to 5 {
+    affine.for %j = 0 to 7 {
+      affine.for %k = 0 to 9 {
+        affine.store %j, %m[%i, %j, %k] : memref<5x7x9xindex>
+      }
+    }
+  }
+  affine.for %p = 0 to 5 {
+    affine.store %p, %m[%p, 0, 0] : memref<5x7x9xindex>
+    // expected-remark @below {{tile_affine_loops: it lies in another affine loop}}
+    affine.for %q = 1 to 7 {
+      affine.store %q, %m[%p, %q, 0] : memref<5x7x9xindex>
+    }
+  }
+  return
+}
+// CHECK:      affine.for %i_tile = 0 to 5 step 2 {
+// CHECK-NEXT:   affine.for %j_tile = 0 to 7 step 3 {
+// CHECK-NEXT:     affine.for %k_tile = 0 to 9 step 4 {
+// CHECK:      affine.for %p_tile = 0 to 5 step 2 {
+// CHECK:        affine.for %q = 1 to 7 {
+
+// -----
+// No size is chosen for the user.
+// RUN: affine-loop-tile
+// expected-error {{mlirnb.external("func.func(affine-loop-tile)")}}
+module {}

@@ -289,7 +289,7 @@ func.func @main(%m: memref<f32>, %x: f32) -> (f32, f32) {
 // What can still run on tensors stays there, if no pattern takes it.
 // RUN: bufferize
 func.func @main(%x: tensor<4xf32>) {
-  // expected-remark @below {{fold_round_trip: %x does not come from a ranked buffer}}
+  // expected-remark @below {{fold_round_trip: %x does not come from a buffer}}
   %m = bufferization.to_buffer %x : tensor<4xf32> to memref<4xf32>
   return
 }

@@ -80,21 +80,21 @@ func.func @main(%x: f32) -> f32 {
 // -----
 // What is undefined is not folded, nor is a float plus 0, since that turns -0 into 0.
 // RUN: canonicalize
-func.func @main(%x: f32) -> (i32, i32, i7, tensor<2xi32>, f32) {
+func.func @main(%x: f32) -> (i32, i32, i128, i32, f32) {
   %zero = arith.constant 0 : i32
   %forty = arith.constant 40 : i32
   // expected-remark @below {{fold_constants: the division is undefined, which is for the running program to report}}
   %0 = arith.divsi %forty, %zero : i32
   // expected-remark @below {{fold_constants: it shifts by more than the width}}
   %1 = arith.shli %forty, %forty : i32
-  %odd = arith.constant 40 : i7
-  // expected-remark @below {{fold_constants: NumPy does not compute in i7}}
-  %2 = arith.addi %odd, %odd : i7
-  %t = arith.constant dense<[2, 3]> : tensor<2xi32>
-  // expected-remark @below {{fold_constants: whole tensors are folded as linalg ops, by fold-constants}}
-  %3 = arith.addi %t, %t : tensor<2xi32>
+  %odd = arith.constant 40 : i128
+  // expected-remark @below {{fold_constants: NumPy does not compute in i128}}
+  %2 = arith.addi %odd, %odd : i128
+  %large = arith.constant 3.0e9 : f32
+  // expected-remark @below {{fold_constants: the number does not fit i32}}
+  %3 = arith.fptosi %large : f32 to i32
   %nothing = arith.constant 0.0 : f32
   // expected-remark @below {{fold_constants: %x is not a constant}}
   %4 = arith.addf %x, %nothing : f32
-  return %0, %1, %2, %3, %4 : i32, i32, i7, tensor<2xi32>, f32
+  return %0, %1, %2, %3, %4 : i32, i32, i128, i32, f32
 }

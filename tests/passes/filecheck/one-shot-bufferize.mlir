@@ -44,9 +44,29 @@ func.func @main(%x: tensor<f32>) -> f32 {
 // CHECK: memref.load
 
 // -----
-// An unknown layout is an error.
-// RUN: one-shot-bufferize{function-boundary-type-conversion=dense}
-// expected-error {{must be one of identity-layout-map, infer-layout-map, fully-dynamic-layout-map, not 'dense'}}
-func.func @main() {
+// A declared function that only takes tensors takes buffers. New buffers are aligned, and the user's stay as they are.
+// RUN: one-shot-bufferize{bufferize-function-boundaries buffer-alignment=32}
+func.func private @printMemrefF32(tensor<*xf32>)
+// expected-remark @below {{function_to_buffers: its body is elsewhere, so it is not known whose buffer it would give}}
+func.func private @make() -> tensor<2xf32>
+func.func @main(%x: f32) {
+  %own = memref.alloc() : memref<f32>
+  %c = arith.constant dense<[1.0, 2.0]> : tensor<2xf32>
+  %c0 = arith.constant 0 : index
+  %t = tensor.insert %x into %c[%c0] : tensor<2xf32>
+  %any = tensor.cast %t : tensor<2xf32> to tensor<*xf32>
+  func.call @printMemrefF32(%any) : (tensor<*xf32>) -> ()
   return
 }
+// CHECK-DAG: memref.global {{.*}} {alignment = 32 : i64}
+// CHECK-DAG: func.func private @printMemrefF32(memref<*xf32>)
+// CHECK:     %own = memref.alloc() : memref<f32>
+// CHECK:     memref.alloc() {alignment = 32 : i64} : memref<2xf32>
+// CHECK-NOT: tensor
+// NO-VALUES: it gives nothing, and prints an address
+
+// -----
+// An alignment is a power of two.
+// RUN: one-shot-bufferize{buffer-alignment=48}
+// expected-error {{buffer-alignment must be 0 or a power of two below 2^32, not 48}}
+module {}

@@ -213,3 +213,56 @@ func.func @main() {
   }
   return
 }
+
+// -----
+// With the option, a loop with a symbolic step counts its trips, rounding up. So the loop inside can be raised too.
+// RUN: raise-scf-to-affine{symbolic-steps}
+// ARGS: %n = 7; %s = 3
+// ARGS: %n = 6; %s = 3
+// ARGS: %n = 0; %s = 1
+// ARGS: %n = -5; %s = 2
+func.func @main(%n: index, %s: index) -> index {
+  %c0 = arith.constant 0 : index
+  %r = scf.for %i = %c0 to %n step %s iter_args(%total = %c0) -> (index) {
+    %inner = scf.for %j = %i to %n step %s iter_args(%sum = %total) -> (index) {
+      %next = arith.addi %sum, %j : index
+      scf.yield %next : index
+    }
+    scf.yield %inner : index
+  }
+  return %r : index
+}
+// CHECK:      affine.for %[[T:.+]] = 0 to affine_map<()[s0, s1] -> (s0 ceildiv s1)>()[%n, %s] iter_args(%total = %c0)
+// CHECK-NEXT:   %i = affine.apply affine_map<(d0)[s0] -> (d0 * s0)>(%[[T]])[%s]
+// CHECK-NEXT:   affine.for
+// CHECK-NOT:  scf.for
+
+// -----
+// Bounds may lie further apart than an index can say. A step that varies is no symbol.
+// RUN: raise-scf-to-affine{symbolic-steps=true}
+// ARGS: %from = 2; %to = 9; %s = 4
+// ARGS: %from = -9000000000000000000; %to = 4000000000000000000; %s = 5000000000000000000
+// ARGS: %from = 9000000000000000000; %to = -9000000000000000000; %s = 5000000000000000000
+func.func @main(%from: index, %to: index, %s: index) -> index {
+  %c1 = arith.constant 1 : index
+  %r = scf.for %i = %from to %to step %s iter_args(%count = %c1) -> (index) {
+    // expected-remark @below {{raise_by_counting_trips: the step %count is no symbol}}
+    scf.for %j = %c1 to %c1 step %count {
+    }
+    %next = arith.addi %count, %c1 : index
+    scf.yield %next : index
+  }
+  return %r : index
+}
+// CHECK:      %[[TRIPS:.+]] = arith.ceildivui %{{.+}}, %s
+// CHECK-NEXT: affine.for %trip = 0 to %[[TRIPS]]
+
+// -----
+// Without the option, the refusal names it.
+// RUN: raise-scf-to-affine
+func.func @main(%n: index, %s: index) {
+  // expected-remark @below {{raise_loop: the step %s is not a constant. With the option symbolic-steps}}
+  scf.for %i = %n to %n step %s {
+  }
+  return
+}

@@ -1,0 +1,203 @@
+"""Each identity of `canonicalize`, and each fold, on every input of a few bits. `check` tracks the poison."""
+
+from itertools import product
+
+import numpy as np
+import pytest
+
+import mlirnb
+from mlirnb.passes.canonical.identities import CONSTANTS, IDENTITIES, PREDICATES, WRAPPING, Call
+from mlirnb.passes.folding import FOLDS
+
+from helpers.common import assert_same, function, op_counts
+
+SIZED = ["i1", "i2", "i3"]
+OPERAND_TYPES = {
+    "extsi": lambda result: [
+        t for t in [*SIZED, "i8"] if result in [*SIZED, "i8", "i64"] and width(t) < width(result)
+    ],
+    "trunci": lambda result: [t for t in [*SIZED, "i8"] if result in SIZED and width(t) > width(result)],
+    "index_cast": lambda result: ["i3", "i64"] if result == "index" else ["index"],
+    "bitcast": lambda result: ["f32", "i32"] if result == "f32" or result == "i32" else [],
+    "extf": lambda result: ["f32"] if result == "f64" else [],
+    "truncf": lambda result: ["f64"] if result == "f32" else [],
+}
+OPERAND_TYPES |= {"extui": OPERAND_TYPES["extsi"], "index_castui": OPERAND_TYPES["index_cast"]}
+FLOATS = [0.0, -0.0, 1.0, -1.5, 1e-45, np.inf, -np.inf, np.nan]
+WIDE = [0, 1, -1, 5, 127, -128, 2**31 - 1, -(2**31)]
+DTYPES = {"i1": "?", "i32": "i", "i64": "q", "index": "q", "f32": "f", "f64": "d"}
+FLAGS = {
+    "overflow": ["none", "nsw", "nuw", "nsw, nuw"],
+    "fastmath": ["none", "nsz", "nnan", "nnan, nsz"],
+}
+
+
+def width(type_):
+    return 64 if type_ == "index" else int(type_[1:])
+
+
+def numbers_of(type_):
+    """All, if there are at most 8."""
+    if type_ in SIZED:
+        return range(-(2 ** (width(type_) - 1)), 2 ** (width(type_) - 1))
+    return FLOATS if type_[0] == "f" else WIDE[:6] if type_ == "i8" else WIDE
+
+
+def literal(term, type_):
+    if type_[0] == "f":
+        return {"INF": "0x7F800000", "-INF": "0xFF800000"}.get(term, term)
+    number = eval(term, {"MIN": -(2 ** (width(type_) - 1)), "MAX": 2 ** (width(type_) - 1) - 1})
+    return ("true" if number % 2 else "false") if type_ == "i1" else str(number)
+
+
+def instances(term, type_):
+    """The term with each choice of types, constants and flags, as nested tuples."""
+    if not isinstance(term, Call):
+        return [(str(x), type_) for x in (numbers_of(type_) if term in CONSTANTS else [term])]
+    if term.name in OPERAND_TYPES:
+        choices = [[operand] for operand in OPERAND_TYPES[term.name](type_)]
+    elif term.name in PREDICATES:
+        choices = [[operand] * 2 for operand in SIZED if type_ == "i1"]
+    else:
+        choices = [["i1", type_, type_] if term.name == "select" else [type_] * len(term.operands)]
+    operands = (product(*map(instances, term.operands, types)) for types in choices)
+    return [(term.name, type_, *chosen) for group in operands for chosen in group]
+
+
+class Program:
+    """Its arguments are vectors, which between them hold every combination of their numbers."""
+
+    def __init__(self, lanes):
+        self.lanes = lanes
+        self.lines, self.parameters, self.results = [], {}, []
+
+    def vector(self, type_):
+        return f"vector<{self.lanes}x{type_}>"
+
+    def value(self, instance, flags):
+        name, type_, *operands = instance
+        if not operands and name in "xyzc":
+            numbers = numbers_of(type_)
+            places = np.arange(self.lanes) // 8 ** "xyzc".index(name)
+            array = np.array(numbers)[places % len(numbers)].astype(DTYPES.get(type_, "b"))
+            self.parameters[f"%{name}_{type_}: {self.vector(type_)}"] = array
+            return f"%{name}_{type_}"
+        if not operands:
+            return self.emit(f"constant dense<{literal(name, type_)}> : {self.vector(type_)}")
+        own, *inner = flags
+        values = ", ".join(self.value(operand, inner or flags) for operand in operands)
+        first, last = self.vector(operands[0][1]), self.vector(type_)
+        if name in OPERAND_TYPES:
+            return self.emit(f"{name} {values} : {first} to {last}")
+        if name in PREDICATES:
+            return self.emit(f"cmpi {name}, {values} : {first}")
+        if name == "select":
+            return self.emit(f"select {values} : {first}, {last}")
+        kind = "overflow" if name in WRAPPING else "fastmath" if name.endswith("f") else None
+        return self.emit(f"{name} {values} {f'{kind}<{FLAGS[kind][own]}>' if kind else ''} : {last}")
+
+    def emit(self, text):
+        self.lines.append(f"%{len(self.lines)} = arith.{text}")
+        return f"%{len(self.lines) - 1}"
+
+    def add(self, instance, flags):
+        self.results.append((self.value(instance, flags), self.vector(instance[1])))
+
+    def module(self):
+        names, types = (", ".join(column) for column in zip(*self.results))
+        body = "\n".join([*self.lines, f"return {names} : {types}"])
+        return function(f"({', '.join(self.parameters)}) -> ({types})", body)
+
+
+def result_types(identity, integers):
+    name = identity.before.name
+    if name in ("index_cast", "index_castui", "bitcast"):
+        return ["f32", "i32"] if name == "bitcast" else ["i3", "i64", "index"]
+    if name in OPERAND_TYPES and name != "truncf":
+        return SIZED
+    if name.endswith("divsi"):
+        return integers  # An i1 that is 1 is -1, and dividing by that may overflow.
+    return ["f32"] if name.endswith("f") else ["i1", *integers]
+
+
+def assert_refined(identities, integers, flags):
+    """`flags` number those of the outer op and of the inner ones."""
+    program, roots = Program(8**3 * 2 if identities[0].op_name == "arith.select" else 8**2), {}
+    for identity in identities:
+        has_flags = identity.before.name in WRAPPING or identity.before.name.endswith("f")
+        for type_, chosen in product(result_types(identity, integers), flags if has_flags else flags[:1]):
+            for instance in instances(identity.before, type_):
+                program.add(instance, chosen)
+                roots.setdefault(identity, []).append(len(program.results) - 1)
+    before = program.module()
+    returned = [value.owner for value in before.op.body.block.first_op.body.block.last_op.operands]
+    for identity in identities:
+        ops = (returned[position] for position in roots[identity])
+        assert any(not identity.obstacle(op, x) for op in ops for x in identity.matches(op)), identity.text
+    after = before.apply("canonicalize")
+    assert after != before
+    assert mlirnb.check(before, after, *program.parameters.values()).status == "tested"
+
+
+@pytest.mark.parametrize("name", IDENTITIES)
+def test_an_identity_refines(name):
+    assert_refined(IDENTITIES[name], ["i2"], [(3, 3)])
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("name", IDENTITIES)
+def test_an_identity_refines_with_any_flags(name):
+    assert_refined(IDENTITIES[name], ["i3"], [(0, 0), (1, 1), (2, 2), (3, 0), (3, 3)])
+
+
+ON_INTEGERS = [name[6:] for name in FOLDS if name.startswith("arith.") and name.endswith("i")]
+BINARY = [name for name in ON_INTEGERS if name not in OPERAND_TYPES]
+
+
+def assert_folds_as_it_runs(expression, result, *operands):
+    """`operands` are pairs of a type and its numbers."""
+    lanes = list(product(*(numbers for _, numbers in operands)))
+    types = [f"vector<{len(lanes)}x{type_}>" for type_ in (*(type_ for type_, _ in operands), result)]
+    lines = [
+        f"%{n} = arith.constant dense<[{', '.join(column)}]> : {types[n]}"
+        for n, column in enumerate(zip(*lanes))
+    ]
+    body = "\n".join([*lines, f"%r = {expression.format(*types)}", f"return %r : {types[-1]}"])
+    module = function(f"() -> {types[-1]}", body)
+    folded = module.apply("canonicalize")
+    assert set(op_counts(folded)) == {"builtin.module", "func.func", "arith.constant", "func.return"}
+    assert_same(folded.run(), module.run(), 0)
+    assert np.array_equal(np.signbit(np.nan_to_num(folded.run())), np.signbit(np.nan_to_num(module.run())))
+
+
+def literals(type_, numbers=None):
+    if type_ == "f32":
+        return type_, [f"0x{bits:08X}" for bits in np.float32(numbers or FLOATS).view(np.uint32)]
+    return type_, [literal(str(number), type_) for number in numbers or numbers_of(type_)]
+
+
+@pytest.mark.parametrize("name", BINARY)
+def test_a_fold_of_odd_width(name):
+    defined = (
+        [0, 1, 2] if name.startswith("sh") else [-4, -3, 1, 2, 3] if "div" in name or "rem" in name else None
+    )
+    assert_folds_as_it_runs(f"arith.{name} %0, %1 : {{0}}", "i3", literals("i3"), literals("i3", defined))
+
+
+@pytest.mark.parametrize("type_", ["i1", "i3"])
+def test_folds_of_comparisons_and_casts(type_):
+    for predicate in PREDICATES:
+        assert_folds_as_it_runs(f"arith.cmpi {predicate}, %0, %1 : {{0}}", "i1", *[literals(type_)] * 2)
+    casts = {"extsi": "i5", "extui": "i5", "index_cast": "index", "index_castui": "index"}
+    for name, result in (casts | {"sitofp": "f32", "uitofp": "f32"}).items():
+        assert_folds_as_it_runs(f"arith.{name} %0 : {{0}} to {{1}}", result, literals(type_))
+    assert_folds_as_it_runs("arith.trunci %0 : {0} to {1}", type_, literals("i8"))
+
+
+def test_folds_of_floats():
+    for predicate in "oeq one olt ole ogt oge ueq une ult ule ugt uge ord uno".split():
+        assert_folds_as_it_runs(f"arith.cmpf {predicate}, %0, %1 : {{0}}", "i1", *[literals("f32")] * 2)
+    for name in ("maximumf", "minimumf"):
+        assert_folds_as_it_runs(f"arith.{name} %0, %1 : {{0}}", "f32", *[literals("f32")] * 2)
+    assert_folds_as_it_runs("arith.fptosi %0 : {0} to {1}", "i3", literals("f32", [-4.9, -0.5, 3.9]))
+    assert_folds_as_it_runs("arith.fptoui %0 : {0} to {1}", "i8", literals("f32", [-0.5, 1.5, 255.9]))
