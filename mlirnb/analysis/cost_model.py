@@ -9,6 +9,8 @@ from xdsl.dialects import affine, scf
 from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import AffineMap
 
+from mlirnb.analysis.block_loops import BlockLoop, ops_inside
+from mlirnb.analysis.counted_loops import range_of
 from mlirnb.dialects import linalg
 from mlirnb.dialects.affine.ops import applied_maps
 from mlirnb.dialects.common.control_flow import is_loop
@@ -58,6 +60,8 @@ def loop_ranges(op: Operation) -> list[Sequence[int | None]]:
         return list(zip(starts, stops, steps))
     if isinstance(op, linalg.StructuredOp):
         return [(0, None if size == DYNAMIC else size, 1) for size in linalg.Structured.of(op).loop_sizes()]
+    if isinstance(op, BlockLoop):
+        return [range_of(op)]
     return [(None, None, None)] if is_loop(op) else []
 
 
@@ -66,13 +70,12 @@ def cost_of(op: Operation, unknown_trips: float) -> float:
 
     A long vector counts as several.
     """
-    if not op.regions:
+    if not (inside := ops_inside(op)):
         return max(lanes_of(op) / LANES_PER_OP, 1)
     trips = prod(
         unknown_trips if start is None or stop is None or not step else max((stop - start) / step, 1)
         for start, stop, step in loop_ranges(op)
     )
-    inside = (inner for region in op.regions for block in region.blocks for inner in block.ops)
     return 1 + trips * sum(cost_of(inner, unknown_trips) for inner in inside)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from xdsl.ir import Attribute, SSAValue
+from xdsl.ir import Attribute, Block, SSAValue
 
 from mlirnb.ir.amendments import set_tag, tag_of
 
@@ -18,6 +18,13 @@ class Label:
 
 label_of: Callable[[SSAValue], Label | None] = tag_of
 set_label: Callable[[SSAValue, Label | None], None] = set_tag
+
+
+def stand_in(type_: Attribute, like: SSAValue | str) -> SSAValue:
+    """A value that is in no module, with the name of `like`."""
+    (value,) = Block(arg_types=[type_]).args
+    set_label(value, Label(like if isinstance(like, str) else name_of(like)[1:], type_))
+    return value
 
 
 def name_of(value: SSAValue) -> str:

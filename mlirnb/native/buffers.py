@@ -20,6 +20,8 @@ class Allocation:
     value: SSAValue
     capacity: Sequence[Linear] | None = None
     """An invariant bound of each size."""
+    loop: int = 0
+    """The number of the loop that makes it."""
     is_freed: bool = False
 
 

@@ -97,8 +97,9 @@ class Driver:
         return plan
 
     def _with_interpreter(self, *arguments: Any) -> Sequence[Any]:
+        symbols, loops = self.nests.options.symbols, self.writer.block_loops
         token = running.set(
-            Interpreter(self.nests.shortcut, self._library, symbols=self.nests.options.symbols)
+            Interpreter(self.nests.shortcut, self._library, symbols=symbols, block_loops=loops)
         )
         try:
             with np.errstate(all="ignore"):

@@ -9,6 +9,7 @@ import numpy as np
 from xdsl.dialects import func, memref
 from xdsl.ir import Operation, OpResult, SSAValue
 
+from mlirnb.analysis.block_loops import BlockLoop, BlockLoops, ops_inside
 from mlirnb.dialects import CONSTANT_OPS
 from mlirnb.dialects.common.control_flow import is_loop
 from mlirnb.dialects.common.subviews import lies_within
@@ -21,8 +22,8 @@ from mlirnb.native.arena import Arena, allocate
 from mlirnb.native.functions import Pieces
 from mlirnb.native.interpreted import captured, interpreting, require_live, run_alone, running
 from mlirnb.native.intrinsics import KERNEL_GLOBALS
-from mlirnb.native.nest import Nest, Variant
-from mlirnb.native.nests import Nests, fetch
+from mlirnb.native.nest import Nest, Variant, fetch
+from mlirnb.native.nests import Nests
 from mlirnb.native.numpy_ops import (
     Names,
     Plain,
@@ -74,6 +75,7 @@ class DriverWriter:
         self.interprets = is_watchful or len(function.body.blocks) > 1
         self.arena = Arena(None if self.interprets or self.is_planned else function.body.block)
         self._constants = Frame(Interpreter(symbols=self._symbols))
+        self.block_loops = BlockLoops()
         self._aligned: dict[Operation, Any] = {}
         self._names: dict[SSAValue, str] = {}
         self._integers: set[SSAValue] = set()
@@ -110,12 +112,13 @@ class DriverWriter:
         pending = [op]
         while pending:
             op = pending.pop()
-            if op.regions and isinstance(nest := self._nests.find(op), Nest):
+            inside = ops_inside(op, self.block_loops.nodes_of)
+            if inside and isinstance(nest := self._nests.find(op), Nest):
                 self._name_kernel(nest)
                 continue
-            pending += reversed(
-                [inner for region in op.regions for block in region.blocks for inner in block.ops]
-            )
+            if isinstance(op, BlockLoop):
+                self._notes.append(f"The {describe(op)} is not native: {self._nests.find(op)}")
+            pending += reversed(inside)
             callee = self._symbols.look_up(op, op.callee) if isinstance(op, func.CallOp) else None
             if callee and callee not in self._reached:
                 self._reached.add(callee)

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 from xdsl.dialects import memref
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Operation, OpResult, SSAValue
 
 from mlirnb.analysis.aliasing import underlying
 from mlirnb.analysis.cost_model import cost_of
@@ -24,7 +24,7 @@ from mlirnb.native.source import WORD
 from mlirnb.native.threads import run_together
 from mlirnb.native.writer import Writer
 from mlirnb.reference.failures import called_at, failure
-from mlirnb.reference.interpreter import Interpreter
+from mlirnb.reference.interpreter import Frame, Interpreter
 from mlirnb.reference.memory import READ_ONLY
 
 T = TypeVar("T")
@@ -34,6 +34,14 @@ SHARED_COST, SHARED_ELEMENTS = 2_500_000, 2**19
 """Threads pay from this many ops on; or, where only the call shows the sizes, from a buffer this large."""
 _compiled: dict[str, Callable[..., None]] = {}
 """By structure, so that nests that differ only in their names are compiled once."""
+
+
+def fetch(frame: Frame, value: SSAValue) -> Any:
+    """A constant or a global inside a nest has not been run yet, when the nest asks for it."""
+    if value not in frame:
+        assert isinstance(value, OpResult)
+        frame.execute(value.op)
+    return frame[value]
 
 
 class Variant:
@@ -194,6 +202,10 @@ class Nest:
         """For a program that frees memory."""
         interpreter.require_live(self.ops, self.inputs, values)
         return self(*values)
+
+    def results(self, frame: Frame, outputs: Sequence[Any]) -> Sequence[Any]:
+        """What the interpreter wants of its op, given the outputs of a call."""
+        return outputs
 
     def _arguments(self, variant: Variant, values: Sequence[Any]) -> list[Any]:
         known = dict(zip(self.inputs, values))

@@ -3,27 +3,22 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from xdsl.dialects import func
-from xdsl.ir import Block, Operation, OpResult, SSAValue
+from xdsl.ir import Block, Operation
 
+from mlirnb.analysis.block_loops import BlockLoop
 from mlirnb.dialects.common.control_flow import is_loop
+from mlirnb.dialects.common.functions import is_function, type_of_function
+from mlirnb.native.block_nest import BlockNest
 from mlirnb.native.limits import NotNative
-from mlirnb.native.nest import Nest
+from mlirnb.native.nest import Nest, fetch
 from mlirnb.native.options import KernelOptions
+from mlirnb.native.partition import LONGEST_RUN
 from mlirnb.reference.interpreter import Frame
 
 
-def fetch(frame: Frame, value: SSAValue) -> Any:
-    """A constant or a global inside a nest has not been run yet, when the nest asks for it."""
-    if value not in frame:
-        assert isinstance(value, OpResult)
-        frame.execute(value.op)
-    return frame[value]
-
-
-def _outputs(op: Operation) -> Sequence[SSAValue]:
-    """A function has no results of its own, so it gets stand-ins."""
-    return Block(arg_types=op.function_type.outputs).args if isinstance(op, func.FuncOp) else op.results
+def _is_short_with_branches(function: Operation) -> bool:
+    """`compile` makes one kernel of it. In a longer one, each loop has its own."""
+    return len(function.regions[0].blocks) > 1 and sum(1 for _ in function.walk()) <= LONGEST_RUN
 
 
 class Nests:
@@ -35,15 +30,28 @@ class Nests:
         """The nest that starts at `op`, or why there is none."""
         if op not in self._known:
             try:
-                self._known[op] = (
-                    Nest([op], _outputs(op), self.options) if is_loop(op) else "it is not a loop"
-                )
+                self._known[op] = self._nest_of(op)
             except NotNative as reason:
                 self._known[op] = str(reason)
         return self._known[op]
+
+    def _nest_of(self, op: Operation) -> Nest:
+        if isinstance(op, BlockLoop):
+            return BlockNest(op, self.options)
+        if is_function(op) and _is_short_with_branches(op):
+            # It has no results of its own, so it gets stand-ins.
+            return Nest([op], Block(arg_types=type_of_function(op).outputs).args, self.options)
+        if not is_loop(op):
+            raise NotNative("it is not a loop")
+        return Nest([op], op.results, self.options)
 
     def shortcut(self, op: Operation) -> Callable[[Frame], Sequence[Any]] | None:
         nest = self.find(op)
         if isinstance(nest, str):
             return None
-        return lambda frame: nest.call_in(frame.interpreter, *(fetch(frame, value) for value in nest.inputs))
+
+        def run(frame: Frame) -> Sequence[Any]:
+            values = (fetch(frame, value) for value in nest.inputs)
+            return nest.results(frame, nest.call_in(frame.interpreter, *values))
+
+        return run

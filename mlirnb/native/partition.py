@@ -16,7 +16,7 @@ from mlirnb.native.emitters.memory import LARGEST_ON_STACK
 from mlirnb.native.limits import NotNative
 from mlirnb.native.nest import Nest
 from mlirnb.native.options import KernelOptions
-from mlirnb.native.writer import EMITTERS, INVARIANT_OPS, is_remade
+from mlirnb.native.writer import EMITTERS, INVARIANT_OPS, is_remade, users_of
 
 LEFT_TO_THE_DRIVER = ("memref.copy", "memref.dealloc", "func.call")
 FOR_THE_DRIVER_FIRST = {
@@ -61,14 +61,6 @@ def _on_sizes(ops: Sequence[Operation]) -> set[Operation]:
     return found
 
 
-def _users(result: SSAValue) -> Iterator[Operation]:
-    """A kernel that remakes a mask uses its sizes."""
-    for use in result.uses:
-        yield use.operation
-        if is_remade(use.operation):
-            yield from _users(use.operation.results[0])
-
-
 def partition(ops: Sequence[Operation], options: KernelOptions) -> Iterator[Operation | Nest]:
     """A kernel takes one op and those right after it that use its values, so that these stay in registers.
 
@@ -79,7 +71,7 @@ def partition(ops: Sequence[Operation], options: KernelOptions) -> Iterator[Oper
     lengths = Counter(positions.values())
 
     def last_use(*results: SSAValue) -> int:
-        users = (user for x in results if not _is_made_on_demand(x.owner) for user in _users(x))
+        users = (user for x in results if not _is_made_on_demand(x.owner) for user in users_of(x))
         return max((positions.get(user, len(ops)) for user in users), default=0)
 
     sizes = _on_sizes(ops)

@@ -23,6 +23,10 @@ def _indent(line: str) -> str:
     return line[: len(line) - len(line.lstrip())]
 
 
+def _read_by(line: str) -> list[str]:
+    return WORD.findall(line)[bool(ASSIGNMENT.match(line)) :]
+
+
 class Code:
     def __init__(self, reserved: Iterable[str]) -> None:
         self.lines: list[str] = []
@@ -50,12 +54,12 @@ class Code:
 
     def drop_unused(self, prologue: list[str]) -> None:
         """Removes the assignments that nothing reads, here and in `prologue`. No expression has an effect."""
-        uses = Counter(name for line in (*prologue, *self.lines) for name in WORD.findall(line))
+        reads = Counter(name for line in (*prologue, *self.lines) for name in _read_by(line))
         for lines in (self.lines, prologue):
             kept: list[str] = []
             for line in reversed(lines):
-                if (assigned := ASSIGNMENT.match(line)) and uses[assigned[1]] == 1:
-                    uses.subtract(WORD.findall(line))
+                if (assigned := ASSIGNMENT.match(line)) and not reads[assigned[1]]:
+                    reads.subtract(_read_by(line))
                     continue
                 if line.endswith(":") and not (kept and kept[-1].startswith(_indent(line) + INDENT)):
                     kept.append(f"{_indent(line)}{INDENT}pass")

@@ -12,7 +12,9 @@ from xdsl.dialects import ub
 from xdsl.dialects.builtin import MemRefType
 from xdsl.ir import Block, Operation, SSAValue
 
+from mlirnb.analysis.block_loops import BlockLoop
 from mlirnb.dialects import CONSTANT_OPS
+from mlirnb.dialects.common.functions import is_function
 from mlirnb.ir.elements import Array, constant_of
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.names import op_name
@@ -82,6 +84,14 @@ def is_remade(op: object) -> TypeGuard[Operation]:
     return isinstance(op, Operation) and op.name in REMADE and all(map(is_scalar, op.operands))
 
 
+def users_of(value: SSAValue) -> Iterator[Operation]:
+    """A kernel that remakes a mask uses its sizes."""
+    for use in value.uses:
+        yield use.operation
+        if is_remade(use.operation):
+            yield from users_of(use.operation.results[0])
+
+
 @dataclass(frozen=True)
 class RuntimeCheck:
     op: Operation
@@ -111,9 +121,13 @@ class Writer:
     """Buffers from outside that must not overlap. Like the other assumptions, this is tested before the call."""
     callers: list[Operation] = field(default_factory=list)
     """The functions that are being written in place of a call."""
+    passed_through: list[SSAValue] = field(default_factory=list)
+    """For each result that refers to memory, the value from outside that gave it."""
     team: str | None = None
     """The parameter through which threads share out the nest's outer loop, if they do."""
     loops: int = 0
+    """How many have been begun, which numbers them."""
+    current_loop: int = 0
     on_stack: int = 0
     """How many elements its buffers take there."""
     cost: int = 0
@@ -136,6 +150,16 @@ class Writer:
         with self._texts.scope(), self._buffers.scope(), self.rearranged.scope(), self.facts.scope():
             yield
         self._open_scopes -= 1
+
+    @contextmanager
+    def loop(self, header: str) -> Iterator[None]:
+        if self.code.depth > MAX_DEPTH:
+            raise NotNative("Python cannot nest loops this deep")
+        self.loops += 1
+        outer, self.current_loop = self.current_loop, self.loops
+        with self.code.block(header):
+            yield
+        self.current_loop = outer
 
     def type_name(self, typed: Typed) -> str:
         return self.types.of(typed)
@@ -185,11 +209,14 @@ class Writer:
 
     @cached_property
     def _own_ops(self) -> frozenset[Operation]:
-        return frozenset(self.ops)
+        first = self.ops[0]
+        return frozenset(first.walk() if isinstance(first, BlockLoop) else self.ops)
 
     def makes(self, value: SSAValue) -> bool:
+        if isinstance(loop := self.ops[0], BlockLoop) and loop.defines(value):
+            return True
         holder = value.owner.parent_op() if isinstance(value.owner, Block) else value.owner
-        if holder is self.ops[0] and value in getattr(holder, "args", ()):
+        if holder is self.ops[0] and is_function(holder) and value.owner is holder.regions[0].first_block:
             return False  # The nest is a whole function.
         while holder is not None and holder not in self._own_ops and holder not in self.callers:
             holder = holder.parent_op()
@@ -202,11 +229,11 @@ class Writer:
         self._require_invariant(value)
         type_name, numbers = self.type_name(value), constant_of(value)
         if numbers is not None and _is_splat(numbers):
-            return self._constant(value, numbers.flat[0], type_name)
+            return self.constant(value, numbers.flat[0], type_name)
         maker: Any = value.owner
         # A check gives poison other junk in each of two runs, so there it comes from outside.
         if isinstance(maker, ub.PoisonOp) and not self.options.fills_buffers:
-            return self._constant(value, 0, type_name)
+            return self.constant(value, 0, type_name)
         if is_remade(maker):
             expression, name = REMADE[maker.name](self, maker), self.code.name(name_of(value))
             self.prologue.append(f"{name} = {expression}")
@@ -218,7 +245,7 @@ class Writer:
         self.prologue.append(f"{name} = load({pointer}, 0, {type_name})")
         return name, None
 
-    def _constant(self, value: SSAValue, number: Any, type_name: str) -> tuple[str, Linear | None]:
+    def constant(self, value: SSAValue, number: Any, type_name: str) -> tuple[str, Linear | None]:
         literal = int(number) if is_integer(value) else float(number)
         form = None
         if isinstance(literal, int):
@@ -321,8 +348,11 @@ class Writer:
         return name
 
     def assign(self, names: Sequence[str], values: Sequence[SSAValue]) -> None:
-        """All at once, as a branch passes its arguments."""
-        pairs = [(name, text) for name, text in zip(names, map(self.text, values)) if name != text]
+        self.assign_texts(list(zip(names, map(self.text, values))))
+
+    def assign_texts(self, pairs: Sequence[tuple[str, str]]) -> None:
+        """All at once, as a branch passes its arguments. Each text is a name or a number."""
+        pairs = [(name, text) for name, text in pairs if name != text]
         if {text for _, text in pairs} & {name for name, _ in pairs}:
             copies = [(self.code.name(f"next_{name}"), text) for name, text in pairs]
             pairs = [*copies, *((name, copy) for (name, _), (copy, _) in zip(pairs, copies))]

@@ -9,6 +9,7 @@ from xdsl.dialects import func
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 
+from mlirnb.analysis.block_loops import BlockLoops
 from mlirnb.analysis.cost_model import cost_of
 from mlirnb.dialects.common.control_flow import is_loop
 from mlirnb.execution.program import WORTH_COMPILING
@@ -36,13 +37,13 @@ class Compiled:
     callees: set[Operation]
 
     def __call__(self, frame: Any) -> Sequence[Any]:
-        from mlirnb.native.nests import fetch
+        from mlirnb.native.nest import fetch
 
         interpreter, values = frame.interpreter, [fetch(frame, value) for value in self.nest.inputs]
         interpreter.require_live(self.nest.ops, self.nest.inputs, values)
         if isinstance(interpreter, TrackingInterpreter):
-            return interpreter.twice(self.nest, self.nest.inputs, values)
-        return self.nest(*values)
+            return self.nest.results(frame, interpreter.twice(self.nest, self.nest.inputs, values))
+        return self.nest.results(frame, self.nest(*values))
 
 
 class Loops:
@@ -55,6 +56,7 @@ class Loops:
         self.are_all_compiled, self._spent = False, 0
         self._least_cost = cache(lambda op: cost_of(op, 1))
         self._compiled: dict[Operation, Compiled | None] = {}
+        self.of_blocks = BlockLoops()
         self.unlowered = UnloweredLoops(symbols, self._patience)
 
     def note_run(self, ops: int) -> None:

@@ -8,12 +8,14 @@ from xdsl.ir import Attribute, BlockArgument, Operation, SSAValue
 from mlirnb.ir.rules import require
 
 LOOPS = ("scf.for", "scf.while", "scf.parallel", "scf.forall", "affine.for", "affine.parallel")
+BLOCK_LOOP = "loop of branches"
+"""The name of the op that stands for one, and is in no module."""
 
 
 def is_loop(op: Operation) -> bool:
-    """Whether it may run one of its blocks more than once. A region of several blocks counts as such."""
-    branches = op.name in ("func.func", "scf.execute_region") and len(op.regions[0].blocks) > 1
-    return branches or op.name in LOOPS
+    """Whether it may run one of its blocks more than once. An `scf.execute_region` of several blocks counts as such."""
+    branches = op.name == "scf.execute_region" and len(op.regions[0].blocks) > 1
+    return branches or op.name in LOOPS or op.name == BLOCK_LOOP
 
 
 def show_types(types: Iterable[Attribute]) -> str:

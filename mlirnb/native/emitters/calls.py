@@ -1,17 +1,16 @@
-"""Calls and branches in kernels. A function with a body is written in place of its call."""
+"""Calls in kernels. A function with a body is written in place of its call."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
-from xdsl.dialects import cf, func
+from xdsl.dialects import func
 from xdsl.ir import Block, Operation, Region, SSAValue
 
+from mlirnb.analysis.block_loops import nodes_of
 from mlirnb.dialects.libm import Function, declared_function
-from mlirnb.ir.blocks import reachable_blocks
-from mlirnb.ir.elements import to_array
 from mlirnb.ir.types import is_memref
-from mlirnb.native.emitters.control import chained, endless_loop
+from mlirnb.native.emitters.branches import BlockWriter
+from mlirnb.native.held import Held, held, hold
 from mlirnb.native.limits import NotNative
 from mlirnb.native.options import KernelOptions
 from mlirnb.native.writer import Writer, emits
@@ -61,58 +60,24 @@ def write_region(
     w: Writer, region: Region, results: Sequence[SSAValue], arguments: Sequence[SSAValue] = ()
 ) -> None:
     """The region runs once, so what is known of its arguments and its results passes in and out."""
+    if any(map(is_memref, results)):
+        raise NotNative("a buffer is chosen or carried inside a loop")
     with w.scope():
-        for argument, value in zip(region.blocks[0].args, arguments):
-            if is_memref(value):
-                w.bind_buffer(argument, w.buffer(value))
-            else:
-                w.define(argument, w.text(value), w.facts.of(value))
-        if len(region.blocks) == 1:
-            given = [(w.text(value), w.facts.of(value)) for value in w.write_block(region.block)]
-        else:
-            names = list(map(w.new_name, results))
-            _write_blocks(w, region, names)
-            given = [(name, None) for name in names]
-    for result, (text, form) in zip(results, given):
-        w.define(result, text, form)
+        given = _write_body(w, region, [held(w, value) for value in arguments], results)
+    for result, thing in zip(results, given):
+        hold(w, result, thing)
 
 
-def _write_blocks(w: Writer, region: Region, names: Sequence[str]) -> None:
-    """Python has no goto, so a variable says which block is next. LLVM turns that back into branches."""
-    numbers = {block: number for number, block in enumerate(reachable_blocks(region))}
-    arguments = {block: list(map(w.variable, block.args)) for block in list(numbers)[1:]}
-    current = w.temporary("block", "0")
-
-    def jump(block: Block, values: Sequence[SSAValue]) -> None:
-        w.assign(arguments[block], values)
-        w.code.add(f"{current} = {numbers[block]}")
-
-    with endless_loop(w):
-        for block, number in numbers.items():
-            with w.code.block(f"if {current} == {number}"):
-                values, last = w.write_block(block), block.last_op
-                if last is None or not last.successors:
-                    w.assign(names, values)
-                    w.code.add("break")
-                    continue
-                for header, target, passed in _targets(w, last):
-                    with w.code.block(header):
-                        jump(target, passed)
-
-
-def _targets(w: Writer, op: Operation) -> list[tuple[str, Block, Sequence[SSAValue]]]:
-    if isinstance(op, cf.BranchOp):
-        return [("if True", op.successor, op.arguments)]
-    if isinstance(op, cf.ConditionalBranchOp):
-        return [
-            (f"if {w.text(op.cond)}", op.then_block, op.then_arguments),
-            ("else", op.else_block, op.else_arguments),
-        ]
-    if isinstance(op, cf.SwitchOp):
-        numbers: Any = to_array(op.case_values) if op.case_blocks else ()
-        flag, type_ = w.text(op.flag), w.type_name(op.flag)
-        headers = chained([f"cmpi_eq({flag}, constant({int(number)}, {type_}))" for number in numbers])
-        return list(
-            zip(headers, (*op.case_blocks, op.default_block), (*op.case_operand, op.default_operands))
-        )
-    raise NotNative(f"{op.name} has no native form")
+def _write_body(
+    w: Writer, region: Region, arguments: Sequence[Held], results: Sequence[SSAValue]
+) -> Sequence[Held]:
+    if len(region.blocks) == 1:
+        for argument, thing in zip(region.block.args, arguments):
+            hold(w, argument, thing)
+        return [held(w, value) for value in w.write_block(region.block)]
+    end = Block(arg_types=[result.type for result in results])
+    blocks = BlockWriter(w, nodes_of(region), end)
+    blocks.write(arguments)
+    if end not in blocks.arguments:
+        raise NotNative("a function or a region never ends")
+    return blocks.arguments[end]

@@ -25,7 +25,7 @@ from mlirnb.native.bounds.linear import INDEX_RANGE
 from mlirnb.native.emitters.affine import apply_map, evaluate, extreme
 from mlirnb.native.indices import Index, add, multiply, operation, subtract
 from mlirnb.native.intrinsics.checks import POLL_INTERVAL
-from mlirnb.native.limits import MAX_DEPTH, NotNative
+from mlirnb.native.limits import NotNative
 from mlirnb.native.options import KernelOptions
 from mlirnb.native.writer import Writer, emits
 
@@ -44,17 +44,15 @@ def counted_loop(
     """`step` is known, or has been checked, to be positive."""
     most_trips = _most_trips(start, stop, step)
     variable = Index(w.code.name(hint), induction_variable(start.form, stop.form, step.form))
-    w.loops += 1
-    outer_cost, own_number = w.cost, w.loops
-    w.cost = 1
+    outer_cost, w.cost = w.cost, 1
     with (
-        w.code.block(f"for {variable.text} in {_range(start, stop, step)}"),
+        w.loop(f"for {variable.text} in {_range(start, stop, step)}"),
         w.facts.loop(start.form, stop.form),
     ):
         body(variable)
         is_short = most_trips is not None and most_trips * w.cost <= POLL_INTERVAL
         # A poll would stop LLVM from vectorizing, and one pass over a buffer is over soon enough.
-        is_one_pass = w.loops == own_number and w.facts.is_subscript(variable.form)
+        is_one_pass = w.loops == w.current_loop and w.facts.is_subscript(variable.form)
         if not is_short and not is_one_pass:
             w.poll(min(w.cost, 2 * POLL_INTERVAL))
     if most_trips is None and is_one_pass and w.code.depth > 1:
@@ -114,8 +112,6 @@ def loop_nest(w: Writer, op: Operation, ranges: Sequence[Range], body: Callable[
     if not ranges:
         with w.scope():
             return body()
-    if w.code.depth > MAX_DEPTH:
-        raise NotNative("Python cannot nest loops this deep")
     (hint, start, stop, step), *inner = ranges
     if step.form.range[0] <= 0:
         w.check_index(
@@ -188,6 +184,13 @@ def _shared_loop_nest(w: Writer, op: Operation, ranges: Sequence[Range], body: C
     loop_nest(w, op, [*ranges[:depth], (hint, start, stop, stride)], block)
 
 
+def bind_induction_variable(w: Writer, argument: SSAValue, variable: Index) -> None:
+    if bit_width(argument) == 64:
+        w.bind(argument, variable.text, variable.form)
+    else:
+        w.define(argument, f"trunci({variable.text}, {w.type_name(argument)})", variable.form)
+
+
 def _loops_of(
     w: Writer,
     op: Operation,
@@ -200,10 +203,7 @@ def _loops_of(
 
     def body(*variables: Index) -> None:
         for argument, variable in zip(block.args, variables):
-            if bit_width(argument) == 64:
-                w.bind(argument, variable.text, variable.form)
-            else:
-                w.define(argument, f"trunci({variable.text}, {w.type_name(argument)})", variable.form)
+            bind_induction_variable(w, argument, variable)
         _bind_all(w, block.args[len(variables) :], carried)
         passing(w.write_block(block))
 
@@ -334,10 +334,8 @@ def index_switch(w: Writer, op: Operation) -> None:
 
 @contextmanager
 def endless_loop(w: Writer) -> Iterator[None]:
-    w.loops += 1
-    outer_cost = w.cost
-    w.cost = 1
-    with w.code.block("while True"):
+    outer_cost, w.cost = w.cost, 1
+    with w.loop("while True"):
         yield
         w.poll(min(w.cost, 2 * POLL_INTERVAL))
     w.cost = outer_cost

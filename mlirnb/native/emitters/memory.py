@@ -118,7 +118,9 @@ def allocate(w: Writer, op: Operation) -> None:
         name = w.temporary(name_of(result), f'stack("{count}", {w.type_name(result)})')
     else:
         name = w.scratch(result, capacity)
-    w.bind_buffer(result, Buffer(name, sizes, contiguous_strides(sizes), Allocation(result, capacity)))
+    w.bind_buffer(
+        result, Buffer(name, sizes, contiguous_strides(sizes), Allocation(result, capacity, w.current_loop))
+    )
     if w.options.fills_buffers:
         junk = f"constant({'nan' if is_float(result) else 0x5B5B5B5B5B5B5B5B}, {w.type_name(element_of(result))})"
         everything = ("c", Index.of(0), reduce(multiply, sizes, Index.of(1)), Index.of(1))
@@ -127,9 +129,13 @@ def allocate(w: Writer, op: Operation) -> None:
 
 @emits("memref.dealloc")
 def deallocate(w: Writer, op: Operation) -> None:
-    origin = w.buffer(op.operands[0]).origin
-    if not isinstance(origin, Allocation) or origin.value.owner.parent is not op.parent:
-        raise NotNative("a buffer is freed outside the block that made it")
+    free(w, w.buffer(op.operands[0]).origin)
+
+
+def free(w: Writer, origin: object) -> None:
+    """In one iteration, what runs later is also written later, so no use can escape notice."""
+    if not isinstance(origin, Allocation) or origin.loop != w.current_loop:
+        raise NotNative("a buffer is freed outside the iteration that made it")
     origin.is_freed = True
 
 

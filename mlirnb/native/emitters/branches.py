@@ -1,0 +1,176 @@
+"""Blocks and branches in kernels.
+
+Python has no goto. So each loop of branches becomes a loop of Python's, and its blocks follow each other in an
+order in which branches go forwards. Where there is a choice, the variable `block` says which is next. LLVM turns
+that back into branches.
+"""
+
+from collections.abc import Collection, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from typing import Any
+
+from xdsl.ir import Block, Operation, SSAValue
+
+from mlirnb.analysis.block_loops import BRANCHES, DEEPEST, BlockLoop, Node, edges_from, loops_among
+from mlirnb.analysis.counted_loops import Counting, counting_of
+from mlirnb.ir.elements import to_array
+from mlirnb.ir.labels import name_of, stand_in
+from mlirnb.ir.types import bit_width, integer_range
+from mlirnb.native.bounds import Linear
+from mlirnb.native.emitters.control import bind_induction_variable, chained, endless_loop, loop_nest
+from mlirnb.native.held import Held, assignments, held, hold, variables_like
+from mlirnb.native.indices import Index
+from mlirnb.native.limits import NotNative
+from mlirnb.native.writer import Writer
+
+
+@dataclass
+class _Level:
+    """The body of one loop, or what is in none. Its dictionaries are sets with an order."""
+
+    loop: BlockLoop | None
+    waiting: dict[Block, None] = field(default_factory=dict)
+    """The blocks that the lines so far may be on their way to."""
+    left_for: dict[Block, None] = field(default_factory=dict)
+    """Those for which they may have left the loop."""
+
+    def holds(self, block: Block) -> bool:
+        return self.loop is None or block in self.loop.blocks
+
+
+def _headers(w: Writer, branch: Any) -> list[tuple[str, int]]:
+    """For a branch with a choice, each way with the number of its successor."""
+    if branch.name.endswith("cond_br"):
+        return [(f"if {w.text(branch.operands[0])}", 0), ("else", 1)]
+    cases = range(1, len(branch.successors))
+    numbers: Any = to_array(branch.properties["case_values"]) if cases else ()
+    flag, type_ = w.text(branch.operands[0]), w.type_name(branch.operands[0])
+    tests = [f"cmpi_eq({flag}, constant({int(number)}, {type_}))" for number in numbers]
+    return list(zip(chained(tests), [*cases, 0]))
+
+
+def _may_stand_twice(op: Operation) -> bool:
+    return not op.regions and not op.name.endswith(".call")
+
+
+class BlockWriter:
+    """Writes `nodes`, which start at their first block. A block that is not among them only gets its arguments."""
+
+    def __init__(self, w: Writer, nodes: Sequence[Node], end: Block | None = None) -> None:
+        """A terminator that leaves the region counts as a branch to `end`."""
+        self._w, self._nodes, self._end = w, nodes, end
+        self.variable = w.code.name("block")
+        self.numbers: dict[Block, int] = {}
+        self.arguments: dict[Block, list[Held]] = {}
+        """The variables for each block's."""
+        self._first_given: dict[Block, Sequence[Held]] = {}
+        self._is_reducible = all(loop.is_natural for loop in loops_among(nodes))
+
+    def write(self, arguments: Sequence[Held]) -> None:
+        first, level = self._nodes[0], _Level(None)
+        if isinstance(first, BlockLoop):
+            self._jump(level, first.header, arguments, is_only_way=True)
+        else:
+            self.arguments[first], level.waiting[first] = list(arguments), None
+        self._write_nodes(level, self._nodes)
+
+    def _is_next(self, blocks: Collection[Block]) -> str:
+        return " or ".join(f"{self.variable} == {self.numbers[block]}" for block in blocks)
+
+    def _write_nodes(self, level: _Level, nodes: Sequence[Node]) -> None:
+        for node in nodes:
+            entries = [
+                x for x in (node.blocks if isinstance(node, BlockLoop) else [node]) if x in level.waiting
+            ]
+            for block in entries:
+                del level.waiting[block]
+            with self._w.code.block(f"if {self._is_next(entries)}") if level.waiting else nullcontext():
+                if not isinstance(node, BlockLoop):
+                    self._write_block(level, node)
+                elif counting := self._safe_counting(node):
+                    self._write_counted_loop(level, node, counting)
+                else:
+                    self._write_loop(level, node, entries)
+
+    def _write_ops(self, block: Block, counter: SSAValue | None = None) -> Sequence[SSAValue]:
+        """`counter` is an argument that is already bound."""
+        for argument, thing in zip(block.args, self.arguments[block]):
+            if argument is not counter:
+                hold(self._w, argument, thing)
+        return self._w.write_block(block)
+
+    def _write_block(self, level: _Level, block: Block) -> None:
+        w, given, edges, last = self._w, self._write_ops(block), edges_from(block), block.last_op
+        assert last is not None
+        if last.name.endswith("unreachable") or (edges and last.name not in BRANCHES):
+            raise NotNative(f"{last.name} has no native form")
+        if not edges:
+            assert self._end is not None
+            return self._jump(level, self._end, [held(w, x) for x in given], is_only_way=True)
+        if len(edges) == 1:
+            return self._take(level, block, 0, is_only_way=True)
+        is_only_way = len({edge.target for edge in edges if level.holds(edge.target)}) == 1
+        for header, number in _headers(w, last):
+            with w.code.block(header):
+                _, target, arguments = edges[number]
+                self._jump(level, target, [held(w, x) for x in arguments], is_only_way=is_only_way)
+        return None
+
+    def _take(self, level: _Level, source: Block, number: int, *, is_only_way: bool) -> None:
+        _, target, arguments = edges_from(source)[number]
+        self._jump(level, target, [held(self._w, x) for x in arguments], is_only_way=is_only_way)
+
+    def _jump(self, level: _Level, target: Block, given: Sequence[Held], *, is_only_way: bool) -> None:
+        """It `is_only_way` if the branch has no other successor in the same loop."""
+        w = self._w
+        if target not in self.arguments:
+            self.arguments[target] = [variables_like(w, *pair) for pair in zip(given, target.args)]
+            self.numbers[target], self._first_given[target] = len(self.numbers), given
+        w.assign_texts([x for pair in zip(self.arguments[target], given) for x in assignments(w, *pair)])
+        stays = level.holds(target)
+        (level.waiting if stays else level.left_for)[target] = None
+        if not (stays and is_only_way and len(level.waiting) == 1 and self._is_reducible):
+            w.code.add(f"{self.variable} = {self.numbers[target]}")
+        if not stays:
+            w.code.add("break")
+
+    def _write_loop(self, outer: _Level, loop: BlockLoop, entries: Sequence[Block]) -> None:
+        if loop.depth == DEEPEST:
+            raise NotNative("Python cannot nest loops this deep")
+        level = _Level(loop, dict.fromkeys(entries))
+        with endless_loop(self._w):
+            self._write_nodes(level, loop.body)
+        farther = [block for block in level.left_for if not outer.holds(block)]
+        for block in level.left_for:
+            (outer.waiting if outer.holds(block) else outer.left_for)[block] = None
+        if farther:
+            with self._w.code.block(f"if {self._is_next(farther)}"):
+                self._w.code.add("break")
+
+    def _safe_counting(self, loop: BlockLoop) -> Counting | None:
+        """If it surely goes up, and never wraps around."""
+        w, counting = self._w, counting_of(loop)
+        if not counting or loop.depth == DEEPEST or not all(map(_may_stand_twice, loop.header.ops)):
+            return None
+        stop, step = w.form(counting.stop), w.form(counting.step)
+        greatest = Linear(integer_range(bit_width(counting.variable))[1])
+        return counting if w.facts.establishes(step - 1, greatest - (stop - 1 + step)) else None
+
+    def _write_counted_loop(self, outer: _Level, loop: BlockLoop, counting: Counting) -> None:
+        """The header runs once more than the body, so it also stands after the loop."""
+        w, header, (counter, stop, step) = self._w, loop.header, counting
+        start = stand_in(counter.type, counter)
+        hold(
+            w, start, (self._first_given if len(loop.entries) == 1 else self.arguments)[header][counter.index]
+        )
+
+        def body(variable: Index) -> None:
+            bind_induction_variable(w, counter, variable)
+            self._write_ops(header, counter)
+            self._take(level := _Level(loop), header, 0, is_only_way=True)
+            self._write_nodes(level, loop.body[1:])
+
+        loop_nest(w, loop, [(name_of(counter), w.index(start), w.index(stop), w.index(step))], body)
+        self._write_ops(header)
+        self._take(outer, header, 1, is_only_way=True)
