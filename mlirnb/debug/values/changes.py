@@ -17,8 +17,8 @@ from mlirnb.debug.values.collecting import collected
 from mlirnb.debug.values.following import Sides, StateValues, ValueChange, version_in
 from mlirnb.debug.values.watching import Limits, OverLimit, Watcher
 from mlirnb.debug.verdict import Verdict
-from mlirnb.execution.entries import find_entry
 from mlirnb.execution.comparison import Difference
+from mlirnb.execution.entries import find_entry
 from mlirnb.ir.records import OpRecord
 from mlirnb.ir.types import array_shape, is_static
 from mlirnb.reference.failures import UnsupportedOp

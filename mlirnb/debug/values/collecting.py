@@ -12,13 +12,13 @@ import numpy as np
 from xdsl.dialects import func
 from xdsl.ir import Operation, OpResult, SSAValue
 
-from mlirnb.analysis.aliasing import function_around
 from mlirnb.analysis.cost_model import cost_of
 from mlirnb.core.module import BaseModule, shared_op
 from mlirnb.debug.values.arguments import made_up
 from mlirnb.debug.values.mapping import UNWRITTEN, KeptValue, Values
 from mlirnb.debug.values.watching import BATCHED, Limits, Watcher, as_array, is_batched
 from mlirnb.dialects.common.control_flow import LOOPS, is_loop
+from mlirnb.dialects.common.functions import function_holding, is_function
 from mlirnb.execution.boundary import flat_arguments
 from mlirnb.execution.entries import find_entry
 from mlirnb.execution.library import Functions
@@ -54,7 +54,7 @@ def _names(watcher: Watcher) -> dict[SSAValue, str]:
     names, uses = {}, Counter[str]()
     values = [x for op in watcher.function.get_toplevel_object().walk() for x in defined_values(op)]
     for value in sorted(values, key=lambda value: (value not in watcher.runs, len(_holders(value)))):
-        function = function_around(_op_of(value))
+        function = op if is_function(op := _op_of(value)) else function_holding(op)
         scope = "" if function in (None, watcher.function) else f"@{function.sym_name.data}/"
         name = scope + name_of(value)
         uses[name] += 1
@@ -90,7 +90,7 @@ def _why_absent(watcher: Watcher, ssa: SSAValue) -> str:
 
 def _returned(watcher: Watcher, values: dict[SSAValue, KeptValue]) -> list[KeptValue]:
     """Where the run does not show which values those were, they are called `result 0` and so on."""
-    returns = [op for op in watcher.function.walk() if isinstance(op, func.ReturnOp)]
+    returns = [op for op in watcher.entry.walk() if isinstance(op, func.ReturnOp)]
     found = []
     for position, result in enumerate(watcher.results):
         ssa = returns[0].operands[position]
@@ -105,12 +105,15 @@ def _returned(watcher: Watcher, values: dict[SSAValue, KeptValue]) -> list[KeptV
 
 def collected(watcher: Watcher, notes: Sequence[str] = ()) -> Values:
     names = _names(watcher)
-    values = {ssa: _value(watcher, ssa, names[ssa]) for ssa, runs in watcher.runs.items() if runs}
+    values = {
+        ssa: _value(watcher, ssa, names[ssa]) for ssa, runs in watcher.runs.items() if runs and ssa in names
+    }
     returned = _returned(watcher, values)
     writes = [
         KeptValue(names[ssa], array, ssa, op, f"just after this {op_name(op)}")
         for op, buffers in watcher.writes.items()
         for ssa, array in buffers.items()
+        if ssa in names
     ]
     loops = [op for op in watcher.compiled if is_loop(op) and not op.name.startswith(BATCHED)]
     native = (
@@ -132,7 +135,7 @@ def collected(watcher: Watcher, notes: Sequence[str] = ()) -> Values:
 def values(
     module: BaseModule, arguments: Sequence[Any], entry: str | None, library: Functions | None
 ) -> Values:
-    given = arguments and flat_arguments(find_entry(shared_op(module), entry), arguments)
+    given = arguments and flat_arguments(find_entry(shared_op(module), entry, arguments), arguments)
     arguments = given or made_up(module, entry)
     notes = ["The arguments were made up, from a seed."] if arguments and not given else []
     op = module.op  # The result lets its user reach these ops, so they are a copy.

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
-from xdsl.dialects import func
 from xdsl.ir import Operation
 
 from mlirnb.debug.values.mapping import KeptValue, Values
 from mlirnb.debug.values.measures import Distance, as_floats
+from mlirnb.dialects.common.functions import arguments_of, is_function
 from mlirnb.ir.labels import Label, label_of
 from mlirnb.ir.records import OpRecord
 from mlirnb.rewrite.history import Weave
@@ -64,9 +64,9 @@ class StateValues:
     def of(self, op: OpRecord) -> list[KeptValue]:
         """What the op gives: its results, the buffers that it writes, or what its function returns."""
         if op is self.records[self.run.function]:
-            buffers = (self.values.get(label_of(x)) for x in self.run.function.args)
+            buffers = (self.values.get(label_of(x)) for x in arguments_of(self.run.function))
             return [*self.run.returned, *(value for value in buffers if value and value.when)]
-        labels = op.operands if op.op_type is func.ReturnOp else op.results
+        labels = op.operands if op.name in ("func.return", "llvm.return") else op.results
         return [self.values[label] for label in labels if label in self.values] + self.writes(op)
 
     def why_not(self, label: Label) -> str:
@@ -110,7 +110,7 @@ class Sides:
             old, new = (
                 parent and version_in(self.weave, parent, s.number) for s in (self.before, self.after)
             )
-            if parent and parent.op_type is func.FuncOp and (self.before.run.error or self.after.run.error):
+            if parent and is_function(parent) and (self.before.run.error or self.after.run.error):
                 break
         return [], [f"The run kept no value for {clicked}."]
 

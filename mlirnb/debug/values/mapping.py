@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from xdsl.dialects import func
 from xdsl.ir import BlockArgument, Operation, OpResult, SSAValue
 
 from mlirnb.debug.values.measures import Summary
 from mlirnb.debug.values.spelling import elements, number
+from mlirnb.dialects.common.functions import arguments_of, is_function
 from mlirnb.ir.elements import Array
 from mlirnb.ir.locations import argument_name, given_places, show_place, show_position
 from mlirnb.ir.names import op_name
@@ -54,8 +54,8 @@ class KeptValue:
     @property
     def op(self) -> str:
         if self.is_argument:
-            if isinstance(self.operation, func.FuncOp):
-                return "argument" if self.ssa in self.operation.args else "block argument"
+            if is_function(self.operation):
+                return "argument" if self.ssa in arguments_of(self.operation) else "block argument"
             return f"argument of {op_name(self.operation)}"
         return op_name(self.operation)
 
@@ -138,7 +138,8 @@ class Values(Mapping[str, Any]):
     """Why the run stopped early, or `None`."""
     printed: str
     notes: list[str]
-    function: func.FuncOp
+    function: Any
+    """The func.func or llvm.func that ran."""
     returned: list[KeptValue] = field(default_factory=list)
     writes: list[KeptValue] = field(default_factory=list)
     """Buffers, each just after an op that wrote it."""

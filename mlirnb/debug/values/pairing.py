@@ -15,6 +15,7 @@ from mlirnb.debug.values.fitting import FEWEST_TO_FIT, Fit
 from mlirnb.debug.values.mapping import UNWRITTEN, KeptValue, Values
 from mlirnb.debug.values.measures import Distance
 from mlirnb.debug.values.resembling import Lookalikes
+from mlirnb.dialects.common.functions import arguments_of
 from mlirnb.ir.elements import holds_integers
 from mlirnb.ir.labels import label_of, name_of
 from mlirnb.ir.locations import show_position
@@ -131,7 +132,8 @@ class _Pairing:
 
     def pairs(self) -> Iterator[Pair]:
         """In the order of the variant's run, so that an op's operands are paired before it is."""
-        arguments = zip(self.original.function.args, self.variant.function.args)
+        theirs, ours = (arguments_of(run.function) for run in (self.original, self.variant))
+        arguments = zip(theirs, ours) if len(theirs) == len(ours) else ()  # In llvm, a memref is several.
         ends = [(self.theirs[x], self.ours[y]) for x, y in arguments if x in self.theirs and y in self.ours]
         results = zip(self.original.returned, self.variant.returned)
         ends += ((x, y) for x, y in results if not x.is_object and not y.is_object)
@@ -141,7 +143,7 @@ class _Pairing:
         self.noise = FURTHEST if self.variant.error else self.noise
         yield from map(self._noted, sure)
         for value in filter(is_compared, _numbers_of(self.variant)):
-            if value.ssa not in self.variant.function.args:
+            if value.ssa not in arguments_of(self.variant.function):
                 yield from map(self._noted, self._by_the_ir(value) or self._by_numbers(value))
         for value in self.variant.writes:
             yield from self._by_numbers(value)

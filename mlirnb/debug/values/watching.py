@@ -19,8 +19,8 @@ from xdsl.ir import Operation, Region, SSAValue
 from mlirnb.debug.values.buffers import written_by
 from mlirnb.debug.values.measures import compact
 from mlirnb.execution.boundary import Boundary
-from mlirnb.execution.entries import find_entry
 from mlirnb.execution.comparison import fresh_copies
+from mlirnb.execution.entries import find_entry
 from mlirnb.execution.library import Functions, Library
 from mlirnb.execution.program import Program
 from mlirnb.ir.elements import Array
@@ -29,6 +29,7 @@ from mlirnb.reference.allocation import available_bytes
 from mlirnb.reference.budget import OutOfTime, within
 from mlirnb.reference.interpreter import Frame, complete
 from mlirnb.reference.limited import LimitedFrame, LimitedInterpreter
+from mlirnb.reference.llvm.facade import function_behind
 from mlirnb.reference.objects import Opaque, holds_floats, is_opaque
 from mlirnb.reference.semantics import Running, built_in
 from mlirnb.support.errors import RunError
@@ -67,6 +68,13 @@ def _is_kept(value: SSAValue) -> bool:
     return _holds_numbers(value) or is_opaque(value)
 
 
+def _with_plain_numbers(member: Any) -> Any:
+    """A struct of llvm's, as it reads best."""
+    if type(member) is tuple:
+        return tuple(map(_with_plain_numbers, member))
+    return member.tolist() if isinstance(member, np.ndarray | np.generic) else member
+
+
 def as_array(held: Any, value: SSAValue) -> Array:
     """An object of a user's type is the one element, even if it is a list, unless it is an array of numbers."""
     if not is_opaque(value):
@@ -75,7 +83,7 @@ def as_array(held: Any, value: SSAValue) -> Array:
     if type(thing) is np.ndarray and (thing.dtype.kind in "biu" or holds_floats(thing)):
         return thing
     array = np.empty((), object)
-    array[()] = thing
+    array[()] = _with_plain_numbers(thing) if type(held) is tuple else thing
     return array
 
 
@@ -105,14 +113,15 @@ class Watcher(LimitedInterpreter):
 
     def watch(self, arguments: Sequence[Any], entry: str | None) -> Watcher:
         """Raises a `RunError` only if the call cannot begin. A later one is kept as `error`."""
-        self.arguments, self.function = arguments, find_entry(self._module, entry)
-        if (boundary := Boundary(self.function)).fallback and boundary.breaks_noalias(arguments):
+        self.arguments, self.entry = arguments, find_entry(self._module, entry, arguments)
+        self.function = function_behind(self.entry)
+        if (boundary := Boundary(self.entry)).fallback and boundary.breaks_noalias(arguments):
             return self.watch(arguments, boundary.fallback)
 
         def body(values: list[Any]) -> Sequence[Any]:
             try:
                 with within(self._limits.seconds):
-                    self.results = complete(self.call(self.function, values))
+                    self.results = complete(self.call(self.entry, values))
             except OutOfTime:
                 self.error = OverLimit(f"it ran for more than {self._limits.seconds:g} s")
             except RunError as error:

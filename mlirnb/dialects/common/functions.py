@@ -3,7 +3,7 @@
 from typing import Any
 
 from xdsl.dialects.builtin import FunctionType
-from xdsl.ir import Operation
+from xdsl.ir import BlockArgument, Operation
 
 FUNCTIONS = ("func.func", "llvm.func")
 
@@ -23,6 +23,10 @@ def function_holding(op: Operation) -> Any:
     while holder is not None and not is_function(holder):
         holder = holder.parent_op()
     return holder
+
+
+def arguments_of(definition: Any) -> tuple[BlockArgument, ...]:
+    return definition.regions[0].first_block.args
 
 
 def name_of_symbol(op: Any) -> str:

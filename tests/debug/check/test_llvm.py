@@ -199,3 +199,11 @@ def test_arguments_are_made_up_for_a_first_state_in_llvm():
     before = lowered(SCALE, ",".join(STAGES))
     assert mlirnb.check(before, lowered(str(before), "canonicalize,cse")).ok
     assert mlirnb.check(before, edited(before, "llvm.fmul", "llvm.fdiv")).status == "wrong"
+
+
+def test_the_values_of_a_lowered_function():
+    values = mlirnb.parse(SCALE).apply("lower-to-llvm").values(*arguments())
+    assert (values["result 0"] == 2 * X).all()
+    assert values["%x.size0"] == 2
+    assert "byte 0 of the 24 bytes" in repr(values["%x.aligned"])
+    assert "%x.aligned" in str(values)
