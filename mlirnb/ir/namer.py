@@ -9,6 +9,9 @@ from xdsl.ir import BlockArgument, Operation, Region, SSAValue
 from mlirnb.ir.labels import Label, label_of, set_label
 from mlirnb.ir.names import block_name, set_block_name
 
+LOW_NUMBERS = 32
+"""How many of `%i`, `%i_1` and so on are tried for reuse. To try all would take quadratic time in a long region."""
+
 
 class Namer:
     """The names in use within one function. Values must be claimed from the outside in."""
@@ -29,8 +32,8 @@ class Namer:
         label = label_of(value)
         name = label.name if label else value.name_hint
         if name and region_is_new and (label or isinstance(value, BlockArgument)) and not name.isdigit():
-            options = (f"{name}_{number}" if number else name for number in count())
-            name = next(option for option in options if not self._is_visible(option, region))
+            options = (f"{name}_{number}" if number else name for number in range(LOW_NUMBERS))
+            name = next((x for x in options if not self._is_visible(x, region)), None) or self._fresh(name)
         elif name is not None and region_is_new and label:
             if self._is_visible(name, region):
                 name = self._fresh(name)

@@ -98,6 +98,20 @@ func.func private @step(%w: tensor<3xf32>, %x: tensor<2x3xf32>, %rows: tensor<2x
 }""")
 
 
+LANES = function(
+    "(%x: tensor<3xf32>) -> tensor<3xf32>",
+    """%one = index.constant 1
+    %unused = ub.poison : f32
+    %turned = tensor.extract_slice %x[0] [2] [2] : tensor<3xf32> to tensor<2xf32>
+    %room = bufferization.alloc_tensor() copy(%turned) : tensor<2xf32>
+    %row = vector.transfer_read %room[%one], %unused : tensor<2xf32>, vector<2xf32>
+    %root = math.exp %row : vector<2xf32>
+    %first = vector.extract %root[0] : f32 from vector<2xf32>
+    %r = tensor.insert %first into %x[%one] : tensor<3xf32>
+    return %r : tensor<3xf32>""",
+)
+
+
 def network(build):
     n = Network()
     return n.module(build(n)), *n.inputs
@@ -121,6 +135,7 @@ PROGRAMS = {
     "branches": (BRANCHING, np.array(True), numbers(RNG, (3, 8))),
     "calls": (CALLS, np.int32(5)),
     "halves": example(HALVES),
+    "lanes": example(LANES),
     "descent": (GRADIENT_STEPS, numbers(RNG, (3,)), numbers(RNG, (2, 3)), np.uint8([[255], [7]])),
     "script": example(mlirnb.parse(NESTED)),
     "bytes": layer(RNG, "conv2d", numbers(RNG, (1, 2, 3, 2), "b"), numbers(RNG, (4, 3, 3, 2), "b")),
@@ -153,6 +168,7 @@ CASES = [
     ("halves", "eliminate-empty-tensors,one-shot-bufferize{bufferize-function-boundaries}"),
     ("softmax", "simplify-tensors,lower-to-loops,loop-invariant-code-motion"),
     ("branches", "canonicalize,lower-tosa,cse,lower-to-loops,convert-math-to-libm,convert-scf-to-cf"),
+    ("lanes", "llvm-request-c-wrappers,lower-to-llvm"),
 ]
 
 
@@ -183,5 +199,10 @@ def test_upstream_reads_each_state(upstream, name, pipeline):
 def test_the_cases_cover_every_pass_and_pipeline():
     stepping = {step.pass_name for case in CASES for step in traced(*case)}
     # None has patterns of its own.
-    assert PASSES.keys() - stepping == {"require-no-tosa", "lower-dialects", "report-leftovers"}
+    assert PASSES.keys() - stepping == {
+        "require-no-tosa",
+        "lower-dialects",
+        "report-leftovers",
+        "require-llvm",
+    }
     assert all(any(name in pipeline for _, pipeline in CASES) for name in PIPELINES)

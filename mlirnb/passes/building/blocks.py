@@ -56,8 +56,11 @@ def number_blocks(blocks: Sequence[Block]) -> None:
 
 def cut_after(op: Operation, rewriter: Rewriter) -> Block:
     """Moves what follows `op` into a new block, which gets the op's results as its arguments."""
-    assert op.parent is not None and op.next_op is not None
-    rest = op.parent.split_before(op.next_op, arg_types=op.result_types)
+    assert op.parent is not None and op.parent.parent is not None
+    # xDSL's `split_before` counts the blocks above, so many cuts would take quadratic time.
+    op.parent.parent.insert_block_after(rest := Block(arg_types=op.result_types), op.parent)
+    while (following := op.next_op) is not None:
+        rest.add_op(op.parent.detach_op(following))
     name_block(rest, "done")
     rewriter.handle_block_creation(rest)
     return rest

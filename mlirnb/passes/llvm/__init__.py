@@ -4,6 +4,7 @@ Each pass converts one dialect, and bridges to the others with casts, so that ev
 """
 
 from xdsl.ir import Operation
+from xdsl.traits import IsTerminator
 
 from mlirnb.passes.llvm import (  # noqa: F401 (their passes register themselves)
     arithmetic,
@@ -53,9 +54,14 @@ def _is_llvm(op: Operation) -> bool:
     return op.name.startswith("llvm.") or op.name == "builtin.module"
 
 
+def _goes_with_another(op: Operation) -> bool:
+    return is_cast(op) or op.has_trait(IsTerminator) or op.name in ("func.call", "memref.get_global")
+
+
 @register
 class RequireLLVM(ConversionPass):
-    """Fails if any op is left that is not of the llvm dialect, and says why each pattern for it declines."""
+    """Fails if any op is left that is not of the llvm dialect. Each is first offered to the patterns of the passes
+    before it once more, so that the message can say why they decline."""
 
     name = "require-llvm"
 
@@ -63,9 +69,10 @@ class RequireLLVM(ConversionPass):
         return _is_llvm(op)
 
     def run(self, session: Session) -> None:
-        lowerings = [pattern for pass_ in resolve(list(TO_LLVM)) for pattern in pass_.patterns()]
-        specific = [pattern for pattern in dict.fromkeys(lowerings) if pattern.op_types != (Operation,)]
-        drivers.convert(session, specific, lambda op: _is_llvm(op) or is_cast(op), full=True)
+        lowerings = dict.fromkeys(pattern for pass_ in resolve(TO_LLVM) for pattern in pass_.patterns())
+        specific = [pattern for pattern in lowerings if pattern.op_types != (Operation,)]
+        # A cast or a terminator is seldom the cause, so it is named only if nothing else is left.
+        drivers.convert(session, specific, lambda op: _is_llvm(op) or _goes_with_another(op), full=True)
         drivers.convert(session, specific, _is_llvm, full=True)
 
 

@@ -62,12 +62,12 @@ class Lanes:
     def _gathered(self, rows: Array, lanes: Array) -> SSAValue:
         """Its lane `i` is the lane `lanes[i]` of the row `rows[i]`."""
         b, places = self.b, np.arange(len(lanes))
-        sources = {row: b.member(*self._rows[row]) for row in dict.fromkeys(rows.tolist())}
+        sources = {row: b.member(*self._rows[row]) for row in sorted(set(rows.tolist()))}
         first, *_, last = [*sources.values()] * 2
         if len(sources) == 1 and np.array_equal(lanes, np.arange(shape_of(first)[0])):
             return first
         if len(sources) <= 2 and first.type == last.type:
-            return b.shuffle(first, last, lanes + (rows != rows[0]) * shape_of(first)[0])
+            return b.shuffle(first, last, lanes + (rows != rows.min()) * shape_of(first)[0])
         made = b.poison(vector_of(element_of(first), (len(lanes),)))
         for row, source in sources.items():
             if (is_own := rows == row).sum() == 1:

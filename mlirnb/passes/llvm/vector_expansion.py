@@ -55,7 +55,11 @@ class Expansion(VectorBuilder):
 
     def shape_cast(self, value: SSAValue, shape: Sequence[int]) -> SSAValue:
         type_ = vector_of(element_of(value), tuple(shape))
-        return value if value.type == type_ else self.emit(vector.ShapeCastOp, value, result=type_).value
+        return (
+            value
+            if value.type == type_
+            else self.emit(op_type("vector.shape_cast"), value, result=type_).value
+        )
 
     def again(self, *operands: SSAValue) -> Sequence[SSAValue]:
         """The same op on other operands, and outside any mask."""
