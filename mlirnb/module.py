@@ -25,8 +25,8 @@ from mlirnb.display.graph import Graph
 from mlirnb.display.listing import module_bundle
 from mlirnb.display.steps import Diff
 from mlirnb.execution.library import Functions
+from mlirnb.external.logs.texts import difference
 from mlirnb.external.objects import advice_on_file, advice_on_object, text_of
-from mlirnb.external.texts import difference
 from mlirnb.ir import pieces
 from mlirnb.ir.reading import read
 from mlirnb.ir.source import Source

@@ -44,9 +44,14 @@ class Step(Generic[ModuleT]):
         return self.trace.recording.around(self._position)
 
     @property
+    def recorded_ops(self) -> tuple[Recording, int]:
+        """The same, with the ops of even a large dump."""
+        return self.trace.recording.around(self._position, needs_ops=True)
+
+    @property
     def op(self) -> OpRecord | None:
         """The op that the pattern matched. `None` for a dump that mlirnb cannot read."""
-        recording, own = self.recorded
+        recording, own = self.recorded_ops
         return recording.steps[own].op
 
     @property
@@ -97,12 +102,12 @@ class Step(Generic[ModuleT]):
     @property
     def added(self) -> list[OpRecord]:
         """The ops that this step made. The `origin` of each is the op that it came from."""
-        recording, own = self.recorded
+        recording, own = self.recorded_ops
         return [op for op in recording.weave.born_in(own + 1) if not op.is_revision]
 
     @property
     def removed(self) -> list[OpRecord]:
-        recording, own = self.recorded
+        recording, own = self.recorded_ops
         survivors = {op.origin for op in recording.weave.born_in(own + 1) if op.is_revision}
         return [op for op in recording.weave.died_in(own + 1) if op not in survivors]
 

@@ -68,7 +68,7 @@ class Provenance:
         elif not self.recording.weave.ops:
             raise Error(f"a log is read one step at a time, so say which: explain({op!r}, step=0)")
         index = max(min(step or 0, count - 1), 0)
-        recording, own = self.recording.around(index) if count else (self.recording, 0)
+        recording, own = self.recording.around(index, needs_ops=True) if count else (self.recording, 0)
         provenance = self if recording is self.recording else Provenance(recording)
         first_step = index - own
         if not recording.weave.ops:

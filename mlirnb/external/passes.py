@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -22,7 +21,7 @@ from xdsl.dialects.builtin import (
 )
 from xdsl.ir import Attribute
 
-from mlirnb.external.tool import Invocation
+from mlirnb.external.tool import Invocation, Tool, command_of
 from mlirnb.ir.location_parts import parts_of, walk
 from mlirnb.ir.locations import MOST_FUSED, given
 from mlirnb.ir.printer import generic_text
@@ -138,13 +137,22 @@ class ExternalPass(Pass):
         for pattern, output in steps:
             session.become(exchange.module(output), pattern, seconds, keeps_locations=True)
 
+    @property
+    def nested_pipeline(self) -> str:
+        """As the tool is given it."""
+        try:
+            return self._invocation("", ()).pipeline
+        except PassError:
+            return self.pipeline
+
     def _invocation(self, text: str, preloads: Sequence[str]) -> Invocation:
         invocation = Invocation(self.command, self.pipeline, text, preloads, Path.cwd() if preloads else None)
         try:
             invocation.result  # noqa: B018 (run now, to see whether it can)
         except PassError as error:
             # As mlir-opt's own flags do, take a pass that is for functions to mean each function.
-            if "unable to schedule pass" not in str(error) or self.pipeline.startswith("func.func("):
+            is_misplaced = re.search("unable to schedule pass|did you intend to nest", str(error))
+            if not is_misplaced or self.pipeline.startswith("func.func("):
                 raise
             return replace(invocation, pipeline=f"func.func({self.pipeline})")
         return invocation
@@ -158,7 +166,7 @@ class ExternalPass(Pass):
 
 def external(
     pipeline: str | Sequence[str],
-    tool: str | os.PathLike[str] | Sequence[str] = "mlir-opt",
+    tool: Tool = "mlir-opt",
     refine: bool | None = None,
 ) -> list[Pass]:
     """A pipeline item that `tool` runs: a program like `mlir-opt`, or a list of that and its flags.
@@ -166,6 +174,6 @@ def external(
     Each pass that changes the IR is a step. With `refine`, each rewrite of a greedy pass is one, which by
     default is done where it is quick.
     """
-    command = [os.fspath(part) for part in ([tool] if isinstance(tool, str | os.PathLike) else tool)]
+    command = command_of(tool)
     pipeline = pipeline if isinstance(pipeline, str) else ",".join(pipeline)
     return [ExternalPass(name, text, command, refine) for name, text in _single_passes(pipeline)]

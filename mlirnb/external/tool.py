@@ -1,5 +1,6 @@
 """Running one pass in `mlir-opt`, whole or cut short after some of its attempts to apply a pattern."""
 
+import os
 import re
 import subprocess
 from collections.abc import Iterator, Sequence
@@ -24,6 +25,30 @@ ATTEMPT = re.compile(r"Action `apply-pattern pattern: (.*?) ?\(")
 NAMESPACE = re.compile(r"\(anonymous namespace\)::|\w+::")
 MOST_LINES = 30
 
+Tool = str | os.PathLike[str] | Sequence[str]
+"""A program like `mlir-opt`, or a list of that and its flags."""
+
+
+def command_of(tool: Tool) -> list[str]:
+    return [os.fspath(part) for part in ([tool] if isinstance(tool, str | os.PathLike) else tool)]
+
+
+def run_tool(command: Sequence[str], text: str, subject: str, folder: Path | None = None) -> str:
+    """What it prints for `text`. An error says that it failed on `subject`."""
+    try:
+        done = subprocess.run(
+            command, input=text, cwd=folder, capture_output=True, encoding="utf-8", errors="replace"
+        )
+    except OSError as error:
+        raise PassError(
+            f"{command[0]} cannot be started ({error.strerror}); give its path as tool="
+        ) from None
+    if done.returncode:
+        how = f"crashed ({strsignal(-done.returncode)})" if done.returncode < 0 else "failed"
+        diagnostics = (shortened(line, 300) for line in done.stderr.splitlines()[:MOST_LINES])
+        raise PassError("\n".join([f"{command[0]} {how} on {subject}:", *diagnostics]))
+    return done.stdout
+
 
 @dataclass(frozen=True)
 class Invocation:
@@ -39,24 +64,7 @@ class Invocation:
     def output(self, *flags: str) -> str:
         passes = ",".join([*self.preloads, self.pipeline])
         arguments = [*self.command, f"--pass-pipeline=builtin.module({passes})", *FLAGS, *flags]
-        try:
-            done = subprocess.run(
-                arguments,
-                input=self.text,
-                cwd=self.folder,
-                capture_output=True,
-                encoding="utf-8",
-                errors="replace",
-            )
-        except OSError as error:
-            raise PassError(
-                f"{self.command[0]} cannot be started ({error.strerror}); give its path as tool="
-            ) from None
-        if done.returncode:
-            how = f"crashed ({strsignal(-done.returncode)})" if done.returncode < 0 else "failed"
-            diagnostics = (shortened(line, 300) for line in done.stderr.splitlines()[:MOST_LINES])
-            raise PassError("\n".join([f"{self.command[0]} {how} on {self.pipeline}:", *diagnostics]))
-        return done.stdout
+        return run_tool(arguments, self.text, self.pipeline, self.folder)
 
     @cached_property
     def result(self) -> str:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 
 import numpy as np
 
+from mlirnb.rewrite.alignment import common, gaps
 from mlirnb.rewrite.history import Line, Weave
 
 
@@ -76,11 +76,12 @@ def _aligned(removed: list[Line], added: list[Line]) -> Iterator[tuple[str, Line
     """A replaced op often shares lines with its replacement, and those are no change."""
     if not removed and not added:
         return
-    matcher = SequenceMatcher(None, [line.text for line in removed], [line.text for line in added])
-    for kind, old_start, old_stop, new_start, new_stop in matcher.get_opcodes():
-        if kind != "equal":
-            yield from (("-", line) for line in removed[old_start:old_stop])
-        yield from ((" " if kind == "equal" else "+", line) for line in added[new_start:new_stop])
+    pairs = common([line.text for line in removed], [line.text for line in added])
+    for gone, made in gaps(pairs, range(len(removed)), range(len(added))):
+        yield from (("-", removed[number]) for number in gone)
+        yield from (("+", added[number]) for number in made)
+        if made.stop < len(added):
+            yield " ", added[made.stop]
 
 
 def _numbered(signed: Iterable[tuple[str, Line]], old: int, new: int) -> Iterator[Row]:

@@ -1,103 +1,136 @@
-"""Turns a module into another by few edits, so that the difference between any two can be a step.
+"""Turns a module into another by few edits, so that the difference between any two can be a step."""
 
-Ops are matched by what they are, never by the names of their values, which other tools renumber.
-"""
+from collections.abc import Iterable
+from itertools import count
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from difflib import SequenceMatcher
-from functools import cache
-from typing import TypeVar
+from xdsl.ir import Block, Operation, Region, SSAValue
 
-from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue
-
-from mlirnb.ir.declaring import DECLARATIONS
-from mlirnb.ir.labels import label_of, set_label
+from mlirnb.ir.labels import Label, label_of, set_label
 from mlirnb.ir.locations import source_position
-from mlirnb.ir.names import defined_values, op_name
+from mlirnb.ir.names import block_name, set_block_name
 from mlirnb.ir.tracker import Edits
-from mlirnb.ir.user_code import is_users
-
-T = TypeVar("T")
-CACHED_MAPS = "linalg.memoized_indexing_maps"
+from mlirnb.rewrite.alignment import longest_rising
+from mlirnb.rewrite.partners import Partners, said
 
 
-def aligned(
-    old: Sequence[T], new: Sequence[T], keys: Sequence[Callable[[T], Hashable]]
-) -> Iterator[tuple[T, T]]:
-    """Pairs with equal keys, in order. What the first key leaves over is matched by the next."""
-    if not (old and new and keys):
-        return
-    key, *looser = keys
-    matcher = SequenceMatcher(None, list(map(key, old)), list(map(key, new)))
-    for kind, old_start, old_stop, new_start, new_stop in matcher.get_opcodes():
-        parts = old[old_start:old_stop], new[new_start:new_stop]
-        yield from zip(*parts) if kind == "equal" else aligned(*parts, looser)
-
-
-def _said(op: Operation) -> dict[str, Attribute]:
-    """Its properties and attributes, but for defaults, which one tool spells out and another does not."""
-    declaration = DECLARATIONS.get(op.name)
-    defaults = declaration.defaults if declaration else {}
-    entries = (op.properties | op.attributes).items()
-    return {name: value for name, value in entries if defaults.get(name) != value and name != CACHED_MAPS}
-
-
-def _outline(op: Operation) -> Hashable:
-    """What two ops must share for one to be edited into the other."""
-    blocks = tuple(tuple(tuple(block.arg_types) for block in region.blocks) for region in op.regions)
-    # A dialect that was registered again has other classes under the same names.
-    kind = type(op) if is_users(type(op)) else op_name(op)
-    return kind, tuple(op.result_types), blocks, op.properties.get("sym_name"), len(op.successors)
+def _shape(op: Operation) -> list[list[Block]]:
+    return [list(region.blocks) for region in op.regions]
 
 
 class _Morphing:
-    def __init__(self) -> None:
+    """An old op stays if it has a partner, and keeps its blocks if each of those has one, in order."""
+
+    def __init__(self, module: Operation, wanted: Operation) -> None:
+        self.partners, self.edits = Partners(module, wanted), Edits()
         self.values: dict[SSAValue, SSAValue] = {}
+        """What stands for each value of `wanted` that does not stay itself."""
         self.blocks: dict[Block, Block] = {}
-        self.pairs: list[tuple[Operation, Operation]] = []
         self.added: list[Operation] = []
-        self.removed: list[Operation] = []
-        self.content = cache(self._content)
-        self._numbers: dict[Hashable, int] = {}
+        self.discarded: list[Operation | Region] = [wanted]
+        self._kept = set(self.partners.ops.values())
+        self._fresh: list[SSAValue] = []
+        self._carried_names: set[str] = set()
+        self._become(wanted, is_carried=False)
+        for value in self._fresh:
+            # The other tool's numbers mean nothing here, and a name that is in use stays with its value.
+            if (label := label_of(value)) and (label.name.isdigit() or label.name in self._carried_names):
+                names = (f"{label.name}_{number}" for number in count(1))
+                name = next(name for name in names if name not in self._carried_names)
+                set_label(value, None if label.name.isdigit() else Label(name, value.type))
 
-    def _content(self, op: Operation) -> int:
-        """The same for ops that are alike. A hash would not do, since all float types have the same one."""
-        inside = (
-            self.content(inner) for region in op.regions for block in region.blocks for inner in block.ops
-        )
-        key = _outline(op), frozenset(_said(op).items()), *inside
-        return self._numbers.setdefault(key, len(self._numbers))
+    def _become(self, model: Operation, *, is_carried: bool) -> None:
+        """`is_carried` says that the op gets a new place, where its values claim their names again."""
+        op, shape = self.partners.ops.get(model, model), _shape(model)
+        if op is model:
+            self.added.append(op)
+            self._fresh += op.results
+        self.values.update(zip(model.results, op.results))
+        if op is not model and self._has_same_blocks(op, shape):
+            for block in (block for blocks in shape for block in blocks):
+                self.blocks[block] = self.partners.blocks[block]
+                self.values.update(zip(block.args, self.blocks[block].args))
+                self._carry(self.blocks[block].args if is_carried else ())
+        else:
+            is_carried = True
+            self._take_over_blocks(op, model)
+        if is_carried and op is not model:
+            self._carry(op.results)
+        for block in (block for blocks in shape for block in blocks):
+            self._fill(block, is_carried=is_carried)
 
-    def _context(self, op: Operation) -> Hashable:
-        """Tells apart the many ops that are alike, by what they use."""
-        return self.content(op), *(
-            self.content(x.op) if isinstance(x, OpResult) else x.type for x in op.operands
-        )
+    def _carry(self, values: Iterable[SSAValue]) -> None:
+        self._carried_names.update(label.name for label in map(label_of, values) if label)
 
-    def match(self, old: Operation, new: Operation) -> None:
-        self.pairs.append((old, new))
-        self.values.update(zip(defined_values(new), defined_values(old)))
-        for old_region, new_region in zip(old.regions, new.regions):
-            for old_block, new_block in zip(old_region.blocks, new_region.blocks):
-                self.blocks[new_block] = old_block
-                self._match_ops(old_block, new_block)
+    def _has_same_blocks(self, op: Operation, shape: list[list[Block]]) -> bool:
+        olds = [[self.partners.blocks.get(block) for block in blocks] for blocks in shape]
+        pairs = (pair for both in zip(_shape(op), shape) for pair in zip(*both))
+        return olds == _shape(op) and all(old.arg_types == new.arg_types for old, new in pairs)
 
-    def _match_ops(self, block: Block, new_block: Block) -> None:
-        olds, news = list(block.ops), list(new_block.ops)
-        partners = {new: old for old, new in aligned(olds, news, [self._context, self.content, _outline])}
-        kept = set(partners.values())
-        self.removed += (block.detach_op(old) for old in olds if old not in kept)
-        following = block.first_op
-        for new in news:
-            if new in partners:
-                following = partners[new].next_op
-                self.match(partners[new], new)
-            else:
-                self.added.append(new_block.detach_op(new))
-                if following:
-                    block.insert_op_before(new, following)
+    def _take_over_blocks(self, op: Operation, model: Operation) -> None:
+        """`op` gets the blocks of `model`, under the names of those that they replace."""
+        former = op if op is not model else self.partners.successions.get(model)
+        for number, region in enumerate(model.regions):
+            used = {block_name(block) for block in former.regions[number].blocks} if former else set[str]()
+            names = (name for number in count() if (name := f"bb{number}") not in used)
+            for block in region.blocks:
+                old = self.partners.blocks.get(block)
+                if former:
+                    set_block_name(block, block_name(old) if old else next(names))
+                is_alike = old and len(old.args) == len(block.args)
+                for argument, earlier in zip(block.args, old.args if old and is_alike else ()):
+                    set_label(argument, label_of(earlier))
+                if is_alike:
+                    self._carry(block.args)
                 else:
-                    block.add_op(new)
+                    self._fresh += block.args
+        if op is not model:
+            self.edits.modified[op] = None
+            for old_region, new_region in zip(op.regions, model.regions):
+                self.discarded.append(aside := Region())
+                old_region.move_blocks(aside)
+                new_region.move_blocks(old_region)
+
+    def _fill(self, model: Block, *, is_carried: bool) -> None:
+        block, models = self.blocks.get(model, model), list(model.ops)
+        wanted = [self.partners.ops.get(op, op) for op in models]
+        positions = {op: position for position, op in enumerate(block.ops)}
+        in_block = [(number, positions[op]) for number, op in enumerate(wanted) if op in positions]
+        staying = {wanted[number] for number, _ in longest_rising(in_block)}
+        for op in (op for op in positions if op not in staying):
+            block.detach_op(op)
+            if op not in self._kept:
+                self.discarded.append(op)
+            if block is not model:
+                self.edits.moved[op] = None
+        following = block.first_op
+        for op in wanted:
+            if op in staying:
+                following = op.next_op
+                continue
+            if op.parent:
+                op.detach()
+            self.edits.moved[op] = None
+            if following:
+                block.insert_op_before(op, following)
+            else:
+                block.add_op(op)
+        for own, op in zip(models, wanted):
+            self._become(own, is_carried=is_carried or op not in staying)
+
+    def rewire(self, op: Operation, model: Operation) -> None:
+        operands = [self.values.get(operand, operand) for operand in model.operands]
+        successors = [self.blocks.get(block, block) for block in model.successors]
+        says_the_same = op is model or said(op) == said(model)
+        if says_the_same and (list(op.operands), list(op.successors)) == (operands, successors):
+            return
+        if op is not model:
+            self.edits.modified[op] = None
+            for old, new in zip(op.operands, operands):
+                if old.type == new.type and not label_of(new):
+                    self.edits.replaced.setdefault(old, new)
+        op.operands, op.successors = operands, successors
+        if not says_the_same:
+            op.properties, op.attributes = model.properties, model.attributes
 
 
 def morph(module: Operation, wanted: Operation, *, keeps_locations: bool) -> Edits:
@@ -105,29 +138,14 @@ def morph(module: Operation, wanted: Operation, *, keeps_locations: bool) -> Edi
 
     If whatever made `wanted` kept locations, they tell apart ops that only read the same.
     """
-    morphing, edits = _Morphing(), Edits()
-    morphing.match(module, wanted)
-    new_ops = [op for top in morphing.added for op in top.walk()]
-    for value in (value for op in new_ops for value in defined_values(op)):
-        if (label := label_of(value)) and label.name.isdigit():
-            set_label(value, None)  # The other tool's numbers mean nothing here.
-    for op, model in (*morphing.pairs, *zip(new_ops, new_ops)):
-        operands = [morphing.values.get(operand, operand) for operand in model.operands]
-        successors = [morphing.blocks.get(block, block) for block in model.successors]
-        if (list(op.operands), list(op.successors), _said(op)) != (operands, successors, _said(model)):
-            if op is not model:
-                edits.modified[op] = None
-                for old, new in zip(op.operands, operands):
-                    if old.type == new.type and not label_of(new):
-                        edits.replaced.setdefault(old, new)
-            op.operands, op.successors = operands, successors
-            if _said(op) != _said(model):
-                op.properties, op.attributes = model.properties, model.attributes
-    for op in (*morphing.removed, wanted):
-        op.drop_all_references()
-    edits.moved = dict.fromkeys((*morphing.removed, *morphing.added))
+    morphing = _Morphing(module, wanted)
+    edits, partners = morphing.edits, morphing.partners.ops
+    for model, op in (*partners.items(), *zip(morphing.added, morphing.added)):
+        morphing.rewire(op, model)
+    for gone in morphing.discarded:
+        gone.drop_all_references()
     if keeps_locations and edits:
-        for op, model in morphing.pairs:
+        for model, op in partners.items():
             if source_position(model.location) not in (None, source_position(op.location)):
                 op.location = model.location
                 edits.remade[op] = None

@@ -48,17 +48,33 @@ class Recording:
 
     @staticmethod
     def between(
-        before: ModuleOp, after: ModuleOp, pattern: Pattern = DIFFERENCE, pass_name: str = ""
+        before: ModuleOp,
+        after: ModuleOp,
+        pattern: Pattern = DIFFERENCE,
+        pass_name: str = "",
+        *,
+        is_part: bool = False,
     ) -> Recording:
-        """One step from any module to any other, or none if they are alike."""
+        """One step from any module to any other, or none if they are alike.
+
+        A part of a program lacks symbols that it uses, and so is not verified.
+        """
         session = Session(before, record=True)
+        session.verifies_steps = not is_part
         session.begin_pass(pass_name)
         session.become(clone(after), pattern, 0)
         return Recording.of(session, None)
 
-    def around(self, index: int) -> tuple[Recording, int]:
-        """A recording whose weave holds this step, and the step's index there. A log of dumps makes one on demand."""
+    def around(self, index: int, *, needs_ops: bool = False) -> tuple[Recording, int]:
+        """A recording whose weave holds this step, and the step's index there.
+
+        A log of dumps makes one on demand. For a large step that has only lines, unless it `needs_ops`.
+        """
         return self, index
+
+    def why_guessed(self, number: int) -> str | None:
+        """Why the compiler may never have had this state, if a log leaves that open."""
+        return None
 
     def index_of(self, op: OpRecord) -> int | None:
         """A step for which `around` gives the recording that `op` is from, if it is from this trace."""

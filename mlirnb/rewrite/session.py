@@ -81,7 +81,7 @@ class Session:
         self.listener: Callable[[StateDifference, Edits], None] | None = None
         """Is told of each step."""
         self.on_refusal: RefusalListener | None = None
-        self.verifies_our_steps = True
+        self.verifies_steps = self.verifies_our_steps = True
         self._refused: dict[Operation, dict[str, Refusal]] = {}
         self._rewriter: Rewriter | None = None
         self._run: PassRun | None = None
@@ -204,7 +204,7 @@ class Session:
         """
         change = self.tracker.settle(edits, origin or op)
         try:
-            if self.verifies_our_steps or not pattern.is_ours:
+            if self.verifies_steps and (self.verifies_our_steps or not pattern.is_ours):
                 self.tracker.verify(change)
         except InvalidOp as error:
             raise self.failure(pattern, op, f"made invalid IR. {error}\n{_shown(error.op)}") from None

@@ -16,7 +16,7 @@ from mlirnb import examples
 from mlirnb.debug.omissions import NO_PATTERN
 from mlirnb.debug.search import search_labels
 from mlirnb.display.scenes import Scenes
-from mlirnb.external import dumps
+from mlirnb.external.logs.recording import DumpRecording
 
 from helpers.common import function, swapping
 
@@ -240,7 +240,7 @@ def test_a_log_is_searched_unread_and_explained_by_the_step(upstream, tmp_path, 
     (path := tmp_path / "log").write_text(log)
     trace = mlirnb.load_dumps(path)
     with monkeypatch.context() as patch:
-        patch.setattr(dumps, "difference", None)
+        patch.setattr(DumpRecording, "around", None)
         assert len(search_labels(trace.recording)) == len(trace.find("to-linalg")) == 1
     assert_told(trace.explain("math.tanh", step=1), "does not say from which op")
     assert_told(trace.explain(trace[0].op), "is not recorded")

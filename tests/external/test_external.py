@@ -11,6 +11,7 @@ import mlirnb
 from mlirnb.ir.printer import generic_text
 
 from helpers.common import PROGRAMS, assert_agree, function
+from helpers.logs import changed_lines
 
 T = "tensor<4xf32>"
 TWO_FUNCTIONS = f"""func.func @main(%a: {T}) -> {T} {{
@@ -26,10 +27,6 @@ func.func private @f(%a: {T}) -> {T} {{
 PIPELINE = """func.func(tosa-to-linalg,linalg-fuse-elementwise-ops),one-shot-bufferize{bufferize-function-boundaries},\
 convert-linalg-to-loops,convert-scf-to-cf,convert-to-llvm"""
 X = np.linspace(-1, 2, 4, dtype="f")
-
-
-def changed_lines(diff):
-    return [line for line in diff.splitlines()[2:] if line[0] in "+-"]
 
 
 @pytest.fixture
@@ -66,7 +63,7 @@ def test_passes_and_rewrites_are_steps(upstream, external):
     assert len(trace.find("convert-to-llvm")) == 1
     assert trace.explain("math.log").locations == ["<text>:4:3"]
     verdict = trace.check(X, every_step=True)
-    assert (verdict.status, verdict.step, verdict.skipped) == ("inconclusive", None, trace[-1:])
+    assert (verdict.status, verdict.step, verdict.skipped) == ("tested", None, [])
 
 
 def test_check_bisects_a_pass_that_was_not_refined(external):
@@ -150,22 +147,13 @@ def test_a_log_of_dumps(upstream, tmp_path, flags, newline):
     assert "+    scf.for" in loops.diff
     assert "llvm.func" in llvm.diff and "llvm.func" in str(llvm.after)
     verdict = trace.check(X)
-    assert verdict.status == "inconclusive" and llvm in verdict.skipped
+    assert verdict.status == ("tested" if "before-all" in flags else "inconclusive") and not verdict.skipped
     assert ("start=" in repr(verdict)) == ("before-all" not in flags)
     trace.save(tmp_path / "page.html")
 
 
-def test_a_dump_that_cannot_be_read_still_has_a_diff(tmp_path):
-    def dump(name, *ops):
-        body = "".join(f"  %{number} = mine.{op} %{number - 1}\n" for number, op in enumerate(ops, 1))
-        return f"// -----// IR Dump After Mine ({name}) //----- //\nmodule {{\n{body}}}\n\n"
-
-    (log := tmp_path / "log").write_text(
-        dump("a", *"bcdefgh") + dump("same", *"bcdefgh") + dump("b", *"abcdefgh")
-    )
-    _, step = mlirnb.load_dumps(log)
-    assert changed_lines(step.diff) == ["+  %1 = mine.a %0"]
-    log.write_text("nothing")
+def test_a_file_without_dumps_is_refused(tmp_path):
+    (log := tmp_path / "log").write_text("nothing")
     with pytest.raises(mlirnb.ParseError, match="holds no IR dump"):
         mlirnb.load_dumps(log)
 

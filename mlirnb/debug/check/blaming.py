@@ -92,7 +92,7 @@ def _first_changed_value(found: Found, step: Step) -> Difference | None:
     states, trial = found.examination.states, found.baseline.trial
     with suppress(*NO_ANSWER), within(found.examination.judge.seconds):
         states.of(step.before)  # Raises if it is only text.
-        recording, own = step.recorded  # There, like values have like names.
+        recording, own = step.recorded_ops  # There, like values have like names.
         modules = (BaseModule.unchecked(partial(recording.weave.module, number)) for number in (own, own + 1))
         old, new = (states.of(module).values(trial) for module in modules)
         for name in (name for name in new if name in old):
