@@ -49,7 +49,7 @@ def _pooling(name: re.Match[str]) -> str:
 @cache
 def op_sentences() -> dict[str, str]:
     """By the op's full name."""
-    groups = table("ops") | table("scripts") | table("stablehlo")["ops"]
+    groups = table("ops") | table("scripts") | table("llvm") | table("stablehlo")["ops"]
     sentences = {f"{prefix}.{op}": text for prefix, ops in groups.items() for op, text in ops.items()}
     for family, sentence in ((CONVOLUTION, _convolution), (POOLING, _pooling)):
         sentences |= {name: sentence(match) for name in NAMED if (match := family.fullmatch(name))}

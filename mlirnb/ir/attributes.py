@@ -14,7 +14,7 @@ from xdsl.utils.exceptions import ParseError, VerifyException
 from xdsl.utils.mlir_lexer import MLIRTokenKind, StringLiteral
 
 from mlirnb.ir.affine_syntax import read_map, read_set
-from mlirnb.ir.amendments import AmendedParser, consume, peek
+from mlirnb.ir.amendments import AmendedParser, consume, peek, resume_from
 from mlirnb.ir.attribute_syntax import READERS
 from mlirnb.ir.elements import Blob, dense_from_bytes
 from mlirnb.ir.failure import Failure
@@ -34,6 +34,8 @@ MOST_EXPANDED = 2**24
 ALIAS_OR_STRING = re.compile(r'[#!][\w$-]+(?![\w.<$-])|"(?:[^"\\]|\\.)*"')
 FIRST_WORD = re.compile(r"<\s*(\w+)")
 COMMENT = re.compile(r"//.*")
+WIDE_FLOAT_BITS = re.compile(r"(0x[0-9a-fA-F]+)\s*:\s*(f80|f128)\b")
+"""No float of Python's holds one, so it is kept as text."""
 NUMBER_TYPES = builtin.IntegerType | builtin.IndexType | AnyFloat | builtin.ComplexType
 FLOATS_BY_DIGITS = {8: ">f", 16: ">d"}
 
@@ -82,6 +84,9 @@ class AttributeReader(LocationReader):
 
     def parse_optional_builtin_int_or_float_attr(self) -> Any:
         start = self.pos
+        if bits := WIDE_FLOAT_BITS.match(self.lexer.input.content, start):
+            resume_from(self, bits.end())
+            return Verbatim(f"{bits[1]} : {bits[2]}")
         try:
             number = super().parse_optional_builtin_int_or_float_attr()
         except ParseError as error:

@@ -8,6 +8,8 @@ SHORT = 6
 """How many digits are tried first."""
 EXACT = {32: 9, 64: 17}
 """How many tell all floats of a width apart."""
+WIDE_INFINITIES = {80: 0xFFFF << 63, 128: 0x7FFF << 112}
+"""xDSL cannot pack these types. Their NaNs are read as text."""
 MOST_ZEROS = 3
 """That stand in place of an exponent."""
 
@@ -42,8 +44,11 @@ def _exactly(magnitude: float, count: int) -> str | None:
 def _magnitude_text(magnitude: float, type_: Any) -> str | None:
     digits, power = _digits(magnitude, SHORT) if magnitude else ("0", 0)
     short = f"{digits[0]}.{digits[1:]:0<{SHORT}}e{power:+03}"
-    if type_.bitwidth not in EXACT or type_.unpack(type_.pack([float(short)]), 1)[0] == magnitude:
+    if type_.bitwidth < 32 or type_.round(float(short)) == magnitude:
         return short
+    if type_.bitwidth > 64:
+        # MLIR reads a decimal as an f64, and so do we. So no more digits count, and bits cannot stand in.
+        return f"{magnitude:.16e}"
     return _exactly(magnitude, EXACT[type_.bitwidth])
 
 
@@ -52,7 +57,8 @@ def bits_text(data: bytes) -> str:
 
 
 def float_text(value: float, type_: Any) -> str:
-    """For a type of at most 64 bits."""
     if isfinite(value) and (text := _magnitude_text(abs(value), type_)):
         return f"-{text}" if copysign(1, value) < 0 else text
+    if type_.bitwidth in WIDE_INFINITIES:
+        return f"0x{WIDE_INFINITIES[type_.bitwidth] | (value < 0) << type_.bitwidth - 1:X}"
     return bits_text(type_.pack([value]))

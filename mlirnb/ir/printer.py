@@ -190,10 +190,7 @@ class OutlinePrinter(AmendedPrinter):
             self.print_list((part for part in parts if not isinstance(part, NoneAttr)), self._print_briefly)
 
     def print_float(self, value: float, type: Any) -> None:
-        if type.bitwidth > 64:
-            super().print_float(value, type)
-        else:
-            self._text.write(float_text(value, type))
+        self._text.write(float_text(value, type))
 
     def print_attr_dict(self, attr_dict: Mapping[str, Attribute]) -> None:
         super().print_attr_dict({name: attr_dict[name] for name in sorted(attr_dict)})

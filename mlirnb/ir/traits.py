@@ -29,7 +29,7 @@ from mlirnb.ir.declaring import DECLARATIONS
 Trait = TypeVar("Trait", bound=OpTrait)
 
 TRUSTED_IN_XDSL = (NoMemoryEffect, RecursiveMemoryEffect, IsTerminator)
-"""For an op of xDSL's that has no row. It calls some `Pure` that may fail, such as `llvm.sdiv`."""
+"""For an op of xDSL's that has no row. It calls some `Pure` that may fail."""
 
 
 class Elementwise(OpTrait):

@@ -1,4 +1,4 @@
-"""Every op outside TOSA and StableHLO, in programs that upstream reads and runs too."""
+"""Every op outside TOSA, StableHLO and the llvm dialect, in programs that upstream reads and runs too."""
 
 import random
 import re
@@ -43,7 +43,7 @@ def test_programs_print_what_the_runner_does(upstream, name, capsys):
 
 def test_the_programs_use_every_op_that_no_table_tests():
     used = {name for text in PROGRAMS.values() for name in op_counts(mlirnb.parse(text))}
-    tabled = ("tosa.", "arith.", "math.", "index.", "transform.", "stablehlo.", "chlo.", "sdy.")
+    tabled = ("tosa.", "arith.", "math.", "index.", "transform.", "stablehlo.", "chlo.", "sdy.", "llvm.")
     assert {name for name in DECLARATIONS if not name.startswith(tabled)} - used - set(NAMED) == set()
 
 

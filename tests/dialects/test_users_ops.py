@@ -151,7 +151,7 @@ def test_an_op_with_a_region_has_the_effects_of_what_it_holds(inner, left):
         ('%r = "mint.idle"(%x) : (i32) -> i32', "it may fail for some operands"),
         ('%r = "mint.safe_read"(%x) : (i32) -> i32', "it may touch memory"),
         (scope("write"), "it may touch memory"),
-        ("%r = llvm.sdiv %x, %x : i32", "it may fail for some operands"),
+        ("%r = llvm.sdiv %x, %x : i32", "its divisor %x may be zero"),
     ],
 )
 def test_licm(body, reason):

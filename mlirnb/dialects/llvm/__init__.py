@@ -6,6 +6,7 @@ from mlirnb.dialects.llvm import (  # noqa: F401
     branches,
     calls,
     constants,
+    exceptions,
     functions,
     intrinsics,
     memory,

@@ -19,7 +19,7 @@ from mlirnb.ir.rules import require
 
 def is_indirect(call: Operation) -> bool:
     """Then its first operand is the address of the function."""
-    return call.name == "llvm.call" and "callee" not in call.properties
+    return call.name != "llvm.call_intrinsic" and "callee" not in call.properties
 
 
 def arguments_of(call: Operation) -> tuple[SSAValue, ...]:
@@ -54,7 +54,7 @@ class CallType(Piece):
 
     def read(self, parser: Any, state: OperationState) -> None:
         address = []
-        if state.declaration.name == "llvm.call" and "callee" not in state.properties:
+        if state.declaration.name != "llvm.call_intrinsic" and "callee" not in state.properties:
             address = [parser.parse_type()]
             parser.parse_punctuation(",", " and the type of the function, after that of its address")
         signature = read_signature(parser, state)
@@ -74,6 +74,7 @@ HINTS = " ".join(
     f"#{name}?:flag"
     for name in "convergent no_unwind will_return no_inline always_inline inline_hint".split()
 )
+CALLEES = "llvm.func llvm.mlir.alias llvm.mlir.ifunc"
 PIECES = {"callee": Callee(), "bundles": Bundles(), "type": CallType()}
 
 # fmt: off
@@ -93,7 +94,7 @@ verifies("llvm.call", "llvm.call_intrinsic")(has_a_tag_for_each_bundle)
 
 
 @verifies("llvm.call", "llvm.call_intrinsic")
-def _has_a_callee(op: Any) -> None:
+def has_a_callee(op: Any) -> None:
     if is_indirect(op):
         first = adaptor_of(op)["arguments"][:1]
         require(first and is_pointer(first[0]), "it needs a callee, or a pointer as its first operand")
@@ -115,8 +116,8 @@ def _fits(call: Operation, type_: LLVMFunctionType, subject: str) -> None:
         require(False, f"{subject} {attribute_text(type_)}, which cannot be called as {used}")
 
 
-@refers("llvm.call", by="callee", to="llvm.func llvm.mlir.alias llvm.mlir.ifunc")
-def _has_the_functions_type(op: Any, function: Operation) -> None:
+@refers("llvm.call", by="callee", to=CALLEES)
+def has_the_functions_type(op: Any, function: Operation) -> None:
     if isinstance(type_ := function.properties.get("function_type"), LLVMFunctionType):
         name = f"@{op.properties['callee'].root_reference.data}"
         if type_.is_variadic and "var_callee_type" not in op.properties:

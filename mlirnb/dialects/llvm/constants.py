@@ -121,8 +121,8 @@ def _holds_elements(type_: Any, given: Any) -> bool:
 
 
 def _holds(type_: Attribute, value: Any) -> bool:
-    if (text := bytes_in(value)) is not None:
-        return type_ == LLVMArrayType(IntAttr(len(text)), i8)
+    if (string := bytes_in(value)) is not None:
+        return type_ == LLVMArrayType(IntAttr(len(string)), i8)
     if isinstance(value, IntegerAttr | FloatAttr):
         return _holds_number(type_, value.type)
     if isinstance(value, ELEMENTS):
@@ -131,7 +131,9 @@ def _holds(type_: Attribute, value: Any) -> bool:
         members: Any = value
         fits = is_aggregate(type_) and member_count(type_) == len(members)
         return fits and all(_holds(member_at(type_, position), x) for position, x in enumerate(members))
-    return isinstance(value, Verbatim) and value.data in ("#llvm.zero", "#llvm.undef", "#llvm.poison")
+    # The bits of an f80 or an f128 are kept as text too.
+    text = value.data if isinstance(value, Verbatim) else ""
+    return text in ("#llvm.zero", "#llvm.undef", "#llvm.poison") or text.endswith(f" : {type_}")
 
 
 def _require_fit(type_: Attribute, value: Any) -> None:

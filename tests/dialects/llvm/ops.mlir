@@ -150,6 +150,8 @@ llvm.func @aggregates(%row: !row, %v: vector<4xf32>, %n: i32, %s: vector<[4]xf32
   %14 = llvm.mlir.constant(dense<0.5> : vector<[4]xf32>) : vector<[4]xf32>
   %15 = llvm.mlir.constant([1.0, 2.0]) : !llvm.struct<(f64, f64)>
   %16 = llvm.mlir.constant([[1 : i32], #llvm.zero]) : !llvm.array<2 x struct<(i32)>>
+  %long = llvm.mlir.constant(1.5 : f80) : f80
+  %quad = llvm.mlir.constant(0x7FFF0000000000000000000000000000 : f128) : f128
   %17 = llvm.mlir.constant("hi\00") : !llvm.array<3 x i8>
   llvm.return
 }
@@ -331,6 +333,25 @@ llvm.mlir.global_ctors ctors = [@start], priorities = [0 : i32], data = [#llvm.z
 llvm.mlir.global_dtors dtors = [@start], priorities = [1 : i32], data = [#llvm.zero]
 llvm.module_flags [#llvm.mlir.module_flag<error, "wchar_size", 4 : i32>]
 llvm.linker_options ["-lm"]
+
+// -----
+
+llvm.func @personality(...) -> i32
+llvm.func @may_throw(i32) -> i32
+
+llvm.func @exceptions(%n: i32, %f: !llvm.ptr) attributes {personality = @personality} {
+  %any = llvm.mlir.zero : !llvm.ptr
+  %none = llvm.mlir.undef : !llvm.array<0 x ptr>
+  %0 = llvm.invoke @may_throw(%n) to ^on(%n : i32) unwind ^caught : (i32) -> i32
+^on(%m: i32):
+  llvm.invoke fastcc %f(%0) to ^done unwind ^caught : !llvm.ptr, (i32) -> ()
+^done:
+  llvm.return
+^caught:
+  %1 = llvm.landingpad cleanup (catch %any : !llvm.ptr) (filter %none : !llvm.array<0 x ptr>) : !llvm.struct<(ptr, i32)>
+  %2 = llvm.intr.eh.typeid.for %any : (!llvm.ptr) -> i32
+  llvm.resume %1 : !llvm.struct<(ptr, i32)>
+}
 
 // -----
 
