@@ -11,6 +11,7 @@ from mlirnb.rewrite.passes import PASSES
 
 from helpers import lab as jupyterlab
 from helpers import oracle
+from helpers.logs import IREE_OPT
 from helpers.paths import MODELS
 
 
@@ -23,6 +24,12 @@ def needs(present, what):
 def upstream():
     needs(oracle.OPT.exists(), "MLIR 22 (Debian's mlir-22-tools and libmlir-22-dev)")
     return oracle
+
+
+@pytest.fixture(scope="session")
+def iree_opt():
+    needs(IREE_OPT, "IREE (iree-base-compiler)")
+    return IREE_OPT
 
 
 @pytest.fixture(scope="module")
