@@ -87,7 +87,12 @@ def _parser() -> argparse.ArgumentParser:
     _add_check_options(trace)
     check = command("check", commands.check, "compare two programs; exit with 1 if wrong, 3 if inconclusive")
     check.add_argument("before", metavar="BEFORE", help="MLIR text, or - for standard input")
-    check.add_argument("after", metavar="AFTER", nargs="?", help="likewise; --compiled does not need it")
+    check.add_argument("after", metavar="AFTER", nargs="?", help="likewise; -p and --compiled do not need it")
+    check.add_argument("-p", "--pipeline", help="check these passes on BEFORE, in place of a second file")
+    check.add_argument(
+        "--tool", help="a program like mlir-opt, to run the passes and for a report's commands"
+    )
+    check.add_argument("--report", type=Path, help="write a bug report of a fault to this Markdown file")
     check.add_argument("-o", "--output", type=Path, help="save the arguments that show a fault in this .npz")
     _add_check_options(check)
     run = on_a_file(
@@ -105,8 +110,12 @@ def _mistake_in(options: argparse.Namespace) -> str | None:
     """One that argparse cannot see."""
     if options.passed_on and options.action is not commands.lab:
         return f"unrecognized arguments: {' '.join(options.passed_on)}"
-    if options.action is commands.check and not (options.after or options.compiled):
-        return "give a second file, or --compiled to compare the first with its native code"
+    if options.action is commands.check and not (options.after or options.pipeline or options.compiled):
+        return "give a second file, passes with -p, or --compiled to compare the first with its native code"
+    if options.action is commands.check and options.after and options.pipeline:
+        return "give a second file or -p, but not both"
+    if options.action is commands.check and options.tool and not (options.pipeline or options.report):
+        return "--tool needs -p or --report"
     if options.action is commands.check and options.before == options.after == "-":
         return "only one of the two files can be standard input"
     if options.action is commands.trace and not options.check:

@@ -12,6 +12,7 @@ from mlirnb.debug.check import pairs
 from mlirnb.execution import npz
 from mlirnb.execution.entries import find_entry
 from mlirnb.execution.trees import leaves
+from mlirnb.external.passes import external
 from mlirnb.ir.elements import Array
 from mlirnb.ir.source import Source
 from mlirnb.module import Module, from_source, load, source_of
@@ -62,7 +63,15 @@ def trace(options: Namespace) -> int:
 def check(options: Namespace) -> int:
     files, given = [options.before, *filter(None, [options.after])], check_options(options)
     modules = [_module(file) for file in files]
-    verdict = pairs.check(modules[0], modules[-1], *_arguments(modules[0], options), **given)
+    arguments, error = _arguments(modules[0], options), None
+    if options.pipeline:
+        traced = modules[0].trace(
+            external(options.pipeline, options.tool) if options.tool else options.pipeline
+        )
+        verdict, error = traced.check(*arguments, **given), traced.error
+        given |= {"pipeline": options.pipeline, "tool": options.tool}
+    else:
+        verdict = pairs.check(modules[0], modules[-1], *arguments, **given)
     print(verdicts.report(verdict))
     if verdict.status == "wrong" and options.output:
         npz.save_arguments(options.output, verdict.arguments)
@@ -73,6 +82,11 @@ def check(options: Namespace) -> int:
     elif verdict.call and verdict.arguments:
         given |= {"inputs": options.inputs, "output": "found.npz"}
         print(f"To save them: {verdicts.command(files, given)}")
+    if options.report and (verdict.status == "wrong" or error):
+        shows = verdict.report(options.report, tool=options.tool).is_reproduced
+        print(
+            f"Wrote {options.report}{'' if shows else ', whose notes say why its commands do not show the fault'}."
+        )
     return verdicts.EXIT_STATUS[verdict.status]
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from math import inf
+from time import perf_counter
 from typing import Any, Generic
 
 from xdsl.dialects import arith, func
@@ -12,6 +14,7 @@ from xdsl.traits import IsTerminator
 
 from mlirnb.core.module import BaseModule, ModuleT, shared_op
 from mlirnb.debug.check.options import as_series
+from mlirnb.ir.labels import label_of, set_label
 from mlirnb.ir.reading import adopt
 from mlirnb.ir.types import dtype_of, is_float, is_integer, is_scalar
 from mlirnb.ir.verifier import referenced_symbol
@@ -21,6 +24,10 @@ from mlirnb.support.progress import Progress, quietly
 
 class Impossible(Exception):
     """This edit cannot leave valid IR."""
+
+
+class _OutOfTime(Exception):
+    pass
 
 
 OPEN = "mlirnb.open"
@@ -36,10 +43,12 @@ def _open_function(op: Operation) -> func.FuncOp | None:
 
 
 def _stand_in(value: SSAValue, op: Operation) -> SSAValue:
-    """A new argument of the function, or else a constant."""
+    """A new argument of the function with the same name, or else a constant."""
     type_: Any = value.type
     if (function := _open_function(op)) and dtype_of(type_) is not None:
-        return function.body.blocks[0].insert_arg(type_, len(function.args))
+        argument = function.body.blocks[0].insert_arg(type_, len(function.args))
+        set_label(argument, label_of(value))
+        return argument
     if not is_scalar(type_) or not (is_float(type_) or is_integer(type_)):
         raise Impossible
     one = arith.ConstantOp(
@@ -176,7 +185,8 @@ class _Reducer(Generic[ModuleT]):
         self.attempt(_remove, [], prune=True)
 
 
-def reduce(module: ModuleT, predicate: Callable[[ModuleT], object]) -> ModuleT:
+def reduce(module: ModuleT, predicate: Callable[[ModuleT], object], deadline: float = inf) -> ModuleT:
+    """Once `perf_counter` has passed `deadline`, it gives the smallest so far."""
     with as_series(is_brief=False) as first:
         if not predicate(module):
             raise Error(
@@ -185,6 +195,8 @@ def reduce(module: ModuleT, predicate: Callable[[ModuleT], object]) -> ModuleT:
 
     def holds(candidate: ModuleT) -> bool:
         """A fault must not turn into a program that merely cannot be checked."""
+        if perf_counter() > deadline:
+            raise _OutOfTime
         with as_series(is_brief=True) as checks:
             return bool(predicate(candidate)) and "inconclusive" not in checks.statuses - first.statuses
 
@@ -194,6 +206,8 @@ def reduce(module: ModuleT, predicate: Callable[[ModuleT], object]) -> ModuleT:
             while reducer.module is not earlier:
                 earlier = reducer.module
                 reducer.round()
+        except _OutOfTime:
+            pass
         except KeyboardInterrupt:
             print("Interrupted. This is the smallest module so far.")
     return reducer.module

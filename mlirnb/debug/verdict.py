@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from mlirnb.core.trace import Step
+from mlirnb.core.trace import BaseTrace, Step
+from mlirnb.debug.check.options import Options
+from mlirnb.debug.report.bug_report import BugReport
 from mlirnb.execution.comparison import Difference
 from mlirnb.execution.library import Functions
+from mlirnb.external.tool import Tool
 from mlirnb.support import views
 from mlirnb.support.errors import counted
 
@@ -46,6 +50,8 @@ class Verdict:
     doubts: list[Doubt] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     skip_reasons: dict[Step, str] = field(default_factory=dict)
+    checked: tuple[BaseTrace, Options] | None = field(default=None, compare=False)
+    """For `report`, which runs the passes again."""
 
     @property
     def status(self) -> Status:
@@ -79,6 +85,21 @@ class Verdict:
                 "The state before this step cannot run, so the fault may lie in the steps just before it."
             )
         return notes
+
+    def report(
+        self, path: str | os.PathLike[str] | None = None, *, tool: Tool | None = None, seconds: float = 60
+    ) -> BugReport:
+        """A small program with a `main` that prints, commands without and with the faulty pass, and their outputs.
+
+        It is written to `path` as Markdown. Reducing stops after `seconds`. `tool` is the `mlir-opt` to write the
+        commands for, if no `external` pass names one. For a pass that failed, the report shows that failure.
+        """
+        from mlirnb.debug.report.making import report  # slow to load
+
+        made = report(self, tool, seconds)
+        if path is not None:
+            made.save(path)
+        return made
 
     def __repr__(self) -> str:
         lines = [self.headline, *map(str, self.differences)]

@@ -3,10 +3,22 @@
 from mlirnb.core.trace import Step
 from mlirnb.debug.alternatives import Divergence
 from mlirnb.debug.provenance import OpProvenance
+from mlirnb.debug.report.bug_report import BugReport
 from mlirnb.debug.values.accuracy import Errors
 from mlirnb.debug.values.mapping import KeptValue, Values
 from mlirnb.debug.verdict import Verdict
-from mlirnb.display import accuracy, inspection, profiles, progress, steps, tables, timings, values, verdicts
+from mlirnb.display import (
+    accuracy,
+    bug_reports,
+    inspection,
+    profiles,
+    progress,
+    steps,
+    tables,
+    timings,
+    values,
+    verdicts,
+)
 from mlirnb.support.progress import Bar
 from mlirnb.support.tables import Table
 from mlirnb.support.views import graph, html, plot
@@ -15,6 +27,7 @@ from mlirnb.timing.report import Report
 from mlirnb.timing.studies import Scaling
 
 html.register(Bar, progress.bar_html)
+html.register(BugReport, bug_reports.static_bug_report)
 html.register(Divergence, inspection.static_divergence)
 html.register(Errors, accuracy.static_errors)
 html.register(KeptValue, values.static_value)

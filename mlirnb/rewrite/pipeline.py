@@ -45,7 +45,7 @@ def resolve(pipeline: Pipeline) -> list[Pass]:
 
 def run_passes(session: Session, passes: Sequence[Pass]) -> None:
     if session.history:
-        session.runs = [PassRun(pass_.name, _known_patterns(pass_)) for pass_ in passes]
+        session.runs = [PassRun(pass_, _known_patterns(pass_)) for pass_ in passes]
     for pass_ in passes:
         session.begin_pass(pass_.name)
         try:

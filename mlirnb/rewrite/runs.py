@@ -4,14 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from mlirnb.ir.records import NEVER, OpRecord
 from mlirnb.rewrite.pattern import Pattern
 
+if TYPE_CHECKING:
+    from mlirnb.rewrite.passes import Pass
+
 
 @dataclass(eq=False)
 class PassRun:
-    name: str
+    pass_: Pass
     patterns: Sequence[Pattern] | None
     """`None` for someone else's pass, whose patterns are not known."""
     first_state: int = NEVER
@@ -24,3 +28,7 @@ class PassRun:
     """The ops that it left alone without one. Each has a reason, in words that follow the pass's name."""
     failures: dict[OpRecord, str] = field(default_factory=dict)
     """The ops on which it failed, each with a sentence that says how."""
+
+    @property
+    def name(self) -> str:
+        return self.pass_.name

@@ -80,7 +80,7 @@ class _Scope:
     values: int = 0
     arguments: int = 0
     clashes: int = 0
-    taken: ChainMap[str, None] = field(default_factory=ChainMap)
+    taken: ChainMap[str, None] = field(default_factory=ChainMap[str, None])
 
     def number(self) -> str:
         self.values += 1

@@ -1,0 +1,1 @@
+"""`Verdict.report`: from a fault to a small program, two commands and their outputs."""
