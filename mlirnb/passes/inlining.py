@@ -1,8 +1,10 @@
 """`inline`: the body of a function in place of each call of it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from math import inf
+from typing import TypeGuard
 
 from xdsl.dialects import cf, func, scf
 from xdsl.ir import Operation, Region
@@ -25,6 +27,8 @@ from mlirnb.rewrite.session import Session
 
 MOST_OPS_COPIED = 5000
 """For one call. A chain of functions that each call the next twice would otherwise double with every link."""
+MOST_RESTATED = 30_000
+"""Of a function's ops times its calls of functions with several blocks. Past it, those are inlined in one step."""
 
 
 def _is_last_use(op: func.CallOp, callee: func.FuncOp, rewriter: Rewriter, graph: CallGraph) -> bool:
@@ -51,6 +55,11 @@ def _inlinable_callee(op: func.CallOp, rewriter: Rewriter, graph: CallGraph, thr
     return callee
 
 
+def _adds_blocks(op: Operation, graph: CallGraph) -> TypeGuard[func.CallOp]:
+    callee = graph.uses.callee_of(op) if isinstance(op, func.CallOp) else None
+    return callee is not None and len(callee.body.blocks) > 1
+
+
 def _copy_for(op: func.CallOp, callee: func.FuncOp) -> Region:
     """The callee's body on the call's operands, in no module yet."""
     copy = scf.ExecuteRegionOp([], clone(callee).detach_region(0))
@@ -73,7 +82,7 @@ def _require_valid_affine_ops(op: func.CallOp, body: Region) -> None:
 
 
 def _insert_blocks(op: func.CallOp, body: Region, rewriter: Rewriter) -> None:
-    """The call becomes a branch to the first, and each return a branch to what follows the call."""
+    """The ops of the first take the place of the call, and each return becomes a branch to what follows the call."""
     rest, entry = cut_after(op, rewriter), body.blocks[0]
     for block in body.blocks:
         if isinstance(end := block.last_op, func.ReturnOp):
@@ -82,7 +91,8 @@ def _insert_blocks(op: func.CallOp, body: Region, rewriter: Rewriter) -> None:
             block.erase_op(end)
             block.add_op(branch)
     rewriter.inline_region(body, BlockInsertPoint.before(rest))
-    rewriter.replace(op, cf.BranchOp(entry), rest.args)
+    rewriter.inline_block(entry, InsertPoint.before(op))
+    rewriter.replace_with(op, *rest.args)
 
 
 @pattern
@@ -107,6 +117,22 @@ def inline_call(op: func.CallOp, rewriter: Rewriter, *, graph: CallGraph, thresh
         body.drop_all_references()  # If the copy was declined, it must not count as a user of the operands.
     if is_last_use:
         rewriter.erase(callee)
+
+
+@pattern
+def inline_into_long_function(
+    op: func.FuncOp, rewriter: Rewriter, *, graph: CallGraph, threshold: float = inf
+) -> None:
+    """A step that adds blocks restates its whole function. So in a long one, all such calls share a single step."""
+    callees: dict[func.CallOp, func.FuncOp] = {}
+    for call in (x for block in op.body.blocks for x in block.ops if _adds_blocks(x, graph)):
+        with suppress(NoMatch):
+            callees[call] = _inlinable_callee(call, rewriter, graph, threshold)
+    if len(callees) < 2 or len(callees) * graph.inlined_sizes[op] <= MOST_RESTATED:
+        raise NoMatch("it is short enough for a step for each call")
+    # From the bottom up, each cut moves only the ops as far as the last cut.
+    for call, callee in reversed(callees.items()):
+        _insert_blocks(call, _copy_for(call, callee), rewriter)
 
 
 @register
@@ -135,10 +161,10 @@ class Inline(Pass):
         resolve(self.default_pipeline)
 
     def patterns(self) -> Sequence[Pattern]:
-        return [inline_call, *([erase_dead_symbol] if self.erase_unused else [])]
+        return [inline_call, inline_into_long_function, *([erase_dead_symbol] if self.erase_unused else [])]
 
     def patterns_for(self, module: Operation) -> Sequence[Pattern]:
-        return [self._inlining(CallGraph(module))]
+        return [self._using(inline_call, CallGraph(module))]
 
     def run(self, session: Session) -> None:
         for _ in range(max(self.max_iterations, 1)):
@@ -149,14 +175,19 @@ class Inline(Pass):
         if self.erase_unused:
             erase_dead_symbols(session, lambda op: isinstance(op, func.FuncOp) and is_definition(op))
 
-    def _inlining(self, graph: CallGraph) -> Pattern:
+    def _using(self, inlining: Pattern, graph: CallGraph) -> Pattern:
         threshold = inf if self.inlining_threshold < 0 else self.inlining_threshold
-        return inline_call.using(graph=graph, threshold=threshold)
+        return inlining.using(graph=graph, threshold=threshold)
 
     def _inline_calls(self, session: Session) -> bool:
         """Callers come first, so that no body is filled and then copied again. Gives whether any call went."""
         graph, steps = CallGraph(session.module), len(session.applications)
+        inline = self._using(inline_call, graph)
+        plain = replace(inline, is_worth_trying=lambda call: not _adds_blocks(call, graph))
         for caller in graph.callers_first:
             if caller in session.tracker.nodes:
-                drivers.greedily(session, [self._inlining(graph)], within=caller)
+                drivers.greedily(session, [plain], within=caller)
+                if isinstance(caller, func.FuncOp):
+                    session.attempt(self._using(inline_into_long_function, graph), caller)
+                drivers.greedily(session, [inline], within=caller)
         return len(session.applications) > steps

@@ -127,6 +127,18 @@ def test_a_call_into_a_nested_module():
     assert result.run(np.float32(2)) == 2
 
 
+def test_a_declared_function_cannot_spoil_a_tensor_that_is_still_needed():
+    module = mlirnb.parse("""
+    func.func private @spoil(tensor<2xf32>)
+    func.func @main(%t: tensor<2xf32>) -> tensor<2xf32> {
+      call @spoil(%t) : (tensor<2xf32>) -> ()
+      return %t : tensor<2xf32>
+    }""")
+    on_buffers = module.apply("one-shot-bufferize{bufferize-function-boundaries}")
+    assert "tensor" not in str(on_buffers)
+    assert list(on_buffers.run(np.float32([1, 2]), library={"spoil": lambda x: x.fill(0)})) == [1, 2]
+
+
 def test_a_tile_too_long_for_an_index_is_declined():
     module = function("()", "affine.for %i = 0 to 4 step 4 {}\nreturn")
     assert "might overflow" in reasons(module.trace(f"affine-loop-tile{{tile-size={2**62}}}"))[0]

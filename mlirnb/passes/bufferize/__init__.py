@@ -80,7 +80,7 @@ class Bufferize(ConversionPass):
 class OneShotBufferize(Bufferize):
     """`bufferize` under MLIR's name. With `bufferize-function-boundaries`, functions take and give buffers too.
 
-    They never write those that they take for tensors.
+    Unlike in MLIR, they never write those that they take for tensors, and a loop copies what it yields into one buffer.
     """
 
     name = "one-shot-bufferize"

@@ -33,10 +33,16 @@ def _as_buffer(b: Bufferizer, value: SSAValue, type_: Attribute, *, read_only: b
     )
 
 
-def _convert_call(call: func.CallOp, signature: FunctionType, rewriter: Rewriter) -> None:
+def _convert_call(
+    call: func.CallOp, callee: func.FuncOp, signature: FunctionType, rewriter: Rewriter
+) -> None:
+    """A body that is elsewhere may write what it gets. But an unranked tensor cannot be copied for it."""
     rewriter.insertion_point = InsertPoint.before(call)
     b = Bufferizer(call, rewriter)
-    operands = [_as_buffer(b, *pair, read_only=True) for pair in zip(call.operands, signature.inputs)]
+    operands = [
+        _as_buffer(b, value, type_, read_only=not callee.is_declaration or is_unranked(value))
+        for value, type_ in zip(call.operands, signature.inputs)
+    ]
     new = call.create(
         operands=operands,
         result_types=signature.outputs.data,
@@ -84,7 +90,7 @@ def function_to_buffers(op: func.FuncOp, rewriter: Rewriter, *, layout: str = "i
         [_converted(type_, any_strides=for_outputs) for type_ in op.function_type.outputs],
     )
     for call in calls:
-        _convert_call(call, signature, rewriter)
+        _convert_call(call, op, signature, rewriter)
     b = Bufferizer(op, rewriter)
     if not op.is_declaration:
         _convert_arguments(b, op.body.blocks[0], signature)

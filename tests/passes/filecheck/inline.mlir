@@ -201,3 +201,44 @@ func.func @main(%x: f32) -> f32 {
 // CHECK-LABEL: func.func @main
 // CHECK-NEXT:  call @long
 // CHECK-NEXT:  math.absf
+
+// -----
+// Where a step for each call would restate too much, the calls that add blocks share one. Unlike in MLIR,
+// callers come first, which takes fewer branches.
+// RUN: inline{default-pipeline=''}
+// ARGS: %x = 4
+func.func private @next(%x: i32) -> i32 {
+  %one = arith.constant 1 : i32
+  %y = arith.addi %x, %one : i32
+  %is_odd = arith.trunci %x : i32 to i1
+  cf.cond_br %is_odd, ^odd, ^even
+^odd:
+  %z = arith.addi %y, %one : i32
+  return %z : i32
+^even:
+  return %y : i32
+}
+func.func private @four(%x: i32) -> i32 {
+  %a = func.call @next(%x) : (i32) -> i32
+  %b = func.call @next(%a) : (i32) -> i32
+  %c = func.call @next(%b) : (i32) -> i32
+  %d = func.call @next(%c) : (i32) -> i32
+  return %d : i32
+}
+func.func private @sixteen(%x: i32) -> i32 {
+  %a = func.call @four(%x) : (i32) -> i32
+  %b = func.call @four(%a) : (i32) -> i32
+  %c = func.call @four(%b) : (i32) -> i32
+  %d = func.call @four(%c) : (i32) -> i32
+  return %d : i32
+}
+func.func @main(%x: i32) -> i32 {
+  %a = func.call @sixteen(%x) : (i32) -> i32
+  %b = func.call @sixteen(%a) : (i32) -> i32
+  %c = func.call @sixteen(%b) : (i32) -> i32
+  %d = func.call @sixteen(%c) : (i32) -> i32
+  return %d : i32
+}
+// CHECK-NOT:      private
+// CHECK-COUNT-64: cf.cond_br
+// CHECK-NOT:      call
