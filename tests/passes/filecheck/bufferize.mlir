@@ -10,7 +10,7 @@ func.func @main(%x: tensor<?x3xf32>, %n: index, %start: f32) -> !t {
 // CHECK:      %[[X:.+]] = bufferization.to_buffer %x read_only
 // CHECK-NEXT: %[[OUT:.+]] = memref.alloc(%n) : memref<?xf32>
 // CHECK-NEXT: linalg.fill ins(%start : f32) outs(%[[OUT]] :
-// CHECK-NEXT: linalg.reduce ins(%[[X]] : {{.+}}) outs(%[[OUT]] :
+// CHECK-NEXT: linalg.reduce { arith.addf } ins(%[[X]] : {{.+}}) outs(%[[OUT]] :
 // CHECK:      %r = bufferization.to_tensor %[[OUT]]
 
 // -----
@@ -247,7 +247,7 @@ func.func @main(%flag: i1, %x: !t, %y: !t) -> !t {
   }
   return %r : !t
 }
-// CHECK:     %[[CHOSEN:.+]] = scf.if %flag -> memref<2xf32>
+// CHECK:     %[[CHOSEN:.+]] = scf.if %flag -> (memref<2xf32>)
 // CHECK-NOT: memref.copy
 // CHECK:     %r = bufferization.to_tensor %[[CHOSEN]]
 
@@ -519,7 +519,7 @@ func.func @main(%x: !t, %z: !t) -> (!t, !t) {
   }
   return %r#0, %r#1 : !t, !t
 }
-// CHECK: affine.for {{.+}} -> memref<?xindex> {
+// CHECK: affine.for {{.+}} -> (memref<?xindex>) {
 
 // -----
 // A while loop updates in place too, and a choice within it gets one buffer.

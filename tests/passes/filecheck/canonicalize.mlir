@@ -40,7 +40,7 @@ func.func @main(%x: i32, %y: i32) -> (i32, i32) {
   }
   return %same, %sum : i32, i32
 }
-// CHECK:      %sum = affine.for %i = 0 to 3 iter_args(%total = %y) -> i32 {
+// CHECK:      %sum = affine.for %i = 0 to 3 iter_args(%total = %y) -> (i32) {
 // CHECK-NEXT:   %next = arith.addi %total, %x
 // CHECK:      return %x, %sum
 

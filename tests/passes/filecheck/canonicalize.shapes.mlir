@@ -144,8 +144,8 @@ func.func @main(%a: tensor<16xf32>, %b: tensor<4xf32>, %at: index) -> tensor<16x
 // Loops carry the static shape that they start with.
 // RUN: canonicalize
 // CHECK-NOT: tensor.cast
-// CHECK: scf.for {{.*}} -> tensor<8xf32>
-// CHECK: scf.forall (%{{.*}}) in (2) {{.*}} -> tensor<8xf32>
+// CHECK: scf.for {{.*}} -> (tensor<8xf32>)
+// CHECK: scf.forall (%{{.*}}) in (2) {{.*}} -> (tensor<8xf32>)
 // CHECK-NOT: tensor.cast
 func.func @main(%a: tensor<8xf32>, %b: tensor<4xf32>, %x: f32, %n: index) -> tensor<8xf32> {
   %c0 = arith.constant 0 : index

@@ -22,7 +22,7 @@ func.func @main(%x: !t, %room: !t) -> !t {
   %r = linalg.exp ins(%x : !t) outs(%room : !t) -> !t
   return %r : !t
 }
-// CHECK:      scf.for %[[I:.+]] = %c0 to %c6 step %c3 iter_args(%[[WHOLE:.+]] = %{{.+}}) -> tensor<6xf32>
+// CHECK:      scf.for %[[I:.+]] = %c0 to %c6 step %c3 iter_args(%[[WHOLE:.+]] = %{{.+}}) -> (tensor<6xf32>)
 // CHECK-NEXT:   %[[PART:.+]] = tensor.extract_slice %[[WHOLE]][%[[I]]] [3] [1]
 // CHECK:        %[[TILE:.+]] = linalg.exp {{.+}} outs(%[[PART]] :
 // CHECK-NEXT:   tensor.insert_slice %[[TILE]] into %[[WHOLE]][%[[I]]] [3] [1]

@@ -219,7 +219,7 @@ func.func @main(%x: memref<2x10xf32>, %out: memref<2xf32>) {
   return
 }
 // CHECK:      arith.constant dense<-0.000000e+00> : vector<4xf32>
-// CHECK:      scf.for %{{.+}} = %c0 to %c8 step %c4 iter_args({{.+}}) -> vector<4xf32>
+// CHECK:      scf.for %{{.+}} = %c0 to %c8 step %c4 iter_args({{.+}}) -> (vector<4xf32>)
 // CHECK:        arith.addf %{{.+}} : vector<4xf32>
 // CHECK:      vector.reduction <add>, {{.+}} fastmath<reassoc> : vector<4xf32>
 // CHECK:      %[[SUM:.+]] = vector.reduction <add>, {{.+}} : vector<2xf32>

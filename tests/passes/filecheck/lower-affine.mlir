@@ -88,7 +88,7 @@ func.func @main(%m: memref<4xi32>) -> i32 {
   return %r : i32
 }
 // CHECK: %r = scf.parallel (%i) = (%c0) to (%c4) step (%c1) init (%c1_i32)
-// CHECK:   scf.reduce (%x : i32)
+// CHECK:   scf.reduce(%x : i32)
 // CHECK:     arith.muli
 
 // -----

@@ -25,7 +25,7 @@ func.func @main(%n: index, %x: index) -> index {
   } {note = "kept"}
   return %r : index
 }
-// CHECK:      %r = affine.for %i = 0 to %n iter_args(%total = %x) -> index {
+// CHECK:      %r = affine.for %i = 0 to %n iter_args(%total = %x) -> (index) {
 // CHECK-NEXT:   %next = arith.addi %total, %i
 // CHECK-NEXT:   affine.yield %next
 // CHECK-NEXT: } {note = "kept"}

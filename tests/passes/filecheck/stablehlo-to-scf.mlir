@@ -17,7 +17,7 @@ func.func @main(%x: !t, %start: !n, %stop: !n) -> (!n, !t) {
   }
   return %r#0, %r#2 : !n, !t
 }
-// CHECK:     scf.for {{.+}} -> tensor<3xi8> {
+// CHECK:     scf.for {{.+}} -> (tensor<3xi8>) {
 // CHECK-NOT:   unrealized_conversion_cast
 // CHECK:       scf.yield
 // CHECK:     arith.maxsi

@@ -349,13 +349,13 @@ func.func @main(%x: !t, %flags: tensor<3xi1>) -> (!one, !one, !one, !one, tensor
   // CHECK: arith.constant 1.000000e+00 : f32
   // CHECK: arith.mulf
   %0 = tosa.reduce_product %x {axis = 0 : i32} : (!t) -> !one
-  // CHECK: arith.constant 0xff800000 : f32
+  // CHECK: arith.constant 0xFF800000 : f32
   // CHECK: arith.maximumf
   %1 = tosa.reduce_max %x {axis = 0 : i32} : (!t) -> !one
-  // CHECK: arith.constant 0x7f800000 : f32
+  // CHECK: arith.constant 0x7F800000 : f32
   // CHECK: arith.minimumf
   %2 = tosa.reduce_min %x {axis = 0 : i32} : (!t) -> !one
-  // CHECK: arith.constant 0x7fc00000 : f32
+  // CHECK: arith.constant 0x7FC00000 : f32
   // CHECK: arith.maxnumf
   %3 = tosa.reduce_max %x {axis = 0 : i32, nan_mode = IGNORE} : (!t) -> !one
   // CHECK: arith.constant true
@@ -406,7 +406,7 @@ func.func @main(%x: tensor<2x3xf32>) -> tensor<2xi32> {
   %r = tosa.argmax %x {axis = 1 : i32, nan_mode = IGNORE} : (tensor<2x3xf32>) -> tensor<2xi32>
   return %r : tensor<2xi32>
 }
-// CHECK:      arith.constant 0x7fc00000 : f32
+// CHECK:      arith.constant 0x7FC00000 : f32
 // CHECK:      ^bb0(%[[X:.+]]: f32, %{{.+}}: i32, %[[BEST:.+]]: f32):
 // CHECK-NEXT:   arith.cmpf ugt, %[[X]], %[[BEST]]
 // CHECK-NEXT:   arith.cmpf uno, %[[X]], %[[X]]

@@ -189,7 +189,7 @@ module attributes {transform.with_named_sequence} {
 // -----
 // A handle follows a loop that is rebuilt.
 // RUN: transform-interpreter
-// CHECK: iter_args(%a = %x) -> f32
+// CHECK: iter_args(%a = %x) -> (f32)
 // CHECK: } {followed}
 func.func @main(%x: f32, %n: index) -> (f32, f32) {
   %c0 = arith.constant 0 : index

@@ -37,7 +37,7 @@ module attributes {transform.with_named_sequence} {
 // A maximum is not padded with zeros.
 // RUN: transform-interpreter
 // ARGS: %a = [[-1], [-2], [-3]]; %c = [-9, -9, -9]
-// CHECK: %[[LEAST:.*]] = arith.constant 0xff800000
+// CHECK: %[[LEAST:.*]] = arith.constant 0xFF800000
 // CHECK: linalg.pack %a padding_value(%[[LEAST]] : f32)
 func.func @main(%a: tensor<3x?xf32>, %c: tensor<3xf32>) -> tensor<3xf32> {
   %r = linalg.generic {indexing_maps = [affine_map<(i, k) -> (i, k)>, affine_map<(i, k) -> (i)>], iterator_types = ["parallel", "reduction"]}

@@ -36,7 +36,7 @@ module attributes {transform.with_named_sequence} {
 // -----
 // A maximum is padded with its identity, which the body must then allow.
 // RUN: transform-interpreter
-// CHECK: arith.constant 0xff800000
+// CHECK: arith.constant 0xFF800000
 // CHECK: tensor<3x10xf32> to tensor<3x12xf32>
 // CHECK: arith.maximumf %x, %acc : f32
 func.func @main(%a: tensor<3x10xf32>, %c: tensor<3xf32>) -> tensor<3xf32> {
