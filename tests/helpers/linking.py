@@ -29,11 +29,15 @@ def translate(text, *flags):
     return _tool(ROOT / "bin/mlir-translate", "--mlir-to-llvmir", *flags, given=str(text))
 
 
+def compile_object(module, path):
+    options = ["-O1", "-relocation-model=pic", "-filetype=obj", SAME_ON_ANY_HOST]
+    _tool(ROOT / "bin/llc", *options, "-o", path, given=translate(module))
+
+
 def _library(module):
     with tempfile.TemporaryDirectory() as folder:
         code, shared = Path(folder, "code.o"), Path(folder, "code.so")
-        options = ["-O1", "-relocation-model=pic", "-filetype=obj", SAME_ON_ANY_HOST]
-        _tool(ROOT / "bin/llc", *options, "-o", code, given=translate(module))
+        compile_object(module, code)
         _tool("gcc", "-shared", "-o", shared, code, *LIBRARIES, f"-Wl,-rpath,{ROOT}/lib", "-lm")
         return ctypes.CDLL(str(shared))
 

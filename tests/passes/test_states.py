@@ -168,6 +168,7 @@ CASES = [
     ("halves", "eliminate-empty-tensors,one-shot-bufferize{bufferize-function-boundaries}"),
     ("softmax", "simplify-tensors,lower-to-loops,loop-invariant-code-motion"),
     ("branches", "canonicalize,lower-tosa,cse,lower-to-loops,convert-math-to-libm,convert-scf-to-cf"),
+    ("branches", "lower-tosa,convert-scf-to-cf,finalize-bufferize"),
     ("lanes", "llvm-request-c-wrappers,lower-to-llvm"),
 ]
 

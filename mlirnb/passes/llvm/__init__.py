@@ -13,6 +13,7 @@ from mlirnb.passes.llvm import (  # noqa: F401 (their passes register themselves
     control_flow,
     freeing,
     functions,
+    last_tensors,
     math,
     memory,
     preparation,
@@ -28,6 +29,7 @@ TO_BUFFERS = (
     "lower-dialects",
     "dce",
     "one-shot-bufferize{bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map}",
+    "finalize-bufferize",
     "convert-linalg-to-loops",
     "lower-affine",
 )

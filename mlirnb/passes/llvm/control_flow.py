@@ -21,7 +21,7 @@ from mlirnb.rewrite.conversion_rewriter import ConversionRewriter
 BRANCHES = ("cf.br", "cf.cond_br", "cf.switch")
 
 
-def _blocks_around(op: Operation) -> list[Block]:
+def blocks_around(op: Operation) -> list[Block]:
     region = op.parent_region()
     assert region is not None
     return list(region.blocks)
@@ -30,7 +30,7 @@ def _blocks_around(op: Operation) -> list[Block]:
 @pattern(on=BRANCHES)
 def lower_branches(op: Operation, rewriter: ConversionRewriter) -> None:
     """LLVM has the same branches. What a block takes and what is passed to it must change their types together."""
-    _, *blocks = all_blocks = _blocks_around(op)
+    _, *blocks = all_blocks = blocks_around(op)
     ends = [block.last_op for block in all_blocks if block.last_op and block.last_op.successors]
     if other := next((end for end in ends if not end.name.startswith(("cf.", "llvm."))), None):
         raise NoMatch(f"{describe(other)} branches to the same blocks, and would pass them the old types")
@@ -48,7 +48,7 @@ def lower_branches(op: Operation, rewriter: ConversionRewriter) -> None:
 def lower_assertions(op: cf.AssertOp, rewriter: ConversionRewriter) -> None:
     """Where the condition is false, branch to a block that prints the message and ends the process."""
     require_room_for_blocks(op)
-    b, blocks = LLVMBuilder(op, rewriter), _blocks_around(op)
+    b, blocks = LLVMBuilder(op, rewriter), blocks_around(op)
     runtime, failures = Runtime(b, "puts", "abort"), list[Block]()
     assertions: list[Any] = [x for block in blocks for x in block.ops if isinstance(x, cf.AssertOp)]
     for assertion in assertions:

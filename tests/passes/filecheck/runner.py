@@ -85,15 +85,20 @@ def check_errors(case, trace):
         assert error.words in reasons.get(error.line, message), f"{case} fails in other words:\n{message}"
 
 
-def check_values(case, result):
-    module, rng = parsed(case), np.random.default_rng(0)
-    parameters = {name_of(parameter): parameter for parameter in find_entry(module.op, None).args}
+def arguments_for(case):
+    """Those of each run."""
+    rng = np.random.default_rng(0)
+    parameters = {name_of(parameter): parameter for parameter in find_entry(parsed(case).op, None).args}
     for line in case.argument_lines or [""]:
         given = dict(item.split(" = ") for item in line.split("; ") if item)
         assert given.keys() <= parameters.keys(), f"{case}: ARGS names something that is no argument"
-        arguments = [_argument(parameter, given.get(name), rng) for name, parameter in parameters.items()]
+        yield [_argument(parameter, given.get(name), rng) for name, parameter in parameters.items()]
+
+
+def check_values(case, result):
+    for arguments in arguments_for(case):
         with patch("mlirnb.execution.program.WORTH_COMPILING", inf):
-            assert_agree(result.run, module.run, *arguments)
+            assert_agree(result.run, parsed(case).run, *arguments)
 
 
 def _argument(parameter, text, rng):
