@@ -22,6 +22,7 @@ from mlirnb.dialects.common.formats import (
     PREFETCH_TEXT,
     YIELDS,
     branch,
+    has_no_attributes,
 )
 from mlirnb.dialects.common.shapes import (
     dimension_risk,
@@ -126,7 +127,7 @@ declare("memref.store", f"value=element(base) {ELEMENT} {HINTS}", "%value, %base
 declare("memref.copy", "source:any_memref target:any_memref", "%source, %target {} : !source to !target",
         [MemoryReadEffect, MemoryWriteEffect], verifiers=[same_elements_and_shape])
 declare("memref.prefetch", f"{ELEMENT} {PREFETCH}", f"%base[%indices], {PREFETCH_TEXT} : !base", [MemoryWriteEffect],
-        verifiers=[one_index_per_dimension])
+        verifiers=[one_index_per_dimension], fits_format=has_no_attributes)
 declare("memref.atomic_rmw", f"value=element(base) {ELEMENT} #kind:reduction -> result=value",
         "#kind %value, %base[%indices] {} : (!value, !base) -> !result", [MemoryReadEffect, MemoryWriteEffect],
         verifiers=[one_index_per_dimension])

@@ -104,7 +104,8 @@ declare("scf.parallel", "lower*:index upper*:index step*:index initial*=res -> r
         f"|unsigned#unsignedCmp| (&ivs) = (%lower) to (%upper) step (%step) |init (%initial)| {RESULTS} {{body}} {{}}",
         [RecursiveMemoryEffect], regions=[RegionSlot("body", "ivs*:index", "scf.reduce", implicit=True, shown=True)])
 declare("scf.reduce", "args*", "|(%args : !args)| {reductions} {}", [RecursiveMemoryEffect], inside="scf.parallel",
-        regions=[RegionSlot("reductions", "pair*", "scf.reduce.return", "", count="*")])
+        regions=[RegionSlot("reductions", "pair*", "scf.reduce.return", "", count="*")],
+        fits_format=lambda op: bool(op.regions) or not op.attributes)
 declare("scf.reduce.return", "result", "%result {} : !result", [NoMemoryEffect], inside="scf.reduce")
 declare("scf.forall",
         "lower*:index upper*:index step*:index outputs*=res #staticLowerBound:i64s #staticUpperBound:i64s "

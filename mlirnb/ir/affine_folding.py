@@ -91,10 +91,16 @@ def _like_terms(left: AffineExpr, right: AffineExpr) -> AffineExpr | None:
 
 
 def _remainder(left: AffineExpr, right: AffineExpr) -> AffineExpr | None:
-    """`x - (x floordiv 4) * 4` is `x mod 4`."""
+    """`x - (x floordiv 4) * 4` is `x mod 4`, also where `x` ends a sum."""
     quotient, factor = _split(MUL, right) or (right, 1)
-    is_remainder = factor < 0 and _split(FLOOR, quotient) == (left, -factor)
-    return binary(MOD, left, Constant(-factor)) if is_remainder else None
+    if factor == 1 or not isinstance(quotient, Binary) or quotient.kind != FLOOR:
+        return None
+    if factor < 0 and _split(FLOOR, quotient) == (left, -factor):
+        return binary(MOD, left, Constant(-factor))
+    if isinstance(left, Binary) and left.kind == ADD:
+        last = binary(ADD, left.rhs, right)
+        return None if last == Binary(ADD, left.rhs, right) else binary(ADD, left.lhs, last)
+    return None
 
 
 def _known_divisor(expression: AffineExpr) -> int:

@@ -127,7 +127,7 @@ def show(expression: AffineExpr, name: Callable[[AffineExpr], str] = str) -> str
         products = list(PRODUCTS.values())
         if subtracted := _subtrahend(right):
             return f"{show(left, name)} - {operand(subtracted, products)}"
-        return f"{show(left, name)} + {operand(right, products)}"
+        return f"{show(left, name)} + {show(right, name)}"
     if expression.kind == BinaryKind.Mul and right == Constant(-1):
         return f"-{operand(left)}"
     return f"{operand(left)} {expression.kind.get_token()} {operand(right)}"

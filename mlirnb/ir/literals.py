@@ -30,6 +30,15 @@ def _sizes(element: Any) -> tuple[int, int]:
     return stored, (element.bitwidth + 7) // 8 if isinstance(element, IntegerType) else stored
 
 
+def _is_boolean(element: Any) -> bool:
+    return isinstance(element, IntegerType) and element.bitwidth == 1
+
+
+def _spare_bits(element: Any) -> int:
+    """Above an integer of an odd width. xDSL fills them with its sign, and MLIR with zeros."""
+    return 8 * element.compile_time_size - element.bitwidth if isinstance(element, IntegerType) else 0
+
+
 def _truths(data: bytes, count: int) -> Any:
     stored = np.frombuffer(data, np.uint8)
     if len(data) == (count + 7) // 8 and data not in (b"\0", b"\xff"):
@@ -43,13 +52,13 @@ def from_hex(type_: Any, text: str) -> DenseIntOrFPElementsAttr:
         raise ValueError("a string in a constant must start with 0x")
     data, element, count = bytes.fromhex(text[2:]), type_.element_type, prod(shape_of(type_))
     stored, written = _sizes(element)
-    if element == IntegerType(1):
-        data = (_truths(data, count) * np.uint8(255)).tobytes()
+    if _is_boolean(element):
+        data = _truths(data, count).tobytes()
     if len(data) not in (written, written * count):
         raise ValueError(f"{type_} takes {written * count} bytes, but the constant has {len(data)}")
-    if stored != written:
-        padded = np.pad(np.frombuffer(data, np.uint8).reshape(-1, written), [(0, 0), (stored - written, 0)])
-        data = (padded.view(element.format) >> 8 * (stored - written)).tobytes()
+    if spare := _spare_bits(element):
+        padded = np.pad(np.frombuffer(data, np.uint8).reshape(-1, written), [(0, 0), (0, stored - written)])
+        data = (padded.view(element.format) << spare >> spare).tobytes()
     return dense_from_bytes(type_, data)
 
 
@@ -79,8 +88,9 @@ def print_sparse(sparse: Sparse, printer: Printer, *, elide: bool) -> None:
 
 def _to_hex(attribute: Any) -> str:
     data, (stored, written) = attribute.data.data, _sizes(attribute.type.element_type)
-    if stored != written:
-        data = np.frombuffer(data, np.uint8).reshape(-1, stored)[:, :written].tobytes()
+    if spare := _spare_bits(attribute.type.element_type):
+        numbers = np.frombuffer(data, f"<u{stored}") << spare >> spare
+        data = numbers.view(np.uint8).reshape(-1, stored)[:, :written].tobytes()
     return f'"0x{data.hex().upper()}"'
 
 
@@ -105,12 +115,14 @@ def print_dense(attribute: Any, printer: Printer, *, elide: bool) -> None:
     if count > 1 and data[:size] == data[size : 2 * size] and data == data[:size] * count:
         count = 1
     printer.print_string("dense<")
-    if count == 1:
+    if count == 1 and _is_boolean(attribute.type.element_type):
+        printer.print_string("true" if data[0] else "false")
+    elif count == 1:
         _print_lists(attribute, (), 0, printer)
     elif elide and count > LONGEST_DISPLAYED:
         # The checksum makes a change of values show in a diff.
         printer.print_string(f"…{count} values #{zlib.crc32(data):08x}…")
-    elif count and attribute.type.element_type == IntegerType(1):
+    elif count and _is_boolean(attribute.type.element_type):
         truths = np.frombuffer(data, np.uint8).reshape(shape_of(attribute.type)) != 0
         printer.print_string(str(truths.tolist()).lower())
     elif count > LONGEST_LIST:

@@ -7,13 +7,14 @@ from xdsl.ir import Operation
 from xdsl.traits import IsTerminator
 
 from mlirnb.ir.declaring import DECLARATIONS, Declaration
+from mlirnb.ir.declaring.declaration import SEGMENTS
 from mlirnb.ir.declaring.newer import nearest_property, newer_entries
 from mlirnb.ir.names import op_name
 from mlirnb.ir.syntax import property_names
 
 
 def _known_names(row: Declaration) -> Collection[str]:
-    return {*property_names(row.op_type), *(["operandSegmentSizes"] if row.has_segments else [])}
+    return {*property_names(row.op_type), SEGMENTS}
 
 
 def unknown_properties(op: Operation) -> list[str]:

@@ -1,5 +1,7 @@
 """Parts of signatures and assembly formats that recur."""
 
+from xdsl.ir import Operation
+
 from mlirnb.ir.declaring import RegionSlot
 
 CONVERTS = "{} : !source to !result"
@@ -10,6 +12,11 @@ CALL_ATTRIBUTES = "#arg_attrs?:dictionaries #res_attrs?:dictionaries"
 HINTS = "#nontemporal?:bool #alignment?:i64"
 PREFETCH = "#isWrite:access #localityHint:i32 #isDataCache:cache"
 PREFETCH_TEXT = "#isWrite, locality<#localityHint>, #isDataCache {}"
+
+
+def has_no_attributes(op: Operation) -> bool:
+    """For the `fits_format` of an op whose `{…}` MLIR prints, and cannot read back."""
+    return not op.attributes
 
 
 def branch(name: str, ends_in: str, count: str = "") -> RegionSlot:

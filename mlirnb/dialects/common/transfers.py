@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from xdsl.dialects.builtin import MemRefType
+from xdsl.dialects.builtin import AffineMapAttr, MemRefType
 from xdsl.ir import Operation
 from xdsl.ir.affine import AffineMap
 
@@ -25,7 +25,9 @@ def places(op: Any) -> dict[str, tuple[AffineMap, int]]:
     found, position = {}, 0
     for name in ORDERS[op.name]:
         require(position < len(op.operands), f"its {name} is missing")
-        given = op.attributes.get(f"{name}_map")
+        is_affine = op.name.startswith("affine.") and name != "count"
+        given = op.attributes.get(f"{name}_map") if is_affine else None
+        require(isinstance(given, AffineMapAttr) or not is_affine, f"it needs {name}_map, an affine_map")
         found[name] = (given.data if given else AffineMap.identity(rank_of(op.operands[position])), position)
         position += 1 + input_count(found[name][0])
     return found | {"strides": (AffineMap.empty(), position)}
@@ -72,10 +74,9 @@ class Transfer(Piece):
 
 
 def _has_only_maps(op: Operation) -> bool:
-    """MLIR's parser takes no `{…}` after a transfer's operands."""
-    return op.attributes.keys() <= (
-        {"src_map", "dst_map", "tag_map"} if op.name.startswith("affine.") else set()
-    )
+    """MLIR's parser takes no `{…}` after a transfer's operands. The sizes that xDSL adds mean nothing to it."""
+    unsaid = {"src_map", "dst_map", "tag_map"} if op.name.startswith("affine.") else {"operandSegmentSizes"}
+    return op.attributes.keys() <= unsaid
 
 
 def _verify_transfer(op: Operation) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from xdsl.dialects.builtin import ArrayAttr
+from xdsl.dialects.builtin import AffineMapAttr, ArrayAttr
 from xdsl.dialects.linalg.abstract_ops import NamedOperation
 from xdsl.dialects.linalg.attrs import IteratorTypeAttr
 from xdsl.ir import Attribute, Operation, Region, SSAValue
@@ -206,9 +206,13 @@ def named_op(
     """Builds the named op `name`, such as `linalg.matmul`, with its hidden body."""
     if result_types is None:
         result_types = [output.type for output in outputs if is_tensor(output)]
-    return DECLARATIONS[name].op_type.build(
+    op = DECLARATIONS[name].op_type.build(
         operands=[inputs, outputs],
         result_types=[result_types],
         properties=properties,
         regions=[hidden_body(name, [*inputs, *outputs], properties or {})],
     )
+    if name == "linalg.elementwise":
+        # Its custom form may leave them out, but not its generic one.
+        op.properties.setdefault("indexing_maps", ArrayAttr(map(AffineMapAttr, NAMED[name].default_maps(op))))
+    return op

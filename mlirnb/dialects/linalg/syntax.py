@@ -11,8 +11,9 @@ from xdsl.parser import Parser
 from xdsl.printer import Printer
 
 from mlirnb.dialects.linalg.bodies import BodyBuilder
-from mlirnb.dialects.linalg.named import NAMED, named_op, row_of
+from mlirnb.dialects.linalg.named import NAMED, ElementwiseKind, named_op, row_of
 from mlirnb.dialects.linalg.structured import Structured
+from mlirnb.ir.amendments import peek
 from mlirnb.ir.declaring import DECLARATIONS, Syntax
 from mlirnb.ir.declaring.properties import PROPERTY_TYPES
 from mlirnb.ir.elements import integers
@@ -94,6 +95,8 @@ def _write_generic(op: GenericOp, printer: Printer) -> None:
 def _read_named(op_type: Any, parser: Parser) -> Operation:
     position = parser.pos
     entries: dict[str, Attribute] = {}
+    if op_type.name == "linalg.elementwise" and peek(parser).text == "<":
+        entries["kind"] = ElementwiseKind(ElementwiseKind.parse_parameter(parser))  # As MLIR 24 has it.
     for name in ("kind", "indexing_maps"):
         if parser.parse_optional_keyword(name):
             parser.parse_punctuation("=")

@@ -6,7 +6,7 @@ from xdsl.ir import Operation
 from xdsl.traits import IsTerminator, MemoryWriteEffect, Pure
 
 from mlirnb.dialects.cf import passes
-from mlirnb.dialects.common.formats import CALL_ATTRIBUTES
+from mlirnb.dialects.common.formats import CALL_ATTRIBUTES, has_no_attributes
 from mlirnb.dialects.llvm.calls import CALLEES, PIECES, has_a_callee, has_the_functions_type
 from mlirnb.dialects.llvm.pieces import BUNDLES, has_a_tag_for_each_bundle
 from mlirnb.dialects.llvm.types import is_array
@@ -41,7 +41,7 @@ declare("llvm.invoke", f"""arguments*:llvm normal*:llvm unwind*:llvm {BUNDLES} #
         "$bundles {} : $type", [MemoryWriteEffect, IsTerminator], pieces=PIECES,
         verifiers=[has_a_tag_for_each_bundle, has_a_callee])
 declare("llvm.landingpad", "clauses*:llvm #cleanup?:flag -> res:llvm", "|cleanup#cleanup|$clauses {} : !res",
-        pieces={"clauses": Clauses()})
+        pieces={"clauses": Clauses()}, fits_format=has_no_attributes)
 declare("llvm.resume", "value:llvm", "%value {} : !value", [MemoryWriteEffect, IsTerminator])
 declare("llvm.intr.eh.typeid.for", "type_info:llvm_ptr -> res:llvm_int", "%type_info {} : !!", [Pure])
 # fmt: on

@@ -10,7 +10,9 @@ from mlirnb.dialects.llvm.arithmetic import changes_width
 from mlirnb.dialects.llvm.pieces import BUNDLES, Bundles, has_a_tag_for_each_bundle
 from mlirnb.dialects.llvm.rows import ANNOTATED, FAST, declare_generic, keeps_lanes, lanes_of
 from mlirnb.dialects.llvm.types import is_signless, is_struct, lane_of, struct_of
-from mlirnb.ir.declaring import declare, verifies
+from mlirnb.ir.declaring import Adaptor, OperationState, Piece, declare, verifies
+from mlirnb.ir.declaring.clauses import clauses_for, read_clauses
+from mlirnb.ir.declaring.properties import PROPERTY_TYPES
 from mlirnb.ir.declaring.signature import derivation
 from mlirnb.ir.rules import require
 from mlirnb.ir.types import bit_width, with_element
@@ -33,6 +35,20 @@ def with_flags(value: Attribute) -> Attribute:
 @derivation
 def twice(value: Attribute) -> Attribute:
     return struct_of([value, value])
+
+
+class FailureKind(Piece):
+    """`<{failureKind = 3 : i8}>`, which MLIR 24 writes as `failureKind = 3`."""
+
+    spells = ("failureKind",)
+
+    def read(self, parser: Any, state: OperationState) -> None:
+        state.properties |= parser.parse_optional_properties_dict()
+        state.properties |= read_clauses(parser, clauses_for({"failureKind": PROPERTY_TYPES["i8"]}))
+
+    def write(self, printer: Any, adaptor: Adaptor) -> None:
+        with printer.in_angle_brackets():
+            printer.print_attr_dict(adaptor.op.properties)
 
 
 ONE, TWO, THREE = "(%a) {} : !!", "(%a, %b) {} : !!", "(%a, %b, %c) {} : !!"
@@ -90,7 +106,7 @@ declare(intr("expect.with.probability"), "a=res expected=res #prob:probability -
 declare_generic(intr("is.constant"), "a:llvm -> res:i1", [Pure])
 declare(intr("ssa.copy"), "a=res -> res:llvm", "%a {} : !res", [Pure])
 declare(intr("trap debugtrap"), "", "{}")
-declare(intr("ubsantrap"), "#failureKind:i8", "<{failureKind = #failureKind : i8}> {}")
+declare(intr("ubsantrap"), "#failureKind:i8", "$kind {}", pieces={"kind": FailureKind()})
 declare(intr("experimental.noalias.scope.decl"), "#scope:alias_scope", "#scope {}")
 declare(intr("dbg.value"), f"value:llvm {DESCRIBES}", "#varInfo |#locationExpr| = %value : !value {}")
 declare(intr("dbg.declare"), f"addr:llvm_ptr {DESCRIBES}", "#varInfo |#locationExpr| = %addr : !addr {}")

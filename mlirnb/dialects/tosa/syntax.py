@@ -95,12 +95,15 @@ def _read(op_type: Any, parser: Parser) -> Operation:
 
 
 def _write(op: Operation, printer: Printer) -> None:
+    # MLIR reads the dictionary of such an op by hand, and wants a value for each name.
+    has_keywords = bool(CHOICES.keys() & DECLARATIONS[op.name].properties.keys())
+
     def write_entry(entry: tuple[str, Attribute]) -> None:
         name, value = entry
         printer.print_identifier_or_string_literal(name)
         if isinstance(value, Choice):
             printer.print_string(f" = {value.data}")
-        elif not isinstance(value, UnitAttr):
+        elif has_keywords or not isinstance(value, UnitAttr):
             printer.print_string(" = ")
             printer.print_attribute(value)
 

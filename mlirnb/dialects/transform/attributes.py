@@ -112,8 +112,8 @@ TYPE_CONSTRAINTS.update(
     op_or_value=_one_of("a handle to ops or values", OPS + VALUES),
     op_or_param=_one_of("a handle to ops, or a parameter", OPS + PARAMS),
     handle=_one_of("a handle or a parameter, such as !transform.any_op", OPS + VALUES + PARAMS),
-    any_op=TypeConstraint("a !transform.any_op", AnyOpType().__eq__, AnyOpType()),
-    any_value=TypeConstraint("a !transform.any_value", AnyValueType().__eq__, AnyValueType()),
+    any_op=TypeConstraint("a !transform.any_op", lambda t: t == AnyOpType(), AnyOpType()),
+    any_value=TypeConstraint("a !transform.any_value", lambda t: t == AnyValueType(), AnyValueType()),
 )
 TYPE_CONSTRAINTS.update(
     (name.replace(".", "_"), _handle_to(name))

@@ -8,6 +8,7 @@ from xdsl.parser import Parser, UnresolvedOperand
 
 from mlirnb.ir.declaring.declaration import DECLARATIONS, Declaration
 from mlirnb.ir.declaring.signature import RegionSlot
+from mlirnb.ir.names import op_name
 from mlirnb.support.errors import counted
 
 
@@ -102,7 +103,8 @@ class OperationState:
 def _end(block: Block, body: RegionSlot) -> None:
     """Adds the terminator that went without saying."""
     last = block.last_op
-    if last is None or last.name not in DECLARATIONS or DECLARATIONS[last.name].inside is None:
+    row = last and DECLARATIONS.get(op_name(last))
+    if row is None or row.inside is None:
         terminator = DECLARATIONS[body.ends_in]
         operands = [last.results] if last and body.forwards else []
         regions = [Region(Block()) for slot in terminator.regions if slot.count != "*"]

@@ -64,8 +64,8 @@ def _of_values(description: str, accepts: Callable[[Attribute], bool]) -> TypeCo
 
 TYPE_CONSTRAINTS = {
     "": TypeConstraint("of any type", lambda _: True),
-    "index": TypeConstraint("an index", index.__eq__, index),
-    "i1": TypeConstraint("an i1", i1.__eq__, i1),
+    "index": TypeConstraint("an index", lambda t: isinstance(t, IndexType), index),
+    "i1": TypeConstraint("an i1", lambda t: t == i1, i1),
     "integer": TypeConstraint(
         "a signless integer or an index", lambda t: _is_integer(t) and is_scalar(t), index
     ),
