@@ -7,6 +7,7 @@ from xdsl.ir import BlockArgument, SSAValue
 from mlirnb.analysis.block_loops import BlockLoop, Edge, edges_from
 from mlirnb.dialects import CONSTANT_OPS
 from mlirnb.dialects.arith import predicate_of
+from mlirnb.dialects.llvm.twins import TWINS, twin_of
 from mlirnb.ir.elements import constant_int
 from mlirnb.ir.types import bit_width, is_integer, is_scalar
 
@@ -61,7 +62,9 @@ def counting_of(loop: BlockLoop) -> Counting | None:
     if not (loop.is_natural and branch.name in ("cf.cond_br", "llvm.cond_br")):
         return None
     test = _made_by(branch.operands[0], "arith.cmpi", "llvm.icmp")
-    if not test or predicate_of(test) != "slt" or loop.exits != edges_from(loop.header)[1:]:
+    if not test or predicate_of(twin_of(test) if test.name in TWINS else test) != "slt":
+        return None
+    if loop.exits != edges_from(loop.header)[1:]:
         return None
     variable, stop = (_before_casts(x, loop) for x in test.operands)
     if not (isinstance(variable, BlockArgument) and variable.owner is loop.header and is_integer(variable)):

@@ -1,15 +1,18 @@
 """`Module.compile`: a program as native code."""
 
 from collections.abc import Callable, Hashable, Sequence
-from functools import cached_property
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
+from xdsl.dialects import func
 from xdsl.dialects.builtin import ModuleOp
 
+from mlirnb.dialects.common.functions import name_of_symbol, type_of_function
 from mlirnb.execution.boundary import Boundary
-from mlirnb.execution.entries import find_entry
+from mlirnb.execution.entries import find_function
 from mlirnb.execution.library import Functions, Library
+from mlirnb.execution.program import Program
 from mlirnb.native.driver import Driver
 from mlirnb.native.machine import target_machine
 from mlirnb.support.text import Text
@@ -31,13 +34,16 @@ class Kernel:
     def __init__(
         self, module: ModuleOp, entry: str | None, functions: Functions | None, threads: int
     ) -> None:
-        self._function = function = find_entry(module, entry)
-        self._boundary, self.driver = Boundary(function), Driver(function, Library(functions), threads)
+        self._function = function = find_function(module, entry)
+        self._entry = partial(Program(module).entry, entry)
+        self._boundary = Boundary(function) if isinstance(function, func.FuncOp) else None
+        """That of an llvm.func depends on what it is given."""
+        self.driver = Driver(function, Library(functions), threads)
         self.compiled_from = module, entry, functions
-        self._compile = lambda name: Kernel(module, name, functions, threads)
+        self._compile = cache(lambda name: Kernel(module, name, functions, threads))
 
     def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
-        signature = self._boundary.signature
+        signature = (self._boundary or self._entry(arguments)[1]).signature
         if signature.is_exported or keywords:
             return signature.nested(self.call_flat(signature.flat(arguments, keywords)))
         return self.call_flat(arguments)
@@ -46,16 +52,16 @@ class Kernel:
         """With the MLIR function's own arguments and results, however its original nested them."""
         if shortcut := self.driver.shortcuts.get(signature := _signature(arguments)):
             return shortcut(arguments)
-        if self._boundary.fallback and self._boundary.breaks_noalias(arguments):
-            return self._for_overlaps.call_flat(arguments)
-        results = self._boundary.call(self.driver, arguments)
+        boundary, body = self._boundary, self.driver
+        if boundary is None:
+            facade, boundary = self._entry(arguments)
+            body = partial(self.driver.call_through, facade)
+        if boundary.fallback and boundary.breaks_noalias(arguments):
+            return self._compile(boundary.fallback).call_flat(arguments)
+        results = boundary.call(body, arguments)
         if signature is not None:
             self.driver.add_shortcut(signature, arguments)
         return results
-
-    @cached_property
-    def _for_overlaps(self) -> "Kernel":
-        return self._compile(self._boundary.fallback)
 
     @property
     def source(self) -> str:
@@ -79,4 +85,4 @@ class Kernel:
         )
 
     def __repr__(self) -> str:
-        return f"<Kernel @{self._function.sym_name.data}: {self._function.function_type}>"
+        return f"<Kernel @{name_of_symbol(self._function)}: {type_of_function(self._function)}>"

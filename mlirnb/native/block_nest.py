@@ -1,23 +1,28 @@
 """A loop of branches as a nest by itself. The interpreter hands it over at its header, and goes on at an exit."""
 
 from collections.abc import Iterator, Sequence
+from itertools import repeat
 from typing import Any
 
 from xdsl.dialects.builtin import i64
-from xdsl.ir import Block, BlockArgument, Operation, SSAValue
+from xdsl.ir import Attribute, Block, BlockArgument, Operation, SSAValue
 
 from mlirnb.analysis.block_loops import BlockLoop
 from mlirnb.analysis.counted_loops import constant_start
+from mlirnb.dialects.llvm.types import is_aggregate, is_pointer
 from mlirnb.ir.labels import stand_in
 from mlirnb.ir.types import is_memref
+from mlirnb.native.buffers import Address, Allocation
 from mlirnb.native.emitters.branches import BlockWriter
-from mlirnb.native.held import Held, Number, held, hold
+from mlirnb.native.held import Held, Number, held, hold, member_types
 from mlirnb.native.limits import NotNative
 from mlirnb.native.nest import Nest, fetch
 from mlirnb.native.options import KernelOptions
 from mlirnb.native.parameters import KernelParameter
 from mlirnb.native.writer import INVARIANT_OPS, Writer, emits, users_of
 from mlirnb.reference.interpreter import Frame, Jump
+from mlirnb.reference.llvm.pointers import NULL
+from mlirnb.reference.llvm.values import poisoned
 
 
 def _exits(loop: BlockLoop) -> list[Block]:
@@ -48,15 +53,26 @@ def _given_back(loop: BlockLoop) -> list[SSAValue]:
 
 def _outputs_for(value: SSAValue) -> Iterator[SSAValue]:
     """A kernel gives only numbers."""
-    if not is_memref(value):
-        yield stand_in(value.type, value)
+    if is_aggregate(value):
+        yield from (x for type_ in member_types(value.type) for x in _outputs_for(stand_in(type_, value)))
+    elif not is_memref(value):
+        yield stand_in(i64 if is_pointer(value) else value.type, value)
 
 
-def _numbers_in(w: Writer, thing: Held) -> Iterator[Number]:
+def _numbers_in(w: Writer, given: SSAValue | Held) -> Iterator[Number]:
     """One for each of those outputs. The memory that it refers to is noted in `w.passed_through`."""
-    if isinstance(thing, Number):
+    if isinstance(thing := held(w, given), Number):
         yield thing
-    elif isinstance(thing.origin, KernelParameter) and thing == w.buffer(thing.origin.value):
+    elif isinstance(thing, tuple):
+        yield from (number for member in thing for number in _numbers_in(w, member))
+    elif isinstance(thing, Address):
+        if isinstance(thing.root, Allocation) or thing.lanes:
+            raise NotNative("a loop gives a pointer to memory of its own, or a vector of pointers")
+        w.passed_through.append(thing.root)
+        yield Number(thing.offset.text)
+    elif (
+        not thing.base and isinstance(thing.origin, KernelParameter) and thing == w.buffer(thing.origin.value)
+    ):
         w.passed_through.append(thing.origin.value)
     else:
         raise NotNative("a loop gives a buffer as its result")
@@ -91,10 +107,25 @@ class BlockNest(Nest):
         outputs = (output for value in self._given_back for output in _outputs_for(value))
         super().__init__([loop], [*outputs, *[stand_in(i64, "exit")] * (len(self._exits) > 1)], options)
 
+    def _look_up(self, frame: Frame, value: SSAValue | None) -> Any:
+        if value is None:
+            return NULL
+        whole, parts = self.parts.whole_of(value), frame.interpreter.new_frame()
+        parts[whole] = fetch(frame, whole)
+        return self.parts.look_up(parts, value)
+
     def results(self, frame: Frame, outputs: Sequence[Any]) -> Sequence[Any]:
         """The branch by which the loop was left. What is used after it goes into the frame."""
-        numbers, memories = iter(outputs), iter(self.fast.writer.passed_through)
-        found = {x: fetch(frame, next(memories)) if is_memref(x) else next(numbers) for x in self._given_back}
+        numbers, memories = iter(outputs), map(self._look_up, repeat(frame), self.fast.writer.passed_through)
+
+        def put_together(type_: Attribute) -> Any:
+            if is_aggregate(type_):
+                return tuple(map(put_together, member_types(type_)))
+            if is_pointer(type_):
+                return poisoned(frame, next(memories) + int(offset := next(numbers)), frame.undefined(offset))
+            return next(memories if is_memref(type_) else numbers)
+
+        found = {x: put_together(x.type) for x in self._given_back}
         frame.branches_on(taken := next(numbers, 0))
         block = self._exits[int(taken)]
         for value in self._fetched:

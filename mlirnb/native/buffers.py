@@ -1,4 +1,4 @@
-"""A memref inside a kernel: a pointer, with its sizes and strides."""
+"""Memory inside a kernel. A memref is a pointer with sizes and strides, and an `!llvm.ptr` a root with an offset."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,11 +18,28 @@ class Allocation:
     """Memory that the kernel allocates itself."""
 
     value: SSAValue
-    capacity: Sequence[Linear] | None = None
-    """An invariant bound of each size."""
-    loop: int = 0
+    bytes: str
+    """A pointer to its first."""
+    size: Index
+    """In bytes."""
+    address: Index
+    alignment: int | None
+    """`None` for a memref's, which the program may not count on."""
+    loop: int
     """The number of the loop that makes it."""
+    capacity: Sequence[Linear] | None = None
+    """Of a memref's, an invariant bound of each size."""
     is_freed: bool = False
+
+
+@dataclass(frozen=True)
+class Address:
+    root: SSAValue | Allocation | None
+    """A pointer from outside, the kernel's own memory, or the null pointer."""
+    offset: Index
+    """In bytes. In a value, its text is a name or a number."""
+    lanes: str = ""
+    """For a vector of pointers, the vector of what each lane adds to the offset."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +51,10 @@ class Buffer:
     """What it is a view of."""
     shifts: Sequence[Shift] = ()
     """From `pointer` to its first element. A subview only adds to these, and so takes no line of the kernel."""
+    base: Address | None = None
+    """Where `pointer` points, if it is a view of an allocation's bytes. Then its elements may overlap."""
+    is_rebased: bool = False
+    """Whether `pointer` has been moved on."""
 
     def note_write(self, op: Operation) -> None:
         if isinstance(self.origin, KernelParameter):

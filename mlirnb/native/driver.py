@@ -10,6 +10,7 @@ from xdsl.dialects import func
 from xdsl.ir import Operation, SSAValue
 
 from mlirnb.dialects.common.control_flow import is_loop
+from mlirnb.dialects.common.functions import arguments_of
 from mlirnb.ir.names import op_name
 from mlirnb.ir.symbols import Symbols
 from mlirnb.ir.types import is_integer, is_scalar, is_tensor
@@ -22,7 +23,7 @@ from mlirnb.native.nests import Nests
 from mlirnb.native.options import KernelOptions
 from mlirnb.native.plans import Plan
 from mlirnb.reference.allocation import contiguous
-from mlirnb.reference.interpreter import Interpreter
+from mlirnb.reference.interpreter import Interpreter, complete
 from mlirnb.reference.ownership import sees_allocations
 from mlirnb.support.collecting import collecting_rarely
 
@@ -49,7 +50,7 @@ Stopwatch = Callable[[Statement, float], None]
 
 class Driver:
     @collecting_rarely()
-    def __init__(self, function: func.FuncOp, library: Any, threads: int) -> None:
+    def __init__(self, function: Any, library: Any, threads: int) -> None:
         self._library, self._is_watchful = library, sees_allocations(function.get_toplevel_object())
         self.nests = Nests(KernelOptions(frozenset(library.supplied), Symbols(), threads))
         self.writer = w = DriverWriter(function, self.nests, is_watchful=self._is_watchful)
@@ -57,7 +58,7 @@ class Driver:
         w.namespace |= {name: self._caller(nest) for name, nest in w.nests.items()}
         exec(compile("\n".join(w.code.lines), "<driver>", "exec"), w.namespace)
         self._function = w.namespace[w.function_name]
-        self._is_fixed = [is_scalar(x) and is_integer(x) for x in function.args]
+        self._is_fixed = [is_scalar(x) and is_integer(x) for x in arguments_of(function)]
         self.plans: dict[tuple[Any, ...], Plan] = {}
         self.shortcuts: dict[Hashable, Callable[[Sequence[Any]], Any]] = {}
         """For arguments like some that have passed every check: a whole call, which gives what the user gets."""
@@ -96,14 +97,21 @@ class Driver:
                 self.shortcuts.clear()
         return plan
 
+    def call_through(self, facade: func.FuncOp, arguments: Sequence[Any]) -> Sequence[Any]:
+        """For an llvm.func, with the builtin values that its facade takes and gives."""
+        return self._interpreting(lambda: complete(running.get().call(facade, arguments)))
+
     def _with_interpreter(self, *arguments: Any) -> Sequence[Any]:
+        return self._interpreting(partial(self._function, *arguments))
+
+    def _interpreting(self, run: Callable[[], Sequence[Any]]) -> Sequence[Any]:
         symbols, loops = self.nests.options.symbols, self.writer.block_loops
         token = running.set(
             Interpreter(self.nests.shortcut, self._library, symbols=symbols, block_loops=loops)
         )
         try:
             with np.errstate(all="ignore"):
-                return self._function(*arguments)
+                return run()
         finally:
             running.reset(token)
 

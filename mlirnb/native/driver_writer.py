@@ -6,12 +6,13 @@ from typing import Any
 
 import ml_dtypes
 import numpy as np
-from xdsl.dialects import func, memref
+from xdsl.dialects import memref
 from xdsl.ir import Operation, OpResult, SSAValue
 
-from mlirnb.analysis.block_loops import BlockLoop, BlockLoops, ops_inside
+from mlirnb.analysis.block_loops import BlockLoops, ops_inside
 from mlirnb.dialects import CONSTANT_OPS
 from mlirnb.dialects.common.control_flow import is_loop
+from mlirnb.dialects.common.functions import arguments_of, callee_of, name_of_symbol
 from mlirnb.dialects.common.subviews import lies_within
 from mlirnb.ir.elements import constant_of
 from mlirnb.ir.labels import name_of
@@ -19,7 +20,7 @@ from mlirnb.ir.locations import describe
 from mlirnb.ir.names import op_name
 from mlirnb.ir.types import index, is_memref, shape_of
 from mlirnb.native.arena import Arena, allocate
-from mlirnb.native.functions import Pieces
+from mlirnb.native.functions import Pieces, is_written_out
 from mlirnb.native.interpreted import captured, interpreting, require_live, run_alone, running
 from mlirnb.native.intrinsics import KERNEL_GLOBALS
 from mlirnb.native.nest import Nest, Variant, fetch
@@ -58,7 +59,7 @@ def _tuple(texts: Iterable[str]) -> str:
 
 
 class DriverWriter:
-    def __init__(self, function: func.FuncOp, nests: Nests, *, is_watchful: bool) -> None:
+    def __init__(self, function: Any, nests: Nests, *, is_watchful: bool) -> None:
         """`is_watchful` is for a program that frees memory, and whose every access must know of that."""
         self._nests, self._symbols, self._is_watchful = nests, nests.options.symbols, is_watchful
         self._pieces = Pieces(function, nests.options, is_watchful=is_watchful)
@@ -72,7 +73,7 @@ class DriverWriter:
         """Those of them that run a function."""
         self.kernels: dict[str, tuple[str, Variant]] = {}
         """By structure, with the name of the first nest that has it."""
-        self.interprets = is_watchful or len(function.body.blocks) > 1
+        self.interprets = is_watchful or not is_written_out(function)
         self.arena = Arena(None if self.interprets or self.is_planned else function.body.block)
         self._constants = Frame(Interpreter(symbols=self._symbols))
         self.block_loops = BlockLoops()
@@ -107,19 +108,19 @@ class DriverWriter:
         )
         return "\n\n\n".join([header, *self._kernel_sources, driver]) + "\n"
 
-    def _name_kernels_in(self, op: Operation) -> None:
-        """Finds every nest that the interpreter may reach from `op`."""
-        pending = [op]
+    def _name_kernels_in(self, first: Operation) -> None:
+        """Finds every nest that the interpreter may reach from `first`."""
+        pending = [first]
         while pending:
             op = pending.pop()
             inside = ops_inside(op, self.block_loops.nodes_of)
             if inside and isinstance(nest := self._nests.find(op), Nest):
                 self._name_kernel(nest)
                 continue
-            if isinstance(op, BlockLoop):
-                self._notes.append(f"The {describe(op)} is not native: {self._nests.find(op)}")
+            if is_loop(op) and op is not first:
+                self._notes.append(f"{describe(op)} is not native: {self._nests.find(op)}")
             pending += reversed(inside)
-            callee = self._symbols.look_up(op, op.callee) if isinstance(op, func.CallOp) else None
+            callee = callee_of(op, self._symbols)
             if callee and callee not in self._reached:
                 self._reached.add(callee)
                 pending.append(callee)
@@ -134,15 +135,15 @@ class DriverWriter:
         )
         return name
 
-    def _write(self, function: func.FuncOp, extra: Sequence[str]) -> None:
+    def _write(self, function: Any, extra: Sequence[str]) -> None:
         code = self.code
-        own_name = self._functions[function] = code.name(function.sym_name.data)
-        parameters = list(map(self._define, function.args))
+        own_name = self._functions[function] = code.name(name_of_symbol(function))
+        parameters = list(map(self._define, arguments_of(function)))
         with code.block(f"def {own_name}({', '.join([*parameters, *extra])})"):
-            if len(function.body.blocks) > 1:
+            if not is_written_out(function):
                 self._name_kernels_in(function)
                 name = self._bind(
-                    "interpret_branches", lambda *given: complete(running.get().call(function, given))
+                    "interpret_between_loops", lambda *given: complete(running.get().call(function, given))
                 )
                 return code.add(f"return {name}({', '.join(parameters)})")
             for piece in self._pieces.of[function]:

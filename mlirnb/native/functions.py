@@ -1,5 +1,7 @@
 """The functions that a driver writes out, each in pieces, and whether a plan can stand for them."""
 
+from typing import Any
+
 from xdsl.dialects import bufferization, func, memref
 from xdsl.dialects.builtin import i64
 from xdsl.ir import Operation, SSAValue
@@ -22,11 +24,16 @@ ON_LAYOUTS = {*VIEWS - {"memref.reshape"}, "memref.dim", "tensor.dim"}
 Piece = Operation | Nest
 
 
+def is_written_out(function: Operation) -> bool:
+    """Any other is interpreted, but for its loops."""
+    return isinstance(function, func.FuncOp) and len(function.body.blocks) == 1
+
+
 class Pieces:
-    def __init__(self, entry: func.FuncOp, options: KernelOptions, *, is_watchful: bool) -> None:
+    def __init__(self, entry: Any, options: KernelOptions, *, is_watchful: bool) -> None:
         self._options, self._is_watchful = options, is_watchful
         self._leaves: dict[Operation, bool] = {}
-        ops = list(entry.body.block.ops) if len(entry.body.blocks) == 1 else []
+        ops = list(entry.body.block.ops) if is_written_out(entry) else []
         self.callees = list(dict.fromkeys(filter(None, map(self.callee_of, ops))))
         self.of = {
             function: list(partition(list(function.body.block.ops)[:-1], options))
@@ -65,7 +72,8 @@ class Pieces:
 
     def _needs_only_sizes(self, piece: Piece) -> bool:
         if isinstance(piece, Nest):
-            return len((piece.checked or piece.fast).writer.parameters) < MOST_ARGUMENTS
+            parameters = (piece.checked or piece.fast).writer.parameters
+            return len(parameters) < MOST_ARGUMENTS and not piece.takes_parts
         if isinstance(piece, memref.GetGlobalOp):
             return "constant" in self._options.symbols.look_up(piece, piece.name_).properties
         if isinstance(piece, memref.AllocOp | memref.CopyOp):

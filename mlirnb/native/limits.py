@@ -7,6 +7,8 @@ MOST_SCOPES = 64
 """Of calls and regions within each other, each of which the writer recurses into."""
 
 MOST_LANES = 4096
+MOST_MEMBERS = 256
+"""Of a struct or an array, with those of its members."""
 MOST_OPS, MOST_LINES, MOST_LINES_WITH_CHECKS = 20_000, 5000, 20_000
 
 

@@ -1,7 +1,7 @@
 """One loop nest as a kernel: written, compiled, and called."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial, reduce
 from itertools import compress
 from typing import Any, TypeVar
@@ -20,6 +20,7 @@ from mlirnb.native.intrinsics import KERNEL_GLOBALS
 from mlirnb.native.intrinsics.checks import Fault
 from mlirnb.native.options import KernelOptions
 from mlirnb.native.parameters import INTEGERS
+from mlirnb.native.parts import Parts
 from mlirnb.native.source import WORD
 from mlirnb.native.threads import run_together
 from mlirnb.native.writer import Writer
@@ -48,9 +49,15 @@ class Variant:
     """The kernel of a nest, with or without the checks that can be made once before it runs."""
 
     def __init__(
-        self, ops: Sequence[Operation], outputs: Sequence[SSAValue], options: KernelOptions, *, trusting: bool
+        self,
+        ops: Sequence[Operation],
+        outputs: Sequence[SSAValue],
+        options: KernelOptions,
+        parts: Parts,
+        *,
+        trusting: bool,
     ) -> None:
-        self.writer = w = Writer(ops, outputs, options, Facts(may_assume=trusting))
+        self.writer = w = Writer(ops, outputs, options, Facts(may_assume=trusting), parts)
         w.code.depth = 1
         for op in ops:
             w.write(op)
@@ -69,9 +76,10 @@ class Variant:
     def call(self, arguments: Iterable[Any]) -> None:
         self.load()(*self.passed(arguments))
 
-    def failure(self, fault: Fault) -> Exception:
+    def failure(self, fault: Fault, known: Mapping[SSAValue, Any]) -> Exception:
         number, *details = fault.args
         check = self.writer.checks[number]
+        details = [known[check.about], *details] if check.about else details
         return reduce(called_at, check.calls, failure(check.op, check.complaint(*details)))
 
     def source(self, name: str) -> str:
@@ -125,26 +133,46 @@ class Nest:
     """
 
     def __init__(self, ops: Sequence[Operation], outputs: Sequence[SSAValue], options: KernelOptions) -> None:
-        self.ops, self.outputs = ops, outputs
-        self.fast = Variant(ops, outputs, options, trusting=True)
+        self.ops, self.outputs, self.parts = ops, outputs, Parts()
+        self.fast = Variant(ops, outputs, options, self.parts, trusting=True)
         w, parameters = self.fast.writer, self.fast.writer.parameters
         self.checked = None
         """For when an assumption fails. The access may be guarded, or never reached, so that is not yet an error."""
         if w.facts.assumptions or w.assumed_noalias:
-            self.checked = Variant(ops, outputs, options, trusting=False)
-        needed = [*parameters, *(self.checked.writer.parameters if self.checked else ())]
-        self.inputs = list(dict.fromkeys(p.value for p in needed if p.is_input))
-        self._written = [(self.inputs.index(p.value), p.written_by) for p in parameters if p.written_by]
-        self._noalias = [tuple(map(self.inputs.index, pair)) for pair in dict.fromkeys(w.assumed_noalias)]
+            self.checked = Variant(ops, outputs, options, self.parts, trusting=False)
+        writers = [w, self.checked.writer] if self.checked else [w]
+        needed = [p.value for each in writers for p in each.parameters if p.is_input]
+        needed += (check.about for each in writers for check in each.checks if check.about)
+        self.may_wrap = set[Operation]().union(*(each.may_wrap for each in writers))
+        self.flat_inputs = list(dict.fromkeys(needed))
+        """With parts in place of pointers and structs."""
+        self.inputs = list(dict.fromkeys(map(self.parts.whole_of, self.flat_inputs)))
+        self.takes_parts = self.inputs != self.flat_inputs
+        self._written = [(self.flat_inputs.index(p.value), p.written_by) for p in parameters if p.written_by]
+        self._noalias = [
+            tuple(map(self.flat_inputs.index, pair)) for pair in dict.fromkeys(w.assumed_noalias)
+        ]
         self._takes_only_buffers = not self.checked and all(p.role == "buffer" for p in parameters)
-        self._is_dynamic = any(parameter.role in ("size", "integer") for parameter in parameters)
+        self._is_dynamic = any(parameter.role in ("size", "bytes", "integer") for parameter in parameters)
         self._last_met: list[int] | None = None
         """The integers of the last call that met the assumptions. Most calls repeat them."""
         self._is_long = bool(self.fast.writer.team) and cost_of(ops[0], 8) >= SHARED_COST
 
     def __call__(self, *values: Any) -> Sequence[Any]:
+        return self.call_flat(*self.flattened(Interpreter(), values) if self.takes_parts else values)
+
+    def flattened(self, interpreter: Interpreter, values: Sequence[Any]) -> Sequence[Any]:
+        """The values of `flat_inputs`, from those of `inputs`."""
+        if not self.takes_parts:
+            return values
+        frame = interpreter.new_frame()
+        for value, given in zip(self.inputs, values):
+            frame[value] = given
+        return [self.parts.look_up(frame, value) for value in self.flat_inputs]
+
+    def call_flat(self, *values: Any) -> Sequence[Any]:
         variant, arguments, is_shared = self.prepare(values)
-        self.run(variant, arguments, shared=is_shared)
+        self.run(variant, arguments, values, shared=is_shared)
         return arguments[len(arguments) - len(self.outputs) :]
 
     def prepare(self, values: Sequence[Any]) -> tuple[Variant, Sequence[Any], bool]:
@@ -161,14 +189,16 @@ class Nest:
         is_long = variant.writer.team and (self._is_long or (self._is_dynamic and _is_large(values)))
         return variant, arguments, bool(is_long)
 
-    def run(self, variant: Variant, arguments: Sequence[Any], *, shared: bool) -> None:
+    def run(
+        self, variant: Variant, arguments: Sequence[Any], values: Sequence[Any] = (), *, shared: bool
+    ) -> None:
         try:
             if shared:
                 self._share(variant, arguments)
             else:
                 variant.call(arguments)
         except Fault as fault:
-            raise variant.failure(fault) from None
+            raise variant.failure(fault, dict(zip(self.flat_inputs, values))) from None
 
     def _meets_assumptions(self, values: Sequence[Any], arguments: Sequence[Any]) -> bool:
         overlaps = (np.may_share_memory(values[first], values[second]) for first, second in self._noalias)
@@ -190,9 +220,10 @@ class Nest:
     def quickest(self) -> Callable[..., Any]:
         """The machine code itself, if a call can need no check before it and no message after."""
         w = self.fast.writer
-        written = (underlying(self.inputs[position]).owner for position, _ in self._written)
+        written = (underlying(self.flat_inputs[position]).owner for position, _ in self._written)
         is_safe = (
             self._takes_only_buffers
+            and not self.takes_parts
             and not w.checks
             and all(isinstance(op, memref.AllocOp) for op in written)
         )
@@ -201,14 +232,14 @@ class Nest:
     def call_in(self, interpreter: Interpreter, *values: Any) -> Sequence[Any]:
         """For a program that frees memory."""
         interpreter.require_live(self.ops, self.inputs, values)
-        return self(*values)
+        return self.call_flat(*self.flattened(interpreter, values))
 
     def results(self, frame: Frame, outputs: Sequence[Any]) -> Sequence[Any]:
         """What the interpreter wants of its op, given the outputs of a call."""
         return outputs
 
     def _arguments(self, variant: Variant, values: Sequence[Any]) -> list[Any]:
-        known = dict(zip(self.inputs, values))
+        known = dict(zip(self.flat_inputs, values))
         arguments: list[Any] = []
         for parameter in variant.writer.parameters:
             arguments.append(parameter.argument(known.get(parameter.value), arguments))

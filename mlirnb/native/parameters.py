@@ -14,9 +14,9 @@ from mlirnb.reference.allocation import aligned, require_room
 from mlirnb.reference.failures import failure
 from mlirnb.reference.semantics import storage
 
-Role = Literal["buffer", "size", "stride", "integer", "boxed", "result", "scratch", "team"]
+Role = Literal["buffer", "size", "stride", "bytes", "integer", "boxed", "result", "scratch", "team"]
 """A `boxed` value and a `result` are passed in memory."""
-INTEGERS = ("size", "stride", "integer")
+INTEGERS = ("size", "stride", "bytes", "integer")
 """These are passed as Python's integers, and assumptions are about them alone."""
 
 
@@ -31,6 +31,8 @@ class KernelParameter:
     written_by: Operation | None = None
     capacity: Sequence[Linear] | None = None
     """The shape of scratch memory, in terms of the arguments before it."""
+    needed_by: Operation | None = None
+    """The op to blame if there is no room for that."""
 
     @property
     def is_input(self) -> bool:
@@ -47,6 +49,8 @@ class KernelParameter:
                 return given.shape[self.dimension]
             case "stride":
                 return given.strides[self.dimension] // given.itemsize
+            case "bytes":
+                return given.nbytes
             case "boxed":
                 return np.asarray(given, storage(self.value), order="C")
             case "scratch" if self.capacity is not None:
@@ -61,6 +65,6 @@ class KernelParameter:
         try:
             require_room(shape, storage(self.value).itemsize)
         except MemoryError as complaint:
-            assert isinstance(self.value.owner, Operation)
-            raise failure(self.value.owner, complaint) from None
+            assert self.needed_by is not None
+            raise failure(self.needed_by, complaint) from None
         return aligned(shape, storage(self.value), 64)

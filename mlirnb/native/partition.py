@@ -29,6 +29,8 @@ LONGEST_RUN = 250
 
 
 def _could_be_native(op: Operation, options: KernelOptions) -> bool:
+    if op.name.startswith(("llvm.", "builtin.")) and op.name not in INVARIANT_OPS:
+        return False  # Outside loops, these are mostly work on descriptors.
     if op.name in LEFT_TO_THE_DRIVER:
         return bool(libm_function(op, options))
     if op.name == "memref.alloca":

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeGuard, TypeVar
 
-from xdsl.dialects import ub
 from xdsl.dialects.builtin import MemRefType
 from xdsl.ir import Block, Operation, SSAValue
 
@@ -45,11 +44,13 @@ from mlirnb.native.limits import (
 )
 from mlirnb.native.options import KernelOptions
 from mlirnb.native.parameters import KernelParameter, Role
+from mlirnb.native.parts import Parts
 from mlirnb.native.scopes import Scoped
 from mlirnb.native.source import Code
 from mlirnb.native.type_names import TypeNames
 
-INVARIANT_OPS = (*CONSTANT_OPS, "memref.get_global", "ub.poison")
+POISON_OPS = ("ub.poison", "llvm.mlir.poison", "llvm.mlir.undef")
+INVARIANT_OPS = (*CONSTANT_OPS, *POISON_OPS, "memref.get_global", "llvm.mlir.addressof", "llvm.mlir.zero")
 """These depend on nothing, so they are fetched when first used, as if they stood before the nest."""
 
 EmitterFunction = TypeVar("EmitterFunction", bound=Callable[..., None])
@@ -99,6 +100,8 @@ class RuntimeCheck:
     """Takes the numbers that the kernel reports."""
     calls: tuple[Operation, ...] = ()
     """Those that lead to the op inside its kernel, the innermost first."""
+    about: SSAValue | None = None
+    """If the complaint needs a value from outside, it takes what that holds first."""
 
 
 def _is_splat(numbers: Array) -> bool:
@@ -112,6 +115,7 @@ class Writer:
     outputs: Sequence[SSAValue]
     options: KernelOptions
     facts: Facts
+    parts: Parts
     code: Code = field(default_factory=lambda: Code(KERNEL_GLOBALS))
     prologue: list[str] = field(default_factory=list)
     types: TypeNames = field(default_factory=TypeNames)
@@ -121,8 +125,8 @@ class Writer:
     """Buffers from outside that must not overlap. Like the other assumptions, this is tested before the call."""
     callers: list[Operation] = field(default_factory=list)
     """The functions that are being written in place of a call."""
-    passed_through: list[SSAValue] = field(default_factory=list)
-    """For each result that refers to memory, the value from outside that gave it."""
+    passed_through: list[SSAValue | None] = field(default_factory=list)
+    """For each result that refers to memory, the value from outside that gave it, or `None` for the null pointer."""
     team: str | None = None
     """The parameter through which threads share out the nest's outer loop, if they do."""
     loops: int = 0
@@ -134,6 +138,13 @@ class Writer:
     """How many ops the current block runs, not counting those in loops that poll by themselves."""
     rearranged: Scoped[tuple[SSAValue | str, Array]] = field(default_factory=Scoped)
     """For a vector whose lanes are those of another: that one or its text, and which of its lanes they are."""
+    composites: Scoped[Any] = field(default_factory=Scoped)
+    """Pointers, structs and arrays, as `held.py` has them."""
+    memories: dict[SSAValue, Any] = field(default_factory=dict)
+    """The allocations of the pointers from outside, as `pointers.py` has them."""
+    may_wrap: set[Operation] = field(default_factory=set)
+    """The ops on integers for which the bounds do not rule out an overflow, signed or unsigned."""
+    allocations: list[Allocation] = field(default_factory=list)
     _texts: Scoped[str] = field(default_factory=Scoped)
     _buffers: Scoped[Buffer] = field(default_factory=Scoped)
     _expected: Expectations = field(default_factory=Expectations)
@@ -147,7 +158,9 @@ class Writer:
         if self._open_scopes == MOST_SCOPES:
             raise NotNative(f"calls and regions are nested more than {MOST_SCOPES} deep")
         self._open_scopes += 1
-        with self._texts.scope(), self._buffers.scope(), self.rearranged.scope(), self.facts.scope():
+        with ExitStack() as scopes:
+            for table in (self._texts, self._buffers, self.composites, self.rearranged, self.facts):
+                scopes.enter_context(table.scope())
             yield
         self._open_scopes -= 1
 
@@ -180,6 +193,22 @@ class Writer:
         form = self.facts.argument(len(self.parameters), is_size=role == "size", expected=expected)
         return Index(self._add_parameter(hint, "index", value, role, dimension).name, form)
 
+    def any_integer(self, value: SSAValue) -> Index:
+        """An `i64` from outside, of which nothing is assumed."""
+        if value not in self._texts:
+            self._texts.add(
+                value, self._add_parameter(name_of(value), "index", value, "integer").name, is_invariant=True
+            )
+        return Index(self._texts[value], Linear.anything())
+
+    def bytes_parameter(self, value: SSAValue) -> tuple[KernelParameter, Index]:
+        """A pointer to the bytes of a contiguous array from outside, and how many they are."""
+        parameter = self._add_parameter(name_of(value), "pointer(i8)", value, "buffer")
+        size = self.facts.argument(len(self.parameters), is_size=True)
+        return parameter, Index(
+            self._add_parameter(f"{name_of(value)}_size", "index", value, "bytes").name, size
+        )
+
     def through_memory(self, value: SSAValue, role: Role) -> str:
         """A parameter that points to `value`, since Python has no exact type for it."""
         if is_memref(value):
@@ -201,7 +230,7 @@ class Writer:
             self.facts.learn(value, form, is_invariant=True)
         return self._texts[value]
 
-    def _require_invariant(self, value: SSAValue) -> None:
+    def require_invariant(self, value: SSAValue) -> None:
         """Only a value from before the nest may be unbound. Any other has left its scope."""
         owner = value.owner
         if isinstance(owner, Block) or owner.name not in INVARIANT_OPS:
@@ -226,13 +255,14 @@ class Writer:
         """A constant is copied in. Anything else becomes a parameter."""
         if is_memref(value):
             raise NotNative("a buffer is chosen or carried inside a loop")
-        self._require_invariant(value)
+        self.require_invariant(value)
         type_name, numbers = self.type_name(value), constant_of(value)
         if numbers is not None and _is_splat(numbers):
             return self.constant(value, numbers.flat[0], type_name)
         maker: Any = value.owner
         # A check gives poison other junk in each of two runs, so there it comes from outside.
-        if isinstance(maker, ub.PoisonOp) and not self.options.fills_buffers:
+        name = getattr(maker, "name", "")
+        if name == "llvm.mlir.zero" or (name in POISON_OPS and not self.options.fills_buffers):
             return self.constant(value, 0, type_name)
         if is_remade(maker):
             expression, name = REMADE[maker.name](self, maker), self.code.name(name_of(value))
@@ -282,7 +312,7 @@ class Writer:
     def _buffer_from_outside(self, value: SSAValue) -> Buffer:
         if not isinstance(value.type, MemRefType) or not is_scalar(element_of(value)):
             raise NotNative(f"{value.type} has no native form")
-        self._require_invariant(value)
+        self.require_invariant(value)
         hint = name_of(value)
         parameter = self._add_parameter(hint, f"pointer({self.type_name(value)})", value, "buffer")
 
@@ -300,13 +330,13 @@ class Writer:
     def bind_buffer(self, value: SSAValue, buffer: Buffer) -> None:
         self._buffers.add(value, buffer)
 
-    def scratch(self, value: SSAValue, capacity: Sequence[Linear] | None = None) -> str:
+    def scratch(self, value: SSAValue, capacity: Sequence[Linear] | None, op: Operation) -> str:
         """A parameter that points to memory for the kernel's own use, as large as the buffer `value`.
 
         For one that the kernel allocates, `capacity` has an invariant bound of each size.
         """
         parameter = self._add_parameter(name_of(value), f"pointer({self.type_name(value)})", value, "scratch")
-        parameter.capacity = capacity
+        parameter.capacity, parameter.needed_by = capacity, op
         return parameter.name
 
     def form_team(self, induction_variable: SSAValue) -> str:

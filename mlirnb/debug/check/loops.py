@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
-from xdsl.dialects import func
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.ir import Operation
+from xdsl.ir import Operation, Region
 
-from mlirnb.analysis.block_loops import BlockLoops
+from mlirnb.analysis.block_loops import BlockLoop, BlockLoops
 from mlirnb.analysis.cost_model import cost_of
 from mlirnb.dialects.common.control_flow import is_loop
+from mlirnb.dialects.common.functions import callee_of
 from mlirnb.execution.program import WORTH_COMPILING
 from mlirnb.execution.unlowered import UnloweredLoops
 from mlirnb.ir.symbols import Symbols
@@ -27,6 +27,8 @@ WORTH_TRACKING = 60_000
 """A state that may give poison is interpreted for this many ops, which takes a few seconds."""
 MANY_RUNS = 5
 """Any other is compiled once its runs add up to this many times what is worth compiling in one."""
+WRAPPING = ("arith.addi", "arith.subi", "arith.muli", "llvm.add", "llvm.sub", "llvm.mul")
+"""Their flags give poison only for an overflow, which a kernel's bounds may rule out."""
 
 
 @dataclass(frozen=True)
@@ -41,9 +43,10 @@ class Compiled:
 
         interpreter, values = frame.interpreter, [fetch(frame, value) for value in self.nest.inputs]
         interpreter.require_live(self.nest.ops, self.nest.inputs, values)
+        nest, values = self.nest, self.nest.flattened(interpreter, values)
         if isinstance(interpreter, TrackingInterpreter):
-            return self.nest.results(frame, interpreter.twice(self.nest, self.nest.inputs, values))
-        return self.nest.results(frame, self.nest(*values))
+            return nest.results(frame, interpreter.twice(nest.call_flat, nest.flat_inputs, values))
+        return nest.results(frame, nest.call_flat(*values))
 
 
 class Loops:
@@ -56,7 +59,7 @@ class Loops:
         self.are_all_compiled, self._spent = False, 0
         self._least_cost = cache(lambda op: cost_of(op, 1))
         self._compiled: dict[Operation, Compiled | None] = {}
-        self.of_blocks = BlockLoops()
+        self.of_blocks, self._has_many_short_loops = BlockLoops(), cache(self._outlasts_patience)
         self.unlowered = UnloweredLoops(symbols, self._patience)
 
     def note_run(self, ops: int) -> None:
@@ -68,12 +71,22 @@ class Loops:
         if not is_loop(op):
             return None
         is_at_hand = reuses and op in self._compiled and not self._may_poison
-        if not (eagerly or is_at_hand or self._least_cost(op) > self._patience):
+        is_long = self._least_cost(op) > self._patience
+        is_among_many = isinstance(op, BlockLoop) and self._has_many_short_loops(op.header.parent)
+        if not (eagerly or is_at_hand or is_long or is_among_many):
             return None
         if op not in self._compiled:
             with off_the_clock():
                 self._compiled[op] = self._compile(op)
         return self._compiled[op]
+
+    def _outlasts_patience(self, region: Region) -> bool:
+        """Whether its short loops of branches add up to so much that the run would only have to start again."""
+        loops = (node for node in self.of_blocks.nodes_of(region) if isinstance(node, BlockLoop))
+        return (
+            sum(cost for cost in map(self._least_cost, loops) if cost <= self._patience)
+            > self.ops_to_interpret
+        )
 
     @cached_property
     def _nests(self) -> "Nests":
@@ -87,7 +100,9 @@ class Loops:
         nest.fast.load()
         roots = [op]
         for root in roots:
-            calls = (inner for inner in root.walk() if isinstance(inner, func.CallOp))
-            roots += {self._symbols.look_up(call, call.callee) for call in calls}.difference(roots)
-        unseen = {flag for root in roots for inner in root.walk() for flag in sources_of_poison(inner)}
+            callees = (callee_of(inner, self._symbols) for inner in root.walk())
+            roots += set(filter(None, callees)).difference(roots)
+        ops = (inner for root in roots for inner in root.walk())
+        risky = (inner for inner in ops if inner.name not in WRAPPING or inner in nest.may_wrap)
+        unseen = {flag for inner in risky for flag in sources_of_poison(inner)}
         return Compiled(nest, unseen, set(roots[1:]))

@@ -5,6 +5,8 @@ from typing import Any
 from xdsl.dialects.builtin import FunctionType
 from xdsl.ir import BlockArgument, Operation
 
+from mlirnb.ir.symbols import Symbols
+
 FUNCTIONS = ("func.func", "llvm.func")
 
 
@@ -23,6 +25,13 @@ def function_holding(op: Operation) -> Any:
     while holder is not None and not is_function(holder):
         holder = holder.parent_op()
     return holder
+
+
+def callee_of(op: Operation, symbols: Symbols) -> Any:
+    """The function that `op` calls by name, if it is such a call."""
+    symbol = op.properties.get("callee") if op.name in ("func.call", "llvm.call") else None
+    found = symbols.look_up(op, symbol) if symbol else None
+    return found if is_function(found) else None
 
 
 def arguments_of(definition: Any) -> tuple[BlockArgument, ...]:

@@ -2,9 +2,11 @@
 
 from mlirnb.native.emitters import (  # noqa: F401 (they register themselves)
     affine,
+    allocations,
     calls,
     control,
     jitter,
+    llvm,
     masks,
     memory,
     reductions,

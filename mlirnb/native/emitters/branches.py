@@ -19,7 +19,7 @@ from mlirnb.ir.labels import name_of, stand_in
 from mlirnb.ir.types import bit_width, integer_range
 from mlirnb.native.bounds import Linear
 from mlirnb.native.emitters.control import bind_induction_variable, chained, endless_loop, loop_nest
-from mlirnb.native.held import Held, assignments, held, hold, variables_like
+from mlirnb.native.held import Held, assign, held, hold, variables_like
 from mlirnb.native.indices import Index
 from mlirnb.native.limits import NotNative
 from mlirnb.native.writer import Writer
@@ -39,12 +39,20 @@ class _Level:
         return self.loop is None or block in self.loop.blocks
 
 
-def _headers(w: Writer, branch: Any) -> list[tuple[str, int]]:
-    """For a branch with a choice, each way with the number of its successor."""
+def _headers(w: Writer, branch: Any, level: _Level) -> list[tuple[str, int]]:
+    """Each way of a branch with the number of its successor. What follows a `break` needs no header."""
+    if len(branch.successors) == 1:
+        return [("", 0)]
     if branch.name.endswith("cond_br"):
-        return [(f"if {w.text(branch.operands[0])}", 0), ("else", 1)]
+        condition, (stays_if_so, stays_if_not) = (
+            w.text(branch.operands[0]),
+            map(level.holds, branch.successors),
+        )
+        if stays_if_so and not stays_if_not:
+            return [(f"if not {condition}", 1), ("", 0)]
+        return [(f"if {condition}", 0), ("else" if stays_if_so else "", 1)]
     cases = range(1, len(branch.successors))
-    numbers: Any = to_array(branch.properties["case_values"]) if cases else ()
+    numbers: Any = to_array(branch.properties["case_values"])
     flag, type_ = w.text(branch.operands[0]), w.type_name(branch.operands[0])
     tests = [f"cmpi_eq({flag}, constant({int(number)}, {type_}))" for number in numbers]
     return list(zip(chained(tests), [*cases, 0]))
@@ -78,6 +86,9 @@ class BlockWriter:
     def _is_next(self, blocks: Collection[Block]) -> str:
         return " or ".join(f"{self.variable} == {self.numbers[block]}" for block in blocks)
 
+    def _set_next(self, block: Block) -> None:
+        self._w.code.add(f"{self.variable} = {self.numbers[block]}")
+
     def _write_nodes(self, level: _Level, nodes: Sequence[Node]) -> None:
         for node in nodes:
             entries = [
@@ -108,11 +119,9 @@ class BlockWriter:
         if not edges:
             assert self._end is not None
             return self._jump(level, self._end, [held(w, x) for x in given], is_only_way=True)
-        if len(edges) == 1:
-            return self._take(level, block, 0, is_only_way=True)
         is_only_way = len({edge.target for edge in edges if level.holds(edge.target)}) == 1
-        for header, number in _headers(w, last):
-            with w.code.block(header):
+        for header, number in _headers(w, last, level):
+            with w.code.block(header) if header else nullcontext():
                 _, target, arguments = edges[number]
                 self._jump(level, target, [held(w, x) for x in arguments], is_only_way=is_only_way)
         return None
@@ -127,11 +136,15 @@ class BlockWriter:
         if target not in self.arguments:
             self.arguments[target] = [variables_like(w, *pair) for pair in zip(given, target.args)]
             self.numbers[target], self._first_given[target] = len(self.numbers), given
-        w.assign_texts([x for pair in zip(self.arguments[target], given) for x in assignments(w, *pair)])
+        assign(w, self.arguments[target], given)
         stays = level.holds(target)
         (level.waiting if stays else level.left_for)[target] = None
-        if not (stays and is_only_way and len(level.waiting) == 1 and self._is_reducible):
-            w.code.add(f"{self.variable} = {self.numbers[target]}")
+        if stays:
+            is_plain = is_only_way and len(level.waiting) == 1 and self._is_reducible
+        else:
+            is_plain = level.loop and len(level.loop.exits) == 1
+        if not is_plain:
+            self._set_next(target)
         if not stays:
             w.code.add("break")
 
@@ -141,6 +154,9 @@ class BlockWriter:
         level = _Level(loop, dict.fromkeys(entries))
         with endless_loop(self._w):
             self._write_nodes(level, loop.body)
+        if len(loop.exits) == 1:
+            # Numba renames a variable that is set before a loop's only `break`, even for the rest of the loop.
+            self._set_next(loop.exits[0].target)
         farther = [block for block in level.left_for if not outer.holds(block)]
         for block in level.left_for:
             (outer.waiting if outer.holds(block) else outer.left_for)[block] = None

@@ -3,13 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from xdsl.dialects import func
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from mlirnb.analysis.block_loops import nodes_of
+from mlirnb.dialects.common.functions import (
+    FUNCTIONS,
+    callee_of,
+    is_definition,
+    name_of_symbol,
+    type_of_function,
+)
 from mlirnb.dialects.libm import Function, declared_function
+from mlirnb.dialects.llvm.calls import arguments_of
 from mlirnb.ir.types import is_memref
 from mlirnb.native.emitters.branches import BlockWriter
+from mlirnb.native.emitters.llvm.memory import LIBC
 from mlirnb.native.held import Held, held, hold
 from mlirnb.native.limits import NotNative
 from mlirnb.native.options import KernelOptions
@@ -19,36 +27,47 @@ from mlirnb.reference import libm
 
 def libm_function(op: Operation, options: KernelOptions) -> Function | None:
     """The C function that `op` calls, unless the user supplied one of that name."""
-    if not isinstance(op, func.CallOp) or op.callee.string_value() in options.supplied:
-        return None
-    return declared_function(options.symbols.look_up(op, op.callee))
+    callee = callee_of(op, options.symbols)
+    return declared_function(callee) if callee and name_of_symbol(callee) not in options.supplied else None
 
 
-def _call_libm(w: Writer, op: func.CallOp, function: Function) -> None:
-    arguments = ", ".join(map(w.text, op.operands))
+def _call_libm(w: Writer, op: Operation, function: Function) -> None:
+    arguments = ", ".join(map(w.text, _arguments(op)))
     if libm.c_function(function) is None:
         return w.define(op.results[0], f"{libm.stand_in(function).removeprefix('math.')}({arguments})")
     return w.define(op.results[0], f'libm("{function.name}", {arguments})')
 
 
-@emits("func.call")
-def call(w: Writer, op: func.CallOp) -> None:
+def _arguments(op: Operation) -> Sequence[SSAValue]:
+    return arguments_of(op) if op.name == "llvm.call" else op.operands
+
+
+@emits("func.call", "llvm.call")
+def call(w: Writer, op: Operation) -> None:
     if function := libm_function(op, w.options):
         return _call_libm(w, op, function)
-    callee = w.options.symbols.look_up(op, op.callee)
-    if callee.is_declaration or callee in w.callers or callee.is_ancestor(w.ops[0]):
-        raise NotNative(f"{op.callee} is {'called from Python' if callee.is_declaration else 'recursive'}")
+    if (callee := callee_of(op, w.options.symbols)) is None:
+        raise NotNative("a function is called through a pointer")
+    name = name_of_symbol(callee)
+    if not is_definition(callee):
+        if name in w.options.supplied or not (emitter := LIBC.get((name, str(type_of_function(callee))))):
+            raise NotNative(f"@{name} is called from Python")
+        return emitter(w, op)
+    if callee in w.callers or callee.is_ancestor(w.ops[0]):
+        raise NotNative(f"@{name} is recursive")
     w.callers.append(callee)
-    first_check = len(w.checks)
-    write_region(w, callee.body, op.results, op.operands)
+    first_check, first_allocation = len(w.checks), len(w.allocations)
+    write_region(w, callee.regions[0], op.results, _arguments(op))
     w.checks[first_check:] = [replace(check, calls=(*check.calls, op)) for check in w.checks[first_check:]]
+    for allocation in w.allocations[first_allocation:]:
+        allocation.is_freed |= allocation.value.owner.name == "llvm.alloca"
     w.callers.pop()
     return None
 
 
-@emits("func.func")
-def whole_function(w: Writer, op: func.FuncOp) -> None:
-    write_region(w, op.body, w.outputs)
+@emits(*FUNCTIONS)
+def whole_function(w: Writer, op: Operation) -> None:
+    write_region(w, op.regions[0], w.outputs)
 
 
 @emits("scf.execute_region", "memref.alloca_scope")

@@ -154,7 +154,7 @@ def is_for_threads(op: Operation, options: KernelOptions) -> bool:
 
 
 def _may_be_atomic(op: Operation) -> bool:
-    return op.name in ("memref.atomic_rmw", "func.call")
+    return op.name in ("memref.atomic_rmw", "func.call", "llvm.call")
 
 
 def _shared_loop_nest(w: Writer, op: Operation, ranges: Sequence[Range], body: Callable[..., None]) -> None:

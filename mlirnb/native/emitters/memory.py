@@ -5,7 +5,7 @@ from functools import partial, reduce
 from math import prod
 from typing import Any
 
-from xdsl.ir import Operation
+from xdsl.ir import Operation, SSAValue
 
 from mlirnb.dialects.common.combining import combining_op
 from mlirnb.ir.declaring import adaptor_of
@@ -28,6 +28,8 @@ from mlirnb.native.indices import Index, multiply
 from mlirnb.native.limits import NotNative
 from mlirnb.native.parameters import KernelParameter
 from mlirnb.native.writer import Writer, emits
+from mlirnb.reference.llvm.pointers import CACHE_LINE
+from mlirnb.reference.semantics import storage
 from mlirnb.reference.tensors import out_of_bounds
 
 LARGEST_ON_STACK, WHOLE_STACK, LARGEST_SCRATCH = 2**9, 2**13, 2**22
@@ -110,6 +112,27 @@ def allocate(w: Writer, op: Operation) -> None:
         raise NotNative("a buffer inside a loop must have no layout")
     sizes = list(map(w.index, with_dynamic(shape_of(result), op.operands)))
     require_sizes(w, op, sizes)
+    pointer, capacity = reserve(w, op, result, sizes, "nan" if is_float(result) else str(0x5B5B5B5B5B5B5B5B))
+    size = reduce(multiply, sizes, Index.of(storage(result).itemsize))
+    origin = note_allocation(w, result, f"retyped({pointer}, i8)", size, None)
+    origin.capacity = capacity
+    w.bind_buffer(result, Buffer(pointer, sizes, contiguous_strides(sizes), origin))
+
+
+def note_allocation(
+    w: Writer, value: SSAValue, pointer: str, size: Index, alignment: int | None
+) -> Allocation:
+    """`pointer` is to its bytes. A kernel's own memory starts on a cache line, but for what `alignment` adds."""
+    lines = Linear.anything((1, 2**56)) * CACHE_LINE
+    address = Index(f"address_of({pointer})", lines + (alignment or 0) % CACHE_LINE)
+    w.allocations.append(Allocation(value, pointer, size, address, alignment, w.current_loop))
+    return w.allocations[-1]
+
+
+def reserve(
+    w: Writer, op: Operation, result: SSAValue, sizes: Sequence[Index], junk: str
+) -> tuple[str, list[Linear]]:
+    """A pointer to memory for the buffer `result`, and its capacity. In a check, each element is `junk`."""
     capacity = _capacity(sizes)
     count = prod(bound.range[1] for bound in capacity)
     is_fixed = all(bound.known is not None and bound.known >= 0 for bound in capacity)
@@ -117,14 +140,12 @@ def allocate(w: Writer, op: Operation) -> None:
         w.on_stack += count
         name = w.temporary(name_of(result), f'stack("{count}", {w.type_name(result)})')
     else:
-        name = w.scratch(result, capacity)
-    w.bind_buffer(
-        result, Buffer(name, sizes, contiguous_strides(sizes), Allocation(result, capacity, w.current_loop))
-    )
+        name = w.scratch(result, capacity, op)
     if w.options.fills_buffers:
-        junk = f"constant({'nan' if is_float(result) else 0x5B5B5B5B5B5B5B5B}, {w.type_name(element_of(result))})"
+        element = f"constant({junk}, {w.type_name(element_of(result))})"
         everything = ("c", Index.of(0), reduce(multiply, sizes, Index.of(1)), Index.of(1))
-        loop_nest(w, op, [everything], lambda at: w.code.add(f"store({name}, {at.text}, {junk})"))
+        loop_nest(w, op, [everything], lambda at: w.code.add(f"store({name}, {at.text}, {element})"))
+    return name, capacity
 
 
 @emits("memref.dealloc")
@@ -179,9 +200,11 @@ def copy(w: Writer, op: Operation) -> None:
     if _layout(source) == _layout(target):
         return  # Bufferization leaves such copies, of a tile onto itself.
     if not _establish_noalias(w, source.origin, target.origin):
-        whole = source.origin.value  # No view has more elements than what it is a view of.
-        memory = w.scratch(whole, source.origin.capacity)
-        staged = Buffer(memory, source.sizes, contiguous_strides(source.sizes), Allocation(whole))
+        if source.base:
+            memory = w.scratch(op.operands[0], _capacity(source.sizes), op)
+        else:  # It has no more elements than what it is a view of.
+            memory = w.scratch(source.origin.value, source.origin.capacity, op)
+        staged = Buffer(memory, source.sizes, contiguous_strides(source.sizes), source.origin)
         _copy_elements(w, op, source, staged)
         source = staged
     _copy_elements(w, op, source, target)

@@ -8,8 +8,9 @@ from xdsl.ir import Operation, SSAValue
 
 from mlirnb.dialects.arith import predicate_of
 from mlirnb.dialects.index import INDEX_TWINS
+from mlirnb.dialects.llvm.twins import TWINS, twin_of
 from mlirnb.ir.registry import op_types
-from mlirnb.ir.types import bit_width, dtype_of, integer_range, is_float, is_integer, is_scalar
+from mlirnb.ir.types import bit_width, dtype_of, integer_range, is_float, is_integer, is_scalar, with_element
 from mlirnb.native.bounds import Linear
 from mlirnb.native.bounds.arithmetic import result_of
 from mlirnb.native.indices import OPERATORS
@@ -47,7 +48,7 @@ def _check_division(w: Writer, op: Operation, name: str) -> None:
     if is_scalar(op.results[0]) and w.form(op.operands[1]).range[0] > 0:
         return
     w.check(op, f"cmpi_ne({divisor}, {_literal(w, 0, op)})", "division by zero")
-    if name in SIGNED_DIVISIONS:
+    if name in SIGNED_DIVISIONS or op.name == "llvm.srem":
         least, minus_one = (_literal(w, n, op) for n in (integer_range(bit_width(op.results[0]))[0], -1))
         w.check(
             op,
@@ -57,12 +58,12 @@ def _check_division(w: Writer, op: Operation, name: str) -> None:
 
 
 def _intrinsic_for(op_name: str) -> str:
-    return INDEX_TWINS.get(op_name, op_name).partition(".")[2]
+    return (INDEX_TWINS.get(op_name) or TWINS.get(op_name, op_name)).rpartition(".")[2]
 
 
 def _ops_with_intrinsics(intrinsics: Container[str]) -> list[str]:
     candidates = (name for name in op_types() if name.startswith(("arith.", "math.", "index.")))
-    return [name for name in candidates if _intrinsic_for(name) in intrinsics]
+    return [name for name in (*candidates, *TWINS) if _intrinsic_for(name) in intrinsics]
 
 
 @emits(*_ops_with_intrinsics(SAME_TYPE), "vector.fma")
@@ -74,7 +75,13 @@ def same_type(w: Writer, op: Operation) -> None:
         zero = _literal(w, 0, op)
         defined = f"ori(cmpi_ne({operands[0]}, {zero}), cmpi_sge({operands[1]}, {zero}))"
         w.check(op, defined, "zero is raised to a negative power")
+    if name == "fpowi" and is_scalar(op.operands[1]) and not is_scalar(op.results[0]):
+        operands[1] = (
+            f"broadcast({operands[1]}, {w.type_name(with_element(op.results[0], op.operands[1].type))})"
+        )
     fact = _fact(w, op, name)
+    if fact is None or min(x.range[0] for x in (fact, *map(w.form, op.operands))) < 0:
+        w.may_wrap.add(op)
     # Numba's operators promise LLVM that they do not overflow, so they serve only where that is known.
     is_plain = name in OPERATORS and fact is not None and bit_width(op.results[0]) == 64
     w.define(
@@ -93,9 +100,9 @@ def conversion(w: Writer, op: Operation) -> None:
     w.define(result, f"{name}({w.text(op.operands[0])}, {w.type_name(result)})", _fact(w, op, name))
 
 
-@emits("arith.cmpi", "arith.cmpf", "index.cmp")
+@emits("arith.cmpi", "arith.cmpf", "index.cmp", "llvm.fcmp")
 def comparison(w: Writer, op: Operation) -> None:
-    name = f"{'cmpf' if is_float(op.operands[0]) else 'cmpi'}_{predicate_of(op)}"
+    name = f"{'cmpf' if is_float(op.operands[0]) else 'cmpi'}_{predicate_of(twin_of(op) if op.name in TWINS else op)}"
     w.define(op.results[0], f"{name}({', '.join(map(w.text, op.operands))})")
 
 

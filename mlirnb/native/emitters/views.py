@@ -140,7 +140,9 @@ def subview(w: Writer, op: memref.SubviewOp) -> None:
     shifts = [*whole.shifts, *(shift for shift in zip(offsets, whole.strides) if shift[0].known != 0)]
     view = replace(whole, shifts=shifts)
     if len(shifts) > MOST_SHIFTS:
-        view = replace(whole, pointer=w.temporary("view", f"offset({place(w, view, [])})"), shifts=())
+        view = replace(
+            whole, pointer=w.temporary("view", f"offset({place(w, view, [])})"), shifts=(), is_rebased=True
+        )
     strides = [multiply(whole.strides[d], steps[d]) for d in kept]
     w.bind_buffer(op.result, replace(view, sizes=[sizes[d] for d in kept], strides=strides))
 

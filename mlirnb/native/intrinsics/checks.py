@@ -81,6 +81,22 @@ def _check_index(call: IntrinsicCall) -> None:
     _fail_unless(call, inside, number, position, size)
 
 
+@intrinsic("check_at", nothing)
+def _check_at(call: IntrinsicCall) -> None:
+    """`check_at(condition, i, number)` is `check`, and reports `i`."""
+    holds, position, number = call.values
+    _fail_unless(call, holds, number, position)
+
+
+@intrinsic("check_range", nothing)
+def _check_range(call: IntrinsicCall) -> None:
+    """`check_range(i, count, size, number)` stops the kernel unless 0 <= i <= i + count <= size."""
+    (position, count, size, number), builder = call.values, call.builder
+    fits = builder.icmp_unsigned("<=", count, size)
+    inside = builder.and_(fits, builder.icmp_unsigned("<=", position, builder.sub(size, count)))
+    _fail_unless(call, inside, number, position, count)
+
+
 @intrinsic("check_lanes", nothing)
 def _check_lanes(call: IntrinsicCall) -> None:
     """`check_lanes(mask, places, size, number)` does the same for each lane of the mask."""

@@ -24,7 +24,34 @@ def _offset(call: IntrinsicCall) -> Any:
     return call.builder.gep(call.values[0], [call.values[1]])
 
 
-@intrinsic("stack", lambda _, named: Pointer(element_and_lanes(named.instance_type)[0]))
+def _pointer_to_named(_: Any, named: Any) -> Any:
+    return Pointer(element_and_lanes(named.instance_type)[0])
+
+
+@intrinsic("retyped", _pointer_to_named)
+def _retyped(call: IntrinsicCall) -> Any:
+    """`retyped(bytes, f32)`: the same address, as that of other elements."""
+    return call.builder.bitcast(call.values[0], in_memory(call.result_type.element).as_pointer())
+
+
+@intrinsic("address_of", lambda _: value_type("i64"))
+def _address_of(call: IntrinsicCall) -> Any:
+    return call.builder.ptrtoint(call.values[0], llvm.i64)
+
+
+@intrinsic("move_bytes", nothing)
+def _move_bytes(call: IntrinsicCall) -> None:
+    """`move_bytes(target, source, count)`. The two may overlap."""
+    llvm.call(call.builder, "llvm.memmove.p0.p0.i64", ir.VoidType(), [*call.values, llvm.i1(0)])
+
+
+@intrinsic("fill_bytes", nothing)
+def _fill_bytes(call: IntrinsicCall) -> None:
+    """`fill_bytes(target, byte, count)`"""
+    llvm.call(call.builder, "llvm.memset.p0.i64", ir.VoidType(), [*call.values, llvm.i1(0)])
+
+
+@intrinsic("stack", _pointer_to_named)
 def _stack(call: IntrinsicCall) -> Any:
     """`stack("16", f32)` is a buffer of zeros, made once however often this is reached."""
     element = in_memory(call.result_type.element)
@@ -40,7 +67,8 @@ def _address(call: IntrinsicCall, type_: Any, *, inbounds: bool = True) -> Any:
     lanes = llvm.lanes_of(position)
     if not lanes:
         if call.first_lane:
-            position = builder.add(position, llvm.i64(call.first_lane))
+            steps = size_in_memory(element_and_lanes(type_)[0]) // _size(call)  # The pointer may be to bytes.
+            position = builder.add(position, llvm.i64(call.first_lane * steps))
         return builder.bitcast(
             builder.gep(pointer, [position], inbounds), in_memory(*element_and_lanes(type_)).as_pointer()
         )
