@@ -190,6 +190,13 @@ _define(
     ),
     _in_own_precision,
 )
+
+
+def _power(base: Array, exponent: Array) -> Array:
+    """For a single exponent of 0.5 NumPy takes the root, which differs at -0 and -inf."""
+    return np.power(np.where((exponent == 0.5) & ((base == 0) | np.isinf(base)), abs(base), base), exponent)
+
+
 _TRIGONOMETRIC = "sin cos tan sinh cosh tanh asin acos atan asinh acosh atanh atan2"
 _define(
     _math(
@@ -198,7 +205,7 @@ _define(
             for name in f"{_TRIGONOMETRIC} exp exp2 expm1 log log2 log10 log1p sqrt cbrt".split()
         }
     )
-    | _math(rsqrt=lambda x: 1 / np.sqrt(x), round=round_half_away, powf=np.power, fpowi=np.power)
+    | _math(rsqrt=lambda x: 1 / np.sqrt(x), round=round_half_away, powf=_power, fpowi=_power)
     | _math(erf=erf, erfc=lambda x: erf(x, complement=True)),
     _in_double_precision,
 )

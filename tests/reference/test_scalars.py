@@ -218,3 +218,9 @@ def test_classes_of_floats(execute):
     x, one = np.array([-np.inf, 0, 1e-40, 0.5, 3], "f"), np.ones(5, "f")
     wanted = np.isinf(x), np.array([0, 0, 0, 1, 1], bool), x.clip(-1, 1)
     assert_same(execute(mapped("f32", 5, lines))(x, x, -one, one), wanted, 0)
+
+
+@pytest.mark.parametrize(("base", "power"), [(-np.inf, np.inf), (-0.0, 0.0), (4.0, 2.0)])
+def test_a_power_of_one_half_is_no_square_root(base, power):
+    text = "func.func @main(%x: f64, %y: f64) -> f64 {\n %z = math.powf %x, %y : f64\n return %z : f64\n}"
+    assert mlirnb.parse(text).run(base, 0.5).tobytes() == np.float64(power).tobytes()

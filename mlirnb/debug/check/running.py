@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from xdsl.dialects import func
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.ir import Attribute, Operation
+from xdsl.ir import Attribute, Operation, OpResult, SSAValue
 
 from mlirnb.debug.check.behaviour import Behaviour, CannotRun, Seen, Trial
 from mlirnb.debug.check.loops import Loops
@@ -96,6 +96,18 @@ def observing(behaviour: Behaviour) -> Iterator[None]:
     behaviour.note_printed(printed.getvalue())
 
 
+def _from_addresses(frame: Frame, values: Sequence[OpResult]) -> set[SSAValue]:
+    """The pointers, and the numbers that are computed from their addresses, which differ from run to run."""
+    found = set[SSAValue]()
+    for value in values:
+        op = value.op
+        is_address = op.name == "llvm.ptrtoint" and getattr(frame[op.operands[0]], "allocation", True)
+        is_derived = any(x in found and not is_pointer(x) for x in op.operands)
+        if is_pointer(value) or is_address or is_derived or op.name.endswith("pointer_as_index"):
+            found.add(value)
+    return found
+
+
 class State:
     def __init__(self, module: ModuleOp, setting: Setting, *, may_lower: bool = False) -> None:
         """The state that others are held to may not lower its loops, or a fault in a lowering would cancel out."""
@@ -157,8 +169,9 @@ class State:
         frames: list[Frame] = []
         self._run(self._converted(trial), frames=frames)
         frame, blocks = frames[-1], function_behind(self.function(trial.function)).regions[0].blocks
-        own = (x for block in blocks for op in block.ops for x in op.results if x in frame)
-        kept = (x for x in own if not isinstance(frame[x], Operation | tuple) and not is_pointer(x))
+        own = [x for block in blocks for op in block.ops for x in op.results if x in frame]
+        addresses = _from_addresses(frame, own)
+        kept = (x for x in own if not isinstance(frame[x], Operation | tuple) and x not in addresses)
         seen = {name_of(x): self._see(frame.interpreter, frame[x]) for x in kept}
         return {name: value for name, value in seen.items() if not is_object(value.values)}
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from xdsl.dialects.builtin import ArrayAttr
@@ -13,9 +14,11 @@ from mlirnb.ir.elements import Array, integers, to_array
 from mlirnb.ir.types import is_float, shape_of
 from mlirnb.ir.verbatim import Verbatim
 from mlirnb.reference.interpreter import Frame
-from mlirnb.reference.llvm.values import poisoned, require_room_as_value, zero
+from mlirnb.reference.llvm.values import as_scalar, poisoned, require_room_as_value, zero
 from mlirnb.reference.numbers import rounded, wrapped
 from mlirnb.reference.semantics import Unsupported, semantics, storage
+
+_CONSTANTS = WeakKeyDictionary[Operation, Any]()
 
 
 def numbers_in(attribute: Any, type_: Attribute) -> Array:
@@ -62,7 +65,9 @@ def constant_value(attribute: Any, type_: Attribute) -> Any:
 
 @semantics("llvm.mlir.constant", in_context=True)
 def constant(frame: Frame, op: Operation) -> Any:
-    return constant_value(op.properties["value"], op.results[0].type)
+    if op not in _CONSTANTS:
+        _CONSTANTS[op] = as_scalar(constant_value(op.properties["value"], op.results[0].type))
+    return _CONSTANTS[op]
 
 
 @semantics("llvm.mlir.zero", in_context=True)

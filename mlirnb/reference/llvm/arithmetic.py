@@ -7,6 +7,7 @@ from typing import Any
 
 import ml_dtypes
 import numpy as np
+from xdsl.dialects.builtin import i64
 from xdsl.ir import Operation
 
 from mlirnb.dialects.llvm.flags import flags_of
@@ -16,13 +17,21 @@ from mlirnb.ir.types import bit_width, element_of, integer_range, is_float
 from mlirnb.reference.failures import LeftOpen
 from mlirnb.reference.interpreter import Frame
 from mlirnb.reference.llvm.encoding import from_bytes, to_bytes
-from mlirnb.reference.llvm.values import each_lane, is_undefined, poisoned, require_defined, undefined_lanes
+from mlirnb.reference.llvm.values import (
+    as_scalar,
+    each_lane,
+    is_undefined,
+    poisoned,
+    require_defined,
+    undefined_lanes,
+)
 from mlirnb.reference.numbers import round_half_away, rounded, saturated, signed, unsigned, wrapped
 from mlirnb.reference.poison import rules_for
 from mlirnb.reference.scalars import rounded_in_mode, scalar_op
 from mlirnb.reference.semantics import SEMANTICS, expect, semantics
 
 DIVISIONS = {"llvm.sdiv", "llvm.udiv", "llvm.srem", "llvm.urem"}
+ON_OFFSETS = {"llvm.add": add, "llvm.sub": sub, "llvm.mul": mul}
 Function = Callable[..., Any]
 
 
@@ -48,6 +57,11 @@ def _addresses(pointers: Any) -> Any:
 
 @semantics(*TWINS, in_context=True)
 def as_its_twin(frame: Frame, op: Operation, *operands: Any) -> Any:
+    if op.name in ON_OFFSETS and type(operands[0]) is type(operands[1]) is np.int64:
+        # Most ops of a lowered loop are these. No flag can be broken, and Python's integers are quicker.
+        a, b = map(int, operands)
+        if min(a, b, exact := ON_OFFSETS[op.name](a, b)) >= 0 and exact < 2**63 and op.results[0].type == i64:
+            return np.int64(exact)
     if op.name in DIVISIONS:
         require_defined(frame, op.operands[1])
     if op.name == "llvm.srem":
@@ -57,7 +71,7 @@ def as_its_twin(frame: Frame, op: Operation, *operands: Any) -> Any:
     if op.name == "llvm.icmp" and is_pointer(op.operands[0]):
         operands = tuple(map(_addresses, operands))
     twin = twin_of(op)
-    return _with_poison(frame, op, operands, SEMANTICS[type(twin)].function(twin, *operands))
+    return _with_poison(frame, op, operands, as_scalar(SEMANTICS[type(twin)].function(twin, *operands)))
 
 
 def _lanewise(functions: dict[str, Function]) -> None:

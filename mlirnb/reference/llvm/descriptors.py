@@ -67,8 +67,8 @@ def _metadata(frame: Frame, array: Array, memref: Attribute) -> tuple[Pointer, i
 
 def descriptor_of(frame: Frame, array: Array, memref: Attribute, index: Attribute = i64) -> tuple[Any, ...]:
     aligned, offset, sizes, strides = _metadata(frame, array, memref)
-    arrays = (tuple(wrapped(x, index) for x in numbers) for numbers in (sizes, strides) if sizes)
-    return Pointer(aligned.allocation, 0), aligned, wrapped(offset, index), *arrays
+    arrays = (tuple(wrapped(x, index)[()] for x in numbers) for numbers in (sizes, strides) if sizes)
+    return Pointer(aligned.allocation, 0), aligned, wrapped(offset, index)[()], *arrays
 
 
 def view_of(first: Pointer, sizes: list[int], strides: list[int], dtype: np.dtype[Any]) -> Array:

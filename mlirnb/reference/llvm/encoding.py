@@ -17,7 +17,7 @@ from mlirnb.ir.elements import Array
 from mlirnb.ir.types import bit_width, element_of, is_vector, shape_of
 from mlirnb.reference.interpreter import Frame
 from mlirnb.reference.llvm.pointers import POISON, Allocation, Pointer
-from mlirnb.reference.llvm.values import require_room_as_value
+from mlirnb.reference.llvm.values import as_scalar, require_room_as_value
 from mlirnb.reference.numbers import unsigned, wrapped
 from mlirnb.reference.semantics import storage
 
@@ -55,7 +55,7 @@ def from_bytes(frame: Frame, data: Array, type_: Attribute) -> Any:
         lanes = wrapped(np.array([bits >> position * width for position in range(count)], object), type_)
     if undefined is not None:
         undefined = np.repeat(undefined, 8)[: count * width].reshape(*shape, width).any(-1)
-    return frame.marked(lanes.reshape(shape), undefined)
+    return frame.marked(as_scalar(lanes.reshape(shape)), undefined)
 
 
 def _parts(type_: Attribute) -> list[tuple[int, Attribute]]:

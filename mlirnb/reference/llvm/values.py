@@ -28,6 +28,11 @@ def each_lane(function: Callable[..., Any], *operands: Any) -> Any:
     return np.frompyfunc(function, len(operands), 1)(*operands)
 
 
+def as_scalar(value: Any) -> Any:
+    """A number that is not poison needs no array around it. One of more than 64 bits keeps it."""
+    return value[()] if type(value) is np.ndarray and not value.ndim and not value.dtype.hasobject else value
+
+
 def require_room_as_value(type_: Attribute) -> None:
     require_room([size_of(type_)], BYTES_PER_MEMBER)
 

@@ -93,6 +93,14 @@ def test_faults_are_found(old, new, finding):
     assert finding in str(verdict)
 
 
+def test_an_address_is_not_the_first_value_that_differs():
+    before = lowered(SCALE, ",".join(STAGES))
+    verdict = mlirnb.check(
+        before, edited(before, "llvm.fmul", "llvm.fadd"), *arguments()[:3], np.zeros(6, np.int16)
+    )
+    assert verdict.first_value.expected.dtype == np.float32
+
+
 def test_a_fault_in_a_wrapper_for_c_is_found():
     after = lowered(SCALE, f"func.func(llvm-request-c-wrappers),{','.join(STAGES)}")
     head, name, tail = str(after).partition("llvm.func @_mlir_ciface_main")
