@@ -115,6 +115,16 @@ def test_we_read_what_mlir_24_prints_and_it_reads_ours(upstream, iree_opt):
     assert all(reprinted(modules))
 
 
+def test_masked_accesses_of_mlir_24_become_those_of_22(upstream, iree_opt):
+    text = """llvm.func @f(%p: !llvm.ptr, %m: vector<4xi1>) {
+      %v = llvm.intr.masked.load(%p, %m), alignment(4) : (!llvm.ptr, vector<4xi1>) -> vector<4xf32>
+      llvm.intr.masked.store(%v, %p, %m), alignment(4) : vector<4xf32>, vector<4xi1> into !llvm.ptr
+      llvm.return
+    }"""
+    for spelling in (text, *reprinted([text], GENERIC, tool=iree_opt)):
+        assert upstream.opt(mlirnb.parse(spelling)).count("{alignment = 4 : i32}") == 2
+
+
 ELEMENTS = {"i1": 1, "ui1": 1, "i2": 2, "i4": 4, "ui4": 4, "i8": 8, "i12": 12, "i48": 48, "index": 63}
 
 

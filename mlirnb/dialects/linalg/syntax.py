@@ -18,7 +18,6 @@ from mlirnb.ir.declaring import DECLARATIONS, Syntax
 from mlirnb.ir.declaring.properties import PROPERTY_TYPES
 from mlirnb.ir.elements import integers
 from mlirnb.ir.syntax import (
-    complete_properties,
     read_result_types,
     read_typed_operands,
     split_properties,
@@ -149,9 +148,9 @@ def _read_listed(op_type: Any, parser: Parser) -> Operation:
     body = BodyBuilder([element_of(operand) for operand in (*inputs, *outputs)], unsigned=False)
     if combiner:
         operands = body.block.args[:-1] if is_map else body.block.args[::-1]
-        inner = body.emit(combiner[0], *operands)
-        inner.owner.attributes = combiner[1]  # pyright: ignore
-        complete_properties(inner.owner)  # pyright: ignore
+        own, others = split_properties(*combiner)
+        inner: Any = body.emit(combiner[0], *operands, **own)
+        inner.op.attributes = others
         region = body.yielding(inner)
     elif has_body:
         arguments = parser.parse_comma_separated_list(parser.Delimiter.PAREN, lambda: _read_argument(parser))

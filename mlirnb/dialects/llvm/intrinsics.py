@@ -87,8 +87,8 @@ declare_generic(intr(" ".join(f"{sign}{name}.with.overflow" for sign in "su" for
 
 declare_generic(intr("memcpy memmove"), f"target:llvm_ptr source:llvm_ptr size:llvm_int {MOVES}")
 declare_generic(intr("memcpy.inline"), f"target:llvm_ptr source:llvm_ptr #len:any {MOVES}")
-declare_generic(intr("memset"), f"target:llvm_ptr value:llvm_byte size:llvm_int {MOVES}", [MemoryWriteEffect])
-declare_generic(intr("memset.inline"), f"target:llvm_ptr value:llvm_byte #len:any {MOVES}", [MemoryWriteEffect])
+declare_generic(intr("memset"), f"target:llvm_ptr value:llvm_i8 size:llvm_int {MOVES}", [MemoryWriteEffect])
+declare_generic(intr("memset.inline"), f"target:llvm_ptr value:llvm_i8 #len:any {MOVES}", [MemoryWriteEffect])
 declare_generic(intr("prefetch"), "addr:llvm_ptr #rw:i32 #hint:i32 #cache:i32")
 declare_generic(intr("threadlocal.address"), "addr=res -> res:llvm_ptr", [Pure])
 declare(intr("ptrmask"), "addr=res mask:llvm_ints -> res:llvm_ptrs", "%addr, %mask {} : !!", [Pure])

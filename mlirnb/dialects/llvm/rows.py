@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from xdsl.dialects.builtin import IntegerType, VectorType, i1
+from xdsl.dialects.builtin import VectorType, i1, i8, i32
 from xdsl.ir import Attribute, Operation
 
 from mlirnb.dialects.common.formats import CALL_ATTRIBUTES
@@ -62,7 +62,8 @@ TYPE_CONSTRAINTS |= {
         "a number, a pointer or a 1-D vector", lambda t: is_compatible(t) and not is_aggregate(t)
     ),
     "default_ptr": TypeConstraint("an !llvm.ptr", lambda t: t == POINTER, POINTER),
-    "llvm_byte": TypeConstraint("an i8", lambda t: t == IntegerType(8)),
+    "llvm_i8": TypeConstraint("an i8", lambda t: t == i8),
+    "llvm_i32": TypeConstraint("an i32", lambda t: t == i32),
 }
 
 

@@ -1,8 +1,10 @@
 """LLVM's intrinsics on vectors, and on matrices that lie in vectors column by column."""
 
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from xdsl.dialects.builtin import VectorType
+from xdsl.dialects.builtin import IntegerAttr, VectorType, i32
 from xdsl.ir import Attribute, Operation
 from xdsl.traits import MemoryReadEffect, MemoryWriteEffect, Pure
 
@@ -10,7 +12,10 @@ from mlirnb.dialects.common.formats import CALL_ATTRIBUTES
 from mlirnb.dialects.llvm.intrinsics import ONE, each, intr
 from mlirnb.dialects.llvm.rows import FAST, declare_generic, lanes_of
 from mlirnb.dialects.llvm.types import struct_of
-from mlirnb.ir.declaring import adaptor_of, declare, verifies
+from mlirnb.ir.amendments import peek
+from mlirnb.ir.declaring import Adaptor, OperationState, Piece, adaptor_of, declare, verifies
+from mlirnb.ir.declaring.assembly_format import read_list
+from mlirnb.ir.declaring.properties import PROPERTY_TYPES
 from mlirnb.ir.declaring.signature import derivation
 from mlirnb.ir.rules import require
 from mlirnb.ir.types import element_of, shape_of
@@ -31,20 +36,52 @@ def halves(vector: Any) -> Attribute:
     return struct_of([VectorType(vector.element_type, [_length(vector) // 2], vector.scalable_dims)] * 2)
 
 
-def _reductions(names: str) -> str:
-    return intr(" ".join(f"vector.reduce.{name}" for name in names.split()))
+def _reductions(names: str, family: str = "vector") -> str:
+    return intr(" ".join(f"{family}.reduce.{name}" for name in names.split()))
 
 
+class MaskedOperands(Piece):
+    """All of them, which MLIR 24 puts in parentheses."""
+
+    def read(self, parser: Any, state: OperationState) -> None:
+        position, slots = parser.pos, state.declaration.operands
+        is_newer = peek(parser).text == "("
+        given = (
+            parser.parse_op_args_list()
+            if is_newer
+            else read_list(parser, parser.parse_optional_unresolved_operand)
+        )
+        if not len([slot for slot in slots if not slot.count]) <= len(given) <= len(slots):
+            parser.raise_error(f"expected its operands: {', '.join(slot.name for slot in slots)}", position)
+        state.operands |= {slot.name: [operand] for slot, operand in zip(slots, given)}
+
+    def write(self, printer: Any, adaptor: Adaptor) -> None:
+        printer.print_list(adaptor.op.operands, printer.print_ssa_value)
+
+
+def _as_i32(alignment: Any) -> Attribute:
+    """MLIR 24 makes it an i64."""
+    return IntegerAttr(alignment.value, i32) if PROPERTY_TYPES["i64"].accepts(alignment) else alignment
+
+
+PROPERTY_TYPES["mask_alignment"] = replace(PROPERTY_TYPES["i32"], modernized=_as_i32)
 READS, WRITES = [MemoryReadEffect], [MemoryWriteEffect]
-LOADS = "mask=bools(res) pass_thru?=res #alignment:i32"
-LOADS_TEXT = "%addr, %mask|, %pass_thru| {} : !!"
-STORES_TEXT = "%value, %addr, %mask {} : !value, !mask into !addr"
+LOADS, LOADS_TEXT = "mask=bools(res) pass_thru?=res #alignment?:mask_alignment", "$operands {} : !!"
+STORES, STORES_TEXT = (
+    "mask=bools(value) #alignment?:mask_alignment",
+    "$operands {} : !value, !mask into !addr",
+)
+masked = partial(declare, pieces={"operands": MaskedOperands()})
+PREDICATED = "mask=bools(a) length:llvm_i32 -> res=element(a)"
 STRIDED = "addr:llvm_ptr stride:llvm_int #isVolatile:bool #rows:i32 #columns:i32"
 
 # fmt: off
 declare_generic(_reductions("add mul and or xor smax smin umax umin"), "a:llvm_int_vector -> res=element(a)", [Pure])
 declare_generic(_reductions("fadd fmul"), f"start=element(a) a:llvm_float_vector {FAST} -> res=element(a)", [Pure])
 declare(_reductions("fmax fmin fmaximum fminimum"), f"a:llvm_float_vector {FAST} -> res=element(a)", ONE, [Pure])
+declare_generic(_reductions("add mul and or xor smax smin umax umin", "vp"),
+                f"start=element(a) a:llvm_int_vector {PREDICATED}", [Pure])
+declare_generic(_reductions("fadd fmul fmax fmin", "vp"), f"start=element(a) a:llvm_float_vector {PREDICATED}", [Pure])
 declare(intr("vector.extract"), "source:llvm_vector #pos:i64 -> res:llvm_vector",
         "%source[#pos] {} : !res from !source", [Pure])
 declare(intr("vector.insert"), "target=res source:llvm_vector #pos:i64 -> res:llvm_vector",
@@ -56,11 +93,10 @@ declare_generic(intr("vscale"), "-> res:llvm_int", [Pure])
 declare(intr("get.active.lane.mask"), "base:llvm_int count=base -> res:llvm_bit_vector",
         "%base, %count {} : !base, !count to !res", [Pure])
 
-declare(intr("masked.load"), f"addr:llvm_ptr {LOADS} #nontemporal?:flag -> res:llvm_vector", LOADS_TEXT, READS)
-declare(intr("masked.gather"), f"addr:llvm_ptr_vector {LOADS} -> res:llvm_vector", LOADS_TEXT, READS)
-declare(intr("masked.store"), "value:llvm_vector addr:llvm_ptr mask=bools(value) #alignment:i32", STORES_TEXT, WRITES)
-declare(intr("masked.scatter"), "value:llvm_vector addr:llvm_ptr_vector mask=bools(value) #alignment:i32", STORES_TEXT,
-        WRITES)
+masked(intr("masked.load"), f"addr:llvm_ptr {LOADS} #nontemporal?:flag -> res:llvm_vector", LOADS_TEXT, READS)
+masked(intr("masked.gather"), f"addr:llvm_ptr_vector {LOADS} -> res:llvm_vector", LOADS_TEXT, READS)
+masked(intr("masked.store"), f"value:llvm_vector addr:llvm_ptr {STORES}", STORES_TEXT, WRITES)
+masked(intr("masked.scatter"), f"value:llvm_vector addr:llvm_ptr_vector {STORES}", STORES_TEXT, WRITES)
 declare_generic(intr("masked.expandload"),
                 f"addr:llvm_ptr mask=bools(res) pass_thru=res {CALL_ATTRIBUTES} -> res:llvm_vector", READS)
 declare_generic(intr("masked.compressstore"), f"value:llvm_vector addr:llvm_ptr mask=bools(value) {CALL_ATTRIBUTES}",

@@ -36,7 +36,7 @@ class PropertyType:
     stores_default: bool = True
     """Whether an op that leaves the property out is given the default."""
     modernized: Callable[[Any], Attribute] | None = None
-    """Turns a spelling of the past into today's as it is read, and leaves anything else alone."""
+    """Turns another version's spelling into MLIR 22's as it is read, and leaves anything else alone."""
 
     def with_default(self, text: str) -> "PropertyType":
         return replace(self, default=self.read(Parser(Context(), text))) if text else self

@@ -227,6 +227,20 @@ llvm.func @vectors(%p: !llvm.ptr, %ps: vector<4x!llvm.ptr>, %m: vector<4xi1>, %v
   %fminimum = llvm.intr.vector.reduce.fminimum(%v) : (vector<4xf32>) -> f32
   %fadd = "llvm.intr.vector.reduce.fadd"(%x, %v) <{fastmathFlags = #llvm.fastmath<reassoc>}> : (f32, vector<4xf32>) -> f32
   %fmul = "llvm.intr.vector.reduce.fmul"(%x, %v) : (f32, vector<4xf32>) -> f32
+  %length = llvm.trunc %n : i64 to i32
+  %vp.add = "llvm.intr.vp.reduce.add"(%add, %i, %m, %length) : (i8, vector<4xi8>, vector<4xi1>, i32) -> i8
+  %vp.and = "llvm.intr.vp.reduce.and"(%add, %i, %m, %length) : (i8, vector<4xi8>, vector<4xi1>, i32) -> i8
+  %vp.fadd = "llvm.intr.vp.reduce.fadd"(%x, %v, %m, %length) : (f32, vector<4xf32>, vector<4xi1>, i32) -> f32
+  %vp.fmax = "llvm.intr.vp.reduce.fmax"(%x, %v, %m, %length) : (f32, vector<4xf32>, vector<4xi1>, i32) -> f32
+  %vp.fmin = "llvm.intr.vp.reduce.fmin"(%x, %v, %m, %length) : (f32, vector<4xf32>, vector<4xi1>, i32) -> f32
+  %vp.fmul = "llvm.intr.vp.reduce.fmul"(%x, %v, %m, %length) : (f32, vector<4xf32>, vector<4xi1>, i32) -> f32
+  %vp.mul = "llvm.intr.vp.reduce.mul"(%add, %i, %m, %length) : (i8, vector<4xi8>, vector<4xi1>, i32) -> i8
+  %vp.or = "llvm.intr.vp.reduce.or"(%add, %i, %m, %length) : (i8, vector<4xi8>, vector<4xi1>, i32) -> i8
+  %vp.smax = "llvm.intr.vp.reduce.smax"(%add, %i, %m, %length) : (i8, vector<4xi8>, vector<4xi1>, i32) -> i8
+  %vp.smin = "llvm.intr.vp.reduce.smin"(%add, %i, %m, %length) : (i8, vector<4xi8>, vector<4xi1>, i32) -> i8
+  %vp.umax = "llvm.intr.vp.reduce.umax"(%add, %i, %m, %length) : (i8, vector<4xi8>, vector<4xi1>, i32) -> i8
+  %vp.umin = "llvm.intr.vp.reduce.umin"(%add, %i, %m, %length) : (i8, vector<4xi8>, vector<4xi1>, i32) -> i8
+  %vp.xor = "llvm.intr.vp.reduce.xor"(%add, %i, %m, %length) : (i8, vector<4xi8>, vector<4xi1>, i32) -> i8
   %0 = llvm.intr.vector.extract %v[2] : vector<2xf32> from vector<4xf32>
   %1 = llvm.intr.vector.insert %0, %v[0] : vector<2xf32> into vector<4xf32>
   %2 = "llvm.intr.vector.interleave2"(%v, %v) : (vector<4xf32>, vector<4xf32>) -> vector<8xf32>
