@@ -506,3 +506,22 @@ def lower_lighter(answer):
     )
     shuffled = np.random.default_rng(0).permuted(EVERY_GREY, axis=None)
     require_right(module.trace("your-lowering"), "the lighter of two images", EVERY_GREY, shuffled)
+
+
+@exercise("answer = 6, (3, 3), (2, 6)")
+def describe_a_view(answer):
+    form = f"The answer is an offset, two sizes and two strides, as in 0, (4, 6), (6, 1), not {described(answer)}."
+    assert isinstance(answer, list | tuple) and len(answer) == 3, form
+    assert all(np.shape(pair) == (2,) for pair in answer[1:]), form
+    offset, *sizes, down, across = map(as_number, [answer[0], *answer[1], *answer[2]])
+    a = np.arange(24).reshape(4, 6)
+    wanted = a[1:, ::2].T
+    assert tuple(sizes) == wanted.shape, (
+        f"Its sizes are not {tuple(sizes)}. How many rows and columns are kept?"
+    )
+    for (i, j), number in np.ndenumerate(wanted):
+        found = offset + i * down + j * across
+        assert found == number, (
+            f"Its element [{i}, {j}] is a[{number // 6}, {number % 6}], which is {number} elements into a. "
+            f"Your descriptor gives {found}. Offsets and strides count elements, not bytes."
+        )

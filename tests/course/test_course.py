@@ -28,7 +28,8 @@ def test_a_notebook_reads_without_running(path):
 TERMS = """IR, MLIR, op, pattern, pass, pipeline, dialect, TOSA, tensor, linalg, ins, outs, memref, bufferization, vector,
     register, panel, tile, attribute, SSA, region, block argument, iterator type, indexing map, affine map, reduction,
     zero point, cache, BLAS, libm, stride, ulp, dependence, direction vector, thread, xDSL, rewriter, schedule, greedy,
-    assembly format, trait, semantics, canonicalization, builder, conversion target, type converter, adaptor"""
+    assembly format, trait, semantics, canonicalization, builder, conversion target, type converter, adaptor,
+    descriptor, calling convention, intrinsic"""
 
 
 @pytest.fixture(scope="module")

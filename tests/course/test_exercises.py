@@ -123,6 +123,7 @@ def pix():
 
 
 RIGHT = {
+    "describe_a_view": [[6, [3, 3], [2, 6]], (np.int64(6), np.array([3, 3]), (2.0, 6))],
     "scale_once": [scaling_by(mul, lambda first, second: 0 <= first < 256 and 0 <= second < 256)],
     "lower_lighter": [mixing(lambda x, y: (x > y).select(x, y))],
     "first_erf": [5, np.int64(5), "5", examples.mlp().trace("lower-tosa")[5]],
@@ -176,6 +177,12 @@ RIGHT = {
 }
 
 WRONG = {
+    "describe_a_view": [
+        ((6, (3, 3), (6, 2)), "[0, 1] is a[2, 0], which is 12 elements into a. Your descriptor gives 8"),
+        ((24, (3, 3), (8, 24)), "not bytes"),
+        ((6, (3, 6), (2, 6)), "Its sizes are not (3, 6)"),
+        ((6, 3, 3, 2, 6), "an offset, two sizes and two strides"),
+    ],
     "scale_once": [
         (scaling_by(mul), "changes scaling by -2 and then by -3"),
         (scaling_by(mul, lambda first, second: first >= 0), "4294967296 is no value of i32"),
