@@ -1,6 +1,6 @@
-"""The StableHLO ops that read and print, but have no meaning here."""
+"""The ops of StableHLO and llvm that read and print, but have no meaning here."""
 
-REASONS = {
+STABLEHLO = {
     "complex fft": "mlirnb does not compute with complex numbers",
     "uniform_quantize uniform_dequantize": "mlirnb does not compute with quantized types",
     "tuple get_tuple_element": "mlirnb has no tuples; pass their elements one by one",
@@ -13,10 +13,15 @@ REASONS = {
         "it is a collective of several devices, and mlirnb runs on one"
     ),
 }
+LLVM = {
+    "inline_asm": "mlirnb does not run assembly",
+    "call_intrinsic": "mlirnb knows an intrinsic only as an op of its own, such as llvm.intr.fabs",
+    "invoke landingpad resume intr.eh.typeid.for": "mlirnb has no exceptions",
+    "va_arg intr.vastart intr.vaend intr.vacopy": "only printf takes a varying number of arguments here",
+}
+REASONS = {"stablehlo": STABLEHLO, "llvm": LLVM}
 
 
 def why_not_run(name: str) -> str | None:
     dialect, _, own = name.partition(".")
-    return next(
-        (why for names, why in REASONS.items() if dialect == "stablehlo" and own in names.split()), None
-    )
+    return next((why for names, why in REASONS.get(dialect, {}).items() if own in names.split()), None)

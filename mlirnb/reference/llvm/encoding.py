@@ -15,6 +15,7 @@ from mlirnb.dialects.llvm.layout import (
 )
 from mlirnb.ir.elements import Array
 from mlirnb.ir.types import bit_width, element_of, is_vector, shape_of
+from mlirnb.reference.allocation import zeros
 from mlirnb.reference.interpreter import Frame
 from mlirnb.reference.llvm.pointers import POISON, Allocation, Pointer
 from mlirnb.reference.llvm.values import as_scalar, require_room_as_value
@@ -72,7 +73,7 @@ def _has_parts(type_: Attribute) -> bool:
 
 def room_for(frame: Frame, type_: Attribute) -> Pointer:
     """Memory of the caller's, in which nothing has been written."""
-    frame.leave_unwritten(memory := np.zeros(size_of(type_), np.uint8))
+    frame.leave_unwritten(memory := zeros([size_of(type_)], np.dtype(np.uint8)))
     return Pointer(frame.interpreter.addresses.holding(memory, None, type_), 0)
 
 

@@ -8,11 +8,11 @@ from xdsl.ir import Block, Operation, Region
 from xdsl.irdl import IRDLOperation, irdl_op_definition, var_operand_def, var_result_def
 
 from mlirnb.analysis.aliasing import NO_ALIAS
-from mlirnb.dialects.common.functions import name_of_symbol
+from mlirnb.dialects.common.functions import arguments_of, is_definition, name_of_symbol
 from mlirnb.ir.types import is_memref
 from mlirnb.reference.interpreter import Frame
 from mlirnb.reference.llvm.convention import Convention
-from mlirnb.reference.semantics import Running, semantics
+from mlirnb.reference.semantics import Running, Unsupported, semantics
 
 
 @irdl_op_definition
@@ -26,12 +26,27 @@ class CallLoweredOp(IRDLOperation):
         self.function, self.convention, self.location = function, convention, function.location
 
 
+def _by_priority(frame: Frame, function: Any, kind: str) -> list[Operation]:
+    """The functions that run before the program, or after it."""
+    lists: Any = (op.properties for op in function.parent.ops if op.name == f"llvm.mlir.global_{kind}")
+    pairs = [pair for entry in lists for pair in zip(entry["priorities"], entry[kind])]
+    symbols = (symbol for _, symbol in sorted(pairs, key=lambda pair: pair[0].value.data))
+    found = [frame.interpreter.symbols.look_up(function, symbol) for symbol in symbols]
+    if not all(is_definition(op) and not arguments_of(op) for op in found):
+        raise Unsupported(f"each of the module's {kind} must be a function with a body and no arguments")
+    return found
+
+
 @semantics(CallLoweredOp, in_context=True)
 def call_lowered(frame: Frame, op: CallLoweredOp, *arguments: Any) -> Running[list[Any]]:
     interpreter = frame.interpreter
     interpreter.depth -= 1  # The facade is none of the program's calls.
     lowered = op.convention.lowered_arguments(frame, arguments)
+    for constructor in _by_priority(frame, op.function, "ctors"):
+        yield from interpreter.call(constructor, [])
     results = yield from interpreter.call(op.function, lowered)
+    for destructor in reversed(_by_priority(frame, op.function, "dtors")):
+        yield from interpreter.call(destructor, [])
     interpreter.depth += 1
     return op.convention.raised_results(frame, results, lowered)
 

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from xdsl.ir import Attribute, SSAValue
 
-from mlirnb.dialects.llvm.layout import is_aggregate, is_pointer, members_of, size_of
+from mlirnb.dialects.llvm.layout import is_aggregate, is_pointer, members_of
+from mlirnb.dialects.llvm.types import is_array
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.types import bit_width, is_vector, shape_of
 from mlirnb.reference.allocation import require_room
@@ -33,8 +34,14 @@ def as_scalar(value: Any) -> Any:
     return value[()] if type(value) is np.ndarray and not value.ndim and not value.dtype.hasobject else value
 
 
+def _count_members(type_: Any) -> int:
+    if is_array(type_):
+        return 1 + type_.size.data * _count_members(type_.type)
+    return 1 + sum(map(_count_members, members_of(type_))) if is_aggregate(type_) else 1
+
+
 def require_room_as_value(type_: Attribute) -> None:
-    require_room([size_of(type_)], BYTES_PER_MEMBER)
+    require_room([_count_members(type_)], BYTES_PER_MEMBER)
 
 
 def zero(type_: Attribute) -> Any:

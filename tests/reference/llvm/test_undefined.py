@@ -73,6 +73,8 @@ UNDEFINED = {
     "llvm.srem.*overflows": ["%r = llvm.srem %least, %minus : i32"],
     "assumes does not hold": ["%no = llvm.xor %true, %true : i1", "llvm.intr.assume %no : i1"],
     "llvm.unreachable": ["llvm.unreachable", "^next:"],
+    "it needs .* of memory": ["%z = llvm.mlir.zero : !llvm.array<2000000000 x array<2000000 x struct<()>>>"],
+    "does not run assembly": ['llvm.inline_asm "nop", "" : () -> ()'],
     "memory": ["%n = llvm.mlir.constant(-64 : i64) : i64", "%p = llvm.call @malloc(%n) : (i64) -> !llvm.ptr"],
 }  # fmt: skip
 

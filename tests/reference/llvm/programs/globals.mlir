@@ -1,8 +1,8 @@
-// Initializers of each kind, layouts with and without padding, atomics and a switch.
+// Initializers of each kind, layouts with and without padding, atomics, a switch and a copy by value.
 !packed = !llvm.struct<packed (i8, i32, i16)>
 llvm.mlir.global internal @table(dense<[[1, 2, 3], [4, 5, 6]]> : tensor<2x3xi16>) : !llvm.array<2 x array<3 x i16>>
 llvm.mlir.global internal @splat(dense<7.0> : tensor<5000xf32>) : !llvm.array<5000 x f32>
-llvm.mlir.global internal @counter(5 : i32) : i32
+llvm.mlir.global internal @counter(12 : i32) : i32
 llvm.mlir.global internal @cursor() : !llvm.ptr {
   %table = llvm.mlir.addressof @table : !llvm.ptr
   %at = llvm.getelementptr %table[0, 1, 1] : (!llvm.ptr) -> !llvm.ptr, !llvm.array<2 x array<3 x i16>>
@@ -13,6 +13,25 @@ llvm.mlir.global internal @record() : !packed {
   %number = llvm.mlir.constant(16909060 : i32) : i32
   %filled = llvm.insertvalue %number, %blank[1] : !packed
   llvm.return %filled : !packed
+}
+llvm.mlir.global_ctors ctors = [@second, @first], priorities = [9 : i32, 3 : i32], data = [#llvm.zero, #llvm.zero]
+llvm.func internal @first() {
+  %counter = llvm.mlir.addressof @counter : !llvm.ptr
+  %two = llvm.mlir.constant(2 : i32) : i32
+  %old = llvm.atomicrmw add %counter, %two monotonic : !llvm.ptr, i32
+  llvm.return
+}
+llvm.func internal @second() {
+  %counter = llvm.mlir.addressof @counter : !llvm.ptr
+  %two = llvm.mlir.constant(2 : i32) : i32
+  %old = llvm.atomicrmw _xor %counter, %two monotonic : !llvm.ptr, i32
+  llvm.call @clear(%counter) : (!llvm.ptr) -> ()
+  llvm.return
+}
+llvm.func internal @clear(%copy: !llvm.ptr {llvm.byval = i32}) {
+  %zero = llvm.mlir.zero : i32
+  llvm.store %zero, %copy : i32, !llvm.ptr
+  llvm.return
 }
 llvm.func @main() {
   %cursor = llvm.mlir.addressof @cursor : !llvm.ptr
