@@ -5,6 +5,7 @@ from collections.abc import Collection
 from xdsl.dialects.builtin import UnregisteredOp
 from xdsl.ir import Operation
 from xdsl.traits import IsTerminator
+from xdsl.utils.exceptions import VerifyException
 
 from mlirnb.ir.declaring import DECLARATIONS, Declaration
 from mlirnb.ir.declaring.declaration import SEGMENTS
@@ -33,15 +34,26 @@ def _ends_in_opaque(op: Operation) -> bool:
     return any(name in DECLARATIONS and IsTerminator() in DECLARATIONS[name].traits for name in names)
 
 
+def _is_outdated(row: Declaration, op: Operation) -> bool:
+    try:
+        if row.precondition:
+            row.precondition(op)
+    except VerifyException:
+        return True
+    return False
+
+
 def must_be_opaque(op: Operation) -> bool:
-    """An op with a property that is likely a slip is left for the verifier to refuse."""
+    """An op with a property that is likely a slip, or of an older MLIR, is left for the verifier to refuse."""
     row, unknown = DECLARATIONS.get(op.name), unknown_properties(op)
     if row is None or not unknown:
         return row is not None and bool(op.regions) and _ends_in_opaque(op)
     is_lacking = any(
         known.is_required and name not in op.properties for name, known in row.properties.items()
     )
-    return not is_lacking and not any(nearest_property(name, _known_names(row)) for name in unknown)
+    return not (is_lacking or _is_outdated(row, op)) and not any(
+        nearest_property(name, _known_names(row)) for name in unknown
+    )
 
 
 def as_opaque(op: Operation, kind: type[Operation]) -> Operation:

@@ -46,13 +46,20 @@ def register_dialect(
     if not isinstance(dialect, Dialect):
         raise TypeError(f'register_dialect takes an xDSL Dialect("name", [ops], [types]), not {dialect!r}')
     patterns = None if canonicalizations is None else _listed_patterns(canonicalizations)
-    if dialect.name not in _BY_NAME or _BY_NAME[dialect.name].dialect is not dialect:
+    if not _is_registered(dialect):
         _add(dialect)
     registration = _BY_NAME[dialect.name]
     if patterns is not None:
         registration.canonicalizations = patterns
     if lowering is not None:
         registration.lowering = lowering
+
+
+def _is_registered(dialect: Dialect) -> bool:
+    """xDSL's part of an open dialect, such as llvm, is registered with the rest of it."""
+    if is_open(dialect.name) and (ops := _ops_of(dialect)):
+        return all(_OP_TYPES.get(op.name) is op for op in ops)
+    return dialect.name in _BY_NAME and _BY_NAME[dialect.name].dialect is dialect
 
 
 def _listed_patterns(given: Any) -> tuple[Any, ...]:

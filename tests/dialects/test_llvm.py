@@ -7,8 +7,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from xdsl.dialects import llvm
+from xdsl.context import Context
+from xdsl.dialects import builtin, llvm
 from xdsl.dialects.builtin import i32
+from xdsl.parser import Parser
 
 import mlirnb
 from mlirnb.dialects.llvm.branches import cases_of
@@ -291,3 +293,24 @@ def test_a_pattern_may_match_and_build_xdsls_classes(upstream):
     module = mlirnb.parse(holding('%r = llvm.sitofp %n : i32 to f32\n"user.use"(%r) : (f32) -> ()'))
     assert "llvm.call @takes" in upstream.opt(module.apply(call_instead))
     assert isinstance(first(module, "llvm.func").linkage, llvm.LinkageAttr)
+
+
+def test_what_xdsl_itself_reads_is_ours_too(upstream):
+    text = """llvm.mlir.global internal constant @g(1 : i32) {addr_space = 0 : i32} : i32
+    llvm.func @f(%p: !llvm.ptr, %v: vector<2xf32>, %m: vector<2xi1>, %x: f32) -> i32 {
+      %g = llvm.mlir.addressof @g : !llvm.ptr
+      %q = llvm.getelementptr inbounds %p[1] : (!llvm.ptr) -> !llvm.ptr, i32
+      %n = llvm.load %q : !llvm.ptr -> i32
+      %c = llvm.fcmp "olt" %x, %x : f32
+      %e = llvm.intr.exp(%x) : (f32) -> f32
+      llvm.intr.masked.store %v, %p, %m {alignment = 4 : i32} : vector<2xf32>, vector<2xi1> into !llvm.ptr
+      %r = llvm.call @f(%g, %v, %m, %e) : (!llvm.ptr, vector<2xf32>, vector<2xi1>, f32) -> i32
+      llvm.cond_br %c, ^done(%n : i32), ^done(%r : i32)
+    ^done(%result: i32):
+      llvm.return %result : i32
+    }"""
+    context = Context()
+    for dialect in (builtin.Builtin, llvm.LLVM):
+        context.load_dialect(dialect)
+    mlirnb.register_dialect(llvm.LLVM)
+    assert upstream.generic(mlirnb.Module(Parser(context, text).parse_module())) == upstream.generic(text)

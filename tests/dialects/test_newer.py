@@ -74,6 +74,7 @@ def test_an_unknown_property_on_ops_that_hold_or_end_a_region():
     [
         (adding("fastmth = #arith.fastmath<fast>"), "has no property fastmth; did you mean fastmath"),
         ('"arith.constant"() <{number = 1.0 : f32}> : () -> f32', "has no property number"),
+        ('"tosa.mul"(%x, %y) <{shift = 0 : i8}> : (f32, f32) -> f32', "older than 1.0"),
         ("arith.convertf %x : f32 to f16", "newer than MLIR 22"),
         ('"arith.adf"(%x, %x) : (f32, f32) -> f32', "did you mean arith.addf"),
     ],

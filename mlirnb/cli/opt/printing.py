@@ -6,7 +6,7 @@ from math import inf
 from typing import Any
 
 from xdsl.dialects.builtin import AffineMapAttr, AffineSetAttr, DenseIntOrFPElementsAttr, ModuleOp
-from xdsl.ir import Attribute, Block, Operation
+from xdsl.ir import Attribute, Block, Operation, Region
 
 from mlirnb.cli.opt.numbering import Numbering
 from mlirnb.dialects.linalg.syntax import CONTINUED
@@ -15,6 +15,7 @@ from mlirnb.ir.location_aliases import LocationAliases
 from mlirnb.ir.location_parts import parts_of
 from mlirnb.ir.names import clone
 from mlirnb.ir.printer import LocatingPrinter, Outline, OutlinePrinter, attribute_text, printed_by
+from mlirnb.ir.syntax import custom_writer
 
 ALIASED = {AffineMapAttr: "map", AffineSetAttr: "set"}
 PLACEHOLDER = re.compile("\0(map|set) ([^\0]*)\0")
@@ -59,6 +60,14 @@ class _Printer(OutlinePrinter):
             text = text.replace(f"{{{CONTINUED}", "{").replace(CONTINUED, " ")
         super().print_string(text)
 
+    def print_region(self, region: Region, *args: Any, **options: Any) -> None:
+        holder, inner = region.parent, region.first_block and region.first_block.first_op
+        is_mask = self._numbering and not self._style.generic and holder and holder.name == "vector.mask"
+        if not (is_mask and inner and _is_all_that_is_yielded(inner) and (write := custom_writer(inner))):
+            return super().print_region(region, *args, **options)
+        with self.delimited("{ ", " }"):
+            return write(inner, self)
+
     def print_attribute(self, attribute: Attribute) -> None:
         if type(attribute) in ALIASED and self._numbering and not self._style.local_scope:
             self.print_string(f"\0{ALIASED[type(attribute)]} {attribute_text(attribute)}\0")
@@ -77,6 +86,11 @@ class _LocatingPrinter(_Printer, LocatingPrinter):
         super().__init__(module, style)
         if style.local_scope:
             self.aliases = _InlineLocations(attribute_text)
+
+
+def _is_all_that_is_yielded(op: Operation) -> bool:
+    end = op.next_op
+    return end is None or (tuple(end.operands) == op.results and not (end.attributes or op.regions))
 
 
 def _predecessors(block: Block, numbering: Numbering) -> str:

@@ -29,6 +29,8 @@ def flags_of(op: Operation) -> set[str]:
         flags |= {word for word, bits in BITS[name].items() if properties[name].value.data & bits == bits}
     if "fastmathFlags" in properties:
         flags |= {flag.value for flag in properties["fastmathFlags"].data}
+    if "inbounds" in properties:
+        flags |= {"inbounds", "nusw"}
     return flags - {"inbounds_flag"}
 
 

@@ -14,6 +14,7 @@ from xdsl.traits import (
 )
 
 from mlirnb.dialects.llvm.attributes import ATOMIC_OPERATIONS, ORDERINGS
+from mlirnb.dialects.llvm.flags import flag_properties, flags_of
 from mlirnb.dialects.llvm.layout import DYNAMIC_INDEX
 from mlirnb.dialects.llvm.rows import ALIASING, lanes_of
 from mlirnb.dialects.llvm.types import (
@@ -80,6 +81,25 @@ class Atomic(Piece):
         return ordering_of(adaptor.op) != "not_atomic"
 
 
+class NoWrapFlags(Piece):
+    """`inbounds|nuw`. xDSL's class says `inbounds` by a property of its own."""
+
+    spells = ("noWrapFlags", "inbounds")
+    type = PROPERTY_TYPES["no_wrap_bits"]
+
+    def starts(self, token: Any) -> bool:
+        return self.type.starts(token)
+
+    def read(self, parser: Any, state: OperationState) -> None:
+        state.properties["noWrapFlags"] = self.type.read(parser)
+
+    def write(self, printer: Any, adaptor: Adaptor) -> None:
+        self.type.write(printer, flag_properties(adaptor.op.name, flags_of(adaptor.op))["noWrapFlags"])
+
+    def is_present(self, adaptor: Adaptor) -> bool:
+        return bool(flags_of(adaptor.op))
+
+
 @derivation
 def with_flag(value: Attribute) -> Attribute:
     return struct_of([value, i1])
@@ -93,8 +113,9 @@ VOLATILE, SCOPE, GROUP = "|volatile#volatile_|", "|syncscope(#syncscope)|", "|in
 declare("llvm.alloca", "size:llvm_int #elem_type:type #alignment?:i64 #inalloca?:flag -> res:llvm_ptr",
         "|inalloca#inalloca| %size x #elem_type {} : !!", [MemoryAllocEffect])
 declare("llvm.getelementptr", """base:llvm_ptrs indices*:llvm_ints #rawConstantIndices:i32s #elem_type:type
-        #noWrapFlags:no_wrap_bits -> res:llvm_ptrs""", "|#noWrapFlags| %base[$indices] {} : !!, #elem_type", [Pure],
-        pieces={"indices": Mixed("indices", "rawConstantIndices", i32, DYNAMIC_INDEX)})
+        #noWrapFlags:no_wrap_bits #inbounds?:flag -> res:llvm_ptrs""",
+        "|$flags| %base[$indices] {} : !!, #elem_type", [Pure],
+        pieces={"flags": NoWrapFlags(), "indices": Mixed("indices", "rawConstantIndices", i32, DYNAMIC_INDEX)})
 declare("llvm.load", f"addr:llvm_ptr {ACCESS} #invariant?:flag #dereferenceable?:dereferenceable -> res:llvm",
         f"{VOLATILE} %addr $atomic |invariant#invariant| {GROUP} |dereferenceable#dereferenceable| {{}} "
         ": !addr -> !res", [ReadsUnlessOrdered], pieces={"atomic": Atomic()})

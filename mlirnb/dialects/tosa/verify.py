@@ -38,7 +38,9 @@ ACCUMULATING = (ops.ConvolutionOp, ops.MatmulOp, ops.AvgPool2DOp)
 
 
 def _refuse_older_tosa(op: Any) -> None:
-    retired = RETIRED_ATTRIBUTES & op.attributes.keys()
+    retired = RETIRED_ATTRIBUTES & (
+        op.attributes.keys() | (op.properties.keys() - op.declaration.properties.keys())
+    )
     gained = isinstance(op, ACCUMULATING) or op.name in ("tosa.mul", "tosa.negate", "tosa.pad")
     spelt_as_string = any(isinstance(op.properties.get(name), StringAttr) for name in CHOICES)
     slots = op.declaration.operands
