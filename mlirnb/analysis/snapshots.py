@@ -31,7 +31,7 @@ def _written_by(op: Operation) -> Sequence[SSAValue]:
     return list(filter(is_memref, op.operands))
 
 
-def _may_overlap(first: SSAValue, second: SSAValue) -> bool:
+def may_overlap(first: SSAValue, second: SSAValue) -> bool:
     """Of two buffers that are no views. An allocation is new, so no argument or global is part of it."""
     if first is second:
         return True
@@ -52,7 +52,7 @@ def _may_write(op: Operation, root: SSAValue) -> bool:
         return True
     if op.name in ("func.call", "func.call_indirect") and not _is_private(root):
         return True
-    return any(_may_overlap(root, underlying(written)) for written in _written_by(op))
+    return any(may_overlap(root, underlying(written)) for written in _written_by(op))
 
 
 def change_risk(snapshot: bufferization.ToTensorOp, again: bufferization.ToBufferOp) -> str | None:

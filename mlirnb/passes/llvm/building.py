@@ -210,4 +210,4 @@ class LLVMBuilder:
         return slot
 
     def copy_bytes(self, target: SSAValue, source: SSAValue, count: SSAValue) -> None:
-        self.perform("intr.memcpy", target, source, count, isVolatile=IntegerAttr(0, i1))
+        self.perform("intr.memmove", target, source, count, isVolatile=IntegerAttr(0, i1))

@@ -8,8 +8,18 @@ from xdsl.ir import Attribute, SSAValue
 
 from mlirnb.dialects.llvm.layout import size_of
 from mlirnb.dialects.llvm.types import POINTER
+from mlirnb.ir.declaring import adaptor_of
 from mlirnb.ir.layouts import Layout, known, layout_of
-from mlirnb.ir.types import Typed, element_of, is_memref, is_unranked, rank_of, shape_of
+from mlirnb.ir.types import (
+    DYNAMIC,
+    Typed,
+    element_of,
+    has_identity_layout,
+    is_memref,
+    is_unranked,
+    rank_of,
+    shape_of,
+)
 from mlirnb.passes.llvm.building import LLVMBuilder, Number, Position
 from mlirnb.passes.llvm.types import UNRANKED, llvm_type, pointer_into
 
@@ -57,6 +67,18 @@ def strided_layout(memref: Typed) -> Layout:
     layout = layout_of(memref)
     assert layout is not None
     return layout
+
+
+def is_contiguous(buffer: SSAValue) -> bool:
+    """Whether its type says that its elements follow each other without a gap."""
+    if is_unranked(buffer) or has_identity_layout(buffer):
+        return not is_unranked(buffer)
+    expected = 1
+    for size, stride in reversed(list(zip(shape_of(buffer), strided_layout(buffer).strides))):
+        if size != 1 and (stride is None or stride != expected):
+            return False
+        expected = None if size == DYNAMIC or expected is None else expected * size
+    return True
 
 
 class Descriptor:
@@ -123,6 +145,12 @@ class Descriptor:
         if is_unranked(self.memref):
             return self.value
         return self.b.aggregate(UNRANKED, [([RANK], self.rank()), ([RANKED], self.b.on_stack(self.value))])
+
+
+def address_in(b: LLVMBuilder) -> SSAValue:
+    """Of the element that the op names."""
+    adaptor = adaptor_of(b.op)
+    return Descriptor(b, adaptor["base"][0]).address(list(map(b.converted, adaptor["indices"])))
 
 
 def size_of_descriptor(b: LLVMBuilder, rank: SSAValue) -> SSAValue:

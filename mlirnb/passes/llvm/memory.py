@@ -3,30 +3,33 @@
 from typing import Any
 
 from xdsl.dialects import memref
-from xdsl.dialects.builtin import IntegerAttr, StringAttr, SymbolRefAttr, TensorType, UnitAttr, i8, i64
+from xdsl.dialects.builtin import StringAttr, SymbolRefAttr, TensorType, UnitAttr, i8, i64
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.rewriter import InsertPoint
 
-from mlirnb.dialects.llvm.attributes import ATOMIC_OPERATIONS, ORDERINGS, LinkageAttr
+from mlirnb.dialects.llvm.attributes import LinkageAttr
 from mlirnb.dialects.llvm.layout import alignment_of
 from mlirnb.dialects.llvm.types import POINTER
-from mlirnb.ir.declaring import adaptor_of
-from mlirnb.ir.declaring.properties import REDUCTIONS
 from mlirnb.ir.elements import with_dynamic
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.types import (
-    DYNAMIC,
     Typed,
     element_of,
     has_identity_layout,
-    is_unranked,
     shape_of,
 )
-from mlirnb.passes.llvm import views
-from mlirnb.passes.llvm.arithmetic import retyped, table
+from mlirnb.passes.llvm import atomics, views
+from mlirnb.passes.llvm.arithmetic import retyped
 from mlirnb.passes.llvm.building import LLVMBuilder, Number, create
 from mlirnb.passes.llvm.conversion import LLVMConversion
-from mlirnb.passes.llvm.descriptors import Descriptor, contiguous_strides, packed, strided_layout
+from mlirnb.passes.llvm.descriptors import (
+    Descriptor,
+    address_in,
+    contiguous_strides,
+    is_contiguous,
+    packed,
+    strided_layout,
+)
 from mlirnb.passes.llvm.runtime import Runtime
 from mlirnb.passes.llvm.types import array_of, llvm_type, pointer_into
 from mlirnb.rewrite import NoMatch, pattern, register
@@ -37,12 +40,6 @@ PUBLIC = StringAttr("public")
 MALLOC_ALIGNMENT = 16
 NEVER_ALLOCATED = 0xDEADBEEF
 """What a global's descriptor has in place of malloc's pointer. Callers compare with it before they free a result."""
-ATOMIC_KINDS = table(
-    "memref",
-    """assign=xchg addi=add andi=_and ori=_or xori=_xor maxs=max mins=min maxu=umax minu=umin
-    addf=fadd maxnumf=fmax minnumf=fmin maximumf=fmaximum minimumf=fminimum""",
-)
-ACQUIRE_RELEASE = IntegerAttr(ORDERINGS["acq_rel"], i64)
 
 
 def _require_allocatable(buffer: Typed) -> None:
@@ -148,12 +145,6 @@ def lower_global(op: memref.GlobalOp, rewriter: ConversionRewriter) -> None:
     rewriter.replace(op, create("mlir.global", [], [], properties | _alignment(op), regions=[body]))
 
 
-def address_in(b: LLVMBuilder) -> SSAValue:
-    """Of the element that the op names."""
-    adaptor = adaptor_of(b.op)
-    return Descriptor(b, adaptor["base"][0]).address(list(map(b.converted, adaptor["indices"])))
-
-
 @pattern
 def lower_load(op: memref.LoadOp, rewriter: ConversionRewriter) -> None:
     """The element is `offset + i * stride + …` elements past the aligned pointer. Nothing checks the bounds."""
@@ -169,32 +160,9 @@ def lower_store(op: memref.StoreOp, rewriter: ConversionRewriter) -> None:
     b.finish()
 
 
-@pattern(on=["memref.atomic_rmw"])
-def lower_atomic_update(op: Any, rewriter: ConversionRewriter) -> None:
-    """One instruction loads, combines and stores, and no other thread comes between."""
-    kind = REDUCTIONS[op.kind.value.data]
-    if f"memref.{kind}" not in ATOMIC_KINDS:
-        raise NoMatch(f"LLVM has no atomic {kind}")
-    b, number = LLVMBuilder(op, rewriter), ATOMIC_OPERATIONS.index(ATOMIC_KINDS[f"memref.{kind}"])
-    value, properties = b.converted(op.operands[0]), {"bin_op": IntegerAttr(number, i64)}
-    b.finish(b.emit("atomicrmw", address_in(b), value, to=value.type, ordering=ACQUIRE_RELEASE, **properties))
-
-
-def is_contiguous(buffer: SSAValue) -> bool:
-    """Whether its type says that its elements follow each other without a gap."""
-    if is_unranked(buffer) or has_identity_layout(buffer):
-        return not is_unranked(buffer)
-    expected = 1
-    for size, stride in reversed(list(zip(shape_of(buffer), strided_layout(buffer).strides))):
-        if size != 1 and (stride is None or stride != expected):
-            return False
-        expected = None if size == DYNAMIC or expected is None else expected * size
-    return True
-
-
 @pattern
-def copy_by_memcpy(op: memref.CopyOp, rewriter: ConversionRewriter) -> None:
-    """Neither buffer has gaps, so this copies one run of bytes."""
+def copy_by_memmove(op: memref.CopyOp, rewriter: ConversionRewriter) -> None:
+    """Neither buffer has gaps, so this copies one run of bytes. Unlike `memcpy`, `memmove` lets them overlap."""
     b = LLVMBuilder(op, rewriter)
     for buffer in op.operands:
         if not is_contiguous(buffer):
@@ -211,7 +179,7 @@ def copy_by_call(op: memref.CopyOp, rewriter: ConversionRewriter) -> None:
     """MLIR's runner library has a function that follows any strides. It takes the addresses of unranked memrefs."""
     b = LLVMBuilder(op, rewriter)
     if all(map(is_contiguous, op.operands)):
-        raise NoMatch("memcpy will do")
+        raise NoMatch("neither buffer has gaps")
     runtime, (source, target) = Runtime(b, "memrefCopy"), (Descriptor(b, x) for x in op.operands)
     stack = b.emit("intr.stacksave", to=POINTER)
     buffers = [b.on_stack(descriptor.unranked()) for descriptor in (source, target)]
@@ -238,8 +206,8 @@ class FinalizeMemrefToLLVM(LLVMConversion):
         lower_global,
         lower_load,
         lower_store,
-        lower_atomic_update,
-        copy_by_memcpy,
+        atomics.lower_atomic_update,
+        copy_by_memmove,
         copy_by_call,
         drop_prefetch,
         *views.PATTERNS,

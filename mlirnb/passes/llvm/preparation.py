@@ -10,18 +10,23 @@ from xdsl.dialects.builtin import ModuleOp, i1
 from xdsl.ir import Operation, SSAValue
 from xdsl.rewriter import InsertPoint
 
+from mlirnb.analysis.aliasing import underlying
+from mlirnb.analysis.snapshots import may_overlap
 from mlirnb.dialects.llvm.types import POINTER
 from mlirnb.ir.declaring import adaptor_of
 from mlirnb.ir.types import (
     DYNAMIC,
     bit_width,
+    element_of,
     index,
     is_tensor,
     is_unranked,
 )
 from mlirnb.passes.building import Builder, Size, Term
+from mlirnb.passes.llvm.atomics import update_until_undisturbed
 from mlirnb.passes.llvm.building import create
-from mlirnb.passes.llvm.memory import is_contiguous
+from mlirnb.passes.llvm.conversion import with_llvm_types
+from mlirnb.passes.llvm.descriptors import is_contiguous
 from mlirnb.passes.llvm.overlap import dispatch_on_overlap
 from mlirnb.rewrite import GreedyPass, NoMatch, Pattern, Rewriter, pattern, register
 
@@ -45,19 +50,30 @@ def power_by_squaring(op: Operation, rewriter: Rewriter) -> None:
     b.replace_op(op, ((exponent < 0) & (base != 1) & (base != -1)).select(0, power))
 
 
-@pattern
-def copy_by_loops(op: memref.CopyOp, rewriter: Rewriter) -> None:
-    """A buffer with gaps is copied element by element. That needs no library, and LLVM can optimize it."""
-    if all(map(is_contiguous, op.operands)) or any(map(is_unranked, op.operands)):
-        raise NoMatch("neither buffer has gaps, or the number of loops is not known")
-    b, (source, target) = Builder(rewriter), op.operands
-
+def _copy_each_element(b: Builder, source: SSAValue, target: SSAValue) -> None:
     def copy_element(at: Sequence[Term]) -> list[SSAValue]:
         element = b.insert(memref.LoadOp.get(source, b.indices(at))).res
         b.insert(memref.StoreOp.get(element, target, b.indices(at)))
         return []
 
     b.loop_nest(b.sizes(source), copy_element, [])
+
+
+@pattern
+def copy_by_loops(op: memref.CopyOp, rewriter: Rewriter) -> None:
+    """A buffer with gaps is copied element by element. That needs no library, and LLVM can optimize it.
+
+    If the two may overlap, all is set aside first, so that no element is overwritten before it is read.
+    """
+    if all(map(is_contiguous, op.operands)) or any(map(is_unranked, op.operands)):
+        raise NoMatch("neither buffer has gaps, or the number of loops is not known")
+    b, (source, target) = Builder(rewriter), op.operands
+    if may_overlap(underlying(source), underlying(target)):
+        _copy_each_element(b, source, aside := b.allocate(b.sizes(source), element_of(source), "aside"))
+        _copy_each_element(b, aside, target)
+        b.insert(memref.DeallocOp.get(aside))
+    else:
+        _copy_each_element(b, source, target)
     rewriter.erase(op)
 
 
@@ -151,6 +167,7 @@ class PrepareForLLVM(GreedyPass):
             realloc_to_copy,
             dealloc_by_address,
             scope_to_stack_marks,
+            with_llvm_types(update_until_undisturbed),
             dispatch_on_overlap,
             erase_script,
         ]

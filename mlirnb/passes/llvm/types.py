@@ -20,6 +20,7 @@ from xdsl.dialects.builtin import (
 )
 from xdsl.ir import Attribute
 
+from mlirnb.dialects.llvm.lowered_types import unranked_descriptor_type
 from mlirnb.dialects.llvm.types import POINTER, LLVMArrayType, LLVMPointerType, struct_of
 from mlirnb.ir.layouts import layout_of
 from mlirnb.ir.types import (
@@ -49,7 +50,7 @@ def array_of(member: Attribute, *sizes: int) -> Attribute:
     return member
 
 
-UNRANKED = struct_of([i64, POINTER])
+UNRANKED = unranked_descriptor_type()
 """The rank, and the address of a descriptor of that rank."""
 
 

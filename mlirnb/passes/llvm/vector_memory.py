@@ -12,8 +12,7 @@ from mlirnb.ir.declaring import adaptor_of
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.types import bit_width, element_of, is_vector, rank_of, shape_of, vector_of
 from mlirnb.passes.llvm.building import LLVMBuilder, Number, Position, row_positions
-from mlirnb.passes.llvm.descriptors import Descriptor, strided_layout
-from mlirnb.passes.llvm.memory import address_in
+from mlirnb.passes.llvm.descriptors import Descriptor, address_in, strided_layout
 from mlirnb.passes.llvm.types import llvm_type, row_type
 from mlirnb.passes.vectors.transfers import plain_transfer
 from mlirnb.rewrite import NoMatch, pattern

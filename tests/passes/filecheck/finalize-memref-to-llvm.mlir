@@ -29,7 +29,7 @@ func.func @main(%a: memref<?x5xi16>, %b: memref<i16>) -> (memref<?x5xi16>, index
   %gaps = memref.alloc(%n) : memref<?x5xi16, strided<[16, 2], offset: 3>>
   %heap = memref.alloc(%n) {alignment = 256} : memref<?x5xi16>
   memref.copy %a, %stack : memref<?x5xi16> to memref<?x5xi16>
-  // expected-remark @below {{copy_by_memcpy: gaps may have gaps}}
+  // expected-remark @below {{copy_by_memmove: gaps may have gaps}}
   memref.copy %stack, %gaps : memref<?x5xi16> to memref<?x5xi16, strided<[16, 2], offset: 3>>
   memref.copy %gaps, %heap : memref<?x5xi16, strided<[16, 2], offset: 3>> to memref<?x5xi16>
   memref.dealloc %gaps : memref<?x5xi16, strided<[16, 2], offset: 3>>
@@ -41,7 +41,7 @@ func.func @main(%a: memref<?x5xi16>, %b: memref<i16>) -> (memref<?x5xi16>, index
 // CHECK: llvm.alloca
 // CHECK: llvm.call @malloc
 // CHECK: %aligned{{.*}} = llvm.getelementptr %allocated{{.*}}, i8
-// CHECK: llvm.intr.memcpy
+// CHECK: llvm.intr.memmove
 // CHECK-COUNT-2: llvm.call @memrefCopy
 // CHECK: llvm.call @free
 

@@ -28,6 +28,24 @@ func.func @main(%a: memref<3x4xf32>, %n: index) -> memref<?xf32> {
 
 // -----
 
+// Buffers that overlap are copied as if all at once.
+// RUN: prepare-for-llvm
+func.func @main(%a: memref<8xf32>) {
+  %early = memref.subview %a[0] [3] [2] : memref<8xf32> to memref<3xf32, strided<[2]>>
+  %late = memref.subview %a[2] [3] [2] : memref<8xf32> to memref<3xf32, strided<[2], offset: 2>>
+  memref.copy %early, %late : memref<3xf32, strided<[2]>> to memref<3xf32, strided<[2], offset: 2>>
+  %front = memref.subview %a[0] [7] [1] : memref<8xf32> to memref<7xf32, strided<[1]>>
+  %back = memref.subview %a[1] [7] [1] : memref<8xf32> to memref<7xf32, strided<[1], offset: 1>>
+  memref.copy %front, %back : memref<7xf32, strided<[1]>> to memref<7xf32, strided<[1], offset: 1>>
+  return
+}
+// CHECK: %aside = memref.alloc
+// CHECK-COUNT-2: scf.for
+// CHECK: memref.dealloc %aside
+// CHECK: memref.copy %front, %back
+
+// -----
+
 // A buffer is freed once, and not if it is retained.
 // RUN: prepare-for-llvm
 // ARGS: %owned = True
@@ -40,6 +58,26 @@ func.func @main(%owned: i1) -> i1 {
   return %r : i1
 }
 // CHECK-COUNT-3: memref.dealloc
+
+// -----
+
+// An update that LLVM has no instruction for is tried until no other thread has come between.
+// RUN: prepare-for-llvm
+func.func @main(%a: memref<f32>, %x: f32, %counts: memref<?xindex>) -> (f32, index) {
+  %c2 = arith.constant 2 : index
+  %old = memref.atomic_rmw mulf %x, %a[] : (f32, memref<f32>) -> f32
+  %count = memref.generic_atomic_rmw %counts[%c2] : memref<?xindex> {
+  ^bb0(%current: index):
+    %twice = arith.muli %current, %c2 : index
+    memref.atomic_yield %twice : index
+  }
+  return %old, %count : f32, index
+}
+// CHECK: scf.while
+// CHECK: llvm.fmul
+// CHECK: llvm.cmpxchg
+// CHECK: arith.muli
+// CHECK: llvm.cmpxchg
 
 // -----
 

@@ -62,10 +62,7 @@ def through_buffers(module):
 
 
 def lowering_cases():
-    cases = (case for path in FILES for case in load_cases(path))
-    return [
-        case for case in cases if case.has_checks and case.has_values and "mulf %x, %a[]" not in case.text
-    ]
+    return [case for path in FILES for case in load_cases(path) if case.has_checks and case.has_values]
 
 
 @pytest.mark.parametrize("case", lowering_cases(), ids=str)
