@@ -1,6 +1,7 @@
 """Ops of our own dialects that mean something else, or more, than we know: see declaring/newer.py."""
 
 from collections.abc import Collection
+from typing import Any
 
 from xdsl.dialects.builtin import UnregisteredOp
 from xdsl.ir import Operation
@@ -9,7 +10,7 @@ from xdsl.utils.exceptions import VerifyException
 
 from mlirnb.ir.declaring import DECLARATIONS, Declaration
 from mlirnb.ir.declaring.declaration import SEGMENTS
-from mlirnb.ir.declaring.newer import nearest_property, newer_entries
+from mlirnb.ir.declaring.newer import GAINED_OPERANDS, nearest_property, newer_entries
 from mlirnb.ir.names import op_name
 from mlirnb.ir.syntax import property_names
 
@@ -25,6 +26,9 @@ def unknown_properties(op: Operation) -> list[str]:
         return []
     newer = [name for name, known in newer_entries(row.name, op.attributes).items() if not known.is_hint]
     strange = [name for name in op.properties if name not in row.properties]
+    segments: Any = op.properties.get(SEGMENTS, ())
+    if row.name in GAINED_OPERANDS and len(segments) > len(row.operands):
+        newer.append(SEGMENTS)
     return newer + [name for name in strange if name not in _known_names(row)]
 
 
@@ -52,7 +56,7 @@ def must_be_opaque(op: Operation) -> bool:
         known.is_required and name not in op.properties for name, known in row.properties.items()
     )
     return not (is_lacking or _is_outdated(row, op)) and not any(
-        nearest_property(name, _known_names(row)) for name in unknown
+        nearest_property(name, _known_names(row)) for name in unknown if name != SEGMENTS
     )
 
 

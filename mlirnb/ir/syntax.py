@@ -13,7 +13,12 @@ from mlirnb.ir.declaring import DECLARATIONS, Syntax
 from mlirnb.ir.declaring.assembly_format import assembly_format_of
 from mlirnb.ir.declaring.newer import TAKE_ANY_DICTIONARY, newer_entries
 
-DEFAULT_DIALECTS = {"builtin.module": "builtin", "func.func": "func", "transform.sequence": "transform"}
+DEFAULT_DIALECTS = {
+    "builtin.module": "builtin",
+    "func.func": "func",
+    "transform.sequence": "transform",
+    "transform.with_pdl_patterns": "transform",
+}
 """Directly inside these ops, MLIR leaves that dialect out of a name, unless what remains has a dot."""
 
 

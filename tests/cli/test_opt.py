@@ -96,8 +96,15 @@ def opt(tmp_path, monkeypatch, capsys):
         (f"{doubling(1)}//--\n{doubling(2)}", "--split-input-file=//-- -output-split-marker=next"),
         (doubling(1), "-canonicalize --cse -verify-each -mlir-disable-threading --verify-roundtrip"),
         (doubling(1), "-pass-pipeline=builtin.module(func.func(canonicalize)) -mlir-print-op-generic=false"),
+        (
+            """func.func @f(%m: vector<2xi1>, %v: vector<2xi32>) -> i32 {
+              %0 = vector.mask %m { vector.reduction <add>, %v : vector<2xi32> into i32 } : vector<2xi1> -> i32
+              return %0 : i32
+            }""",
+            "",
+        ),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_the_output_is_mlir_opts_to_the_letter(opt, text, flags):
     flags = [*flags.split(), "-allow-unregistered-dialect"]

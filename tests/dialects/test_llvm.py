@@ -113,6 +113,7 @@ INVALID = {
     "%r = llvm.load %p : !llvm.ptr -> index": "a type that LLVM has",
     "%r = llvm.load %p : !llvm.ptr<f32> -> f32": "not what it points to",
     "%r = llvm.load %p atomic acquire : !llvm.ptr -> i32": "needs an alignment",
+    "%r = llvm.load %p atomic acquire {alignment = 1} : !llvm.ptr -> i1": "can be atomic",
     "llvm.store %n, %p atomic acquire {alignment = 4} : i32, !llvm.ptr": "cannot be acquire",
     "%r = llvm.atomicrmw fadd %p, %n monotonic : !llvm.ptr, i32": "fadd takes floats",
     "%r = llvm.mlir.constant(1.0 : f32) : f64": "does not fit the type f64",

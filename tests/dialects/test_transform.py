@@ -11,6 +11,8 @@ from mlirnb.ir.declaring import DECLARATIONS
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.printer import generic_text
 
+from helpers.spellings import GENERIC, reprinted, without_names
+
 SAMPLES = re.findall(
     r"^[%t].*(?:\n .*)*", (Path(__file__).parent / "scripts/one_op_each.mlir").read_text(), re.M
 )
@@ -57,6 +59,23 @@ def test_nothing_is_lost_in_any_spelling(upstream):
         assert upstream.generic(module) == generic
         assert '"transform.' not in str(module)
     assert upstream.generic(generic_text(module.op)[0]) == generic
+
+
+def test_we_print_what_upstream_does(upstream):
+    (printed,) = reprinted([EVERYTHING])
+    assert without_names(mlirnb.parse(printed)) == without_names(printed)
+
+
+@pytest.mark.long
+def test_we_read_what_mlir_24_prints(upstream, iree_opt):
+    texts = reprinted([library(CALLED, sequence(ops)) for ops in SAMPLES if "lower_unpack" not in ops])
+    newer = list(filter(None, [*reprinted(texts, tool=iree_opt), *reprinted(texts, GENERIC, tool=iree_opt)]))
+    ours = [generic_text(mlirnb.parse(text).op)[0] for text in newer]
+    assert len(newer) > len(texts)
+    pairs = zip(reprinted(ours, tool=iree_opt), reprinted(newer, tool=iree_opt))
+    assert all(
+        back == printed or "tile_using_for " in printed or ".fuse " in printed for back, printed in pairs
+    )
 
 
 def test_the_samples_use_every_op():

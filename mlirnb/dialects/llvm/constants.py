@@ -82,7 +82,8 @@ INITIALIZER = [RegionSlot("body", "", "llvm.return", "", count="?")]
 
 # fmt: off
 declare("llvm.mlir.constant", "#value:any -> res:llvm", "(#value) {} : !res", [Pure, ConstantLike])
-declare("llvm.mlir.undef mlir.poison mlir.zero mlir.none", "-> res:llvm", "{} : !res", [Pure])
+declare("llvm.mlir.undef mlir.poison mlir.zero", "-> res:llvm", "{} : !res", [Pure])
+declare("llvm.mlir.none", "-> res:llvm_token", "{} : !res", [Pure])
 declare("llvm.mlir.global", f"""{SYMBOL} #global_type:type #value?:any #constant?:flag #externally_initialized?:flag
         #alignment?:i64 #addr_space?:i32 #section?:string #comdat?:nested_symbol #dbg_exprs?:any
         #target_specific_attrs?:any""",

@@ -35,7 +35,7 @@ from mlirnb.ir.declaring.properties import PROPERTY_TYPES
 from mlirnb.ir.declaring.signature import derivation
 from mlirnb.ir.integer_arrays import entries_of
 from mlirnb.ir.rules import require
-from mlirnb.ir.types import is_vector
+from mlirnb.ir.types import bit_width, is_vector
 
 
 def ordering_of(op: Operation, name: str = "ordering") -> str:
@@ -154,6 +154,13 @@ def _is_atomic_or_plain(op: Operation) -> None:
         require("syncscope" not in op.properties, "only an atomic access has a syncscope")
     else:
         require("alignment" in op.properties, "an atomic access needs an alignment")
+        type_ = (op.results or op.operands)[0].type
+        is_scalar = is_signless(type_) or is_llvm_float(type_) or is_pointer(type_)
+        require(
+            is_scalar and bit_width(type_) in (8, 16, 32, 64, 128), "no access to a {} can be atomic", type_
+        )
+    if "dereferenceable" in op.properties:
+        require(is_pointer(op.results[0]), "only a pointer can be dereferenceable")
 
 
 @verifies("llvm.alloca", "llvm.getelementptr")

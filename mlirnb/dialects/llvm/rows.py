@@ -62,6 +62,7 @@ TYPE_CONSTRAINTS |= {
         "a number, a pointer or a 1-D vector", lambda t: is_compatible(t) and not is_aggregate(t)
     ),
     "default_ptr": TypeConstraint("an !llvm.ptr", lambda t: t == POINTER, POINTER),
+    "llvm_token": TypeConstraint("an !llvm.token", lambda t: str(t) == "!llvm.token"),
     "llvm_i8": TypeConstraint("an i8", lambda t: t == i8),
     "llvm_i32": TypeConstraint("an i32", lambda t: t == i32),
 }

@@ -23,7 +23,7 @@ row("scf.take_assumed_branch", "target:op #take_else_branch?:flag",
     "%target |take_else_branch#take_else_branch| {} : !!")
 
 row("affine.simplify_bounded_affine_ops", "target:op bounded_values*:op #lower_bounds:i64s #upper_bounds:i64s",
-    "%target with [|%bounded_values : !bounded_values|] within #lower_bounds and #upper_bounds {} : !target",
+    "%target with[|%bounded_values : !bounded_values|] within #lower_bounds and #upper_bounds {} : !target",
     consumes="target")
 row("affine.simplify_min_max_affine_ops", "target:op", IN_PLACE, consumes="target")
 
@@ -46,7 +46,7 @@ row("memref.erase_dead_alloc_and_stores", "target:op", FUNCTIONAL)
 
 row("func.cast_and_call", """insertion_point:op inputs?:value outputs?:value function?:op #insert_after?:flag
     #function_name?:path -> result:op""",
-    "|#function_name| |%function| |(%inputs)| |-> %outputs| $before_or_after %insertion_point |{conversions}| {} : !!",
+    "|#function_name| |%function||(%inputs)| |-> %outputs| $before_or_after %insertion_point |{conversions}| {} : !!",
     regions=[RegionSlot("conversions", count="?")])
 row("func.deduplicate_func_args", f"module:op #function_name:path -> {CHANGED_FUNCTION}",
     "#function_name at %module {} : !!", consumes="module")

@@ -23,7 +23,7 @@ row("structured.tile_using_for", """target:op dynamic_sizes*:op_or_param #static
 row("structured.tile_using_forall", """target:op num_threads*:op_or_param tile_sizes*:op_or_param
     packed_num_threads?:op_or_param packed_tile_sizes?:op_or_param #static_num_threads?:i64s #static_tile_sizes?:i64s
     #mapping?:list -> tiled_op:op forall_op:op""",
-    "%target |num_threads $threads|~|tile_sizes $sizes| |(mapping = #mapping)| {} : !!", consumes="target",
+    "%target |num_threads $threads|~|tile_sizes $sizes||(mapping = #mapping)| {} : !!", consumes="target",
     **with_sizes(threads=Sizes("num_threads", "static_num_threads", packed="packed_num_threads"),
                  sizes=Sizes("tile_sizes", "static_tile_sizes", packed="packed_tile_sizes")))
 row("structured.fuse", f"""target:op tile_sizes*:op_or_param tile_interchange*:op_or_param #static_tile_sizes?:i64s
@@ -104,7 +104,7 @@ row("""structured.generalize .specialize .scalarize .decompose .decompose_interf
     ONE_TO_ONE, FUNCTIONAL, consumes="target")
 row("structured.interchange", f"#iterator_interchange?:i64s {ONE_TO_ONE}",
     "%target |iterator_interchange = #iterator_interchange| {} : !!", consumes="target")
-row("structured.transpose_matmul", f"#inputToTranspose:side=lhs {ONE_TO_ONE}", "%target |<#inputToTranspose>| {} : !!",
+row("structured.transpose_matmul", f"#inputToTranspose:side=lhs {ONE_TO_ONE}", "%target|<#inputToTranspose>| {} : !!",
     consumes="target")
 row("structured.convert_conv2d_to_img2col", "target:op -> img2col_tensor:op transformed:op", FUNCTIONAL,
     consumes="target")

@@ -379,7 +379,7 @@ class AssemblyFormat:
         self._declaration, self._text = declaration, text
         self._successors = 0
         self._dictionary = Dictionary({SEGMENTS})
-        self._whole = self._group(text if text.startswith(("(", "|(")) else f" {text}")
+        self._whole = self._group(text if text.startswith(("(", "|(", "<")) else f" {text}")
         self._dictionary.spelled.update(self._whole.spells)
         known = properties_read_by(declaration)
         listed = {name: each.type for name, each in known.items() if name not in self._dictionary.spelled}

@@ -86,6 +86,8 @@ NEWER_OPS = frozenset(
     tosa.row_gather_block_scaled""".split()
 )
 """Those that MLIR 24 has added to dialects in which an unknown op is otherwise a mistake."""
+GAINED_OPERANDS = frozenset(["transform.structured.tile_using_for", "transform.structured.fuse"])
+"""In MLIR 24's generic form these have more groups of operands, and are kept as an op with an unknown property is."""
 TAKE_ANY_DICTIONARY = frozenset(
     """builtin.module func.func llvm.func llvm.call llvm.mlir.global llvm.mlir.alias affine.load affine.store
     affine.vector_load affine.vector_store affine.dma_start affine.dma_wait""".split()

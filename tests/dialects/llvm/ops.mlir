@@ -374,7 +374,7 @@ llvm.mlir.global external thread_local @own(0 : i32) : i32
 // -----
 
 #file = #llvm.di_file<"a.c" in "src">
-#unit = #llvm.di_compile_unit<id = distinct[0]<>, sourceLanguage = DW_LANG_C, file = #file, isOptimized = false, emissionKind = Full>
+#unit = #llvm.di_compile_unit<id = distinct[0]<>, sourceLanguage = DW_LANG_C, file = #file, isOptimized = true, emissionKind = Full>
 #function = #llvm.di_subprogram<id = distinct[1]<>, compileUnit = #unit, scope = #file, name = "debugged", file = #file, subprogramFlags = Definition>
 #variable = #llvm.di_local_variable<scope = #function, name = "n">
 #label = #llvm.di_label<scope = #function, name = "end">
