@@ -122,7 +122,7 @@ def to_array_of(type_: Attribute, attribute: Any) -> Array | None:
         return array
     width, dtype = bit_width(type_), dtype_of(type_)
     if is_float(attribute.type):
-        return array.view(dtype)
+        return None if dtype is None else array.view(dtype)
     # As LLVM does, this extends the sign of all but an i1.
     half = 2 ** (width - 1)
     wrapped = (array.astype(object) + half) % (2 * half) - half

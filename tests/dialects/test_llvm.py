@@ -315,3 +315,11 @@ def test_what_xdsl_itself_reads_is_ours_too(upstream):
         context.load_dialect(dialect)
     mlirnb.register_dialect(llvm.LLVM)
     assert upstream.generic(mlirnb.Module(Parser(context, text).parse_module())) == upstream.generic(text)
+
+
+@pytest.mark.long
+def test_cleaning_up_leaves_valid_programs_that_do_the_same(upstream):
+    assert all(reprinted([mlirnb.parse(text).apply("canonicalize,cse,dce") for text in SAMPLES]))
+    text = next(text for text in PROGRAMS.values() if "@factorial" in text)
+    cleaned = mlirnb.parse(upstream.opt(text, upstream.TO_LLVM)).apply("canonicalize,cse,dce")
+    assert upstream.execute(cleaned) == upstream.execute(text)

@@ -38,13 +38,12 @@ class Cases(Piece):
     spells = ("case_values", "case_operand_segments")
 
     def read(self, parser: Any, state: OperationState) -> None:
-        (type_,) = state.types_of("value")
-        state.look_up("value")
+        type_ = state.look_up("value")
         state.types["case_operands"] = []
 
-        def case() -> tuple[int, int]:
+        def case() -> tuple[Any, int]:
             position = parser.pos
-            value = type_.normalized_value(parser.parse_integer())  # pyright: ignore
+            value = type_.normalized_value(parser.parse_integer())
             if value is None:
                 parser.raise_error(f"this case does not fit in {type_}", position)
             parser.parse_punctuation(":")

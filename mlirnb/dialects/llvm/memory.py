@@ -1,5 +1,6 @@
 """LLVM's instructions on memory."""
 
+from collections.abc import Set
 from typing import Any
 
 from xdsl.dialects.builtin import i1, i32
@@ -53,7 +54,7 @@ class ReadsUnlessOrdered(MemoryEffect):
     """A volatile or an atomic load is seen from outside, so it may be neither merged nor removed."""
 
     @classmethod
-    def get_effects(cls, op: Operation) -> set[EffectInstance] | None:
+    def get_effects(cls, op: Operation) -> Set[EffectInstance] | None:
         is_plain = "volatile_" not in op.properties and ordering_of(op) == "not_atomic"
         return MemoryReadEffect.get_effects(op) if is_plain else None
 

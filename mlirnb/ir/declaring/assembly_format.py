@@ -418,7 +418,8 @@ class AssemblyFormat:
             case "%" if name.endswith("?"):
                 return OptionalOperand(declaration.slots[name.removesuffix("?")])
             case "%":
-                return Mixed(*name.split("/")) if "/" in name else Operands(declaration.slots[name])
+                name, _, static = name.partition("/")
+                return Mixed(name, static) if static else Operands(declaration.slots[name])
             case "&":
                 name, _, initial = name.partition("=%")
                 body = next(body for body in declaration.regions if declaration.slots[name] in body.slots)
