@@ -11,10 +11,10 @@ from mlirnb.ir.elements import Array, integers
 from mlirnb.ir.types import bit_width, element_of, shape_of
 from mlirnb.reference.interpreter import Frame
 from mlirnb.reference.llvm.pointers import Pointer
-from mlirnb.reference.llvm.values import poisoned, undefined_lanes
+from mlirnb.reference.llvm.values import count_in, poisoned, require_defined, undefined_lanes
 from mlirnb.reference.numbers import unsigned, wrapped
 from mlirnb.reference.scalars import combine, scalar_op
-from mlirnb.reference.semantics import semantics
+from mlirnb.reference.semantics import expect, semantics
 
 NO_LANE = -1
 
@@ -104,6 +104,14 @@ def reduction(frame: Frame, op: Operation, *operands: Any) -> Any:
     step = scalar_op(f"arith.{REDUCTIONS[op.name.rpartition('.')[2]]}", op.results[0].type, 2)
     total = reduce(step, [*operands[:-1], *operands[-1]])
     return frame.marked(total, undefined_lanes(frame, *operands) is not None)
+
+
+@semantics(*(f"llvm.intr.vp.reduce.{kind}" for kind in REDUCTIONS if "imum" not in kind), in_context=True)
+def predicated_reduction(frame: Frame, op: Operation, start: Any, vector: Array, mask: Array, _: Any) -> Any:
+    """Of the lanes that the mask lets through, among as many as the last operand says."""
+    require_defined(frame, op.operands[2])
+    expect((length := count_in(frame, op.operands[3])) <= len(vector), "its length is more than the vector's")
+    return reduction(frame, op, start, frame.take(vector, np.flatnonzero(mask[:length])))
 
 
 @semantics("llvm.intr.matrix.multiply", in_context=True)

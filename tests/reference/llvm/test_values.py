@@ -91,8 +91,11 @@ def test_integers(width, capsys):
         program.show(f"{sign}itofp", [a], a[1].replace(element, "f32"))
         for name in ("add", "sub", "mul"):
             program.show_members(f"intr.{sign}{name}.with.overflow", [a, b], a[1], bools)
+    start, length = (program.op("mlir.constant", [], x, f"value = 9 : {x}") for x in (element, "i32"))
+    mask = program.op("icmp", [a, b], bools, "predicate = 2 : i64")
     for name in REDUCTIONS:
         program.show(f"intr.vector.reduce.{name}", [b], element)
+        program.show(f"intr.vp.reduce.{name}", [start, b, mask, length], element)
     require_same_output(str(program), capsys)
 
 
