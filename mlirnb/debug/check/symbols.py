@@ -78,7 +78,7 @@ class ChangedSymbols:
             for name, op in first.items()
             if any(region.blocks for region in op.regions)
             and op.name != "llvm.mlir.global"
-            and (name in last or name not in private)
+            and (name in last or not (name in private or op.name.startswith("transform.")))
         ]
         return ChangedSymbols(
             [name for name in with_code if name in differing],

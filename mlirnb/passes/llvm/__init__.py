@@ -3,9 +3,14 @@
 Each pass converts one dialect, and bridges to the others with casts, so that every state runs.
 """
 
+from dataclasses import replace
+
 from xdsl.ir import Operation
 from xdsl.traits import IsTerminator
 
+from mlirnb.dialects.common.functions import type_of_function
+from mlirnb.ir.types import is_tensor
+from mlirnb.passes.bufferize.functions import function_to_buffers
 from mlirnb.passes.llvm import (  # noqa: F401 (their passes register themselves)
     arithmetic,
     c_interface,
@@ -25,10 +30,12 @@ from mlirnb.rewrite.pipeline import resolve
 from mlirnb.rewrite.session import Session
 from mlirnb.rewrite.type_converter import is_cast
 
+FOLLOWERS = ("func.call", "memref.get_global", "bufferization.to_tensor", "bufferization.to_buffer")
+LAYOUT = "identity-layout-map"
 TO_BUFFERS = (
     "lower-dialects",
     "dce",
-    "one-shot-bufferize{bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map}",
+    f"one-shot-bufferize{{bufferize-function-boundaries function-boundary-type-conversion={LAYOUT}}}",
     "finalize-bufferize",
     "convert-linalg-to-loops",
     "lower-affine",
@@ -57,7 +64,12 @@ def _is_llvm(op: Operation) -> bool:
 
 
 def _goes_with_another(op: Operation) -> bool:
-    return is_cast(op) or op.has_trait(IsTerminator) or op.name in ("func.call", "memref.get_global")
+    return is_cast(op) or op.has_trait(IsTerminator) or op.name in FOLLOWERS
+
+
+def _has_tensors(function: Operation) -> bool:
+    signature = type_of_function(function)
+    return any(map(is_tensor, (*signature.inputs, *signature.outputs)))
 
 
 @register
@@ -71,11 +83,15 @@ class RequireLLVM(ConversionPass):
         return _is_llvm(op)
 
     def run(self, session: Session) -> None:
-        lowerings = dict.fromkeys(pattern for pass_ in resolve(TO_LLVM) for pattern in pass_.patterns())
-        specific = [pattern for pattern in lowerings if pattern.op_types != (Operation,)]
+        passes = resolve([name for name in TO_LLVM if name not in ("dce", "free-temporary-buffers")])
+        patterns = [
+            *dict.fromkeys(pattern for pass_ in passes for pattern in pass_.patterns()),
+            replace(function_to_buffers.using(layout=LAYOUT), is_worth_trying=_has_tensors),
+            last_tensors.unranked_round_trip,
+        ]
         # A cast or a terminator is seldom the cause, so it is named only if nothing else is left.
-        drivers.convert(session, specific, lambda op: _is_llvm(op) or _goes_with_another(op), full=True)
-        drivers.convert(session, specific, _is_llvm, full=True)
+        drivers.convert(session, patterns, lambda op: _is_llvm(op) or _goes_with_another(op), full=True)
+        drivers.convert(session, patterns, _is_llvm, full=True)
 
 
 register_pipeline(

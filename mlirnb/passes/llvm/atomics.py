@@ -20,7 +20,7 @@ from mlirnb.passes.llvm.types import llvm_type
 from mlirnb.rewrite import NoMatch, pattern
 from mlirnb.rewrite.conversion_rewriter import ConversionRewriter
 
-OPERATIONS = {
+OPERATIONS: dict[str, str] = {
     **{"assign": "xchg", "addi": "add", "andi": "_and", "ori": "_or", "xori": "_xor", "addf": "fadd"},
     **{"maxs": "max", "mins": "min", "maxu": "umax", "minu": "umin"},
     **{"maxnumf": "fmax", "minnumf": "fmin", "maximumf": "fmaximum", "minimumf": "fminimum"},
@@ -41,7 +41,10 @@ def lower_atomic_update(op: Any, rewriter: ConversionRewriter) -> None:
     """One instruction loads, combines and stores, and no other thread comes between."""
     if (kind := _kind_of(op)) not in OPERATIONS:
         raise NoMatch(f"LLVM has no atomic {kind}")
-    b, operation = LLVMBuilder(op, rewriter), IntegerAttr(ATOMIC_OPERATIONS.index(OPERATIONS[kind]), i64)
+    b, operation = (
+        LLVMBuilder(op, rewriter),
+        IntegerAttr(list[str](ATOMIC_OPERATIONS).index(OPERATIONS[kind]), i64),
+    )
     value = b.converted(op.operands[0])
     b.finish(
         b.emit("atomicrmw", address_in(b), value, to=value.type, ordering=ACQUIRE_RELEASE, bin_op=operation)

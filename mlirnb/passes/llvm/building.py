@@ -16,7 +16,7 @@ from mlirnb.dialects.llvm.types import POINTER, member_at
 from mlirnb.ir.declaring import DECLARATIONS
 from mlirnb.ir.elements import dense
 from mlirnb.ir.integer_arrays import integer_array
-from mlirnb.ir.types import element_of, is_float, is_vector, shape_of, vector_of, with_element
+from mlirnb.ir.types import bit_width, element_of, is_float, is_vector, shape_of, vector_of, with_element
 from mlirnb.passes.llvm.types import llvm_type
 from mlirnb.rewrite.conversion_rewriter import ConversionRewriter
 
@@ -84,6 +84,8 @@ class LLVMBuilder:
         return number if isinstance(number, SSAValue) else self.constant(number, type_)
 
     def constant(self, numbers: ArrayLike, type_: Any = i64) -> SSAValue:
+        if is_vector(type_) and bit_width(type_) > 64:  # NumPy has no such integers.
+            return self.splat(self.constant(numbers, element_of(type_)), shape_of(type_)[0])
         key = (repr(np.asarray(numbers).tolist()), type_)
         if key not in self._made:
             if is_vector(type_):
@@ -153,8 +155,10 @@ class LLVMBuilder:
         """A struct or an array, from each of its members and where that goes."""
         whole = None
         for position, member in members:
-            whole = self.with_member(whole or self.poison(type_), position, member) if position else member
-        return self.value(whole if whole is not None else self.poison(type_))
+            if not position:
+                return self.value(member)
+            whole = self.with_member(whole or self.poison(type_), position, member)
+        return whole or self.poison(type_)
 
     def lane(self, row: SSAValue, at: Number) -> SSAValue:
         return self.emit("extractelement", row, self.value(at), to=element_of(row))

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
-from xdsl.dialects import bufferization
+from xdsl.dialects import bufferization, memref
 from xdsl.ir import Operation
 from xdsl.rewriter import InsertPoint
 
 from mlirnb.analysis.aliasing import is_bridge
+from mlirnb.ir.labels import name_of
 from mlirnb.ir.locations import describe
 from mlirnb.ir.types import is_tensor, is_unranked
 from mlirnb.passes.bufferize import Bufferize
@@ -22,6 +23,18 @@ def snapshot_to_copy(op: bufferization.ToTensorOp, rewriter: Rewriter) -> None:
         raise NoMatch("it shares its buffer's memory already, or its sizes are not known")
     b = Bufferizer(op, rewriter)
     b.finish(b.copy(op.memref))
+
+
+@pattern
+def unranked_round_trip(op: bufferization.ToBufferOp, rewriter: Rewriter) -> None:
+    """This tensor came from a buffer that was cast to forget its rank. Copy that from before the cast."""
+    bridge = op.tensor.owner
+    if not is_unranked(op.tensor) or not is_bridge(bridge):
+        raise NoMatch(f"{name_of(op.tensor)} does not come from an unranked buffer")
+    b, cast = Bufferizer(op, rewriter), (buffer := bridge.operands[0]).owner  # pyright: ignore
+    if not op.read_only and not isinstance(cast, memref.CastOp):
+        raise NoMatch("it needs a copy, whose sizes cannot be known without the rank")
+    b.replace([b.cast(buffer if op.read_only else b.copy(cast.source), op.memref.type)])  # pyright: ignore
 
 
 @pattern(on=BRANCHES)
@@ -53,7 +66,7 @@ class FinalizeBufferize(Bufferize):
     name = "finalize-bufferize"
 
     def patterns(self) -> Sequence[Pattern]:
-        return [snapshot_to_copy, pass_buffers_to_blocks, *super().patterns()]
+        return [snapshot_to_copy, pass_buffers_to_blocks, *super().patterns(), unranked_round_trip]
 
     def legality(self, op: Operation) -> bool | None:
         is_snapshot = isinstance(op, bufferization.ToTensorOp) and not is_bridge(op) and op.tensor.first_use

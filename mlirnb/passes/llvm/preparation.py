@@ -1,6 +1,7 @@
 """`prepare-for-llvm`: what takes a loop or a branch, while those can still be written in scf."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import reduce
 from operator import or_
 from typing import Any
@@ -10,7 +11,7 @@ from xdsl.dialects.builtin import ModuleOp, i1
 from xdsl.ir import Operation, SSAValue
 from xdsl.rewriter import InsertPoint
 
-from mlirnb.analysis.aliasing import underlying
+from mlirnb.analysis.aliasing import FALLBACK, underlying
 from mlirnb.analysis.snapshots import may_overlap
 from mlirnb.dialects.llvm.types import POINTER
 from mlirnb.ir.declaring import adaptor_of
@@ -168,6 +169,6 @@ class PrepareForLLVM(GreedyPass):
             dealloc_by_address,
             scope_to_stack_marks,
             with_llvm_types(update_until_undisturbed),
-            dispatch_on_overlap,
+            replace(dispatch_on_overlap, is_worth_trying=lambda op: FALLBACK in op.attributes),
             erase_script,
         ]

@@ -71,5 +71,5 @@ def lower_print(op: Any, rewriter: ConversionRewriter) -> None:
         if isinstance(call, str):
             runtime.call(call)
         else:
-            runtime.call(*printers, _as_argument(b, op.operands[0], call))
+            runtime.call(printers[0], _as_argument(b, op.operands[0], call))
     return b.finish()

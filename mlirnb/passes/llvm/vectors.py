@@ -39,7 +39,7 @@ def lower_splat(op: Operation, rewriter: ConversionRewriter) -> None:
     if is_vector(op.operands[0]):
         raise NoMatch("it broadcasts a vector")
     b, (result,) = LLVMBuilder(op, rewriter), op.results
-    row = b.splat(*b.operands(), shape_of(row_type(result))[0])
+    row = b.splat(b.converted(op.operands[0]), shape_of(row_type(result))[0])
     b.finish(b.aggregate(llvm_type(result), ((position, row) for position in row_positions(result))))
 
 

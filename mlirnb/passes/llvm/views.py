@@ -12,7 +12,15 @@ from mlirnb.dialects.common.subviews import kept_dimensions, mixed_lists
 from mlirnb.ir.elements import constant_int, integers, mixed, with_dynamic
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.layouts import known
-from mlirnb.ir.types import bit_width, element_of, has_identity_layout, is_unranked, rank_of, shape_of
+from mlirnb.ir.types import (
+    bit_width,
+    element_of,
+    has_identity_layout,
+    is_unranked,
+    is_vector,
+    rank_of,
+    shape_of,
+)
 from mlirnb.passes.llvm.building import LLVMBuilder, Number
 from mlirnb.passes.llvm.descriptors import SIZES, Descriptor, contiguous_strides, packed, strided_layout
 from mlirnb.passes.llvm.types import llvm_type, pointer_into
@@ -105,21 +113,22 @@ def lower_transpose(op: Any, rewriter: ConversionRewriter) -> None:
     b.describe(b.source.offset(), list(map(b.source.size, order)), list(map(b.source.stride, order)))
 
 
+def _have_same_bytes(source: SSAValue, vectors: SSAValue) -> bool:
+    """Whether the elements of `vectors` lie in memory as those of `source` do."""
+    vector = element_of(vectors)
+    bits_in_row = bit_width(vector) * (shape_of(vector) or (1,))[-1]
+    return is_vector(element_of(source)) or (bit_width(vector) >= 8 and bits_in_row.bit_count() == 1)
+
+
 @pattern(on=["memref.view", "vector.type_cast"])
 def lower_retyping(op: Operation, rewriter: ConversionRewriter) -> None:
     """An offset counts elements, whose size changes here. So the aligned pointer itself moves to the first one."""
-    if op.name == "vector.type_cast" and not has_same_bytes(op.results[0]):
+    if op.name == "vector.type_cast" and not _have_same_bytes(op.operands[0], op.results[0]):
         raise NoMatch(f"LLVM pads or packs the rows of {element_of(op.results[0])}, unlike those of a buffer")
     b = View(op, rewriter)
     shift, dynamic = b.dynamic()[:1], b.dynamic()[1:]
     sizes: list[Number] = with_dynamic(shape_of(op.results[0]), dynamic)
     b.describe(0, sizes, contiguous_strides(b, sizes), [b.source.allocated(), b.source.address(shift)])
-
-
-def has_same_bytes(vectors: SSAValue) -> bool:
-    """Whether its elements, which are vectors, lie in memory as the numbers in them would."""
-    vector = element_of(vectors)
-    return bit_width(vector) >= 8 and (bit_width(vector) * (shape_of(vector) or (1,))[-1]).bit_count() == 1
 
 
 @pattern(on=["memref.reshape"])

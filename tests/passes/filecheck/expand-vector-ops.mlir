@@ -79,3 +79,18 @@ func.func @main(%x: vector<2xf32>, %y: vector<3xf32>, %total: vector<2x3xf32>, %
 // CHECK: vector.fma
 // CHECK-COUNT-2: arith.mulf {{.*}} : vector<2x1xf32>
 // CHECK: arith.addf {{.*}} : vector<1x3xf32>
+
+// -----
+
+// A buffer that is seen as one vector is accessed as the numbers that it holds.
+// RUN: expand-vector-ops
+func.func @main(%a: memref<2x3xi32>) {
+  %whole = vector.type_cast %a : memref<2x3xi32> to memref<vector<2x3xi32>>
+  %x = memref.load %whole[] : memref<vector<2x3xi32>>
+  %twice = arith.addi %x, %x : vector<2x3xi32>
+  memref.store %twice, %whole[] : memref<vector<2x3xi32>>
+  return
+}
+// CHECK-NOT: type_cast
+// CHECK: vector.load %a[%c0, %c0]
+// CHECK: vector.store %twice, %a[%c0, %c0]

@@ -31,3 +31,16 @@ func.func @main(%start: tensor<2xf32>, %n: index) -> tensor<2xf32> {
   return %more : tensor<2xf32>
 }
 // CHECK: ^head(%i: index, %{{.+}}: memref<2xf32>, %{{.+}}: memref<2xf32>):
+
+// -----
+
+// A buffer of its own for an unranked tensor is a copy of the ranked one.
+// RUN: finalize-bufferize
+func.func @main(%x: tensor<2xf32>) -> index {
+  %any = tensor.cast %x : tensor<2xf32> to tensor<*xf32>
+  %own = bufferization.to_buffer %any : tensor<*xf32> to memref<*xf32>
+  %rank = memref.rank %own : memref<*xf32>
+  return %rank : index
+}
+// CHECK: memref.copy %{{.+}}, %[[COPY:.+]] :
+// CHECK-NEXT: %own = memref.cast %[[COPY]]

@@ -22,3 +22,24 @@ func.func @main(%a: memref<4xf32>, %tag: memref<1xi32>, %i: index, %x: f32) -> f
   %wide = arith.extf %narrow : f8E5M2 to f32
   return %wide : f32
 }
+
+// -----
+
+// A tensor of any rank can be returned, if its rank was known before.
+// RUN: lower-to-llvm
+func.func @main(%x: tensor<2xf32>) -> tensor<*xf32> {
+  %any = tensor.cast %x : tensor<2xf32> to tensor<*xf32>
+  return %any : tensor<*xf32>
+}
+// CHECK: -> !llvm.struct<(i64, ptr)>
+
+// -----
+
+// Nobody knows whose buffer a function elsewhere would give.
+// RUN: lower-to-llvm
+// expected-error @below {{its body is elsewhere}}
+func.func private @elsewhere() -> tensor<2xf32>
+func.func @main() -> tensor<2xf32> {
+  %r = call @elsewhere() : () -> tensor<2xf32>
+  return %r : tensor<2xf32>
+}
