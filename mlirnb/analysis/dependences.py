@@ -109,8 +109,10 @@ class Dependences:
     (`=`) or above (`>`) the later one's.
     """
 
-    def __init__(self, band: Sequence[affine.ForOp], symbols: SymbolFinder) -> None:
-        self._band, self._symbols = band, symbols
+    def __init__(
+        self, band: Sequence[affine.ForOp], symbols: SymbolFinder, *, others_may_overlap: bool = False
+    ) -> None:
+        self._band, self._symbols, self._others_may_overlap = band, symbols, others_may_overlap
         self._buffers = {op: _buffer_of(op) for op in band[0].walk() if isinstance(op, ACCESSES)}
 
     def independence(self, is_broken: Callable[[str], bool]) -> Independence:
@@ -139,7 +141,9 @@ class Dependences:
         if self._band[0].is_ancestor(written.owner) and not isinstance(written.owner, ALLOCATIONS):
             return Independence(f"the view {name_of(written)} may differ from one iteration to the next")
         others = dict.fromkeys(buffer for buffer in self._buffers.values() if buffer is not written)
-        return independence_of_buffers(written, others, self._symbols)
+        return independence_of_buffers(
+            written, others, self._symbols, others_may_overlap=self._others_may_overlap
+        )
 
     def first_broken(self, is_broken: Callable[[str], bool]) -> str | None:
         """Describes the first dependence whose direction `is_broken` holds of."""

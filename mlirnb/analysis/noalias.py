@@ -57,7 +57,24 @@ def callers_pass_distinct_buffers(function: func.FuncOp, symbols: SymbolFinder) 
     return True
 
 
-def _independence_of_pair(written: SSAValue, other: SSAValue, symbols: SymbolFinder) -> Independence:
+def _callers_pass_own_allocation(argument: Any, symbols: SymbolFinder) -> bool:
+    """Whether each call within the module passes for this argument an allocation that it passes for no other."""
+    for user in symbols.symbol_users(argument.block.parent_op().sym_name.data):
+        if not isinstance(user, func.CallOp) or len(user.operands) != len(argument.block.args):
+            return False
+        roots, own = (
+            [underlying(x) for x in user.operands if is_memref(x)],
+            underlying(user.operands[argument.index]),
+        )
+        are_known = all(isinstance(x.owner, (*ALLOCATIONS, memref.GetGlobalOp)) for x in roots)
+        if not (are_known and isinstance(own.owner, ALLOCATIONS) and roots.count(own) == 1):
+            return False
+    return True
+
+
+def _independence_of_pair(
+    written: SSAValue, other: SSAValue, symbols: SymbolFinder, others_may_overlap: bool
+) -> Independence:
     root, other_root = underlying(written), underlying(other)
     roots = (root, other_root)
     arguments: list[Any] = [x for x in roots if is_function_argument(x)]
@@ -73,7 +90,11 @@ def _independence_of_pair(written: SSAValue, other: SSAValue, symbols: SymbolFin
     if not is_up_to_the_caller or any(map(is_noalias, arguments)):
         return Independence()
     function = arguments[0].block.parent_op()
-    if AS_WRITTEN in function.attributes or not callers_pass_distinct_buffers(function, symbols):
+    if others_may_overlap and not globals_:
+        callers_comply = _callers_pass_own_allocation(root, symbols)
+    else:
+        callers_comply = callers_pass_distinct_buffers(function, symbols)
+    if AS_WRITTEN in function.attributes or not callers_comply:
         return Independence(
             f"a caller may pass overlapping buffers as {name_of(root)} and {name_of(other_root)}"
         )
@@ -81,10 +102,15 @@ def _independence_of_pair(written: SSAValue, other: SSAValue, symbols: SymbolFin
 
 
 def independence_of_buffers(
-    written: SSAValue, others: Iterable[SSAValue], symbols: SymbolFinder
+    written: SSAValue, others: Iterable[SSAValue], symbols: SymbolFinder, *, others_may_overlap: bool = False
 ) -> Independence:
-    """What it takes for `written` to overlap none of `others`."""
-    return Independence.of_all(_independence_of_pair(written, other, symbols) for other in others)
+    """What it takes for `written` to overlap none of `others`.
+
+    By default, callers must also keep the others apart, as `keep-plain-copy` asks before it copies a function.
+    """
+    return Independence.of_all(
+        _independence_of_pair(written, other, symbols, others_may_overlap) for other in others
+    )
 
 
 def _must_stay_in_order(op: Operation, symbols: SymbolFinder) -> bool:

@@ -13,13 +13,13 @@ from xdsl.dialects.builtin import (
     ModuleOp,
     StringAttr,
     SymbolRefAttr,
-    UnregisteredAttr,
 )
 from xdsl.ir import Attribute, Operation, ParametrizedAttribute
 from xdsl.traits import SymbolOpInterface
 
 from mlirnb.analysis.aliasing import function_around
 from mlirnb.ir.declaring import DECLARATIONS
+from mlirnb.ir.verbatim import Verbatim, VerbatimType
 from mlirnb.support.graphs import components, postorder
 
 Path = tuple[str, ...]
@@ -46,8 +46,8 @@ def is_discardable(op: Operation) -> bool:
 def _paths_in(attribute: Any) -> Iterator[Path]:
     if isinstance(attribute, SymbolRefAttr):
         yield tuple(name.data for name in (attribute.root_reference, *attribute.nested_references))
-    elif isinstance(attribute, UnregisteredAttr):
-        if names := [quoted or bare for quoted, bare in NAME_IN_TEXT.findall(attribute.value.data)]:
+    elif isinstance(attribute, Verbatim | VerbatimType):
+        if names := [quoted or bare for quoted, bare in NAME_IN_TEXT.findall(attribute.data)]:
             yield from (tuple(names[start:]) for start in range(len(names)))
     elif isinstance(attribute, ArrayAttr | DictionaryAttr | ParametrizedAttribute):
         parts: Any = attribute.parameters if isinstance(attribute, ParametrizedAttribute) else attribute.data

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from xdsl.dialects import affine, arith, memref, scf, tensor
 from xdsl.ir import Operation
@@ -11,6 +12,7 @@ from xdsl.transforms.canonicalization_patterns import scf as scf_patterns
 from mlirnb.ir.declaring import DECLARATIONS, adaptor_of
 from mlirnb.ir.elements import constant_int
 from mlirnb.ir.labels import name_of
+from mlirnb.ir.names import op_name
 from mlirnb.ir.registry import (
     Registration,
     dialect_named,
@@ -52,6 +54,11 @@ def reuse_constant(op: arith.ConstantOp, rewriter: Rewriter) -> None:
     """An earlier constant is the same number."""
     if (earlier := rewriter.find_constant(op.value)) is None:
         raise NoMatch("no earlier scalar constant is the same")
+    holder: Any = op
+    while holder.parent is not earlier.owner.parent:
+        holder = holder.parent_op()
+        if not holder.name.startswith(("scf.", "affine.", "linalg.generic")):
+            raise NoMatch(f"the {op_name(holder)} around it may need a constant of its own")
     rewriter.replace_with(op, earlier)
 
 

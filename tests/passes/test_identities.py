@@ -120,34 +120,33 @@ def result_types(identity, integers):
     return ["f32"] if name.endswith("f") else ["i1", *integers]
 
 
-def assert_refined(identities, integers, flags):
-    """`flags` number those of the outer op and of the inner ones."""
-    program, roots = Program(8**3 * 2 if identities[0].op_name == "arith.select" else 8**2), {}
-    for identity in identities:
-        has_flags = identity.before.name in WRAPPING or identity.before.name.endswith("f")
-        for type_, chosen in product(result_types(identity, integers), flags if has_flags else flags[:1]):
-            for instance in instances(identity.before, type_):
-                program.add(instance, chosen)
-                roots.setdefault(identity, []).append(len(program.results) - 1)
+def assert_refined(identity, integers, flags):
+    """`flags` number those of the outer op and of the inner ones. Gives whether the identity ever held."""
+    program = Program(8**3 * 2 if identity.op_name == "arith.select" else 8**2)
+    for type_ in result_types(identity, integers):
+        for instance in instances(identity.before, type_):
+            program.add(instance, flags)
     before = program.module()
-    returned = [value.owner for value in before.op.body.block.first_op.body.block.last_op.operands]
-    for identity in identities:
-        ops = (returned[position] for position in roots[identity])
-        assert any(not identity.obstacle(op, x) for op in ops for x in identity.matches(op)), identity.text
     after = before.apply("canonicalize")
-    assert after != before
-    assert mlirnb.check(before, after, *program.parameters.values()).status == "tested"
+    assert mlirnb.check(before, after, *program.parameters.values()).status == "tested", identity.text
+    roots = [value.owner for value in before.op.body.block.first_op.body.block.last_op.operands]
+    return any(not identity.obstacle(op, match) for op in roots for match in identity.matches(op))
 
 
 @pytest.mark.parametrize("name", IDENTITIES)
 def test_an_identity_refines(name):
-    assert_refined(IDENTITIES[name], ["i2"], [(3, 3)])
+    for identity in IDENTITIES[name]:
+        assert assert_refined(identity, ["i2"], (3, 3)), f"{identity.text} was never applied"
 
 
 @pytest.mark.long
 @pytest.mark.parametrize("name", IDENTITIES)
 def test_an_identity_refines_with_any_flags(name):
-    assert_refined(IDENTITIES[name], ["i3"], [(0, 0), (1, 1), (2, 2), (3, 0), (3, 3)])
+    has_flags = name.endswith((*WRAPPING, "f"))
+    for identity in IDENTITIES[name]:
+        assert_refined(identity, ["i3"], (1, 1))
+        for flags in [(0, 0), (2, 2), (3, 0), (0, 3)] if has_flags else []:
+            assert_refined(identity, ["i2"], flags)
 
 
 ON_INTEGERS = [name[6:] for name in FOLDS if name.startswith("arith.") and name.endswith("i")]

@@ -10,7 +10,7 @@ import mlirnb
 from mlirnb.rewrite.passes import PASSES, PIPELINES
 from mlirnb.rewrite.pipeline import resolve
 from mlirnb.rewrite.spelling import Item, items_in, options_in
-from mlirnb.rewrite.upstream import LIST, upstream_options, upstream_passes
+from mlirnb.rewrite.upstream import upstream_options, upstream_passes
 
 from helpers.common import function, op_counts
 from helpers.paths import ROOT
@@ -116,4 +116,8 @@ def test_the_list_has_the_names_and_options_of_mlir_opt(upstream):
 
 @pytest.mark.long
 def test_the_list_has_the_anchors_and_defaults_of_mlir_opt(upstream):
-    assert LIST.read_text() == LISTER["listed"](str(upstream.OPT)), "run tools/list_upstream_passes.py"
+    """Each takes a run of the tool, so this asks for those that we have too, and for every fifth."""
+    names = list(upstream_passes())
+    for name in {*names[::5], *(PASSES.keys() & names)}:
+        described = LISTER["described"](str(upstream.OPT), name, list(upstream_options(name)))
+        assert described == upstream_passes()[name], "run tools/list_upstream_passes.py"

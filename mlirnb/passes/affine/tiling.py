@@ -28,7 +28,7 @@ LONGEST_TILE = 2**32
 def _trips(header: Header) -> int | None:
     composer = Composer()
     starts, stops = composer.applied(*header.lower), composer.applied(*header.upper)
-    return trips_between(*starts, *stops, Constant(header.step)) if len(starts) == len(stops) == 1 else None
+    return trips_between(starts[0], stops[0], Constant(header.step)) if len(starts + stops) == 2 else None
 
 
 def _end_of_tile(header: Header, start: SSAValue, size: int) -> Bound:
@@ -64,7 +64,8 @@ def tile_affine_loops(op: affine.ForOp, rewriter: Rewriter, *, sizes: Sequence[i
     band = band_of(op, len(sizes))
     if any(size * loop.step.value.data > LONGEST_TILE for size, loop in zip(sizes, band)):
         raise NoMatch(f"a tile would span more than {LONGEST_TILE:,} indices, and its end might overflow")
-    rely_on(Dependences(band, rewriter).independence(lambda direction: ">" in direction), rewriter)
+    dependences = Dependences(band, rewriter, others_may_overlap=bool(rest))
+    rely_on(dependences.independence(lambda direction: ">" in direction), rewriter)
     outer = [Block(arg_types=[index]) for _ in band]
     inner = [Block(arg_types=[index]) for _ in band]
     tiles, points = [], []
@@ -79,7 +80,11 @@ def tile_affine_loops(op: affine.ForOp, rewriter: Rewriter, *, sizes: Sequence[i
 @register
 @dataclass(frozen=True)
 class AffineLoopTile(ChoosingPass):
-    """Tiles perfect nests of `affine.for`. Give it `tile-size` or `tile-sizes`, as in MLIR, or `sizes`."""
+    """Tiles perfect nests of `affine.for`. Give it `tile-size` or `tile-sizes`, as in MLIR, or `sizes`.
+
+    MLIR assumes that different arguments do not overlap. This marks those that are written `llvm.noalias`, and declines
+    if a call in the module might break that.
+    """
 
     name = "affine-loop-tile"
     tile_size: int = field(

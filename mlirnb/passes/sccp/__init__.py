@@ -14,7 +14,7 @@ from mlirnb.ir.labels import name_of
 from mlirnb.ir.traits import has_trait
 from mlirnb.passes.building import Builder
 from mlirnb.passes.folding import constant_with
-from mlirnb.passes.sccp.propagation import VARIES, Fact, Propagation
+from mlirnb.passes.sccp.propagation import Fact, Propagation
 from mlirnb.rewrite import NoMatch, Pass, Pattern, Rewriter, drivers, pattern, register
 from mlirnb.rewrite.session import Session
 
@@ -23,7 +23,7 @@ Value = TypeVar("Value", bound=SSAValue)
 
 
 def _constants_among(values: Sequence[Value], facts: Facts) -> dict[Value, Array]:
-    constants = {x: numbers for x in values if (numbers := facts.get(x)) is not VARIES}
+    constants = {x: numbers for x in values if (numbers := facts.get(x)) is not None}
     if not constants:
         varying = next((x for x in values if x in facts), None)
         raise NoMatch(

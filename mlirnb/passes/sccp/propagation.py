@@ -93,7 +93,7 @@ class Propagation:
     def _number(self, value: SSAValue) -> Any:
         """The one number that it holds everywhere, or `None`."""
         fact = self.facts[value]
-        return None if fact is VARIES or fact.size != 1 else fact.item()
+        return None if fact is None or fact.size != 1 else fact.item()
 
     def _visit(self, op: Operation) -> None:
         if not all(map(self._is_known, op.operands[:1])):

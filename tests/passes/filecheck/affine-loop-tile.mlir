@@ -92,3 +92,39 @@ func.func @main(%m: memref<5x7x9xindex>) {
 // RUN: affine-loop-tile
 // expected-error {{mlirnb.external("func.func(affine-loop-tile)")}}
 module {}
+
+// -----
+// What is only read may be a global, or be passed twice. Unlike in MLIR, what is written may not.
+// RUN: affine-loop-tile{tile-size=2}
+!m = memref<3x3xi32>
+memref.global "private" @g : !m = dense<[[1, 2, 3], [4, 5, 6], [7, 8, 9]]>
+func.func private @apart(%a: !m, %b: !m, %out: !m) {
+  affine.for %i = 0 to 3 {
+    affine.for %j = 0 to 3 {
+      %x = affine.load %a[%j, %i] : !m
+      affine.store %x, %out[%i, %j] : !m
+    }
+  }
+  return
+}
+func.func private @in_place(%a: !m, %out: !m) {
+  // expected-remark @below {{tile_affine_loops: a caller may pass overlapping buffers as %out and %a}}
+  affine.for %i = 0 to 3 {
+    affine.for %j = 0 to 3 {
+      %x = affine.load %a[%j, %i] : !m
+      affine.store %x, %out[%i, %j] : !m
+    }
+  }
+  return
+}
+func.func @main() -> !m {
+  %g = memref.get_global @g : !m
+  %out = memref.alloc() : !m
+  func.call @apart(%g, %g, %out) : (!m, !m, !m) -> ()
+  func.call @in_place(%out, %out) : (!m, !m) -> ()
+  return %out : !m
+}
+// CHECK:      @apart({{.+}} {llvm.noalias})
+// CHECK-NEXT:   affine.for %i_tile
+// CHECK:      @in_place
+// CHECK-NEXT:   affine.for %i = 0 to 3 {

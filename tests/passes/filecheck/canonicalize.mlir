@@ -98,3 +98,16 @@ func.func @main(%x: f32) -> (i32, i32, i128, i32, f32) {
   %4 = arith.addf %x, %nothing : f32
   return %0, %1, %2, %3, %4 : i32, i32, i128, i32, f32
 }
+
+// -----
+// An unknown op may be cut off from the values around it, so it keeps its own constants.
+// RUN: canonicalize
+func.func @main() -> i32 {
+  %one = arith.constant 1 : i32
+  "my.kernel"() ({
+    // expected-remark @below {{reuse_constant: the my.kernel around it may need a constant of its own}}
+    %own = arith.constant 1 : i32
+    "my.end"(%own) : (i32) -> ()
+  }) : () -> ()
+  return %one : i32
+}
