@@ -255,8 +255,8 @@ class Writer:
         """A constant is copied in. Anything else becomes a parameter."""
         if is_memref(value):
             raise NotNative("a buffer is chosen or carried inside a loop")
-        self.require_invariant(value)
         type_name, numbers = self.type_name(value), constant_of(value)
+        self.require_invariant(value)
         if numbers is not None and _is_splat(numbers):
             return self.constant(value, numbers.flat[0], type_name)
         maker: Any = value.owner

@@ -109,8 +109,9 @@ def view_at(
     """It is checked to lie within the allocation unless it has no elements."""
     op, unit = result.op, Index.of(bytes_per_element(w, result))
     sizes, strides = _as_typed(w, result, sizes, strides)
+    offset = named(w, "offset", _clamped(offset))
     with w.code.block(f"if {' and '.join(f'{x.text} > 0' for x in sizes if x.form.range[0] <= 0) or True}"):
-        low = high = _clamped(offset)
+        low = high = offset
         for size, stride in zip(sizes, strides):
             extent = _extent(w, size, stride)
             is_upwards = w.facts.establishes(stride.form)
