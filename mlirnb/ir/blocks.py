@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 from xdsl.ir import Block, Region
 
+from mlirnb.support.graphs import postorder
+
 
 def _successors(block: Block) -> Sequence[Block]:
     return block.last_op.successors if block.last_op else ()
@@ -12,18 +14,7 @@ def _successors(block: Block) -> Sequence[Block]:
 
 def reachable_blocks(region: Region) -> list[Block]:
     """In reverse postorder, so that each comes after those that dominate it."""
-    entry = region.blocks[0]
-    finished, seen, path = [], {entry}, [(entry, iter(_successors(entry)))]
-    while path:
-        current, successors = path[-1]
-        following = next((block for block in successors if block not in seen), None)
-        if following is None:
-            finished.append(current)
-            path.pop()
-        else:
-            seen.add(following)
-            path.append((following, iter(_successors(following))))
-    return finished[::-1]
+    return postorder([region.blocks[0]], _successors)[::-1]
 
 
 class Dominance:
