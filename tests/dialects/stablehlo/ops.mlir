@@ -31,13 +31,13 @@ func.func @constants() {
   %3 = stablehlo.constant dense<[1.500000e+00, 0x7F]> : tensor<2xf8E4M3FN>
   %4 = stablehlo.constant dense<[1.500000e+00, 0x80]> : tensor<2xf8E5M2FNUZ>
   %5 = stablehlo.constant dense<[5.000000e-01, 6.000000e+00]> : tensor<2xf4E2M1FN>
-  %6 = stablehlo.constant dense<[5.000000e-01, 0xff]> : tensor<2xf8E8M0FNU>
+  %6 = stablehlo.constant dense<[5.000000e-01, 0xFF]> : tensor<2xf8E8M0FNU>
   %7 = stablehlo.constant dense<[(1.000000e+00,-2.500000e+00), (0x7fc00000,0xff800000)]> : tensor<2xcomplex<f32>>
   %8 = stablehlo.constant dense<(0.000000e+00,0x7ff0000000000000)> : tensor<3xcomplex<f64>>
   %9 = stablehlo.constant {note = "kept"} dense<true> : tensor<i1>
   %10 = stablehlo.constant dense<> : tensor<0x2xf32>
   %11 = stablehlo.constant dense<18446744073709551615> : tensor<ui64>
-  %12 = stablehlo.constant dense<[[0x7fff], [0xfd01]]> : tensor<2x1xf16>
+  %12 = stablehlo.constant dense<[[0x7FFF], [0xFD01]]> : tensor<2x1xf16>
   %13 = stablehlo.iota dim = 1 : tensor<2x3xi32>
   %14 = stablehlo.partition_id : tensor<ui32>
   %15 = stablehlo.replica_id : tensor<ui32>
