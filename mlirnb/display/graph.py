@@ -160,7 +160,10 @@ def step_graph(weave: Weave, step: int, matched: OpRecord) -> str:
         min(_deepest_that_fits(depths, MOST_CHANGED), max(deepest, min(depths.values(), default=0))),
         step,
     )
-    ops = {op: changed[op] for op in islice((op for op in depths if op not in stand_ins), MOST_CHANGED)}
+    candidates = [op for op in depths if op not in stand_ins]
+    # Where a function got other blocks, all of its ops have moved, and would crowd out those that changed.
+    chosen = set(sorted(candidates, key=lambda op: changed[op] == "kept")[:MOST_CHANGED])
+    ops = {op: changed[op] for op in candidates if op in chosen}
     neighbours: dict[OpRecord, None] = {}
     for op in depths:
         state = max(op.born, step)

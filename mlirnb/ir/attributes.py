@@ -174,7 +174,11 @@ class AttributeReader(LocationReader):
         if read := READERS.get(with_sigil(name, is_type)):
             return read(self)
         if is_built_in(dialect):
-            return super().parse_dialect_attribute(name, is_type, opaque_start)
+            theirs = super().parse_dialect_attribute(name, is_type, opaque_start)
+            if isinstance(theirs, builtin.UnregisteredAttr):
+                # Its class is this context's own, so it would never equal that of another text.
+                return (VerbatimType if is_type else Verbatim)(attribute_text(theirs))
+            return theirs
         start = self.lexer.input.content.rfind(with_sigil(dialect, is_type), 0, self.pos)
         kind: Any = self.ctx.get_type(name) if is_type else self.ctx.get_attr(name)
         if issubclass(kind, builtin.UnregisteredAttr):

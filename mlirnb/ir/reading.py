@@ -14,7 +14,7 @@ from mlirnb.support.collecting import collecting_rarely
 from mlirnb.support.errors import ParseError
 
 
-def _name_and_verify(module: ModuleOp) -> ModuleOp:
+def name_and_verify(module: ModuleOp) -> ModuleOp:
     tracker = Tracker(module)
     tracker.verify(tracker.initial)
     return module
@@ -22,7 +22,7 @@ def _name_and_verify(module: ModuleOp) -> ModuleOp:
 
 def _attempt(source: Source) -> ModuleOp | Failure:
     try:
-        return _name_and_verify(parse_module(source))
+        return name_and_verify(parse_module(source))
     except Failure as failure:
         return failure
     except InvalidOp as error:
@@ -46,7 +46,7 @@ def read(source: Source) -> ModuleOp:
 def adopt(module: ModuleOp) -> ModuleOp:
     """A copy of `module` that nobody else can change."""
     try:
-        return _name_and_verify(clone(module))
+        return name_and_verify(clone(module))
     except InvalidOp as error:
         position = show_position(error.op.location)
         raise ParseError(f"{position}: {error}" if position else str(error)) from None

@@ -26,6 +26,7 @@ class _Morphing:
         """What stands for each value of `wanted` that does not stay itself."""
         self.blocks: dict[Block, Block] = {}
         self.added: list[Operation] = []
+        self.reworded: list[Operation] = []
         self.discarded: list[Operation | Region] = [wanted]
         self._kept = set(self.partners.ops.values())
         self._fresh: list[SSAValue] = []
@@ -131,12 +132,14 @@ class _Morphing:
         op.operands, op.successors = operands, successors
         if not says_the_same:
             op.properties, op.attributes = model.properties, model.attributes
+            self.reworded.append(op)
 
 
-def morph(module: Operation, wanted: Operation, *, keeps_locations: bool) -> Edits:
+def morph(module: Operation, wanted: Operation, *, keeps_locations: bool, may_edit: bool = True) -> Edits:
     """Edits `module` until it is like `wanted`, which is taken apart for the ops that are new.
 
-    If whatever made `wanted` kept locations, they tell apart ops that only read the same.
+    If whatever made `wanted` kept locations, they tell apart ops that only read the same. Unless it
+    `may_edit` ops, one with other attributes counts as a new one.
     """
     morphing = _Morphing(module, wanted)
     edits, partners = morphing.edits, morphing.partners.ops
@@ -144,6 +147,7 @@ def morph(module: Operation, wanted: Operation, *, keeps_locations: bool) -> Edi
         morphing.rewire(op, model)
     for gone in morphing.discarded:
         gone.drop_all_references()
+    edits.remade = dict.fromkeys(() if may_edit else morphing.reworded)
     if keeps_locations and edits:
         for model, op in partners.items():
             if source_position(model.location) not in (None, source_position(op.location)):

@@ -112,6 +112,16 @@ class Partners:
         self._keys = _Keys()
         self.ops[new] = old
         self._match_scopes(old, new)
+        for block, former in self.blocks.items():
+            self._part_reordered(former, block)
+
+    def _part_reordered(self, old: Block, new: Block) -> None:
+        """A plain op that turns up elsewhere in its block is taken for a new one, as constants often are."""
+        positions, ops = {op: number for number, op in enumerate(old.ops)}, list(new.ops)
+        pairs = [(n, positions[own]) for n, op in enumerate(ops) if (own := self.ops.get(op)) in positions]
+        for number, _ in set(pairs).difference(longest_rising(pairs)):
+            if not ops[number].regions:
+                del self.ops[ops[number]]
 
     def _match(self, old: Operation, new: Operation, leftovers: Leftovers) -> None:
         if old in self._taken or new in self.ops:

@@ -48,19 +48,10 @@ class Recording:
 
     @staticmethod
     def between(
-        before: ModuleOp,
-        after: ModuleOp,
-        pattern: Pattern = DIFFERENCE,
-        pass_name: str = "",
-        *,
-        is_part: bool = False,
+        before: ModuleOp, after: ModuleOp, pattern: Pattern = DIFFERENCE, pass_name: str = ""
     ) -> Recording:
-        """One step from any module to any other, or none if they are alike.
-
-        A part of a program lacks symbols that it uses, and so is not verified.
-        """
+        """One step from any module to any other, or none if they are alike."""
         session = Session(before, record=True)
-        session.verifies_steps = not is_part
         session.begin_pass(pass_name)
         session.become(clone(after), pattern, 0)
         return Recording.of(session, None)
@@ -72,8 +63,8 @@ class Recording:
         """
         return self, index
 
-    def why_guessed(self, number: int) -> str | None:
-        """Why the compiler may never have had this state, if a log leaves that open."""
+    def why_skipped(self, number: int) -> str | None:
+        """Why a check is to leave this state out unread, as one that a log leaves open."""
         return None
 
     def index_of(self, op: OpRecord) -> int | None:

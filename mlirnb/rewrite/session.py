@@ -227,10 +227,17 @@ class Session:
         return change
 
     def become(
-        self, module: ModuleOp, pattern: Pattern, seconds: float, *, keeps_locations: bool = False
+        self,
+        module: ModuleOp,
+        pattern: Pattern,
+        seconds: float,
+        *,
+        keeps_locations: bool = False,
+        may_edit: bool = True,
     ) -> None:
         """Makes a step of the difference to `module`, which is taken apart."""
-        edits, nodes = morph(self.module, module, keeps_locations=keeps_locations), self.tracker.nodes
+        edits = morph(self.module, module, keeps_locations=keeps_locations, may_edit=may_edit)
+        nodes = self.tracker.nodes
         touched = [nodes[op].record for op in (*edits.moved, *edits.modified) if op in nodes]
         whole = nodes[self.module].record
         root = max(touched, key=lambda op: (bool(op.regions), len(op.operands)), default=whole)

@@ -98,6 +98,11 @@ def test_long_sequences_are_aligned_in_order():
         assert all(list(side) == sorted(set(side)) for side in zip(*pairs))
 
 
+def test_an_attribute_that_we_lack_equals_itself():
+    text = "module attributes {a = #tosa.target_env<level = none>} {}"
+    assert not len(Recording.between(mlirnb.parse(text).op, mlirnb.parse(text).op).steps)
+
+
 BLOCKS = {
     "entry": "%c = arith.cmpi slt, %x, %y : i32\n cf.cond_br %c, ^less, ^more",
     "less": "^less:\n %a = arith.addi %x, %y : i32\n %b = arith.muli %a, %a : i32\n cf.br ^end(%b : i32)",

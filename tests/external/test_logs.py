@@ -70,13 +70,18 @@ def states_of(trace):
     [
         ["after-all"],
         ["before-all"],
-        ["before-all after-all"],
-        ["before-all after=cse"],
-        ["after-all after-change"],
-        ["after-all module-scope"],
-        ["after-all", "--mlir-print-local-scope"],
         ["after-all", "--mlir-print-op-generic"],
-        ["after-all", "--mlir-print-debuginfo", "--mlir-timing"],
+        *(
+            pytest.param(flags, marks=pytest.mark.long)
+            for flags in (
+                ["before-all after-all"],
+                ["before-all after=cse"],
+                ["after-all after-change"],
+                ["after-all module-scope"],
+                ["after-all", "--mlir-print-local-scope"],
+                ["after-all", "--mlir-print-debuginfo", "--mlir-timing"],
+            )
+        ),
     ],
     ids=" ".join,
 )
@@ -95,16 +100,15 @@ def test_the_states_are_those_that_the_tool_had(upstream, log, nested, flags):
 @pytest.mark.parametrize(
     "flags", [["after-all tree-dir=tree"], ["after-all", "--mlir-disable-threading=false"]]
 )
+@pytest.mark.long
 @pytest.mark.parametrize("has_start", [True, False])
 def test_dumps_in_another_order(upstream, log, nested, flags, has_start):
-    path, result = log(
-        NESTED, EVERYWHERE.partition(",gpu.module")[0] + ",symbol-dce" * (not has_start), *flags
-    )
+    path, result = log(NESTED, EVERYWHERE, *flags)
     trace = mlirnb.load_dumps(path, start=nested if has_start else None, tool=upstream.OPT)
     assert upstream.opt(trace.result) == upstream.opt(result)
     assert all(changed_lines(step.diff) for step in trace)
-    if has_start:
-        assert {state.run(1, entry="main") for state in states_of(trace)} == {36}
+    known = (state for n, state in enumerate(states_of(trace)) if n and not trace.recording.why_guessed(n))
+    assert {state.run(1, entry="main") for state in known} == {36}
 
 
 @pytest.mark.parametrize("pipeline", ["func.func(canonicalize)", "builtin.module(func.func(canonicalize))"])
@@ -244,6 +248,21 @@ def test_a_tool_reads_dialects_that_we_lack(upstream, tmp_path):
     assert "tool=" in mlirnb.load_dumps(path)[1]._repr_html_()
     with pytest.raises(mlirnb.PassError, match="no-such-tool cannot be started"):
         mlirnb.load_dumps(path, tool="no-such-tool")
+
+
+def test_an_op_with_other_attributes_counts_as_replaced(tmp_path):
+    start = mlirnb.parse(doubling("main", 1))
+    (step,) = mlirnb.load_dumps(made_up(tmp_path, a=doubling("main", 2)), start=start)
+    (old,), (new,) = step.removed, step.added
+    assert new.name == "arith.constant" and new.origin is old and len(changed_lines(step.diff)) == 2
+
+
+def test_a_state_that_the_tool_refuses_too_is_no_module(upstream, tmp_path):
+    calling = "func.func @main() {\n  call @gone() : () -> ()\n  return\n}"
+    (step,) = mlirnb.load_dumps(made_up(tmp_path, a=calling), tool=upstream.OPT)
+    assert "func.call" in [op.name for op in step.added]
+    with pytest.raises(mlirnb.ParseError, match="gone"):
+        step.after.run()
 
 
 def test_a_step_of_a_large_program_parses_only_what_changed(tmp_path, monkeypatch):

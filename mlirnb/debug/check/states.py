@@ -39,6 +39,8 @@ class States:
     def __init__(self, trace: BaseTrace, start: int, entry: str | None, library: Functions | None) -> None:
         """`start` is the state that the others are held to. Raises `CannotRun` if it is unreadable or empty."""
         self.trace, self.start, self.last = trace, start, len(trace)
+        if reason := trace.recording.why_skipped(start):
+            raise CannotRun(reason)
         self._module = module = _op_of(trace.state(start))
         self.symbols = symbols_of(module)
         if not any(map(is_definition, self.symbols.values())):
@@ -72,7 +74,7 @@ class States:
         return State(_op_of(module), self.setting, may_lower=True)
 
     def _make(self, number: int) -> State:
-        if reason := self.trace.recording.why_guessed(min(number, self.last)):
+        if reason := self.trace.recording.why_skipped(min(number, self.last)):
             raise CannotRun(reason)
         if number <= self.last:
             return self.of(self.trace.state(number))

@@ -23,7 +23,7 @@ BROKEN_LIST = re.compile(r"\[\n(?:    .*\n)*+\](?=>)")
 """IREE prints some attributes on several lines, whatever the indentation around them."""
 PREAMBLE = re.compile(r"(?:[#!].*\n|//.*\n|\n)*+")
 LAST_LINE = re.compile(r"\n\}(?:.*[^{\n])?\n")
-TRAILER = re.compile(r"(?:#loc.*\n)*+(?:\n*\{-#\n(?P<resources>(?: .*\n)*+)(?P<end>#-\}\n)?)?")
+TRAILER = re.compile(r"(?:[#!].*\n)*+(?:\n*\{-#\n(?P<resources>(?: .*\n|\n)*+)(?P<end>#-\}\n)?)?")
 DEFINITION = re.compile(r"^([#!][\w$-]+) = (.*)", re.MULTILINE)
 RESOURCE = re.compile(r'^ +"?(.+?)"?: ("0x.*"),?$', re.MULTILINE)
 DIAGNOSTIC = re.compile(r"^(?:.*: )?error: .*|^LLVM ERROR: .*|^.*Assertion .* failed.*", re.MULTILINE)

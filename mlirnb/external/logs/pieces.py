@@ -71,6 +71,11 @@ class Piece:
         own = {name.strip('"') for name in REFERENCE.findall(self.head)} - {self.symbol}
         return frozenset(own.union(*(member.references for member in self.members)))
 
+    @cached_property
+    def symbols(self) -> frozenset[str]:
+        """Those that it defines, at any depth."""
+        return frozenset({self.symbol or ""}.union(*(member.symbols for member in self.members)) - {""})
+
     def walk(self, place: Place = ()) -> Iterator[tuple[Place, Piece]]:
         yield place, self
         for position, member in enumerate(self.members):

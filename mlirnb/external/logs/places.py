@@ -89,6 +89,8 @@ class Program:
         self._is_same, self._folded, self._is_backward = is_same, folded, is_backward
         self._by_name: dict[str, dict[Node, None]] = defaultdict(dict)
         self._last_place: Place = ()
+        self.added: list[Node] = []
+        """Those that no dump of an op around them shows."""
         self.root = self._grown(Node(piece, (), None, is_seen))
 
     def _grown(self, node: Node) -> Node:
@@ -99,6 +101,7 @@ class Program:
         return node
 
     def put(self, node: Node, dump: Dump) -> None:
+        self.added = [own for own in self.added if own is node or node not in own.outwards()]
         for old in node.walk():
             self._by_name[old.latest.name].pop(old)
         node.turns.append(dump)
@@ -107,6 +110,7 @@ class Program:
 
     def add(self, piece: Piece, holder: Node) -> Node:
         holder.members.append(Node(piece, (*holder.place, len(holder.members)), holder, is_seen=False))
+        self.added.append(holder.members[-1])
         return self._grown(holder.members[-1])
 
     def find(self, dump: Dump, upcoming: Piece) -> tuple[Node | None, Guess | None]:
@@ -118,15 +122,16 @@ class Program:
         rivals = [node for node in rivals if node.latest.kind == piece.kind] or rivals
         if (not piece.symbol and piece.kind == MODULE) or (len(rivals) > 1 and piece.tail):
             rivals = self._holding_the_same(piece, rivals)
+        elif not piece.symbol:
+            rivals = [x for x in rivals if x not in self.added or likeness(x.latest, piece) >= LEAST_LIKENESS]
         if len(rivals) > 1 and len(rivals := self._by_sides(dump, rivals)) > 1:
             return self._choose(dump, self._in_turn(rivals), upcoming)
         return next(iter(rivals), None), None
 
     def renamed(self, piece: Piece, is_gone: Callable[[Piece], bool]) -> Node | None:
         """For a dump whose name the program lacks: the op that it was, by its looks."""
-        inner = {own.symbol for _, own in piece.walk()} - {None}
-        for node in self.root.members:
-            if node.latest.symbol in inner and not node.members:
+        for node in self.added:
+            if node.latest.symbol in piece.symbols and not node.members:
                 return node
         gone = [node for node in self.root.walk() if node.latest.kind == piece.kind and is_gone(node.latest)]
         best = max(gone, key=lambda node: likeness(node.latest, piece), default=None)
@@ -142,11 +147,7 @@ class Program:
         scores = {node: overlap(wanted, contents(node.piece())) for node in rivals}
         if best := max(scores.values(), default=0):
             return [node for node in rivals if scores[node] == best]
-        if not wanted:
-            return [node for node in rivals if not node.members] or rivals
-        return [
-            node for node in rivals if not node.members or likeness(node.piece(), piece) >= LEAST_LIKENESS
-        ]
+        return [node for node in rivals if node.holder and not (wanted and node.members)]
 
     def _in_turn(self, rivals: list[Node]) -> list[Node]:
         """A pass manager takes the ops in order, each through the same passes, unless it has threads."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from functools import partial
 
 from xdsl.dialects.builtin import ModuleOp
@@ -12,9 +12,11 @@ from mlirnb.external.logs.repeating import RepeatingReader, Seen
 from mlirnb.external.logs.spelling import Constants, Resources, with_resources
 from mlirnb.external.tool import run_tool
 from mlirnb.ir.failure import Failure
+from mlirnb.ir.names import op_name
 from mlirnb.ir.parser import parse_module
-from mlirnb.ir.reading import adopt
+from mlirnb.ir.reading import adopt, name_and_verify
 from mlirnb.ir.source import Source
+from mlirnb.ir.verifier import InvalidOp
 from mlirnb.rewrite.matching import morph
 from mlirnb.support.errors import ParseError, PassError
 
@@ -24,10 +26,9 @@ TO_GENERIC_FORM = (
     "--allow-unregistered-dialect",
     "--mlir-disable-threading",
     "--split-input-file",
-    # Part of a program lacks the symbols that it uses, and a pass may leave its rules broken for the next.
-    "--mlir-very-unsafe-disable-verifier-on-parsing",
-    "--verify-each=false",
 )
+UNVERIFIED = ("--mlir-very-unsafe-disable-verifier-on-parsing", "--verify-each=false")
+"""Part of a program lacks the symbols that it uses, and a pass may leave a rule broken for the next to mend."""
 SEPARATOR = "\n// -----\n"
 
 
@@ -43,19 +44,32 @@ class Reading:
     def size_of(self, text: str) -> int:
         return len(text) + self._constants.size_in(text)
 
-    def _in_generic_form(self, tool: Sequence[str], texts: Sequence[str]) -> list[str]:
+    def _in_generic_form(self, texts: Mapping[str, str], *flags: str) -> dict[str, str]:
         """In one run, since starting the tool takes longer than its work."""
-        text = self._constants.restored(SEPARATOR.join(texts))
-        flags = ["--mlir-print-debuginfo"] if any(" loc(" in own for own in texts) else []
+        assert self.tool
+        text = SEPARATOR.join(texts.values())
+        command = [*self.tool, *TO_GENERIC_FORM, *flags, *["--mlir-print-debuginfo"] * (" loc(" in text)]
         try:
-            return run_tool([*tool, *TO_GENERIC_FORM, *flags], text, "it").split(SEPARATOR)
+            generic = self._constants.set_aside(run_tool(command, self._constants.restored(text), "it"))
         except PassError as error:
             raise ParseError(" ".join(str(error).split("\n")[:2])) from None
+        return {f"{name} in generic form": own for name, own in zip(texts, generic.split(SEPARATOR))}
 
-    def _parsed(self, texts: Mapping[str, str], resources: Resources) -> list[ModuleOp]:
-        reader, modules = partial(RepeatingReader, seen=Seen()), list[ModuleOp]()
+    def _parsed(
+        self,
+        texts: Mapping[str, str],
+        resources: Resources,
+        *,
+        is_for_show: bool,
+        opaque: Set[str] = frozenset(),
+    ) -> list[ModuleOp]:
+        """For show, large constants stay left out of the attributes of other dialects."""
+        reader = partial(RepeatingReader, seen=Seen(), constants=self._constants, opaque=opaque)
+        modules = list[ModuleOp]()
         for name, text in texts.items():
-            source = Source(self.full_text(text, resources), name)
+            source = Source(
+                self._constants.restored(with_resources(text, resources), "dense" * is_for_show), name
+            )
             try:
                 modules.append(parse_module(source, reader))
             except Failure as failure:
@@ -65,16 +79,30 @@ class Reading:
     def unverified(self, texts: Mapping[str, str], resources: Resources) -> list[ModuleOp]:
         """Of texts by their names. All are read the same way, so that they differ only where their ops do."""
         try:
-            return self._parsed(texts, resources)
+            return self._parsed(texts, resources, is_for_show=True)
         except ParseError:
             if not self.tool:
                 raise
-        generic = zip(texts, self._in_generic_form(self.tool, list(texts.values())))
-        return self._parsed({f"{name} in generic form": text for name, text in generic}, resources)
+        return self._parsed(self._in_generic_form(texts, *UNVERIFIED), resources, is_for_show=True)
 
     def verified(self, text: str, name: str, resources: Resources) -> ModuleOp:
-        (module,) = self.unverified({name: text}, resources)
-        return adopt(module)
+        """An op that the tool allows and our MLIR does not is kept as one of another dialect would be."""
+        try:
+            return adopt(*self._parsed({name: text}, resources, is_for_show=False))
+        except ParseError:
+            if not self.tool:
+                raise
+        generic, opaque = self._in_generic_form({name: text}, *UNVERIFIED), set[str]()
+        while True:
+            (module,) = self._parsed(generic, resources, is_for_show=False, opaque=opaque)
+            try:
+                return name_and_verify(module)
+            except InvalidOp as error:
+                if op_name(error.op) in opaque:
+                    raise ParseError(f"{name}: {error}") from None
+                if not opaque:
+                    self._in_generic_form({name: text})  # Raises if the tool refuses it too.
+                opaque.add(op_name(error.op))
 
     def have_same_ops(self, one: str, other: str) -> bool:
         try:
@@ -85,6 +113,6 @@ class Reading:
 
     def folded(self, text: str) -> str:
         try:
-            return str(BaseModule(*self._parsed({"": text}, {})).apply("canonicalize"))
+            return str(BaseModule(*self._parsed({"": text}, {}, is_for_show=True)).apply("canonicalize"))
         except (ParseError, PassError):
             return text

@@ -9,9 +9,11 @@ from pathlib import Path
 
 from xdsl.dialects.builtin import ModuleOp
 
+from mlirnb.dialects.common.functions import FUNCTIONS
 from mlirnb.external.logs.excerpts import excerpts
 from mlirnb.external.logs.files import Log
 from mlirnb.external.logs.likeness import Sameness
+from mlirnb.external.logs.pieces import MODULE, Piece
 from mlirnb.external.logs.reading import Reading
 from mlirnb.external.logs.replay import UNDUMPED, Replay
 from mlirnb.external.logs.spelling import with_resources
@@ -19,12 +21,13 @@ from mlirnb.external.logs.texts import plain_weave, text_weave
 from mlirnb.ir.records import OpRecord
 from mlirnb.rewrite import Pattern, diff
 from mlirnb.rewrite.recording import Recording
-from mlirnb.rewrite.session import Application
+from mlirnb.rewrite.session import Application, Session
 from mlirnb.support.collecting import collecting_rarely
 from mlirnb.support.errors import ParseError
+from mlirnb.support.text import shortened
 
 MOST_KEPT = 4
-MOST_LINES_PARSED, MOST_CHARACTERS_PARSED = 3000, 8 * 10**6
+MOST_LINES_PARSED, MOST_CHARACTERS_PARSED = 3000, 16 * 10**6
 """Of both sides of a step that is only to be shown. Past either, parsing would take more than a second."""
 
 
@@ -64,6 +67,12 @@ class DumpRecording(Recording):
         guess = self.replay.guess(number)
         return guess and guess.reason
 
+    def why_skipped(self, number: int) -> str | None:
+        kinds = _kinds_of_functions(self.replay.state(number).program)
+        if kinds and kinds.isdisjoint(FUNCTIONS):
+            return f"mlirnb does not know what {min(kinds)} means"
+        return self.why_guessed(number)
+
     def around(self, index: int, *, needs_ops: bool = False) -> tuple[Recording, int]:
         keys = [(index, False), *([] if needs_ops else [(index, True)])]
         if not (key := next((key for key in reversed(keys) if key in self._recent), None)):
@@ -83,6 +92,11 @@ class DumpRecording(Recording):
         step, states = self.steps[index], self.replay.sides(index)
         parts = excerpts(states[0].program, states[1].program, self.is_same)
         texts = [part.text() for part in parts]
+        # Their data does not show, and only lets the stepper run the ops for their values.
+        resources = states[1].resources
+        resources = (
+            resources if self.reading.size_of("".join(resources.values())) <= MOST_CHARACTERS_PARSED else {}
+        )
         if is_part := parts[1].line_count < states[1].program.line_count:
             step = _with_note(step, "The rest of the program is unchanged, and is left out here.")
         is_too_large = not needs_ops and (
@@ -93,17 +107,36 @@ class DumpRecording(Recording):
         if not is_too_large:
             names = (f"{'part of ' * is_part}state {number} of {self.name}" for number in (index, index + 1))
             try:
-                before, after = self.reading.unverified(dict(zip(names, texts)), states[1].resources)
-                recording = Recording.between(before, after, step.pattern, is_part=True)
+                recording = _by_ops(*self.reading.unverified(dict(zip(names, texts)), resources), step)
                 if recording.steps and diff.hunks(recording.weave, 0):
                     return replace(recording, steps=[replace(step, op=recording.steps[0].op)]), False
                 note = "Its ops are as they were, so its lines are compared."
             except ParseError as error:
-                advice = "" if self.tool else " With tool=, its ops would be."
-                cause = str(error).partition("\n")[0].rstrip(".")
-                note = f"Its lines are compared, since it cannot be read: {cause}.{advice}"
+                cause = shortened(str(error).partition("\n")[0].rstrip("."), 300)
+                note = f"Its lines are compared, since it cannot be read: {cause}."
+                note += "" if self.tool else " Give `tool=` to have its ops."
         weave = text_weave(*(with_resources(text, state.resources) for text, state in zip(texts, states)))
         return Recording(weave, [_with_note(step, note)], [], None), is_too_large
+
+
+def _kinds_of_functions(module: Piece) -> set[str]:
+    """Or of whatever else has a body and a name, in it and in the modules within it."""
+    inner = (_kinds_of_functions(member) for member in module.members if member.kind == MODULE)
+    own = {x.kind for x in module.members if x.kind != MODULE and x.symbol and x.line_count > 1}
+    return own.union(*inner)
+
+
+def _by_ops(before: ModuleOp, after: ModuleOp, step: Application) -> Recording:
+    """Part of a program lacks symbols that it uses, so nothing is verified. A log does not say whether a pass
+    edited an op or replaced it, so an op with other attributes counts as replaced."""
+    try:
+        session = Session(before, record=True)
+        session.verifies_steps = False
+        session.become(after, step.pattern, 0, may_edit=False)
+    except Exception as error:
+        # A custom syntax may assume a rule that the dump breaks.
+        raise ParseError(f"its ops cannot be printed ({type(error).__name__}: {error})") from error
+    return Recording.of(session, None)
 
 
 def _with_note(step: Application, note: str) -> Application:
@@ -118,7 +151,7 @@ def _step(replay: Replay, index: int) -> Application:
     elif name == UNDUMPED:
         doc = f"What passes that the log does not show did to {title}."
     else:
-        doc = f"What this pass did to {title}."
+        doc = f"How the log's dumps of {title} differ across this pass."
     doc += f" {change.guess.reason}" if change.guess else ""
     return Application(index, name, Pattern(name, doc), None, 0)
 

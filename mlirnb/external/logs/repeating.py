@@ -1,12 +1,13 @@
 """A reader for long dumps. Most of their lines repeat an earlier one but for the names of its values."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, field
 
 from xdsl.dialects.builtin import UnknownLoc
 from xdsl.ir import Attribute, Operation, SSAValue
 
+from mlirnb.external.logs.spelling import Constants
 from mlirnb.ir.amendments import peek, resume_from
 from mlirnb.ir.parser import Reader
 from mlirnb.ir.source import Source
@@ -31,10 +32,26 @@ FOREIGN: dict[str, type[Operation]] = {}
 class RepeatingReader(Reader):
     """Copies the op that such a line gave, which is several times faster than reading it."""
 
-    def __init__(self, source: Source, seen: Seen | None = None) -> None:
+    def __init__(
+        self,
+        source: Source,
+        seen: Seen | None = None,
+        constants: Constants | None = None,
+        opaque: Set[str] = frozenset(),
+    ) -> None:
+        """`opaque` names ops of ours that are to be read as if they were not."""
         super().__init__(source)
-        seen = seen or Seen()
+        seen, self._constants, self._opaque = seen or Seen(), constants or Constants(), opaque
         self._types, self._models, self._foreign = seen.types, seen.models, FOREIGN
+
+    def _parse_op_name(self) -> tuple[type[Operation], bool]:
+        kind, is_custom = super()._parse_op_name()
+        return self._unregistered(kind.name) if kind.name in self._opaque else kind, is_custom
+
+    def parse_optional_str_literal(self) -> str | None:
+        """A constant that was set aside need not pass through the lexer."""
+        text = super().parse_optional_str_literal()
+        return self._constants.restored(f'"{text}"')[1:-1] if text and text.startswith("0x...") else text
 
     def parse_operation(self) -> Operation:
         text, start, span = self._source.text, self.pos, peek(self).span

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from mlirnb.external.logs.files import Body, Dump
 from mlirnb.external.logs.likeness import Sameness, likeness
@@ -19,8 +19,8 @@ from mlirnb.external.logs.spelling import Resources
 
 UNDUMPED = "passes-not-dumped"
 PIECED_TOGETHER = {
-    False: "The log has no dump of the whole program yet, so an op that is still to come is as first dumped.",
-    True: "The log has no later dump of the whole program, so each op is as it was last dumped.",
+    False: "Pieced together: the log has not yet dumped the whole program, so ops to come are as first dumped.",
+    True: "Pieced together: the log dumps the whole program no more, so each op is as it was last dumped.",
 }
 """By whether the log is replayed from its end."""
 
@@ -62,7 +62,9 @@ def _whole(dumps: Sequence[Dump]) -> list[Dump]:
     inner = (own for piece in {dump.piece for dump in dumps} for place, own in piece.walk() if place)
     nested = set[object]().union(*(names(own) for own in set(inner) if own.kind == MODULE))
     modules = (dump for dump in dumps if dump.piece.kind == MODULE and len(dump.folders) <= 1)
-    return [dump for dump in modules if not names(dump.piece) <= nested]
+    outermost = [dump for dump in modules if not names(dump.piece) <= nested]
+    symbols = [dump.piece.symbols for dump in outermost if dump.piece.symbols]
+    return [] if any(one.isdisjoint(other) for one, other in pairwise(symbols)) else outermost
 
 
 class Replay:
@@ -119,7 +121,7 @@ class Replay:
 
     def _place(self, dump: Dump) -> tuple[Node, Guess | None]:
         program, piece = self._program, dump.piece
-        if self._upcoming and dump is self._upcoming[0]:
+        if is_outermost := bool(self._upcoming) and dump is self._upcoming[0]:
             self._upcoming.popleft()
         node, guess = program.find(dump, self._next_program(self._end))
         if node and node.is_seen and node.holder and node.latest.kind != piece.kind:
@@ -127,6 +129,10 @@ class Replay:
             return node, Guess(reason, ())
         if node:
             return node, guess or self._as_namesake(node, dump)
+        if is_outermost and not (
+            program.root.is_seen and piece.symbols.isdisjoint(program.root.piece().symbols)
+        ):
+            return program.root, None
         if not program.root.is_seen:
             return program.add(piece, self._holder_for(dump)), None
 
@@ -155,7 +161,7 @@ class Replay:
 
     def _as_namesake(self, node: Node, dump: Dump) -> Guess | None:
         """With no program to count them in, a pipeline that starts again may be on another op of that name."""
-        if self._outline is not EMPTY or dump.folders or node.turns_like(dump)[:1] != [0]:
+        if node not in self._program.added or dump.folders or node.turns_like(dump)[:1] != [0]:
             return None
         if likeness(dump.piece, node.latest) > likeness(dump.piece, node.turns[0].piece):
             return None

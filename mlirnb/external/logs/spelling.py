@@ -9,6 +9,7 @@ LONG_LIST = re.compile(r"dense<\[[^>]{1000,}+>")
 STAND_IN = re.compile(r'(?:"0x|dense<)\.\.\.\d+ characters #\w+\.\.\.[">]')
 RESOURCE_USE = re.compile(r'dense_resource<("[^"]*"|[^>]*)>')
 ALIAS_USES = [re.compile(rf"{sigil}[A-Za-z_][\w$-]*+(?![.<])") for sigil in "#!"]
+SLOWNESS_OF_LISTS = 100
 LONGEST_ALIAS = 10**6
 """Aliases of aliases can stand for more text than fits in memory."""
 
@@ -33,10 +34,15 @@ class Constants:
         return known
 
     def size_in(self, text: str) -> int:
-        return sum(len(self._constants.get(stand_in, "")) for stand_in in STAND_IN.findall(text))
+        """In hexadecimal digits, or in as many as take as long to parse."""
+        found = (self._constants.get(stand_in, "") for stand_in in STAND_IN.findall(text))
+        return sum(len(own) * (1 if own.startswith('"') else SLOWNESS_OF_LISTS) for own in found)
 
-    def restored(self, text: str) -> str:
-        return STAND_IN.sub(lambda match: self._constants.get(match[0], match[0]), text)
+    def restored(self, text: str, opening: str = "") -> str:
+        """With the constants that start so."""
+        return STAND_IN.sub(
+            lambda x: self._constants.get(x[0], x[0]) if x[0].startswith(opening) else x[0], text
+        )
 
 
 def with_resources(text: str, resources: Resources) -> str:
