@@ -36,8 +36,9 @@ def require_nothing_asked(item: Item, key: str, text: str, known: Iterable[str])
 
 
 def configured(pass_type: type[Pass], item: Item) -> Pass:
-    """A field's metadata may list its `choices`, and as `only_upstream` the further ones of `mlir-opt`."""
+    """A field's metadata may give an `alias`, its `choices`, and as `only_upstream` the further ones of `mlir-opt`."""
     known = {field.name.replace("_", "-"): field for field in fields(pass_type)}
+    known |= {field.metadata["alias"]: field for field in known.values() if "alias" in field.metadata}
     types, values = get_type_hints(pass_type), {}
     for key, text in options_in(item.options):
         if (field := known.get(key.replace("_", "-"))) is None:

@@ -101,6 +101,11 @@ def test_every_name_of_upstream_runs_or_shows_the_call():
             assert name in external_in(str(error))
 
 
+def test_an_option_under_upstreams_name():
+    assert resolve("affine-loop-unroll{unroll-factor=2}") == resolve("affine-loop-unroll{factor=2}")
+    assert resolve("affine-loop-tile{tile-sizes=2 tile-sizes={3,4}}")[0].tile_sizes == (2, 3, 4)
+
+
 def test_upstreams_defaults_are_accepted():
     """`--dump-pass-pipeline` and crash reproducers spell them all out."""
     shared = upstream_passes().keys() & {*PASSES, *PIPELINES}

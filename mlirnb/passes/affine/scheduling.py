@@ -198,7 +198,13 @@ class AffineLoopUnroll(ChoosingPass):
     """Unrolls each innermost `affine.for`."""
 
     name = "affine-loop-unroll"
-    factor: int = field(default=4, metadata={"doc": "How many copies of the body an iteration has."})
+    factor: int = field(
+        default=4,
+        metadata={
+            "doc": "How many copies of the body an iteration has. MLIR's `unroll-factor` is the same.",
+            "alias": "unroll-factor",
+        },
+    )
 
     def patterns(self) -> Sequence[Pattern]:
         require_at_least(1, self.name, factor=self.factor)
