@@ -88,10 +88,11 @@ class _Keys:
         return name, tuple(map(self._of, op.result_types)), _symbol(op), len(op.regions), len(op.successors)
 
     def role(self, op: Operation) -> Hashable:
-        """A function is the same one in any dialect, and so is an op with no results whatever its blocks."""
+        """A function is the same one in any dialect, and so is another op whatever blocks follow its first."""
         if op.regions and _symbol(op):
             return _symbol(op), len(op.regions)
-        return self.kind(op) if any(len(region.blocks) > 1 for region in op.regions) else op
+        entry = op.regions[0].first_block if op.regions else None
+        return (self.kind(op), self.arguments(entry)) if entry else op
 
     def arguments(self, block: Block) -> Hashable:
         return tuple(map(self._of, block.arg_types))

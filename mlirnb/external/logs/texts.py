@@ -43,14 +43,16 @@ def _paired(old: list[TextLine], new: list[TextLine]) -> list[tuple[TextLine, Te
 def _names_for(old: list[TextLine], pairs: list[tuple[TextLine, TextLine]]) -> dict[Value, str]:
     """An old value goes by the name of the new one that it became. If it is gone and its name is taken, it gets a '."""
     became: dict[Value, Value] = {}
-    taken: set[Value] = set()
+    taken, functions = set[Value](), dict[object, object]()
     defined = (pair for gone, made in pairs for pair in zip(gone.defined(), made.defined()))
     used = [
         pair for gone, made in pairs if gone.around == made.around for pair in zip(gone.values, made.values)
     ]
     for value, partner in (*defined, *used):
         are_defined = value.home and partner.home and value.name[0] == partner.name[0]
-        if are_defined and value not in became and partner not in taken:
+        is_free = are_defined and value not in became and partner not in taken
+        # Two functions use the same names.
+        if is_free and functions.setdefault(value.function, partner.function) is partner.function:
             became[value] = partner
             taken.add(partner)
     in_use = {(value.function, partner.name) for value, partner in (*became.items(), *used)}
