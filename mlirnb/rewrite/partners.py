@@ -119,7 +119,9 @@ class Partners:
     def _part_reordered(self, old: Block, new: Block) -> None:
         """A plain op that turns up elsewhere in its block is taken for a new one, as constants often are."""
         positions, ops = {op: number for number, op in enumerate(old.ops)}, list(new.ops)
-        pairs = [(n, positions[own]) for n, op in enumerate(ops) if (own := self.ops.get(op)) in positions]
+        pairs = [
+            (n, positions[own]) for n, op in enumerate(ops) if (own := self.ops.get(op, op)) in positions
+        ]
         for number, _ in set(pairs).difference(longest_rising(pairs)):
             if not ops[number].regions:
                 del self.ops[ops[number]]
@@ -203,8 +205,8 @@ class Partners:
         pairs = list(aligned(olds, news, [keys.history, keys.context]))
         # An op that moved is not to be taken for an edit of whichever stood in its place.
         paired = {op for pair in pairs for op in pair}
-        unpaired = ([op for op in ops if op not in paired] for ops in (olds, news))
-        pairs += _in_any_order(*unpaired, keys.history)
+        gone, made = ([op for op in ops if op not in paired] for ops in (olds, news))
+        pairs += _in_any_order(gone, made, keys.history)
         marks: dict[Operation, Hashable] = {op: pair for pair in pairs for op in pair}
         looser = [
             lambda op, key=key: marks.get(op) or key(op) for key in (keys.content, keys.outline, keys.role)

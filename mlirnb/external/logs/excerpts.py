@@ -14,9 +14,9 @@ MOST_LINES_WHOLE = 200
 def _without_the_same(
     old: Piece, new: Piece, is_same: Sameness, stays: Callable[[Piece], bool]
 ) -> tuple[Piece, Piece]:
-    sides = [list(enumerate(piece.members)) for piece in (old, new)]
+    ours, theirs = (list(enumerate(piece.members)) for piece in (old, new))
     olds, news = list(old.members), list(new.members)
-    for (i, before), (j, after) in aligned(*sides, [lambda x: x[1], lambda x: x[1].name]):
+    for (i, before), (j, after) in aligned(ours, theirs, [lambda x: x[1], lambda x: x[1].name]):
         if not is_same(before, after):
             olds[i], news[j] = _without_the_same(before, after, is_same, stays)
         elif not stays(before):

@@ -29,6 +29,7 @@ TO_GENERIC_FORM = (
 )
 UNVERIFIED = ("--mlir-very-unsafe-disable-verifier-on-parsing", "--verify-each=false")
 """Part of a program lacks the symbols that it uses, and a pass may leave a rule broken for the next to mend."""
+SLOWNESS_OF_OPS = 50
 SEPARATOR = "\n// -----\n"
 
 
@@ -42,7 +43,8 @@ class Reading:
         return self._constants.restored(with_resources(text, resources))
 
     def size_of(self, text: str) -> int:
-        return len(text) + self._constants.size_in(text)
+        """In digits of a hexadecimal constant, or in as many as take as long to parse."""
+        return SLOWNESS_OF_OPS * len(text) + self._constants.size_in(text)
 
     def _in_generic_form(self, texts: Mapping[str, str], *flags: str) -> dict[str, str]:
         """In one run, since starting the tool takes longer than its work."""

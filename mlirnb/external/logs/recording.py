@@ -27,7 +27,7 @@ from mlirnb.support.errors import ParseError
 from mlirnb.support.text import shortened
 
 MOST_KEPT = 4
-MOST_LINES_PARSED, MOST_CHARACTERS_PARSED = 3000, 16 * 10**6
+MOST_LINES_PARSED, MOST_CHARACTERS_PARSED = 2000, 16 * 10**6
 """Of both sides of a step that is only to be shown. Past either, parsing would take more than a second."""
 
 
@@ -107,7 +107,8 @@ class DumpRecording(Recording):
         if not is_too_large:
             names = (f"{'part of ' * is_part}state {number} of {self.name}" for number in (index, index + 1))
             try:
-                recording = _by_ops(*self.reading.unverified(dict(zip(names, texts)), resources), step)
+                before, after = self.reading.unverified(dict(zip(names, texts)), resources)
+                recording = _by_ops(before, after, step)
                 if recording.steps and diff.hunks(recording.weave, 0):
                     return replace(recording, steps=[replace(step, op=recording.steps[0].op)]), False
                 note = "Its ops are as they were, so its lines are compared."
