@@ -32,8 +32,8 @@ func.func @constants() {
   %4 = stablehlo.constant dense<[1.500000e+00, 0x80]> : tensor<2xf8E5M2FNUZ>
   %5 = stablehlo.constant dense<[5.000000e-01, 6.000000e+00]> : tensor<2xf4E2M1FN>
   %6 = stablehlo.constant dense<[5.000000e-01, 0xFF]> : tensor<2xf8E8M0FNU>
-  %7 = stablehlo.constant dense<[(1.000000e+00,-2.500000e+00), (0x7fc00000,0xff800000)]> : tensor<2xcomplex<f32>>
-  %8 = stablehlo.constant dense<(0.000000e+00,0x7ff0000000000000)> : tensor<3xcomplex<f64>>
+  %7 = stablehlo.constant dense<[(1.000000e+00,-2.500000e+00), (0x7FC00000,0xFF800000)]> : tensor<2xcomplex<f32>>
+  %8 = stablehlo.constant dense<(0.000000e+00,0x7FF0000000000000)> : tensor<3xcomplex<f64>>
   %9 = stablehlo.constant {note = "kept"} dense<true> : tensor<i1>
   %10 = stablehlo.constant dense<> : tensor<0x2xf32>
   %11 = stablehlo.constant dense<18446744073709551615> : tensor<ui64>
