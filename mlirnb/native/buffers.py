@@ -18,6 +18,7 @@ class Allocation:
     """Memory that the kernel allocates itself."""
 
     value: SSAValue
+    made_by: Operation
     bytes: str
     """A pointer to its first."""
     size: Index

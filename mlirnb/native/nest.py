@@ -76,7 +76,7 @@ class Variant:
     def call(self, arguments: Iterable[Any]) -> None:
         self.load()(*self.passed(arguments))
 
-    def failure(self, fault: Fault, known: Mapping[SSAValue, Any]) -> Exception:
+    def failure(self, fault: Fault, known: Mapping[SSAValue, Any] = {}) -> Exception:
         number, *details = fault.args
         check = self.writer.checks[number]
         details = [known[check.about], *details] if check.about else details

@@ -104,9 +104,8 @@ def size_for(w: Writer, address: Address, *, writes: bool) -> Index:
 def _complaint(writes: bool, alignment: int, root: Pointer | Allocation, position: int, count: int) -> str:
     if isinstance(root, Pointer):
         return Pointer(root.allocation, position, root.is_poison).complaint(count % 2**64, writes, alignment)
-    maker: Any = root.value.owner
     size = "memory" if root.size.known is None else counted(root.size.known, "byte")
-    memory = f"the {size} from {describe(maker)}"
+    memory = f"the {size} from {describe(root.made_by)}"
     access = f"it {'writes' if writes else 'reads'} {counted(count % 2**64, 'byte')} at offset {position}"
     if alignment > 1:
         return f"{access} of {memory}, which is not aligned to {alignment}"

@@ -109,6 +109,10 @@ COMPUTATIONS = {
     ),
     "greatest": (BYTES, '%r = "llvm.intr.vector.reduce.umax"(%a) : (T) -> i8', "i8"),
     "steps": (BYTES, "%s = llvm.intr.stepvector : T\n%r = llvm.add %a, %s : T"),
+    "members": (
+        "!llvm.struct<(i8, array<2 x vector<2xi16>>)>",
+        "%x = llvm.extractvalue %b[1, 0] : T\n%r = llvm.insertvalue %x, %a[1, 1] : T",
+    ),
     "finite": ("f16", '%r = "llvm.intr.is.fpclass"(%a) <{bit = 504 : i32}> : (T) -> i1', "i1"),
     **{name: ("i8", overflow(name)) for name in "sadd ssub smul uadd usub umul".split()},
 }
@@ -338,6 +342,25 @@ def test_a_vector_of_several_dimensions_becomes_arrays_and_back():
         return %r : {vector}""",
     )
     assert same_natively(module, some_bytes()[:12].reshape(2, 2, 3)) is None
+
+
+def test_a_memref_of_vectors():
+    whole, rows = "memref<vector<3x2xi16>>", "memref<3xvector<2xi16>>"
+    module = function(
+        "(%v: vector<3x2xi16>, %n: index) -> vector<2xi16>",
+        f"""%last = memref.alloca() : memref<vector<2xi16>>
+        affine.for %i = 0 to 3 {{
+          %own = memref.alloca() : {whole}
+          memref.store %v, %own[] : {whole}
+          %rows = vector.type_cast %own : {whole} to {rows}
+          %row = memref.load %rows[%n] : {rows}
+          memref.store %row, %last[] : memref<vector<2xi16>> }}
+        %r = memref.load %last[] : memref<vector<2xi16>>
+        return %r : vector<2xi16>""",
+    )
+    vector = np.arange(6, dtype=np.int16).reshape(3, 2)
+    assert same_natively(module, vector, 2) is None
+    assert "out of bounds" in same_natively(module, vector, 3)
 
 
 @pytest.mark.parametrize("schedule", ["lower-to-loops", pytest.param("optimize", marks=long)])

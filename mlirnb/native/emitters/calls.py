@@ -60,7 +60,7 @@ def call(w: Writer, op: Operation) -> None:
     write_region(w, callee.regions[0], op.results, _arguments(op))
     w.checks[first_check:] = [replace(check, calls=(*check.calls, op)) for check in w.checks[first_check:]]
     for allocation in w.allocations[first_allocation:]:
-        allocation.is_freed |= allocation.value.owner.name == "llvm.alloca"
+        allocation.is_freed |= allocation.made_by.name == "llvm.alloca"
     w.callers.pop()
     return None
 

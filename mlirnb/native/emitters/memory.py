@@ -16,6 +16,7 @@ from mlirnb.ir.types import (
     element_of,
     has_identity_layout,
     is_float,
+    is_vector,
     shape_of,
 )
 from mlirnb.native.addresses import offset_text, place
@@ -24,6 +25,7 @@ from mlirnb.native.bounds.arithmetic import greatest
 from mlirnb.native.buffers import Allocation, Buffer
 from mlirnb.native.emitters.affine import subscripts
 from mlirnb.native.emitters.control import loop_nest
+from mlirnb.native.emitters.vector_buffers import holds_vectors, lanes_in, new_lanes
 from mlirnb.native.indices import Index, multiply
 from mlirnb.native.limits import NotNative
 from mlirnb.native.parameters import KernelParameter
@@ -44,7 +46,7 @@ def check_bounds(w: Writer, op: Operation, dimension: int, size: Index, *ends: I
 def _accessed(w: Writer, op: Operation) -> tuple[Buffer, list[Index]]:
     adaptor = adaptor_of(op)
     (base,) = adaptor.get("base") or adaptor["memref"]
-    return w.buffer(base), subscripts(w, op, adaptor["indices"])
+    return w.buffer(lanes_in(w, base)), subscripts(w, op, adaptor["indices"])
 
 
 def _checked_place(w: Writer, op: Operation) -> tuple[Buffer, str]:
@@ -57,7 +59,8 @@ def _checked_place(w: Writer, op: Operation) -> tuple[Buffer, str]:
 
 @emits("memref.load", "affine.load")
 def load(w: Writer, op: Operation) -> None:
-    w.define(op.results[0], f"load({_checked_place(w, op)[1]})")
+    (result,), (_, where) = op.results, _checked_place(w, op)
+    w.define(result, f"load({where}, {w.type_name(result)})" if is_vector(result) else f"load({where})")
 
 
 @emits("memref.store", "affine.store", "memref.atomic_rmw")
@@ -108,24 +111,25 @@ def _capacity(sizes: Sequence[Index]) -> list[Linear]:
 def allocate(w: Writer, op: Operation) -> None:
     """No buffer leaves the iteration that made it, so the next can have the same memory."""
     (result,) = op.results
+    result = new_lanes(w, result) if holds_vectors(result) else result
     if not has_identity_layout(result):
         raise NotNative("a buffer inside a loop must have no layout")
     sizes = list(map(w.index, with_dynamic(shape_of(result), op.operands)))
     require_sizes(w, op, sizes)
     pointer, capacity = reserve(w, op, result, sizes, "nan" if is_float(result) else str(0x5B5B5B5B5B5B5B5B))
     size = reduce(multiply, sizes, Index.of(storage(result).itemsize))
-    origin = note_allocation(w, result, f"retyped({pointer}, i8)", size, None)
+    origin = note_allocation(w, op, result, f"retyped({pointer}, i8)", size, None)
     origin.capacity = capacity
     w.bind_buffer(result, Buffer(pointer, sizes, contiguous_strides(sizes), origin))
 
 
 def note_allocation(
-    w: Writer, value: SSAValue, pointer: str, size: Index, alignment: int | None
+    w: Writer, op: Operation, value: SSAValue, pointer: str, size: Index, alignment: int | None
 ) -> Allocation:
     """`pointer` is to its bytes. A kernel's own memory starts on a cache line, but for what `alignment` adds."""
     lines = Linear.anything((1, 2**56)) * CACHE_LINE
     address = Index(f"address_of({pointer})", lines + (alignment or 0) % CACHE_LINE)
-    w.allocations.append(Allocation(value, pointer, size, address, alignment, w.current_loop))
+    w.allocations.append(Allocation(value, op, pointer, size, address, alignment, w.current_loop))
     return w.allocations[-1]
 
 

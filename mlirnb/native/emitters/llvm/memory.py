@@ -1,18 +1,21 @@
 """Loads, stores and allocations through pointers. Each access is held to the bounds of its pointer's allocation."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import starmap
 from typing import Any
 
 from xdsl.dialects.builtin import i64
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Attribute, Operation, SSAValue
 
-from mlirnb.dialects.llvm.layout import size_of, stored_size_of
+from mlirnb.dialects.llvm.layout import offsets_of, size_of, stored_size_of
+from mlirnb.dialects.llvm.types import is_aggregate
 from mlirnb.ir.labels import name_of, stand_in
 from mlirnb.ir.types import bit_width, element_of, is_float, is_vector, with_element
 from mlirnb.native.bounds import Linear
 from mlirnb.native.buffers import Address, Allocation
 from mlirnb.native.emitters.memory import free, note_allocation, require_sizes, reserve
-from mlirnb.native.held import held, hold
+from mlirnb.native.held import Held, Number, held, hold, member_types
 from mlirnb.native.indices import Index, add, multiply, operation, subtract
 from mlirnb.native.limits import NotNative
 from mlirnb.native.pointers import (
@@ -35,37 +38,56 @@ BYTES_PER_OP = 16
 """How much of a copy counts as one op, for polling."""
 
 
-def _type_in_memory(w: Writer, op: Operation, value: SSAValue) -> str:
-    name = w.type_name(value)
-    if bit_width(value) not in (8, 16, 32, 64) and name != "i1":
-        raise NotNative(f"{op.name} of {value.type} has no native form")
+def _type_in_memory(w: Writer, type_: Attribute) -> str:
+    name = w.type_name(type_)
+    if bit_width(type_) not in (8, 16, 32, 64) and name != "i1":
+        raise NotNative(f"{type_} has no native form in memory")
     return name
 
 
-def _checked_place(w: Writer, op: Operation, pointer: SSAValue, value: SSAValue) -> str:
+def _members(address: Address, type_: Attribute) -> list[tuple[Address, Attribute]]:
+    pairs = zip(member_types(type_), offsets_of(type_))
+    return [(replace(address, offset=add(address.offset, Index.of(at))), member) for member, at in pairs]
+
+
+def _checked(w: Writer, op: Operation, pointer: SSAValue, value: SSAValue) -> Address:
     address, size, writes = held(w, pointer), stored_size_of(value.type), not op.results
     check_range(w, op, address, Index.of(size), writes=writes)
     check_alignment(w, op, address, size, alignment_for(op, value.type), writes=writes)
-    return place_of(w, address)
+    return address
 
 
 @emits("llvm.load")
 def load(w: Writer, op: Operation) -> None:
     (result,) = op.results
-    type_, place = _type_in_memory(w, op, result), _checked_place(w, op, op.operands[0], result)
-    w.define(result, f"trunci(load({place}), i1)" if type_ == "i1" else f"load({place}, {type_})")
+
+    def loaded(address: Address, type_: Attribute) -> Held:
+        if is_aggregate(type_):
+            return tuple(starmap(loaded, _members(address, type_)))
+        name, place = _type_in_memory(w, type_), place_of(w, address)
+        text = f"trunci(load({place}), i1)" if name == "i1" else f"load({place}, {name})"
+        return Number(w.temporary(name_of(result), text))
+
+    hold(w, result, loaded(_checked(w, op, op.operands[0], result), result.type))
 
 
 @emits("llvm.store")
 def store(w: Writer, op: Operation) -> None:
+    def put(thing: SSAValue | Held, address: Address, type_: Attribute) -> None:
+        if is_aggregate(type_):
+            for member, place in zip(held(w, thing), _members(address, type_)):
+                put(member, *place)
+        else:
+            _type_in_memory(w, type_)
+            w.code.add(f"store({place_of(w, address)}, {held(w, thing).text})")
+
     value, pointer = op.operands
-    _type_in_memory(w, op, value)
-    w.code.add(f"store({_checked_place(w, op, pointer, value)}, {w.text(value)})")
+    put(value, _checked(w, op, pointer, value), value.type)
 
 
 def _checked_lanes(w: Writer, op: Operation, pointer: SSAValue, mask: SSAValue, vector: SSAValue) -> str:
     """Only the lanes of the mask have to be in bounds."""
-    _type_in_memory(w, op, vector)
+    _type_in_memory(w, vector.type)
     address, size, writes = held(w, pointer), size_of(element_of(vector)), not op.results
     memory, type_ = memory_of(w, address), w.type_name(with_element(vector, i64))
     steps = address.lanes or f"muli(count_from(0, {type_}), constant({size}, {type_}))"
@@ -142,7 +164,7 @@ def _allocate(w: Writer, op: Operation, size: Index, alignment: int) -> None:
     # Bytes with every bit set are a NaN in any float type.
     memory, _ = reserve(w, op, stand_in(BYTES, result), [add(size, skew)], junk="-1")
     pointer = w.temporary(name_of(result), f"offset({memory}, {skew.text})")
-    hold(w, result, Address(note_allocation(w, result, pointer, size, alignment), Index.of(0)))
+    hold(w, result, Address(note_allocation(w, op, result, pointer, size, alignment), Index.of(0)))
 
 
 @emits("llvm.alloca")
@@ -161,7 +183,7 @@ def _malloc(w: Writer, op: Operation) -> None:
 def _free(w: Writer, op: Operation) -> None:
     address = held(w, op.operands[0])
     root, _ = address.root, memory_of(w, address)
-    if isinstance(root, Allocation) and (address.offset.known != 0 or root.value.owner.name == "llvm.alloca"):
+    if isinstance(root, Allocation) and (address.offset.known != 0 or root.made_by.name == "llvm.alloca"):
         raise NotNative("it may free what malloc did not give")
     free(w, root)
 
