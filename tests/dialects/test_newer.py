@@ -105,6 +105,7 @@ llvm.mlir.global thread_local(localexec) @own(0 : i32) : i32
 llvm.func @exit(i32) attributes {cold, noreturn}"""
 
 
+@pytest.mark.long
 def test_we_read_what_mlir_24_prints_and_it_reads_ours(upstream, iree_opt):
     files = [ROOT / "tests/dialects/llvm/ops.mlir", ROOT / "tests/dialects/spellings.mlir"]
     older = reprinted([*PROGRAMS.values(), *(text for path in files for text in pieces_of(path))], GENERIC)
@@ -127,9 +128,10 @@ def test_masked_accesses_of_mlir_24_become_those_of_22(upstream, iree_opt):
 
 
 ELEMENTS = {"i1": 1, "ui1": 1, "i2": 2, "i4": 4, "ui4": 4, "i8": 8, "i12": 12, "i48": 48, "index": 63}
+OTHERS = [*list(ELEMENTS)[1:], "f16", "bf16", "f8E4M3FN", "f4E2M1FN", "f32", "f64"]
 
 
-@pytest.mark.parametrize("element", [*ELEMENTS, "f16", "bf16", "f8E4M3FN", "f4E2M1FN", "f32", "f64"])
+@pytest.mark.parametrize("element", ["i1", *(pytest.param(name, marks=pytest.mark.long) for name in OTHERS)])
 def test_a_large_constant_keeps_its_values_in_both(upstream, iree_opt, element, rng):
     if element in ELEMENTS:
         values = rng.integers(0, 2 ** ELEMENTS[element], (3, 43))

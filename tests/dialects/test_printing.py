@@ -43,6 +43,7 @@ def test_every_op(upstream):
     assert_printed_alike(ONE_OF_EACH)
 
 
+@pytest.mark.long
 def test_generic_form(upstream):
     for generic in reprinted(ONE_OF_EACH, GENERIC):
         assert without_names(generic_text(mlirnb.parse(generic).op)[0]) == without_names(generic)
@@ -58,6 +59,7 @@ def test_the_inputs_of_the_other_tests(upstream):
         assert comparable(mlirnb.parse(text)) == comparable(text)
 
 
+@pytest.mark.long
 def test_any_op_may_have_an_attribute(upstream):
     """Some custom forms have no place for one, or one that MLIR cannot read back."""
     modules = [clone(mlirnb.parse(text).op) for text in ONE_OF_EACH]
