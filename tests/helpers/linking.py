@@ -71,7 +71,7 @@ def _argument(array, type_):
 def _elements(data, type_):
     """LLVM says nothing of the bits above an odd width."""
     dtype = dtype_of(type_)
-    if dtype == bool:
+    if dtype.kind == "b":
         return np.frombuffer(data, np.uint8) & 1 == 1
     spare = 8 * dtype.itemsize - bit_width(type_)
     return np.frombuffer(data, dtype) << spare >> spare if spare else np.frombuffer(data, dtype)

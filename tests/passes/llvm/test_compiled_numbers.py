@@ -80,7 +80,7 @@ def test_floats(t, lanes):
         -0.0,
         limits.smallest_normal,
         -limits.eps / 4,
-        0.75,
+        0.5,
         -1,
         2.5,
         9,
