@@ -79,9 +79,9 @@ def hold(w: Writer, value: SSAValue, thing: SSAValue | Held) -> None:
         w.composites.add(value, thing)
 
 
-def variables_like(w: Writer, thing: SSAValue | Held, value: SSAValue) -> Held:
-    """New variables for the numbers in `thing`, to hold `value`. Which memory it is in cannot vary."""
-    thing = held(w, thing)
+def variables_like(w: Writer, first: SSAValue | Held, value: SSAValue) -> Held:
+    """New variables for the numbers in `first`, to hold `value`. Which memory it is in cannot vary."""
+    thing = held(w, first)
     if isinstance(thing, tuple):
         return tuple(variables_like(w, member, value) for member in thing)
     if isinstance(thing, Address):

@@ -52,16 +52,23 @@ class Code:
             line += f"  # {one_line(comment)}"
         self.lines.append(INDENT * self.depth + line)
 
+    def take_back(self, positions: Iterable[int]) -> None:
+        """These lines are blank until `drop_unused` removes them."""
+        for position in positions:
+            self.lines[position] = ""
+
     def drop_unused(self, prologue: list[str]) -> None:
         """Removes the assignments that nothing reads, here and in `prologue`. No expression has an effect."""
         reads = Counter(name for line in (*prologue, *self.lines) for name in _read_by(line))
         for lines in (self.lines, prologue):
             kept: list[str] = []
-            for line in reversed(lines):
+            for line in filter(None, reversed(lines)):
                 if (assigned := ASSIGNMENT.match(line)) and not reads[assigned[1]]:
                     reads.subtract(_read_by(line))
                     continue
                 if line.endswith(":") and not (kept and kept[-1].startswith(_indent(line) + INDENT)):
+                    if line.strip() == "else:":
+                        continue
                     kept.append(f"{_indent(line)}{INDENT}pass")
                 kept.append(line)
             lines[:] = reversed(kept)

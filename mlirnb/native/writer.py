@@ -13,7 +13,7 @@ from xdsl.ir import Block, Operation, SSAValue
 
 from mlirnb.analysis.block_loops import BlockLoop
 from mlirnb.dialects import CONSTANT_OPS
-from mlirnb.dialects.common.functions import is_function
+from mlirnb.dialects.common.functions import arguments_of, is_function
 from mlirnb.ir.elements import Array, constant_of
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.names import op_name
@@ -245,7 +245,7 @@ class Writer:
         if isinstance(loop := self.ops[0], BlockLoop) and loop.defines(value):
             return True
         holder = value.owner.parent_op() if isinstance(value.owner, Block) else value.owner
-        if holder is self.ops[0] and is_function(holder) and value.owner is holder.regions[0].first_block:
+        if is_function(self.ops[0]) and value in arguments_of(self.ops[0]):
             return False  # The nest is a whole function.
         while holder is not None and holder not in self._own_ops and holder not in self.callers:
             holder = holder.parent_op()
