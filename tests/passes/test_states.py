@@ -129,6 +129,17 @@ PROGRAMS = {
     "attention": network(lambda n: n.attention(n.argument(2, 3, 4, is_batched=True), 2)),
     "long attention": network(lambda n: n.attention(n.argument(1, 200, 4), 2)),
     "matmul": on_memrefs("matmul", "5x6", "6x7", "5x7"),
+    "invariant": example(
+        function(
+            "(%x: f32) -> f32",
+            """%sum = affine.for %i = 0 to 3 iter_args(%total = %x) -> f32 {
+              %square = arith.mulf %x, %x : f32
+              %next = arith.addf %total, %square : f32
+              affine.yield %next : f32
+            }
+            return %sum : f32""",
+        )
+    ),
     "any matmul": (on_memrefs("matmul", *["?x?"] * 3)[0], *numbers(RNG, (3, 5, 5))),
     "vecmat": on_memrefs("vecmat", "40", "40x2000", "2000"),
     "softmax": example(examples.softmax(rows=3, columns=20)),
@@ -157,7 +168,7 @@ CASES = [
     ),
     (
         "matmul",
-        f"lower-to-loops,raise-scf-to-affine,{AFFINE},lower-affine,canonicalize,licm,convert-scf-to-cf",
+        f"lower-to-loops,raise-scf-to-affine,{AFFINE},lower-affine,canonicalize,convert-scf-to-cf",
     ),
     ("calls", "sccp,symbol-dce,inline"),
     ("softmax", "lower-tosa,linalg-fuse-elementwise-ops"),
@@ -166,7 +177,9 @@ CASES = [
     ("softmax", "lower-dialects"),
     ("descent", "lower-stablehlo"),
     ("halves", "eliminate-empty-tensors,one-shot-bufferize{bufferize-function-boundaries}"),
-    ("softmax", "simplify-tensors,lower-to-loops,loop-invariant-code-motion"),
+    ("softmax", "simplify-tensors,lower-to-loops"),
+    ("invariant", "licm"),
+    ("invariant", "loop-invariant-code-motion"),
     ("branches", "canonicalize,lower-tosa,cse,lower-to-loops,convert-math-to-libm,convert-scf-to-cf"),
     ("branches", "lower-tosa,convert-scf-to-cf,finalize-bufferize"),
     ("lanes", "llvm-request-c-wrappers,lower-to-llvm"),

@@ -82,9 +82,9 @@ def offsets_of(aggregate: Any) -> Sequence[int]:
 
 
 class Step(NamedTuple):
-    """What one index of a getelementptr adds to the pointer: `index * size` bytes."""
+    """What one index of a getelementptr adds to the pointer: `times * size` bytes."""
 
-    index: SSAValue | int
+    times: SSAValue | int
     size: int
 
 
