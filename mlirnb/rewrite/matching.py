@@ -1,8 +1,8 @@
 """Turns a module into another by few edits, so that the difference between any two can be a step."""
 
-from collections.abc import Iterable
 from itertools import count
 
+from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from mlirnb.ir.labels import Label, label_of, set_label
@@ -15,6 +15,14 @@ from mlirnb.rewrite.partners import Partners, said
 
 def _shape(op: Operation) -> list[list[Block]]:
     return [list(region.blocks) for region in op.regions]
+
+
+def _function_of(value: SSAValue) -> Operation | None:
+    """Names start afresh in each op of a module."""
+    op = value.owner if isinstance(value.owner, Operation) else value.owner.parent_op()
+    while op and not isinstance(op.parent_op(), ModuleOp):
+        op = op.parent_op()
+    return op
 
 
 class _Morphing:
@@ -30,14 +38,20 @@ class _Morphing:
         self.discarded: list[Operation | Region] = [wanted]
         self._kept = set(self.partners.ops.values())
         self._fresh: list[SSAValue] = []
-        self._carried_names: set[str] = set()
+        self._carried: list[SSAValue] = []
         self._become(wanted, is_carried=False)
+        self._rename_fresh()
+
+    def _rename_fresh(self) -> None:
+        """The other tool's numbers mean nothing here, and a name that is in use stays with its value."""
+        taken = {(_function_of(value), label.name) for value in self._carried if (label := label_of(value))}
         for value in self._fresh:
-            # The other tool's numbers mean nothing here, and a name that is in use stays with its value.
-            if (label := label_of(value)) and (label.name.isdigit() or label.name in self._carried_names):
+            label, function = label_of(value), _function_of(value)
+            if label and label.name.isdigit():
+                set_label(value, None)
+            elif label and (function, label.name) in taken:
                 names = (f"{label.name}_{number}" for number in count(1))
-                name = next(name for name in names if name not in self._carried_names)
-                set_label(value, None if label.name.isdigit() else Label(name, value.type))
+                set_label(value, Label(next(x for x in names if (function, x) not in taken), value.type))
 
     def _become(self, model: Operation, *, is_carried: bool) -> None:
         """`is_carried` says that the op gets a new place, where its values claim their names again."""
@@ -50,17 +64,14 @@ class _Morphing:
             for block in (block for blocks in shape for block in blocks):
                 self.blocks[block] = self.partners.blocks[block]
                 self.values.update(zip(block.args, self.blocks[block].args))
-                self._carry(self.blocks[block].args if is_carried else ())
+                self._carried.extend(self.blocks[block].args if is_carried else ())
         else:
             is_carried = True
             self._take_over_blocks(op, model)
         if is_carried and op is not model:
-            self._carry(op.results)
+            self._carried.extend(op.results)
         for block in (block for blocks in shape for block in blocks):
             self._fill(block, is_carried=is_carried)
-
-    def _carry(self, values: Iterable[SSAValue]) -> None:
-        self._carried_names.update(label.name for label in map(label_of, values) if label)
 
     def _has_same_blocks(self, op: Operation, shape: list[list[Block]]) -> bool:
         olds = [[self.partners.blocks.get(block) for block in blocks] for blocks in shape]
@@ -81,7 +92,7 @@ class _Morphing:
                 for argument, earlier in zip(block.args, old.args if old and is_alike else ()):
                     set_label(argument, label_of(earlier))
                 if is_alike:
-                    self._carry(block.args)
+                    self._carried.extend(block.args)
                 else:
                     self._fresh += block.args
         if op is not model:
