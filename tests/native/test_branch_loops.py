@@ -207,23 +207,20 @@ def test_an_endless_loop_can_be_interrupted():
 def summing(clear):
     return function(
         "(%x: f32) -> f32",
-        f"""%c0 = arith.constant 0 : index
-        %c1 = arith.constant 1 : index
-        %many = arith.constant 100000 : index
-        %zero = arith.constant 0.0 : f32
+        f"""%zero = arith.constant 0.0 : f32
         %cell = memref.alloc() : memref<f32>
         {"memref.store %zero, %cell[] : memref<f32>" * clear}
-        %r = scf.for %i = %c0 to %many step %c1 iter_args(%s = %x) -> f32 {{
+        %r = affine.for %i = 0 to 100000 iter_args(%s = %x) -> f32 {{
           %v = memref.load %cell[] : memref<f32>
           %nothing = arith.mulf %v, %zero : f32
           %n = arith.addf %s, %nothing : f32
-          scf.yield %n : f32
+          affine.yield %n : f32
         }}
         return %r : f32""",
     )
 
 
-@pytest.mark.parametrize("pipeline", ["convert-scf-to-cf", "lower-to-llvm"])
+@pytest.mark.parametrize("pipeline", ["lower-affine,convert-scf-to-cf", "lower-to-llvm"])
 def test_a_check_sees_unwritten_memory_go_through_a_kernel(pipeline):
     assert mlirnb.check(summing(True), summing(True).apply(pipeline), 1.0).ok
     verdict = mlirnb.check(summing(True), summing(False).apply(pipeline), 1.0)

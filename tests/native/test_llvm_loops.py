@@ -344,7 +344,10 @@ def test_a_vector_of_several_dimensions_becomes_arrays_and_back():
     assert same_natively(module, some_bytes()[:12].reshape(2, 2, 3)) is None
 
 
-def test_a_memref_of_vectors():
+@pytest.mark.parametrize(
+    "passes", [None, ["convert-vector-to-llvm"], TO_THE_END], ids=["scf", "mixed", "llvm"]
+)
+def test_a_memref_of_vectors(request, passes):
     whole, rows = "memref<vector<3x2xi16>>", "memref<3xvector<2xi16>>"
     module = function(
         "(%v: vector<3x2xi16>, %n: index) -> vector<2xi16>",
@@ -358,6 +361,9 @@ def test_a_memref_of_vectors():
         %r = memref.load %last[] : memref<vector<2xi16>>
         return %r : vector<2xi16>""",
     )
+    if passes:
+        request.getfixturevalue("upstream")
+        module = lowered_by_upstream(module, passes)
     vector = np.arange(6, dtype=np.int16).reshape(3, 2)
     assert same_natively(module, vector, 2) is None
     assert "out of bounds" in same_natively(module, vector, 3)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from xdsl.dialects.builtin import i64
-from xdsl.ir import Operation, OpResult, SSAValue
+from xdsl.ir import Operation, SSAValue
 
 from mlirnb.dialects.common.subviews import mixed_lists
 from mlirnb.dialects.llvm.types import POINTER
@@ -61,10 +61,10 @@ def base_of(w: Writer, buffer: Buffer, memref: SSAValue) -> tuple[Address, Index
 
 
 def _as_typed(
-    w: Writer, result: OpResult, sizes: Sequence[Index], strides: Sequence[Index]
+    w: Writer, op: Operation, result: SSAValue, sizes: Sequence[Index], strides: Sequence[Index]
 ) -> list[list[Index]]:
     """The sizes and the strides, which must be those that its type states."""
-    op, shape = result.op, list(map(known, shape_of(result)))
+    shape = list(map(known, shape_of(result)))
     complaint = f"its sizes or strides do not fit {result.type}"
     for size, number in zip(sizes, shape):
         if number is not None:
@@ -100,15 +100,16 @@ def _extent(w: Writer, size: Index, stride: Index) -> Index:
 
 def view_at(
     w: Writer,
-    result: OpResult,
+    op: Operation,
+    result: SSAValue,
     base: Address,
     offset: Index,
     sizes: Sequence[Index],
     strides: Sequence[Index],
 ) -> Buffer:
     """It is checked to lie within the allocation unless it has no elements."""
-    op, unit = result.op, Index.of(bytes_per_element(w, result))
-    sizes, strides = _as_typed(w, result, sizes, strides)
+    unit = Index.of(bytes_per_element(w, result))
+    sizes, strides = _as_typed(w, op, result, sizes, strides)
     offset = named(w, "offset", _clamped(offset))
     with w.code.block(f"if {' and '.join(f'{x.text} > 0' for x in sizes if x.form.range[0] <= 0) or True}"):
         low = high = offset
@@ -127,7 +128,7 @@ def view_at(
 def reinterpret_cast(w: Writer, op: Any) -> None:
     (offset,), sizes, strides = ([w.index(entry) for entry in entries] for entries in mixed_lists(op))
     base, _ = base_of(w, w.buffer(op.operands[0]), op.operands[0])
-    w.bind_buffer(op.results[0], view_at(w, op.results[0], base, offset, sizes, strides))
+    w.bind_buffer(op.results[0], view_at(w, op, op.results[0], base, offset, sizes, strides))
 
 
 @emits("memref.extract_strided_metadata")
@@ -138,7 +139,7 @@ def metadata(w: Writer, op: Operation) -> None:
     for result, number in zip(numbers, [offset, *buffer.sizes, *buffer.strides]):
         w.define(result, number.text, number.form)
     if buffer.base or isinstance(buffer.origin, Allocation):
-        return w.bind_buffer(first, view_at(w, first, base, Index.of(0), [], []))
+        return w.bind_buffer(first, view_at(w, op, first, base, Index.of(0), [], []))
 
     def start(_: Frame, array: Array) -> Array:
         return start_of_allocation(array) if array.size else np.zeros((), array.dtype)

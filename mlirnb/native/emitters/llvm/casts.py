@@ -1,6 +1,6 @@
 """The casts that stand between builtin types and llvm's while a lowering is under way."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from math import prod
 from typing import Any
@@ -14,11 +14,21 @@ from mlirnb.dialects.llvm.types import POINTER, is_aggregate
 from mlirnb.ir.elements import Array
 from mlirnb.ir.labels import name_of, stand_in
 from mlirnb.ir.layouts import layout_of
-from mlirnb.ir.types import has_identity_layout, is_integer, is_memref, is_unsigned, rank_of, shape_of
+from mlirnb.ir.types import (
+    bit_width,
+    element_of,
+    has_identity_layout,
+    is_integer,
+    is_memref,
+    is_unsigned,
+    rank_of,
+    shape_of,
+)
 from mlirnb.native.buffers import Address
 from mlirnb.native.emitters.allocations import base_of, bytes_per_element, view_at
 from mlirnb.native.emitters.lanes import chosen, numbered_lanes, with_part
 from mlirnb.native.emitters.memory import contiguous_strides
+from mlirnb.native.emitters.vector_buffers import holds_vectors, lanes_in, new_lanes
 from mlirnb.native.held import Held, Number, held, hold
 from mlirnb.native.indices import Index, add, multiply, subtract
 from mlirnb.native.limits import NotNative
@@ -26,17 +36,29 @@ from mlirnb.native.pointers import named
 from mlirnb.native.writer import Writer, emits
 
 
+def _lanes_as_llvm_has_them(
+    w: Writer, memref: SSAValue, lanes: Callable[[Writer, SSAValue], SSAValue]
+) -> SSAValue:
+    if not holds_vectors(memref):
+        return memref
+    vector = element_of(memref)
+    if (shape_of(vector) or (1,))[-1].bit_count() > 1 or bit_width(vector) % 8:
+        raise NotNative(f"LLVM lays out the elements of a {memref.type} otherwise")
+    return lanes(w, memref)
+
+
 def _descriptor_of(w: Writer, memref: SSAValue) -> Held:
     """Lowered code counts on the offset and the strides that the type states."""
-    buffer, stated = w.buffer(memref), layout_of(memref)
-    base, offset = base_of(w, buffer, memref)
+    lanes, stated = _lanes_as_llvm_has_them(w, memref, lanes_in), layout_of(memref)
+    buffer = w.buffer(lanes)
+    (base, offset), sizes = base_of(w, buffer, lanes), buffer.sizes[: rank_of(memref)]
     if stated is None:
         raise NotNative(f"{memref.type} has no native form")
     strides = [actual if n is None else Index.of(n) for actual, n in zip(buffer.strides, stated.strides)]
     if has_identity_layout(memref):
-        strides = contiguous_strides(buffer.sizes)
+        strides = contiguous_strides(sizes)
     if stated.offset is not None:
-        shift = multiply(subtract(offset, Index.of(stated.offset)), Index.of(bytes_per_element(w, memref)))
+        shift = multiply(subtract(offset, Index.of(stated.offset)), Index.of(bytes_per_element(w, lanes)))
         base, offset = (
             replace(base, offset=named(w, "aligned", add(base.offset, shift))),
             Index.of(stated.offset),
@@ -48,7 +70,7 @@ def _descriptor_of(w: Writer, memref: SSAValue) -> Held:
     def numbers(*indices: Index) -> tuple[Number, ...]:
         return tuple(Number(named(w, name_of(memref), index).text, index.form) for index in indices)
 
-    return allocated, base, *numbers(offset), *(numbers(*each) for each in (buffer.sizes, strides) if each)
+    return allocated, base, *numbers(offset), *(numbers(*each) for each in (sizes, strides) if each)
 
 
 def _as_index(w: Writer, member: SSAValue | Held) -> Index:
@@ -59,9 +81,15 @@ def _as_index(w: Writer, member: SSAValue | Held) -> Index:
 def _to_memref(w: Writer, op: Operation) -> None:
     _, aligned, offset, *arrays = held(w, op.operands[0])
     sizes, strides = ([_as_index(w, x) for x in held(w, array)] for array in arrays or ((), ()))
-    w.bind_buffer(
-        op.results[0], view_at(w, op.results[0], held(w, aligned), _as_index(w, offset), sizes, strides)
+    lanes = _lanes_as_llvm_has_them(w, op.results[0], new_lanes)
+    inner = list(map(Index.of, shape_of(element_of(op.results[0]))))
+    first, *steps = (
+        multiply(x, Index.of(prod(shape_of(lanes)[len(sizes) :]))) for x in (_as_index(w, offset), *strides)
     )
+    view = view_at(
+        w, op, lanes, held(w, aligned), first, [*sizes, *inner], [*steps, *contiguous_strides(inner)]
+    )
+    w.bind_buffer(lanes, view)
 
 
 def _rows_of(w: Writer, vector: SSAValue, lanes: Array) -> Held:
