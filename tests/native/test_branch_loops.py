@@ -23,7 +23,6 @@ from helpers.natively import (
     why_not_native,
 )
 
-
 SMALL = [seed for seed in range(30) if seed not in (6, 11, 13, 16, 20, 26)]
 """Of generated programs. The others take long to interpret as loops, or upstream refuses them."""
 
