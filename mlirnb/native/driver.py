@@ -67,6 +67,9 @@ class Driver:
         )
         self.memory = Memory()
         self._stopwatch: Stopwatch | None = None
+        self._entry, self._shortcut = function, self.nests.shortcut
+        self._report: Callable[[float], None] | None = None
+        """Is told the seconds of each call that the interpreter makes."""
 
     def _caller(self, nest: Nest) -> Callable[..., Any]:
         if self._is_watchful:
@@ -106,12 +109,10 @@ class Driver:
 
     def _interpreting(self, run: Callable[[], Sequence[Any]]) -> Sequence[Any]:
         symbols, loops = self.nests.options.symbols, self.writer.block_loops
-        token = running.set(
-            Interpreter(self.nests.shortcut, self._library, symbols=symbols, block_loops=loops)
-        )
+        token = running.set(Interpreter(self._shortcut, self._library, symbols=symbols, block_loops=loops))
         try:
             with np.errstate(all="ignore"):
-                return run()
+                return _timed(run, self._report) if self._report else run()
         finally:
             running.reset(token)
 
@@ -120,6 +121,9 @@ class Driver:
         if self.writer.is_planned:
             self._stopwatch = stopwatch
             self.shortcuts.clear()
+            return
+        if not self.writer.statements:
+            self._time_loops(stopwatch)
             return
         w, callers = self.writer, list[Operation]()
 
@@ -137,6 +141,27 @@ class Driver:
             return _timed(function, partial(stopwatch, statement), *values)
 
         w.namespace |= {name: partial(timed, w.namespace[name], name) for name in w.statements}
+
+    def _time_loops(self, stopwatch: Stopwatch) -> None:
+        """A function that is interpreted whole has no statements. Each kernel counts as one, as does the rest."""
+        in_kernels = list[float]()
+        rest = Statement([self._entry], None, {}, None, "the ops between loops of branches are interpreted")
+
+        def shortcut(op: Operation) -> Any:
+            if not is_loop(op) or isinstance(nest := self.nests.find(op), str):
+                return None
+
+            def report(seconds: float) -> None:
+                in_kernels.append(seconds)
+                stopwatch(Statement([op], nest, {}, None), seconds)
+
+            return partial(_timed, self.nests.shortcut(op), report)  # pyright: ignore
+
+        def report_rest(seconds: float) -> None:
+            stopwatch(rest, seconds - sum(in_kernels))
+            in_kernels.clear()
+
+        self._shortcut, self._report = shortcut, report_rest
 
     def _why_interpreted(self, op: Operation) -> str:
         return (

@@ -12,6 +12,7 @@ import numpy as np
 from xdsl.dialects.builtin import UnknownLoc
 from xdsl.ir import Operation, SSAValue
 
+from mlirnb.analysis.block_loops import BlockLoop
 from mlirnb.analysis.cost_model import USUAL_TRIPS, busiest, cost_of
 from mlirnb.core.module import BaseModule, shared_op
 from mlirnb.execution.comparison import fresh_copies
@@ -225,7 +226,9 @@ def profile(
     total, rows, sources = sum(np.median(account.times) for account in accounts.values()), [], {}
     for (position, site), account in accounts.items():
         median, low, high = np.quantile(account.times, [0.5, 0.25, 0.75]).tolist()
-        op = ops.get(position) if position else None
+        # Nothing tells which of the many ops at the position of a loop of branches it stands for.
+        is_branches = any(isinstance(x, BlockLoop) for x in account.statements[0].ops)
+        op = ops.get(position) if position and not is_branches else None
         name = f"{op_name(op) if op else 'loops'} at {position}"
         details = (
             *account.rates(median),

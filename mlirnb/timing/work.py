@@ -10,6 +10,7 @@ from xdsl.dialects import affine, memref, scf
 from xdsl.ir import Operation, SSAValue
 
 from mlirnb.analysis.aliasing import underlying
+from mlirnb.analysis.block_loops import BlockLoop
 from mlirnb.analysis.cost_model import lanes_of, loop_ranges
 from mlirnb.analysis.effects import effect_of
 from mlirnb.ir.elements import constant_int
@@ -66,6 +67,8 @@ class _Counter:
         return prod(map(len, loops))
 
     def count(self, op: Operation, times: int) -> None:
+        if isinstance(op, BlockLoop) or op.name.startswith("llvm."):
+            raise Unknown
         if op.regions:
             is_choice = isinstance(op, scf.IfOp | affine.IfOp)  # It is taken to go its first way.
             times *= 1 if is_choice else self._trips(op)

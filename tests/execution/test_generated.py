@@ -18,15 +18,21 @@ def assert_agrees(seed):
     compare(program(seed), [WIDTHS[seed // len(FAMILIES) % len(WIDTHS)]])
 
 
+def some_long(seeds):
+    return [
+        pytest.param(seed, marks=[pytest.mark.long] * (at >= len(seeds) / 2)) for at, seed in enumerate(seeds)
+    ]
+
+
 # In two classes, so that two processes share them.
 class TestFirstHalf:
-    @pytest.mark.parametrize("seed", range(60))
+    @pytest.mark.parametrize("seed", some_long(range(60)))
     def test_a_program(self, seed):
         assert_agrees(seed)
 
 
 class TestSecondHalf:
-    @pytest.mark.parametrize("seed", range(60, 120))
+    @pytest.mark.parametrize("seed", some_long(range(60, 120)))
     def test_a_program(self, seed):
         assert_agrees(seed)
 

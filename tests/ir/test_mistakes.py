@@ -109,7 +109,9 @@ ENDLESS = {
 }
 
 
-@pytest.mark.parametrize("execute", ["run", "compile()", "apply('optimize').compile()"])
+@pytest.mark.parametrize(
+    "execute", ["run", "compile()", pytest.param("apply('optimize').compile()", marks=pytest.mark.long)]
+)
 @pytest.mark.parametrize("program", ENDLESS)
 def test_an_interrupt_stops_any_run(program, execute):
     text = f"func.func @main(%go: i1) {{ {ENDLESS[program]} return }}"

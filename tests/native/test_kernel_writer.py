@@ -287,6 +287,7 @@ def many_elements(count):
     return f"func.func @main(%v0: i32) -> {t} {{ {sums}\n%t = tensor.from_elements {elements} : {t}  return %t : {t} }}"
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("write, few", [(many_functions, 50), (many_elements, 150)])
 def test_compiling_does_work_in_step_with_the_input(write, few):
     """Calls of Python functions are counted, since times would vary. `few` is more than one kernel holds."""

@@ -91,7 +91,7 @@ UNSAFE = {
     "affine.min affine_map<(d)[s] -> (d, d floordiv s)>(%c1)[%zero]": "may not be positive",
     "tensor.extract %t[%c3] : tensor<?xf32>": "may fail",
     "tensor.dim %t, %far : tensor<?xf32>": "out of range",
-    "memref.dim %m, %far : memref<?xf32>": "may fail",
+    "memref.dim %m, %far : memref<?xf32>": "%far may be out of range",
     "vector.extract %full[%far] : i32 from vector<2xi32>": "out of range",
     "arith.addf %t, %u : tensor<?xf32>": "known shape",
     "tensor.cast %t : tensor<?xf32> to tensor<5xf32>": "may fail",

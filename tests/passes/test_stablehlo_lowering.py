@@ -102,7 +102,7 @@ def test_inlining_does_not_double_with_each_link_of_a_chain():
         for n in range(30)
     ]
     last = "func.func private @f30(%x: i32) -> i32 {\n" + "%y = arith.addi %x, %x : i32\nreturn %y : i32\n}"
-    counts = op_counts(mlirnb.parse("\n".join([*links, last])).apply("inline"))
+    counts = op_counts(mlirnb.parse("\n".join([*links, last]).replace("private ", "", 1)).apply("inline"))
     assert counts["func.call"] > 0 and counts["arith.addi"] < 5000
 
 

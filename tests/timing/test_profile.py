@@ -101,3 +101,12 @@ def test_a_profile_of_optimized_code_names_a_loop_and_not_a_constant(rng):
     a, b = rng.random((2, 64, 64), "f")
     optimized = mlirnb.from_einsum("ik,kj->ij", a, b).apply("optimize")
     assert {row.op.split()[0] for row in optimized.profile(a, b, seconds=0)} <= {"scf.for", "scf.parallel"}
+
+
+@pytest.mark.parametrize("pipeline", ["lower-tosa,lower-to-loops,convert-scf-to-cf", "lower-to-llvm"])
+def test_loops_of_branches_have_rows(pipeline):
+    module = mlirnb.examples.softmax(rows=4, columns=8)
+    rows = module.apply(pipeline).profile(*mlirnb.examples.inputs(module), seconds=0.01)
+    assert {row.ran_as for row in rows} == {"interpreted", "scalar loops"}
+    assert len(rows) > 2
+    assert sum(row.share for row in rows) == pytest.approx(1)

@@ -101,7 +101,7 @@ def test_a_failed_pipeline_is_inconclusive_unless_a_step_before_is_wrong():
         (add().replace("arith.addi %x, %y : i32", '"mine.add"(%x, %y) : (i32, i32) -> i32'), "mine.add"),
         (add().replace("%y: i32", "%y: i32, %z: i32"), "other arguments"),
         (add().replace("i32", "i64"), "other arguments"),
-        ("func.func private @main(i32, i32) -> i32", "no func.func with a body"),
+        ("func.func private @main(i32, i32) -> i32", "no function with a body"),
         (
             add().replace("arith.addi %x, %y : i32", "call @sum(%x, %y) : (i32, i32) -> i32")
             + "func.func private @sum(i32, i32) -> i32",

@@ -71,6 +71,7 @@ def test_convolutions_take_their_neighbours_along(rng, op, image, weights, optio
         assert ("vector.contract" in op_counts(optimized)) == (dtype == "b")
 
 
+@pytest.mark.long
 def test_every_state_is_valid_and_runs(upstream, rng):
     module, *arguments = layer(
         rng, "conv2d", numbers(rng, (1, 4, 4, 2), "b"), numbers(rng, (5, 3, 3, 2), "b")
