@@ -8,8 +8,9 @@ from xdsl.ir import Attribute, Operation, OpResult, SSAValue
 from xdsl.utils.disjoint_set import DisjointSet
 
 from mlirnb.dialects.common.functions import is_definition
-from mlirnb.dialects.llvm.layout import innermost_element, is_aggregate, is_pointer, members_of
+from mlirnb.dialects.llvm.layout import holds_pointers, innermost_element, members_of
 from mlirnb.dialects.llvm.lowered_types import rank_of_descriptor
+from mlirnb.dialects.llvm.types import is_aggregate
 from mlirnb.ir.elements import integers
 from mlirnb.ir.symbols import Symbols
 from mlirnb.ir.types import element_of, is_integer, is_memref
@@ -21,7 +22,7 @@ ON_ADDRESSES = {"llvm.ptrtoint", "llvm.inttoptr", "llvm.add", "llvm.sub", "llvm.
 
 
 def _paths(type_: Attribute) -> Iterator[tuple[int, ...]]:
-    if is_pointer(type_) or is_memref(type_) or rank_of_descriptor(type_) is not None:
+    if holds_pointers(type_) or is_memref(type_) or rank_of_descriptor(type_) is not None:
         yield ()
     elif type_.name == "llvm.struct":
         yield from ((at, *path) for at, member in enumerate(members_of(type_)) for path in _paths(member))
@@ -39,7 +40,7 @@ def _member_of(op: Operation, whole: SSAValue, member: SSAValue) -> Iterator[tup
 
 def _address_behind(value: SSAValue, depth: int = 6) -> SSAValue | None:
     """The pointer that an integer was computed from, as when an allocation is aligned."""
-    if is_pointer(value):
+    if holds_pointers(value):
         return value
     if not depth or not isinstance(value, OpResult) or value.op.name not in ON_ADDRESSES:
         return None
@@ -99,7 +100,7 @@ def _evidence(op: Any, symbols: Symbols) -> Iterator[tuple[SSAValue, Attribute |
         yield op.results[0], op.properties["elem_type"]
     elif op.name == "llvm.mlir.addressof":
         yield op.results[0], symbols.look_up(op, op.properties["global_name"]).properties.get("global_type")
-    elif op.name == "llvm.call" and op.operands and op.results and is_pointer(op.results[0]):
+    elif op.name == "llvm.call" and op.operands and op.results and holds_pointers(op.results[0]):
         yield op.results[0], measured_type(op.operands[-1]) if is_integer(op.operands[-1]) else None
     elif op.name in ("llvm.intr.memcpy", "llvm.intr.memmove"):
         yield op.operands[0], measured_type(op.operands[2])
@@ -117,7 +118,11 @@ class Pointees:
             self._classes.union(*pair)
         self._elements: dict[Place, Attribute] = {}
         for value, type_ in (found for op in ops for found in _evidence(op, symbols)):
-            if type_ and not is_pointer(element := innermost_element(type_)) and not is_aggregate(element):
+            if (
+                type_
+                and not holds_pointers(element := innermost_element(type_))
+                and not is_aggregate(element)
+            ):
                 self._elements.setdefault(self._class_of((value, ())), element)
 
     def _class_of(self, place: Place) -> Place:

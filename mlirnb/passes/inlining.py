@@ -167,10 +167,11 @@ class Inline(Pass):
         return [self._using(inline_call, CallGraph(module))]
 
     def run(self, session: Session) -> None:
+        too_large = set[Operation]()
         for _ in range(max(self.max_iterations, 1)):
             for pass_ in resolve(self.default_pipeline):
                 run_pass(session, pass_)
-            if not self._inline_calls(session):
+            if not self._inline_calls(session, too_large):
                 break
         if self.erase_unused:
             erase_dead_symbols(session, lambda op: isinstance(op, func.FuncOp) and is_definition(op))
@@ -179,9 +180,12 @@ class Inline(Pass):
         threshold = inf if self.inlining_threshold < 0 else self.inlining_threshold
         return inlining.using(graph=graph, threshold=threshold)
 
-    def _inline_calls(self, session: Session) -> bool:
+    def _inline_calls(self, session: Session, too_large: set[Operation]) -> bool:
         """Callers come first, so that no body is filled and then copied again. Gives whether any call went."""
         graph, steps = CallGraph(session.module), len(session.applications)
+        # What was too large in one round stays so, or each round would double a chain of calls a few times more.
+        too_large |= {function for function, size in graph.inlined_sizes.items() if size > MOST_OPS_COPIED}
+        graph.inlined_sizes |= {f: max(graph.inlined_sizes.get(f, 0), MOST_OPS_COPIED + 1) for f in too_large}
         inline = self._using(inline_call, graph)
         plain = replace(inline, is_worth_trying=lambda call: not _adds_blocks(call, graph))
         for caller in graph.callers_first:

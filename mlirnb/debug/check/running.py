@@ -20,7 +20,7 @@ from mlirnb.debug.check.symbols import symbols_of
 from mlirnb.debug.check.user_effects import ObservingInterpreter
 from mlirnb.debug.check.user_values import converted, is_object, see_object, take_alike
 from mlirnb.dialects.common.functions import is_definition
-from mlirnb.dialects.llvm.layout import is_pointer
+from mlirnb.dialects.llvm.layout import holds_pointers
 from mlirnb.dialects.llvm.lowered_types import C_INTERFACE, stated_type_of
 from mlirnb.execution.boundary import Boundary
 from mlirnb.execution.comparison import fresh_copies
@@ -102,8 +102,8 @@ def _from_addresses(frame: Frame, values: Sequence[OpResult]) -> set[SSAValue]:
     for value in values:
         op = value.op
         is_address = op.name == "llvm.ptrtoint" and getattr(frame[op.operands[0]], "allocation", True)
-        is_derived = any(x in found and not is_pointer(x) for x in op.operands)
-        if is_pointer(value) or is_address or is_derived or op.name.endswith("pointer_as_index"):
+        is_derived = any(x in found and not holds_pointers(x) for x in op.operands)
+        if holds_pointers(value) or is_address or is_derived or op.name.endswith("pointer_as_index"):
             found.add(value)
     return found
 

@@ -18,7 +18,7 @@ from mlirnb.debug.values.arguments import made_up
 from mlirnb.debug.values.mapping import UNWRITTEN, KeptValue, Values
 from mlirnb.debug.values.watching import BATCHED, Limits, Watcher, as_array, is_batched
 from mlirnb.dialects.common.control_flow import LOOPS, is_loop
-from mlirnb.dialects.common.functions import function_holding, is_function
+from mlirnb.dialects.common.functions import function_holding, is_function, name_of_symbol
 from mlirnb.execution.boundary import flat_arguments
 from mlirnb.execution.entries import find_entry
 from mlirnb.execution.library import Functions
@@ -55,7 +55,7 @@ def _names(watcher: Watcher) -> dict[SSAValue, str]:
     values = [x for op in watcher.function.get_toplevel_object().walk() for x in defined_values(op)]
     for value in sorted(values, key=lambda value: (value not in watcher.runs, len(_holders(value)))):
         function = op if is_function(op := _op_of(value)) else function_holding(op)
-        scope = "" if function in (None, watcher.function) else f"@{function.sym_name.data}/"
+        scope = "" if function in (None, watcher.function) else f"@{name_of_symbol(function)}/"
         name = scope + name_of(value)
         uses[name] += 1
         names[value] = name if uses[name] == 1 else f"{name} ({uses[name]})"

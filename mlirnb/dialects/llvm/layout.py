@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from math import prod
-from typing import Any, NamedTuple, TypeGuard
+from typing import Any, NamedTuple
 
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from mlirnb.dialects.llvm.types import (
     LLVMArrayType,
     LLVMPointerType,
-    LLVMStructType,
     PackedStructType,
+    is_aggregate,
     is_struct,
 )
 from mlirnb.ir.elements import integers
@@ -23,13 +23,9 @@ WIDEST_ALIGNMENT = 16
 """Of a number. A vector is aligned to its whole size."""
 
 
-def is_pointer(typed: Typed) -> bool:
-    """Whether it is one, or a vector of them."""
+def holds_pointers(typed: Typed) -> bool:
+    """Whether it is a pointer, or a vector of them."""
     return type(element_of(typed)) is LLVMPointerType
-
-
-def is_aggregate(type_: Attribute) -> TypeGuard[LLVMStructType | LLVMArrayType]:
-    return is_struct(type_) or type(type_) is LLVMArrayType
 
 
 def members_of(aggregate: Any) -> Sequence[Attribute]:

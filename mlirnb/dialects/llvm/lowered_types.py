@@ -6,7 +6,7 @@ from typing import Any
 from xdsl.dialects.builtin import FunctionType, IndexType, IntegerType, i64
 from xdsl.ir import Attribute
 
-from mlirnb.dialects.llvm.layout import innermost_element, is_pointer, members_of
+from mlirnb.dialects.llvm.layout import holds_pointers, innermost_element, members_of
 from mlirnb.dialects.llvm.types import POINTER, LLVMArrayType, LLVMStructType, struct_of
 from mlirnb.ir.types import (
     bit_width,
@@ -51,7 +51,7 @@ def rank_of_descriptor(type_: Attribute | None) -> int | None:
     members = _members(type_)
     if (
         len(members) not in (3, 5)
-        or not all(map(is_pointer, members[:2]))
+        or not all(map(holds_pointers, members[:2]))
         or type(members[2]) is not IntegerType
     ):
         return None
@@ -64,7 +64,11 @@ def rank_of_descriptor(type_: Attribute | None) -> int | None:
 
 
 def is_unranked_descriptor(type_: Attribute | None) -> bool:
-    return len(members := _members(type_)) == 2 and type(members[0]) is IntegerType and is_pointer(members[1])
+    return (
+        len(members := _members(type_)) == 2
+        and type(members[0]) is IntegerType
+        and holds_pointers(members[1])
+    )
 
 
 def shape_of_arrays(type_: Any) -> tuple[int, ...]:
@@ -77,7 +81,7 @@ def becomes(builtin: Attribute, llvm: Attribute) -> bool:
     """Whether a conversion to the llvm dialect may turn the one into the other."""
     if builtin == llvm:
         return True
-    if is_pointer(llvm) and not is_vector(llvm):
+    if holds_pointers(llvm) and not is_vector(llvm):
         return isinstance(builtin, FunctionType) or (is_memref(builtin) and not is_unranked(builtin))
     if is_memref(builtin):
         return (

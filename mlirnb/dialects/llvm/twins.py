@@ -8,7 +8,7 @@ from xdsl.dialects.builtin import IntegerAttr, i64
 from xdsl.ir import Block, Operation
 
 from mlirnb.dialects.llvm.flags import predicate_of
-from mlirnb.dialects.llvm.layout import is_pointer
+from mlirnb.dialects.llvm.layout import holds_pointers
 from mlirnb.ir.registry import op_type
 
 
@@ -43,7 +43,7 @@ _MADE = WeakKeyDictionary[Operation, Operation]()
 def twin_of(op: Any) -> Operation:
     """A detached op without flags, whose operands stand in for those of `op`. Pointers are compared as addresses."""
     if op not in _MADE:
-        types = [i64 if is_pointer(type_) else type_ for type_ in op.operand_types]
+        types = [i64 if holds_pointers(type_) else type_ for type_ in op.operand_types]
         properties = {}
         if op.name in COMPARISONS:
             properties["predicate"] = IntegerAttr(COMPARISONS[op.name].index(predicate_of(op)), i64)

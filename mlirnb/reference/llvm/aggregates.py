@@ -9,7 +9,8 @@ from xdsl.dialects.builtin import ArrayAttr
 from xdsl.ir import Attribute, Operation
 
 from mlirnb.dialects.llvm.constants import bytes_in
-from mlirnb.dialects.llvm.layout import innermost_element, is_aggregate, members_of
+from mlirnb.dialects.llvm.layout import innermost_element, members_of
+from mlirnb.dialects.llvm.types import is_aggregate
 from mlirnb.ir.elements import Array, integers, to_array
 from mlirnb.ir.types import is_float, shape_of
 from mlirnb.ir.verbatim import Verbatim

@@ -11,7 +11,7 @@ from xdsl.dialects.builtin import i64
 from xdsl.ir import Operation
 
 from mlirnb.dialects.llvm.flags import flags_of
-from mlirnb.dialects.llvm.layout import is_pointer
+from mlirnb.dialects.llvm.layout import holds_pointers
 from mlirnb.dialects.llvm.twins import TWINS, twin_of
 from mlirnb.ir.types import bit_width, element_of, integer_range, is_float
 from mlirnb.reference.failures import LeftOpen
@@ -68,7 +68,7 @@ def as_its_twin(frame: Frame, op: Operation, *operands: Any) -> Any:
         least, _ = integer_range(bit_width(op.results[0]))
         a, b = (signed(x, op.results[0]) for x in operands)
         expect((a != least) | (b != -1), "the quotient overflows")
-    if op.name == "llvm.icmp" and is_pointer(op.operands[0]):
+    if op.name == "llvm.icmp" and holds_pointers(op.operands[0]):
         operands = tuple(map(_addresses, operands))
     twin = twin_of(op)
     return _with_poison(frame, op, operands, as_scalar(SEMANTICS[type(twin)].function(twin, *operands)))
@@ -214,7 +214,7 @@ def freeze(frame: Frame, op: Operation, value: Any) -> Any:
 @semantics("llvm.bitcast", in_context=True)
 def bitcast(frame: Frame, op: Operation, value: Any) -> Any:
     source, target = op.operands[0].type, op.results[0].type
-    return value if is_pointer(source) else from_bytes(frame, to_bytes(frame, value, source), target)
+    return value if holds_pointers(source) else from_bytes(frame, to_bytes(frame, value, source), target)
 
 
 @semantics("llvm.ptrtoint", in_context=True)

@@ -7,9 +7,9 @@ from typing import Any
 from xdsl.dialects.builtin import FunctionType, MemRefType, TensorType, UnrankedMemRefType, i64
 from xdsl.ir import Attribute
 
-from mlirnb.dialects.llvm.layout import is_aggregate, is_pointer, members_of
+from mlirnb.dialects.llvm.layout import holds_pointers, members_of
 from mlirnb.dialects.llvm.lowered_types import becomes, descriptor_type, unranked_descriptor_type
-from mlirnb.dialects.llvm.types import POINTER, struct_of
+from mlirnb.dialects.llvm.types import POINTER, is_aggregate, struct_of
 from mlirnb.ir.types import element_of, is_memref, is_tensor, is_unranked, rank_of
 from mlirnb.reference.interpreter import Frame
 from mlirnb.reference.llvm.descriptors import from_llvm, to_llvm
@@ -54,7 +54,7 @@ def _gathered_type(builtin: Attribute, parts: Sequence[Attribute]) -> Attribute 
     if len(parts) == 1:
         return parts[0]
     pointers, indices = (parts[1:], parts[:1]) if is_unranked(builtin) else (parts[:2], parts[2:])
-    fits = all(map(is_pointer, pointers)) and len(set(indices)) == 1
+    fits = all(map(holds_pointers, pointers)) and len(set(indices)) == 1
     return _as_one_value(builtin, indices[0]) if fits else None
 
 
@@ -122,7 +122,7 @@ class CInterface(Convention):
             )
             returned = [struct_of(returned)] if len(returned) > 1 else returned
         declared = llvm.inputs.data[self._gives_struct :]
-        self._indirect = [is_memref(own) and is_pointer(x) for own, x in zip(builtin.inputs, declared)]
+        self._indirect = [is_memref(own) and holds_pointers(x) for own, x in zip(builtin.inputs, declared)]
         inputs = [x if is_indirect else own for x, own, is_indirect in zip(whole, declared, self._indirect)]
         self._returned = returned if self._gives_struct else llvm.outputs.data
         super().__init__(builtin, FunctionType.from_lists(inputs, self._returned))

@@ -17,11 +17,12 @@ from xdsl.ir import Operation
 
 from mlirnb.dialects.common.functions import is_function, name_of_symbol, type_of_function
 from mlirnb.dialects.func import LIBRARY_NAME, library_name_of
-from mlirnb.dialects.llvm.layout import is_aggregate, is_pointer
+from mlirnb.dialects.llvm.layout import holds_pointers
 from mlirnb.dialects.llvm.lowered_types import (
     C_INTERFACE,
     stated_type_of,
 )
+from mlirnb.dialects.llvm.types import is_aggregate
 from mlirnb.ir.types import is_memref
 from mlirnb.reference.interpreter import Frame
 from mlirnb.reference.llvm.convention import CInterface, Convention, on_buffers
@@ -50,7 +51,7 @@ def _call_in_libc(frame: Frame, op: Operation, callee: Operation, arguments: Seq
     elif any(is_undefined(frame, x) for x in arguments):
         frame.interpreter.note_printed_undefined()
     result = function(frame, op, *arguments)
-    return [result if is_pointer(x) else wrapped(result, x) for x in op.results]
+    return [result if holds_pointers(x) else wrapped(result, x) for x in op.results]
 
 
 @lru_cache(maxsize=256)
@@ -63,7 +64,7 @@ def as_func(name: str, library_name: str, type_: FunctionType) -> func.FuncOp:
 def with_known_type(declaration: Any) -> func.FuncOp | None:
     """The func.func that it stands for, if that is plain without a call. C's own functions stand for none."""
     name, llvm = name_of_symbol(declaration), type_of_function(declaration)
-    is_plain = not any(is_pointer(x) or is_aggregate(x) for x in (*llvm.inputs, *llvm.outputs))
+    is_plain = not any(holds_pointers(x) or is_aggregate(x) for x in (*llvm.inputs, *llvm.outputs))
     if (
         name in FUNCTIONS
         or name in AS_BITS

@@ -12,8 +12,9 @@ from xdsl.dialects.builtin import FunctionType, i64
 from xdsl.ir import Attribute
 
 from mlirnb.dialects.common.functions import is_function
-from mlirnb.dialects.llvm.layout import is_aggregate, is_pointer, members_of
+from mlirnb.dialects.llvm.layout import holds_pointers, members_of
 from mlirnb.dialects.llvm.lowered_types import descriptor_type
+from mlirnb.dialects.llvm.types import is_aggregate
 from mlirnb.ir.elements import Array
 from mlirnb.ir.layouts import Layout, layout_of
 from mlirnb.ir.types import (
@@ -128,7 +129,7 @@ def to_llvm(frame: Frame, value: Any, builtin: Attribute, llvm: Attribute) -> An
         return value
     if isinstance(builtin, FunctionType):
         return address_of(frame, value)
-    if is_memref(builtin) and is_pointer(llvm):
+    if is_memref(builtin) and holds_pointers(llvm):
         aligned, offset, *_ = _metadata(frame, value, builtin)
         return aligned + offset * _bytes_per_element(builtin)
     if is_memref(builtin):

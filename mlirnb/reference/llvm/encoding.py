@@ -5,14 +5,8 @@ from typing import Any
 import numpy as np
 from xdsl.ir import Attribute
 
-from mlirnb.dialects.llvm.layout import (
-    is_aggregate,
-    is_pointer,
-    members_of,
-    offsets_of,
-    size_of,
-    stored_size_of,
-)
+from mlirnb.dialects.llvm.layout import holds_pointers, members_of, offsets_of, size_of, stored_size_of
+from mlirnb.dialects.llvm.types import is_aggregate
 from mlirnb.ir.elements import Array
 from mlirnb.ir.types import bit_width, element_of, is_vector, shape_of
 from mlirnb.reference.allocation import zeros
@@ -68,7 +62,7 @@ def _parts(type_: Attribute) -> list[tuple[int, Attribute]]:
 
 
 def _has_parts(type_: Attribute) -> bool:
-    return is_aggregate(type_) or (is_pointer(type_) and is_vector(type_))
+    return is_aggregate(type_) or (holds_pointers(type_) and is_vector(type_))
 
 
 def room_for(frame: Frame, type_: Attribute) -> Pointer:
@@ -82,7 +76,7 @@ def read(frame: Frame, pointer: Pointer, type_: Attribute, alignment: int = 1) -
     if _has_parts(type_):
         parts = [read(frame, pointer + offset, part) for offset, part in _parts(type_)]
         return tuple(parts) if is_aggregate(type_) else np.array(parts, object)
-    if not is_pointer(type_):
+    if not holds_pointers(type_):
         return from_bytes(frame, data, type_)
     if frame.undefined(data) is not None:
         return POISON
@@ -95,7 +89,7 @@ def write(frame: Frame, pointer: Pointer, value: Any, type_: Attribute, alignmen
     if _has_parts(type_):
         for (offset, part), member in zip(_parts(type_), value):
             write(frame, pointer + offset, member, part)
-    elif is_pointer(type_):
+    elif holds_pointers(type_):
         address = frame.interpreter.addresses.address_of(value)
         data = np.frombuffer(address.to_bytes(POINTER_BYTES, "little"), np.uint8)
         frame.put(place, ..., frame.marked(data, value.is_poison))

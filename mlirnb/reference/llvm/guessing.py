@@ -12,12 +12,13 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute, Operation, OpResult, SSAValue
 
 from mlirnb.dialects.linalg.library import shapes_in
-from mlirnb.dialects.llvm.layout import is_aggregate, is_pointer, members_of
+from mlirnb.dialects.llvm.layout import holds_pointers, members_of
 from mlirnb.dialects.llvm.lowered_types import (
     C_INTERFACE,
     is_unranked_descriptor,
     rank_of_descriptor,
 )
+from mlirnb.dialects.llvm.types import is_aggregate
 from mlirnb.ir.types import DYNAMIC, element_of, is_integer, rank_of
 from mlirnb.reference.interpreter import Frame
 from mlirnb.reference.llvm.descriptors import descriptor_at
@@ -29,7 +30,7 @@ from mlirnb.reference.semantics import Unsupported
 
 def kinds_of(types: Sequence[Attribute]) -> list[str]:
     """`p` for a pointer, and `i` for an integer."""
-    return ["p" if is_pointer(x) else "i" if is_integer(x) and not rank_of(x) else "?" for x in types]
+    return ["p" if holds_pointers(x) else "i" if is_integer(x) and not rank_of(x) else "?" for x in types]
 
 
 def _memref_of_rank(rank: int | None, pointer: Any) -> Attribute:
@@ -83,7 +84,7 @@ def _guessed_inputs(
 
 def _guessed_input_of_c_interface(frame: Frame, value: Any, type_: Attribute) -> Attribute:
     """A memref is a pointer to its descriptor there."""
-    if not is_pointer(type_):
+    if not holds_pointers(type_):
         return type_
     held: Any = _held_at(value)
     if is_unranked_descriptor(held):
@@ -104,7 +105,7 @@ def guessed_type(frame: Frame, op: Operation, name: str, arguments: Sequence[Any
     else:
         inputs = list(_guessed_inputs(frame, operands, arguments))
     outputs = list(members_of(outputs[0])) if outputs and outputs[0].name == "llvm.struct" else outputs
-    if any(is_pointer(x) or is_aggregate(x) for x in (*inputs, *outputs)):
+    if any(holds_pointers(x) or is_aggregate(x) for x in (*inputs, *outputs)):
         raise Unsupported(f"nothing in the program says which builtin types @{name} takes and gives")
     shapes = iter(shapes_in(name.removeprefix(C_INTERFACE)))
     inputs = [

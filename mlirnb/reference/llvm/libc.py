@@ -109,7 +109,7 @@ def _printf(frame: Frame, op: Operation, template: Pointer, *arguments: Any) -> 
             return "%"
         if not kind or kind not in "diuxXocsfFeEgG":
             raise Unsupported(f"mlirnb's printf does not know {match[0]}")
-        value = next(supply, None)
+        value: Any = next(supply, None)
         expect(value is not None, f"printf has no argument for {match[0]}")
         is_number = type(value) not in (Pointer, tuple) and not np.ndim(value)
         is_float = is_number and np.asarray(value).dtype == np.float64

@@ -9,7 +9,7 @@ import numpy as np
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from mlirnb.dialects.llvm.flags import flags_of
-from mlirnb.dialects.llvm.layout import Step, alignment_of, is_pointer, size_of, steps_of
+from mlirnb.dialects.llvm.layout import Step, alignment_of, holds_pointers, size_of, steps_of
 from mlirnb.ir.types import element_of, shape_of
 from mlirnb.reference.interpreter import Frame
 from mlirnb.reference.llvm.encoding import copy, read, write
@@ -224,7 +224,7 @@ def compare_and_exchange(frame: Frame, op: Operation, pointer: Pointer, expected
     expect(
         undefined_lanes(frame, old, expected) is None, "it compares poison, or memory that was never written"
     )
-    if is_same := (old.address == expected.address if is_pointer(type_) else old == expected):
+    if is_same := (old.address == expected.address if holds_pointers(type_) else old == expected):
         write(frame, pointer, new, type_)
     return old, np.bool_(is_same)
 

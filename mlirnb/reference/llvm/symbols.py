@@ -30,7 +30,7 @@ def _initialize(frame: Frame, definition: Any, pointer: Any) -> None:
     )
     if (block := definition.regions[0].first_block) is not None:
         if block.last_op.operands[0].owner.name not in BLANKS:
-            write(plain, pointer, *complete(plain.run(definition.regions[0])), type_)
+            write(plain, pointer, complete(plain.run(definition.regions[0]))[0], type_)
     elif value is None:
         if word_in(definition.properties["linkage"]).startswith("extern"):
             raise Unsupported(f"the data of @{name_of_symbol(definition)} is not in the file")

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from xdsl.ir import Attribute, SSAValue
 
-from mlirnb.dialects.llvm.layout import is_aggregate, is_pointer, members_of
-from mlirnb.dialects.llvm.types import is_array
+from mlirnb.dialects.llvm.layout import holds_pointers, members_of
+from mlirnb.dialects.llvm.types import is_aggregate, is_array
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.types import bit_width, is_vector, shape_of
 from mlirnb.reference.allocation import require_room
@@ -48,7 +48,7 @@ def zero(type_: Attribute) -> Any:
     if is_aggregate(type_):
         require_room_as_value(type_)
         return tuple(map(zero, members_of(type_)))
-    if is_pointer(type_):
+    if holds_pointers(type_):
         return np.full(shape_of(type_), NULL, object) if is_vector(type_) else NULL
     return np.zeros(shape_of(type_), storage(type_))
 
@@ -62,14 +62,14 @@ def undefined_lanes(frame: Frame, *values: Any) -> Any:
 def _undefined(frame: Frame, value: Any) -> Any:
     if type(value) is Pointer:
         return np.True_ if value.is_poison else None
-    if _holds_pointers(value):
+    if _is_vector_of_pointers(value):
         return mask if (mask := np.array([lane.is_poison for lane in value])).any() else None
     if type(value) is Opaque:
         raise Unsupported("its operand is an object that a user's op gave, and no value of llvm's")
     return frame.undefined(value)
 
 
-def _holds_pointers(value: Any) -> bool:
+def _is_vector_of_pointers(value: Any) -> bool:
     return (
         type(value) is np.ndarray and value.ndim == 1 and value.dtype == object and type(value[0]) is Pointer
     )
@@ -88,7 +88,7 @@ def poisoned(frame: Frame, value: Any, lanes: Any = np.True_) -> Any:
         return value
     if type(value) is tuple:
         return tuple(poisoned(frame, member, lanes) for member in value)
-    if type(value) is Pointer or _holds_pointers(value):
+    if type(value) is Pointer or _is_vector_of_pointers(value):
         return each_lane(lambda x, is_poison: replace(x, is_poison=True) if is_poison else x, value, lanes)
     return frame.marked(value, lanes)
 

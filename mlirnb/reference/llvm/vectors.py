@@ -19,13 +19,16 @@ from mlirnb.reference.semantics import expect, semantics
 NO_LANE = -1
 
 
+def _mask(frame: Frame, value: Any) -> Array:
+    """For each lane, whether it is poison. A scalar has one."""
+    lanes = undefined_lanes(frame, value)
+    return np.broadcast_to(False if lanes is None else lanes, np.shape(value) or (1,))
+
+
 def picked(frame: Frame, sources: tuple[Any, ...], lanes: Any) -> Any:
     """Those `lanes` of all the `sources`, laid end to end. `NO_LANE` gives poison."""
     rows = [np.array([x], object) if type(x) is Pointer else np.atleast_1d(x) for x in sources]
-    masks = [undefined_lanes(frame, x) for x in sources]
-    undefined = np.concatenate(
-        [np.broadcast_to(m is not None and m, row.shape) for m, row in zip(masks, rows)]
-    )
+    undefined = np.concatenate([_mask(frame, x) for x in sources])
     lanes = np.asarray(lanes)
     return poisoned(frame, np.concatenate(rows)[lanes], undefined[lanes] | (lanes == NO_LANE))
 
@@ -123,9 +126,10 @@ def multiply(frame: Frame, op: Operation, left: Array, right: Array) -> Any:
         pairs = zip(a.reshape(inner, 1, -1), b.reshape(-1, inner, 1).transpose(1, 0, 2))
         return reduce(plus, (times(*np.broadcast_arrays(*pair)) for pair in pairs)).ravel()
 
-    masks = (np.broadcast_to((m := frame.undefined(x)) is not None and m, x.shape) for x in (left, right))
     result = product(left, right, partial(combine, "mul", element), partial(combine, "add", element))
-    return frame.marked(result, product(*masks, np.logical_or, np.logical_or))
+    return frame.marked(
+        result, product(_mask(frame, left), _mask(frame, right), np.logical_or, np.logical_or)
+    )
 
 
 @semantics("llvm.intr.get.active.lane.mask", in_context=True)

@@ -6,7 +6,7 @@ from xdsl.dialects.builtin import i64
 from xdsl.ir import Operation, SSAValue
 
 from mlirnb.dialects.llvm.flags import predicate_of
-from mlirnb.dialects.llvm.layout import is_pointer, steps_of
+from mlirnb.dialects.llvm.layout import holds_pointers, steps_of
 from mlirnb.ir.labels import name_of
 from mlirnb.ir.types import bit_width, is_vector, with_element
 from mlirnb.native.bounds import Linear
@@ -84,7 +84,7 @@ def integer_to_pointer(w: Writer, op: Operation) -> None:
 
 @emits("llvm.icmp")
 def compare(w: Writer, op: Operation) -> None:
-    if not is_pointer(op.operands[0]):
+    if not holds_pointers(op.operands[0]):
         return comparison(w, op)
     first, second = (_as_integer(w, pointer).text for pointer in op.operands)
     return w.define(op.results[0], f"cmpi_{predicate_of(op)}({first}, {second})")

@@ -7,7 +7,7 @@ import ml_dtypes
 from xdsl.dialects.builtin import i1
 from xdsl.ir import Operation, SSAValue
 
-from mlirnb.dialects.llvm.layout import is_pointer
+from mlirnb.dialects.llvm.layout import holds_pointers
 from mlirnb.dialects.llvm.types import is_aggregate
 from mlirnb.ir.elements import integers
 from mlirnb.ir.labels import name_of
@@ -53,7 +53,7 @@ def insert(w: Writer, op: Operation) -> None:
 @emits("llvm.select")
 def select(w: Writer, op: Operation) -> None:
     (condition, *choices), (result,) = op.operands, op.results
-    if is_vector(condition) or not (is_pointer(result) or is_aggregate(result)):
+    if is_vector(condition) or not (holds_pointers(result) or is_aggregate(result)):
         return same_type(w, op)
     variables = variables_like(w, choices[0], result)
     for header, choice in zip((f"if {w.text(condition)}", "else"), choices):
@@ -124,6 +124,6 @@ def is_in_classes(w: Writer, op: Any) -> None:
 @emits("llvm.bitcast")
 def bitcast(w: Writer, op: Operation) -> None:
     (source,), (result,) = op.operands, op.results
-    if is_pointer(source):
+    if holds_pointers(source):
         return hold(w, result, source)
     return w.define(result, f"bitcast_lanes({w.text(source)}, {w.type_name(result)})")
