@@ -5,23 +5,13 @@ from functools import lru_cache
 from typing import Any
 
 from xdsl.dialects import func
-from xdsl.dialects.builtin import (
-    FunctionType,
-    StringAttr,
-    SymbolRefAttr,
-    bf16,
-    f16,
-    i16,
-)
+from xdsl.dialects.builtin import FunctionType, StringAttr, SymbolRefAttr, bf16, f16, i16
 from xdsl.ir import Operation
 
 from mlirnb.dialects.common.functions import is_function, name_of_symbol, type_of_function
 from mlirnb.dialects.func import LIBRARY_NAME, library_name_of
 from mlirnb.dialects.llvm.layout import holds_pointers
-from mlirnb.dialects.llvm.lowered_types import (
-    C_INTERFACE,
-    stated_type_of,
-)
+from mlirnb.dialects.llvm.lowered_types import C_INTERFACE, stated_type_of
 from mlirnb.dialects.llvm.types import is_aggregate
 from mlirnb.ir.types import is_memref
 from mlirnb.reference.interpreter import Frame
@@ -90,7 +80,8 @@ def _builtin_type(
 def call_declared(frame: Frame, op: Operation, callee: Any, arguments: Sequence[Any]) -> list[Any]:
     symbol, interpreter, llvm = name_of_symbol(callee), frame.interpreter, type_of_function(callee)
     name = symbol.removeprefix(C_INTERFACE)
-    if symbol in FUNCTIONS and name not in interpreter.declarations:
+    is_own = name in interpreter.declarations or name in getattr(interpreter.library, "supplied", ())
+    if symbol in FUNCTIONS and not is_own:
         return _call_in_libc(frame, op, callee, arguments)
     inner = None if name == symbol else interpreter.symbols.look_up(op, SymbolRefAttr(name))
     builtin = _builtin_type(frame, op, callee, inner, arguments)

@@ -1,30 +1,21 @@
 """The builtin type of a declared function, from one call. Each allocation remembers what it was made for."""
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import Any
 
-from xdsl.dialects.builtin import (
-    FunctionType,
-    MemRefType,
-    StridedLayoutAttr,
-    UnrankedMemRefType,
-)
+from xdsl.dialects.builtin import FunctionType, MemRefType, StridedLayoutAttr, UnrankedMemRefType
 from xdsl.ir import Attribute, Operation, OpResult, SSAValue
 
 from mlirnb.dialects.linalg.library import shapes_in
 from mlirnb.dialects.llvm.layout import holds_pointers, members_of
-from mlirnb.dialects.llvm.lowered_types import (
-    C_INTERFACE,
-    is_unranked_descriptor,
-    rank_of_descriptor,
-)
+from mlirnb.dialects.llvm.lowered_types import C_INTERFACE, is_unranked_descriptor, rank_of_descriptor
 from mlirnb.dialects.llvm.types import is_aggregate
 from mlirnb.ir.types import DYNAMIC, element_of, is_integer, rank_of
 from mlirnb.reference.interpreter import Frame
 from mlirnb.reference.llvm.descriptors import descriptor_at
 from mlirnb.reference.llvm.encoding import read
 from mlirnb.reference.llvm.pointers import Pointer
-from mlirnb.reference.llvm.values import is_undefined
 from mlirnb.reference.semantics import Unsupported
 
 
@@ -47,16 +38,10 @@ def _held_at(value: Any) -> Attribute | None:
 
 def _rank_at_call(operands: Sequence[SSAValue]) -> int:
     """Of the descriptor that `operands` start with: the one that they come from, or else the longest that fits."""
-    for value in operands[:3]:
-        if (
-            isinstance(value, OpResult)
-            and value.op.name == "llvm.extractvalue"
-            and (rank := rank_of_descriptor(value.op.operands[0].type)) is not None
-        ):
-            return rank
-    return (
-        next((at for at, x in enumerate(operands[3:]) if x.type != operands[2].type), len(operands) - 3)
-    ) // 2
+    makers = (x.op for x in operands[:3] if isinstance(x, OpResult) and x.op.name == "llvm.extractvalue")
+    ranks = (rank_of_descriptor(op.operands[0].type) for op in makers)
+    integers = list(takewhile(lambda x: x.type == operands[2].type, operands[3:]))
+    return next((rank for rank in ranks if rank is not None), len(integers) // 2)
 
 
 def _bare_memref(pointer: Pointer) -> Attribute:
@@ -89,11 +74,10 @@ def _guessed_input_of_c_interface(frame: Frame, value: Any, type_: Attribute) ->
     held: Any = _held_at(value)
     if is_unranked_descriptor(held):
         return _memref_of_rank(None, descriptor_at(frame, *read(frame, value, held))[1])
-    if (rank := rank_of_descriptor(held)) is None or is_undefined(
-        frame, (descriptor := read(frame, value, held))[1]
-    ):
+    rank = rank_of_descriptor(held)
+    if rank is None or (aligned := read(frame, value, held)[1]).is_poison:
         raise Unsupported("nothing in the program says which memrefs it takes and gives")
-    return _memref_of_rank(rank, descriptor[1])
+    return _memref_of_rank(rank, aligned)
 
 
 def guessed_type(frame: Frame, op: Operation, name: str, arguments: Sequence[Any]) -> FunctionType:

@@ -66,6 +66,12 @@ class Pointer:
         return Pointer(self.allocation, offset, self.is_poison)
 
     def __repr__(self) -> str:
+        """Short, so that a whole descriptor fits on a line."""
+        if self.is_poison:
+            return "<poison>"
+        return f"<byte {self.offset} of {self.allocation.bytes.size}>" if self.allocation else str(self)
+
+    def __str__(self) -> str:
         if self.is_poison:
             return "<a poison pointer>"
         return (

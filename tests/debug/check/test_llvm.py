@@ -213,5 +213,5 @@ def test_the_values_of_a_lowered_function():
     values = mlirnb.parse(SCALE).apply("lower-to-llvm").values(*arguments())
     assert (values["result 0"] == 2 * X).all()
     assert values["%x.size0"] == 2
-    assert "byte 0 of the 24 bytes" in repr(values["%x.aligned"])
+    assert "<byte 0 of 24>" in repr(values["%x.aligned"])
     assert "%x.aligned" in str(values)

@@ -139,3 +139,9 @@ def test_poison_beside_a_value_does_not_spread_to_it(lines):
 def test_a_branch_on_poison_is_undefined():
     lines = ["%c = llvm.mlir.poison : i1", "llvm.cond_br %c, ^next, ^next", "^next:"]
     assert "depends on %c" in str(mlirnb.check(program(), program(*lines), entry="main"))
+
+
+def test_a_supplied_function_takes_the_place_of_cs_own():
+    calls = []
+    assert program("llvm.call @abort() : () -> ()").run(library={"abort": lambda: calls.append(1)}) == 7
+    assert calls == [1]
