@@ -7,7 +7,7 @@ from xdsl.dialects.builtin import i8
 from xdsl.ir import Attribute, Operation, OpResult, SSAValue
 from xdsl.utils.disjoint_set import DisjointSet
 
-from mlirnb.dialects.common.functions import is_definition
+from mlirnb.dialects.common.functions import callee_of, is_definition
 from mlirnb.dialects.llvm.layout import holds_pointers, innermost_element, members_of
 from mlirnb.dialects.llvm.lowered_types import rank_of_descriptor
 from mlirnb.dialects.llvm.types import is_aggregate
@@ -67,13 +67,9 @@ def _links(op: Any, symbols: Symbols) -> Iterator[tuple[Place, Place]]:
         yield from _same(op.operands[:1], op.operands[1:])
     elif op.name == "llvm.inttoptr" and (source := _address_behind(op.operands[0])):
         yield from _same(op.results, [source])
-    elif op.name == "llvm.call" and is_definition(callee := _callee_of(op, symbols)):
+    elif op.name == "llvm.call" and is_definition(callee := callee_of(op, symbols)):
         yield from _same(callee.regions[0].first_block.args, op.operands)
         yield from (pair for last in _returns(callee) for pair in _same(op.results, last.operands))
-
-
-def _callee_of(call: Operation, symbols: Symbols) -> Any:
-    return symbols.look_up(call, call.properties["callee"]) if "callee" in call.properties else None
 
 
 def _returns(function: Operation) -> list[Operation]:

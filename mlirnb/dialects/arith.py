@@ -145,6 +145,11 @@ def predicate_of(op: Any) -> str:
     return known[op.predicate.value.data]
 
 
+def rounding_mode_of(op: Any) -> str:
+    """Of an `arith.truncf`. Any other op rounds to the nearest."""
+    return ROUNDING_MODES[op.properties["roundingmode"].value.data if "roundingmode" in op.properties else 0]
+
+
 def flags_of(op: Operation) -> set[str]:
     """Its fast-math, overflow, `exact` and `nneg` flags, as they are spelt in MLIR."""
     entries = op.properties | {name: op.attributes[name] for name in newer_entries(op.name, op.attributes)}

@@ -14,7 +14,7 @@ import numpy as np
 from xdsl.ir import Attribute, Block, Operation
 
 from mlirnb.dialects import CONSTANT_OPS
-from mlirnb.dialects.arith import ROUNDING_MODES, predicate_of
+from mlirnb.dialects.arith import predicate_of, rounding_mode_of
 from mlirnb.dialects.common.combining import combining_op
 from mlirnb.dialects.index import INDEX_TWINS
 from mlirnb.ir.elements import Array, constant_attribute, to_array
@@ -246,8 +246,7 @@ def float_to_integer(op: Operation, x: Any) -> Array:
 
 @semantics("arith.truncf", per_element=True)
 def narrow(op: Any, x: Any) -> Array:
-    number = op.properties["roundingmode"].value.data if "roundingmode" in op.properties else 0
-    return rounded_in_mode(x, op.result, ROUNDING_MODES[number])
+    return rounded_in_mode(x, op.result, rounding_mode_of(op))
 
 
 def rounded_in_mode(x: Any, typed: Typed, mode: str) -> Array:

@@ -34,7 +34,7 @@ from mlirnb.debug.check.roundings import (
     spread_of_user_op,
 )
 from mlirnb.dialects.arith import flags_of
-from mlirnb.dialects.common.functions import function_holding
+from mlirnb.dialects.common.functions import callee_of, function_holding
 from mlirnb.dialects.jitter import JitterOp, Noise
 from mlirnb.dialects.libm import Function, declared_function, in_double
 from mlirnb.ir.elements import dense, to_array
@@ -161,10 +161,7 @@ class Widened:
         for op, copy in () if self._keeps_types else pairs:
             _retype(op, copy)
         for op, copy in pairs:
-            is_call = op.name in ("func.call", "llvm.call") and "callee" in op.properties
-            if function := declared_function(
-                symbols.look_up(op, op.properties["callee"]) if is_call else None
-            ):
+            if function := declared_function(callee_of(op, symbols)):
                 self._add_noise(copy, of_libm(function))
                 if not self._keeps_types:
                     _call_in_double(copy, function)

@@ -12,7 +12,7 @@ from xdsl.dialects.builtin import (
 )
 from xdsl.ir import Attribute, Operation, SSAValue
 
-from mlirnb.dialects.arith import ROUNDING_MODES, flags_of, predicate_of
+from mlirnb.dialects.arith import flags_of, predicate_of, rounding_mode_of
 from mlirnb.dialects.index import INDEX_TWINS
 from mlirnb.dialects.llvm.flags import flag_properties
 from mlirnb.ir.elements import Sparse, constant_of, dense, dense_from_bytes, stored_bytes, to_array
@@ -92,8 +92,8 @@ def lower_to_instruction(op: Operation, rewriter: ConversionRewriter) -> None:
     Its vectors have one dimension, so an op on several rows becomes one for each.
     """
     _require_numbers(op)
-    if _rounding_of(op) != "to_nearest_even":
-        raise NoMatch(f"LLVM rounds to the nearest, not {_rounding_of(op)}")
+    if rounding_mode_of(op) != "to_nearest_even":
+        raise NoMatch(f"LLVM rounds to the nearest, not {rounding_mode_of(op)}")
     b, name = LLVMBuilder(op, rewriter), INSTRUCTIONS[arith_name(op)]
     b.row_by_row(lambda *rows: b.emit(name, *rows, to=row_type(op.results[0]), **flags_for(name, op)))
 
@@ -164,14 +164,10 @@ def lower_whole_product(op: Operation, rewriter: ConversionRewriter) -> None:
     b.row_by_row(multiply)
 
 
-def _rounding_of(op: Any) -> str:
-    return ROUNDING_MODES[op.properties["roundingmode"].value.data if "roundingmode" in op.properties else 0]
-
-
 @pattern(on=["arith.truncf"])
 def lower_directed_rounding(op: Operation, rewriter: ConversionRewriter) -> None:
     """Round to the nearest. If that went the wrong way, take the float next to it, whose bits differ by 1."""
-    if (mode := _rounding_of(op)) == "to_nearest_even":
+    if (mode := rounding_mode_of(op)) == "to_nearest_even":
         raise NoMatch(f"{name_of(op.results[0])} is rounded as LLVM rounds")
     b, narrow = LLVMBuilder(op, rewriter), element_of(op.results[0])
 
