@@ -6,7 +6,7 @@ from typing import Any
 from mlirnb import examples
 from mlirnb.core.trace import Step
 from mlirnb.course.exercises import exercise
-from mlirnb.debug.check.pairs import check
+from mlirnb.debug.check.pairs import check, prove
 from mlirnb.debug.verdict import Verdict
 from mlirnb.external.passes import external
 from mlirnb.frontends.dumps import load_dumps
@@ -61,6 +61,7 @@ __all__ = [
     "match_producer",
     "parse",
     "pattern",
+    "prove",
     "register_conversion",
     "register_dialect",
     "register_pass",

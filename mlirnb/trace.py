@@ -52,7 +52,17 @@ class Trace(BaseTrace[ModuleT]):
         `compiled`, the native code of the last state is compared too.
         """
         options = Options(args, every_step, tolerance, expected, entry, library, seed, seconds, compiled)
-        verdict = self.debugger.check(options)
+        return self._marked(self.debugger.check(options))
+
+    def prove(self, *args: Any, **options: Any) -> Verdict:
+        """Asks a solver whether each step is right for every input. Where it finds no proof, `check` decides.
+
+        The solver works for at most `seconds`: by default 30, and a tenth more for each step. `args` and the other
+        options are for `check`.
+        """
+        return self._marked(self.debugger.prove(Options.given("prove", args, options)))
+
+    def _marked(self, verdict: Verdict) -> Verdict:
         if "stepper" in vars(self):
             self.stepper.mark()
         return verdict

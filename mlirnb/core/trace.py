@@ -149,6 +149,11 @@ class BaseTrace(Sequence[Step[ModuleT]]):
         return cls(recording, state)
 
     @classmethod
+    def between(cls, before: ModuleT, after: ModuleT) -> Self:
+        """One step from any module to any other, or none if they are alike."""
+        return cls(Recording.between(shared_op(before), shared_op(after)), (before, after).__getitem__)
+
+    @classmethod
     @collecting_rarely()
     def record(cls, start: ModuleT, pipeline: Pipeline) -> Self:
         """Runs `pipeline`. If a pass fails, the trace keeps the steps before that."""

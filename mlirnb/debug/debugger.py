@@ -1,4 +1,4 @@
-"""What the questions about one trace share: its indexes, and the verdict of its last check."""
+"""What the questions about one trace share: its indexes, and the verdict of its last check or proof."""
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
@@ -21,6 +21,12 @@ class Debugger:
         from mlirnb.debug.check.checking import check  # slow to load
 
         self.verdict = check(self.trace, options)
+        return self.verdict
+
+    def prove(self, options: Options) -> Verdict:
+        from mlirnb.debug.prove.proving import prove  # slow to load
+
+        self.verdict = prove(self.trace, options)
         return self.verdict
 
     def find(self, wanted: str | Callable[[Step], object], start: int = 0) -> Iterator[Step]:

@@ -1,4 +1,4 @@
-"""What a check found."""
+"""What a check or a proof found."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ from mlirnb.support import views
 from mlirnb.support.errors import counted
 
 Status = Literal["wrong", "inconclusive", "tested", "proved"]
+StepStatus = Literal["wrong", "unknown", "tested", "proved"]
 
 
 class Doubt(NamedTuple):
@@ -27,6 +28,22 @@ class Doubt(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.reason} {self.advice}"
+
+
+@dataclass(frozen=True, repr=False)
+class StepProof:
+    """How far `prove` came with one step."""
+
+    step: Step
+    status: StepStatus
+    """A step is tested if the state after its pass was, and the check had no doubt."""
+    reason: str = ""
+    """Why it is neither proved nor wrong."""
+    fault: Verdict | None = None
+    """Of a wrong one, with the arguments that show it."""
+
+    def __repr__(self) -> str:
+        return f"<Step {self.step.index} is {self.status}{f': {self.reason}' if self.reason else ''}>"
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,12 +69,22 @@ class Verdict:
     skip_reasons: dict[Step, str] = field(default_factory=dict)
     checked: tuple[BaseTrace, Options] | None = field(default=None, compare=False)
     """For `report`, which runs the passes again."""
+    proofs: Sequence[StepProof] = ()
+    """One for each step, if this is from `prove`."""
+    is_proved: bool = False
 
     @property
     def status(self) -> Status:
         if self.differences:
             return "wrong"
-        return "inconclusive" if self.doubts else "tested"
+        if self.doubts:
+            return "inconclusive"
+        return "proved" if self.is_proved else "tested"
+
+    @property
+    def proved(self) -> list[Step]:
+        """The steps that hold for every input."""
+        return [proof.step for proof in self.proofs if proof.status == "proved"]
 
     @property
     def ok(self) -> bool:
@@ -73,7 +100,7 @@ class Verdict:
 
     @property
     def notes(self) -> list[str]:
-        notes = [self.compared, *self.remarks]
+        notes = [note for note in (self.compared, *self.remarks) if note]
         if self.skip_reasons:
             step, reason = next(iter(self.skip_reasons.items()))
             if not any(reason in doubt.reason for doubt in self.doubts) or len(self.skipped) > 1:

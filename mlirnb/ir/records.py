@@ -121,9 +121,15 @@ class OpRecord:
 
 def rebuild(records: Iterable[OpRecord]) -> ModuleOp:
     """The module made of `records`, which come in the order of their text."""
-    values: dict[Label, SSAValue] = {}
+    module = next(iter(rebuild_ops(records, {}).values()))
+    assert isinstance(module, ModuleOp)
+    return module
+
+
+def rebuild_ops(records: Iterable[OpRecord], values: dict[Label, SSAValue]) -> dict[OpRecord, Operation]:
+    """`values` has those that they use from outside, and gets the ones that they define."""
     blocks: dict[BlockRecord, Block] = {}
-    made: list[tuple[OpRecord, Operation]] = []
+    made: dict[OpRecord, Operation] = {}
 
     def rebuild_block(record: BlockRecord) -> Block:
         blocks[record] = block = Block(arg_types=[label.type for label in record.arguments])
@@ -143,14 +149,12 @@ def rebuild(records: Iterable[OpRecord]) -> ModuleOp:
             regions=[Region([rebuild_block(block) for block in region]) for region in record.regions],
         )
         values.update(zip(record.results, op.results))
-        if record.block:
+        if record.block in blocks:
             blocks[record.block].add_op(op)
-        made.append((record, op))
+        made[record] = op
     # Last, since a branch may lead back to a use that is printed before its definition.
-    for record, op in made:
+    for record, op in made.items():
         op.operands = [values[label] for label in record.operands]
     for label, value in values.items():
         set_label(value, label)
-    module = made[0][1]
-    assert isinstance(module, ModuleOp)
-    return module
+    return made

@@ -42,8 +42,8 @@ INCONCLUSIVE = "Inconclusive: no fault was found, but not everything was compare
 
 
 class _Check:
-    def __init__(self, states: States, options: Options, progress: Progress) -> None:
-        self.states, self.options, self.progress = states, options, progress
+    def __init__(self, states: States, options: Options, progress: Progress, *, is_found: bool) -> None:
+        self.states, self.options, self.progress, self.is_found = states, options, progress, is_found
         self.effort, self.start = Effort.on(states.first.module, options), perf_counter()
         self.examinations: list[Examination] = []
         self.doubts: list[Doubt] = []
@@ -168,7 +168,8 @@ class _Check:
 
     def _wrong(self, found: Found, caller: str) -> Verdict:
         examination = found.examination
-        found = found if examination.is_given else examination.shrunk(found, self._deadline(SHRINKING_SHARE))
+        is_users = examination.is_given and not self.is_found
+        found = found if is_users else examination.shrunk(found, self._deadline(SHRINKING_SHARE))
         findings: dict[str, Any] = {"differences": found.differences}
         if found.state == self.states.start:
             headline = "The program is not as expected before any rewrite."
@@ -183,7 +184,7 @@ class _Check:
             }
             headline = blamed.headline
         verdict, arguments = self._verdict(examination), found.baseline.trial.arguments
-        if not examination.is_given:
+        if not is_users:
             findings["call"] = call_text(caller, arguments, replace(self.options, entry=verdict.entry))
         return replace(verdict, headline=headline, arguments=arguments, **findings)
 
@@ -194,22 +195,25 @@ def _part_of(deadline: float, parts: int) -> float:
     return now + (deadline - now) / parts
 
 
-def check(trace: BaseTrace, options: Options, caller: str = "trace.check(") -> Verdict:
-    """`caller` is how a call of this check begins."""
-    verdict = _from_first_that_runs(trace, options, caller)
-    if current := series.get():
+def check(
+    trace: BaseTrace, options: Options, caller: str = "trace.check(", *, is_found: bool = False
+) -> Verdict:
+    """`caller` is how a call of this check begins. With `is_found`, the arguments are a solver's, and are shrunk."""
+    verdict = _from_first_that_runs(trace, options, caller, is_found=is_found)
+    if (current := series.get()) and not is_found:
         current.statuses.add(verdict.status)
     return replace(verdict, checked=(trace, options))
 
 
-def _from_first_that_runs(trace: BaseTrace, options: Options, caller: str) -> Verdict:
+def _from_first_that_runs(trace: BaseTrace, options: Options, caller: str, *, is_found: bool) -> Verdict:
     """If the input cannot run, a later state stands in for it, so that the steps after that are still checked."""
     failed: Verdict | None = None
     reason = ""
     with Progress() as progress, np.errstate(all="ignore"):
         for start in (0, *(span.steps.stop for span in trace.recording.passes())):
             try:
-                attempt = _Check(States(trace, start, options.entry, options.library), options, progress)
+                states = States(trace, start, options.entry, options.library)
+                attempt = _Check(states, options, progress, is_found=is_found)
             except CannotRun as why:
                 reason = reason or str(why)
                 continue

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from math import inf, prod
 from numbers import Integral, Real
 from typing import Any
@@ -16,6 +16,7 @@ from mlirnb.analysis.cost_model import cost_of
 from mlirnb.execution.library import Functions
 from mlirnb.ir.names import defined_values
 from mlirnb.ir.types import is_static, shape_of
+from mlirnb.support.errors import suggestion
 
 SMALL_SECONDS, MODEL_SECONDS = 5, 30
 MODEL_OPS, MODEL_ELEMENTS, MODEL_COST = 40, 2**18, 10**7
@@ -69,6 +70,13 @@ class Options:
             raise ValueError(f"tolerance must be a number from 0 up, not {self.tolerance!r}")
         if not isinstance(self.seed, Integral) or self.seed < 0:
             raise ValueError(f"seed must be an integer from 0 up, not {self.seed!r}")
+
+    @staticmethod
+    def given(caller: str, arguments: Sequence[Any], options: Mapping[str, Any]) -> Options:
+        known = [field.name for field in fields(Options)[1:]]
+        if unknown := [name for name in options if name not in known]:
+            raise TypeError(f"{caller} has no option {unknown[0]}{suggestion(unknown[0], known)}")
+        return Options(arguments, **options)
 
     @property
     def is_given(self) -> bool:

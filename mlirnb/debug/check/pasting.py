@@ -1,6 +1,7 @@
 """Arguments as Python that gives them again, bit for bit."""
 
 from collections.abc import Sequence
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -44,7 +45,10 @@ def _array(array: Array) -> str | None:
 
 
 def as_python(arguments: Sequence[Any]) -> list[str] | None:
-    """`None` if they are too many numbers to read."""
+    """`None` if they are too many numbers to read, or overlap in part."""
+    arrays = [x for x in arguments if isinstance(x, np.ndarray)]
+    if any(a is not b and np.may_share_memory(a, b) for a, b in combinations(arrays, 2)):
+        return None
     texts: list[str] = []
     for position, argument in enumerate(arguments):
         if not isinstance(argument, np.ndarray) or argument.dtype.kind in "OUSc":

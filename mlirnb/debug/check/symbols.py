@@ -1,14 +1,13 @@
 """A module's functions and globals: which of them a pipeline changed, and through which to run those."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp, StringAttr
 from xdsl.ir import Operation
 
+from mlirnb.analysis.structure import structure_of
 from mlirnb.execution.entries import is_public
-from mlirnb.ir.names import defined_values, op_name
 from mlirnb.ir.verifier import referenced_symbol
 
 
@@ -26,21 +25,6 @@ def _named(module: Operation, scope: str) -> Iterator[tuple[str, Operation]]:
 def symbols_of(module: ModuleOp) -> dict[str, Operation]:
     """By name. In a nested module that is `outer::name`."""
     return dict(_named(module, ""))
-
-
-def _structure(root: Operation) -> list[Hashable]:
-    """All but names and locations."""
-    ops = list(root.walk())
-    parts = (x for op in ops for x in (*defined_values(op), *(b for r in op.regions for b in r.blocks)))
-    numbers: dict[Any, int] = {part: number for number, part in enumerate(parts)}
-    return [
-        (
-            (op_name(op), op.properties, op.attributes, numbers.get(op.parent) if op is not root else None),
-            [numbers.get(part) for part in (*op.operands, *op.successors)],
-            [value.type for value in defined_values(op)],
-        )
-        for op in ops
-    ]  # pyright: ignore
 
 
 def _used_by(name: str, op: Operation) -> set[str]:
@@ -68,7 +52,9 @@ class ChangedSymbols:
     @staticmethod
     def between(first: Mapping[str, Operation], last: Mapping[str, Operation]) -> "ChangedSymbols":
         uses = {name: _used_by(name, op) - {name} for name, op in first.items()}
-        differing = {n for n, op in first.items() if n not in last or _structure(op) != _structure(last[n])}
+        differing = {
+            n for n, op in first.items() if n not in last or structure_of(op) != structure_of(last[n])
+        }
         reached, news = set(differing), differing
         while news := {name for name, used in uses.items() if used & news} - reached:
             reached |= news

@@ -1,0 +1,203 @@
+"""Proving one step: on the ops that it touched, then on more and more around them, each with several strategies."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from time import perf_counter
+from typing import Any
+
+from xdsl.dialects.builtin import ModuleOp
+
+from mlirnb.debug.check.options import Options
+from mlirnb.debug.prove import counterexamples, windows
+from mlirnb.debug.prove.edits import Edit, Tree, symbol_name
+from mlirnb.debug.prove.functions import FunctionPair, function_pairs
+from mlirnb.debug.prove.windows import Window
+from mlirnb.debug.verdict import Verdict
+from mlirnb.execution.entries import find_function
+from mlirnb.ir.records import OpRecord, rebuild_ops
+from mlirnb.ir.types import index, is_scalar
+from mlirnb.rewrite.history import Weave
+from mlirnb.smt.solver import Outcome, Solver
+from mlirnb.smt.terms import TRUE, OutOfTime, until
+from mlirnb.symbolic.inputs import SHAPE
+from mlirnb.symbolic.questions import Question, SymbolFinder
+from mlirnb.symbolic.runs import Run, Strategy
+from mlirnb.symbolic.values import NoEncoding
+
+BOUND = 4
+DEPTHS = (2, 1000)
+"""Of the ops that make what a step reads: how many layers of them it gets to see next."""
+COUNTING = ("affine.", "scf.for", "scf.parallel")
+SHARE = 0.6
+"""Of the time that is left, for one question."""
+TIME_RAN_OUT = "the solver's time ran out"
+MAY_DIFFER = "the solver found neither a proof nor an input that shows a fault"
+UNMATCHED = "its loops or reductions match no others, and are too long to unroll"
+UP_TO_BOUND = f"it holds where no loop makes more than {BOUND} trips, which is no proof for longer ones"
+NEVER_DEFINED = "never defined"
+
+Replay = Callable[[str, Sequence[Any]], Verdict | None]
+"""Takes a function's name and arguments, and gives a verdict if they show a fault."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    reason: str = ""
+    """Why there is no proof. Empty if there is one."""
+    caveats: frozenset[str] = frozenset()
+    fault: Verdict | None = None
+
+    @property
+    def is_final(self) -> bool:
+        return not self.reason or self.fault is not None
+
+
+def _all_of(findings: Iterator[Finding]) -> Finding:
+    """A fault goes before a failure to prove."""
+    failure, caveats = None, frozenset[str]()
+    for finding in findings:
+        if finding.fault is not None:
+            return finding
+        failure, caveats = failure or (finding if finding.reason else None), caveats | finding.caveats
+    return failure or Finding(caveats=caveats)
+
+
+@dataclass
+class Attempt:
+    solver: Solver
+    deadline: float
+    options: Options
+    replay: Replay
+    ran_out: bool = field(default=False, init=False)
+    """Whether more time might help."""
+
+    def _seconds(self) -> float:
+        return SHARE * (self.deadline - perf_counter())
+
+    def _outcome(self, pair: Window | FunctionPair, question: Question) -> tuple[Outcome, Verdict | None]:
+        worst: Outcome = "unsat"
+        for claim in question.claims:
+            violation = question.premise & ~claim
+            if (outcome := self.solver.decide(violation, self._seconds())) == "unsat":
+                continue
+            worst = outcome if worst == "unsat" else worst
+            self.ran_out |= outcome == "unknown"
+            if isinstance(pair, Window):
+                break
+            for arguments in counterexamples.candidates(
+                pair, violation, self.solver, perf_counter() + self._seconds()
+            ):
+                if (fault := self.replay(pair.name, arguments)) is not None:
+                    return "sat", fault
+        return worst, None
+
+    def _with(self, pair: Window | FunctionPair, run: Run) -> Finding:
+        try:
+            with until(perf_counter() + self._seconds()):
+                question = pair.question(run)
+        except NoEncoding as reason:
+            return Finding(run.left_unknown[0] if run.left_unknown else str(reason))
+        except RecursionError:
+            return Finding("its values depend on too long a chain of others")
+        except OutOfTime:
+            self.ran_out = True
+            return Finding(TIME_RAN_OUT)
+        outcome, fault = self._outcome(pair, question)
+        if outcome == "unknown":
+            return Finding(TIME_RAN_OUT)
+        if outcome == "sat":
+            is_summarized = bool(run.features & {"loop", "open loop"})
+            return Finding(
+                next(iter(run.left_unknown), UNMATCHED if is_summarized else MAY_DIFFER), fault=fault
+            )
+        if any(assumption is not TRUE for assumption in run.assumptions):
+            return Finding(UP_TO_BOUND)
+        is_vacuous = (
+            isinstance(pair, FunctionPair)
+            and self.solver.decide(question.premise, min(self._seconds(), 1)) == "unsat"
+        )
+        return Finding(caveats=frozenset([*run.caveats, *([NEVER_DEFINED] if is_vacuous else [])]))
+
+    def on(self, pair: Window | FunctionPair) -> Finding:
+        """Each strategy shows which others are worth trying."""
+        waiting = _first_strategies(pair)
+        findings: list[Finding] = []
+        for strategy in waiting:
+            run = Run(strategy, self.options.library or ())
+            findings.append(finding := self._with(pair, run))
+            if finding.fault is not None or (finding.is_final and "overlap" not in finding.caveats):
+                return finding
+            further = _further(run, is_whole=isinstance(pair, FunctionPair), is_proved=finding.is_final)
+            waiting += [x for x in further if x not in waiting]
+        return min(findings, key=lambda x: (bool(x.reason), x.reason != UP_TO_BOUND))
+
+    def on_modules(self, before: ModuleOp, after: ModuleOp) -> Finding:
+        entry = find_function(before, self.options.entry) if self.options.entry else None
+        try:
+            return _all_of(map(self.on, function_pairs(before, after, entry)))
+        except NoEncoding as reason:
+            return Finding(str(reason))
+
+    def on_step(self, weave: Weave, step: int) -> Finding:
+        edit = Edit(weave, step)
+        try:
+            return _all_of(self._on_function(edit, function) for function in windows.changed_functions(edit))
+        except NoEncoding as reason:
+            return Finding(str(reason))
+
+    def _on_function(self, edit: Edit, function: OpRecord) -> Finding:
+        findings: list[Finding] = []
+        for window in _windows(edit, function):
+            findings.append(self.on(window))
+            if findings[-1].is_final:
+                return findings[-1]
+        return findings[0]
+
+
+def _first_strategies(pair: Window | FunctionPair) -> list[Strategy]:
+    if index not in pair.types or not all(is_scalar(x) and x.name != SHAPE for x in pair.types):
+        return [Strategy()]
+    counts = any(op.name.startswith(COUNTING) for op in pair.ops)
+    return [Strategy(index_as_bits=not counts), Strategy(index_as_bits=counts)]
+
+
+def _further(run: Run, *, is_whole: bool, is_proved: bool) -> Iterator[Strategy]:
+    strategy = replace(run.strategy, index_as_bits=False)
+    if "linalg" in run.features:
+        yield replace(strategy, linalg_as_loops=True)
+    if not is_proved and run.features - {"linalg"}:
+        yield replace(strategy, unrolls=True)
+    if not is_proved and is_whole and "open loop" in run.features:
+        yield replace(strategy, unrolls=True, bound=BOUND)
+
+
+def _symbol_finder(tree: Tree, function: OpRecord) -> SymbolFinder:
+    """Rebuilds only the symbols that are asked for, from among those beside `function`."""
+
+    @cache
+    def named(name: str) -> Any:
+        found = next((op for op in tree.blocks[function.block] if symbol_name(op) == name), None)
+        if found is None:
+            raise NoEncoding(f"@{name} is not beside the function that uses it")
+        return rebuild_ops(tree.walk(found), {})[found]
+
+    return lambda user, reference: named(reference.root_reference.data)
+
+
+def _windows(edit: Edit, function: OpRecord) -> Iterator[Window]:
+    """Each wider than the last."""
+    symbols = _symbol_finder(edit.before, function), _symbol_finder(edit.after, function)
+    windows.close(edit, function)
+    while True:
+        yield (window := Window.on(edit, function, symbols))
+        for depth in DEPTHS:
+            if (wider := window.widened(depth)).known != window.known:
+                yield (window := wider)
+        try:
+            if not windows.take_in_parents(edit, function):
+                return
+        except NoEncoding:
+            return

@@ -1,0 +1,148 @@
+"""Proves what it can of a trace, step by step, has `check` test the rest, and gives the verdict."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from time import perf_counter
+from typing import Any
+
+from mlirnb.core.module import shared_op
+from mlirnb.core.trace import BaseTrace
+from mlirnb.debug.check import doubts
+from mlirnb.debug.check.checking import check
+from mlirnb.debug.check.options import Options, as_series, series
+from mlirnb.debug.check.pairs import OF_A_PAIR
+from mlirnb.debug.prove import reporting
+from mlirnb.debug.prove.attempts import TIME_RAN_OUT, Attempt, Finding
+from mlirnb.debug.verdict import StepProof, Verdict
+from mlirnb.rewrite.recording import Recording
+from mlirnb.smt.solver import Solver
+from mlirnb.support.errors import ParseError, RunError
+from mlirnb.support.progress import Progress, quietly
+
+SECONDS, SECONDS_PER_STEP = 30, 0.1
+FIRST_TRY = 2
+"""The most seconds that a step gets until all have had a turn."""
+MOST_OPS = 400
+"""In a larger module, a step of a trace is not tried on whole functions."""
+
+
+class _Proof:
+    def __init__(self, trace: BaseTrace, options: Options, solver: Solver, *, is_pair: bool) -> None:
+        self.trace, self.solver, self.is_pair = trace, solver, is_pair
+        self.options = replace(options, seconds=None)
+        self.deadline = perf_counter() + (options.seconds or SECONDS + SECONDS_PER_STEP * len(trace))
+        self.findings = [Finding(TIME_RAN_OUT)] * len(trace)
+
+    def run(self) -> None:
+        waiting = list(range(len(self.trace)))
+        with Progress() as progress:
+            for most in (FIRST_TRY, None) if len(waiting) > 1 else (None,):
+                turn, waiting = waiting, []
+                for done, number in enumerate(turn):
+                    progress.update(f"proving step {number}", done / len(turn))
+                    left = self.deadline - perf_counter()
+                    seconds = min(most, left / 2) if most else left / (len(turn) - done)
+                    if seconds > 0 and not self._try(number, seconds):
+                        waiting.append(number)
+
+    def _try(self, number: int, seconds: float) -> bool:
+        """Gives whether more time would change nothing."""
+        attempt = Attempt(self.solver, perf_counter() + seconds, self.options, partial(self._replay, number))
+        try:
+            self.findings[number] = self._finding(attempt, number)
+        except ParseError:
+            self.findings[number] = Finding("mlirnb cannot read one of its states")
+        return self.findings[number].is_final or not attempt.ran_out
+
+    def _finding(self, attempt: Attempt, number: int) -> Finding:
+        recording = self.trace.recording
+        if reason := recording.why_skipped(number) or recording.why_skipped(number + 1):
+            return Finding(reason)
+
+        def modules() -> list[Any]:
+            return [shared_op(self.trace.state(state)) for state in (number, number + 1)]
+
+        if (
+            self.is_pair or recording.runs is None
+        ):  # Nothing says which ops were touched, so they are guessed last.
+            if (whole := attempt.on_modules(*modules())).is_final or perf_counter() > attempt.deadline:
+                return whole
+            guessed = recording if self.is_pair else Recording.between(*modules())
+            local = attempt.on_step(guessed.weave, 0) if guessed.steps else whole
+            return local if local.is_final else whole
+        local = attempt.on_step(recording.weave, number)
+        if local.is_final or recording.weave.op_spans.existing(number).sum() > MOST_OPS:
+            return local
+        whole = attempt.on_modules(*modules())
+        return whole if whole.is_final or whole.reason in reporting.TELLING else local
+
+    def _replay(self, number: int, function: str, arguments: Sequence[Any]) -> Verdict | None:
+        """On the whole trace if that shows the fault, and otherwise on the two states alone."""
+        options = replace(
+            self.options,
+            arguments=arguments,
+            entry=function.rpartition("::")[2],
+            expected=None,
+            compiled=False,
+        )
+        step = self.trace[number]
+        with suppress(RunError), quietly():
+            if self.is_pair:
+                verdict = check(self.trace, options, OF_A_PAIR, is_found=True)
+                return verdict if verdict.status == "wrong" else None
+            caller = f"mlirnb.check(trace[{number}].before, trace[{number}].after, "
+            alone = check(BaseTrace.between(step.before, step.after), options, caller, is_found=True)
+            if alone.status != "wrong":
+                return None
+            with suppress(RunError):
+                if (verdict := check(self.trace, options, is_found=True)).step == step:
+                    return verdict
+            return replace(
+                alone, step=step, headline=f"Step {number} is wrong: {step.pattern} in {step.pass_name}."
+            )
+        return None
+
+    def _tested(self) -> Verdict:
+        """What is proved is tested too, though briefly, in case an encoding is wrong."""
+        is_proved = not any(finding.reason for finding in self.findings)
+        outer = series.get()
+        with as_series(is_brief=is_proved or bool(outer and outer.is_brief)):
+            return check(self.trace, self.options, OF_A_PAIR if self.is_pair else "trace.check(")
+
+    def verdict(self) -> Verdict:
+        faults = [finding.fault for finding in self.findings if finding.fault is not None]
+        verdict = faults[0] if faults else self._tested()
+        steps = [self._about(number, verdict) for number in range(len(self.trace))]
+        is_proved = verdict.status != "wrong" and all(step.status == "proved" for step in steps)
+        if is_proved and not self.options.compiled and self.options.expected is None:
+            verdict = replace(
+                verdict, doubts=list(doubts.about_trace(self.trace, 0)), remarks=[], skip_reasons={}
+            )
+        caveats = {caveat for finding in self.findings for caveat in finding.caveats}
+        verdict = replace(verdict, proofs=steps, is_proved=is_proved and not self.options.compiled)
+        return reporting.described(
+            verdict, caveats, self.options, is_pair=self.is_pair, by_solver=bool(faults)
+        )
+
+    def _about(self, number: int, verdict: Verdict) -> StepProof:
+        step, finding = self.trace[number], self.findings[number]
+        if finding.fault is not None or verdict.step == step:
+            return StepProof(step, "wrong", fault=verdict if finding.fault is None else finding.fault)
+        if not finding.reason:
+            return StepProof(step, "proved")
+        is_tested = verdict.status == "tested" and step not in verdict.skip_reasons
+        return StepProof(step, "tested" if is_tested else "unknown", finding.reason)
+
+
+def prove(trace: BaseTrace, options: Options, *, is_pair: bool = False) -> Verdict:
+    with Solver() as solver:
+        proof = _Proof(trace, options, solver, is_pair=is_pair)
+        proof.run()
+    verdict = proof.verdict()
+    if current := series.get():
+        current.statuses.add(verdict.status)
+    return verdict

@@ -1,0 +1,211 @@
+"""Loops: unrolled if they are short, and otherwise matched.
+
+A loop that is not unrolled gives unknowns. One of the later program gives the same unknowns as one of the first if it
+starts alike, makes as many trips, and does the same on any trip from any state. That is a proof by induction.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from mlirnb.smt.integers import Int, any_position, integer
+from mlirnb.smt.terms import FALSE, TRUE, Bool, all_of, any_of
+from mlirnb.symbolic.frame import Frame, Value
+from mlirnb.symbolic.memory import Buffer, Fill, Memory, Root
+from mlirnb.symbolic.refinement import all_refine, memory_refines
+from mlirnb.symbolic.runs import Definedness, Loops
+from mlirnb.symbolic.values import (
+    NoEncoding,
+    Position,
+    Scalar,
+    Sizes,
+    Tensor,
+    chosen,
+    sort_of,
+    unknown_elements,
+)
+
+Body = Callable[[Frame, Int, list[Value]], list[Value]]
+"""Takes the number of the trip and the carried values, and gives the next ones. Any further values follow those."""
+
+MOST_TRIPS = 64
+"""That are unrolled."""
+MOST_CANDIDATES = 4
+
+
+def any_like(value: Value) -> Value:
+    """Of the same type and sizes."""
+    if isinstance(value, Buffer):
+        raise NoEncoding("a loop that carries a buffer has no encoding")
+    sample = value if isinstance(value, Scalar) else value[(0,) * len(value.sizes)]
+    elements = unknown_elements(sample.value.sort, may_be_poison=True)
+    return elements(()) if isinstance(value, Scalar) else Tensor(value.sizes, elements)
+
+
+def _any_contents(root: Root) -> Tensor:
+    return Tensor(root.sizes, unknown_elements(sort_of(root.type), may_be_poison=True))
+
+
+def _form(values: Sequence[Value]) -> list[object]:
+    return [
+        (x.value.sort,) if isinstance(x, Scalar) else (len(x.sizes), _form([x[(0,) * len(x.sizes)]]))
+        for x in values
+    ]
+
+
+class _Trip(NamedTuple):
+    frame: Frame
+    values: list[Value]
+
+
+@dataclass(eq=False)
+class Summary:
+    frame: Frame
+    memory: Memory
+    """As the loop finds it."""
+    trips: Int | None
+    """`None` if the body decides."""
+    initial: list[Value]
+    body: Body
+    written: dict[str, Root] = field(default_factory=dict)
+    results: list[Value] = field(default_factory=list)
+    contents: dict[str, Tensor] = field(default_factory=dict)
+
+    def trip(self, number: Int, carried: list[Value], contents: dict[str, Tensor], loops: Loops) -> _Trip:
+        memory = self.memory.copy(frozen=False)
+        for name, elements in contents.items():
+            memory.write(Fill(TRUE, Buffer.all_of(self.written[name]), elements))
+        frame = self._frame_on(memory, loops)
+        return _Trip(frame, self.body(frame, number, carried))
+
+    def _frame_on(self, memory: Memory, loops: Loops) -> Frame:
+        return self.frame.nested(
+            guard=TRUE, memory=memory, definedness=Definedness(), loops=loops, is_outermost=False
+        )
+
+    def any_trip(self) -> Int:
+        return integer(0) if self.trips is None else any_position(self.trips)
+
+    def explore(self) -> None:
+        """Finds what any trip may write, and makes up what the last one leaves."""
+        carried = list(map(any_like, self.initial))
+        frame = self._frame_on(replace(self.memory.copy(frozen=False), is_unknown=True), Loops())
+        values, memory = self.body(frame, self.any_trip(), carried), frame.memory
+        inner = memory.allocations[len(self.memory.allocations) :]
+        if any(a.sizes != b.sizes for a, b in zip(carried, values) if isinstance(a, Tensor)):
+            raise NoEncoding("a loop whose tensors may change their sizes has no encoding")
+        if memory.lent != self.memory.lent or any(
+            x not in inner for _, x in memory.frees[len(self.memory.frees) :]
+        ):
+            raise NoEncoding("a loop that frees or lends a buffer has no encoding")
+        roots = (write.root for write in memory.writes[len(self.memory.writes) :] if write.root not in inner)
+        self.written = {root.name: root for root in sorted(roots, key=lambda root: root.name)}
+        self.results = list(map(any_like, values))
+        self.contents = {name: _any_contents(root) for name, root in self.written.items()}
+
+
+def _does_the_same(first: Summary, later: Summary) -> Bool:
+    """Whether `later` refines `first`."""
+    run = first.frame.run
+    if (first.trips is None) != (later.trips is None) or first.written.keys() != later.written.keys():
+        return FALSE
+    is_as_long = TRUE if first.trips is None or later.trips is None else first.trips.equals(later.trips)
+    if (
+        is_as_long is FALSE
+        or _form(first.initial) != _form(later.initial)
+        or _form(first.results) != _form(later.results)
+    ):
+        return FALSE
+    roots = list(zip(first.written.values(), later.written.values()))
+    starts_alike = all_refine(run, first.initial, later.initial) & memory_refines(
+        run, first.memory, later.memory, roots
+    )
+
+    number, carried, loops = first.any_trip(), list(map(any_like, first.initial)), Loops()
+    contents = {name: _any_contents(root) for name, root in first.written.items()}
+    a = first.trip(number, carried, contents, loops)
+    b = later.trip(number, carried, contents, Loops(earlier=loops))
+    suspects: list[Position] = []
+    ends_alike = (
+        all_refine(run, a.values, b.values)
+        & memory_refines(run, a.frame.memory, b.frame.memory, roots)
+        & all_of(b.frame.definedness.obligations(suspects))
+    )
+    is_defined = all_of(a.frame.definedness.facts(suspects)) & (
+        TRUE if first.trips is None else number < first.trips
+    )
+    return first.frame.guard & is_as_long & starts_alike & is_defined.implies(ends_alike)
+
+
+def summarized(frame: Frame, trips: Int | None, initial: list[Value], body: Body) -> list[Value]:
+    frame.run.features.add("loop" if trips is not None and trips.known is not None else "open loop")
+    loop = Summary(frame, frame.memory.copy(frozen=False), trips, initial, body)
+    loop.explore()
+    is_idle = FALSE if trips is None else trips <= 0
+    if frame.side.is_first:
+        frame.loops.own.append(loop)
+    else:
+        frame.require(is_idle | _adopt_results(loop, frame.loops.earlier.own if frame.loops.earlier else []))
+    for name, root in loop.written.items():
+        frame.memory.write(Fill(frame.guard & ~is_idle, Buffer.all_of(root), loop.contents[name]))
+    return loop.results if trips is None else [chosen(is_idle, *pair) for pair in zip(initial, loop.results)]
+
+
+def _adopt_results(loop: Summary, earlier: Sequence[Summary]) -> Bool:
+    """Gives whether any of the earlier loops matches."""
+    position, matches = len(loop.frame.loops.own), list[Bool]()
+    loop.frame.loops.own.append(loop)
+    for _, first in sorted(enumerate(earlier), key=lambda pair: abs(pair[0] - position)):
+        if (
+            len(matches) < MOST_CANDIDATES
+            and TRUE not in matches
+            and (match := _does_the_same(first, loop)) is not FALSE
+        ):
+            is_the_one = match & ~any_of(matches)
+            loop.results = [chosen(is_the_one, *pair) for pair in zip(first.results, loop.results)]
+            loop.contents = {
+                name: chosen(is_the_one, first.contents[name], x) for name, x in loop.contents.items()
+            }
+            matches.append(match)
+    return any_of(matches)
+
+
+def count_trip(frame: Frame) -> None:
+    frame.run.iterations_left -= 1
+    if frame.run.iterations_left < 0:
+        raise NoEncoding("its loops are too long to unroll")
+
+
+def repeated(frame: Frame, trips: Int, initial: Sequence[Value], body: Body) -> list[Value]:
+    """`trips` must not be negative."""
+    strategy, values = frame.run.strategy, list(initial)
+    most = trips.high
+    if trips.known is None and strategy.bound is not None:
+        most = min(most, strategy.bound)
+        frame.run.assumptions.append(frame.guard.implies(trips <= most))
+    if most > (MOST_TRIPS if strategy.unrolls else 1):
+        return summarized(frame, trips, values, body)
+    for number in map(integer, range(most)):
+        count_trip(frame)
+        results = body(frame.nested(number < trips), number, values)
+        values = [chosen(number < trips, *pair) for pair in zip(results, values)]
+    return values
+
+
+def nest(
+    frame: Frame,
+    sizes: Sizes,
+    initial: Sequence[Value],
+    body: Callable[[Frame, Position, list[Value]], list[Value]],
+    point: Position = (),
+) -> list[Value]:
+    if len(point) == len(sizes):
+        return body(frame, point, list(initial))
+    return repeated(
+        frame,
+        sizes[len(point)],
+        initial,
+        lambda inner, i, values: nest(inner, sizes, values, body, (*point, i)),
+    )
