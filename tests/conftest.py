@@ -8,6 +8,7 @@ import mlirnb
 from mlirnb.debug.check.options import as_series
 from mlirnb.ir import registry
 from mlirnb.rewrite.passes import PASSES
+from mlirnb.smt.solver import Solver
 
 from helpers import lab as jupyterlab
 from helpers import oracle
@@ -102,3 +103,9 @@ def rng():
 def private_folders(tmp_path_factory):
     for name in ("MLIRNB_CACHE_DIR", "JUPYTER_DATA_DIR", "JUPYTER_CONFIG_DIR"):
         os.environ[name] = str(tmp_path_factory.mktemp(name.lower()))
+
+
+@pytest.fixture(scope="session")
+def solver():
+    with Solver() as one:
+        yield one

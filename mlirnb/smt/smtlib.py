@@ -17,6 +17,10 @@ def _is_on_floats(term: Term) -> bool:
     return any(isinstance(part, Float) for part in (term, *term.operands))
 
 
+def _is_on_numbers(term: Term) -> bool:
+    return any(isinstance(part, Float | Bits) for part in (term, *term.operands))
+
+
 def _is_costly(term: Term) -> bool:
     return term.operator.startswith((*COSTLY, *CONVERSIONS))
 
@@ -28,10 +32,13 @@ class Reading:
     leaves_out: Callable[[Term], bool]
     """Which operators become uninterpreted functions."""
     has_floats: bool = True
+    has_bits: bool = True
+    """Without them, integers and floats are only equal or not."""
     has_positions: bool = True
     """Without them, each element that is read is an unknown of its own, and a solver of bits alone can work."""
 
 
+CONGRUENCE = Reading(_is_on_numbers, has_floats=False, has_bits=False)
 UNINTERPRETED = Reading(lambda term: _is_on_floats(term) or _is_costly(term), has_floats=False)
 CHEAP_OPS = Reading(_is_costly)
 BITS_ALONE = Reading(lambda term: False, has_positions=False)
@@ -57,9 +64,17 @@ class Script:
             if reading.has_positions or not isinstance(term, Int):
                 self._define(term)
         self.text = "\n".join([*self._lines, f"(assert {self._names[condition]})"])
-        self.wanted = [self._names[term] for term in wanted]
+        self.wanted = list(map(self._as_number, wanted))
+
+    def _as_number(self, term: Term) -> str:
+        name = self._names[term]
+        if not isinstance(term, Float):
+            return name
+        return f"(ite (fp.isNaN {name}) {self._constant(floats.nan(term.sort).to_bits())} (fp.to_ieee_bv {name}))"
 
     def _sort(self, sort: Sort) -> str:
+        if sort.width and not self._reading.has_bits:
+            return "Int"
         return (
             bit_vector(sort.width).name if sort.kind is Float and not self._reading.has_floats else sort.name
         )
@@ -92,6 +107,8 @@ class Script:
             return _numeral(term.known)
         if isinstance(term, Float) and term.is_nan() is TRUE:
             term = floats.nan(term.sort)
+        if not self._reading.has_bits:
+            return str(term.known)
         width, exponent = term.sort.width, term.sort.exponent_width
         pattern = f"(_ bv{term.known} {width})"
         if isinstance(term, Bits) or not self._reading.has_floats:

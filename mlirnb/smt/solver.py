@@ -13,7 +13,7 @@ from threading import Thread
 from time import perf_counter
 from typing import IO, Any, Literal, NamedTuple, Self
 
-from mlirnb.smt.smtlib import BITS_ALONE, CHEAP_OPS, EXACT, UNINTERPRETED, Script
+from mlirnb.smt.smtlib import BITS_ALONE, CHEAP_OPS, CONGRUENCE, EXACT, UNINTERPRETED, Script
 from mlirnb.smt.terms import FALSE, TRUE, Bool, Term
 from mlirnb.support.errors import Error
 
@@ -22,7 +22,7 @@ Outcome = Literal["sat", "unsat", "unknown"]
 WORKER = [sys.executable, "-P", str(Path(__file__).with_name("worker.py"))]
 SECONDS_TO_START, GRACE = 60, 0.2
 """Z3 gets the second to notice that its time is up."""
-READINGS = {UNINTERPRETED: 0.25, CHEAP_OPS: 0.15, BITS_ALONE: 0.6, EXACT: 1.0}
+READINGS = {CONGRUENCE: 0.3, UNINTERPRETED: 0.25, CHEAP_OPS: 0.15, BITS_ALONE: 0.6, EXACT: 1.0}
 """In the order in which they are tried, each with its share of the time that is left."""
 
 
@@ -112,6 +112,6 @@ class Solver:
         return outcome
 
     def example(self, condition: Bool, wanted: Sequence[Term], seconds: float) -> dict[Term, int] | None:
-        """Values of `wanted`, which are no floats, for which `condition` is true."""
+        """Values of `wanted` for which `condition` is true. That of a float is its bits."""
         answer = self.ask(Script(condition, EXACT, wanted), seconds)
         return dict(zip(wanted, answer.values)) if answer.outcome == "sat" else None

@@ -68,7 +68,7 @@ class Term:
                 return condition.select(then.equals(constant), otherwise.equals(constant))
         return make(BOOL, "=", self, other)
 
-    def unless(self, condition: Bool, other: Self) -> Self:
+    def unless(self, condition: Bool, other: Any) -> Any:
         """For `Bool.select`."""
         return make(self.sort, "ite", condition, other, self)
 

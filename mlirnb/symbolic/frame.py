@@ -14,9 +14,10 @@ from xdsl.traits import IsTerminator
 from mlirnb.analysis.effects import effect_of, is_pure
 from mlirnb.analysis.structure import captured_by, structure_of
 from mlirnb.dialects.libm import declared_function
+from mlirnb.ir.elements import Array
 from mlirnb.ir.names import op_name
 from mlirnb.ir.traits import has_trait
-from mlirnb.ir.types import DYNAMIC, index, is_memref, is_scalar, is_unranked, shape_of
+from mlirnb.ir.types import DYNAMIC, Typed, index, is_memref, is_scalar, is_unranked, shape_of
 from mlirnb.reference.semantics import built_in
 from mlirnb.smt.bits import Bits
 from mlirnb.smt.integers import Int, integer
@@ -33,6 +34,7 @@ from mlirnb.symbolic.values import (
     as_bits,
     as_int,
     chosen,
+    constant_tensor,
     within,
 )
 from mlirnb.symbolic.views import View
@@ -44,6 +46,8 @@ Result = TypeVar("Result")
 
 ENCODINGS: dict[str, Callable[..., Any]] = {}
 """`f(frame, op, *operands)` gives the result, a list of results, or `None`."""
+FEW_ELEMENTS, MOST_SPELT_OUT = 16, 1024
+"""The solver gets each element of a constant of up to the first, or when unrolling the second."""
 MOST_VISITS = 64
 """Of one block, on one path."""
 
@@ -72,7 +76,7 @@ class Frame:
     memory: Memory = field(default_factory=Memory)
     guard: Bool = TRUE
     """Under which this code runs."""
-    values: ChainMap[SSAValue, Value] = field(default_factory=ChainMap)
+    values: ChainMap[SSAValue, Value] = field(default_factory=ChainMap[SSAValue, Value])
     point: Position | None = None
     """Of the linalg op around it."""
     calls: int = 0
@@ -125,6 +129,12 @@ class Frame:
 
     def tensor(self, sizes: Sizes, element: Callable[[Frame, Position], Scalar]) -> Tensor:
         return Tensor(sizes, self.everywhere(sizes, element))
+
+    def constant(self, array: Array, typed: Typed) -> Tensor:
+        if FEW_ELEMENTS < array.size <= MOST_SPELT_OUT:
+            self.run.features.add("small tensor")
+        most = MOST_SPELT_OUT if self.run.strategy.unrolls else FEW_ELEMENTS
+        return constant_tensor(array, typed, spelt_out=array.size <= most)
 
     def has_effects(self, op: Operation) -> bool:
         """In its regions, which then cannot be run `everywhere`."""

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, permutations
 from math import prod
+from typing import Any
 
 from mlirnb.smt.integers import ONE, ZERO, product
 from mlirnb.smt.terms import FALSE, Bool, Term, parts_of
@@ -61,7 +62,7 @@ def reduced(
 ) -> Scalar:
     """`kind` is the arith op that combines two terms, such as `addf`."""
     strategy = frame.run.strategy
-    counts = [strategy.bound if size.known is None else size.known for size in sizes]
+    counts: list[Any] = [strategy.bound if size.known is None else size.known for size in sizes]
     if None not in counts and prod(counts) <= (MOST_TERMS if strategy.unrolls else 1):
         return _unrolled(frame, kind, start, sizes, term)
     frame.run.features.add("open loop" if None in counts else "loop")

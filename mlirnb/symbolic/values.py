@@ -29,8 +29,6 @@ EXPONENT_WIDTHS: dict[type[Attribute], int] = {
     builtin.Float32Type: 8,
     builtin.Float64Type: 11,
 }
-MOST_SPELT_OUT = 1024
-"""Of a constant with more elements, a proof uses only those at constant positions."""
 
 
 class NoEncoding(Exception):
@@ -58,10 +56,10 @@ class Tensor:
         self.seen: dict[Position, Scalar] = {}
 
     def __getitem__(self, position: Iterable[Int | int]) -> Scalar:
-        position = tuple(map(integer, position))
-        if position not in self.seen:
-            self.seen[position] = self._element(position)
-        return self.seen[position]
+        at = tuple(map(integer, position))
+        if at not in self.seen:
+            self.seen[at] = self._element(at)
+        return self.seen[at]
 
     def elements(self) -> list[Scalar]:
         return [self[position] for position in positions_in(self.sizes)]
@@ -111,7 +109,8 @@ def number(value: Any, typed: Typed) -> Any:
     return floats.from_bits(bits(int(pattern), sort.width), sort)
 
 
-def constant_tensor(array: Array, typed: Typed) -> Tensor:
+def constant_tensor(array: Array, typed: Typed, *, spelt_out: bool) -> Tensor:
+    """Unless it is `spelt_out`, an element at an unknown position is an unknown too."""
     if array.size and not any(array.strides):
         return splat(array.shape, Scalar(number(array.flat[0], typed)))
     data = np.ascontiguousarray(array).tobytes()
@@ -123,7 +122,7 @@ def constant_tensor(array: Array, typed: Typed) -> Tensor:
         offset = linear(position, tensor.sizes)
         if offset.known is not None and 0 <= offset.known < array.size:
             return Scalar(number(array.flat[offset.known], typed))
-        if 0 < array.size <= MOST_SPELT_OUT:
+        if spelt_out and array.size:
             return picked(offset, [Scalar(number(x, typed)) for x in array.flat])
         return Scalar(unknown_number(sort_of(typed), name, offset))
 
@@ -136,8 +135,8 @@ def splat(sizes: Iterable[Int | int], element: Scalar) -> Tensor:
 
 
 def listed(sizes: Iterable[Int | int], elements: Sequence[Scalar]) -> Tensor:
-    sizes = tuple(map(integer, sizes))
-    return Tensor(sizes, lambda position: picked(linear(position, sizes), elements))
+    shape = tuple(map(integer, sizes))
+    return Tensor(shape, lambda position: picked(linear(position, shape), elements))
 
 
 def picked(offset: Int, elements: Sequence[Scalar], start: int = 0) -> Scalar:

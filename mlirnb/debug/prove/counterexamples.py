@@ -37,10 +37,6 @@ def _as_tensor(argument: Any) -> Tensor:
     return argument.root.initial if isinstance(argument, Buffer) else argument
 
 
-def _pattern(element: Scalar) -> Term:
-    return element.value.to_bits() if isinstance(element.value, Float) else element.value
-
-
 def _number(pattern: int, type_: Attribute) -> Any:
     if is_float(type_):
         return np.array(pattern, f"u{storage(type_).itemsize}").view(storage(type_))
@@ -54,13 +50,19 @@ class _Search:
             i: x.root for i, x in enumerate(pair.arguments) if isinstance(x, Buffer)
         }
         mentioned = set(parts_of(violation))
+
+        def source(number: Term) -> Term:
+            """The bits of a NaN count only if the program looks at them."""
+            return number.to_bits() if isinstance(number, Float) and number.to_bits() in mentioned else number
+
         self.read = [
-            {at: x for at, x in tensor.seen.items() if x.value in mentioned} for tensor in self.tensors
+            {at: source(x.value) for at, x in tensor.seen.items() if x.value in mentioned}
+            for tensor in self.tensors
         ]
 
     def wanted(self) -> list[Term]:
         sizes = (size for tensor in self.tensors for size in tensor.sizes)
-        elements = (term for read in self.read for at, x in read.items() for term in (*at, _pattern(x)))
+        elements = (term for read in self.read for at, x in read.items() for term in (*at, x))
         return [*sizes, *elements, *(root.start for root in self.roots.values())]
 
     def are_small(self, most: int) -> Bool:
@@ -98,7 +100,7 @@ class _Search:
             for position, element in read.items():
                 place = tuple(values[i] for i in position)
                 if all(0 <= i < size for i, size in zip(place, array.shape)):
-                    array[place] = _number(values[_pattern(element)], type_)
+                    array[place] = _number(values[element], type_)
         return arrays
 
     def _overlay(self, arrays: list[Array], values: Mapping[Term, int]) -> None:
@@ -120,11 +122,12 @@ def candidates(
     if not any(op.name.startswith(("linalg.", "bufferization.")) for op in pair.ops):
         wishes[search.are_small(SIZES[0]) & search.share_memory()] = True
     for wish, shared in wishes.items():
-        if (
-            wish is not FALSE
-            and (values := solver.example(violation & wish, search.wanted(), deadline - perf_counter()))
-            is not None
-        ):
-            yield from filter(
-                lambda x: x is not None, (search.arguments(values, x, shared=shared) for x in FILLERS)
-            )
+        if wish is FALSE:
+            continue
+        values = solver.example(violation & wish, search.wanted(), deadline - perf_counter())
+        for filler in FILLERS if any(tensor.sizes for tensor in search.tensors) else FILLERS[:1]:
+            if (
+                values is not None
+                and (arguments := search.arguments(values, filler, shared=shared)) is not None
+            ):
+                yield arguments

@@ -44,7 +44,7 @@ def wrapping(name: str, flags: set[str], x: Any, y: Any) -> tuple[Any, Bool]:
 
 
 def is_divisible(name: str, x: Any, y: Any) -> Bool:
-    least = integer(-(2**63)) if isinstance(x, Int) else least_integer(x.width)
+    least: Any = integer(-(2**63)) if isinstance(x, Int) else least_integer(x.width)
     overflows = x.equals(least) & y.equals(-1) if name.endswith("divsi") else FALSE
     return ~y.equals(0) & ~overflows
 

@@ -17,7 +17,7 @@ from mlirnb.symbolic.inputs import any_value
 from mlirnb.symbolic.memory import Buffer, Root
 from mlirnb.symbolic.numbers import combined
 from mlirnb.symbolic.ops import tensors
-from mlirnb.symbolic.values import NoEncoding, Scalar, Tensor, constant_tensor, same
+from mlirnb.symbolic.values import NoEncoding, Scalar, Tensor, same
 from mlirnb.symbolic.views import transpose_view
 
 
@@ -114,7 +114,7 @@ def get_global(frame: Frame, op: Any) -> Buffer:
     definition, type_ = frame.side.find_symbol(op, op.name_), op.results[0].type
     name, value = f"@{definition.sym_name.data}", definition.properties.get("initial_value")
     if definition.constant and (array := to_array(value)) is not None:
-        return Buffer.all_of(Root(f"constant {name}", type_, "own", constant_tensor(array, type_), FALSE))
+        return Buffer.all_of(Root(f"constant {name}", type_, "own", frame.constant(array, type_), FALSE))
     if definition.constant:
         raise NoEncoding(f"the data of {name} is not in the file")
     if name not in frame.run.globals:

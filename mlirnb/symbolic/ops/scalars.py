@@ -28,7 +28,6 @@ from mlirnb.symbolic.values import (
     Tensor,
     as_bits,
     chosen,
-    constant_tensor,
     number,
     poison,
     same,
@@ -103,7 +102,7 @@ def _arith(*names: str) -> list[str]:
     return [f"arith.{name}" for name in names]
 
 
-formula(*PLAIN)(lambda frame, op, *xs: (PLAIN[INDEX_TWINS.get(op.name, op.name)](*xs), FALSE))
+formula(*PLAIN)(lambda frame, op, *xs: (PLAIN[INDEX_TWINS.get(op.name) or op.name](*xs), FALSE))
 formula(*_arith(*integers.WRAPPING))(lambda frame, op, x, y: integers.wrapping(_name(op), flags_of(op), x, y))
 formula(*_arith(*integers.SHIFTS))(lambda frame, op, x, y: integers.shift(_name(op), flags_of(op), x, y))
 formula(*_arith("addui_extended", "mulsi_extended", "mului_extended"))(
@@ -239,8 +238,8 @@ def constant(frame: Frame, op: Operation) -> Value:
     if (array := to_array(constant_attribute(op))) is None:
         raise NoEncoding(f"the data of a {op.name} is not in the file")
     if result.type.name == SHAPE:
-        return constant_tensor(array, index)
-    return Scalar(number(array, result)) if is_scalar(result) else constant_tensor(array, result)
+        return frame.constant(array, index)
+    return Scalar(number(array, result)) if is_scalar(result) else frame.constant(array, result)
 
 
 @encoding("ub.poison")

@@ -72,7 +72,7 @@ def table(frame: Frame, op: TosaOp, tensor: Tensor, entries: Tensor) -> Tensor:
         x = inner.defined(tensor[position])
         if is_plain:
             return strictly(lambda entry: entry.resized(width), entries[[x.signed() + 128]])
-        first, fraction = x.field(7, 9).signed() + 256, x.field(0, 7).resized(width, signed=False)
+        first, fraction = x.shifted_right(7, signed=True).signed() + 256, (x & 127).resized(width)
 
         def between(a: Bits, b: Bits) -> Bits:
             return (a.resized(width) << 7) + (b.resized(width) - a.resized(width)) * fraction
