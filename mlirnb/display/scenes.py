@@ -10,8 +10,9 @@ from mlirnb.debug.provenance import OpProvenance, Provenance
 from mlirnb.debug.statistics import pattern_table
 from mlirnb.debug.values.changes import StepValues
 from mlirnb.display import diffs, inspection, steps, values
+from mlirnb.display.proofs import MEANINGS, band_html, legend_html
 from mlirnb.display.tables import table_html
-from mlirnb.display.verdicts import verdict_html
+from mlirnb.display.verdicts import step_proof_html, verdict_html
 from mlirnb.rewrite.history import Weave
 
 MARGIN = 25
@@ -43,6 +44,7 @@ class Scenes:
                 "diff": diffs.state_html(self._recording.weave),
                 "graph": "",
                 "script": "",
+                "proof": "",
             }
         recording, own = self._recording.around(index)
         return {
@@ -52,10 +54,15 @@ class Scenes:
             "diff": diffs.diff_html(recording.weave, own, MARGIN),
             "graph": steps.graph_html(recording, own) if with_graph else "",
             "script": steps.script_beside(recording, own, SCRIPT_MARGIN, SCRIPT_MARGIN),
+            "proof": self.proof(index),
         }
 
+    def proof(self, index: int) -> str:
+        proofs = self._debugger.proofs
+        return step_proof_html(proofs[index], self._debugger.options.entry) if proofs else ""
+
     def still(self, frame: dict[str, Any], verdict: dict[str, Any]) -> str:
-        return steps.static_trace(self._recording, frame["index"], frame["graph"], verdict.get("html", ""))
+        return steps.static_trace(self._recording, frame, verdict.get("html", ""), self._debugger.proofs)
 
     def weave(self, index: int) -> Weave:
         return (self._recording.around(index)[0] if self._recording.steps else self._recording).weave
@@ -88,11 +95,16 @@ class Scenes:
         return table_html(pattern_table(self._recording))
 
     def verdict(self) -> dict[str, Any]:
-        """Of the last check."""
+        """Of the last check or proof. `panel` says which it was."""
         if (verdict := self._debugger.verdict) is None:
             return {}
+        proofs = verdict.proofs
         return {
+            "panel": "prove" if self._debugger.was_proof else "check",
             "step": verdict.step and verdict.step.index,
             "status": verdict.status,
             "html": verdict_html(verdict),
+            "bands": [band_html(proofs, span.steps) for span in self._recording.passes()] if proofs else [],
+            "legend": legend_html(proofs, "button"),
+            "steps": {status: [x.step.index for x in proofs if x.status == status] for status in MEANINGS},
         }

@@ -2,14 +2,17 @@
 
 import re
 import traceback
+from collections.abc import Mapping, Sequence
 from html import escape
-from typing import Self
+from typing import Any, Self
 
 from mlirnb.core.trace import Step
+from mlirnb.debug.verdict import StepProof
 from mlirnb.display import styled
 from mlirnb.display.diffs import diff_html
 from mlirnb.display.graph import graph_pane, step_graph
 from mlirnb.display.highlight import highlight
+from mlirnb.display.proofs import band_html, legend_html
 from mlirnb.display.scripts import script_html
 from mlirnb.display.sites import site_html
 from mlirnb.ir.records import OpRecord
@@ -65,12 +68,12 @@ def script_beside(recording: Recording, index: int, before: int, after: int) -> 
     return script_html(recording.weave, place, index + 1, before, after) if place else ""
 
 
-def _body(recording: Recording, index: int, graph: str, margin: int) -> str:
+def _body(recording: Recording, index: int, graph: str, margin: int, proof: str = "") -> str:
     """A script takes the graph's place. Nothing can scroll to its current line, so that is near its top."""
     script = script_beside(recording, index, before=4, after=12)
     beside = f'<div class="m-script m-scroll">{script}</div>' if script else graph_pane(graph)
     return (
-        f'<div class="m-heading">{heading_html(recording, index)}</div><div class="m-panes">'
+        f'<div class="m-heading">{heading_html(recording, index)}</div>{proof}<div class="m-panes">'
         f'<div class="m-diff m-scroll">{diff_html(recording.weave, index, margin)}</div>'
         f"{beside}</div>"
     )
@@ -123,29 +126,34 @@ def nothing_happened_html(recording: Recording) -> str:
     )
 
 
-def timeline_html(recording: Recording, index: int) -> str:
-    """A segment for each pass, as long as its share of the steps, and filled in up to this step."""
+def timeline_html(recording: Recording, index: int, proofs: Sequence[StepProof] = ()) -> str:
+    """A segment for each pass, as long as its share of the steps. It shows `proofs`, or is filled up to this step."""
     segments = []
     for span in recording.passes():
         steps, name = span.steps, escape(span.name)
         title = escape(span.place.title) if span.place else name
         done = min(max((index + 0.5 - steps.start) / len(steps), 0), 1)
         look = "m-faint" if len(steps) >= NARROWEST_NAMED * len(recording.steps) else "m-narrow"
+        track = f'<span class="m-track"><span class="m-done" style="width:{done:.1%}"></span></span>'
         segments.append(
             f'<span class="m-segment" style="flex-grow:{len(steps)}" '
             f'title="{title}: steps {steps.start} to {steps[-1]}">'
             f'<span class="m-name {look}"><span>{name}</span></span>'
-            f'<span class="m-track"><span class="m-done" style="width:{done:.1%}"></span></span></span>'
+            f"{band_html(proofs, steps) if proofs else track}</span>"
         )
     return f'<div class="m-passes">{" ".join(segments)}</div>'
 
 
-def static_trace(recording: Recording, index: int, graph: str, verdict: str) -> str:
-    """What a trace shows where no kernel runs: its passes, one step with its `graph`, and its last `verdict`."""
+def static_trace(
+    recording: Recording, frame: Mapping[str, Any], verdict: str, proofs: Sequence[StepProof]
+) -> str:
+    """What a trace shows where no kernel runs: its passes, the step of one `frame`, and its last `verdict`."""
+    index = frame["index"]
     body = error_html(recording) + nothing_happened_html(recording)
     if recording.steps:
         advice = f'<span class="m-faint">Run the cell to go through all {len(recording.steps):,}.</span>'
         note = f'<div class="m-position"><b>This is step {index}.</b><br>{advice}</div>'
-        controls = f'<div class="m-controls">{note}{timeline_html(recording, index)}</div>'
-        body = controls + body + _body(*recording.around(index), graph, margin=1) + verdict
+        controls = f'<div class="m-controls">{note}{timeline_html(recording, index, proofs)}</div>'
+        step = _body(*recording.around(index), frame["graph"], margin=1, proof=frame["proof"])
+        body = controls + legend_html(proofs) + body + step + verdict
     return styled(f'<div class="m-card">{body}</div>')

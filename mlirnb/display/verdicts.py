@@ -6,13 +6,14 @@ from html import escape
 
 import numpy as np
 
-from mlirnb.debug.verdict import Doubt, Verdict
+from mlirnb.debug.verdict import Doubt, StepProof, Verdict
 from mlirnb.display import styled
+from mlirnb.display.proofs import band_html, legend_html, swatch_html
 from mlirnb.display.steps import static_body
 from mlirnb.execution.comparison import Difference
 from mlirnb.support.errors import counted
 
-MOST_DIFFERENCES, MOST_ELEMENTS, MOST_CELLS = 3, 4, 96
+MOST_DIFFERENCES, MOST_ELEMENTS, MOST_CELLS, MOST_LISTED = 3, 4, 96, 16
 
 
 def _strip(wrong: np.ndarray) -> str:
@@ -49,21 +50,51 @@ def _doubt(doubt: Doubt) -> str:
     )
 
 
-def verdict_html(verdict: Verdict) -> str:
-    link = f' data-step="{verdict.step.index}"' if verdict.step else ""
-    parts = [f"<b{link}>{escape(verdict.headline)}</b>"]
-    parts += map(_difference, verdict.differences[:MOST_DIFFERENCES])
+def _differences(verdict: Verdict) -> list[str]:
+    parts = list(map(_difference, verdict.differences[:MOST_DIFFERENCES]))
     if rest := verdict.differences[MOST_DIFFERENCES:]:
         parts.append(f"<div>… and {counted(len(rest), 'more difference')}.</div>")
+    return parts
+
+
+def _arguments(fault: Verdict) -> str:
+    with np.printoptions(threshold=MOST_LISTED, edgeitems=2):
+        texts = [" ".join(str(argument).split()) for argument in fault.arguments]
+    listed = ", ".join(f"<code>{escape(text)}</code>" for text in texts)
+    function = f"<code>@{escape(fault.entry)}</code>" if fault.entry else "the function"
+    return f"when {function} is given {listed}" if texts else f"when {function} runs"
+
+
+def step_proof_html(proof: StepProof, entry: str | None) -> str:
+    """What a proof says of one step. `entry` is the one function that it was asked about, if any."""
+    if proof.fault is not None:
+        rest = f" {_arguments(proof.fault)}:{''.join(_differences(proof.fault))}"
+    elif proof.status == "proved":
+        rest = f" for every input{f' of <code>@{escape(entry)}</code>' if entry else ''}."
+    else:
+        how = ", with the rest of its pass." if proof.status == "tested" else ", as no test vouches for it."
+        rest = f"{how} No proof: {escape(proof.reason)}."
+    return f'<div class="m-proof">{swatch_html(proof.status)}<b>{proof.status.title()}</b>{rest}</div>'
+
+
+def verdict_html(verdict: Verdict) -> str:
+    link = f' data-step="{verdict.step.index}"' if verdict.step else ""
+    parts = [f"<b{link}>{escape(verdict.headline)}</b>", *_differences(verdict)]
     if verdict.first_value:
         parts.append(_difference(verdict.first_value, "Where it begins: "))
     if verdict.call:
         parts.append(f'<div>To see it again:</div><pre class="m-call">{escape(verdict.call)}</pre>')
     parts += map(_doubt, verdict.doubts)
     parts += (f'<div class="m-faint">{escape(note)}</div>' for note in verdict.notes)
-    return f'<div class="m-verdict m-{"right" if verdict.ok else verdict.status}">{"".join(parts)}</div>'
+    look = "right" if verdict.status == "tested" else verdict.status
+    return f'<div class="m-verdict m-{look}">{"".join(parts)}</div>'
 
 
 def static_verdict(verdict: Verdict) -> str:
     step = static_body(*verdict.step.recorded) if verdict.step else ""
-    return styled(f'<div class="m-card">{verdict_html(verdict)}{step}</div>')
+    proofs, overview = verdict.proofs, ""
+    if len(proofs) > 1:  # Of one step, the headline says it all.
+        overview = (
+            f'<div class="m-overview">{band_html(proofs, range(len(proofs)))}</div>{legend_html(proofs)}'
+        )
+    return styled(f'<div class="m-card">{overview}{verdict_html(verdict)}{step}</div>')

@@ -2,6 +2,7 @@
 
 const VALUES_DELAY_MS = 350;
 const PEEK_PX = 110;
+const JUDGES = ["check", "prove"];
 
 function attachPanel(root, model, ask, go) {
   const panel = root.querySelector(".m-panel");
@@ -16,7 +17,7 @@ function attachPanel(root, model, ask, go) {
     shown = name;
     if (name !== "story") select(null);
     for (const tab of root.querySelectorAll("[data-panel]")) tab.ariaPressed = tab.dataset.panel === name;
-    if (name === "check") panel.innerHTML = "";
+    if (JUDGES.includes(name)) panel.innerHTML = "";
     const html = await Promise.resolve(answer).catch(unlessUnanswered);
     if (ticket !== latest) return;
     if (html === undefined) return show(null, "");
@@ -64,10 +65,12 @@ function attachPanel(root, model, ask, go) {
     if (row) row.closest(".m-diff").scrollTop = row.offsetTop - 120;
   }
 
+  const verdictOf = (name) => (model.get("_verdict").panel === name ? model.get("_verdict").html : null);
   const contents = {
     source: () => ask("source", model.get("_frame").index),
     statistics: () => ask("statistics"),
-    check: () => model.get("_verdict").html ?? ask("check"),
+    check: () => verdictOf("check") ?? ask("check"),
+    prove: () => verdictOf("prove") ?? ask("prove"),
   };
   const toggle = (name, clicked) => (shown === name ? show(null, "") : show(name, contents[name](), clicked));
 
@@ -81,10 +84,18 @@ function attachPanel(root, model, ask, go) {
       show("story", ask("story", model.get("_frame").scope, Number(op)), target);
     }
   });
-  root.querySelector('[data-panel="check"]').hidden = model.isSaved && !model.get("_verdict").html;
 
   return {
-    showVerdict: () => model.get("_verdict").html && show("check", model.get("_verdict").html),
+    showVerdict() {
+      const { panel: judge, status, html } = model.get("_verdict");
+      for (const name of JUDGES) {
+        const tab = root.querySelector(`[data-panel="${name}"]`);
+        tab.hidden = model.isSaved && name !== judge;
+        tab.dataset.status = name === judge ? status : "";
+        tab.querySelector(".m-status").textContent = name === judge ? `: ${status}` : "";
+      }
+      if (html) show(judge, html);
+    },
     follow(isSameScope) {
       if (shown === "source") show("source", contents.source());
       if (shown === "story" && !isSameScope) show(null, "");

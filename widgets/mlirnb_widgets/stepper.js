@@ -34,9 +34,11 @@ const LAYOUT = `
       </div>
       <div class="m-counter" aria-live="polite"></div>
     </div>
+    <div class="m-statuses m-asks"></div>
     <div class="m-notices"></div>
     <div class="m-step">
       <div class="m-heading"></div>
+      <div class="m-step-proof m-scroll"></div>
       <div class="m-panes">
         <div class="m-diff m-scroll"></div>
         <div class="m-script m-scroll" hidden></div>
@@ -50,6 +52,7 @@ const LAYOUT = `
       <button type="button" class="m-button" data-panel="source" title="This pattern's Python">Source</button>
       <button type="button" class="m-button" data-panel="statistics" title="Counts and times of each pattern">Patterns</button>
       <button type="button" class="m-button" data-panel="check" title="Which step changed the result?">Check<span class="m-status"></span></button>
+      <button type="button" class="m-button" data-panel="prove" title="Is each step right for every input?">Prove<span class="m-status"></span></button>
     </div>
     <div class="m-panel m-scroll"></div>
     ${STATUS}
@@ -68,8 +71,10 @@ function attachSearch(root, model, ask, changed) {
   const search = { matches: null };
   let labels = null;
 
-  function use(matches) {
-    search.matches = matches;
+  // `key` is the entry of the legend that chose them, if one did.
+  function use(matches, key) {
+    Object.assign(search, { matches, key });
+    for (const entry of root.querySelectorAll("[data-key]")) entry.ariaPressed = entry.dataset.key === key;
     root.querySelector(".m-found").textContent = matches
       ? `${matches.length} matching step${matches.length === 1 ? "" : "s"}`
       : `Click an op for its story${model.isSaved ? "" : " and its values"}.`;
@@ -90,6 +95,10 @@ function attachSearch(root, model, ask, changed) {
     input.value = layer ?? line;
     input.dispatchEvent(new Event("input"));
   });
+  search.keepTo = (key) => {
+    input.value = "";
+    use(key ? model.get("_verdict").steps[key] : null, key);
+  };
   search.followPython = () => {
     const { text, matches } = model.get("_filter");
     input.value = text ?? "";
@@ -172,11 +181,22 @@ function render({ model, el }) {
   }
 
   function showVerdict() {
-    const status = model.get("_verdict").status ?? "";
-    find('[data-panel="check"]').dataset.status = status;
-    find(".m-status").textContent = status && `: ${status}`;
+    const { bands = [], legend = "", steps } = model.get("_verdict");
+    for (const band of root.querySelectorAll(".m-band")) band.remove();
+    bands.forEach((band, i) => find(".m-passes").children[i].insertAdjacentHTML("beforeend", band));
+    find(".m-statuses").innerHTML = legend;
+    for (const entry of root.querySelectorAll("[data-key]")) {
+      entry.disabled = !steps[entry.dataset.key].length;
+      entry.addEventListener("click", () => toggleStatus(entry.dataset.key));
+    }
+    if (search.key) search.keepTo(null);
     panel.showVerdict();
     showMarks();
+  }
+
+  function toggleStatus(key) {
+    search.keepTo(search.key === key ? null : key);
+    if (search.matches && !search.matches.includes(wanted)) go(search.matches[0]);
   }
 
   // One request at a time. While the slider moves, only its latest position is asked for next.
@@ -234,6 +254,7 @@ function render({ model, el }) {
   function showFrame() {
     const frame = model.get("_frame");
     find(".m-heading").innerHTML = frame.heading;
+    find(".m-step-proof").innerHTML = frame.proof;
     diff.innerHTML = frame.diff;
     showBeside(frame);
     root.dataset.index = frame.index;

@@ -43,6 +43,7 @@ class Stepper(LiveWidget):
                 scenes.source,
                 scenes.statistics,
                 self._check,
+                self._prove,
             ],
             _outline=scenes.outline(),
             index=index,
@@ -67,16 +68,23 @@ class Stepper(LiveWidget):
         self._filter = {"text": text, "matches": [step.index for step in self._debugger.find(wanted)]}
 
     def mark(self) -> None:
-        """Shows the verdict of the last check, and its step."""
-        self._verdict = self._scenes.verdict()
-        if self._verdict["step"] is not None:
-            self.index = self._verdict["step"]
+        """Shows the verdict of the last check or proof, and its step."""
+        with self.hold_sync():
+            self._verdict = self._scenes.verdict()
+            if self._verdict["step"] is not None:
+                self.index = self._verdict["step"]
+            self._frame = self._scenes.frame(self.index)  # It says how its step fared.
 
     def is_view_of(self, result: object) -> bool:
         return result is self or result is self._trace
 
     def _check(self) -> str:
         verdict = self._debugger.check(Options())
+        self.mark()
+        return verdict_html(verdict)
+
+    def _prove(self) -> str:
+        verdict = self._debugger.prove(Options())
         self.mark()
         return verdict_html(verdict)
 

@@ -69,7 +69,7 @@ class StepValues:
 
     def changes(self, index: int, op_number: int, *, is_patient: bool) -> StepChanges:
         """Of the op with this number in the step's weave."""
-        self._follow(self._debugger.verdict)
+        self._follow(self._debugger.verdict_for(index))
         recording, own = self._trace.recording.around(index)
         weave = recording.weave
         numbers = (own, own + 1) if len(self._trace) else (own, own)
