@@ -32,9 +32,15 @@ def _number(kind: type, is_allowed: Callable[[Any], bool], wanted: str) -> Calla
 
 def _add_check_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
+    add("--prove", action="store_true", help="ask a solver about every input, and test what it cannot prove")
+    add("--require-proof", action="store_true", help="as --prove, but exit with 3 if it is only tested")
     add("--inputs", type=Path, help=f"{INPUTS}, in place of a search")
     add("--entry", help="check only this function")
-    add("--seconds", type=_number(float, lambda x: 0 < x < inf, "a positive number"), help="search this long")
+    add(
+        "--seconds",
+        type=_number(float, lambda x: 0 < x < inf, "a positive number"),
+        help="search this long; with --prove, the solver's time",
+    )
     add("--seed", type=_number(int, lambda x: x >= 0, "a whole number from 0 up"), help="search other inputs")
     add(
         "--tolerance",
@@ -118,11 +124,13 @@ def _mistake_in(options: argparse.Namespace) -> str | None:
         return "--tool needs -p or --report"
     if options.action is commands.check and options.before == options.after == "-":
         return "only one of the two files can be standard input"
-    if options.action is commands.trace and not options.check:
+    if options.action in (commands.check, commands.trace) and options.require_proof and options.compiled:
+        return "--require-proof cannot go with --compiled, since native code is only ever tested"
+    if options.action is commands.trace and not (options.check or commands.wants_proof(options)):
         given = list(commands.check_options(options))
         if options.inputs:
             given.append("inputs")
-        return f"--{given[0]} needs --check" if given else None
+        return f"--{given[0]} needs --check or --prove" if given else None
     return None
 
 

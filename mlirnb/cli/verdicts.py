@@ -2,13 +2,14 @@
 
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from mlirnb.debug.verdict import Doubt, Verdict
 
 EXIT_STATUS = {"tested": 0, "proved": 0, "wrong": 1, "inconclusive": 3}
 """2 is taken, for a command that is misspelt."""
+MOST_STEPS = 10
 
 
 def with_options(text: str) -> str:
@@ -17,10 +18,18 @@ def with_options(text: str) -> str:
     return re.sub(r"\b(entry|seconds|tolerance)=(?=[.,: ]|$)", r"--\1", text)
 
 
+def _remarks(verdict: Verdict) -> Iterator[str]:
+    if later := [str(proof.step.index) for proof in verdict.proofs if proof.status == "wrong"][1:]:
+        more = f" and {len(later) - MOST_STEPS:,} more" if later[MOST_STEPS:] else ""
+        yield f"Also wrong: step{'s' if later[1:] else ''} {', '.join(later[:MOST_STEPS])}{more}."
+    for remark in verdict.remarks:
+        yield with_options(remark.replace("verdict.proofs", "The page that mlirnb trace --prove saves"))
+
+
 def report(verdict: Verdict) -> str:
     """It ends with the arguments that the search found, if it found any."""
     doubts = [Doubt(doubt.reason, with_options(doubt.advice)) for doubt in verdict.doubts]
-    text = repr(replace(verdict, call=None, doubts=doubts, remarks=[*map(with_options, verdict.remarks)]))
+    text = repr(replace(verdict, call=None, doubts=doubts, remarks=[*_remarks(verdict)]))
     lines = [text.rstrip()]
     if verdict.call and verdict.arguments:
         whose = f" of @{verdict.entry}" if verdict.entry else ""

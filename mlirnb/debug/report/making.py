@@ -97,7 +97,8 @@ def _fault_of(verdict: Verdict, trace: BaseTrace, options: Options, tool: Tool |
         verdict.arguments, tolerance=options.tolerance, entry=verdict.entry, library=options.library
     )
     if verdict.step:
-        fault = _fault_in(verdict.step, verdict, trace, options, tool)
+        # A proof's fault may have been checked on the two states of its step alone.
+        fault = _fault_in(trace[0] if len(trace) == 1 else verdict.step, verdict, trace, options, tool)
     elif not is_compiled or not (
         fault := faults.caused_by(Suspects(), trace.state(len(trace)), replace(options, compiled=True))
     ):
