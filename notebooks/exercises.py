@@ -17,6 +17,8 @@ from mlirnb import examples, exercise
 LOADS = memref.LoadOp | vector.LoadOp | vector.TransferReadOp
 PATIENCE = 5
 """In seconds, for a program that should end at once."""
+SOLVER_SECONDS = 3
+"""For each program that a pattern is tried on. After that, it is only tested."""
 
 
 def described(answer):
@@ -293,6 +295,32 @@ def triangle(answer):
             assert not (stores[i, j] or visits[i, j]), f"It stores at {point}. A loop must stop before that."
 
 
+def require_right(trace, case, calls, spelled=None):
+    """Gives the verdict of a proof. The arguments in `calls` are tried first, as they make a plainer hint.
+
+    `spelled` takes the arguments that show a fault, and gives them as text for the hint.
+    """
+    assert not trace.error, f"On {case}, it fails: {trace.error}"
+    for arguments in calls:
+        if not (verdict := trace.check(*arguments)).ok:
+            break
+    else:
+        verdict = trace.prove(*calls[0], seconds=SOLVER_SECONDS)
+    if verdict.status == "wrong":
+        inputs = f". For {spelled(*verdict.arguments)}," if spelled else ":"
+        raise AssertionError(f"It changes {case}{inputs} {verdict.differences[0]}.")
+    assert verdict.ok, f"On {case}, it could not be checked. {verdict.doubts[0].reason}"
+    return verdict
+
+
+def how_sure(verdicts):
+    """What a mark may say of a pattern. A proof is of the rewrites that it made, and not of its Python."""
+    reasons = [proof.reason for verdict in verdicts for proof in verdict.proofs if proof.reason]
+    if all(verdict.status == "proved" for verdict in verdicts):
+        return f"On the {len(verdicts)} programs that it was given, it is proved for every input."
+    return f"It was only tested{f', and has no proof: {reasons[0]}' if reasons else ''}."
+
+
 PROGRAMS = {
     # What it computes: its ops, and whether the result is always zero.
     "x - x": ("%r = arith.subi %x, %x : T", True),
@@ -321,22 +349,18 @@ def subtract_itself(answer):
     assert not any(isinstance(part, str) for part in parts), (
         f"The answer is a pattern of your own, named without quotes, not {described(answer)}."
     )
-    rng = np.random.default_rng(0)
+    rng, verdicts = np.random.default_rng(0), []
     for (type_, dtype), (formula, (ops, is_zero)) in product(INTEGERS.items(), PROGRAMS.items()):
         text = f"func.func @main(%x: T, %y: T) -> T {{ {ops}  return %r : T }}".replace("T", type_)
         trace, case = mlirnb.parse(text, formula).trace(answer), f"{formula}, in {type_}"
-        assert not trace.error, f"On {case}, it fails: {trace.error}"
-        for x, y in dtype([(7, 3), *rng.integers(-11, 12, (2, 2))]):
-            verdict = trace.check(x, y)
-            assert verdict.status != "wrong", (
-                f"It changes {case}. For x = {x} and y = {y}, {verdict.differences[0]}."
-            )
-            assert verdict.ok, f"On {case}, it could not be checked. {verdict.doubts[0].reason}"
+        calls = dtype([(7, 3), *rng.integers(-11, 12, (2, 2))])
+        verdicts.append(require_right(trace, case, calls, "x = {} and y = {}".format))
         returned = ops_in(trace.result, "func.return")[0].operands[0].owner
         reason = next((f"It declined: {r.reason}." for r in trace.refusals), "Is it for arith.SubiOp?")
         assert not is_zero or isinstance(returned, arith.ConstantOp), (
             f"{case}, does not become a constant, which the pattern must give to rewriter.replace. {reason}"
         )
+    return how_sure(verdicts)
 
 
 @exercise('answer = sum(op.name == "tosa.conv2d" for op in mlirnb.examples.resnet().op.walk())')
@@ -455,13 +479,6 @@ def as_pattern(answer):
 EVERY_GREY = np.arange(256, dtype=np.int32).reshape(8, 32)
 
 
-def require_right(trace, case, *arguments):
-    assert not trace.error, f"On {case}, it fails: {trace.error}"
-    verdict = trace.check(*arguments)
-    assert verdict.status != "wrong", f"It changes {case}: {verdict.differences[0]}."
-    assert verdict.ok, f"On {case}, it could not be checked. {verdict.doubts[0].reason}"
-
-
 @exercise('''
     @mlirnb.pattern(on=["pix.scale"])
     def answer(op, rewriter):
@@ -473,6 +490,7 @@ def require_right(trace, case, *arguments):
         b.replace_op(op, b.emit(type(op), inner.source, product, result=op.result.type))
 ''')
 def scale_once(answer):
+    verdicts = []
     for first, second in [(2, 3), (7, 1), (0, 5), (20, 30), (3, -2), (-3, 2), (-2, -3), (2**16, 2**16)]:
         trace = mlirnb.parse(f"""func.func @main(%photo: !pix.image) -> !pix.image {{
           %first = arith.constant {first} : i32
@@ -482,11 +500,12 @@ def scale_once(answer):
           return %twice : !pix.image
         }}""").trace([as_pattern(answer), "dce"])
         case = f"scaling by {first} and then by {second}"
-        require_right(trace, case, EVERY_GREY)
+        verdicts.append(require_right(trace, case, [[EVERY_GREY]]))
         reasons = [r.reason for r in trace.refusals if r.pass_name != "dce"] or ["it is not for pix.scale"]
         assert not (0 < first * second < 256 and first > 0) or len(ops_in(trace.result, "pix.scale")) < 2, (
             f"It leaves {case} as two ops: {reasons[-1]}."
         )
+    return how_sure(verdicts)
 
 
 @exercise("""
@@ -505,7 +524,9 @@ def lower_lighter(answer):
         "your-lowering", as_pattern(answer), mlirnb.ConversionTarget(illegal="pix"), types
     )
     shuffled = np.random.default_rng(0).permuted(EVERY_GREY, axis=None)
-    require_right(module.trace("your-lowering"), "the lighter of two images", EVERY_GREY, shuffled)
+    every_pair = np.indices((256, 256), np.int32)
+    trace = module.trace("your-lowering")
+    return how_sure([require_right(trace, "the lighter of two images", [(EVERY_GREY, shuffled), every_pair])])
 
 
 @exercise("answer = 6, (3, 3), (2, 6)")
@@ -525,3 +546,37 @@ def describe_a_view(answer):
             f"Its element [{i}, {j}] is a[{number // 6}, {number % 6}], which is {number} elements into a. "
             f"Your descriptor gives {found}. Offsets and strides count elements, not bytes."
         )
+
+
+DIVISORS = 998_244_353, 1_000_000_007, 2_000_000_000
+
+
+@exercise('''
+    from xdsl.dialects import arith
+    from xdsl.dialects.builtin import i32, i64
+
+    @mlirnb.pattern
+    def answer(op: arith.DivUIOp, rewriter):
+        """The estimate is the quotient or one less. What is left over tells which."""
+        d = int(mlirnb.match_constant(op.rhs))
+        if op.result.type != i32 or d < 2:
+            raise mlirnb.NoMatch("it is for an i32, and a divisor from 2 to 2**31 - 1")
+        b = mlirnb.Builder(rewriter)
+        x = b.term(op.lhs).to(i32, unsigned=True).to(i64, unsigned=True)
+        estimate = x * (2**32 // d) >> 32
+        b.replace_op(op, (x - estimate * d < d).select(estimate, estimate + 1).to(i32))
+''')
+def quotient(answer):
+    verdicts = []
+    for d in DIVISORS:
+        trace = mlirnb.parse(f"""func.func @main(%x: i32) -> i32 {{
+          %d = arith.constant {d} : i32
+          %q = arith.divui %x, %d : i32
+          return %q : i32
+        }}""").trace(as_pattern(answer))
+        case, calls = f"x / {d}", np.int32([[7], [d + 7], [d]])
+        verdicts.append(require_right(trace, case, calls, lambda x: f"x = {int(x) % 2**32}"))
+        reason = next((f" It declined: {r.reason}." for r in trace.refusals), " Is it for arith.DivUIOp?")
+        left = [op.name for op in trace.result.op.walk() if "div" in op.name or "rem" in op.name]
+        assert not left, f"{case} still has an {left[0]}.{'' if len(trace) else reason}"
+    return how_sure(verdicts)

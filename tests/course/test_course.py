@@ -29,7 +29,7 @@ TERMS = """IR, MLIR, op, pattern, pass, pipeline, dialect, TOSA, tensor, linalg,
     register, panel, tile, attribute, SSA, region, block argument, iterator type, indexing map, affine map, reduction,
     zero point, cache, BLAS, libm, stride, ulp, dependence, direction vector, thread, xDSL, rewriter, schedule, greedy,
     assembly format, trait, semantics, canonicalization, builder, conversion target, type converter, adaptor,
-    descriptor, calling convention, intrinsic"""
+    descriptor, calling convention, intrinsic, solver, counterexample"""
 
 
 @pytest.fixture(scope="module")
@@ -77,6 +77,26 @@ def code_of(notebook):
     return ast.parse(
         "\n".join(c.source for c in cells if c.cell_type == "code" and not c.source.startswith("%%"))
     )
+
+
+def test_the_notebook_on_proofs_says_what_its_cells_find(monkeypatch, brief_checks):
+    monkeypatch.syspath_prepend(ROOT / "notebooks")
+    cells = {
+        cell.id: cell.source for cell in nbformat.read(ROOT / "notebooks/15-proving-a-rewrite.ipynb", 4).cells
+    }
+    names = {}
+
+    def result_of(cell):
+        *statements, last = ast.parse(cells[cell]).body
+        exec(compile(ast.Module(statements, []), cell, "exec"), names)
+        return eval(ast.unparse(last), names)
+
+    assert [result_of(cell).status for cell in ("pattern", "prove", "mended")] == [
+        "tested",
+        "wrong",
+        "proved",
+    ]
+    assert result_of("count") == [result_of("unsigned")[0]] == [4 * 998_244_353 - 1]
 
 
 def test_the_second_notebook_on_dialects_imports_what_the_first_made():

@@ -7,6 +7,7 @@ from operator import add, mul
 import numpy as np
 import pytest
 from xdsl.dialects import arith, test
+from xdsl.dialects.builtin import i32
 from xdsl.pattern_rewriter import RewritePattern, op_type_rewrite_pattern
 
 import mlirnb
@@ -14,6 +15,7 @@ from mlirnb import examples
 from mlirnb.course.exercises import Exercise
 
 from helpers.common import function, swapping
+from helpers.needles import dividing_by, rounding_up
 from helpers.paths import ROOT
 
 EXERCISES = {
@@ -117,12 +119,25 @@ def mixing(formula):
     return mine
 
 
+@mlirnb.pattern
+def with_a_needle(op: arith.SubiOp, rewriter):
+    """Right for x - x. Any other difference of i32 is wrong if it is the inverse of 7."""
+    if op.lhs is op.rhs:
+        return rewriter.replace(op, zero(op))
+    if op.result.type != i32:
+        raise mlirnb.NoMatch("my own reason")
+    b = mlirnb.Builder(rewriter)
+    difference = b.term(op.lhs) + ~b.term(op.rhs) + 1
+    return b.replace_op(op, (difference * 7 == 1).select(0, difference))
+
+
 @pytest.fixture(scope="module", autouse=True)
 def pix():
     runpy.run_path(str(ROOT / "notebooks/pix.py"))
 
 
 RIGHT = {
+    "quotient": [dividing_by(lambda x, d: ((q := x * (2**61 // d + 1) >> 61) * d > x).select(q - 1, q))],
     "describe_a_view": [[6, [3, 3], [2, 6]], (np.int64(6), np.array([3, 3]), (2.0, 6))],
     "scale_once": [scaling_by(mul, lambda first, second: 0 <= first < 256 and 0 <= second < 256)],
     "lower_lighter": [mixing(lambda x, y: (x > y).select(x, y))],
@@ -177,6 +192,16 @@ RIGHT = {
 }
 
 WRONG = {
+    "quotient": [
+        (rounding_up, "changes x / 998244353. For x = 3992977411, result 0 is 4, not 3"),
+        (dividing_by(lambda x, d: x * (2**61 // d) >> 61), "For x = 998244353, result 0 is 0, not 1"),
+        (
+            replacing(lambda op: False, on=["arith.divui"]),
+            "still has an arith.divui. It declined: my own reason",
+        ),
+        (replacing(on=["arith.remui"]), "Is it for arith.DivUIOp?"),
+        ("canonicalize", "under @mlirnb.pattern"),
+    ],
     "describe_a_view": [
         ((6, (3, 3), (6, 2)), "[0, 1] is a[2, 0], which is 12 elements into a. Your descriptor gives 8"),
         ((24, (3, 3), (8, 24)), "not bytes"),
@@ -193,6 +218,10 @@ WRONG = {
     "lower_lighter": [
         (mixing(lambda x, y: x.minimum(y)), "changes the lighter of two images"),
         (mixing(lambda x, y: x | y), "changes the lighter of two images"),
+        (
+            mixing(lambda x, y: (x * 256 + y == 4552).select(0, x.maximum(y))),
+            "changes the lighter of two images",
+        ),
         (mixing(max), "use select"),
         (max, "under @mlirnb.pattern"),
     ],
@@ -306,6 +335,7 @@ WRONG = {
         (replacing(new=lambda op: test.TestOp(result_types=op.result_types)), "could not be checked"),
         (replacing(lambda op: op.left), "AttributeError"),
         (replacing(on=["arith.subf"]), "for arith.SubiOp"),
+        (with_a_needle, "is 0, not -1227133513"),
         (only_returning, "rewriter.replace"),
         (only_returning.rewrite, "@mlirnb.pattern"),
         ("canonicalize", "pattern of your own"),
@@ -376,6 +406,21 @@ def test_the_hint_names_the_mistake(name, row):
     answer, words = row
     mark = EXERCISES[name](answer)
     assert not mark.passed and words in mark.comment
+
+
+@pytest.mark.parametrize(
+    "name, is_proved",
+    [("subtract_itself", True), ("quotient", True), ("scale_once", False), ("lower_lighter", False)],
+)
+def test_a_mark_says_whether_a_pattern_is_proved(name, is_proved):
+    comment = EXERCISES[name](RIGHT[name][0]).comment
+    assert ("proved" in comment, "only tested" in comment) == (is_proved, not is_proved)
+
+
+def test_a_right_pattern_passes_as_tested_if_the_solver_has_no_time(monkeypatch):
+    monkeypatch.setitem(EXERCISES["quotient"].check.__globals__, "SOLVER_SECONDS", 1e-9)
+    mark = EXERCISES["quotient"](RIGHT["quotient"][0])
+    assert mark.passed and "only tested" in mark.comment and "proved" not in mark.comment
 
 
 def test_an_endless_loop_is_stopped():
