@@ -1,12 +1,10 @@
 """What an op is, apart from names and locations."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
 
-from xdsl.dialects.builtin import DenseResourceAttr
-from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.ir import Operation, SSAValue
 
-from mlirnb.ir.elements import stored_bytes
 from mlirnb.ir.names import defined_values, op_name
 
 
@@ -14,14 +12,6 @@ def captured_by(op: Operation) -> list[SSAValue]:
     """The values from outside that its regions use."""
     used = (x for region in op.regions for inner in region.walk() for x in inner.operands)
     return [x for x in dict.fromkeys(used) if not op.is_ancestor(x.owner)]
-
-
-def _entries(attributes: Mapping[str, Attribute]) -> Hashable:
-    """Resources are equal if their names are, so their data goes with them."""
-    return tuple(
-        (name, x, stored_bytes(x) if type(x) is DenseResourceAttr else None)
-        for name, x in sorted(attributes.items())
-    )
 
 
 def structure_of(root: Operation, inputs: Sequence[SSAValue] = ()) -> tuple[Hashable, ...]:
@@ -32,7 +22,7 @@ def structure_of(root: Operation, inputs: Sequence[SSAValue] = ()) -> tuple[Hash
     return tuple(
         (
             op_name(op),
-            *map(_entries, (op.properties, op.attributes)),
+            *(tuple(sorted(entries.items())) for entries in (op.properties, op.attributes)),
             numbers.get(op.parent) if op is not root else None,
             tuple(numbers.get(part) for part in (*op.operands, *op.successors)),
             tuple(value.type for value in (*op.operands, *defined_values(op))),

@@ -53,6 +53,16 @@ class Blob(str):
     data: bytes | None = None
     alignment: int = 1
 
+    def __eq__(self, other: object) -> bool:
+        """Two exports of one model give their weights the same names. A dump may leave the data out."""
+        data = getattr(other, "data", None)
+        return str.__eq__(self, other) is True and (self.data is None or data is None or self.data == data)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = str.__hash__
+
 
 class Sparse(str):
     """The text inside `sparse<…>`. xDSL has no such attribute, so this stands as the name of a resource.

@@ -69,6 +69,8 @@ class Summary:
     """`None` if the body decides."""
     initial: list[Value]
     body: Body
+    is_parallel: bool
+    """Then it may take its trips in any order, and so only a parallel loop allows it."""
     written: dict[str, Root] = field(default_factory=dict)
     results: list[Value] = field(default_factory=list)
     contents: dict[str, Tensor] = field(default_factory=dict)
@@ -111,6 +113,8 @@ def _does_the_same(first: Summary, later: Summary) -> Bool:
     run = first.frame.run
     if (first.trips is None) != (later.trips is None) or first.written.keys() != later.written.keys():
         return FALSE
+    if later.is_parallel and not first.is_parallel:
+        return FALSE
     is_as_long = TRUE if first.trips is None or later.trips is None else first.trips.equals(later.trips)
     if (
         is_as_long is FALSE
@@ -139,9 +143,11 @@ def _does_the_same(first: Summary, later: Summary) -> Bool:
     return first.frame.guard & is_as_long & starts_alike & is_defined.implies(ends_alike)
 
 
-def summarized(frame: Frame, trips: Int | None, initial: list[Value], body: Body) -> list[Value]:
+def summarized(
+    frame: Frame, trips: Int | None, initial: list[Value], body: Body, *, is_parallel: bool = False
+) -> list[Value]:
     frame.run.features.add("loop" if trips is not None and trips.known is not None else "open loop")
-    loop = Summary(frame, frame.memory.copy(frozen=False), trips, initial, body)
+    loop = Summary(frame, frame.memory.copy(frozen=False), trips, initial, body, is_parallel)
     loop.explore()
     is_idle = FALSE if trips is None else trips <= 0
     if frame.side.is_first:
@@ -178,15 +184,20 @@ def count_trip(frame: Frame) -> None:
         raise NoEncoding("its loops are too long to unroll")
 
 
-def repeated(frame: Frame, trips: Int, initial: Sequence[Value], body: Body) -> list[Value]:
-    """`trips` must not be negative."""
-    strategy, values = frame.run.strategy, list(initial)
-    most = trips.high
-    if trips.known is None and strategy.bound is not None:
+def repeated(
+    frame: Frame, trips: Int, initial: Sequence[Value], body: Body, *, is_parallel: bool = False
+) -> list[Value]:
+    """`trips` must not be negative.
+
+    The written order of a parallel loop is one that the first program allows. The later one must be right in all.
+    """
+    strategy, values, most = frame.run.strategy, list(initial), trips.high
+    may_unroll = strategy.unrolls and (frame.side.is_first or not is_parallel)
+    if may_unroll and trips.known is None and strategy.bound is not None:
         most = min(most, strategy.bound)
         frame.run.assumptions.append(frame.guard.implies(trips <= most))
-    if most > (MOST_TRIPS if strategy.unrolls else 1):
-        return summarized(frame, trips, values, body)
+    if most > (MOST_TRIPS if may_unroll else 1):
+        return summarized(frame, trips, values, body, is_parallel=is_parallel)
     for number in map(integer, range(most)):
         count_trip(frame)
         results = body(frame.nested(number < trips), number, values)
@@ -199,13 +210,16 @@ def nest(
     sizes: Sizes,
     initial: Sequence[Value],
     body: Callable[[Frame, Position, list[Value]], list[Value]],
-    point: Position = (),
+    *,
+    is_parallel: bool = False,
 ) -> list[Value]:
-    if len(point) == len(sizes):
-        return body(frame, point, list(initial))
-    return repeated(
-        frame,
-        sizes[len(point)],
-        initial,
-        lambda inner, i, values: nest(inner, sizes, values, body, (*point, i)),
-    )
+    def within_loops(outer: Frame, point: Position, values: list[Value]) -> list[Value]:
+        if len(point) == len(sizes):
+            return body(outer, point, values)
+
+        def trip(inner: Frame, i: Int, carried: list[Value]) -> list[Value]:
+            return within_loops(inner, (*point, i), carried)
+
+        return repeated(outer, sizes[len(point)], values, trip, is_parallel=is_parallel)
+
+    return within_loops(frame, (), list(initial))

@@ -19,8 +19,8 @@ from mlirnb.symbolic.values import (
     Scalar,
     Sizes,
     Tensor,
-    chosen,
     delinear,
+    first_of,
     same,
     sort_of,
     unknown_elements,
@@ -199,24 +199,17 @@ class Memory:
             return TRUE
         return root.alive & all_of(~(guard & root.is_freed_with(other)) for guard, other in self.frees)
 
-    def _hits(self, root: Root, position: Position) -> Iterator[tuple[Bool, Scalar]]:
-        """The writes that may decide, the latest first. The last one is certain."""
+    def _hits(self, root: Root, position: Position) -> Iterator[tuple[Bool, Callable[[], Scalar]]]:
         for write in reversed(self.writes):
             if write.root.name == root.name or write.root.may_overlap(root):
                 is_there, element = write.hit(root, position)
-                if (condition := write.guard & is_there) is not FALSE:
-                    yield condition, element()
-                if condition is TRUE:
-                    return
-        yield TRUE, root.initial[position]
+                yield write.guard & is_there, element
+        yield TRUE, lambda: root.initial[position]
 
     def read(self, buffer: Buffer, position: Position) -> Scalar:
         if self.is_unknown:
             return unknown_elements(sort_of(buffer.root.type), may_be_poison=True)(())
-        *later, (_, element) = self._hits(buffer.root, buffer.view.to_whole(position))
-        for condition, written in reversed(later):
-            element = chosen(condition, written, element)
-        return element
+        return first_of(self._hits(buffer.root, buffer.view.to_whole(position)))
 
     def contents(self, buffer: Buffer) -> Tensor:
         """As they are now."""

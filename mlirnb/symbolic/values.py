@@ -61,8 +61,42 @@ class Tensor:
             self.seen[at] = self._element(at)
         return self.seen[at]
 
+    def with_element(self, place: Position, element: Scalar, condition: Bool = TRUE) -> Tensor:
+        return _Updated(self, condition, place, element)
+
     def elements(self) -> list[Scalar]:
         return [self[position] for position in positions_in(self.sizes)]
+
+
+class _Updated(Tensor):
+    """A read goes back through a chain of these without recursion, since an unrolled loop makes a long one."""
+
+    def __init__(self, earlier: Tensor, condition: Bool, place: Position, element: Scalar) -> None:
+        super().__init__(earlier.sizes, self._read)
+        self.earlier, self.condition, self.place, self.element = earlier, condition, place, element
+
+    def _read(self, position: Position) -> Scalar:
+        def updates(tensor: Tensor) -> Iterator[tuple[Bool, Callable[[], Scalar]]]:
+            while isinstance(tensor, _Updated) and position not in tensor.seen:
+                yield tensor.condition & same(position, tensor.place), lambda update=tensor: update.element
+                tensor = tensor.earlier
+            yield TRUE, lambda: tensor[position]
+
+        return first_of(updates(self))
+
+
+def first_of(cases: Iterable[tuple[Bool, Callable[[], Scalar]]]) -> Scalar:
+    """The first whose condition holds. That of the last one must."""
+    possible: list[tuple[Bool, Scalar]] = []
+    for condition, element in cases:
+        if condition is not FALSE:
+            possible.append((condition, element()))
+        if condition is TRUE:
+            break
+    _, result = possible.pop()
+    for condition, earlier in reversed(possible):
+        result = chosen(condition, earlier, result)
+    return result
 
 
 def sort_of(typed: Typed) -> Sort:

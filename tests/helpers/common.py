@@ -98,3 +98,8 @@ except KeyboardInterrupt:
             assert child.wait(20) == 42
         finally:
             child.kill()
+
+
+def sampled(cases, every):
+    """As parameters of a test. `make test` takes one in so many, and the others are long."""
+    return [pytest.param(case, marks=[pytest.mark.long] * bool(i % every)) for i, case in enumerate(cases)]

@@ -1,15 +1,17 @@
-"""Each identity of `canonicalize`, and each fold, on every input of a few bits. `check` tracks the poison."""
+"""Each identity of `canonicalize`, and each fold, run on every input of a few bits, and proved at full widths."""
 
 from itertools import product
 
 import numpy as np
 import pytest
+from ml_dtypes import bfloat16
 
 import mlirnb
 from mlirnb.passes.canonical.identities import CONSTANTS, IDENTITIES, PREDICATES, WRAPPING, Call
-from mlirnb.passes.folding import FOLDS
+from mlirnb.passes.folding import FLOAT_COMPARISONS, FOLDS
 
-from helpers.common import assert_same, function, op_counts
+from helpers.common import assert_same, function, op_counts, sampled
+from helpers.proofs import assert_proved
 
 SIZED = ["i1", "i2", "i3"]
 OPERAND_TYPES = {
@@ -120,12 +122,18 @@ def result_types(identity, integers):
     return ["f32"] if name.endswith("f") else ["i1", *integers]
 
 
-def assert_refined(identity, integers, flags):
-    """`flags` number those of the outer op and of the inner ones. Gives whether the identity ever held."""
+def program_for(identity, integers, flags):
+    """`flags` number those of the outer op and of the inner ones."""
     program = Program(8**3 * 2 if identity.op_name == "arith.select" else 8**2)
     for type_ in result_types(identity, integers):
         for instance in instances(identity.before, type_):
             program.add(instance, flags)
+    return program
+
+
+def assert_refined(identity, integers, flags):
+    """Gives whether the identity ever held."""
+    program = program_for(identity, integers, flags)
     before = program.module()
     after = before.apply("canonicalize")
     assert mlirnb.check(before, after, *program.parameters.values()).status == "tested", identity.text
@@ -147,6 +155,16 @@ def test_an_identity_refines_with_any_flags(name):
         assert_refined(identity, ["i3"], (1, 1))
         for flags in [(0, 0), (2, 2), (3, 0), (0, 3)] if has_flags else []:
             assert_refined(identity, ["i2"], flags)
+
+
+@pytest.mark.parametrize("name", sampled(IDENTITIES, 8))
+def test_an_identity_is_proved(solver, name):
+    has_flags = name.endswith((*WRAPPING, "f"))
+    for identity in IDENTITIES[name]:
+        for flags in [(0, 0), (1, 1), (2, 2), (3, 3), (3, 0), (0, 3)] if has_flags else [(3, 3)]:
+            assert_proved(
+                solver, program_for(identity, ["i32", "index"], flags).module().trace("canonicalize")
+            )
 
 
 ON_INTEGERS = [name[6:] for name in FOLDS if name.startswith("arith.") and name.endswith("i")]
@@ -200,3 +218,61 @@ def test_folds_of_floats():
         assert_folds_as_it_runs(f"arith.{name} %0, %1 : {{0}}", "f32", *[literals("f32")] * 2)
     assert_folds_as_it_runs("arith.fptosi %0 : {0} to {1}", "i3", literals("f32", [-4.9, -0.5, 3.9]))
     assert_folds_as_it_runs("arith.fptoui %0 : {0} to {1}", "i8", literals("f32", [-0.5, 1.5, 255.9]))
+
+
+EDGES = {"i8": WIDE[:6], "i64": [0, 1, -1, 63, 2**63 - 1, -(2**63), 2**53 + 2**29 + 1, 2**62 + 2**54 + 1]}
+FLOAT_EDGES = [*FLOATS, 3.4e38, 0.1, 65520.0, 1 + 2**-8 + 2**-23, 2.0**31, -(2.0**63)]
+TRANSCENDENTAL = ("math.sin", "math.cos", "math.rsqrt", "math.powf")
+FORMATS = {"f16": np.float16, "bf16": bfloat16, "f32": np.float32, "f64": np.float64}
+CASTS = {
+    "extsi extui": ["i1 i8", "i8 i64"],
+    "trunci": ["i64 i8", "i8 i1"],
+    "index_cast index_castui": ["i8 index", "index i8"],
+    "sitofp uitofp": ["i64 f32", "i64 bf16", "i64 f16", "i64 f64", "i1 f32"],
+    "fptosi fptoui": ["f32 i8", "f64 i64", "f16 i64"],
+    "extf": ["f16 f32", "bf16 f64"],
+    "truncf": ["f32 f16", "f32 bf16", "f64 bf16", "f64 f16", "f64 f32"],
+}
+
+
+def edge_literals(type_):
+    if type_ in FORMATS:
+        with np.errstate(over="ignore"):
+            numbers = np.array([*FLOAT_EDGES, 1 + 2**-8 + 2**-40, 1 + 2**-11 + 2**-40]).astype(FORMATS[type_])
+        return [f"0x{bits:X}" for bits in numbers.view(f"u{numbers.itemsize}")]
+    return ["false", "true"] if type_ == "i1" else list(map(str, EDGES.get(type_, EDGES["i64"])))
+
+
+def folds():
+    """Each is the text of an op, the types of its operands, and that of its result."""
+    casts = {f"arith.{name}": pairs for names, pairs in CASTS.items() for name in names.split()}
+    for name, pairs in casts.items():
+        yield from ((f"{name} {{}} : {a} to {b}", [a], b) for a, b in map(str.split, pairs))
+    for name in sorted(FOLDS.keys() - casts.keys() - {"arith.select", *TRANSCENDENTAL}):
+        arity = 1 if name.startswith("math.") or name == "arith.negf" else 2
+        for type_ in ["i8", "i64"] if name.endswith("i") else ["bf16", "f32"]:
+            yield f"{name} {{}} : {type_}", [type_] * arity, type_
+    yield "arith.select {} : i8", ["i1", "i8", "i8"], "i8"
+    yield from ((f"arith.cmpi {x}, {{}} : i64", ["i64"] * 2, "i1") for x in PREDICATES)
+    yield from ((f"arith.cmpf {x}, {{}} : f16", ["f16"] * 2, "i1") for x in FLOAT_COMPARISONS)
+
+
+@pytest.mark.parametrize("fold", sampled(folds(), 30), ids=lambda fold: fold[0])
+def test_a_fold_is_proved_on_edges(solver, fold):
+    """Nothing can be proved of a transcendental function's value."""
+    text, operands, result = fold
+    columns = [list(dict.fromkeys(edge_literals(type_)))[: 16 // len(operands) + 1] for type_ in operands]
+    lines = [
+        f"%c{i}_{j} = arith.constant {x}{'' if type_ == 'i1' else f' : {type_}'}"
+        for i, (column, type_) in enumerate(zip(columns, operands))
+        for j, x in enumerate(column)
+    ]
+    choices = list(product(*(range(len(column)) for column in columns)))
+    for number, choice in enumerate(choices):
+        lines.append(f"%r{number} = " + text.format(", ".join(f"%c{i}_{j}" for i, j in enumerate(choice))))
+    types, names = ", ".join([result] * len(choices)), ", ".join(f"%r{n}" for n in range(len(choices)))
+    trace = function(f"() -> ({types})", "\n".join([*lines, f"return {names} : {types}"])).trace(
+        "canonicalize"
+    )
+    assert any(step.op.name == text.split()[0] for step in trace)
+    assert_proved(solver, trace)

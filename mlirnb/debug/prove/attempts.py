@@ -21,7 +21,7 @@ from mlirnb.ir.records import OpRecord, rebuild_ops
 from mlirnb.ir.types import index, is_scalar
 from mlirnb.rewrite.history import Weave
 from mlirnb.smt.solver import Outcome, Solver
-from mlirnb.smt.terms import TRUE, OutOfTime, until
+from mlirnb.smt.terms import TRUE, OutOfTime, all_of, until
 from mlirnb.symbolic.inputs import SHAPE
 from mlirnb.symbolic.questions import Question, SymbolFinder
 from mlirnb.symbolic.runs import Run, Strategy
@@ -33,6 +33,8 @@ DEPTHS = (2, 1000)
 COUNTING = ("affine.", "scf.for", "scf.parallel")
 SHARE = 0.6
 """Of the time that is left, for one question."""
+QUICK = 1
+"""Seconds, for a question that is easy if it is worth asking."""
 TIME_RAN_OUT = "the solver's time ran out"
 MAY_DIFFER = "the solver found neither a proof nor an input that shows a fault"
 UNMATCHED = "its loops or reductions match no others, and are too long to unroll"
@@ -49,6 +51,7 @@ class Finding:
     """Why there is no proof. Empty if there is one."""
     caveats: frozenset[str] = frozenset()
     fault: Verdict | None = None
+    lacks_encoding: bool = False
 
     @property
     def is_final(self) -> bool:
@@ -99,25 +102,26 @@ class Attempt:
             with until(perf_counter() + self._seconds()):
                 question = pair.question(run)
         except NoEncoding as reason:
-            return Finding(run.left_unknown[0] if run.left_unknown else str(reason))
+            return Finding(next(iter(run.left_unknown), str(reason)), lacks_encoding=True)
         except RecursionError:
             return Finding("its values depend on too long a chain of others")
         except OutOfTime:
             self.ran_out = True
             return Finding(TIME_RAN_OUT)
+        if run.left_unknown:  # Either they do not matter, which is quick to see, or there is no hope.
+            violation = question.premise & ~all_of(question.claims)
+            if self.solver.decide(violation, min(self._seconds(), QUICK)) != "unsat":
+                return Finding(run.left_unknown[0], lacks_encoding=True)
         outcome, fault = self._outcome(pair, question)
         if outcome == "unknown":
             return Finding(TIME_RAN_OUT)
         if outcome == "sat":
-            is_summarized = bool(run.features & {"loop", "open loop"})
-            return Finding(
-                next(iter(run.left_unknown), UNMATCHED if is_summarized else MAY_DIFFER), fault=fault
-            )
+            return Finding(UNMATCHED if run.features & {"loop", "open loop"} else MAY_DIFFER, fault=fault)
         if any(assumption is not TRUE for assumption in run.assumptions):
             return Finding(UP_TO_BOUND)
         is_vacuous = (
             isinstance(pair, FunctionPair)
-            and self.solver.decide(question.premise, min(self._seconds(), 1)) == "unsat"
+            and self.solver.decide(question.premise, min(self._seconds(), QUICK)) == "unsat"
         )
         return Finding(caveats=frozenset([*run.caveats, *([NEVER_DEFINED] if is_vacuous else [])]))
 
@@ -154,6 +158,8 @@ class Attempt:
             findings.append(self.on(window))
             if findings[-1].is_final:
                 return findings[-1]
+            if findings[0].lacks_encoding:
+                break
         return findings[0]
 
 

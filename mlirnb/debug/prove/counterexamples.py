@@ -13,7 +13,7 @@ from xdsl.ir import Attribute
 
 from mlirnb.debug.prove.functions import FunctionPair
 from mlirnb.ir.elements import Array
-from mlirnb.ir.types import element_of, has_identity_layout, is_float, is_memref
+from mlirnb.ir.types import element_of, has_identity_layout, index, is_float, is_memref
 from mlirnb.reference.allocation import laid_out
 from mlirnb.reference.numbers import wrapped
 from mlirnb.reference.semantics import storage
@@ -21,6 +21,7 @@ from mlirnb.smt.floats import Float
 from mlirnb.smt.solver import Solver
 from mlirnb.smt.terms import FALSE, Bool, Term, all_of, parts_of
 from mlirnb.symbolic.memory import Buffer, Root
+from mlirnb.symbolic.numbers import is_less
 from mlirnb.symbolic.values import Scalar, Tensor, splat
 
 SIZES = (4, 64, 2**20)
@@ -67,6 +68,11 @@ class _Search:
 
     def are_small(self, most: int) -> Bool:
         return all_of(size <= most for tensor in self.tensors for size in tensor.sizes if size.known is None)
+
+    def counts_are_small(self) -> Bool:
+        """An `index` may be the bound of a loop, which is then to be run."""
+        counts = (x[()].value for x, type_ in zip(self.tensors, self.types) if type_ == index)
+        return all_of(is_less(x, x - x + SIZES[1], signed=False) for x in counts)
 
     def _pairs(self) -> list[tuple[Root, Root]]:
         return [(a, b) for a, b in combinations_with_replacement(self.roots.values(), 2) if a.may_overlap(b)]
@@ -118,7 +124,8 @@ def candidates(
 ) -> Iterator[Sequence[Array]]:
     """The smallest first. Buffers overlap last, and never where linalg or bufferization leaves the order open."""
     search = _Search(pair, violation)
-    wishes = {search.are_small(most) & search.are_apart(): False for most in SIZES}
+    limits = [search.are_small(SIZES[0]) & search.counts_are_small(), *map(search.are_small, SIZES)]
+    wishes = {limit & search.are_apart(): False for limit in limits}
     if not any(op.name.startswith(("linalg.", "bufferization.")) for op in pair.ops):
         wishes[search.are_small(SIZES[0]) & search.share_memory()] = True
     for wish, shared in wishes.items():

@@ -6,8 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
-from xdsl.dialects.builtin import DenseResourceAttr, StringAttr
-from xdsl.ir import Attribute
+from xdsl.dialects.builtin import StringAttr
 
 from mlirnb.ir.labels import Label
 from mlirnb.ir.records import BlockRecord, OpRecord
@@ -47,21 +46,18 @@ def symbol_name(op: OpRecord) -> str | None:
     return name.data if isinstance(name, StringAttr) else None
 
 
-def _are_same(first: dict[str, Attribute], second: dict[str, Attribute]) -> bool:
-    """Two resources of one name may hold other data."""
-    return first == second and all(
-        x is second[name] for name, x in first.items() if type(x) is DenseResourceAttr
-    )
-
-
-def _differs_only_in_operands(old: OpRecord, new: OpRecord) -> bool:
-    def form(op: OpRecord) -> tuple[object, ...]:
-        return op.op_type, op.block, op.results, op.regions, op.successors, [x.type for x in op.operands]
-
+def _form(op: OpRecord) -> tuple[object, ...]:
+    """All but which values it takes."""
+    operand_types = [x.type for x in op.operands]
     return (
-        form(old) == form(new)
-        and _are_same(old.properties, new.properties)
-        and _are_same(old.attributes, new.attributes)
+        op.op_type,
+        op.block,
+        op.results,
+        op.regions,
+        op.successors,
+        op.properties,
+        op.attributes,
+        operand_types,
     )
 
 
@@ -72,7 +68,7 @@ class Edit:
         self.revisions = {
             op.origin: op
             for op in born
-            if op.is_revision and op.origin in died and op.origin and _differs_only_in_operands(op.origin, op)
+            if op.is_revision and op.origin in died and op.origin and _form(op.origin) == _form(op)
         }
         """Of ops that are kept."""
         self.changed = (died | set(born)) - self.revisions.keys() - set(self.revisions.values())

@@ -26,11 +26,13 @@ from mlirnb.support.progress import Progress, quietly
 SECONDS, SECONDS_PER_STEP = 30, 0.1
 FIRST_TRY = 2
 """The most seconds that a step gets until all have had a turn."""
+REPLAY = 1, 5
+"""The least and the most seconds for running a counterexample."""
 MOST_OPS = 400
 """In a larger module, a step of a trace is not tried on whole functions."""
 
 
-class _Proof:
+class Proof:
     def __init__(self, trace: BaseTrace, options: Options, solver: Solver, *, is_pair: bool) -> None:
         self.trace, self.solver, self.is_pair = trace, solver, is_pair
         self.options = replace(options, seconds=None)
@@ -86,6 +88,7 @@ class _Proof:
             self.options,
             arguments=arguments,
             entry=function.rpartition("::")[2],
+            seconds=min(max(self.deadline - perf_counter(), REPLAY[0]), REPLAY[1]),
             expected=None,
             compiled=False,
         )
@@ -140,7 +143,7 @@ class _Proof:
 
 def prove(trace: BaseTrace, options: Options, *, is_pair: bool = False) -> Verdict:
     with Solver() as solver:
-        proof = _Proof(trace, options, solver, is_pair=is_pair)
+        proof = Proof(trace, options, solver, is_pair=is_pair)
         proof.run()
     verdict = proof.verdict()
     if current := series.get():

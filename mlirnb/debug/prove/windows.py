@@ -186,7 +186,8 @@ class Window:
         wanted = {
             op
             for op in definers
-            if op.name in ENCODINGS and (op.name in ALWAYS_KNOWN or (depth > 0 and _is_inert(tree, op)))
+            if op.name in ALWAYS_KNOWN or (depth > 0 and _is_inert(tree, op))
+            if op.name in ENCODINGS and self.edit.changed.isdisjoint(tree.walk(op))
         }
         if not wanted:
             return self

@@ -111,8 +111,6 @@ def if_(frame: Frame, op: Any, *operands: Scalar) -> list[Value]:
 
 @encoding("affine.parallel")
 def parallel(frame: Frame, op: Any, *operands: Scalar) -> list[Value]:
-    control.require_any_order(frame, op)
-
     def bounds(side: str, extreme: Any) -> list[Int]:
         map_, values, sizes = parallel_bounds(op, side, frame.indices(operands))
         return [reduce(extreme, group) for group in in_groups(applied(frame, map_, values), sizes)]

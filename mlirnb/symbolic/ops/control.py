@@ -127,24 +127,17 @@ def grid(
     initial: Sequence[Value],
     body: Callable[[Frame, list[Scalar], list[Value]], list[Value]],
 ) -> list[Value]:
-    """`ranges` are the starts, the stops and the steps. Any order is allowed, and this takes the written one."""
+    """`ranges` are the starts, the stops and the steps."""
     starts, _, steps = ranges
 
     def at(inner: Frame, point: Position, values: list[Value]) -> list[Value]:
         return body(inner, [Scalar(start + i * step) for start, i, step in zip(starts, point, steps)], values)
 
-    return nest(frame, tuple(trips(frame, *range_) for range_ in zip(*ranges)), initial, at)
-
-
-def require_any_order(frame: Frame, op: Operation) -> None:
-    """The written order is one that the first program allows. The later one would have to be right in all."""
-    if not frame.side.is_first:
-        raise NoEncoding(f"the races that a new {op.name} may have are not encoded")
+    return nest(frame, tuple(trips(frame, *range_) for range_ in zip(*ranges)), initial, at, is_parallel=True)
 
 
 @encoding("scf.parallel")
 def parallel(frame: Frame, op: Any, *operands: Value) -> list[Value]:
-    require_any_order(frame, op)
     *bounds, initial = grouped(op, operands)
 
     def body(inner: Frame, point: list[Scalar], totals: list[Value]) -> list[Value]:
@@ -156,7 +149,6 @@ def parallel(frame: Frame, op: Any, *operands: Value) -> list[Value]:
 
 @encoding("scf.forall")
 def forall(frame: Frame, op: Any, *operands: Value) -> list[Value]:
-    require_any_order(frame, op)
     *dynamic, initial = grouped(op, operands)
     ranges = [frame.indices(mixed(op, name, values)) for name, values in zip(FORALL_RANGES.values(), dynamic)]
     block = op.regions[0].block

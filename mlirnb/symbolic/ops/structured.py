@@ -222,10 +222,7 @@ def _written(frame: Frame, output: Value, element: Scalar, place: Position) -> T
     if isinstance(output, Buffer):
         frame.store(element, output, place)
         return None
-    return Tensor(
-        output.sizes,
-        lambda position: either(same(position, place), lambda: element, lambda: output[position]),
-    )
+    return output.with_element(place, element)
 
 
 @encoding(*linalg.STRUCTURED)

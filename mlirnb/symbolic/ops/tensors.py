@@ -60,10 +60,7 @@ def extract(frame: Frame, op: Operation, shaped: Value, *indices: Scalar) -> Sca
 def insert(frame: Frame, op: Operation, element: Scalar, tensor: Tensor, *indices: Scalar) -> Tensor:
     place = frame.indices(indices)
     frame.require(within(place, tensor.sizes))
-    return Tensor(
-        tensor.sizes,
-        lambda position: either(same(position, place), lambda: element, lambda: tensor[position]),
-    )
+    return tensor.with_element(place, element)
 
 
 encoding("tensor.cast")(lambda frame, op, tensor: tensor)

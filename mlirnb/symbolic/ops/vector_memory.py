@@ -24,7 +24,6 @@ from mlirnb.symbolic.values import (
     either,
     linear,
     positions_in,
-    same,
     within,
 )
 from mlirnb.symbolic.views import View
@@ -56,14 +55,8 @@ def _write_lanes(frame: Frame, base: Value, vector: Tensor, place: Place, active
         if isinstance(base, Buffer):
             inner.store(vector[lane], base, position)
         else:
-            base = _with_element(base, active(lane), position, vector[lane])
+            base = base.with_element(position, vector[lane], active(lane))
     return base
-
-
-def _with_element(tensor: Tensor, condition: Bool, place: Position, element: Scalar) -> Tensor:
-    return Tensor(
-        tensor.sizes, lambda at: either(condition & same(at, place), lambda: element, lambda: tensor[at])
-    )
 
 
 def _along_row(frame: Frame, op: Operation, sizes: Sizes, start: Position, distance: Int) -> Position:

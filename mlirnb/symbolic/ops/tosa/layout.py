@@ -5,11 +5,12 @@ from collections.abc import Callable
 from mlirnb.dialects.tosa.ops import TosaOp
 from mlirnb.smt.integers import ONE, ZERO, Int, product
 from mlirnb.smt.terms import all_of
-from mlirnb.symbolic.frame import Frame, encoding
+from mlirnb.symbolic.frame import Frame, Value, encoding
+from mlirnb.symbolic.loops import nest
 from mlirnb.symbolic.numbers import strictly
 from mlirnb.symbolic.ops.tensors import concatenated, middle_of, reshaped
 from mlirnb.symbolic.ops.tosa.elementwise import single
-from mlirnb.symbolic.values import Position, Scalar, Tensor, listed, splat, within
+from mlirnb.symbolic.values import Position, Scalar, Tensor, listed, same, splat, within
 from mlirnb.symbolic.views import slice_view, transpose_view, with_index
 
 
@@ -56,16 +57,33 @@ def tile(frame: Frame, op: TosaOp, tensor: Tensor, multiples: Tensor) -> Tensor:
     )
 
 
-@encoding("tosa.gather")
-def gather(frame: Frame, op: TosaOp, values: Tensor, indices: Tensor) -> Tensor:
+def _rows(frame: Frame, values: Tensor, indices: Tensor) -> Callable[[Position], Int]:
     def row(inner: Frame, position: Position) -> Int:
         (i,) = inner.indices([indices[position]])
         inner.require(within([i], values.sizes[1:2]))
         return i
 
     frame.require(values.sizes[0].equals(indices.sizes[0]))
-    row_at = frame.everywhere(indices.sizes, row)
+    return frame.everywhere(indices.sizes, row)
+
+
+@encoding("tosa.gather")
+def gather(frame: Frame, op: TosaOp, values: Tensor, indices: Tensor) -> Tensor:
+    row_at = _rows(frame, values, indices)
     return Tensor([*indices.sizes, values.sizes[2]], lambda at: values[at[0], row_at(at[:2]), at[2]])
+
+
+@encoding("tosa.scatter")
+def scatter(frame: Frame, op: TosaOp, values: Tensor, indices: Tensor, updates: Tensor) -> list[Value]:
+    frame.require(same(updates.sizes, [*indices.sizes, values.sizes[2]]))
+    _rows(frame, values, indices)
+
+    def write(inner: Frame, at: Position, carried: list[Value]) -> list[Value]:
+        (row,) = inner.indices([indices[at[:2]]])
+        inner.require(within([row], values.sizes[1:2]))
+        return [carried[0].with_element((at[0], row, at[2]), updates[at])]
+
+    return nest(frame, updates.sizes, [values], write)
 
 
 @encoding("tosa.reverse")
