@@ -9,7 +9,6 @@ from mlirnb.debug.verdict import Doubt, Verdict
 
 EXIT_STATUS = {"tested": 0, "proved": 0, "wrong": 1, "inconclusive": 3}
 """2 is taken, for a command that is misspelt."""
-MOST_STEPS = 10
 
 
 def with_options(text: str) -> str:
@@ -19,9 +18,6 @@ def with_options(text: str) -> str:
 
 
 def _remarks(verdict: Verdict) -> Iterator[str]:
-    if later := [str(proof.step.index) for proof in verdict.proofs if proof.status == "wrong"][1:]:
-        more = f" and {len(later) - MOST_STEPS:,} more" if later[MOST_STEPS:] else ""
-        yield f"Also wrong: step{'s' if later[1:] else ''} {', '.join(later[:MOST_STEPS])}{more}."
     for remark in verdict.remarks:
         yield with_options(remark.replace("verdict.proofs", "The page that mlirnb trace --prove saves"))
 

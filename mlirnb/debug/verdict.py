@@ -36,9 +36,11 @@ class StepProof:
 
     step: Step
     status: StepStatus
-    """A step is tested if the state after its pass was, and the check had no doubt."""
+    """A step is tested if `check` found that of the whole trace, and did not have to skip its state."""
     reason: str = ""
     """Why it is neither proved nor wrong."""
+    caveats: Sequence[str] = ()
+    """What its proof takes for granted."""
     fault: Verdict | None = None
     """Of a wrong one, with the arguments that show it."""
 

@@ -9,7 +9,7 @@ from mlirnb.debug.verdict import StepProof, StepStatus
 
 MEANINGS: dict[StepStatus, str] = {
     "proved": "Right for every input.",
-    "tested": "No proof, but the state after its pass agreed on the inputs that were tried.",
+    "tested": "No proof, but a later state agreed on the inputs that were tried.",
     "unknown": "Neither proved nor tested.",
     "wrong": "An input shows a fault.",
 }

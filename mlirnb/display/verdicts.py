@@ -71,8 +71,9 @@ def step_proof_html(proof: StepProof, entry: str | None) -> str:
         rest = f" {_arguments(proof.fault)}:{''.join(_differences(proof.fault))}"
     elif proof.status == "proved":
         rest = f" for every input{f' of <code>@{escape(entry)}</code>' if entry else ''}."
+        rest += "".join(f' <span class="m-faint">{escape(caveat)}</span>' for caveat in proof.caveats)
     else:
-        how = ", with the rest of its pass." if proof.status == "tested" else ", as no test vouches for it."
+        how = ", as a part of the pipeline." if proof.status == "tested" else ", as no test vouches for it."
         rest = f"{how} No proof: {escape(proof.reason)}."
     return f'<div class="m-proof">{swatch_html(proof.status)}<b>{proof.status.title()}</b>{rest}</div>'
 

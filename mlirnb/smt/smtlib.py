@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from mlirnb.smt import floats
+from mlirnb.smt.as_integers import on_integers
 from mlirnb.smt.bits import FROM_INT, SIGNED, UNSIGNED, Bits, bit_vector
 from mlirnb.smt.floats import TO_BITS, Float
 from mlirnb.smt.integers import GREATEST, LEAST, SUM, WRAP, Int
@@ -33,13 +34,16 @@ class Reading:
     """Which operators become uninterpreted functions."""
     has_floats: bool = True
     has_bits: bool = True
-    """Without them, integers and floats are only equal or not."""
+    """Without them, integers and floats are numbered, and so are equal or not."""
+    has_arithmetic: bool = False
+    """With it, those numbers are the unsigned values of the integers."""
     has_positions: bool = True
     """Without them, each element that is read is an unknown of its own, and a solver of bits alone can work."""
 
 
 CONGRUENCE = Reading(_is_on_numbers, has_floats=False, has_bits=False)
 UNINTERPRETED = Reading(lambda term: _is_on_floats(term) or _is_costly(term), has_floats=False)
+ARITHMETIC = Reading(_is_on_numbers, has_floats=False, has_bits=False, has_arithmetic=True)
 CHEAP_OPS = Reading(_is_costly)
 BITS_ALONE = Reading(lambda term: False, has_positions=False)
 EXACT = Reading(lambda term: False)
@@ -96,6 +100,8 @@ class Script:
             )
         if isinstance(term, Int) and term.operator in (UNKNOWN, *CONVERSIONS):
             self._assert(f"(<= {_numeral(term.low)} {name} {_numeral(term.high)})")
+        if isinstance(term, Bits) and self._reading.has_arithmetic:
+            self._assert(f"(<= 0 {name} {2**term.width - 1})")
 
     def _assert(self, text: str) -> None:
         self._lines.append(f"(assert {text})")
@@ -116,6 +122,8 @@ class Script:
         return f"((_ to_fp {exponent} {width - exponent}) {pattern})"
 
     def _expression(self, term: Term, operands: list[str]) -> str:
+        if self._reading.has_arithmetic and (text := on_integers(term, operands)):
+            return text
         if term.operator == UNKNOWN or (term.operator not in ("ite", "=") and self._reading.leaves_out(term)):
             return self._uninterpreted(term, operands)
         if term.operator == SUM:

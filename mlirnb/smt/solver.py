@@ -13,7 +13,7 @@ from threading import Thread
 from time import perf_counter
 from typing import IO, Any, Literal, NamedTuple, Self
 
-from mlirnb.smt.smtlib import BITS_ALONE, CHEAP_OPS, CONGRUENCE, EXACT, UNINTERPRETED, Script
+from mlirnb.smt.smtlib import ARITHMETIC, BITS_ALONE, CHEAP_OPS, CONGRUENCE, EXACT, UNINTERPRETED, Script
 from mlirnb.smt.terms import FALSE, TRUE, Bool, Term
 from mlirnb.support.errors import Error
 
@@ -22,7 +22,15 @@ Outcome = Literal["sat", "unsat", "unknown"]
 WORKER = [sys.executable, "-P", str(Path(__file__).with_name("worker.py"))]
 SECONDS_TO_START, GRACE = 60, 0.2
 """Z3 gets the second to notice that its time is up."""
-READINGS = {CONGRUENCE: 0.3, UNINTERPRETED: 0.25, CHEAP_OPS: 0.15, BITS_ALONE: 0.6, EXACT: 1.0}
+GLANCE = 0.3
+READINGS = {
+    CONGRUENCE: 0.3,
+    UNINTERPRETED: 0.15,
+    ARITHMETIC: 0.2,
+    CHEAP_OPS: 0.15,
+    BITS_ALONE: 0.6,
+    EXACT: 1.0,
+}
 """In the order in which they are tried, each with its share of the time that is left."""
 
 
@@ -104,12 +112,16 @@ class Solver:
         deadline = perf_counter() + seconds
         scripts = {reading: Script(condition, reading) for reading in READINGS}
         distinct = {script.text: reading for reading, script in scripts.items()}
-        outcome: Outcome = "unknown"
-        for reading in (reading for reading in READINGS if reading in distinct.values()):
-            outcome = self.ask(scripts[reading], READINGS[reading] * (deadline - perf_counter())).outcome
-            if outcome == "unsat":
-                break
-        return outcome
+        waiting = [reading for reading in READINGS if reading in distinct.values()]
+        for is_glance in (True, False):  # A glance at each, since which of them is quick cannot be told.
+            for reading in list(waiting):
+                share = READINGS[reading] * (deadline - perf_counter())
+                outcome = self.ask(scripts[reading], min(share, GLANCE) if is_glance else share).outcome
+                if outcome == "unsat" or (outcome == "sat" and reading is EXACT):
+                    return outcome
+                if outcome == "sat":
+                    waiting.remove(reading)
+        return "unknown"
 
     def example(self, condition: Bool, wanted: Sequence[Term], seconds: float) -> dict[Term, int] | None:
         """Values of `wanted` for which `condition` is true. That of a float is its bits."""

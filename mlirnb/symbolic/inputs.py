@@ -1,5 +1,6 @@
 """Values of which nothing is known but their type."""
 
+from math import prod
 from typing import Any
 
 from xdsl.dialects.builtin import NoneAttr, TensorType, VectorType
@@ -17,19 +18,25 @@ LARGEST_SIZE = 2**56
 SHAPE = "tosa.shape"
 
 
+def _static_elements(type_: Attribute) -> int:
+    return prod(size for size in shape_of(type_) if size > 0)
+
+
 def require_encodable(type_: Attribute) -> None:
     if type_.name == SHAPE:
         return
     is_scalable = isinstance(type_, VectorType) and type_.get_num_scalable_dims()
     is_encoded = isinstance(type_, TensorType) and not isinstance(type_.encoding, NoneAttr)
-    if is_unranked(type_) or is_scalable or is_encoded or not is_scalar(element_of(type_)):
+    is_huge = _static_elements(type_) > LARGEST_SIZE
+    if is_unranked(type_) or is_huge or is_scalable or is_encoded or not is_scalar(element_of(type_)):
         raise NoEncoding(f"{type_} has no encoding")
     sort_of(type_)
 
 
 def _any_sizes(type_: Attribute) -> Sizes:
+    largest = LARGEST_SIZE // _static_elements(type_)
     return tuple(
-        unknown_integer(new_name(), low=0, high=LARGEST_SIZE) if size == DYNAMIC else integer(size)
+        unknown_integer(new_name(), low=0, high=largest) if size == DYNAMIC else integer(size)
         for size in shape_of(type_)
     )
 

@@ -146,7 +146,8 @@ def _does_the_same(first: Summary, later: Summary) -> Bool:
 def summarized(
     frame: Frame, trips: Int | None, initial: list[Value], body: Body, *, is_parallel: bool = False
 ) -> list[Value]:
-    frame.run.features.add("loop" if trips is not None and trips.known is not None else "open loop")
+    is_short = trips is None or trips.high <= MOST_TRIPS
+    frame.run.features.update(("loop", "short loop") if is_short else ("loop",))
     loop = Summary(frame, frame.memory.copy(frozen=False), trips, initial, body, is_parallel)
     loop.explore()
     is_idle = FALSE if trips is None else trips <= 0

@@ -65,7 +65,8 @@ def reduced(
     counts: list[Any] = [strategy.bound if size.known is None else size.known for size in sizes]
     if None not in counts and prod(counts) <= (MOST_TERMS if strategy.unrolls else 1):
         return _unrolled(frame, kind, start, sizes, term)
-    frame.run.features.add("open loop" if None in counts else "loop")
+    is_short = None not in counts and prod(counts) <= MOST_TERMS
+    frame.run.features.update(("loop", "short loop") if is_short else ("loop",))
     long = [d for d, size in enumerate(sizes) if size is not ONE]
 
     def term_at(position: Position) -> Scalar:

@@ -86,7 +86,7 @@ def refines(run: Run, first: Any, later: Any) -> Bool:
     """For buffers, that they are the same memory."""
     if first is later:
         return TRUE
-    if type(first) is not type(later):
+    if any(isinstance(first, kind) != isinstance(later, kind) for kind in (Scalar, Tensor)):
         raise NoEncoding("a change of type has no encoding")
     if isinstance(first, Scalar):
         return allows(first, later)

@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from mlirnb.symbolic.loops import Summary
     from mlirnb.symbolic.reductions import Reduction
 
-Feature = Literal["loop", "open loop", "small tensor", "linalg"]
-"""What a run met that another strategy would treat differently. An open loop has no constant count of trips."""
+Feature = Literal["loop", "short loop", "small tensor", "linalg"]
+"""What a run met that another strategy would treat differently. A loop counts only if it was not unrolled."""
 Caveat = Literal["order", "overlap"]
 """That sums of floats may take their terms in any order, and that a linalg op's buffers lie apart."""
 

@@ -85,7 +85,7 @@ class Encoded:
         self.run, self.definedness = run, frame.definedness
 
     def premise(self):
-        if self.run.features & {"loop", "open loop"} or self.run.left_unknown or self.run.globals:
+        if "loop" in self.run.features or self.run.left_unknown or self.run.globals:
             raise NoEncoding("some of its values are left unknown")
         return all_of([*self.pins, *self.run.assumptions])
 

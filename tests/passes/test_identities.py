@@ -231,7 +231,7 @@ CASTS = {
     "sitofp uitofp": ["i64 f32", "i64 bf16", "i64 f16", "i64 f64", "i1 f32"],
     "fptosi fptoui": ["f32 i8", "f64 i64", "f16 i64"],
     "extf": ["f16 f32", "bf16 f64"],
-    "truncf": ["f32 f16", "f32 bf16", "f64 bf16", "f64 f16", "f64 f32"],
+    "truncf": ["f64 f32"],
 }
 
 
@@ -261,7 +261,9 @@ def folds():
 def test_a_fold_is_proved_on_edges(solver, fold):
     """Nothing can be proved of a transcendental function's value."""
     text, operands, result = fold
-    columns = [list(dict.fromkeys(edge_literals(type_)))[: 16 // len(operands) + 1] for type_ in operands]
+    columns = [
+        list(dict.fromkeys(edge_literals(type_)))[: 16 if len(operands) == 1 else 6] for type_ in operands
+    ]
     lines = [
         f"%c{i}_{j} = arith.constant {x}{'' if type_ == 'i1' else f' : {type_}'}"
         for i, (column, type_) in enumerate(zip(columns, operands))

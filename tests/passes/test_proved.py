@@ -10,7 +10,7 @@ import mlirnb
 from helpers.common import sampled
 from helpers.proofs import assert_proved, findings
 from helpers.tosa_cases import CASES, elementwise_cases
-from helpers.tosa_programs import one_op
+from helpers.tosa_programs import Program, one_op
 
 PASSES = (
     "canonicalize.arith canonicalize canonicalize.branches canonicalize.shapes cse dce licm fold-constants"
@@ -33,11 +33,14 @@ UNPROVED = {
 def test_an_elementwise_op_of_tosa(solver, case):
     """For any sizes, whether they broadcast or not, and for any shifts and zero points."""
     name, operands, result, attributes = case
-    assert_proved(solver, one_op(*case)[0].trace("lower-tosa"))
-    if result.dtype.kind != "f":
-        operands = [x if np.ndim(x) else x[None] for x in operands]
-    module, _ = one_op(name, operands, result, attributes, dynamic=True)
-    assert_proved(solver, module.trace("lower-tosa"))
+    for dynamic in (False, True):
+        program = Program()
+        singles = [
+            program.value(x if result.dtype.kind not in "iu" else x[None]) for x in operands if not np.ndim(x)
+        ]
+        program.dynamic = dynamic
+        made = program.op(name, [*(x for x in operands if np.ndim(x)), *singles], result, attributes)
+        assert_proved(solver, program.module(made).trace("lower-tosa"))
 
 
 def mixes_floats(case):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from time import perf_counter
@@ -18,7 +18,7 @@ from mlirnb.debug.prove.windows import Window
 from mlirnb.debug.verdict import Verdict
 from mlirnb.execution.entries import find_function
 from mlirnb.ir.records import OpRecord, rebuild_ops
-from mlirnb.ir.types import index, is_scalar
+from mlirnb.ir.types import index, is_float, is_scalar
 from mlirnb.rewrite.history import Weave
 from mlirnb.smt.solver import Outcome, Solver
 from mlirnb.smt.terms import TRUE, OutOfTime, all_of, until
@@ -37,10 +37,14 @@ QUICK = 1
 """Seconds, for a question that is easy if it is worth asking."""
 TIME_RAN_OUT = "the solver's time ran out"
 MAY_DIFFER = "the solver found neither a proof nor an input that shows a fault"
+FLOATS_MAY_DIFFER = (
+    f"{MAY_DIFFER}, as happens if floats round differently, or the value of an exp or the like matters"
+)
 UNMATCHED = "its loops or reductions match no others, and are too long to unroll"
 UP_TO_BOUND = f"it holds where no loop makes more than {BOUND} trips, which is no proof for longer ones"
 NEVER_DEFINED = "never defined"
 
+Pair = Window | FunctionPair
 Replay = Callable[[str, Sequence[Any]], Verdict | None]
 """Takes a function's name and arguments, and gives a verdict if they show a fault."""
 
@@ -80,7 +84,8 @@ class Attempt:
     def _seconds(self) -> float:
         return SHARE * (self.deadline - perf_counter())
 
-    def _outcome(self, pair: Window | FunctionPair, question: Question) -> tuple[Outcome, Verdict | None]:
+    def _outcome(self, pair: Pair, question: Question, run: Run) -> tuple[Outcome, Verdict | None]:
+        """An example is of use only for a whole function, and is likelier to hold once its loops are unrolled."""
         worst: Outcome = "unsat"
         for claim in question.claims:
             violation = question.premise & ~claim
@@ -88,7 +93,7 @@ class Attempt:
                 continue
             worst = outcome if worst == "unsat" else worst
             self.ran_out |= outcome == "unknown"
-            if isinstance(pair, Window):
+            if isinstance(pair, Window) or ("loop" in run.features and not run.strategy.unrolls):
                 break
             for arguments in counterexamples.candidates(
                 pair, violation, self.solver, perf_counter() + self._seconds()
@@ -97,7 +102,7 @@ class Attempt:
                     return "sat", fault
         return worst, None
 
-    def _with(self, pair: Window | FunctionPair, run: Run) -> Finding:
+    def _with(self, pair: Pair, run: Run) -> Finding:
         try:
             with until(perf_counter() + self._seconds()):
                 question = pair.question(run)
@@ -112,11 +117,14 @@ class Attempt:
             violation = question.premise & ~all_of(question.claims)
             if self.solver.decide(violation, min(self._seconds(), QUICK)) != "unsat":
                 return Finding(run.left_unknown[0], lacks_encoding=True)
-        outcome, fault = self._outcome(pair, question)
+        outcome, fault = self._outcome(pair, question, run)
         if outcome == "unknown":
             return Finding(TIME_RAN_OUT)
         if outcome == "sat":
-            return Finding(UNMATCHED if run.features & {"loop", "open loop"} else MAY_DIFFER, fault=fault)
+            if "loop" in run.features:
+                return Finding(UNMATCHED, fault=fault)
+            is_on_floats = isinstance(pair, FunctionPair) and any(map(is_float, pair.types))
+            return Finding(FLOATS_MAY_DIFFER if is_on_floats else MAY_DIFFER, fault=fault)
         if any(assumption is not TRUE for assumption in run.assumptions):
             return Finding(UP_TO_BOUND)
         is_vacuous = (
@@ -125,58 +133,68 @@ class Attempt:
         )
         return Finding(caveats=frozenset([*run.caveats, *([NEVER_DEFINED] if is_vacuous else [])]))
 
-    def on(self, pair: Window | FunctionPair) -> Finding:
-        """Each strategy shows which others are worth trying."""
-        waiting = _first_strategies(pair)
+    def on(self, pairs: Iterable[Pair]) -> Finding:
+        """The best finding on any of these ways to see one function. Unrolling is slow, so it comes last."""
         findings: list[Finding] = []
-        for strategy in waiting:
+        unrolled: list[tuple[Pair, Strategy]] = []
+        for pair in pairs:
+            unrolled += ((pair, x) for x in self._try(pair, [_first_strategy(pair)], findings))
+            if any(finding.is_final for finding in findings) or all(x.lacks_encoding for x in findings):
+                break
+        for pair, strategy in unrolled:
+            if not any(finding.is_final for finding in findings):
+                self._try(pair, [strategy], findings)
+        return min(findings, key=_rank)
+
+    def _try(self, pair: Pair, strategies: list[Strategy], findings: list[Finding]) -> list[Strategy]:
+        """Each strategy shows which others are worth trying. Gives those that unroll, unless the first one does."""
+        postponed: list[Strategy] = []
+        for strategy in strategies:
             run = Run(strategy, self.options.library or ())
             findings.append(finding := self._with(pair, run))
-            if finding.fault is not None or (finding.is_final and "overlap" not in finding.caveats):
-                return finding
-            further = _further(run, is_whole=isinstance(pair, FunctionPair), is_proved=finding.is_final)
-            waiting += [x for x in further if x not in waiting]
-        return min(findings, key=lambda x: (bool(x.reason), x.reason != UP_TO_BOUND))
+            if finding.is_final and "overlap" not in finding.caveats:
+                break
+            for other in _further(run, is_whole=isinstance(pair, FunctionPair), is_proved=finding.is_final):
+                if other not in (*strategies, *postponed):
+                    (strategies if other.unrolls == strategy.unrolls else postponed).append(other)
+        return postponed
 
     def on_modules(self, before: ModuleOp, after: ModuleOp) -> Finding:
         entry = find_function(before, self.options.entry) if self.options.entry else None
         try:
-            return _all_of(map(self.on, function_pairs(before, after, entry)))
+            return _all_of(self.on([pair]) for pair in function_pairs(before, after, entry))
         except NoEncoding as reason:
             return Finding(str(reason))
 
     def on_step(self, weave: Weave, step: int) -> Finding:
         edit = Edit(weave, step)
         try:
-            return _all_of(self._on_function(edit, function) for function in windows.changed_functions(edit))
+            return _all_of(self.on(_windows(edit, function)) for function in windows.changed_functions(edit))
         except NoEncoding as reason:
             return Finding(str(reason))
 
-    def _on_function(self, edit: Edit, function: OpRecord) -> Finding:
-        findings: list[Finding] = []
-        for window in _windows(edit, function):
-            findings.append(self.on(window))
-            if findings[-1].is_final:
-                return findings[-1]
-            if findings[0].lacks_encoding:
-                break
-        return findings[0]
+
+def _rank(finding: Finding) -> tuple[bool, ...]:
+    return (
+        finding.fault is None,
+        bool(finding.reason),
+        "overlap" in finding.caveats,
+        finding.reason != UP_TO_BOUND,
+    )
 
 
-def _first_strategies(pair: Window | FunctionPair) -> list[Strategy]:
-    if index not in pair.types or not all(is_scalar(x) and x.name != SHAPE for x in pair.types):
-        return [Strategy()]
-    counts = any(op.name.startswith(COUNTING) for op in pair.ops)
-    return [Strategy(index_as_bits=not counts), Strategy(index_as_bits=counts)]
+def _first_strategy(pair: Pair) -> Strategy:
+    is_on_scalars = index in pair.types and all(is_scalar(x) and x.name != SHAPE for x in pair.types)
+    return Strategy(index_as_bits=is_on_scalars and not any(op.name.startswith(COUNTING) for op in pair.ops))
 
 
 def _further(run: Run, *, is_whole: bool, is_proved: bool) -> Iterator[Strategy]:
-    strategy = replace(run.strategy, index_as_bits=False)
+    strategy = run.strategy
     if "linalg" in run.features:
         yield replace(strategy, linalg_as_loops=True)
-    if not is_proved and run.features - {"linalg"}:
+    if not is_proved and run.features & {"short loop", "small tensor"}:
         yield replace(strategy, unrolls=True)
-    if not is_proved and is_whole and "open loop" in run.features:
+    if not is_proved and is_whole and "loop" in run.features:
         yield replace(strategy, unrolls=True, bound=BOUND)
 
 
@@ -203,7 +221,7 @@ def _windows(edit: Edit, function: OpRecord) -> Iterator[Window]:
             if (wider := window.widened(depth)).known != window.known:
                 yield (window := wider)
         try:
-            if not windows.take_in_parents(edit, function):
+            if not (windows.take_in_users(edit, function) or windows.take_in_parents(edit, function)):
                 return
         except NoEncoding:
             return

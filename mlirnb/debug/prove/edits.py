@@ -8,6 +8,7 @@ from functools import cached_property
 
 from xdsl.dialects.builtin import StringAttr
 
+from mlirnb.analysis.aliasing import BRIDGE
 from mlirnb.ir.labels import Label
 from mlirnb.ir.records import BlockRecord, OpRecord
 from mlirnb.rewrite.history import Weave
@@ -81,6 +82,11 @@ class Edit:
             if list(map(self.later, kept[0])) != kept[1]:
                 for op in self.revisions.keys() & kept[0]:
                     self.count_as_changed(op)
+
+    @cached_property
+    def has_bridges(self) -> bool:
+        """Tensors that share the memory of a buffer."""
+        return any(BRIDGE in op.attributes for op in (*self.before.ops, *self.after.ops))
 
     def later(self, op: OpRecord) -> OpRecord:
         return self.revisions.get(op, op)

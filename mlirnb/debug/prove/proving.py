@@ -9,27 +9,50 @@ from functools import partial
 from time import perf_counter
 from typing import Any
 
+from xdsl.dialects.builtin import ModuleOp
+
 from mlirnb.core.module import shared_op
 from mlirnb.core.trace import BaseTrace
 from mlirnb.debug.check import doubts
 from mlirnb.debug.check.checking import check
 from mlirnb.debug.check.options import Options, as_series, series
 from mlirnb.debug.check.pairs import OF_A_PAIR
+from mlirnb.debug.check.symbols import symbols_of
 from mlirnb.debug.prove import reporting
-from mlirnb.debug.prove.attempts import TIME_RAN_OUT, Attempt, Finding
+from mlirnb.debug.prove.attempts import (
+    FLOATS_MAY_DIFFER,
+    MAY_DIFFER,
+    TIME_RAN_OUT,
+    UP_TO_BOUND,
+    Attempt,
+    Finding,
+)
 from mlirnb.debug.verdict import StepProof, Verdict
+from mlirnb.dialects.common.functions import is_definition
 from mlirnb.rewrite.recording import Recording
 from mlirnb.smt.solver import Solver
 from mlirnb.support.errors import ParseError, RunError
 from mlirnb.support.progress import Progress, quietly
 
 SECONDS, SECONDS_PER_STEP = 30, 0.1
-FIRST_TRY = 2
-"""The most seconds that a step gets until all have had a turn."""
+TRIES = (0.5, 4, None)
+"""The seconds for each step in turn, so that a hard one leaves time for others. At last they share what is left."""
 REPLAY = 1, 5
 """The least and the most seconds for running a counterexample."""
-MOST_OPS = 400
-"""In a larger module, a step of a trace is not tried on whole functions."""
+MOST_OPS = 100
+"""In a larger module, a step of a trace is tried on whole functions only if its own ops seem to differ."""
+MOST_OPS_TO_REFUTE = 400
+TELLING = (UP_TO_BOUND, FLOATS_MAY_DIFFER)
+"""Reasons that say more than those of a step's own ops do."""
+
+
+def _has_function(module: ModuleOp) -> bool:
+    return any(map(is_definition, symbols_of(module).values()))
+
+
+def _blames(verdict: Verdict, number: int) -> bool:
+    """That step, or a part of it."""
+    return verdict.step is not None and verdict.step.index == number
 
 
 class Proof:
@@ -42,45 +65,55 @@ class Proof:
     def run(self) -> None:
         waiting = list(range(len(self.trace)))
         with Progress() as progress:
-            for most in (FIRST_TRY, None) if len(waiting) > 1 else (None,):
+            for most in TRIES if len(waiting) > 1 else TRIES[-1:]:
                 turn, waiting = waiting, []
                 for done, number in enumerate(turn):
                     progress.update(f"proving step {number}", done / len(turn))
                     left = self.deadline - perf_counter()
-                    seconds = min(most, left / 2) if most else left / (len(turn) - done)
-                    if seconds > 0 and not self._try(number, seconds):
+                    seconds = min(most, left) if most else left / (len(turn) - done)
+                    if seconds > 0 and not self._try(number, seconds, is_first_try=most == TRIES[0]):
                         waiting.append(number)
 
-    def _try(self, number: int, seconds: float) -> bool:
-        """Gives whether more time would change nothing."""
+    def _try(self, number: int, seconds: float, *, is_first_try: bool) -> bool:
+        """Gives whether another try would change nothing."""
         attempt = Attempt(self.solver, perf_counter() + seconds, self.options, partial(self._replay, number))
-        try:
-            self.findings[number] = self._finding(attempt, number)
-        except ParseError:
-            self.findings[number] = Finding("mlirnb cannot read one of its states")
+        recording = self.trace.recording
+        if self.is_pair or recording.runs is None:
+            self.findings[number] = self._of_two_states(attempt, number)
+            return self.findings[number].is_final or not attempt.ran_out
+        local = self.findings[number] = attempt.on_step(recording.weave, number)
+        most_ops = MOST_OPS_TO_REFUTE if local.reason == MAY_DIFFER else MOST_OPS
+        if not local.is_final and recording.weave.op_spans.existing(number).sum() <= most_ops:
+            if is_first_try:
+                return False
+            whole = attempt.on_modules(*self._modules(number))
+            self.findings[number] = whole if whole.is_final or whole.reason in TELLING else local
         return self.findings[number].is_final or not attempt.ran_out
 
-    def _finding(self, attempt: Attempt, number: int) -> Finding:
+    def _modules(self, number: int) -> list[ModuleOp]:
+        return [shared_op(self.trace.state(state)) for state in (number, number + 1)]
+
+    def _of_two_states(self, attempt: Attempt, number: int) -> Finding:
+        """Nothing says which ops were touched, so those are guessed, and only if need be."""
         recording = self.trace.recording
         if reason := recording.why_skipped(number) or recording.why_skipped(number + 1):
             return Finding(reason)
-
-        def modules() -> list[Any]:
-            return [shared_op(self.trace.state(state)) for state in (number, number + 1)]
-
+        try:
+            modules = self._modules(number)
+        except ParseError:
+            return Finding("mlirnb cannot read one of its states")
+        if not _has_function(modules[0]):
+            return Finding("the state before it defines no function")
+        whole = attempt.on_modules(*modules)
         if (
-            self.is_pair or recording.runs is None
-        ):  # Nothing says which ops were touched, so they are guessed last.
-            if (whole := attempt.on_modules(*modules())).is_final or perf_counter() > attempt.deadline:
-                return whole
-            guessed = recording if self.is_pair else Recording.between(*modules())
-            local = attempt.on_step(guessed.weave, 0) if guessed.steps else whole
-            return local if local.is_final else whole
-        local = attempt.on_step(recording.weave, number)
-        if local.is_final or recording.weave.op_spans.existing(number).sum() > MOST_OPS:
-            return local
-        whole = attempt.on_modules(*modules())
-        return whole if whole.is_final or whole.reason in reporting.TELLING else local
+            whole.is_final
+            or whole.reason in (MAY_DIFFER, FLOATS_MAY_DIFFER)
+            or perf_counter() > attempt.deadline
+        ):
+            return whole
+        guessed = recording if self.is_pair else Recording.between(*modules)
+        local = attempt.on_step(guessed.weave, 0) if guessed.steps else whole
+        return local if local.is_final else whole
 
     def _replay(self, number: int, function: str, arguments: Sequence[Any]) -> Verdict | None:
         """On the whole trace if that shows the fault, and otherwise on the two states alone."""
@@ -102,7 +135,7 @@ class Proof:
             if alone.status != "wrong":
                 return None
             with suppress(RunError):
-                if (verdict := check(self.trace, options, is_found=True)).step == step:
+                if _blames(verdict := check(self.trace, options, is_found=True), number):
                     return verdict
             return replace(
                 alone, step=step, headline=f"Step {number} is wrong: {step.pattern} in {step.pass_name}."
@@ -121,22 +154,20 @@ class Proof:
         verdict = faults[0] if faults else self._tested()
         steps = [self._about(number, verdict) for number in range(len(self.trace))]
         is_proved = verdict.status != "wrong" and all(step.status == "proved" for step in steps)
-        if is_proved and not self.options.compiled and self.options.expected is None:
+        is_proved &= not self.options.compiled and (bool(steps) or verdict.status == "tested")
+        if is_proved and self.options.expected is None:  # What a test could not do no longer matters.
             verdict = replace(
                 verdict, doubts=list(doubts.about_trace(self.trace, 0)), remarks=[], skip_reasons={}
             )
-        caveats = {caveat for finding in self.findings for caveat in finding.caveats}
-        verdict = replace(verdict, proofs=steps, is_proved=is_proved and not self.options.compiled)
-        return reporting.described(
-            verdict, caveats, self.options, is_pair=self.is_pair, by_solver=bool(faults)
-        )
+        verdict = replace(verdict, proofs=steps, is_proved=is_proved)
+        return reporting.described(verdict, self.options, is_pair=self.is_pair, by_solver=bool(faults))
 
     def _about(self, number: int, verdict: Verdict) -> StepProof:
         step, finding = self.trace[number], self.findings[number]
-        if finding.fault is not None or verdict.step == step:
+        if finding.fault is not None or _blames(verdict, number):
             return StepProof(step, "wrong", fault=verdict if finding.fault is None else finding.fault)
         if not finding.reason:
-            return StepProof(step, "proved")
+            return StepProof(step, "proved", caveats=reporting.sentences(finding.caveats))
         is_tested = verdict.status == "tested" and step not in verdict.skip_reasons
         return StepProof(step, "tested" if is_tested else "unknown", finding.reason)
 

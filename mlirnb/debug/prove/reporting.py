@@ -5,21 +5,27 @@ from collections.abc import Iterator, Set
 from dataclasses import replace
 
 from mlirnb.debug.check.options import Options
-from mlirnb.debug.prove.attempts import NEVER_DEFINED, TIME_RAN_OUT, UP_TO_BOUND
+from mlirnb.debug.prove.attempts import NEVER_DEFINED, TIME_RAN_OUT
 from mlirnb.debug.verdict import Verdict
 from mlirnb.support.errors import counted
 
-TELLING = (UP_TO_BOUND, TIME_RAN_OUT)
 CAVEATS = {
     "order": "The proof lets a sum or a product of floats take its terms in any order, and so round differently.",
     "overlap": "The proof takes it that a buffer which one op fills overlaps neither itself nor what that op reads.",
     NEVER_DEFINED: "A function has undefined behaviour on every input, so anything would refine it.",
 }
-MOST_REASONS = 4
+MOST_REASONS, MOST_STEPS = 4, 10
 BY_SOLVER = "The solver found the fault, and the interpreter confirmed it on these arguments."
 
 
+def sentences(caveats: Set[str]) -> list[str]:
+    return [text for caveat, text in CAVEATS.items() if caveat in caveats]
+
+
 def _reasons(verdict: Verdict, *, is_pair: bool) -> Iterator[str]:
+    if later := [str(proof.step.index) for proof in verdict.proofs if proof.status == "wrong"][1:]:
+        more = f" and {len(later) - MOST_STEPS:,} more" if later[MOST_STEPS:] else ""
+        yield f"Also wrong: step{'s' if later[1:] else ''} {', '.join(later[:MOST_STEPS])}{more}."
     steps = defaultdict[str, list[int]](list)
     for proof in verdict.proofs:
         if proof.reason:
@@ -33,18 +39,16 @@ def _reasons(verdict: Verdict, *, is_pair: bool) -> Iterator[str]:
         yield "verdict.proofs has the reason for each of the other steps."
 
 
-def described(
-    verdict: Verdict, caveats: Set[str], options: Options, *, is_pair: bool, by_solver: bool
-) -> Verdict:
+def described(verdict: Verdict, options: Options, *, is_pair: bool, by_solver: bool) -> Verdict:
     share = f"{len(verdict.proved):,} of {counted(len(verdict.proofs), 'step')}"
-    remarks = [text for caveat, text in CAVEATS.items() if caveat in caveats]
+    remarks = list(dict.fromkeys(caveat for proof in verdict.proofs for caveat in proof.caveats))
     remarks += [*_reasons(verdict, is_pair=is_pair), *verdict.remarks]
     if verdict.status == "proved":
         where = f" of @{options.entry}" if options.entry else ""
         subject = (
             "the second module refines the first" if is_pair else "each step refines the state before it"
         )
-        compared = "" if is_pair else f"Proved {share}."
+        compared = f"Proved {share}." if verdict.proofs[1:] else ""
         return replace(
             verdict, headline=f"Proved: {subject}, on every input{where}.", compared=compared, remarks=remarks
         )
@@ -53,6 +57,6 @@ def described(
     return replace(
         verdict,
         headline=headline,
-        compared=compared if is_pair else f"Proved {share}. {compared}",
+        compared=f"Proved {share}. {compared}" if verdict.proofs[1:] else compared,
         remarks=remarks,
     )

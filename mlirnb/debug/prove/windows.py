@@ -14,12 +14,12 @@ from xdsl.dialects.builtin import ArrayAttr, SymbolRefAttr
 from xdsl.ir import Attribute, SSAValue
 from xdsl.traits import IsTerminator
 
-from mlirnb.analysis.aliasing import BRIDGE, NO_ALIAS, VIEWS
+from mlirnb.analysis.aliasing import NO_ALIAS, VIEWS
 from mlirnb.debug.prove.edits import Edit, Tree, symbol_name
 from mlirnb.dialects import CONSTANT_OPS
 from mlirnb.ir.labels import Label, stand_in
 from mlirnb.ir.records import BlockRecord, OpRecord, rebuild_ops
-from mlirnb.ir.types import is_memref
+from mlirnb.ir.types import is_memref, is_tensor
 from mlirnb.reference.ownership import ON_WHOLE_ALLOCATIONS
 from mlirnb.smt.terms import BOOL, TRUE, Bool, new_name, unknown
 from mlirnb.symbolic.frame import ENCODINGS, Frame
@@ -91,8 +91,13 @@ def _ops_to_add(edit: Edit, function: OpRecord) -> Iterator[OpRecord]:
         places = [edit.weave.numbers[op] for _, op in acting]
         for op in edit.before.blocks[acting[0][1].block]:
             is_between = min(places) < edit.weave.numbers[op] < max(places)
-            if is_between and op not in edit.changed and not _is_inert(edit.before, op):
+            if is_between and op not in edit.changed and _may_see_memory(edit, op):
                 yield op
+
+
+def _may_see_memory(edit: Edit, op: OpRecord) -> bool:
+    reads_tensors = any(is_tensor(label.type) for inner in edit.before.walk(op) for label in inner.operands)
+    return not _is_inert(edit.before, op) or (reads_tensors and edit.has_bridges)
 
 
 def _is_in(edit: Edit, tree: Tree, op: OpRecord, function: OpRecord) -> bool:
@@ -105,6 +110,16 @@ def close(edit: Edit, function: OpRecord) -> None:
             raise NoEncoding("it changes the function as a whole")
         for op in added:
             edit.count_as_changed(op)
+
+
+def take_in_users(edit: Edit, function: OpRecord) -> bool:
+    """Counts the ops that got other operands as changed too. Gives whether there were any."""
+    kept = (op for op, later in edit.kept(function) if op.operands != later.operands)
+    users = [op for op in kept if op.name in ENCODINGS and _stands_alone(edit.before, op)]
+    for user in users:
+        edit.count_as_changed(user)
+    close(edit, function)
+    return bool(users)
 
 
 def take_in_parents(edit: Edit, function: OpRecord) -> bool:
@@ -129,7 +144,7 @@ def changed_functions(edit: Edit) -> list[OpRecord]:
             is_private = getattr(op.properties.get("sym_visibility"), "data", "") == "private"
             names.append(symbol_name(op) if is_private or tree is edit.after else None)
     if None in names or len(set(names)) < len(names):
-        raise NoEncoding("it changes a symbol as a whole")
+        raise NoEncoding("it changes the blocks, the type or the attributes of a function, or a global")
     return list(functions)
 
 
@@ -204,11 +219,14 @@ class Window:
         return {label.type for label in (*self.unknowns, *(label for op in self.ops for label in op.results))}
 
     def _require_plain_memory(self) -> None:
-        """Then two buffers of the same elements cannot be told apart, and no tensor changes with a buffer."""
-        if any(is_memref(x.type) for x in self.unknowns) or any(map(_has_buffers, self.ops)):
-            for op in (*self.edit.before.ops, *self.edit.after.ops):
-                if BRIDGE in op.attributes or (op.name in SEE_LAYOUTS and _has_buffers(op)):
-                    raise NoEncoding(f"buffers have no encoding in a program with this {op.name}")
+        """That no tensor here changes with a buffer, and two buffers of the same elements cannot be told apart."""
+        has_tensors, has_buffers = (any(map(test, self.types)) for test in (is_tensor, is_memref))
+        only_erases = not (self.new or self.uses or has_buffers)
+        if self.edit.has_bridges and has_tensors and not only_erases:
+            raise NoEncoding("tensors that share the memory of buffers have no encoding")
+        for op in (*self.edit.before.ops, *self.edit.after.ops) if has_buffers else ():
+            if op.name in SEE_LAYOUTS and _has_buffers(op):
+                raise NoEncoding(f"buffers have no encoding in a program with a {op.name}")
 
     def _origin(self, label: Label) -> Origin:
         arguments = self.function.regions[0][0].arguments

@@ -12,6 +12,7 @@ from mlirnb.ir.types import shape_of
 from mlirnb.smt.integers import ZERO, Int, integer, product
 from mlirnb.smt.terms import Bool
 from mlirnb.symbolic.frame import Frame, Value, encoding
+from mlirnb.symbolic.inputs import LARGEST_SIZE
 from mlirnb.symbolic.memory import Buffer
 from mlirnb.symbolic.values import (
     NoEncoding,
@@ -87,6 +88,8 @@ def expand_shape(frame: Frame, op: Operation, shaped: Value, *dynamic: Scalar) -
 
 def reshaped(frame: Frame, shaped: Value, sizes: Sizes) -> Value:
     frame.require(product(sizes).equals(product(shaped.sizes)))
+    if frame.side.is_first:
+        frame.require(product(shaped.sizes) <= LARGEST_SIZE)
     return viewed(shaped, reshape_view(shaped.sizes, sizes))
 
 
