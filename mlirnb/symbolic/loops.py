@@ -90,11 +90,15 @@ class Summary:
     def any_trip(self) -> Int:
         return integer(0) if self.trips is None else any_position(self.trips)
 
-    def explore(self) -> None:
-        """Finds what any trip may write, and makes up what the last one leaves."""
+    def explore(self) -> Callable[[], Bool]:
+        """Finds what any trip may write, and makes up what the last one leaves.
+
+        Gives a function for whether the loop ends and is defined, whatever its trips start from.
+        """
         carried = list(map(any_like, self.initial))
         frame = self._frame_on(replace(self.memory.copy(frozen=False), is_unknown=True), Loops())
-        values, memory = self.body(frame, self.any_trip(), carried), frame.memory
+        number = self.any_trip()
+        values, memory = self.body(frame, number, carried), frame.memory
         inner = memory.allocations[len(self.memory.allocations) :]
         if any(a.sizes != b.sizes for a, b in zip(carried, values) if isinstance(a, Tensor)):
             raise NoEncoding("a loop whose tensors may change their sizes has no encoding")
@@ -106,6 +110,9 @@ class Summary:
         self.written = {root.name: root for root in sorted(roots, key=lambda root: root.name)}
         self.results = list(map(any_like, values))
         self.contents = {name: _any_contents(root) for name, root in self.written.items()}
+        if (trips := self.trips) is None or self.is_parallel:
+            return lambda: FALSE
+        return lambda: (number < trips).implies(all_of(frame.definedness.obligations([])))
 
 
 def _does_the_same(first: Summary, later: Summary) -> Bool:
@@ -149,12 +156,14 @@ def summarized(
     is_short = trips is None or trips.high <= MOST_TRIPS
     frame.run.features.update(("loop", "short loop") if is_short else ("loop",))
     loop = Summary(frame, frame.memory.copy(frozen=False), trips, initial, body, is_parallel)
-    loop.explore()
+    is_harmless = loop.explore()
     is_idle = FALSE if trips is None else trips <= 0
     if frame.side.is_first:
         frame.loops.own.append(loop)
     else:
-        frame.require(is_idle | _adopt_results(loop, frame.loops.earlier.own if frame.loops.earlier else []))
+        is_matched = _adopt_results(loop, frame.loops.earlier.own if frame.loops.earlier else [])
+        if is_matched is not TRUE:
+            frame.require(is_idle | is_matched | is_harmless())
     for name, root in loop.written.items():
         frame.memory.write(Fill(frame.guard & ~is_idle, Buffer.all_of(root), loop.contents[name]))
     return loop.results if trips is None else [chosen(is_idle, *pair) for pair in zip(initial, loop.results)]

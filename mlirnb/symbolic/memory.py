@@ -163,11 +163,13 @@ class Memory:
     """Those whose memory a tensor shares."""
     is_frozen: bool = False
     is_unknown: bool = False
-    """Then a read may give anything, and nothing is known to be freed."""
+    """Then a read may give anything."""
+    tracks_frees: bool = True
+    """Not for ops that ran at some earlier time."""
 
     def copy(self, *, frozen: bool) -> Memory:
         lists = [*self.writes], [*self.frees], [*self.allocations], [*self.lent]
-        return Memory(*lists, frozen or self.is_frozen, self.is_unknown)
+        return Memory(*lists, frozen or self.is_frozen, self.is_unknown, self.tracks_frees)
 
     def _require_changeable(self, root: Root) -> None:
         if self.is_frozen:
@@ -195,7 +197,7 @@ class Memory:
         return Buffer.all_of(root)
 
     def is_alive(self, root: Root) -> Bool:
-        if self.is_unknown:
+        if not self.tracks_frees:
             return TRUE
         return root.alive & all_of(~(guard & root.is_freed_with(other)) for guard, other in self.frees)
 

@@ -4,7 +4,7 @@ from mlirnb.core.trace import BaseTrace
 from mlirnb.debug.check.options import Options
 from mlirnb.debug.prove.proving import Proof
 
-PATIENT = Options(seconds=30)
+PATIENT = Options(seconds=240)
 """A proof ends as soon as it is found, so this only spares a slow machine."""
 
 

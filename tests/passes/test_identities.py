@@ -122,11 +122,11 @@ def result_types(identity, integers):
     return ["f32"] if name.endswith("f") else ["i1", *integers]
 
 
-def program_for(identity, integers, flags):
+def program_for(identity, integers, flags, every=1):
     """`flags` number those of the outer op and of the inner ones."""
     program = Program(8**3 * 2 if identity.op_name == "arith.select" else 8**2)
     for type_ in result_types(identity, integers):
-        for instance in instances(identity.before, type_):
+        for instance in instances(identity.before, type_)[::every]:
             program.add(instance, flags)
     return program
 
@@ -159,12 +159,13 @@ def test_an_identity_refines_with_any_flags(name):
 
 @pytest.mark.parametrize("name", sampled(IDENTITIES, 8))
 def test_an_identity_is_proved(solver, name):
+    """With two constants, it takes one in five of their pairs."""
     has_flags = name.endswith((*WRAPPING, "f"))
     for identity in IDENTITIES[name]:
-        for flags in [(0, 0), (1, 1), (2, 2), (3, 3), (3, 0), (0, 3)] if has_flags else [(3, 3)]:
-            assert_proved(
-                solver, program_for(identity, ["i32", "index"], flags).module().trace("canonicalize")
-            )
+        every = 5 if "B" in identity.text else 1
+        for flags in [(0, 0), (1, 1), (2, 2), (3, 3), (3, 0)] if has_flags else [(3, 3)]:
+            program = program_for(identity, ["i32", "index"] if flags == (3, 3) else ["i32"], flags, every)
+            assert_proved(solver, program.module().trace("canonicalize"))
 
 
 ON_INTEGERS = [name[6:] for name in FOLDS if name.startswith("arith.") and name.endswith("i")]

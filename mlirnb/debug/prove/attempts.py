@@ -4,32 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
 from time import perf_counter
 from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
 
 from mlirnb.debug.check.options import Options
-from mlirnb.debug.prove import counterexamples, windows
-from mlirnb.debug.prove.edits import Edit, Tree, symbol_name
+from mlirnb.debug.prove import counterexamples
+from mlirnb.debug.prove.edits import Edit, Index
 from mlirnb.debug.prove.functions import FunctionPair, function_pairs
-from mlirnb.debug.prove.windows import Window
+from mlirnb.debug.prove.growing import changed_functions
+from mlirnb.debug.prove.windows import Window, windows_on
 from mlirnb.debug.verdict import Verdict
 from mlirnb.execution.entries import find_function
-from mlirnb.ir.records import OpRecord, rebuild_ops
 from mlirnb.ir.types import index, is_float, is_scalar
-from mlirnb.rewrite.history import Weave
 from mlirnb.smt.solver import Outcome, Solver
 from mlirnb.smt.terms import TRUE, OutOfTime, all_of, until
 from mlirnb.symbolic.inputs import SHAPE
-from mlirnb.symbolic.questions import Question, SymbolFinder
+from mlirnb.symbolic.questions import Question
 from mlirnb.symbolic.runs import Run, Strategy
 from mlirnb.symbolic.values import NoEncoding
 
 BOUND = 4
-DEPTHS = (2, 1000)
-"""Of the ops that make what a step reads: how many layers of them it gets to see next."""
 COUNTING = ("affine.", "scf.for", "scf.parallel")
 SHARE = 0.6
 """Of the time that is left, for one question."""
@@ -166,10 +162,10 @@ class Attempt:
         except NoEncoding as reason:
             return Finding(str(reason))
 
-    def on_step(self, weave: Weave, step: int) -> Finding:
-        edit = Edit(weave, step)
+    def on_step(self, ops: Index, step: int) -> Finding:
+        edit = Edit(ops, step)
         try:
-            return _all_of(self.on(_windows(edit, function)) for function in windows.changed_functions(edit))
+            return _all_of(self.on(windows_on(edit, function)) for function in changed_functions(edit))
         except NoEncoding as reason:
             return Finding(str(reason))
 
@@ -196,32 +192,3 @@ def _further(run: Run, *, is_whole: bool, is_proved: bool) -> Iterator[Strategy]
         yield replace(strategy, unrolls=True)
     if not is_proved and is_whole and "loop" in run.features:
         yield replace(strategy, unrolls=True, bound=BOUND)
-
-
-def _symbol_finder(tree: Tree, function: OpRecord) -> SymbolFinder:
-    """Rebuilds only the symbols that are asked for, from among those beside `function`."""
-
-    @cache
-    def named(name: str) -> Any:
-        found = next((op for op in tree.blocks[function.block] if symbol_name(op) == name), None)
-        if found is None:
-            raise NoEncoding(f"@{name} is not beside the function that uses it")
-        return rebuild_ops(tree.walk(found), {})[found]
-
-    return lambda user, reference: named(reference.root_reference.data)
-
-
-def _windows(edit: Edit, function: OpRecord) -> Iterator[Window]:
-    """Each wider than the last."""
-    symbols = _symbol_finder(edit.before, function), _symbol_finder(edit.after, function)
-    windows.close(edit, function)
-    while True:
-        yield (window := Window.on(edit, function, symbols))
-        for depth in DEPTHS:
-            if (wider := window.widened(depth)).known != window.known:
-                yield (window := wider)
-        try:
-            if not (windows.take_in_users(edit, function) or windows.take_in_parents(edit, function)):
-                return
-        except NoEncoding:
-            return

@@ -1,32 +1,66 @@
-"""Which ops a step changed, and which it kept but for their operands."""
+"""Which ops a step changed, and which it kept but for their operands. The work depends on the step, not the module."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
-from xdsl.dialects.builtin import StringAttr
+from xdsl.dialects.builtin import StringAttr, SymbolRefAttr
 
 from mlirnb.analysis.aliasing import BRIDGE
 from mlirnb.ir.labels import Label
 from mlirnb.ir.records import BlockRecord, OpRecord
+from mlirnb.ir.types import is_memref
+from mlirnb.reference.ownership import ON_WHOLE_ALLOCATIONS
 from mlirnb.rewrite.history import Weave
 
+SEE_LAYOUTS = {*ON_WHOLE_ALLOCATIONS, "memref.view", "builtin.unrealized_conversion_cast"} - {
+    "memref.dealloc"
+}
 
+
+def has_buffers(op: OpRecord) -> bool:
+    return any(is_memref(label.type) for label in (*op.operands, *op.results))
+
+
+def symbol_name(op: OpRecord) -> str | None:
+    name = op.properties.get("sym_name")
+    return name.data if isinstance(name, StringAttr) else None
+
+
+class Index:
+    """Of the ops of all the states of a trace."""
+
+    def __init__(self, weave: Weave) -> None:
+        self.weave = weave
+        self.blocks = defaultdict[BlockRecord | None, list[OpRecord]](list)
+        self.symbols, self.symbol_users = (defaultdict[str | None, list[OpRecord]](list) for _ in range(2))
+        for op in weave.ops:
+            self.blocks[op.block].append(op)
+            self.symbols[symbol_name(op)].append(op)
+            for entry in (op.properties | op.attributes).values():
+                if isinstance(entry, SymbolRefAttr):
+                    self.symbol_users[entry.root_reference.data].append(op)
+        self.bridges = [op for op in weave.ops if BRIDGE in op.attributes]
+        """They give tensors that share the memory of a buffer."""
+        self.seeing_layouts = [op for op in weave.ops if op.name in SEE_LAYOUTS and has_buffers(op)]
+
+
+@dataclass(frozen=True)
 class Tree:
     """The ops of one state."""
 
-    def __init__(self, weave: Weave, state: int) -> None:
-        self.state, self.ops = state, weave.ops_in(state)
-        self.blocks = defaultdict[BlockRecord | None, list[OpRecord]](list)
-        for op in self.ops:
-            self.blocks[op.block].append(op)
+    index: Index
+    state: int
+
+    def present(self, ops: Iterable[OpRecord]) -> Iterator[OpRecord]:
+        return (op for op in ops if op.exists_in(self.state))
 
     def walk(self, op: OpRecord) -> Iterator[OpRecord]:
         yield op
         for block in (block for region in op.regions for block in region):
-            for inner in self.blocks[block]:
+            for inner in self.present(self.index.blocks[block]):
                 yield from self.walk(inner)
 
     def ancestors(self, op: OpRecord) -> Iterator[OpRecord]:
@@ -37,56 +71,42 @@ class Tree:
     def function_of(self, op: OpRecord) -> OpRecord | None:
         return next((x for x in self.ancestors(op) if x.name == "func.func"), None)
 
-    @cached_property
-    def definers(self) -> dict[Label, OpRecord]:
-        return {label: op for op in self.ops for label in op.results}
-
-
-def symbol_name(op: OpRecord) -> str | None:
-    name = op.properties.get("sym_name")
-    return name.data if isinstance(name, StringAttr) else None
+    def definer(self, label: Label) -> OpRecord | None:
+        """`None` for the argument of a block."""
+        op = self.index.weave.definer(label, self.state)
+        return op if op and label in op.results else None
 
 
 def _form(op: OpRecord) -> tuple[object, ...]:
     """All but which values it takes."""
-    operand_types = [x.type for x in op.operands]
-    return (
-        op.op_type,
-        op.block,
-        op.results,
-        op.regions,
-        op.successors,
-        op.properties,
-        op.attributes,
-        operand_types,
-    )
+    place, types = (op.block, op.regions, op.successors), [x.type for x in op.operands]
+    return op.op_type, op.results, op.properties, op.attributes, place, types
 
 
 class Edit:
-    def __init__(self, weave: Weave, step: int) -> None:
-        self.weave, self.before, self.after = weave, Tree(weave, step), Tree(weave, step + 1)
-        born, died = weave.born_in(step + 1), set(weave.died_in(step + 1))
+    def __init__(self, index: Index, step: int) -> None:
+        self.weave, self.before, self.after = index.weave, Tree(index, step), Tree(index, step + 1)
+        born, died = self.weave.born_in(step + 1), set(self.weave.died_in(step + 1))
         self.revisions = {
             op.origin: op
             for op in born
-            if op.is_revision and op.origin in died and op.origin and _form(op.origin) == _form(op)
+            if op.is_revision and op.origin and op.origin in died
+            if _form(op.origin) == _form(op) and next(self.between(op.origin, op), None) is None
         }
-        """Of ops that are kept."""
+        """Of the ops that are kept, in their place."""
         self.changed = (died | set(born)) - self.revisions.keys() - set(self.revisions.values())
         """In either state."""
-        for block in {op.block for op in self.revisions}:
-            kept = [
-                [op for op in tree.blocks[block] if op not in self.changed]
-                for tree in (self.before, self.after)
-            ]
-            if list(map(self.later, kept[0])) != kept[1]:
-                for op in self.revisions.keys() & kept[0]:
-                    self.count_as_changed(op)
+        self.has_bridges = self.first_of(index.bridges) is not None
 
-    @cached_property
-    def has_bridges(self) -> bool:
-        """Tensors that share the memory of a buffer."""
-        return any(BRIDGE in op.attributes for op in (*self.before.ops, *self.after.ops))
+    def first_of(self, ops: Iterable[OpRecord]) -> OpRecord | None:
+        """That is in either state."""
+        return next((op for op in ops if op.born <= self.after.state and op.died > self.before.state), None)
+
+    def between(self, *ops: OpRecord) -> Iterator[OpRecord]:
+        """Those of the state before that lie among these, which are of one block and of either state."""
+        places = [self.weave.numbers[op] for op in ops]
+        among = self.before.present(self.weave.ops[min(places) + 1 : max(places)])
+        return (op for op in among if op.block is ops[0].block)
 
     def later(self, op: OpRecord) -> OpRecord:
         return self.revisions.get(op, op)
@@ -96,20 +116,21 @@ class Edit:
         earlier = op.origin if op.origin and self.revisions.get(op.origin) is op else op
         self.changed |= {earlier, self.later(earlier)}
 
-    def outermost(self, tree: Tree) -> list[OpRecord]:
-        """Of the changed ops in that state."""
-        present = sorted(
-            (op for op in self.changed if op.exists_in(tree.state)), key=self.weave.numbers.__getitem__
+    def is_kept(self, op: OpRecord) -> bool:
+        """Of the state before: neither changed, nor inside an op that is."""
+        return op not in self.changed and self.changed.isdisjoint(self.before.ancestors(op))
+
+    def outermost(self, tree: Tree, function: OpRecord | None = None) -> list[OpRecord]:
+        """Of the changed ops in that state, and in the function that was this one."""
+        own = function and (function if tree is self.before else self.later(function))
+        ops = (op for op in tree.present(self.changed) if self.changed.isdisjoint(tree.ancestors(op)))
+        return sorted(
+            (op for op in ops if own in (None, tree.function_of(op))), key=self.weave.numbers.__getitem__
         )
-        return [op for op in present if self.changed.isdisjoint(tree.ancestors(op))]
 
-    def all_outermost(self) -> list[tuple[Tree, OpRecord]]:
-        return [(tree, op) for tree in (self.before, self.after) for op in self.outermost(tree)]
+    def all_outermost(self, function: OpRecord | None = None) -> list[tuple[Tree, OpRecord]]:
+        return [(tree, op) for tree in (self.before, self.after) for op in self.outermost(tree, function)]
 
-    def kept(self, function: OpRecord) -> Iterator[tuple[OpRecord, OpRecord]]:
-        """Each op in it that is not changed, nor inside one that is, before and after."""
-        for block in (block for region in function.regions for block in region):
-            for op in self.before.blocks[block]:
-                if op not in self.changed:
-                    yield op, self.later(op)
-                    yield from self.kept(op)
+    def revised(self, function: OpRecord) -> list[OpRecord]:
+        """The kept ops in it that may have other operands afterwards."""
+        return [op for op in self.revisions if self.is_kept(op) and self.before.function_of(op) is function]

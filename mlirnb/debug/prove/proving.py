@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from time import perf_counter
 from typing import Any
 
@@ -27,6 +27,7 @@ from mlirnb.debug.prove.attempts import (
     Attempt,
     Finding,
 )
+from mlirnb.debug.prove.edits import Index
 from mlirnb.debug.verdict import StepProof, Verdict
 from mlirnb.dialects.common.functions import is_definition
 from mlirnb.rewrite.recording import Recording
@@ -62,6 +63,10 @@ class Proof:
         self.deadline = perf_counter() + (options.seconds or SECONDS + SECONDS_PER_STEP * len(trace))
         self.findings = [Finding(TIME_RAN_OUT)] * len(trace)
 
+    @cached_property
+    def _index(self) -> Index:
+        return Index(self.trace.recording.weave)
+
     def run(self) -> None:
         waiting = list(range(len(self.trace)))
         with Progress() as progress:
@@ -81,7 +86,7 @@ class Proof:
         if self.is_pair or recording.runs is None:
             self.findings[number] = self._of_two_states(attempt, number)
             return self.findings[number].is_final or not attempt.ran_out
-        local = self.findings[number] = attempt.on_step(recording.weave, number)
+        local = self.findings[number] = attempt.on_step(self._index, number)
         most_ops = MOST_OPS_TO_REFUTE if local.reason == MAY_DIFFER else MOST_OPS
         if not local.is_final and recording.weave.op_spans.existing(number).sum() <= most_ops:
             if is_first_try:
@@ -112,7 +117,7 @@ class Proof:
         ):
             return whole
         guessed = recording if self.is_pair else Recording.between(*modules)
-        local = attempt.on_step(guessed.weave, 0) if guessed.steps else whole
+        local = attempt.on_step(Index(guessed.weave), 0) if guessed.steps else whole
         return local if local.is_final else whole
 
     def _replay(self, number: int, function: str, arguments: Sequence[Any]) -> Verdict | None:

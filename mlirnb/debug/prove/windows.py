@@ -10,17 +10,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
-from xdsl.dialects.builtin import ArrayAttr, SymbolRefAttr
-from xdsl.ir import Attribute, SSAValue
-from xdsl.traits import IsTerminator
+from xdsl.dialects.builtin import ArrayAttr
+from xdsl.ir import Attribute, Operation, SSAValue
 
 from mlirnb.analysis.aliasing import NO_ALIAS, VIEWS
 from mlirnb.debug.prove.edits import Edit, Tree, symbol_name
+from mlirnb.debug.prove.growing import is_inert, take_in_more, take_in_needed
 from mlirnb.dialects import CONSTANT_OPS
 from mlirnb.ir.labels import Label, stand_in
 from mlirnb.ir.records import BlockRecord, OpRecord, rebuild_ops
 from mlirnb.ir.types import is_memref, is_tensor
-from mlirnb.reference.ownership import ON_WHOLE_ALLOCATIONS
 from mlirnb.smt.terms import BOOL, TRUE, Bool, new_name, unknown
 from mlirnb.symbolic.frame import ENCODINGS, Frame
 from mlirnb.symbolic.inputs import any_value
@@ -29,123 +28,10 @@ from mlirnb.symbolic.questions import Output, Question, SymbolFinder, frames, qu
 from mlirnb.symbolic.runs import Run
 from mlirnb.symbolic.values import NoEncoding
 
-INERT = (
-    "arith.",
-    "math.",
-    "index.",
-    "ub.",
-    "tensor.",
-    "tosa.",
-    "linalg.",
-    "scf.",
-    "affine.",
-    "vector.",
-    "cf.assert",
-)
-"""Unless they take a buffer, or print, these have no effect that another op could see."""
-WITH_PLAIN_BODIES = (
-    "func.func",
-    "scf.",
-    "affine.",
-    "linalg.generic",
-    "linalg.map",
-    "linalg.reduce",
-    "tensor.",
-    "tosa.",
-    "memref.alloca_scope",
-    "stablehlo.",
-)
-"""An op in their regions means what it would mean anywhere."""
 ALWAYS_KNOWN = {*CONSTANT_OPS, *VIEWS, "memref.transpose", "memref.get_global"}
-SEE_LAYOUTS = {*ON_WHOLE_ALLOCATIONS, "memref.view", "builtin.unrealized_conversion_cast"} - {
-    "memref.dealloc"
-}
 MOST_KNOWN = 200
-
-
-def _has_buffers(op: OpRecord) -> bool:
-    return any(is_memref(label.type) for label in (*op.operands, *op.results))
-
-
-def _is_inert(tree: Tree, op: OpRecord) -> bool:
-    return all(
-        x.name.startswith(INERT) and x.name != "vector.print" and not _has_buffers(x) for x in tree.walk(op)
-    )
-
-
-def _stands_alone(tree: Tree, op: OpRecord) -> bool:
-    parent = op.parent(tree.state)
-    is_in_plain_body = parent is not None and parent.name.startswith(WITH_PLAIN_BODIES)
-    is_terminator = op.op_type.has_trait(IsTerminator) or bool(op.successors)
-    return is_in_plain_body and not is_terminator and op.name != "tensor.parallel_insert_slice"
-
-
-def _ops_to_add(edit: Edit, function: OpRecord) -> Iterator[OpRecord]:
-    """Without which the changed ones cannot be judged."""
-    own = [(tree, op) for tree, op in edit.all_outermost() if _is_in(edit, tree, op, function)]
-    yield from (next(tree.ancestors(op)) for tree, op in own if not _stands_alone(tree, op))
-    acting = [(tree, op) for tree, op in own if not _is_inert(tree, op)]
-    if len({op.block for _, op in acting}) > 1:
-        yield max((list(tree.ancestors(op)) for tree, op in acting), key=len)[0]
-    elif acting:
-        places = [edit.weave.numbers[op] for _, op in acting]
-        for op in edit.before.blocks[acting[0][1].block]:
-            is_between = min(places) < edit.weave.numbers[op] < max(places)
-            if is_between and op not in edit.changed and _may_see_memory(edit, op):
-                yield op
-
-
-def _may_see_memory(edit: Edit, op: OpRecord) -> bool:
-    reads_tensors = any(is_tensor(label.type) for inner in edit.before.walk(op) for label in inner.operands)
-    return not _is_inert(edit.before, op) or (reads_tensors and edit.has_bridges)
-
-
-def _is_in(edit: Edit, tree: Tree, op: OpRecord, function: OpRecord) -> bool:
-    return tree.function_of(op) is (function if tree is edit.before else edit.later(function))
-
-
-def close(edit: Edit, function: OpRecord) -> None:
-    while added := list(_ops_to_add(edit, function)):
-        if any(op.name == "func.func" for op in added):
-            raise NoEncoding("it changes the function as a whole")
-        for op in added:
-            edit.count_as_changed(op)
-
-
-def take_in_users(edit: Edit, function: OpRecord) -> bool:
-    """Counts the ops that got other operands as changed too. Gives whether there were any."""
-    kept = (op for op, later in edit.kept(function) if op.operands != later.operands)
-    users = [op for op in kept if op.name in ENCODINGS and _stands_alone(edit.before, op)]
-    for user in users:
-        edit.count_as_changed(user)
-    close(edit, function)
-    return bool(users)
-
-
-def take_in_parents(edit: Edit, function: OpRecord) -> bool:
-    """Counts the ops around the changed ones as changed too. Gives whether there were any."""
-    inner = [(tree, op) for tree, op in edit.all_outermost() if _is_in(edit, tree, op, function)]
-    parents = [parent for tree, op in inner if (parent := next(tree.ancestors(op))).name != "func.func"]
-    for parent in parents:
-        edit.count_as_changed(parent)
-    close(edit, function)
-    return bool(parents)
-
-
-def changed_functions(edit: Edit) -> list[OpRecord]:
-    """As they were. Outside them, it may only add symbols and erase private ones."""
-    functions: dict[OpRecord, None] = {}
-    earlier = {new: old for old, new in edit.revisions.items()}
-    names: list[str | None] = []
-    for tree, op in [*edit.all_outermost(), *((edit.before, op) for op in edit.revisions)]:
-        if function := tree.function_of(op):
-            functions[earlier.get(function, function)] = None
-        elif op not in edit.revisions or op.operands:
-            is_private = getattr(op.properties.get("sym_visibility"), "data", "") == "private"
-            names.append(symbol_name(op) if is_private or tree is edit.after else None)
-    if None in names or len(set(names)) < len(names):
-        raise NoEncoding("it changes the blocks, the type or the attributes of a function, or a global")
-    return list(functions)
+DEPTHS = (2, MOST_KNOWN)
+"""Of the ops that make what a step reads: how many layers of them it gets to see next."""
 
 
 def _inputs(tree: Tree, ops: Iterable[OpRecord]) -> dict[Label, None]:
@@ -153,6 +39,21 @@ def _inputs(tree: Tree, ops: Iterable[OpRecord]) -> dict[Label, None]:
     blocks = (block for op in inside for region in op.regions for block in region)
     defined = {*(x for op in inside for x in op.results), *(x for block in blocks for x in block.arguments)}
     return {x: None for op in inside for x in op.operands if x not in defined}
+
+
+def _symbol_finder(tree: Tree, function: OpRecord) -> SymbolFinder:
+    """Rebuilds only the symbols that are asked for, from among those beside `function`."""
+
+    @cache
+    def named(name: str) -> Operation:
+        found = next(
+            (op for op in tree.present(tree.index.symbols[name]) if op.block is function.block), None
+        )
+        if found is None:
+            raise NoEncoding(f"@{name} is not beside the function that uses it")
+        return rebuild_ops(tree.walk(found), {})[found]
+
+    return lambda user, reference: named(reference.root_reference.data)
 
 
 @dataclass(frozen=True)
@@ -164,24 +65,23 @@ class Window:
     new: Sequence[OpRecord]
     uses: Sequence[tuple[Label, Label, BlockRecord | None]]
     """An operand of a kept op, before and after, and where that op is."""
-    symbols: tuple[SymbolFinder, SymbolFinder]
     known: frozenset[OpRecord] = frozenset()
     """The kept ops whose results are not left unknown."""
 
     @staticmethod
-    def on(edit: Edit, function: OpRecord, symbols: tuple[SymbolFinder, SymbolFinder]) -> Window:
-        old, new = (
-            [op for op in edit.outermost(x) if _is_in(edit, x, op, function)]
-            for x in (edit.before, edit.after)
-        )
-        made = {label for op in (*old, *new) for label in op.results}
+    def on(edit: Edit, function: OpRecord) -> Window:
+        old, new = (edit.outermost(tree, function) for tree in (edit.before, edit.after))
+        made = dict.fromkeys(label for op in (*old, *new) for label in op.results)
+        users = [
+            op for label in made for op in edit.weave.users_in(label, edit.before.state) if edit.is_kept(op)
+        ]
         uses = {
             (a, b, op.block): None
-            for op, revised in edit.kept(function)
-            for a, b in zip(op.operands, revised.operands)
+            for op in (*users, *edit.revised(function))
+            for a, b in zip(op.operands, edit.later(op).operands)
             if a is not b or a in made
         }
-        return Window(edit, function, old, new, list(uses), symbols).widened(0)
+        return Window(edit, function, old, new, list(uses)).widened(0)
 
     @property
     def unknowns(self) -> list[Label]:
@@ -197,11 +97,11 @@ class Window:
     def widened(self, depth: int) -> Window:
         """With the ops that make what it reads, so many deep, and with every constant and view among those."""
         tree = self.edit.before
-        definers = {tree.definers[label] for label in self.unknowns if label in tree.definers}
+        definers = filter(None, map(tree.definer, self.unknowns))
         wanted = {
             op
             for op in definers
-            if op.name in ALWAYS_KNOWN or (depth > 0 and _is_inert(tree, op))
+            if op.name in ALWAYS_KNOWN or (depth > 0 and is_inert(tree, op))
             if op.name in ENCODINGS and self.edit.changed.isdisjoint(tree.walk(op))
         }
         if not wanted:
@@ -224,9 +124,8 @@ class Window:
         only_erases = not (self.new or self.uses or has_buffers)
         if self.edit.has_bridges and has_tensors and not only_erases:
             raise NoEncoding("tensors that share the memory of buffers have no encoding")
-        for op in (*self.edit.before.ops, *self.edit.after.ops) if has_buffers else ():
-            if op.name in SEE_LAYOUTS and _has_buffers(op):
-                raise NoEncoding(f"buffers have no encoding in a program with a {op.name}")
+        if has_buffers and (op := self.edit.first_of(self.edit.before.index.seeing_layouts)):
+            raise NoEncoding(f"buffers have no encoding in a program with a {op.name}")
 
     def _origin(self, label: Label) -> Origin:
         arguments = self.function.regions[0][0].arguments
@@ -236,23 +135,20 @@ class Window:
                 isinstance(entries, ArrayAttr) and NO_ALIAS in entries.data[arguments.index(label)].data
             )
             return "noalias" if is_marked else "argument"
-        definer = self.edit.before.definers.get(label)
+        definer = self.edit.before.definer(label)
         return "allocation" if definer and definer.name in ("memref.alloc", "memref.alloca") else "unknown"
 
     def _may_be_poison(self, label: Label) -> bool:
-        """Nobody can pass poison from outside. That is looked into only once the window has been widened."""
-        if label not in self.function.regions[0][0].arguments or all(
-            op.name in ALWAYS_KNOWN for op in self.known
-        ):
-            return True
-        used = (x for op in self.edit.before.ops for x in (op.properties | op.attributes).values())
-        return any(
-            isinstance(x, SymbolRefAttr) and x.root_reference.data == symbol_name(self.function) for x in used
-        )
+        """Nobody can pass poison from outside, though the function may have stored some in a buffer."""
+        callers = self.edit.before.index.symbol_users[symbol_name(self.function)]
+        is_argument = label in self.function.regions[0][0].arguments and not is_memref(label.type)
+        return not is_argument or self.edit.first_of(callers) is not None
 
     def question(self, run: Run) -> Question:
         self._require_plain_memory()
-        first, later = frames(run, *self.symbols)
+        first, later = frames(
+            run, *(_symbol_finder(tree, self.function) for tree in (self.edit.before, self.edit.after))
+        )
         inputs = {
             x: any_value(
                 x.type,
@@ -275,7 +171,7 @@ class Window:
             frame.define(list(names.values()), inputs.values())
             made = rebuild_ops((x for op in ops for x in tree.walk(op)), names)
             for op in ops:
-                memory = Memory(is_unknown=True) if op in self.known else frame.memory
+                memory = Memory(is_unknown=True, tracks_frees=False) if op in self.known else frame.memory
                 replace(frame, guard=is_reached(op.block), memory=memory).execute(made[op])
             return names
 
@@ -286,3 +182,18 @@ class Window:
         new = values_after(later, self.edit.after, self.new)
         outputs = [Output(first[old[a]], later[new[b]], is_reached(block)) for a, b, block in self.uses]
         return question_about(first, later, outputs)
+
+
+def windows_on(edit: Edit, function: OpRecord) -> Iterator[Window]:
+    """Each wider than the last."""
+    take_in_needed(edit, function)
+    while True:
+        yield (window := Window.on(edit, function))
+        for depth in DEPTHS:
+            if (wider := window.widened(depth)).known != window.known:
+                yield (window := wider)
+        try:
+            if not take_in_more(edit, function):
+                return
+        except NoEncoding:
+            return

@@ -11,6 +11,7 @@ import mlirnb
 from mlirnb.core.module import shared_op
 from mlirnb.debug.check.options import Options
 from mlirnb.debug.prove.attempts import Attempt
+from mlirnb.debug.prove.edits import Index
 from mlirnb.rewrite.recording import Recording
 
 from helpers.common import sampled
@@ -42,7 +43,7 @@ def is_proved_in_any_way(solver, before, after, seconds):
 
     return not (
         attempt().on_modules(*modules).reason
-        and attempt().on_step(Recording.between(*modules).weave, 0).reason
+        and attempt().on_step(Index(Recording.between(*modules).weave), 0).reason
     )
 
 

@@ -5,7 +5,7 @@ import pytest
 from xdsl.dialects import arith
 
 import mlirnb
-from mlirnb.debug.prove import attempts
+from mlirnb.debug.prove import attempts, windows
 
 from helpers import own_dialect
 from helpers.common import function, swapping
@@ -85,7 +85,7 @@ def test_a_step_is_widened_only_if_it_must_be(monkeypatch):
         rewriter.replace(op, arith.ConstantOp.from_int_and_width(0, 8))
 
     assert module.trace(is_even).prove(**PATIENT).status == "proved"
-    monkeypatch.setattr(attempts, "DEPTHS", ())
+    monkeypatch.setattr(windows, "DEPTHS", ())
     assert module.trace(is_even).prove(**PATIENT).status == "tested"
 
 
@@ -127,7 +127,7 @@ def test_a_users_op_is_tested_and_the_steps_beside_it_are_proved():
 
     @mlirnb.pattern(on=["own.unary"])
     def drop(op, rewriter):
-        rewriter.replace(op, op.operands[0])
+        mlirnb.Builder(rewriter).replace_op(op, op.operands[0])
 
     trace = module.trace(["canonicalize", drop])
     assert statuses(trace.prove(**PATIENT)) == ["proved", "proved", "unknown"]
