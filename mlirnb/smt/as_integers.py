@@ -44,7 +44,7 @@ def on_integers(term: Term, names: Sequence[str]) -> str | None:
     """`None` for an operator that has no plain counterpart."""
     operator, *parameters = term.operator.removeprefix("(_").replace(")", "").split()
     fields = dict(zip("xy", names)) | {"range": 2**term.sort.width}
-    fields |= {f"signed_{key}": _signed(*pair) for key, *pair in zip("xy", term.operands, names)}
+    fields |= {f"signed_{key}": _signed(x, name) for key, x, name in zip("xy", term.operands, names)}
     if operator in TEMPLATES:
         return TEMPLATES[operator].replace("{quotient}", QUOTIENT).format(**fields)
     if (

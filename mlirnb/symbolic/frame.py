@@ -19,8 +19,7 @@ from mlirnb.ir.names import op_name
 from mlirnb.ir.traits import has_trait
 from mlirnb.ir.types import DYNAMIC, Typed, index, is_memref, is_scalar, is_unranked, shape_of
 from mlirnb.reference.semantics import built_in
-from mlirnb.smt.bits import Bits
-from mlirnb.smt.integers import Int, integer
+from mlirnb.smt.integers import integer
 from mlirnb.smt.terms import FALSE, TRUE, Bool, require_time
 from mlirnb.symbolic.inputs import LARGEST_SIZE, any_value, require_encodable
 from mlirnb.symbolic.memory import Buffer, Fill, Memory, Root, Store
@@ -96,6 +95,10 @@ class Frame:
     def nested(self, condition: Bool = TRUE, **changes: Any) -> Frame:
         return replace(self, **{"guard": self.guard & condition, "values": self.values.new_child()} | changes)
 
+    def apart(self, guard: Bool, memory: Memory) -> Frame:
+        """For one element, or one trip of a loop. What it requires is kept by itself."""
+        return self.nested(guard=guard, memory=memory, definedness=Definedness(), is_outermost=False)
+
     def require(self, condition: Bool) -> None:
         """Otherwise the behaviour is undefined."""
         if (guarded := self.guard.implies(condition)) is not TRUE:
@@ -116,12 +119,7 @@ class Frame:
         memory = self.memory.copy(frozen=True)
 
         def instance(position: Position) -> tuple[Result, Definedness]:
-            changes = {
-                "definedness": Definedness(),
-                "memory": memory.copy(frozen=True),
-                "is_outermost": False,
-            }
-            inner = self.nested(within(position, sizes), **changes)
+            inner = self.apart(self.guard & within(position, sizes), memory.copy(frozen=True))
             return compute(inner, position), inner.definedness
 
         self.definedness.everywhere.append(code := Everywhere(sizes, instance))
@@ -159,20 +157,16 @@ class Frame:
         self.require(within(position, buffer.sizes) & buffer.root.writable)
         self.memory.write(Store(self.guard, buffer.root, buffer.view.to_whole(position), element))
 
-    def fill(
-        self, buffer: Buffer, elements: Tensor, mask: Callable[[Position], Bool] = lambda _: TRUE
-    ) -> None:
+    def fill(self, buffer: Buffer, elements: Tensor) -> None:
         self.require(buffer.root.writable)
         self.require(self.lie_apart(buffer.root, buffer.root))
-        self.memory.write(Fill(self.guard, buffer, elements, mask))
+        self.memory.write(Fill(self.guard, buffer, elements))
 
     def lie_apart(self, first: Root, second: Root) -> Bool:
         """For an op that leaves the order of its accesses open. Only of a caller's buffers may that be assumed."""
         if first.may_overlap(second):
             if "unknown" in (first.origin, second.origin):
-                raise NoEncoding(
-                    "a write of many elements, to a buffer that may overlap another, has no encoding"
-                )
+                raise NoEncoding("filling a buffer that may overlap another has no encoding")
             self.run.caveats.add("overlap")
         return first.is_apart_from(second)
 
@@ -184,12 +178,8 @@ class Frame:
 
     def _fitted(self, value: Value, name: SSAValue) -> Value:
         if isinstance(value, Scalar):
-            if name.type != index:
-                return value
-            number: Int | Bits = value.value
-            return Scalar(
-                as_bits(number) if self.run.strategy.index_as_bits else as_int(number), value.poison
-            )
+            convert = as_bits if self.run.strategy.index_as_bits else as_int
+            return Scalar(convert(value.value), value.poison) if name.type == index else value
         if is_scalar(name) or is_unranked(name):  # A shape of TOSA is a list of sizes.
             return value
         sizes = tuple(
@@ -228,11 +218,8 @@ class Frame:
         if not self.is_outermost or self.point is not None or not op.results:
             return None
         inputs = [*op.operands, *captured_by(op)]
-        if (
-            any(map(is_memref, (*inputs, *op.results)))
-            or not is_pure(op)
-            or not all(map(_stands_alone, op.walk()))
-        ):
+        has_buffers = any(map(is_memref, (*inputs, *op.results)))
+        if has_buffers or not is_pure(op) or not all(map(_stands_alone, op.walk())):
             return None
         return self.guard, structure_of(op, inputs), *map(self.__getitem__, inputs)
 

@@ -11,11 +11,11 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from mlirnb.smt.integers import Int, any_position, integer
-from mlirnb.smt.terms import FALSE, TRUE, Bool, all_of, any_of
+from mlirnb.smt.terms import FALSE, TRUE, Bool, Sort, all_of, any_of
 from mlirnb.symbolic.frame import Frame, Value
 from mlirnb.symbolic.memory import Buffer, Fill, Memory, Root
 from mlirnb.symbolic.refinement import all_refine, memory_refines
-from mlirnb.symbolic.runs import Definedness, Loops
+from mlirnb.symbolic.runs import Loops
 from mlirnb.symbolic.values import (
     NoEncoding,
     Position,
@@ -35,24 +35,23 @@ MOST_TRIPS = 64
 MOST_CANDIDATES = 4
 
 
-def any_like(value: Value) -> Value:
-    """Of the same type and sizes."""
+def _form(value: Value) -> tuple[Sort, int | None]:
+    """The sort of its elements, and its rank."""
     if isinstance(value, Buffer):
         raise NoEncoding("a loop that carries a buffer has no encoding")
-    sample = value if isinstance(value, Scalar) else value[(0,) * len(value.sizes)]
-    elements = unknown_elements(sample.value.sort, may_be_poison=True)
+    if isinstance(value, Scalar):
+        return value.value.sort, None
+    return value[[0] * len(value.sizes)].value.sort, len(value.sizes)
+
+
+def any_like(value: Value) -> Value:
+    """Of the same type and sizes."""
+    elements = unknown_elements(_form(value)[0], may_be_poison=True)
     return elements(()) if isinstance(value, Scalar) else Tensor(value.sizes, elements)
 
 
 def _any_contents(root: Root) -> Tensor:
     return Tensor(root.sizes, unknown_elements(sort_of(root.type), may_be_poison=True))
-
-
-def _form(values: Sequence[Value]) -> list[object]:
-    return [
-        (x.value.sort,) if isinstance(x, Scalar) else (len(x.sizes), _form([x[(0,) * len(x.sizes)]]))
-        for x in values
-    ]
 
 
 class _Trip(NamedTuple):
@@ -83,8 +82,15 @@ class Summary:
         return _Trip(frame, self.body(frame, number, carried))
 
     def _frame_on(self, memory: Memory, loops: Loops) -> Frame:
-        return self.frame.nested(
-            guard=TRUE, memory=memory, definedness=Definedness(), loops=loops, is_outermost=False
+        return replace(self.frame.apart(TRUE, memory), loops=loops)
+
+    def outline(self) -> tuple[object, ...]:
+        """What two loops must have in common, to be compared at all."""
+        return (
+            self.trips is None,
+            set(self.written),
+            list(map(_form, self.initial)),
+            list(map(_form, self.results)),
         )
 
     def any_trip(self) -> Int:
@@ -102,9 +108,8 @@ class Summary:
         inner = memory.allocations[len(self.memory.allocations) :]
         if any(a.sizes != b.sizes for a, b in zip(carried, values) if isinstance(a, Tensor)):
             raise NoEncoding("a loop whose tensors may change their sizes has no encoding")
-        if memory.lent != self.memory.lent or any(
-            x not in inner for _, x in memory.frees[len(self.memory.frees) :]
-        ):
+        freed = (root for _, root in memory.frees[len(self.memory.frees) :])
+        if memory.lent != self.memory.lent or any(root not in inner for root in freed):
             raise NoEncoding("a loop that frees or lends a buffer has no encoding")
         roots = (write.root for write in memory.writes[len(self.memory.writes) :] if write.root not in inner)
         self.written = {root.name: root for root in sorted(roots, key=lambda root: root.name)}
@@ -117,22 +122,14 @@ class Summary:
 
 def _does_the_same(first: Summary, later: Summary) -> Bool:
     """Whether `later` refines `first`."""
-    run = first.frame.run
-    if (first.trips is None) != (later.trips is None) or first.written.keys() != later.written.keys():
-        return FALSE
-    if later.is_parallel and not first.is_parallel:
+    if first.outline() != later.outline() or (later.is_parallel and not first.is_parallel):
         return FALSE
     is_as_long = TRUE if first.trips is None or later.trips is None else first.trips.equals(later.trips)
-    if (
-        is_as_long is FALSE
-        or _form(first.initial) != _form(later.initial)
-        or _form(first.results) != _form(later.results)
-    ):
+    if is_as_long is FALSE:
         return FALSE
-    roots = list(zip(first.written.values(), later.written.values()))
-    starts_alike = all_refine(run, first.initial, later.initial) & memory_refines(
-        run, first.memory, later.memory, roots
-    )
+    run, roots = first.frame.run, list(zip(first.written.values(), later.written.values()))
+    starts_alike = all_refine(run, first.initial, later.initial)
+    starts_alike &= memory_refines(run, first.memory, later.memory, roots)
 
     number, carried, loops = first.any_trip(), list(map(any_like, first.initial)), Loops()
     contents = {name: _any_contents(root) for name, root in first.written.items()}
@@ -144,9 +141,8 @@ def _does_the_same(first: Summary, later: Summary) -> Bool:
         & memory_refines(run, a.frame.memory, b.frame.memory, roots)
         & all_of(b.frame.definedness.obligations(suspects))
     )
-    is_defined = all_of(a.frame.definedness.facts(suspects)) & (
-        TRUE if first.trips is None else number < first.trips
-    )
+    is_made = TRUE if first.trips is None else number < first.trips
+    is_defined = is_made & all_of(a.frame.definedness.facts(suspects))
     return first.frame.guard & is_as_long & starts_alike & is_defined.implies(ends_alike)
 
 
@@ -174,11 +170,9 @@ def _adopt_results(loop: Summary, earlier: Sequence[Summary]) -> Bool:
     position, matches = len(loop.frame.loops.own), list[Bool]()
     loop.frame.loops.own.append(loop)
     for _, first in sorted(enumerate(earlier), key=lambda pair: abs(pair[0] - position)):
-        if (
-            len(matches) < MOST_CANDIDATES
-            and TRUE not in matches
-            and (match := _does_the_same(first, loop)) is not FALSE
-        ):
+        if len(matches) == MOST_CANDIDATES or TRUE in matches:
+            break
+        if (match := _does_the_same(first, loop)) is not FALSE:
             is_the_one = match & ~any_of(matches)
             loop.results = [chosen(is_the_one, *pair) for pair in zip(first.results, loop.results)]
             loop.contents = {

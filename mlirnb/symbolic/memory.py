@@ -139,7 +139,6 @@ class Fill(NamedTuple):
     guard: Bool
     buffer: Buffer
     elements: Tensor
-    mask: Callable[[Position], Bool] = lambda _: TRUE
 
     @property
     def root(self) -> Root:
@@ -151,7 +150,7 @@ class Fill(NamedTuple):
             is_in_root, position = self.root.position_at(root.address(position))
             is_in_root &= ~root.is_apart_from(self.root)
         is_in_view, inner = self.buffer.view.from_whole(position)
-        return is_in_root & is_in_view & self.mask(inner), lambda: self.elements[inner]
+        return is_in_root & is_in_view, lambda: self.elements[inner]
 
 
 @dataclass

@@ -112,3 +112,9 @@ def transpose_view(whole: Sizes, order: Sequence[int]) -> View:
 
 def with_index(position: Sequence[Int], axis: int, i: Int) -> Position:
     return (*position[:axis], i, *position[axis + 1 :])
+
+
+def interleaved(kept: Sequence[int], outer: Position, inner: Sequence[Int]) -> Position:
+    """A point with `outer` in the loops `kept`, and `inner` in the others."""
+    chosen, others = dict(zip(kept, outer)), iter(inner)
+    return tuple(chosen[d] if d in chosen else next(others) for d in range(len(outer) + len(inner)))

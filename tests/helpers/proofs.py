@@ -2,7 +2,7 @@
 
 from mlirnb.core.trace import BaseTrace
 from mlirnb.debug.check.options import Options
-from mlirnb.debug.prove.proving import Proof
+from mlirnb.debug.prove.steps import Proof
 
 PATIENT = Options(seconds=240)
 """A proof ends as soon as it is found, so this only spares a slow machine."""

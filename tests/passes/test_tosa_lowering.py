@@ -121,3 +121,10 @@ def test_shapes_are_folded():
 def test_what_does_not_fit_at_run_time(execute, pattern, inputs):
     with pytest.raises(mlirnb.RunError, match=r"<text>:\d+"):
         execute(one_op(*CASES[pattern][0], dynamic=True)[0])(*inputs)
+
+
+def test_a_zero_point_of_floats_must_be_zero():
+    """The lowering leaves it out."""
+    module, inputs = one_op("matmul", [X, X.mT, np.float32([1]), np.float32([0])], X @ X.mT)
+    with pytest.raises(mlirnb.RunError, match=r"zero point of floats must be 0, not 1\.0"):
+        module.run(*inputs)

@@ -26,7 +26,8 @@ from mlirnb.symbolic.runs import Run, Strategy
 from mlirnb.symbolic.values import NoEncoding
 
 BOUND = 4
-COUNTING = ("affine.", "scf.for", "scf.parallel")
+COUNTING = ("affine.", "scf.for", "scf.parallel", "func.call")
+"""With these, an `index` is likely to be a position."""
 SHARE = 0.6
 """Of the time that is left, for one question."""
 QUICK = 1

@@ -120,6 +120,14 @@ class Edit:
         """Of the state before: neither changed, nor inside an op that is."""
         return op not in self.changed and self.changed.isdisjoint(self.before.ancestors(op))
 
+    def reaches_into(self, op: OpRecord) -> bool:
+        """Whether it changes anything inside that op of the state before."""
+        inside = list(self.before.walk(op))[1:]
+        is_revised = any(x in self.changed or x in self.revisions for x in inside)
+        return is_revised or any(
+            self.later(op) in self.after.ancestors(x) for x in self.after.present(self.changed)
+        )
+
     def outermost(self, tree: Tree, function: OpRecord | None = None) -> list[OpRecord]:
         """Of the changed ops in that state, and in the function that was this one."""
         own = function and (function if tree is self.before else self.later(function))

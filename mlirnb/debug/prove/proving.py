@@ -1,187 +1,62 @@
-"""Proves what it can of a trace, step by step, has `check` test the rest, and gives the verdict."""
+"""Tests a trace briefly, proves what it can of it, tests the rest, and gives the verdict."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, partial
 from time import perf_counter
-from typing import Any
 
-from xdsl.dialects.builtin import ModuleOp
-
-from mlirnb.core.module import shared_op
-from mlirnb.core.trace import BaseTrace
+from mlirnb.core.trace import BaseTrace, Step
 from mlirnb.debug.check import doubts
 from mlirnb.debug.check.checking import check
-from mlirnb.debug.check.options import Options, as_series, series
+from mlirnb.debug.check.options import ENOUGH_SECONDS, Options, as_series, series
 from mlirnb.debug.check.pairs import OF_A_PAIR
-from mlirnb.debug.check.symbols import symbols_of
 from mlirnb.debug.prove import reporting
-from mlirnb.debug.prove.attempts import (
-    FLOATS_MAY_DIFFER,
-    MAY_DIFFER,
-    TIME_RAN_OUT,
-    UP_TO_BOUND,
-    Attempt,
-    Finding,
-)
-from mlirnb.debug.prove.edits import Index
+from mlirnb.debug.prove.attempts import Finding
+from mlirnb.debug.prove.steps import Proof, blames
 from mlirnb.debug.verdict import StepProof, Verdict
-from mlirnb.dialects.common.functions import is_definition
-from mlirnb.rewrite.recording import Recording
 from mlirnb.smt.solver import Solver
-from mlirnb.support.errors import ParseError, RunError
-from mlirnb.support.progress import Progress, quietly
-
-SECONDS, SECONDS_PER_STEP = 30, 0.1
-TRIES = (0.5, 4, None)
-"""The seconds for each step in turn, so that a hard one leaves time for others. At last they share what is left."""
-REPLAY = 1, 5
-"""The least and the most seconds for running a counterexample."""
-MOST_OPS = 100
-"""In a larger module, a step of a trace is tried on whole functions only if its own ops seem to differ."""
-MOST_OPS_TO_REFUTE = 400
-TELLING = (UP_TO_BOUND, FLOATS_MAY_DIFFER)
-"""Reasons that say more than those of a step's own ops do."""
 
 
-def _has_function(module: ModuleOp) -> bool:
-    return any(map(is_definition, symbols_of(module).values()))
+def _about(step: Step, finding: Finding, verdict: Verdict) -> StepProof:
+    if blames(verdict, step.index) or finding.fault is not None:
+        return StepProof(step, "wrong", fault=verdict if finding.fault is None else finding.fault)
+    if not finding.reason:
+        return StepProof(step, "proved", caveats=reporting.sentences(finding.caveats))
+    is_tested = verdict.status == "tested" and step not in verdict.skip_reasons
+    return StepProof(step, "tested" if is_tested else "unknown", finding.reason)
 
 
-def _blames(verdict: Verdict, number: int) -> bool:
-    """That step, or a part of it."""
-    return verdict.step is not None and verdict.step.index == number
-
-
-class Proof:
-    def __init__(self, trace: BaseTrace, options: Options, solver: Solver, *, is_pair: bool) -> None:
-        self.trace, self.solver, self.is_pair = trace, solver, is_pair
-        self.options = replace(options, seconds=None)
-        self.deadline = perf_counter() + (options.seconds or SECONDS + SECONDS_PER_STEP * len(trace))
-        self.findings = [Finding(TIME_RAN_OUT)] * len(trace)
-
-    @cached_property
-    def _index(self) -> Index:
-        return Index(self.trace.recording.weave)
-
-    def run(self) -> None:
-        waiting = list(range(len(self.trace)))
-        with Progress() as progress:
-            for most in TRIES if len(waiting) > 1 else TRIES[-1:]:
-                turn, waiting = waiting, []
-                for done, number in enumerate(turn):
-                    progress.update(f"proving step {number}", done / len(turn))
-                    left = self.deadline - perf_counter()
-                    seconds = min(most, left) if most else left / (len(turn) - done)
-                    if seconds > 0 and not self._try(number, seconds, is_first_try=most == TRIES[0]):
-                        waiting.append(number)
-
-    def _try(self, number: int, seconds: float, *, is_first_try: bool) -> bool:
-        """Gives whether another try would change nothing."""
-        attempt = Attempt(self.solver, perf_counter() + seconds, self.options, partial(self._replay, number))
-        recording = self.trace.recording
-        if self.is_pair or recording.runs is None:
-            self.findings[number] = self._of_two_states(attempt, number)
-            return self.findings[number].is_final or not attempt.ran_out
-        local = self.findings[number] = attempt.on_step(self._index, number)
-        most_ops = MOST_OPS_TO_REFUTE if local.reason == MAY_DIFFER else MOST_OPS
-        if not local.is_final and recording.weave.op_spans.existing(number).sum() <= most_ops:
-            if is_first_try:
-                return False
-            whole = attempt.on_modules(*self._modules(number))
-            self.findings[number] = whole if whole.is_final or whole.reason in TELLING else local
-        return self.findings[number].is_final or not attempt.ran_out
-
-    def _modules(self, number: int) -> list[ModuleOp]:
-        return [shared_op(self.trace.state(state)) for state in (number, number + 1)]
-
-    def _of_two_states(self, attempt: Attempt, number: int) -> Finding:
-        """Nothing says which ops were touched, so those are guessed, and only if need be."""
-        recording = self.trace.recording
-        if reason := recording.why_skipped(number) or recording.why_skipped(number + 1):
-            return Finding(reason)
-        try:
-            modules = self._modules(number)
-        except ParseError:
-            return Finding("mlirnb cannot read one of its states")
-        if not _has_function(modules[0]):
-            return Finding("the state before it defines no function")
-        whole = attempt.on_modules(*modules)
-        if (
-            whole.is_final
-            or whole.reason in (MAY_DIFFER, FLOATS_MAY_DIFFER)
-            or perf_counter() > attempt.deadline
-        ):
-            return whole
-        guessed = recording if self.is_pair else Recording.between(*modules)
-        local = attempt.on_step(Index(guessed.weave), 0) if guessed.steps else whole
-        return local if local.is_final else whole
-
-    def _replay(self, number: int, function: str, arguments: Sequence[Any]) -> Verdict | None:
-        """On the whole trace if that shows the fault, and otherwise on the two states alone."""
-        options = replace(
-            self.options,
-            arguments=arguments,
-            entry=function.rpartition("::")[2],
-            seconds=min(max(self.deadline - perf_counter(), REPLAY[0]), REPLAY[1]),
-            expected=None,
-            compiled=False,
-        )
-        step = self.trace[number]
-        with suppress(RunError), quietly():
-            if self.is_pair:
-                verdict = check(self.trace, options, OF_A_PAIR, is_found=True)
-                return verdict if verdict.status == "wrong" else None
-            caller = f"mlirnb.check(trace[{number}].before, trace[{number}].after, "
-            alone = check(BaseTrace.between(step.before, step.after), options, caller, is_found=True)
-            if alone.status != "wrong":
-                return None
-            with suppress(RunError):
-                if _blames(verdict := check(self.trace, options, is_found=True), number):
-                    return verdict
-            return replace(
-                alone, step=step, headline=f"Step {number} is wrong: {step.pattern} in {step.pass_name}."
-            )
-        return None
-
-    def _tested(self) -> Verdict:
-        """What is proved is tested too, though briefly, in case an encoding is wrong."""
-        is_proved = not any(finding.reason for finding in self.findings)
-        outer = series.get()
-        with as_series(is_brief=is_proved or bool(outer and outer.is_brief)):
-            return check(self.trace, self.options, OF_A_PAIR if self.is_pair else "trace.check(")
-
-    def verdict(self) -> Verdict:
-        faults = [finding.fault for finding in self.findings if finding.fault is not None]
-        verdict = faults[0] if faults else self._tested()
-        steps = [self._about(number, verdict) for number in range(len(self.trace))]
-        is_proved = verdict.status != "wrong" and all(step.status == "proved" for step in steps)
-        is_proved &= not self.options.compiled and (bool(steps) or verdict.status == "tested")
-        if is_proved and self.options.expected is None:  # What a test could not do no longer matters.
-            verdict = replace(
-                verdict, doubts=list(doubts.about_trace(self.trace, 0)), remarks=[], skip_reasons={}
-            )
-        verdict = replace(verdict, proofs=steps, is_proved=is_proved)
-        return reporting.described(verdict, self.options, is_pair=self.is_pair, by_solver=bool(faults))
-
-    def _about(self, number: int, verdict: Verdict) -> StepProof:
-        step, finding = self.trace[number], self.findings[number]
-        if finding.fault is not None or _blames(verdict, number):
-            return StepProof(step, "wrong", fault=verdict if finding.fault is None else finding.fault)
-        if not finding.reason:
-            return StepProof(step, "proved", caveats=reporting.sentences(finding.caveats))
-        is_tested = verdict.status == "tested" and step not in verdict.skip_reasons
-        return StepProof(step, "tested" if is_tested else "unknown", finding.reason)
+def _with_proofs(verdict: Verdict, trace: BaseTrace, findings: list[Finding], options: Options) -> Verdict:
+    proofs = [_about(step, finding, verdict) for step, finding in zip(trace, findings)]
+    is_complete = all(proof.status == "proved" for proof in proofs) if proofs else verdict.status == "tested"
+    if not is_complete or verdict.status == "wrong" or options.compiled:
+        return replace(verdict, proofs=proofs)
+    if options.expected is None:  # What a test could not do no longer matters.
+        verdict = replace(verdict, doubts=list(doubts.about_trace(trace, 0)), remarks=[], skip_reasons={})
+    return replace(verdict, proofs=proofs, is_proved=True)
 
 
 def prove(trace: BaseTrace, options: Options, *, is_pair: bool = False) -> Verdict:
+    """The brief test finds a plain fault at once. It would also show an encoding that is grossly wrong."""
+    outer, start = series.get(), perf_counter()
+
+    def test(*, is_brief: bool) -> Verdict:
+        with as_series(is_brief=is_brief):
+            return check(trace, replace(options, seconds=None), OF_A_PAIR if is_pair else "trace.check(")
+
+    tested = test(is_brief=True)
+    could_test_more = tested.status != "wrong" and perf_counter() - start < ENOUGH_SECONDS
     with Solver() as solver:
         proof = Proof(trace, options, solver, is_pair=is_pair)
+        if tested.step:
+            proof.findings[tested.step.index] = Finding("a test shows a fault", fault=tested)
         proof.run()
-    verdict = proof.verdict()
-    if current := series.get():
-        current.statuses.add(verdict.status)
-    return verdict
+    found = next((finding.fault for finding in proof.findings if finding.fault is not None), None)
+    if found is None and could_test_more and any(finding.reason for finding in proof.findings):
+        tested = test(is_brief=bool(outer and outer.is_brief))
+    verdict = _with_proofs(tested if found is None else found, trace, proof.findings, options)
+    if outer:
+        outer.statuses.add(verdict.status)
+    return reporting.described(
+        verdict, options, is_pair=is_pair, by_solver=found is not None and found is not tested
+    )

@@ -102,7 +102,7 @@ class Window:
             op
             for op in definers
             if op.name in ALWAYS_KNOWN or (depth > 0 and is_inert(tree, op))
-            if op.name in ENCODINGS and self.edit.changed.isdisjoint(tree.walk(op))
+            if op.name in ENCODINGS and not self.edit.reaches_into(op)
         }
         if not wanted:
             return self

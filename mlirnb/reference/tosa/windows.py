@@ -15,8 +15,14 @@ from mlirnb.reference.tosa.quantized import scaled
 from mlirnb.reference.tosa.values import clipped, exact, larger, least, require_rank, single, stored
 
 
+def _zero_point(array: Array) -> Any:
+    zero = single(exact(array))
+    expect(zero == 0 or zero.dtype.kind != "f", f"the zero point of floats must be 0, not {zero}")
+    return zero
+
+
 def _centred(array: Array, zero_point: Array) -> Array:
-    return exact(array) - single(exact(zero_point))
+    return exact(array) - _zero_point(zero_point)
 
 
 @semantics("tosa.matmul")
@@ -126,13 +132,13 @@ def average_pool(op: TosaOp, image: Array, input_zp: Array, output_zp: Array) ->
     def window_sums(pixels: Array) -> Any:
         return sum(under for _, under in _taps(op, pixels, op.integers("kernel"), 0))
 
-    total = window_sums(_centred(image, input_zp))
+    total, offset = window_sums(_centred(image, input_zp)), _zero_point(output_zp)
     count = window_sums(np.ones((1, *image.shape[1:3], 1), np.int64))
     if total.dtype.kind == "f":
         return stored(total / count, op.result)
     bits = bit_length((count - 1).astype(np.uint64))
     mean = scaled(total, ((2**30 + 1) << bits) // count, 30 + bits)
-    return stored(clipped(mean + single(exact(output_zp)), op.result), op.result)
+    return stored(clipped(mean + offset, op.result), op.result)
 
 
 @semantics("tosa.fft2d", "tosa.rfft2d")

@@ -19,7 +19,8 @@ from mlirnb.smt.terms import all_of, any_of
 from mlirnb.symbolic.frame import Frame, Value, encoding
 from mlirnb.symbolic.loops import repeated
 from mlirnb.symbolic.numbers import combined
-from mlirnb.symbolic.ops import control, vector_memory
+from mlirnb.symbolic.ops import control
+from mlirnb.symbolic.ops.vector import memory as vector_memory
 from mlirnb.symbolic.values import Position, Scalar, as_int, delinear, linear, number
 
 OPERATIONS = {

@@ -386,3 +386,24 @@ func.func @main(%m: memref<i32>, %x: i32) -> i32 {
   %r = tensor.extract %t[] : tensor<i32>
   return %r : i32
 }
+// -----
+// unproved: a loop yields another value, and what follows it reads its result
+func.func @main(%x: i8, %n: index) -> i8 {
+  %r = affine.for %i = 0 to %n iter_args(%total = %x) -> i8 {
+    %sum = arith.addi %total, %x : i8
+    %product = arith.muli %total, %x : i8
+    affine.yield %sum : i8
+  }
+  %s = arith.subi %r, %x : i8
+  return %s : i8
+}
+// becomes
+func.func @main(%x: i8, %n: index) -> i8 {
+  %r = affine.for %i = 0 to %n iter_args(%total = %x) -> i8 {
+    %sum = arith.addi %total, %x : i8
+    %product = arith.muli %total, %x : i8
+    affine.yield %product : i8
+  }
+  %s = arith.xori %r, %x : i8
+  return %s : i8
+}

@@ -56,7 +56,7 @@ def resize(frame: Frame, op: TosaOp, image: Tensor, *shapes: Tensor) -> Tensor:
     if min(scale) <= 0 or (is_float(op.result) and not is_nearest):
         raise NoEncoding("a tosa.resize that mixes floats has no encoding")
     rows, columns = (
-        _Axis(image.sizes[d + 1] - 1, *scale[2 * d : 2 * d + 2], offset[d], border[d]) for d in range(2)
+        _Axis(image.sizes[d + 1] - 1, scale[2 * d], scale[2 * d + 1], offset[d], border[d]) for d in range(2)
     )
 
     def element(at: Position) -> Scalar:

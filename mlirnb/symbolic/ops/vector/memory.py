@@ -12,7 +12,8 @@ from mlirnb.smt.integers import ONE, ZERO, Int, integer, product
 from mlirnb.smt.terms import TRUE, Bool, all_of
 from mlirnb.symbolic.frame import Frame, Value, encoding
 from mlirnb.symbolic.memory import Buffer
-from mlirnb.symbolic.ops.vectors import Mask, every_lane, lanes_of
+from mlirnb.symbolic.ops.vector.lanes import result_sizes
+from mlirnb.symbolic.ops.vector.masks import Mask, every_lane, lanes_of
 from mlirnb.symbolic.values import (
     NoEncoding,
     Position,
@@ -98,14 +99,10 @@ def _block(op: Operation, base: Value, start: Position, active: Mask) -> Place:
     return place
 
 
-def _sizes(value: SSAValue) -> Sizes:
-    return tuple(map(integer, shape_of(value)))
-
-
 @encoding("vector.load")
 def load(frame: Frame, op: Operation, buffer: Buffer, *indices: Scalar) -> Tensor:
     place = _block(op, buffer, frame.indices(indices), every_lane)
-    return _read(frame, buffer, _sizes(op.results[0]), place, every_lane, None)
+    return _read(frame, buffer, result_sizes(op), place, every_lane, None)
 
 
 @encoding("vector.store")
@@ -183,7 +180,7 @@ def _transfer(
 def transfer_read(frame: Frame, op: Operation, *operands: Value, mask: Mask = every_lane) -> Tensor:
     (base,), indices, (padding,), masks = grouped(op, operands)
     transfer = _transfer(frame, op, base, indices, masks, mask)
-    return _read(frame, base, _sizes(op.results[0]), transfer.place, transfer.is_active, lambda _: padding)
+    return _read(frame, base, result_sizes(op), transfer.place, transfer.is_active, lambda _: padding)
 
 
 @encoding("vector.transfer_write")
