@@ -20,7 +20,7 @@ from mlirnb.ir.traits import has_trait
 from mlirnb.ir.types import DYNAMIC, Typed, index, is_memref, is_scalar, is_unranked, shape_of
 from mlirnb.reference.semantics import built_in
 from mlirnb.smt.integers import integer
-from mlirnb.smt.terms import FALSE, TRUE, Bool, require_time
+from mlirnb.smt.terms import FALSE, TRUE, Bool, all_of, require_time
 from mlirnb.symbolic.inputs import LARGEST_SIZE, any_value, require_encodable
 from mlirnb.symbolic.memory import Buffer, Fill, Memory, Root, Store
 from mlirnb.symbolic.runs import Definedness, Everywhere, Loops, Run, Side
@@ -231,6 +231,9 @@ class Frame:
         operands = [self[operand] for operand in op.operands]
         for buffer in (x for x in operands if isinstance(x, Buffer)):
             self.require(self.memory.is_alive(buffer.root))
+        if self.side.is_first and op.dialect_name() == "tosa":  # It has no empty tensors.
+            sizes = (size for x in operands if isinstance(x, Tensor) for size in x.sizes)
+            self.require(all_of(size > 0 for size in sizes if size.known is None))
         outcome = ENCODINGS[op.name](self, op, *operands, **options)
         return outcome if type(outcome) is list else [outcome] * len(op.results)
 

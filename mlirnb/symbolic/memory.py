@@ -76,16 +76,23 @@ class Root:
         )
         return within(position, self.sizes) & self.address(position).equals(address), position
 
+    @cached_property
+    def _may_overlap_itself(self) -> bool:
+        if has_identity_layout(self.type) or not self.sizes:
+            return False
+        strides = [stride.known for stride in self.strides]
+        if None in strides:
+            return (
+                self.origin != "own"
+            )  # Whoever makes a buffer chooses the strides that its type leaves open.
+        longest = max(range(len(strides)), key=lambda d: abs(strides[d]))
+        has_open_row = any(size.known is None for d, size in enumerate(self.sizes) if d != longest)
+        return has_open_row or overlaps_itself(shape_of(self.type), strides)
+
     def may_overlap(self, other: Root) -> bool:
         """Of one root, whether two of its elements may."""
         if self.name == other.name:
-            if has_identity_layout(self.type) or not self.sizes:
-                return False
-            strides = [stride.known for stride in self.strides]
-            has_open_size = any(size.known is None for size in self.sizes[1:])
-            is_outermost = None not in strides and abs(strides[0]) == max(map(abs, strides))
-            is_open = has_open_size or (self.sizes[0].known is None and not is_outermost)
-            return None in strides or is_open or overlaps_itself(shape_of(self.type), strides)
+            return self._may_overlap_itself
         origins = {self.origin, other.origin}
         if "own" in origins or element_of(self.type) != element_of(other.type):
             return False

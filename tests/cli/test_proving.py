@@ -91,7 +91,7 @@ def test_further_wrong_steps_are_named(capsys):
 def test_what_is_proved_passes(capsys, command, option):
     assert main([command, "twice.mlir", "-p", "cse", option]) == 0
     out = capsys.readouterr().out
-    assert out.startswith("Proved: ") and "1 of 1 step" in out
+    assert out.startswith("Proved: ") and "on every input" in out
     assert command == "check" or '"panel": "prove"' in Path("twice.html").read_text("utf-8")
 
 
@@ -100,7 +100,7 @@ def test_what_is_proved_passes(capsys, command, option):
 def test_what_is_only_tested_fails_if_a_proof_is_required(capsys, command, option, status):
     assert main([command, "twice.mlir", "-p", "cse", option, "--seconds=1e-9"]) == status
     out, error = capsys.readouterr()
-    assert out.startswith("Tested, not proved") and "Proved 0 of 1 step" in out
+    assert out.startswith("Tested, not proved") and "No proof of step 0" in out
     assert "time ran out. Allow more with --seconds." in out
     assert ("a proof is required" in error) == bool(status)
 

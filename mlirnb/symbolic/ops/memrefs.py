@@ -9,7 +9,7 @@ from mlirnb.dialects.common.combining import combining_op
 from mlirnb.ir.declaring.properties import REDUCTIONS
 from mlirnb.ir.elements import to_array
 from mlirnb.ir.layouts import layout_of
-from mlirnb.ir.types import has_identity_layout, is_static, shape_of
+from mlirnb.ir.types import DYNAMIC, has_identity_layout, is_static, shape_of
 from mlirnb.reference.semantics import grouped
 from mlirnb.smt.terms import FALSE
 from mlirnb.symbolic.frame import Frame, Value, encoding
@@ -23,6 +23,8 @@ from mlirnb.symbolic.views import transpose_view
 
 @encoding("memref.alloc", "memref.alloca")
 def allocate(frame: Frame, op: Operation, *sizes: Scalar) -> Buffer:
+    if len(sizes) > shape_of(op.results[0]).count(DYNAMIC):
+        raise NoEncoding(f"a {op.name} whose layout has symbols has no encoding")
     return frame.memory.allocate(op.name, op.results[0].type, tensors.empty(frame, op, *sizes))
 
 

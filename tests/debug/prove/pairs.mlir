@@ -407,3 +407,35 @@ func.func @main(%x: i8, %n: index) -> i8 {
   %s = arith.xori %r, %x : i8
   return %s : i8
 }
+// -----
+// proved: TOSA has no empty tensors
+func.func @main(%a: tensor<?xi32>, %b: tensor<?xi32>) -> index {
+  %c0 = arith.constant 0 : index
+  %sum = tosa.add %a, %b : (tensor<?xi32>, tensor<?xi32>) -> tensor<?xi32>
+  %r = tensor.dim %sum, %c0 : tensor<?xi32>
+  return %r : index
+}
+// becomes
+func.func @main(%a: tensor<?xi32>, %b: tensor<?xi32>) -> index {
+  %c0 = arith.constant 0 : index
+  %m = tensor.dim %a, %c0 : tensor<?xi32>
+  %n = tensor.dim %b, %c0 : tensor<?xi32>
+  %r = arith.maxui %m, %n : index
+  return %r : index
+}
+// -----
+// proved: a function on tensors works on buffers inside
+func.func @main(%t: tensor<?xf32>) -> tensor<?xf32> {
+  %r = math.sqrt %t : tensor<?xf32>
+  return %r : tensor<?xf32>
+}
+// becomes
+func.func @main(%t: tensor<?xf32>) -> tensor<?xf32> {
+  %c0 = arith.constant 0 : index
+  %in = bufferization.to_buffer %t : tensor<?xf32> to memref<?xf32, strided<[?], offset: ?>>
+  %n = memref.dim %in, %c0 : memref<?xf32, strided<[?], offset: ?>>
+  %out = memref.alloc(%n) : memref<?xf32>
+  linalg.sqrt ins(%in : memref<?xf32, strided<[?], offset: ?>>) outs(%out : memref<?xf32>)
+  %r = bufferization.to_tensor %out : memref<?xf32> to tensor<?xf32>
+  return %r : tensor<?xf32>
+}
