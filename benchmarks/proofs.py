@@ -7,7 +7,7 @@ from time import perf_counter
 import mlirnb
 
 models = {Path(path).stem: mlirnb.load(path) for path in sys.argv[1:]}
-for name, model in (models or {"mlp": mlirnb.examples.mlp(), "resnet": mlirnb.examples.resnet()}).items():
+for name, model in (models or {"mlp": mlirnb.examples.mlp()}).items():
     for pipeline in ("lower-tosa", "lower-tosa,lower-to-loops", "optimize"):
         trace, start = model.trace(pipeline), perf_counter()
         verdict, middle = trace.prove(), perf_counter()

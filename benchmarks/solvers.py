@@ -14,7 +14,7 @@ from mlirnb.smt.smtlib import EXACT, Script
 from mlirnb.smt.terms import all_of
 from mlirnb.symbolic.runs import Run, Strategy
 
-SECONDS = 20
+SECONDS = 10
 
 
 def scalar(type_: str, *lines: str) -> mlirnb.Module:
@@ -45,10 +45,9 @@ def cast(source: str, target: str) -> str:
     return f"func.func @main(%x: {a}) -> {b} {{\n%0 = tosa.cast %x : ({a}) -> {b}\nreturn %0 : {b}\n}}"
 
 
-RESHAPE = """func.func @main(%x: tensor<?x60x70xi32>) -> tensor<?x35x6xi32> {
-  %shape = tosa.const_shape {values = dense<[-1, 35, 6]> : tensor<3xindex>} : () -> !tosa.shape<3>
-  %0 = tosa.reshape %x, %shape : (tensor<?x60x70xi32>, !tosa.shape<3>) -> tensor<?x35x6xi32>
-  return %0 : tensor<?x35x6xi32>
+BROADCAST = """func.func @main(%x: tensor<?x?xi32>, %y: tensor<?x?xi32>) -> tensor<?x?xi32> {
+  %0 = tosa.add %x, %y : (tensor<?x?xi32>, tensor<?x?xi32>) -> tensor<?x?xi32>
+  return %0 : tensor<?x?xi32>
 }"""
 PAIRS = {
     "x / 2 is x * 0.5, f32": (by_constant("f32", "divf", 2.0), by_constant("f32", "mulf", 0.5)),
@@ -71,7 +70,7 @@ PAIRS = {
         ),
         scalar("i64", "arith.constant 15", "arith.muli %x, %0 overflow<nsw>"),
     ),
-    "tosa.reshape of a dynamic size": lowered(RESHAPE),
+    "tosa.add of dynamic sizes, lowered": lowered(BROADCAST),
 }
 
 

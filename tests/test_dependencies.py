@@ -4,6 +4,7 @@ import tomllib
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
+DISTRIBUTIONS = {"z3": "z3-solver"}
 
 
 def imported_by(path):
@@ -21,4 +22,4 @@ def test_all_that_is_imported_is_declared_with_a_lower_bound():
     imported = {name.partition(".")[0] for path in sources for name in imported_by(path)}
     outside = {name.lower() for name in imported - sys.stdlib_module_names - {"mlirnb", "mlirnb_widgets"}}
     assert "numpy" in outside
-    assert outside <= declared
+    assert {DISTRIBUTIONS.get(name, name) for name in outside} <= declared

@@ -74,6 +74,7 @@ def test_a_fault_that_its_pass_hides_is_shown_again_by_proof(capsys, undone):
     assert main(printed_command(capsys)) == 1
 
 
+@pytest.mark.long
 def test_a_report_of_a_fault_that_its_pass_hides(capsys, undone):
     assert main([*undone, "--prove", "--report=bug.md"]) == 1
     assert "arith.subi" in Path("bug.md").read_text()

@@ -91,6 +91,7 @@ def assert_inconclusive(stepper):
     expect(button).to_have_css("border-top-color", AMBER)
 
 
+@pytest.mark.long
 def test_inconclusive_in_the_stepper(lab):
     stepper = lab.run(lab.open([FAILING], height=1400), 0).locator(".m-stepper")
     stepper.get_by_role("button", name="Check").click()

@@ -157,7 +157,8 @@ def test_an_identity_refines_with_any_flags(name):
             assert_refined(identity, ["i2"], flags)
 
 
-@pytest.mark.parametrize("name", sampled(IDENTITIES, 8))
+@pytest.mark.long
+@pytest.mark.parametrize("name", IDENTITIES)
 def test_an_identity_is_proved(solver, name):
     """With two constants, it takes one in five of their pairs."""
     has_flags = name.endswith((*WRAPPING, "f"))

@@ -29,7 +29,7 @@ UNPROVED = {
 """Of loops that change their form, and of functions as values."""
 
 
-@pytest.mark.parametrize("case", sampled(elementwise_cases(), 16), ids=lambda case: case[0])
+@pytest.mark.parametrize("case", sampled(elementwise_cases(), 50), ids=lambda case: case[0])
 def test_an_elementwise_op_of_tosa(solver, case):
     """For any sizes, whether they broadcast or not, and for any shifts and zero points."""
     name, operands, result, attributes = case

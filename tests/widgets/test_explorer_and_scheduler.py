@@ -113,6 +113,7 @@ SCHEDULERS = [
 ]
 
 
+@pytest.mark.long
 def test_the_scheduler_in_jupyterlab(lab):
     page = lab.open(SCHEDULERS)
     widget = lab.run(page, 0).locator(".m-scheduler")

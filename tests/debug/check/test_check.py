@@ -40,6 +40,7 @@ def test_it_bisects_to_the_step_and_the_value(mlp, mlp_data):
     assert "+        %" in repr(verdict) or "math.tanh" in repr(verdict).partition("+++")[2]
 
 
+@pytest.mark.long
 def test_optimize_raises_no_false_alarm(mlp):
     assert mlp.trace("optimize").check().status == "tested"
 

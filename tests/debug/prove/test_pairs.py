@@ -70,7 +70,7 @@ WRONG = [text for text in pieces("debug/check/verdicts/pairs.mlir") if "// verdi
 
 
 @pytest.mark.parametrize(
-    "text", sampled(WRONG, 10), ids=lambda text: text.partition("// case: ")[2].split()[0]
+    "text", sampled(WRONG, 25), ids=lambda text: text.partition("// case: ")[2].split()[0]
 )
 def test_what_check_finds_wrong_is_not_proved(solver, text):
     assert not is_proved_in_any_way(solver, *both(text), 1)
@@ -80,7 +80,7 @@ PROGRAMS = pieces("symbolic/programs.mlir")
 
 
 @pytest.mark.usefixtures("brief_checks")
-@pytest.mark.parametrize("seed", sampled(range(4 * len(PROGRAMS)), 15))
+@pytest.mark.parametrize("seed", sampled(range(4 * len(PROGRAMS)), 50))
 def test_no_test_refutes_a_mutant_that_is_proved(solver, seed):
     original = mlirnb.parse(PROGRAMS[seed % len(PROGRAMS)])
     if changed := mutant(original, random.Random(seed)):

@@ -178,6 +178,7 @@ trace = mlirnb.examples.gelu(64).trace([cheaper_erf, "lower-to-loops"])
 trace"""
 
 
+@pytest.mark.long
 def test_clicking_in_jupyterlab(lab):
     page = lab.open([SETUP], height=1400)
     stepper = lab.run(page, 0).locator(".m-stepper")
