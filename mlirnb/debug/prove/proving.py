@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from time import perf_counter
 
 from mlirnb.core.trace import BaseTrace, Step
 from mlirnb.debug.check import doubts
 from mlirnb.debug.check.checking import check
-from mlirnb.debug.check.options import ENOUGH_SECONDS, Options, as_series, series
+from mlirnb.debug.check.options import Options, as_series, series
 from mlirnb.debug.check.pairs import OF_A_PAIR
 from mlirnb.debug.prove import reporting
 from mlirnb.debug.prove.attempts import Finding
@@ -38,22 +37,22 @@ def _with_proofs(verdict: Verdict, trace: BaseTrace, findings: list[Finding], op
 
 def prove(trace: BaseTrace, options: Options, *, is_pair: bool = False) -> Verdict:
     """The brief test finds a plain fault at once. It would also show an encoding that is grossly wrong."""
-    outer, start = series.get(), perf_counter()
+    outer = series.get()
 
     def test(*, is_brief: bool) -> Verdict:
         with as_series(is_brief=is_brief):
             return check(trace, replace(options, seconds=None), OF_A_PAIR if is_pair else "trace.check(")
 
     tested = test(is_brief=True)
-    could_test_more = tested.status != "wrong" and perf_counter() - start < ENOUGH_SECONDS
     with Solver() as solver:
         proof = Proof(trace, options, solver, is_pair=is_pair)
         if tested.step:
             proof.findings[tested.step.index] = Finding("a test shows a fault", fault=tested)
         proof.run()
     found = next((finding.fault for finding in proof.findings if finding.fault is not None), None)
-    if found is None and could_test_more and any(finding.reason for finding in proof.findings):
-        tested = test(is_brief=bool(outer and outer.is_brief))
+    is_settled = found is not None or tested.status == "wrong" or all(x.is_final for x in proof.findings)
+    if not is_settled and not (outer and outer.is_brief):
+        tested = test(is_brief=False)
     verdict = _with_proofs(tested if found is None else found, trace, proof.findings, options)
     if outer:
         outer.statuses.add(verdict.status)
