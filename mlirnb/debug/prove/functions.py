@@ -83,10 +83,11 @@ def function_pairs(
     if _loose_ops(before, first) != _loose_ops(after, later):
         raise NoEncoding("ops outside any function change")
     for name, op in first.items():
-        is_alike = name in later and structure_of(op) == structure_of(later[name])
+        if is_definition(op):
+            continue
         is_variable = op.name == "memref.global" and "constant" not in op.properties
-        is_seen = is_variable and name in later if not is_public(op) else not op.name.startswith("transform.")
-        if is_seen and not is_alike and not is_definition(op):
+        is_seen = not op.name.startswith("transform.") if is_public(op) else is_variable and name in later
+        if is_seen and (name not in later or structure_of(op) != structure_of(later[name])):
             raise NoEncoding(f"@{name} changes")
     for name, op in first.items():
         is_entry = op is entry if entry else name not in changes.called
